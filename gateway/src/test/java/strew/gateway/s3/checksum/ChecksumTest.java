@@ -34,15 +34,24 @@ class ChecksumTest {
     }
 
     @Property(seed = "5", tries = 200)
-    void slicingAgreesWithOneByteAtATime(@ForAll byte[] bytes) {
-        var sliced = new Crc64Nvme();
-        var plain = new Crc64Nvme();
-        sliced.update(bytes, 0, bytes.length / 3);
-        sliced.update(bytes, bytes.length / 3, bytes.length - bytes.length / 3);
-        for (byte value : bytes) {
-            plain.update(value);
+    void crc64AgreesWithOneBitAtATime(@ForAll long seed) {
+        var random = new Random(seed);
+        var crc = new Crc64Nvme();
+        long register = -1;
+        for (int piece = 0; piece < 6; piece++) {
+            byte[] bytes = new byte[random.nextInt(1 << random.nextInt(17))];
+            random.nextBytes(bytes);
+            crc.update(bytes, 0, bytes.length);
+            for (int bit = 0; bit < bytes.length * 8; bit++) {
+                register = register >>> 1 ^ ((register ^ bytes[bit / 8] >> bit % 8) & 1) * 0x9a6c9329ac4bc9b5L;
+            }
+
+            assertThat(crc.getValue()).isEqualTo(~register);
+            if (random.nextInt(4) == 0) {
+                crc.reset();
+                register = -1;
+            }
         }
-        assertThat(sliced.getValue()).isEqualTo(plain.getValue());
     }
 
     @Property(seed = "6", tries = 200)
