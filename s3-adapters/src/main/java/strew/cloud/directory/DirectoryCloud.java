@@ -7,8 +7,8 @@ import static strew.cloud.CloudException.Kind.REFUSED;
 import static strew.cloud.CloudException.Kind.TRANSIENT;
 import static strew.cloud.CloudException.Kind.WRONG_LENGTH;
 
+import java.io.EOFException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -25,13 +25,11 @@ import strew.cloud.CloudException;
 
 /// Keeps each blob as a file under a root. It never creates the root, since a missing one may be an unmounted disk.
 public final class DirectoryCloud implements Cloud {
-    /// The JDK copies each read and write through a native buffer of its size, which the thread then keeps.
-    static final int SLICE_BYTES = 128 * 1024;
-
     private static final int PAGE_BLOBS = 50_000;
 
     private final Path root;
     private final int pageBlobs;
+    private final Transfers transfers;
     private final DurableFiles files;
     private final DiskThreads threads = new DiskThreads();
 
@@ -42,7 +40,8 @@ public final class DirectoryCloud implements Cloud {
     DirectoryCloud(Path root, int pageBlobs) {
         this.root = root.toAbsolutePath();
         this.pageBlobs = pageBlobs;
-        this.files = new DurableFiles(this.root);
+        this.transfers = new Transfers(this.root);
+        this.files = new DurableFiles(this.root, transfers);
     }
 
     @Override
@@ -61,28 +60,21 @@ public final class DirectoryCloud implements Cloud {
     public byte[] get(String name, long offset, int length) throws CloudException {
         checkArgument(offset >= 0 && length > 0, "not a range: %s bytes at %s", length, offset);
         Path file = fileOf(name);
-        return onDisk("read " + name, () -> {
-            try (FileChannel channel = open(file)) {
-                if (channel.size() - length < offset) {
-                    throw endsEarly(file);
-                }
-                return read(file, channel, offset, length);
-            }
-        });
+        return read(name, file, () -> transfers.read(file, offset, length));
     }
 
     @Override
     public byte[] getWhole(String name, int maxLength) throws CloudException {
         Path file = fileOf(name);
-        return onDisk("read " + name, () -> {
-            try (FileChannel channel = open(file)) {
+        return read(name, file, () -> {
+            try (FileChannel channel = FileChannel.open(file)) {
                 long size = channel.size();
                 if (size > maxLength) {
                     throw new CloudException(
                             WRONG_LENGTH,
                             "%s has %d bytes, more than the %d expected".formatted(file, size, maxLength));
                 }
-                return read(file, channel, 0, (int) size);
+                return Transfers.read(channel, 0, (int) size);
             }
         });
     }
@@ -116,29 +108,17 @@ public final class DirectoryCloud implements Cloud {
         return root.resolve(BlobNames.check(name));
     }
 
-    private FileChannel open(Path file) throws IOException {
-        try {
-            return FileChannel.open(file);
-        } catch (NoSuchFileException e) {
-            requireRoot();
-            throw new CloudException(NOT_FOUND, file + " does not exist", e);
-        }
-    }
-
-    private static byte[] read(Path file, FileChannel channel, long offset, int length) throws IOException {
-        byte[] bytes = new byte[length];
-        for (int done = 0; done < length; ) {
-            int count = channel.read(ByteBuffer.wrap(bytes, done, Math.min(SLICE_BYTES, length - done)), offset + done);
-            if (count < 0) {
-                throw endsEarly(file);
+    private byte[] read(String name, Path file, DiskThreads.Job<byte[]> job) throws CloudException {
+        return onDisk("read " + name, () -> {
+            try {
+                return job.run();
+            } catch (NoSuchFileException e) {
+                requireRoot();
+                throw new CloudException(NOT_FOUND, file + " does not exist", e);
+            } catch (EOFException e) {
+                throw new CloudException(WRONG_LENGTH, file + " is shorter than expected", e);
             }
-            done += count;
-        }
-        return bytes;
-    }
-
-    private static CloudException endsEarly(Path file) {
-        return new CloudException(WRONG_LENGTH, file + " is shorter than expected");
+        });
     }
 
     private void requireRoot() throws CloudException {

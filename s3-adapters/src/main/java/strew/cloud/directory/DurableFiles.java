@@ -1,16 +1,11 @@
 package strew.cloud.directory;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 import static strew.cloud.CloudException.Kind.FULL;
 
 import com.google.common.cache.CacheBuilder;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
@@ -49,6 +44,7 @@ final class DurableFiles {
 
     private final Path root;
     private final Path scratch;
+    private final Transfers transfers;
 
     /// Directories whose own entry is on disk. Existing is not enough: whoever made one may not have forced it yet.
     private final Set<Path> durable = Collections.newSetFromMap(CacheBuilder.newBuilder()
@@ -58,7 +54,8 @@ final class DurableFiles {
 
     private volatile Instant nextSweep = Instant.MIN;
 
-    DurableFiles(Path root) {
+    DurableFiles(Path root, Transfers transfers) {
+        this.transfers = transfers;
         this.root = root;
         this.scratch = root.resolve(".tmp");
     }
@@ -70,7 +67,7 @@ final class DurableFiles {
         Path directory = parentOf(file);
         try {
             create(scratch);
-            fill(temporary, content);
+            transfers.write(temporary, content);
             BasicFileAttributes written = Files.readAttributes(temporary, BasicFileAttributes.class);
             create(directory);
             Files.move(temporary, file, ATOMIC_MOVE);
@@ -93,20 +90,6 @@ final class DurableFiles {
     void delete(Path file) throws IOException {
         if (Files.deleteIfExists(file)) {
             force(parentOf(file));
-        }
-    }
-
-    private static void fill(Path file, BlobContent content) throws IOException {
-        try (FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE)) {
-            int slice = Math.clamp(content.length(), 1, DirectoryCloud.SLICE_BYTES);
-            OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), slice);
-            for (byte[] piece : content.pieces()) {
-                for (int at = 0; at < piece.length; at += slice) {
-                    out.write(piece, at, Math.min(slice, piece.length - at));
-                }
-            }
-            out.flush();
-            channel.force(true);
         }
     }
 
