@@ -10,6 +10,7 @@ import strew.store.StoreException;
 import strew.store.pack.Dispersed;
 import strew.store.pack.PackWriter;
 import strew.store.pool.Pool;
+import strew.store.runtime.Gathering;
 import strew.store.runtime.Host;
 
 /// Turns one pool's stages of one kind into packs. A large stage is a pack of its own.
@@ -26,6 +27,7 @@ final class Packer {
     private final PackWriter writer;
     private final Claims claims;
     private final Deque<Stage> waiting = new ArrayDeque<>();
+    private final Gathering gathering;
     private int running;
     private long groupLeftAt;
 
@@ -35,6 +37,7 @@ final class Packer {
         this.kind = kind;
         this.writer = writer;
         this.claims = claims;
+        this.gathering = new Gathering(host);
     }
 
     Pool pool() {
@@ -88,6 +91,7 @@ final class Packer {
 
     private synchronized boolean enqueue(Stage stage) {
         waiting.add(stage);
+        gathering.arrive();
         boolean room = running == 0 || (running < SHARED_PACKS_AT_ONCE && host.passed(groupLeftAt, SLOW));
         groupLeftAt = room ? host.nanoTime() : groupLeftAt;
         running += room ? 1 : 0;
@@ -95,9 +99,14 @@ final class Packer {
     }
 
     private void drain() {
-        for (List<Stage> group = nextGroup(); !group.isEmpty(); group = nextGroup()) {
+        for (List<Stage> group = gather(); !group.isEmpty(); group = gather()) {
             store(group);
         }
+    }
+
+    private List<Stage> gather() {
+        gathering.await();
+        return nextGroup();
     }
 
     private synchronized List<Stage> nextGroup() {

@@ -10,6 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.StoreException;
 import strew.store.catalog.Snapshot;
+import strew.store.runtime.Gathering;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 
@@ -31,6 +32,7 @@ final class Shipper implements AutoCloseable {
     private final Takeover takeover;
     private final Runnable onShipped;
     private final Loop loop;
+    private final Gathering gathering;
     private final AtomicReference<CompletableFuture<Void>> nextRound = new AtomicReference<>(new CompletableFuture<>());
     private final AtomicReference<@Nullable Published> published;
     private final boolean readFromHere;
@@ -58,6 +60,7 @@ final class Shipper implements AutoCloseable {
         this.takeover = takeover;
         this.onShipped = onShipped;
         this.host = host;
+        this.gathering = new Gathering(host);
         this.readFromHere = first != null;
         this.link = outbox.state().head();
         this.published = new AtomicReference<>(first == null ? null : new Published(first, link));
@@ -71,6 +74,7 @@ final class Shipper implements AutoCloseable {
     /// Ends once all transactions so far are on the clouds and published, under a lease.
     CompletableFuture<Void> flush() {
         CompletableFuture<Void> round = nextRound.get();
+        gathering.arrive();
         loop.wake();
         return round;
     }
@@ -129,6 +133,7 @@ final class Shipper implements AutoCloseable {
     }
 
     private Duration round() {
+        gathering.await();
         CompletableFuture<Void> round = nextRound.getAndSet(new CompletableFuture<>());
         try {
             ship();
