@@ -4,7 +4,9 @@ import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import strew.codec.dispersal.Payload;
@@ -29,6 +31,7 @@ final class Compression {
     private static final int STEP = 128;
     private static final int STRETCHES = 8;
     private static final int NOTED_BITS = 10;
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private static final int MAX_IDLE = 2 * Runtime.getRuntime().availableProcessors();
     private static final BlockingQueue<ZstdCompressCtx> COMPRESSORS = new ArrayBlockingQueue<>(MAX_IDLE);
@@ -58,18 +61,18 @@ final class Compression {
     /// Whether one of a few stretches comes again anywhere. Words are noted at every step, and looked for at every
     /// place of a stretch that is a step long, so a repeat is found at any distance.
     private static boolean looksRepetitive(Payload chunk) {
-        ByteBuffer bytes =
-                ByteBuffer.wrap(chunk.array(), chunk.offset(), chunk.length()).slice();
+        byte[] bytes = chunk.array();
+        int from = chunk.offset();
         int[] noted = new int[1 << NOTED_BITS];
         for (int at = STEP; at + Long.BYTES <= chunk.length(); at += STEP) {
-            noted[slot(bytes.getLong(at))] = at;
+            noted[slot((long) LONGS.get(bytes, from + at))] = at;
         }
         for (int stretch = 0; stretch < STRETCHES; stretch++) {
             int start = chunk.length() / STRETCHES * stretch;
             for (int at = start; at < start + STEP; at++) {
-                long word = bytes.getLong(at);
+                long word = (long) LONGS.get(bytes, from + at);
                 int other = noted[slot(word)];
-                if (other != at && bytes.getLong(other) == word) {
+                if (other != at && (long) LONGS.get(bytes, from + other) == word) {
                     return true;
                 }
             }

@@ -192,7 +192,7 @@ final class Connection {
             super(new HttpDecoderConfig()
                     .setMaxInitialLineLength(Limits.REQUEST_LINE_BYTES)
                     .setMaxHeaderSize(Limits.HEADER_BYTES)
-                    .setMaxChunkSize(Limits.READ_BYTES));
+                    .setMaxChunkSize(Limits.MOST_READ_BYTES));
             this.inbox = inbox;
         }
 

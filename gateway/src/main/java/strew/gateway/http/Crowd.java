@@ -57,6 +57,10 @@ final class Crowd extends ChannelInboundHandlerAdapter {
         return Limits.windowBytes(sockets.get());
     }
 
+    int readBytes() {
+        return Limits.readBytes(sockets.get());
+    }
+
     /// Lets no new request begin.
     synchronized void stop() {
         stopping = true;

@@ -59,11 +59,12 @@ public final class HttpServer implements AutoCloseable {
                 .option(ChannelOption.SO_BACKLOG, BACKLOG)
                 .handler(crowd)
                 .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
-                .childOption(
-                        ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(512, 4096, Limits.READ_BYTES))
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
+                        channel.config()
+                                .setRecvByteBufAllocator(
+                                        new AdaptiveRecvByteBufAllocator(512, 4096, crowd.readBytes()));
                         crowd.serve(new Connection(channel, handler, crowd, transport, limits), channel.parent());
                     }
                 })

@@ -13,7 +13,7 @@ import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.concurrent.locks.Condition;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
+import strew.cloud.policy.Waits;
 
 /// Hands decoded messages from the event loop to the connection's thread, and stops reading while a window of them
 /// waits. Whoever takes a message releases it.
@@ -32,8 +33,9 @@ final class Inbox extends ChannelInboundHandlerAdapter {
     private final Channel channel;
     private final IntSupplier window;
     private final ReentrantLock lock = new ReentrantLock();
-    private final Condition changed = lock.newCondition();
+
     private final ArrayDeque<HttpObject> messages = new ArrayDeque<>();
+    private CompletableFuture<?> changed = CompletableFuture.completedFuture(true);
     private long cost;
     private int heads;
     private boolean paused;
@@ -173,10 +175,17 @@ final class Inbox extends ChannelInboundHandlerAdapter {
 
     /// Waits for a message, the end, or another reason. An interrupt counts as the time running out.
     private void await(Duration patience, BooleanSupplier otherReason) {
-        long left = patience.toNanos();
+        long deadline = System.nanoTime() + patience.toNanos();
         try {
-            while (left > 0 && messages.isEmpty() && !ended && !otherReason.getAsBoolean()) {
-                left = changed.awaitNanos(left);
+            while (messages.isEmpty() && !ended && !otherReason.getAsBoolean() && deadline - System.nanoTime() > 0) {
+                CompletableFuture<?> next = changed.isDone() ? new CompletableFuture<>() : changed;
+                changed = next;
+                lock.unlock();
+                try {
+                    Waits.await(next, deadline - System.nanoTime());
+                } finally {
+                    lock.lock();
+                }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -187,7 +196,7 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         lock.lock();
         try {
             change.run();
-            changed.signal();
+            changed.complete(null);
         } finally {
             lock.unlock();
         }

@@ -16,12 +16,17 @@ record Limits(int connections, Duration idle, Duration head, Duration stall, Dur
     static final int REQUEST_LINE_BYTES = 16 * 1024;
     static final int HEADER_BYTES = 64 * 1024;
     static final int HEADER_COUNT = 1024;
-    static final int READ_BYTES = 64 * 1024;
+    static final int MOST_READ_BYTES = 256 * 1024;
     static final int PIPELINED_REQUESTS = 32;
     static final long LINGER_BYTES = 64L << 20;
 
     /// How many bytes a connection may buffer each way. A few get room to run fast; a crowd shares less.
     static int windowBytes(int openConnections) {
-        return openConnections <= 128 ? 256 * 1024 : 32 * 1024;
+        return openConnections <= 32 ? 1024 * 1024 : openConnections <= 128 ? 256 * 1024 : 32 * 1024;
+    }
+
+    /// The most that one read from the socket takes, which may pass the window. A connection keeps what it began with.
+    static int readBytes(int openConnections) {
+        return openConnections <= 32 ? MOST_READ_BYTES : 64 * 1024;
     }
 }

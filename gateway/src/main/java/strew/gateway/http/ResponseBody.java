@@ -13,8 +13,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
+import strew.cloud.policy.Waits;
 
 /// A response on its way out. One piece is filled while the one before it is sent, so a slow reader blocks the writer.
 /// The head goes with the first piece, and until then another response can take this one's place.
@@ -132,7 +134,7 @@ final class ResponseBody extends OutputStream {
         if (sending == null) {
             return;
         }
-        if (!sending.awaitUninterruptibly(stall.toMillis())) {
+        if (!sending.isDone() && !awaitEnd(sending)) {
             release();
             var _ = channel.close();
             throw new IOException("The client read nothing for " + stall.toSeconds() + " seconds.");
@@ -140,6 +142,18 @@ final class ResponseBody extends OutputStream {
         if (!sending.isSuccess()) {
             release();
             throw new IOException("The client closed the connection.", sending.cause());
+        }
+    }
+
+    /// An interrupt counts as the time running out.
+    private boolean awaitEnd(ChannelFuture write) {
+        var ended = new CompletableFuture<Void>();
+        write.addListener(_ -> ended.complete(null));
+        try {
+            return Waits.await(ended, stall.toNanos());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
         }
     }
 }

@@ -1,15 +1,13 @@
 package strew.cloud.policy;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static strew.cloud.CloudException.Kind.CANCELLED;
 import static strew.cloud.CloudException.Kind.TRANSIENT;
 
 import com.google.common.base.Throwables;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.CloudException;
 
@@ -38,20 +36,21 @@ public final class Watchdog {
             throw cancelled(action);
         }
         Progress progress = new Progress();
-        FutureTask<T> task = new FutureTask<>(call::run);
-        Thread worker = Thread.ofVirtual()
-                .name("cloud-call")
-                .start(() -> ScopedValue.where(Progress.CURRENT, progress).run(task));
+        var result = new CompletableFuture<T>();
+        Thread worker = Thread.ofVirtual().name("cloud-call").start(() -> {
+            try {
+                result.complete(ScopedValue.where(Progress.CURRENT, progress).call(call::run));
+            } catch (Throwable failure) {
+                result.completeExceptionally(failure);
+            }
+        });
         try {
-            while (true) {
-                try {
-                    return task.get(stallTimeout.toNanos() - progress.idleNanos(), NANOSECONDS);
-                } catch (TimeoutException e) {
-                    if (progress.idleNanos() >= stallTimeout.toNanos()) {
-                        throw timedOut(action, "no answer", stallTimeout);
-                    }
+            while (!Waits.await(result, stallTimeout.toNanos() - progress.idleNanos())) {
+                if (progress.idleNanos() >= stallTimeout.toNanos()) {
+                    throw timedOut(action, "no answer", stallTimeout);
                 }
             }
+            return result.get();
         } catch (InterruptedException e) {
             throw cancelled(action);
         } catch (ExecutionException e) {
@@ -60,7 +59,8 @@ public final class Watchdog {
             Throwables.throwIfUnchecked(cause);
             throw new IllegalStateException(cause);
         } finally {
-            if (task.cancel(true)) {
+            if (!result.isDone()) {
+                worker.interrupt();
                 Thread.startVirtualThread(() -> stop(worker));
             }
         }

@@ -5,12 +5,11 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import strew.cloud.policy.Waits;
 import strew.store.StoreException;
 
 /// The real machine.
@@ -18,6 +17,8 @@ public final class SystemHost implements Host {
     private static final int TOO_FEW_TO_SHARE = 4;
 
     private final SecureRandom random = new SecureRandom();
+    private final int cores = Runtime.getRuntime().availableProcessors();
+    private final AtomicInteger computing = new AtomicInteger();
 
     @Override
     public String name() {
@@ -47,10 +48,7 @@ public final class SystemHost implements Host {
     @Override
     public boolean await(CompletableFuture<?> future, Duration limit) {
         try {
-            future.get(limit.toNanos(), TimeUnit.NANOSECONDS);
-            return true;
-        } catch (ExecutionException | TimeoutException _) {
-            return future.isDone();
+            return Waits.await(future, limit.toNanos());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new StoreException(StoreException.Reason.UNAVAILABLE, "The work was stopped.", e);
@@ -59,7 +57,13 @@ public final class SystemHost implements Host {
 
     @Override
     public void compute(int count, IntConsumer work) {
-        IntStream numbers = IntStream.range(0, count);
-        (count < TOO_FEW_TO_SHARE ? numbers : numbers.parallel()).forEach(work);
+        // Handing work to a core that has its own only adds the cost of waking a thread.
+        boolean share = computing.incrementAndGet() < cores && count >= TOO_FEW_TO_SHARE;
+        try {
+            IntStream numbers = IntStream.range(0, count);
+            (share ? numbers.parallel() : numbers).forEach(work);
+        } finally {
+            computing.decrementAndGet();
+        }
     }
 }
