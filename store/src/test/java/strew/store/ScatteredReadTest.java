@@ -35,7 +35,8 @@ class ScatteredReadTest extends StoreTest {
         }
         test.put("woven", woven.array());
 
-        assertThat(requestsToRead(woven.array(), false)).isLessThan(requestsToRead(woven.array(), true) * 3 / 4);
+        int fromDisks = requestsToRead(woven.array(), true);
+        assertThat(requestsToRead(woven.array(), false)).isLessThan(fromDisks * 3 / 4);
     }
 
     private int requestsToRead(byte[] expected, boolean local) {

@@ -41,7 +41,7 @@ import strew.store.runtime.Host;
 /// Reads chunks by their recipe entries, merging neighbours into few requests. All that it returns is verified.
 public final class ChunkReader {
     private static final int RUNS_AT_ONCE = 16;
-    private static final int MAX_GAP = 64 * 1024;
+    private static final int MAX_GAP = 256 * 1024;
     // Each round rules out a copy, or follows one that collection has moved.
     private static final int ROUNDS = 8;
 
@@ -159,7 +159,7 @@ public final class ChunkReader {
         return runs;
     }
 
-    /// Cuts a pack's chunks into runs. It reads through gaps, the smallest first, while that adds no more than half.
+    /// Cuts a pack's chunks into runs. It reads through gaps, the smallest first, while that at most doubles the bytes.
     private static void split(Pack pack, List<Wanted> wanted, List<Run> runs) {
         wanted.sort(Comparator.comparingInt(chunk -> chunk.copy().offset()));
         IntUnaryOperator gapBefore = i -> wanted.get(i).copy().offset()
@@ -170,7 +170,7 @@ public final class ChunkReader {
                 .boxed()
                 .sorted(Comparator.comparingInt(gapBefore::applyAsInt))
                 .toList();
-        long spare = wanted.stream().mapToLong(chunk -> chunk.copy().length()).sum() / 2;
+        long spare = wanted.stream().mapToLong(chunk -> chunk.copy().length()).sum();
         SortedSet<Integer> ends = new TreeSet<>(Set.of(wanted.size()));
         for (int place : places) {
             int gap = gapBefore.applyAsInt(place);

@@ -33,9 +33,12 @@ final class ContentStream extends InputStream {
 
     /// A late version has chunks in many earlier ones' packs. A window costs requests for each pack, however wide it
     /// is.
-    private static final int WIDE_WINDOW_BYTES = 32 << 20;
+    private static final int WIDE_WINDOW_BYTES = 64 << 20;
 
-    private static final int WIDE_WINDOWS_AHEAD = 3;
+    /// A window gives nothing until all of it has come, and a client on a slow link must not time out meanwhile.
+    private static final Duration WIDE_WINDOW_TIME = Duration.ofSeconds(10);
+
+    private static final int WIDE_WINDOWS_AHEAD = 2;
     private static final int MOST_RUNS_UNLESS_SCATTERED = 10;
     /// A disk has little delay to hide, and what waits long in memory falls out of the CPU's caches.
     private static final int WINDOWS_AHEAD_ON_DISKS = 2;
@@ -58,6 +61,7 @@ final class ContentStream extends InputStream {
     private final Pool pool;
     private final RecipeCursor cursor;
     private final MemoryBudget.Reservation base;
+    private final long began;
     private final Deque<Window> windows = new ArrayDeque<>();
     private Iterator<byte[]> chunks = Collections.emptyIterator();
     private ByteBuffer current = ByteBuffer.allocate(0);
@@ -66,6 +70,7 @@ final class ContentStream extends InputStream {
     private volatile boolean scattered;
     private int ahead = 2;
     private long unplanned;
+    private long fetched;
     private long unread;
 
     ContentStream(
@@ -88,10 +93,14 @@ final class ContentStream extends InputStream {
         // A window may overshoot by a chunk at each end, but never holds more than the content has.
         long lean = Math.min(LEAN_WINDOW_BYTES, length) + 2L * pool.chunker().maxLength();
         this.base = budget.reserve(memoryFor(Math.min(lean, root.span())));
+        this.began = host.nanoTime();
     }
 
+    /// For all n shares, or for k with the gaps that are read through. Chunks take their shares' place run by run, so
+    /// only a few are there beside them.
     private long memoryFor(long bytes) {
-        return bytes + pool.dispersed(bytes);
+        long shares = pool.dispersed(bytes) * Math.max(pool.n(), 2 * pool.k()) / pool.n();
+        return shares + Math.min(bytes, WINDOW_BYTES);
     }
 
     @Override
@@ -152,6 +161,7 @@ final class ContentStream extends InputStream {
             open = next;
             chunks = host.join(next.chunks().result(), WINDOW_LIMIT, "the clouds")
                     .iterator();
+            fetched += next.bytes();
             if (next.memory() != null) {
                 next.memory().shrink(next.bytes()); // The shares are gone, and only the chunks remain.
             }
@@ -166,10 +176,10 @@ final class ContentStream extends InputStream {
     private void planAhead() {
         boolean wide = scattered && !pool.local();
         while (unplanned > 0 && windows.size() < (wide ? WIDE_WINDOWS_AHEAD : ahead)) {
-            long bytes = Math.min(wide ? WIDE_WINDOW_BYTES : WINDOW_BYTES, unplanned);
+            long bytes = Math.min(wide ? wideWindowBytes() : WINDOW_BYTES, unplanned);
             MemoryBudget.Reservation memory = budget.tryReserve(memoryFor(bytes));
             while (memory == null && bytes > WINDOW_BYTES) {
-                bytes = Math.max(WINDOW_BYTES, bytes / 2);
+                bytes = Math.max(WINDOW_BYTES, bytes - WINDOW_BYTES);
                 memory = budget.tryReserve(memoryFor(bytes));
             }
             if (memory == null) {
@@ -185,6 +195,11 @@ final class ContentStream extends InputStream {
                 throw e;
             }
         }
+    }
+
+    private long wideWindowBytes() {
+        double pace = (double) fetched / Math.max(1, host.nanoTime() - began);
+        return Math.clamp((long) (pace * WIDE_WINDOW_TIME.toNanos()), WINDOW_BYTES, WIDE_WINDOW_BYTES);
     }
 
     private void plan(long bytes, MemoryBudget.@Nullable Reservation memory) {
