@@ -19,6 +19,7 @@ final class Crc64Nvme implements Checksum {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long[] TABLE =
             LongStream.range(0, 256).map(Crc64Nvme::shiftOutAByte).toArray();
+    private static final long FIRST_WORD = firstWord();
 
     /// The multiple's degree, in bytes.
     private static final int SPAN = 357 * Long.BYTES;
@@ -70,14 +71,18 @@ final class Crc64Nvme implements Checksum {
 
     @Override
     public void reset() {
-        // A register that starts as all ones is an empty one that has read this word.
+        Arrays.fill(buffer, 0, SPAN, (byte) 0);
+        LONGS.set(buffer, SPAN - Long.BYTES, FIRST_WORD);
+        end = SPAN;
+    }
+
+    /// A register that starts as all ones is an empty one that has read this word.
+    private static long firstWord() {
         long word = -1;
         for (int bit = 0; bit < Long.SIZE; bit++) {
             word = word < 0 ? (word ^ POLYNOMIAL) << 1 | 1 : word << 1;
         }
-        Arrays.fill(buffer, 0, SPAN, (byte) 0);
-        LONGS.set(buffer, SPAN - Long.BYTES, word);
-        end = SPAN;
+        return word;
     }
 
     /// Adds to each word the words at the multiple's other terms.

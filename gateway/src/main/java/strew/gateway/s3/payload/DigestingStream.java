@@ -13,7 +13,7 @@ import strew.gateway.s3.checksum.Digester;
 /// Counts and hashes the bytes that are read through it.
 public final class DigestingStream extends BlockStream {
     private final InputStream in;
-    private final Digester md5 = Digester.of("MD5");
+    private final TrailingMd5 md5 = new TrailingMd5();
     private final Map<Algorithm, Digester> digesters = new EnumMap<>(Algorithm.class);
     private long size;
 
