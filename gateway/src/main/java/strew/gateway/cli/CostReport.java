@@ -50,8 +50,10 @@ final class CostReport {
 
     private static void saving(List<String> lines, String system, @Nullable Double saving, String other) {
         if (saving != null) {
-            lines.add("%s costs %d%% %s than %s without deduplication."
-                    .formatted(system, Math.round(Math.abs(saving) * 100), saving < 0 ? "more" : "less", other));
+            String difference = saving < -1
+                    ? "over twice as much as"
+                    : "%d%% %s than".formatted(Math.round(Math.abs(saving) * 100), saving < 0 ? "more" : "less");
+            lines.add("%s costs %s %s without deduplication.".formatted(system, difference, other));
         }
     }
 
