@@ -147,13 +147,14 @@ public final class Membership implements Cluster {
             cutOff = false;
         } catch (StoreException e) {
             vigil.forgive();
-            if ((!cutOff || catalog.inner().wentBack())
+            boolean wentBack = catalog.inner().wentBack();
+            if ((!cutOff || wentBack)
                     && !expelled.isDone()
                     && !Thread.currentThread().isInterrupted()) {
                 LOG.warn("Requests are failing. {}", e.getMessage());
             }
             cutOff = true;
-            if (catalog.inner().wentBack()) {
+            if (wentBack) {
                 expelled.complete(null); // Joining again holds the catalog against the clouds.
             }
         }

@@ -115,4 +115,26 @@ class PostgresCatalogTest extends CatalogContract {
                             .doesNotContain("hush"));
         }
     }
+
+    @Test
+    void aLostTransactionIsNoticedAfterOthersHaveMadeUpTheCount() throws Exception {
+        try (Catalog writer = open("forgetful");
+                Catalog reader = open("forgetful");
+                Catalog unaware = open("forgetful")) {
+            countUp(writer);
+            server.sql(url, "CREATE TABLE replica AS SELECT * FROM forgetful");
+            countUp(writer);
+            reader.snapshot().close();
+
+            server.sql(url, "TRUNCATE forgetful; INSERT INTO forgetful SELECT * FROM replica");
+            assertThat(List.of(countUp(unaware), countUp(unaware))).containsExactly(2L, 3L);
+
+            TestStore.assertFails(
+                    StoreException.Reason.UNAVAILABLE,
+                    "lost changes",
+                    () -> writer.apply(new Batch().write(COUNTER, null)));
+            TestStore.assertFails(StoreException.Reason.UNAVAILABLE, "lost changes", reader::snapshot);
+            assertThat(unaware.wentBack()).isFalse();
+        }
+    }
 }

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.zaxxer.hikari.HikariDataSource;
+import java.security.SecureRandom;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -45,6 +46,8 @@ final class Committer implements AutoCloseable {
     private final HikariDataSource pool;
     private final BlockingQueue<Waiting> queue = new LinkedBlockingQueue<>(MOST_WAITING);
     private final Thread thread;
+    private final SecureRandom random = new SecureRandom();
+    private long writer = random.nextLong();
     private volatile boolean closed;
 
     Committer(Database database, Sql sql, Turn turn) {
@@ -117,12 +120,14 @@ final class Committer implements AutoCloseable {
         for (int attempt = 1; ; attempt++) {
             try (Connection connection = pool.getConnection()) {
                 long floor = turn.floor();
-                long number = turn.check(sql.takeTurn(connection), floor) + 1;
-                List<Boolean> outcomes = write(connection, batches, number);
+                History next = turn.check(sql.takeTurn(connection), floor).then(writer);
+                List<Boolean> outcomes = write(connection, batches, next);
                 connection.commit();
-                turn.saw(number);
+                turn.saw(next);
                 return outcomes;
             } catch (SQLException e) {
+                // Others may have seen it commit. If it is then lost, no later one may stand in for it.
+                writer = random.nextLong();
                 if (attempt == ATTEMPTS || !SERIALIZATION_FAILURE.equals(e.getSQLState())) {
                     throw e;
                 }
@@ -130,7 +135,7 @@ final class Committer implements AutoCloseable {
         }
     }
 
-    private List<Boolean> write(Connection connection, List<Batch> batches, long number) throws SQLException {
+    private List<Boolean> write(Connection connection, List<Batch> batches, History next) throws SQLException {
         Set<Key> reads = new HashSet<>();
         batches.forEach(batch -> reads.addAll(batch.reads()));
         Map<Key, byte[]> values = sql.get(connection, reads);
@@ -160,7 +165,7 @@ final class Committer implements AutoCloseable {
             }
         }
         SortedMap<Key, byte[]> kept = new TreeMap<>(Maps.filterKeys(values, written::contains));
-        kept.put(Turn.KEY, Turn.encode(number));
+        kept.put(Turn.KEY, next.encode());
         sql.delete(connection, Sets.difference(written, values.keySet()));
         sql.put(connection, kept);
         return outcomes;

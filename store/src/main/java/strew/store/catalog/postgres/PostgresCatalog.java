@@ -29,8 +29,7 @@ public final class PostgresCatalog extends SqlView implements Catalog {
     public static PostgresCatalog open(Database database, String table) {
         var sql = new Sql(table);
         createUnlessThere(database, sql);
-        var turn = new Turn();
-        turn.saw(Turn.decode(database.once(connection -> sql.get(connection, List.of(Turn.KEY)))
+        var turn = new Turn(History.decode(database.once(connection -> sql.get(connection, List.of(Turn.KEY)))
                 .get(Turn.KEY)));
         var committer = new Committer(database, sql, turn);
         int rest = database.connections() - URGENT_STATEMENTS - URGENT_SNAPSHOTS - 1;

@@ -27,7 +27,7 @@ record Sql(String table) {
     String create() {
         return """
                 CREATE TABLE %1$s (key bytea PRIMARY KEY, value bytea NOT NULL);
-                INSERT INTO %1$s VALUES (decode('00', 'hex'), decode('%2$s', 'hex'))""".formatted(table, HexFormat.of().formatHex(Turn.encode(0)));
+                INSERT INTO %1$s VALUES (decode('00', 'hex'), decode('%2$s', 'hex'))""".formatted(table, HexFormat.of().formatHex(History.EMPTY.encode()));
     }
 
     /// Waits for the writers before it, and gives the turn's row. The caller must write that too: a database that keeps

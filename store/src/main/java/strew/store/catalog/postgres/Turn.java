@@ -1,59 +1,49 @@
 package strew.store.catalog.postgres;
 
-import java.nio.ByteBuffer;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.catalog.Key;
-import strew.store.catalog.Records;
 
-/// The row that writers take turns by. It counts their transactions, so it also shows a database that has forgotten
-/// some, as after a restore or a failover. Nothing that was read before then can be trusted.
+/// The row that writers take turns by. It holds their [History], so it also shows a database that has forgotten some
+/// transactions, as after a restore or a failover. Nothing that was read before then can be trusted.
 final class Turn {
     static final Key KEY = new Key(new byte[1]);
 
-    private static final byte VERSION = 1;
-
-    private final AtomicLong seen = new AtomicLong();
+    private volatile History seen;
     private volatile boolean wentBack;
 
-    static byte[] encode(long number) {
-        return ByteBuffer.allocate(1 + Long.BYTES).put(VERSION).putLong(number).array();
+    Turn(History first) {
+        seen = first;
     }
 
-    static long decode(byte @Nullable [] value) {
-        if (value != null && value.length > 0) {
-            Records.checkVersion(value[0], VERSION, "The catalog's table");
-        }
-        if (value == null || value.length != 1 + Long.BYTES) {
-            throw StoreException.refused("The catalog's table is not whole: drop it, and run `strew recover`.");
-        }
-        return ByteBuffer.wrap(value).getLong(1);
-    }
-
-    /// The least that a statement which begins now may find.
+    /// The least count that a statement which begins now may find.
     long floor() {
         if (wentBack) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE,
                     "The catalog's database has lost changes that it had committed.");
         }
-        return seen.get();
+        return seen.count();
     }
 
-    /// Gives the row's number. Fails, now and for good, if that is below a [#floor] from before it was read.
-    long check(byte @Nullable [] value, long floor) {
-        long number = value == null ? -1 : decode(value);
-        if (number < floor) {
+    /// Reads the row. Fails, now and for good, if it lacks what was seen by a [#floor] from before it was read.
+    History check(byte @Nullable [] value, long floor) {
+        History found = value == null ? History.EMPTY : History.decode(value);
+        if (value == null || found.count() < floor) {
             wentBack = true;
         }
-        saw(number);
+        saw(found);
         var _ = floor();
-        return number;
+        return found;
     }
 
-    void saw(long number) {
-        seen.accumulateAndGet(number, Math::max);
+    /// Statements end in any order, so either history may be the earlier.
+    synchronized void saw(History found) {
+        History earlier = found.count() < seen.count() ? found : seen;
+        seen = found.count() < seen.count() ? seen : found;
+        if (!seen.includes(earlier)) {
+            wentBack = true;
+        }
     }
 
     boolean wentBack() {
