@@ -13,8 +13,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -159,6 +161,34 @@ class GatewaysTest {
         first.put("k", DATA);
         first.close();
         assertThat(second.start().store.status().pools()).hasSize(2);
+    }
+
+    @Test
+    void theShipperDoesNotTidyAwayAKeyThatAnotherHasJustMade() throws Exception {
+        TestStore shipper = gateway().start();
+        shipper.store.upkeep().replaceRecoveryKey();
+        var listing = new CompletableFuture<Void>();
+        var replaced = new CompletableFuture<Void>().orTimeout(1, TimeUnit.MINUTES);
+        var tidied = new CompletableFuture<Void>();
+        shipper.close();
+        shipper.eachCloud = HookedCloud.with((cloud, call) -> {
+            if (call.equals("list keys/")) {
+                listing.complete(null);
+                replaced.join();
+            } else if (call.equals("list escrow/") && cloud.equals("d")) {
+                tidied.complete(null);
+            }
+        });
+        shipper.start();
+        assertThat(listing).succeedsWithin(Duration.ofSeconds(60));
+
+        gateway().start().store.upkeep().replaceRecoveryKey();
+        replaced.complete(null);
+
+        assertThat(tidied).succeedsWithin(Duration.ofSeconds(60));
+        for (String cloud : shipper.cloudNames) {
+            assertThat(shipper.cloud(cloud).resolve("keys").toFile().list()).hasSize(3);
+        }
     }
 
     @Test

@@ -52,7 +52,7 @@ final class KeyCommand {
 
         @Override
         boolean report(JobStatus job, AdminClient server) {
-            say("Earlier keys and their exports no longer recover this store.");
+            say("No other key, nor its export, recovers this store now.");
             return true;
         }
 

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobInfo;
@@ -133,21 +134,24 @@ public final class KeyKeeper {
             members.forEach(member -> check(member, ledger::ensureLease));
             ledger.flush();
             KeyRoster roster = ledger.read(KeyRoster::stored);
+            // Another gateway may make a key meanwhile. It enters the roster before it reaches a cloud.
+            Predicate<String> retired = id ->
+                    roster.hasRetired(id) && ledger.read(KeyRoster::stored).hasRetired(id);
             // Until every cloud has its new share, the old ones may be the only set that is enough.
             boolean reshared = members.size() == config.clouds().size();
-            members.forEach(member -> deleteOutdated(member, ledger, roster, reshared));
+            members.forEach(member -> deleteOutdated(member, ledger, retired, reshared));
         } finally {
             lock.unlock();
         }
     }
 
-    private void deleteOutdated(Member member, Ledger ledger, KeyRoster roster, boolean reshared) {
+    private void deleteOutdated(Member member, Ledger ledger, Predicate<String> retired, boolean reshared) {
         Set<String> kept = blobs(current, member.name()).keySet();
         for (String prefix : List.of(RecoveryKey.KEYRING_PREFIX, Escrow.PREFIX)) {
             for (BlobInfo blob : member.await(cloud -> Listings.all(cloud, prefix))) {
                 String rest = blob.name().substring(prefix.length());
                 boolean outdated = rest.matches("[0-9a-f]{16}(-[0-9a-f]{16})?")
-                        && (roster.hasRetired(rest.substring(0, 16))
+                        && (retired.test(rest.substring(0, 16))
                                 || (prefix.equals(Escrow.PREFIX) && (reshared || !config.escrow())));
                 if (outdated && !kept.contains(blob.name())) {
                     ledger.ensureLease();
