@@ -52,7 +52,7 @@ final class DirectTransfer implements AutoCloseable {
         }
     }
 
-    /// Null if all the buffers are in use. Nobody waits for one, since a hung disk may hold them.
+    /// Null if there is no buffer to be had. Nobody waits for one, since a hung disk may hold them.
     static @Nullable DirectTransfer begin() {
         if (!TURNS.tryAcquire()) {
             return null;
@@ -63,9 +63,9 @@ final class DirectTransfer implements AutoCloseable {
                     idle != null
                             ? idle
                             : Arena.ofAuto().allocate(BUFFER_BYTES, BLOCK_BYTES).asByteBuffer());
-        } catch (OutOfMemoryError e) {
+        } catch (OutOfMemoryError _) {
             TURNS.release();
-            throw e;
+            return null;
         }
     }
 

@@ -105,6 +105,11 @@ public final class ChunkReader {
         return ids.stream().map(id -> requireNonNull(found.get(id))).toList();
     }
 
+    /// What reading this much may fetch: all n shares, or those that are asked for at once with the gaps between them.
+    public long mostShareBytes(Pool pool, long bytes) {
+        return pool.dispersed(bytes) * Math.max(pool.n(), 2 * reader.cloudsAsked(pool)) / pool.n();
+    }
+
     /// Reads a recipe chunk from the cache, which on a miss takes in the chunk's whole pack.
     public byte[] readRecipe(Pool pool, ChunkRef ref) {
         if (recipes.enabled()) {

@@ -12,7 +12,7 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.IntConsumer;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkRef;
 import strew.store.StoreException;
@@ -61,16 +61,15 @@ final class ContentStream extends InputStream {
     private final Pool pool;
     private final RecipeCursor cursor;
     private final MemoryBudget.Reservation base;
-    private final long began;
     private final Deque<Window> windows = new ArrayDeque<>();
     private Iterator<byte[]> chunks = Collections.emptyIterator();
     private ByteBuffer current = ByteBuffer.allocate(0);
     private @Nullable Window open;
     private @Nullable StoreException failure;
     private volatile boolean scattered;
+    private volatile long wideBytes = WINDOW_BYTES;
     private int ahead = 2;
     private long unplanned;
-    private long fetched;
     private long unread;
 
     ContentStream(
@@ -93,14 +92,11 @@ final class ContentStream extends InputStream {
         // A window may overshoot by a chunk at each end, but never holds more than the content has.
         long lean = Math.min(LEAN_WINDOW_BYTES, length) + 2L * pool.chunker().maxLength();
         this.base = budget.reserve(memoryFor(Math.min(lean, root.span())));
-        this.began = host.nanoTime();
     }
 
-    /// For all n shares, or for k with the gaps that are read through. Chunks take their shares' place run by run, so
-    /// only a few are there beside them.
+    /// Chunks take their shares' place run by run, so only a few are there beside them.
     private long memoryFor(long bytes) {
-        long shares = pool.dispersed(bytes) * Math.max(pool.n(), 2 * pool.k()) / pool.n();
-        return shares + Math.min(bytes, WINDOW_BYTES);
+        return reader.mostShareBytes(pool, bytes) + Math.min(bytes, WINDOW_BYTES);
     }
 
     @Override
@@ -161,7 +157,6 @@ final class ContentStream extends InputStream {
             open = next;
             chunks = host.join(next.chunks().result(), WINDOW_LIMIT, "the clouds")
                     .iterator();
-            fetched += next.bytes();
             if (next.memory() != null) {
                 next.memory().shrink(next.bytes()); // The shares are gone, and only the chunks remain.
             }
@@ -176,7 +171,7 @@ final class ContentStream extends InputStream {
     private void planAhead() {
         boolean wide = scattered && !pool.local();
         while (unplanned > 0 && windows.size() < (wide ? WIDE_WINDOWS_AHEAD : ahead)) {
-            long bytes = Math.min(wide ? wideWindowBytes() : WINDOW_BYTES, unplanned);
+            long bytes = Math.min(wide ? wideBytes : WINDOW_BYTES, unplanned);
             MemoryBudget.Reservation memory = budget.tryReserve(memoryFor(bytes));
             while (memory == null && bytes > WINDOW_BYTES) {
                 bytes = Math.max(WINDOW_BYTES, bytes - WINDOW_BYTES);
@@ -197,11 +192,6 @@ final class ContentStream extends InputStream {
         }
     }
 
-    private long wideWindowBytes() {
-        double pace = (double) fetched / Math.max(1, host.nanoTime() - began);
-        return Math.clamp((long) (pace * WIDE_WINDOW_TIME.toNanos()), WINDOW_BYTES, WIDE_WINDOW_BYTES);
-    }
-
     private void plan(long bytes, MemoryBudget.@Nullable Reservation memory) {
         RecipeCursor.Step first = cursor.next();
         List<ChunkRef> refs = new ArrayList<>(List.of(first.ref()));
@@ -211,9 +201,24 @@ final class ContentStream extends InputStream {
             covered += refs.getLast().length();
         }
         unplanned -= Math.min(covered, unplanned);
-        IntConsumer planned = runs -> scattered = runs > MOST_RUNS_UNLESS_SCATTERED;
-        windows.add(new Window(
-                new Task<>(host, "window", () -> reader.read(pool, refs, planned)), first.skip(), bytes, memory));
+        windows.add(new Window(new Task<>(host, "window", () -> fetch(refs, bytes)), first.skip(), bytes, memory));
+    }
+
+    /// Only a scattered window shows the link's pace: another may be one chunk of zeros, over and over.
+    private List<byte[]> fetch(List<ChunkRef> refs, long bytes) {
+        long began = host.nanoTime();
+        var inManyRuns = new AtomicBoolean();
+        List<byte[]> read = reader.read(pool, refs, runs -> {
+            inManyRuns.set(runs > MOST_RUNS_UNLESS_SCATTERED);
+            scattered = inManyRuns.get();
+        });
+        if (inManyRuns.get()) {
+            long inTime = bytes
+                    * WIDE_WINDOW_TIME.toMillis()
+                    / Math.max(1, host.since(began).toMillis());
+            wideBytes = Math.clamp(inTime, WINDOW_BYTES, WIDE_WINDOW_BYTES);
+        }
+        return read;
     }
 
     private void dropOpen() {

@@ -53,13 +53,18 @@ public final class PackReader {
         this.turns = new MemoryBudget(host, WHOLE_PACKS_AT_ONCE);
     }
 
+    /// How many clouds a read asks at first.
+    public int cloudsAsked(Pool pool) {
+        return greedy ? pool.n() : pool.k();
+    }
+
     /// Fetches the range that the pieces span, which are in order of offset, and decodes each.
     public <T> List<T> read(Pool pool, Pack pack, List<Piece<T>> pieces) {
         int from = pieces.getFirst().offset();
         int length = pieces.getLast().offset() + pieces.getLast().length() - from;
         Decoding<T> decoding = new Decoding<>(pieces);
         try (RangeFetch fetch = fetch(pool, pack, from, length, (_, _) -> true)) {
-            if (!fetch.gather(pool.k(), greedy ? pool.n() : pool.k())) {
+            if (!fetch.gather(pool.k(), cloudsAsked(pool))) {
                 throw fetch.failure();
             }
             decoding.attempt(fetch.answers(), from);

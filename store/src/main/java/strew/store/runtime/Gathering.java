@@ -8,10 +8,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Gathering {
     private static final Duration PAUSE = Duration.ofMillis(1);
     private static final int MOST_PAUSES = 10;
+    private static final Duration BURST_OVER = Duration.ofSeconds(1);
 
     private final Host host;
     private final AtomicInteger arrived = new AtomicInteger();
     private volatile boolean crowded;
+    private volatile long leftAt;
 
     public Gathering(Host host) {
         this.host = host;
@@ -23,12 +25,16 @@ public final class Gathering {
 
     /// Returns when the next group should leave.
     public void await() {
+        boolean burst = crowded && !host.passed(leftAt, BURST_OVER);
         int seen = 0;
-        for (int pauses = 0; crowded && pauses < MOST_PAUSES && arrived.get() > seen; pauses++) {
+        for (int pauses = 0; burst && pauses < MOST_PAUSES && arrived.get() > seen; pauses++) {
             seen = arrived.get();
             host.sleep(PAUSE);
         }
         int group = arrived.getAndSet(0);
-        crowded = group == 0 ? crowded : group > 1;
+        if (group > 0) {
+            crowded = group > 1;
+            leftAt = host.nanoTime();
+        }
     }
 }

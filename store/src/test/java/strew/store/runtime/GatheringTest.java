@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class GatheringTest {
     private final Gathering gathering = new Gathering(new Burst());
     private int stillToCome;
-    private Duration waited = Duration.ZERO;
+    private Duration clock = Duration.ZERO;
 
     @Test
     void aLoneWriterNeverWaits() {
@@ -39,22 +39,30 @@ class GatheringTest {
         assertThat(leave(1, Integer.MAX_VALUE)).isEqualTo(Duration.ofMillis(10));
     }
 
+    @Test
+    void aCrowdOfLongAgoIsForgotten() {
+        leave(5, 0);
+        clock = clock.plusSeconds(1);
+
+        assertThat(leave(1, 0)).isZero();
+    }
+
     /// How long the next group waits.
     private Duration leave(int present, int coming) {
         for (int writer = 0; writer < present; writer++) {
             gathering.arrive();
         }
         stillToCome = coming;
-        waited = Duration.ZERO;
+        Duration before = clock;
         gathering.await();
-        return waited;
+        return clock.minus(before);
     }
 
     /// One writer arrives during each sleep, while any are still to come.
     private final class Burst implements Host {
         @Override
         public boolean await(CompletableFuture<?> future, Duration limit) {
-            waited = waited.plus(limit);
+            clock = clock.plus(limit);
             if (stillToCome > 0) {
                 stillToCome--;
                 gathering.arrive();
@@ -64,7 +72,7 @@ class GatheringTest {
 
         @Override
         public long nanoTime() {
-            return waited.toNanos();
+            return clock.toNanos();
         }
 
         @Override
