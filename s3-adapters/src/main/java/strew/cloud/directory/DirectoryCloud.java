@@ -74,7 +74,10 @@ public final class DirectoryCloud implements Cloud {
                             WRONG_LENGTH,
                             "%s has %d bytes, more than the %d expected".formatted(file, size, maxLength));
                 }
-                return Transfers.read(channel, 0, (int) size);
+                // A small one may be the marker, which can be replaced by one of another length.
+                return size < DirectTransfer.LEAST_BYTES
+                        ? Transfers.read(channel, 0, (int) size)
+                        : transfers.read(file, 0, (int) size);
             }
         });
     }
