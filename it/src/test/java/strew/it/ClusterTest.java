@@ -40,6 +40,7 @@ import strew.it.harness.Sandbox;
 import strew.it.harness.SharedKeys;
 import strew.it.harness.Step;
 import strew.it.harness.Traffic;
+import strew.it.harness.Wire;
 import tools.jackson.databind.JsonNode;
 
 /// Three gateways on PostgreSQL. The cases share one cluster, and each does it more harm than the one before.
@@ -220,6 +221,11 @@ class ClusterTest {
         Gateway first = cluster.gateway(0);
         Model.refused(503, () -> first.get("before the restart"));
         Model.refused(503, () -> cluster.gateway(1).put("during the restart", new byte[1]));
+        Eventually.until("the probe gives the reason", () -> {
+            Wire.Reply ready =
+                    Wire.exchange(first.adminUrl(), "GET /readyz HTTP/1.1\r\nHost: strew\r\n\r\n", new byte[0]);
+            return ready.status() == 503 && new String(ready.body(), UTF_8).contains("database does not answer");
+        });
         cluster.postgres().restart();
 
         for (Gateway gateway : cluster.all()) {

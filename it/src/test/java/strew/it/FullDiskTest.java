@@ -36,6 +36,9 @@ class FullDiskTest {
         SmallDisk first = diskFor("a");
         SmallDisk second = diskFor("b");
         Gateway gateway = layout.serveNewStore();
+        model.put(gateway, "dead", MIB);
+        model.delete(gateway, "dead");
+        sandbox.strew("gc").assertReport(0, "Waiting");
         model.put(gateway, "before", 300 * KIB);
 
         first.fill();
@@ -47,6 +50,11 @@ class FullDiskTest {
         assertThat(refused(507, () -> gateway.put("before", Samples.random(1, 100 * KIB))))
                 .containsPattern(NO_SPACE);
         model.assertExactly(gateway);
+        assertThat(sandbox.strew("gc", "--grace", "0s")
+                        .assertReport(1, "Left undone")
+                        .out())
+                .containsPattern("Deleted +1.[34] MiB")
+                .doesNotContainPattern("Live +0 B");
 
         first.makeRoom();
         second.makeRoom();

@@ -9,15 +9,16 @@ final class StatusRoutes {
     static final String STATUS = "/v1/status";
 
     static final List<Route> ALL = List.of(
-            Route.open(
-                    "/readyz",
-                    call -> call.serving()
-                            .filter(service -> service.store().reachesCatalog())
-                            .map(_ -> Map.of("ready", true))
-                            .orElseThrow(Call::notServing)),
-            Route.get(STATUS, call -> status(call.service())));
+            Route.open("/readyz", call -> ready(call.service())), Route.get(STATUS, call -> status(call.service())));
 
     private StatusRoutes() {}
+
+    private static Map<String, Boolean> ready(Service service) {
+        if (!service.store().reachesCatalog()) {
+            throw new Refusal(Code.UNAVAILABLE, "The catalog's database does not answer.");
+        }
+        return Map.of("ready", true);
+    }
 
     private static ObjectNode status(Service service) {
         ObjectNode status = Json.MAPPER.valueToTree(service.store().status());

@@ -38,7 +38,7 @@ final class ExportCommand implements Callable<Integer> {
         PrivateFiles.requireOutsideClouds(file, configuration);
         if (Files.exists(file, LinkOption.NOFOLLOW_LINKS) && !isEarlierExport(directory, export)) {
             throw new CommandException(
-                    file + " exists, and is not an earlier export of this store: choose another name.");
+                    file + " exists, and is not an earlier export with this store's present key: choose another name.");
         }
         PrivateFiles.write(file, export.text());
         Exports.record(directory, export);

@@ -40,7 +40,10 @@ final class GcCommand extends JobCommand {
                 dryRun
                         ? "The plan, of which nothing was done (sizes are over all clouds):"
                         : "Done (sizes are over all clouds):");
-        row("Live", "Live", formatSize(report.liveBytes()));
+        // A collection that could not mark does not know.
+        if (report.liveBytes() > 0 || report.problems().isEmpty()) {
+            row("Live", "Live", formatSize(report.liveBytes()));
+        }
         row("Drop", "Dropped", count(report.droppedPacks(), "unused pack"));
         row("Rewrite", "Rewrote", count(report.rewrittenPacks(), "sparse or small pack"));
         row("Spare", "Spared", count(report.sparedPacks(), "pack"));
