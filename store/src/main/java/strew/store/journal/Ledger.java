@@ -27,7 +27,7 @@ public final class Ledger implements AutoCloseable {
         this.clouds = clouds;
         this.shipping = cluster instanceof Membership membership
                 ? new Relay(host, membership, clouds, tuning)
-                : new Writer(host, catalog, Outbox::shippedSnapshot, clouds, tuning);
+                : new Writer(host, catalog, Readers::new, clouds, tuning);
     }
 
     /// Fails with `REFUSED` if the clouds hold writes that this catalog lacks.

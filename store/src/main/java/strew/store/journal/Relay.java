@@ -89,7 +89,7 @@ final class Relay implements Shipping {
         }
         Writer mine;
         try {
-            mine = new Writer(host, catalog, null, clouds, tuning);
+            mine = new Writer(host, catalog, _ -> new Asker(), clouds, tuning);
         } catch (RuntimeException e) {
             cluster.release(Cluster.Role.SHIPPING);
             throw e;

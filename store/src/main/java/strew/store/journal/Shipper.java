@@ -2,7 +2,6 @@ package strew.store.journal;
 
 import java.time.Duration;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +33,7 @@ final class Shipper implements AutoCloseable {
     private final Loop loop;
     private final Gathering gathering;
     private final AtomicReference<CompletableFuture<Void>> nextRound = new AtomicReference<>(new CompletableFuture<>());
-    private final AtomicReference<@Nullable Published> published;
-    private final boolean readFromHere;
-    private final AtomicReference<@Nullable CompletableFuture<Published>> wanted = new AtomicReference<>();
+    private final Audience audience;
     private volatile Link link;
     private volatile @Nullable Lease lease;
     private volatile boolean opened;
@@ -45,25 +42,15 @@ final class Shipper implements AutoCloseable {
     // Kept until it lands, since a failed upload may have landed too, and one name never has two contents.
     private @Nullable Sealed unconfirmed;
 
-    /// @param first what readers see until the first segment is shipped. If null, nobody reads here, and no snapshot is
-    ///     kept: in a database, one would hold up its upkeep.
-    Shipper(
-            Host host,
-            Outbox outbox,
-            @Nullable Snapshot first,
-            JournalClouds clouds,
-            Takeover takeover,
-            Runnable onShipped) {
-
+    Shipper(Host host, Outbox outbox, Audience audience, JournalClouds clouds, Takeover takeover, Runnable onShipped) {
         this.outbox = outbox;
         this.clouds = clouds;
         this.takeover = takeover;
         this.onShipped = onShipped;
         this.host = host;
         this.gathering = new Gathering(host);
-        this.readFromHere = first != null;
+        this.audience = audience;
         this.link = outbox.state().head();
-        this.published = new AtomicReference<>(first == null ? null : new Published(first, link));
         this.loop = new Loop(host, "journal shipper", this::round);
     }
 
@@ -84,34 +71,9 @@ final class Shipper implements AutoCloseable {
         return link;
     }
 
-    /// The catalog at the end of the journal. Unless readers see it here, one thread asks at a time.
+    /// The catalog at the end of the journal.
     Published published() {
-        if (!readFromHere) {
-            return publishOnce();
-        }
-        while (true) {
-            Published current = published.get();
-            if (current == null) {
-                throw closedError();
-            }
-            if (current.retain()) {
-                return current;
-            }
-        }
-    }
-
-    private Published publishOnce() {
-        var state = new CompletableFuture<Published>();
-        wanted.set(state);
-        try {
-            host.join(flush(), Shipping.FLUSH_LIMIT, "the journal");
-            return state.resultNow();
-        } catch (RuntimeException e) {
-            if (!state.cancel(false)) {
-                state.resultNow().close();
-            }
-            throw e;
-        }
+        return audience.latest(() -> host.join(flush(), Shipping.FLUSH_LIMIT, "the journal"));
     }
 
     /// The lease, once the epoch's first segment is on the clouds.
@@ -168,7 +130,7 @@ final class Shipper implements AutoCloseable {
             }
             held.ensure();
             link = outbox.state().head();
-            if (publish(new Published(cut.snapshot(), link))) {
+            if (audience.take(new Published(cut.snapshot(), link))) {
                 toClose = null;
             }
             opened = true;
@@ -177,20 +139,6 @@ final class Shipper implements AutoCloseable {
                 toClose.close();
             }
         }
-    }
-
-    /// Gives whether the state has found an owner.
-    private boolean publish(Published state) {
-        if (!readFromHere) {
-            CompletableFuture<Published> asker = wanted.getAndSet(null);
-            return asker != null && asker.complete(state);
-        }
-        Published earlier = published.get();
-        if (earlier == null || !published.compareAndSet(earlier, state)) {
-            throw closedError();
-        }
-        earlier.close();
-        return true;
     }
 
     private Lease holdEpoch() {
@@ -241,7 +189,7 @@ final class Shipper implements AutoCloseable {
     public void close() {
         stopped = closedError();
         loop.close();
-        Optional.ofNullable(published.getAndSet(null)).ifPresent(Published::close);
+        audience.close();
         nextRound.get().completeExceptionally(stopped);
     }
 }

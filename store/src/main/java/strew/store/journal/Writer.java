@@ -8,7 +8,6 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.catalog.Catalog;
-import strew.store.catalog.Snapshot;
 import strew.store.config.Tuning;
 import strew.store.runtime.Host;
 
@@ -22,18 +21,11 @@ final class Writer implements Shipping {
     private final Shipper shipper;
     private final JournalKeeper keeper;
 
-    /// @param first gives what readers see until the first segment is shipped, or is null if they do not read here
-    Writer(
-            Host host,
-            Catalog catalog,
-            @Nullable Function<Outbox, Snapshot> first,
-            JournalClouds clouds,
-            Tuning tuning) {
+    Writer(Host host, Catalog catalog, Function<Outbox, Audience> audience, JournalClouds clouds, Tuning tuning) {
         this.host = host;
         this.outbox = new Outbox(catalog);
         var takeover = new Takeover(host, clouds, outbox, tuning.lease());
-        this.shipper = new Shipper(
-                host, outbox, first == null ? null : first.apply(outbox), clouds, takeover, this::afterShipping);
+        this.shipper = new Shipper(host, outbox, audience.apply(outbox), clouds, takeover, this::afterShipping);
         this.keeper = new JournalKeeper(host, clouds, outbox, shipper, tuning.checkpointBytes());
     }
 
