@@ -54,6 +54,7 @@ public final class Member {
     private volatile long probedAt;
     private volatile long answeredAt;
     private volatile long probes;
+    private boolean closed;
     private CompletableFuture<Boolean> probe = CompletableFuture.completedFuture(false);
 
     Member(Host host, Sealer sealer, CloudConfig config, int generation, Runnable onReturn) {
@@ -261,7 +262,7 @@ public final class Member {
     private boolean conclude(long number, @Nullable String problem) {
         boolean wasUp;
         synchronized (this) {
-            if (number != probes) {
+            if (number != probes || closed) {
                 return false;
             }
             wasUp = up();
@@ -277,7 +278,13 @@ public final class Member {
         return true;
     }
 
-    synchronized void cancelCalls(String why) {
+    /// Whatever fails from now on says nothing of the cloud.
+    synchronized void close() {
+        closed = true;
+        cancelCalls("The store is closed.");
+    }
+
+    private synchronized void cancelCalls(String why) {
         List.copyOf(calls).forEach(call -> call.cancel(new CloudException(CloudException.Kind.TRANSIENT, why)));
     }
 

@@ -112,6 +112,6 @@ public final class Members implements AutoCloseable {
     @Override
     public void close() {
         watch.close();
-        byName.values().forEach(member -> member.cancelCalls("The store is closed."));
+        byName.values().forEach(Member::close);
     }
 }
