@@ -5,12 +5,15 @@ import static strew.store.TestStore.random;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import strew.store.config.CloudConfig;
 import strew.store.config.Tuning;
+import strew.store.engine.SetClock;
 
 /// An object whose chunks take turns among many packs, as those of a late version do.
 class ScatteredReadTest extends StoreTest {
@@ -18,8 +21,10 @@ class ScatteredReadTest extends StoreTest {
     private static final int SOURCE_BYTES = 2 << 20;
     private static final int PIECE_BYTES = 128 << 10;
 
-    @Test
-    void remoteCloudsGetFewerRequestsWithinTheBudget() {
+    private byte[] whole;
+
+    @BeforeEach
+    void weave() {
         test.tuning =
                 new Tuning(64 << 20, 8 << 20, 4 << 20, Duration.ofSeconds(5), Duration.ofMillis(300), 16 << 20, false);
         test.start();
@@ -33,25 +38,41 @@ class ScatteredReadTest extends StoreTest {
                 woven.put(source, at, PIECE_BYTES);
             }
         }
-        test.put("woven", woven.array());
-
-        int fromDisks = requestsToRead(woven.array(), true);
-        assertThat(requestsToRead(woven.array(), false)).isLessThan(fromDisks * 3 / 4);
+        whole = woven.array();
+        test.put("woven", whole);
     }
 
-    private int requestsToRead(byte[] expected, boolean local) {
+    @Test
+    void remoteCloudsGetFewerRequestsWithinTheBudget() {
+        int fromDisks = requestsToRead(true, Duration.ZERO);
+        assertThat(requestsToRead(false, Duration.ZERO)).isLessThan(fromDisks * 3 / 4);
+    }
+
+    /// Wide ones would keep the client waiting until it gave up.
+    @Test
+    void aSlowLinkKeepsItsWindowsNarrow() {
+        int fromDisks = requestsToRead(true, Duration.ZERO);
+        assertThat(requestsToRead(false, Duration.ofSeconds(1))).isGreaterThanOrEqualTo(fromDisks);
+    }
+
+    private int requestsToRead(boolean local, Duration each) {
+        var clock = new SetClock(Instant.now());
         var requests = new AtomicInteger();
         test.eachCloud = cloud -> new CloudConfig(
                 cloud.name(),
-                new HookedCloud(
-                        cloud.name(),
-                        cloud.cloud(),
-                        (_, call) -> requests.addAndGet(call.startsWith("get packs/") ? 1 : 0)),
+                new HookedCloud(cloud.name(), cloud.cloud(), (_, call) -> {
+                    if (call.startsWith("get packs/")) {
+                        requests.incrementAndGet();
+                        clock.delay(each);
+                    }
+                }),
                 local,
                 0,
                 Duration.ZERO,
                 true);
-        assertThat(test.start().get("woven")).isEqualTo(expected);
+        test.close();
+        test.store = clock.open(test.config());
+        assertThat(test.get("woven")).isEqualTo(whole);
         return requests.get();
     }
 }

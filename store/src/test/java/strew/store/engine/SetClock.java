@@ -3,16 +3,18 @@ package strew.store.engine;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 import strew.store.Store;
 import strew.store.config.StoreConfig;
 import strew.store.runtime.Host;
 import strew.store.runtime.SystemHost;
-/// The real machine, with a calendar that a test moves.
+/// The real machine, with clocks that a test moves.
 
 public final class SetClock implements Host {
     private final Host real = new SystemHost();
+    private final AtomicLong skipped = new AtomicLong();
     private volatile Instant now;
 
     public SetClock(Instant start) {
@@ -27,6 +29,11 @@ public final class SetClock implements Host {
         now = now.plus(time);
     }
 
+    /// Makes whatever is under way seem to take that much longer.
+    public void delay(Duration time) {
+        skipped.addAndGet(time.toNanos());
+    }
+
     @Override
     public Instant now() {
         return now;
@@ -34,7 +41,7 @@ public final class SetClock implements Host {
 
     @Override
     public long nanoTime() {
-        return real.nanoTime();
+        return real.nanoTime() + skipped.get();
     }
 
     @Override
