@@ -19,14 +19,15 @@ record Limits(int connections, Duration idle, Duration head, Duration stall, Dur
     static final int MOST_READ_BYTES = 256 * 1024;
     static final int PIPELINED_REQUESTS = 32;
     static final long LINGER_BYTES = 64L << 20;
+    private static final int FEW_CONNECTIONS = 32;
 
     /// How many bytes a connection may buffer each way. A few get room to run fast; a crowd shares less.
     static int windowBytes(int openConnections) {
-        return openConnections <= 32 ? 1024 * 1024 : openConnections <= 128 ? 256 * 1024 : 32 * 1024;
+        return openConnections <= FEW_CONNECTIONS ? 1024 * 1024 : openConnections <= 128 ? 256 * 1024 : 32 * 1024;
     }
 
     /// The most that one read from the socket takes, which may pass the window. A connection keeps what it began with.
     static int readBytes(int openConnections) {
-        return openConnections <= 32 ? MOST_READ_BYTES : 64 * 1024;
+        return openConnections <= FEW_CONNECTIONS ? MOST_READ_BYTES : 64 * 1024;
     }
 }

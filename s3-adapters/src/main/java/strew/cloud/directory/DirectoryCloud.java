@@ -74,10 +74,7 @@ public final class DirectoryCloud implements Cloud {
                             WRONG_LENGTH,
                             "%s has %d bytes, more than the %d expected".formatted(file, size, maxLength));
                 }
-                // A small one may be the marker, which can be replaced by one of another length.
-                return size < DirectTransfer.LEAST_BYTES
-                        ? Transfers.read(channel, 0, (int) size)
-                        : transfers.read(file, 0, (int) size);
+                return transfers.readWhole(file, channel, (int) size);
             }
         });
     }

@@ -64,8 +64,15 @@ final class Transfers {
         }
     }
 
-    /// The same, through the page cache.
-    static byte[] read(FileChannel channel, long offset, int length) throws IOException {
+    /// Only a large file is opened again. A small one may be the marker, which can be replaced by one of another
+    /// length.
+    byte[] readWhole(Path file, FileChannel opened, int size) throws IOException {
+        try (DirectTransfer transfer = tryDirect(size)) {
+            return transfer != null ? transfer.read(file, 0, size) : read(opened, 0, size);
+        }
+    }
+
+    private static byte[] read(FileChannel channel, long offset, int length) throws IOException {
         byte[] bytes = new byte[length];
         for (int done = 0; done < length; ) {
             int count = channel.read(ByteBuffer.wrap(bytes, done, Math.min(SLICE_BYTES, length - done)), offset + done);
