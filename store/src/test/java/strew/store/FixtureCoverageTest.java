@@ -63,7 +63,7 @@ class FixtureCoverageTest {
                 .toList();
         assertThat("""
                 Sauthority Slast-kit Slast-audit Slast-pool Spublished Sremoved/.+ Sjournal Skeys Sscrub Sschedule
-                D.{8}access D.{8}cors D.{8}tags ph.+ pm.+ md.+ ms.+ mr ljournal llast lkeyring/.+
+                D.{8}access D.{8}cors D.{8}tags ph.+ pm.+ md.+ ms.+ mr ljournal llast Skeyring/.+
                 tobjects tlogical tp.+ tb.+ tn.+ tk.{8}OBJECTS tk.{8}BYTES tk.{8}PART_BYTES tk.{8}CHANGES
                 tk.{8}LAST_WRITE""".split("\\s"))
                 .filteredOn(kind -> keys.stream().noneMatch(key -> key.matches("(?s)" + kind)))

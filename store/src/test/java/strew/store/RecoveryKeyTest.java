@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -29,6 +30,47 @@ class RecoveryKeyTest extends StoreTest {
         assertThat(test.store.status().warnings()).singleElement().asString().contains("strew key retire");
         assertThat(test.loseGateway()).content().isNotEqualTo(Files.readString(old));
         test.recover(old, false);
+        assertThat(test.start().get("k")).isEqualTo(DATA);
+    }
+
+    /// The user's only export may be of the later one.
+    @Test
+    void aRecoveryWithAnEarlierKeyCannotRetireALaterOne() throws IOException {
+        Path old = Files.copy(root.resolve("recovery.key"), root.resolve("old.key"));
+        test.store.upkeep().replaceRecoveryKey();
+        test.put("k", DATA);
+        Path later = test.loseGateway();
+
+        assertThat(test.recover(old, false).warnings())
+                .singleElement()
+                .asString()
+                .contains("replaced by a newer one");
+        assertThat(test.start().store.status().warnings())
+                .singleElement()
+                .asString()
+                .contains("a newer one");
+        assertFails(Reason.REFUSED, "has been replaced", test.store.upkeep()::retireEarlierKeys);
+
+        Files.copy(later, root.resolve("recovery.key"), StandardCopyOption.REPLACE_EXISTING);
+        test.start().store.upkeep().retireEarlierKeys();
+        test.recover(test.loseGateway(), false);
+        assertThat(test.start().get("k")).isEqualTo(DATA);
+    }
+
+    @Test
+    void aLostLaterKeyIsRetiredByMakingAThird() throws IOException {
+        Path old = Files.copy(root.resolve("recovery.key"), root.resolve("old.key"));
+        test.store.upkeep().replaceRecoveryKey();
+        test.put("k", DATA);
+        Path lost = Files.move(test.loseGateway(), root.resolve("lost.key"));
+        test.recover(old, false);
+
+        test.start().store.upkeep().replaceRecoveryKey();
+        test.store.upkeep().retireEarlierKeys();
+
+        Path third = test.loseGateway();
+        assertFails(Reason.REFUSED, "not this store's recovery key", () -> test.recover(lost, false));
+        assertThat(test.recover(third, false).warnings()).isEmpty();
         assertThat(test.start().get("k")).isEqualTo(DATA);
     }
 

@@ -155,6 +155,7 @@ public final class Recovery {
         });
         derive(catalog, Inventory.of(catalog), Usage::count);
         KeyKeeper.save(catalog, keys.key(), keys.wrapped());
+        KeyKeeper.advice(catalog, keys.key().id()).ifPresent(warnings::add);
         return warnings;
     }
 

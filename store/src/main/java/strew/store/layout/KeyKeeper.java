@@ -7,12 +7,12 @@ import com.google.common.collect.Lists;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobInfo;
@@ -41,7 +41,8 @@ import strew.store.runtime.Host;
 
 /// Keeps the wrapped keyring in the catalog and on every cloud, with the escrow's shares if there is one.
 public final class KeyKeeper {
-    private static final Key WRAPPED = Table.LOCAL.key().with("keyring/");
+    /// Journalled, so that a recovery with an earlier key knows of the later ones.
+    private static final Key WRAPPED = Table.SETTING.key().with("keyring/");
 
     private static final int MAX_BLOB_BYTES = 1 << 20;
 
@@ -82,7 +83,8 @@ public final class KeyKeeper {
                     "%s is not this store's recovery key. Keep it, since it may be another store's, and %s.",
                     config.recoveryKeyFile(),
                     cluster.shared()
-                            ? "check that [catalog] names the right database"
+                            ? "copy the store's newest key here. If this is the newest, check that [catalog] names the right database,"
+                                    + " and run `strew recover` if that has lost changes"
                             : "put the right one in its place");
         }
         try {
@@ -133,32 +135,38 @@ public final class KeyKeeper {
         try {
             members.forEach(member -> check(member, ledger::ensureLease));
             ledger.flush();
-            KeyRoster roster = ledger.read(KeyRoster::stored);
-            // Another gateway may make a key meanwhile. It enters the roster before it reaches a cloud.
-            Predicate<String> retired = id ->
-                    roster.hasRetired(id) && ledger.read(KeyRoster::stored).hasRetired(id);
             // Until every cloud has its new share, the old ones may be the only set that is enough.
             boolean reshared = members.size() == config.clouds().size();
-            members.forEach(member -> deleteOutdated(member, ledger, retired, reshared));
+            members.forEach(member -> deleteOutdated(member, ledger, reshared));
         } finally {
             lock.unlock();
         }
     }
 
-    private void deleteOutdated(Member member, Ledger ledger, Predicate<String> retired, boolean reshared) {
+    private void deleteOutdated(Member member, Ledger ledger, boolean reshared) {
         Set<String> kept = blobs(current, member.name()).keySet();
         for (String prefix : List.of(RecoveryKey.KEYRING_PREFIX, Escrow.PREFIX)) {
-            for (BlobInfo blob : member.await(cloud -> Listings.all(cloud, prefix))) {
+            List<BlobInfo> listed = member.await(cloud -> Listings.all(cloud, prefix));
+            // After the listing: another gateway may be making a key, which enters the roster before it reaches a
+            // cloud.
+            KeyRoster roster = ledger.read(KeyRoster::stored);
+            for (BlobInfo blob : listed) {
                 String rest = blob.name().substring(prefix.length());
-                boolean outdated = rest.matches("[0-9a-f]{16}(-[0-9a-f]{16})?")
-                        && (retired.test(rest.substring(0, 16))
-                                || (prefix.equals(Escrow.PREFIX) && (reshared || !config.escrow())));
-                if (outdated && !kept.contains(blob.name())) {
-                    ledger.ensureLease();
-                    member.delete(blob.name());
+                if (rest.matches("[0-9a-f]{16}(-[0-9a-f]{16})?") && !kept.contains(blob.name())) {
+                    String id = rest.substring(0, 16);
+                    if (roster.hasRetired(id) || (prefix.equals(Escrow.PREFIX) && unneeded(roster, id, reshared))) {
+                        ledger.flush(); // Another gateway's change to the roster may not be on the clouds yet.
+                        ledger.ensureLease();
+                        member.delete(blob.name());
+                    }
                 }
             }
         }
+    }
+
+    /// Whether a key's shares can go. Those of a later key stay, since the gateway that has it deletes this one's.
+    private boolean unneeded(KeyRoster roster, String id, boolean reshared) {
+        return !config.escrow() || (reshared && roster.after(current.key().id()).noneMatch(id::equals));
     }
 
     /// Makes a new recovery key, over a keyring with a new key. The earlier ones work until they are retired.
@@ -176,7 +184,10 @@ public final class KeyKeeper {
                 blobs(next, member.name())
                         .forEach((name, blob) -> member.await(cloud -> member.put(cloud, name, BlobContent.of(blob))));
             }
-            save(cluster.catalog(), key, next.wrapped());
+            ledger.change(transaction -> {
+                transaction.write(WRAPPED.with(current.key().id()), current.wrapped());
+                transaction.write(WRAPPED.with(key.id()), next.wrapped());
+            });
             key.write(config.recoveryKeyFile());
             keyring.adopt(longer);
             current = next;
@@ -220,9 +231,29 @@ public final class KeyKeeper {
         }
     }
 
+    /// What the user has yet to do about the store's recovery keys, given the one at hand.
+    public static Optional<String> advice(Lookup catalog, String keyId) {
+        if (replaced(catalog, keyId)) {
+            return Optional.of("This recovery key has been replaced by a newer one: put that in its place, or if it"
+                    + " is lost, run `strew key replace` again.");
+        }
+        return KeyRoster.stored(catalog).recoveryKeys().size() > 1
+                ? Optional.of(
+                        "An earlier recovery key still works: keep a new export safe, and then run `strew key retire`.")
+                : Optional.empty();
+    }
+
+    public Optional<String> advice() {
+        return advice(cluster.catalog(), current.key().id());
+    }
+
     /// A key whose making failed is in the roster too, but was never saved.
+    private static boolean replaced(Lookup catalog, String keyId) {
+        return KeyRoster.stored(catalog).after(keyId).anyMatch(id -> catalog.get(WRAPPED.with(id)) != null);
+    }
+
     private void requireNewest(Lookup catalog) {
-        if (KeyRoster.stored(catalog).after(current.key().id()).anyMatch(id -> catalog.get(WRAPPED.with(id)) != null)) {
+        if (replaced(catalog, current.key().id())) {
             throw StoreException.refused(
                     "This gateway's recovery key has been replaced: put the newer one in %s and restart it, or else run"
                             + " `strew key replace` again.",

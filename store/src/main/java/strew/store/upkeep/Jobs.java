@@ -30,7 +30,6 @@ import strew.store.config.StoreConfig;
 import strew.store.journal.JournalClouds;
 import strew.store.layout.CloudRecord;
 import strew.store.layout.ConfigCheck;
-import strew.store.layout.KeyRoster;
 import strew.store.names.BucketRecord;
 import strew.store.pack.Indexer;
 import strew.store.publish.Publisher;
@@ -133,10 +132,7 @@ public final class Jobs implements Upkeep, AutoCloseable {
             warnings.add("The journal is moving to other clouds, and until then needs %s."
                     .formatted(journal.quorum().describe()));
         }
-        if (KeyRoster.stored(plant.ledger().latest()).recoveryKeys().size() > 1) {
-            warnings.add(
-                    "An earlier recovery key still works: keep a new export safe, and then run `strew key retire`.");
-        }
+        plant.keys().advice().ifPresent(warnings::add);
         if (Indexer.incomplete(plant.ledger().latest())) {
             warnings.add("Some packs' tables could not be read since the recovery: their objects are unavailable.");
         }
