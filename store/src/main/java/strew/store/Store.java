@@ -24,6 +24,9 @@ public interface Store extends AutoCloseable {
     /// Whether the catalog answered a moment ago.
     boolean reachesCatalog();
 
+    /// Whether it has been superseded or is behind the clouds, and so refuses reads and writes for good.
+    boolean stopped();
+
     /// Ends when the other gateways have expelled this one. It then changes nothing: close it, and open it again.
     CompletableFuture<Void> expelled();
 

@@ -27,6 +27,7 @@ import strew.store.StoreException.Reason;
 import strew.store.config.DatabaseConfig;
 import strew.store.config.DedupScope;
 import strew.store.engine.Stores;
+import strew.store.keys.RecoveryKey;
 import strew.testbed.Postgres;
 
 /// Stores that share a real database, and the ways into it and out of it.
@@ -149,6 +150,50 @@ class GatewaysTest {
         other.recover(root.resolve("recovery.key"), false);
         assertThat(other.start().get("before")).isEqualTo(DATA);
         assertThat(other.get("after")).isEqualTo(MORE);
+    }
+
+    @Test
+    void aDatabaseThatIsBehindIsNotServedWhileTheCloudsCannotSaySo() throws Exception {
+        TestStore gateway = gateway().start().withBucket();
+        gateway.close();
+        server.sql(database.url(), "CREATE TABLE earlier AS SELECT * FROM strew_catalog");
+        gateway.start().put("after", MORE);
+        gateway.close();
+        server.sql(database.url(), "TRUNCATE strew_catalog; INSERT INTO strew_catalog SELECT * FROM earlier");
+        gateway.cloudNames.forEach(gateway::toggle);
+
+        assertFails(
+                Reason.UNAVAILABLE, "catalog is current", () -> gateway.start().get("after"));
+        assertThat(gateway.store.stopped()).isFalse();
+
+        gateway.cloudNames.forEach(gateway::toggle);
+        assertFails(Reason.UNAVAILABLE, "behind the clouds", () -> gateway.get("after"));
+        assertThat(gateway.store.stopped()).isTrue();
+    }
+
+    @Test
+    void theShipperLeavesALaterKeyInEscrow() throws Exception {
+        TestStore shipper = gateway();
+        shipper.escrow = true;
+        shipper.start().close();
+        Files.copy(root.resolve("recovery.key"), root.resolve("old.key"));
+        shipper.start().store.upkeep().replaceRecoveryKey();
+        shipper.close();
+        String later = RecoveryKey.read(root.resolve("recovery.key")).id();
+        var tidied = new CompletableFuture<Void>();
+        shipper.keyFile = "old.key";
+        shipper.eachCloud = HookedCloud.with((cloud, call) -> {
+            if (call.equals("list escrow/") && cloud.equals("d")) {
+                tidied.complete(null);
+            }
+        });
+
+        shipper.start();
+
+        assertThat(tidied).succeedsWithin(Duration.ofSeconds(60));
+        assertThat(shipper.files("a", "escrow"))
+                .hasSize(2)
+                .anyMatch(file -> file.toString().contains(later));
     }
 
     @Test

@@ -158,6 +158,7 @@ class RecoveryTest extends StoreTest {
         test.state = "image";
         test.pools = List.of(test.pools.getFirst(), TestStore.pool("new", 3, test.cloudNames, DedupScope.GLOBAL));
         test.start();
+        assertFails(UNAVAILABLE, "catalog is current", () -> test.get("absent, as far as it knows"));
         test.cloudNames.forEach(test::toggle);
         test.store.status();
         assertFails(UNAVAILABLE, "behind the clouds", () -> test.put("other", DATA));

@@ -17,6 +17,9 @@ final class StatusRoutes {
         if (!service.store().reachesCatalog()) {
             throw new Refusal(Code.UNAVAILABLE, "The catalog's database does not answer.");
         }
+        if (service.store().stopped()) {
+            throw new Refusal(Code.UNAVAILABLE, "This gateway has stopped serving: `strew status` says why.");
+        }
         return Map.of("ready", true);
     }
 

@@ -70,6 +70,11 @@ record AdvisedStore(Store store, Advice advice) implements Store {
     }
 
     @Override
+    public boolean stopped() {
+        return store.stopped();
+    }
+
+    @Override
     public CompletableFuture<Void> expelled() {
         return store.expelled();
     }

@@ -78,6 +78,11 @@ public final class Alone implements Cluster {
     }
 
     @Override
+    public boolean steadySince(long moment) {
+        return true;
+    }
+
+    @Override
     public CompletableFuture<Void> expelled() {
         return new CompletableFuture<>();
     }

@@ -63,6 +63,10 @@ public interface Cluster extends AutoCloseable {
     /// Whether the catalog answered a moment ago.
     boolean inTouch();
 
+    /// Whether the catalog has been in sight ever since a [strew.store.runtime.Host#nanoTime]. Only then would this
+    /// gateway have seen what it committed, and so have noticed its loss.
+    boolean steadySince(long moment);
+
     /// Ends when this gateway finds that it has been expelled.
     CompletableFuture<Void> expelled();
 

@@ -30,6 +30,7 @@ import strew.store.runtime.Loop;
 public final class Membership implements Cluster {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
     private static final Duration TICK = Duration.ofMillis(200);
+    private static final Duration LAPSE = Duration.ofSeconds(2);
 
     private final Host host;
     private final long id;
@@ -52,6 +53,8 @@ public final class Membership implements Cluster {
     private long beats;
     private long beatAt;
     private volatile boolean cutOff;
+    private volatile long touchedAt;
+    private volatile long lapsedAt;
 
     private Membership(Host host, Catalog shared, String layout) {
         this.host = host;
@@ -64,6 +67,8 @@ public final class Membership implements Cluster {
         this.vigil = new Vigil(catalog);
         this.loop = new Loop(host, "heartbeat", this::tick);
         this.beatAt = host.nanoTime() - Vigil.BEAT.toNanos();
+        this.touchedAt = host.nanoTime();
+        this.lapsedAt = touchedAt;
     }
 
     /// Joins, unless a gateway is running whose `layout` is another.
@@ -144,6 +149,10 @@ public final class Membership implements Cluster {
             if (cutOff) {
                 LOG.info("The catalog's database answers again.");
             }
+            if (lapsing()) {
+                lapsedAt = host.nanoTime();
+            }
+            touchedAt = host.nanoTime();
             cutOff = false;
         } catch (StoreException e) {
             vigil.forgive();
@@ -291,6 +300,15 @@ public final class Membership implements Cluster {
     @Override
     public boolean inTouch() {
         return !cutOff;
+    }
+
+    @Override
+    public boolean steadySince(long moment) {
+        return !lapsing() && lapsedAt - moment <= 0;
+    }
+
+    private boolean lapsing() {
+        return cutOff || host.passed(touchedAt, LAPSE);
     }
 
     @Override

@@ -194,6 +194,11 @@ public final class Engine implements Store {
     }
 
     @Override
+    public boolean stopped() {
+        return parts.ledger().stopped() != null;
+    }
+
+    @Override
     public CompletableFuture<Void> expelled() {
         return parts.cluster().expelled();
     }

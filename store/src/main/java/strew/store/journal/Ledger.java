@@ -21,6 +21,7 @@ public final class Ledger implements AutoCloseable {
     private final Catalog catalog;
     private final JournalClouds clouds;
     private final Shipping shipping;
+    private final Vouching vouching;
 
     public Ledger(Host host, Cluster cluster, JournalClouds clouds, Tuning tuning) {
         this.catalog = cluster.catalog();
@@ -28,11 +29,12 @@ public final class Ledger implements AutoCloseable {
         this.shipping = cluster instanceof Membership membership
                 ? new Relay(host, membership, clouds, tuning)
                 : new Writer(host, catalog, Readers::new, clouds, tuning);
+        this.vouching = new Vouching(host, cluster, clouds, shipping::state);
     }
 
     /// Fails with `REFUSED` if the clouds hold writes that this catalog lacks.
     public void checkNotBehind() {
-        Takeover.checkNotBehind(clouds, shipping::state);
+        vouching.look();
     }
 
     /// Takes an epoch in the background. Reads are served meanwhile, and writes wait.
@@ -71,6 +73,27 @@ public final class Ledger implements AutoCloseable {
     public Published published() {
         checkRunning(); // A superseded gateway would call a newer object absent.
         return shipping.published();
+    }
+
+    /// As [#published], but only once the clouds have shown that the catalog is not behind them. Objects are read so.
+    /// Users, tokens and settings are not, since a gateway must be run while its clouds are down.
+    public Published vouched() {
+        Published state = published();
+        try {
+            if (!readOnly()) {
+                vouching.require();
+            }
+            return state;
+        } catch (RuntimeException e) {
+            state.close();
+            throw e;
+        }
+    }
+
+    public <T> T readVouched(Function<View, T> reader) {
+        try (Published state = vouched()) {
+            return reader.apply(state.view());
+        }
     }
 
     /// A state that is on the clouds, and no older than any that users have seen. The caller closes it.
@@ -142,9 +165,15 @@ public final class Ledger implements AutoCloseable {
         shipping.ensureLease();
     }
 
+    /// Why this gateway will neither read nor write again, if so.
+    public @Nullable StoreException stopped() {
+        StoreException stopped = shipping.stopped();
+        return stopped != null ? stopped : vouching.behind();
+    }
+
     /// Why writes are failing, if they are.
     public @Nullable String problem() {
-        StoreException stopped = shipping.stopped();
+        StoreException stopped = stopped();
         return stopped != null ? stopped.getMessage() : shipping.problem();
     }
 
@@ -158,7 +187,7 @@ public final class Ledger implements AutoCloseable {
     }
 
     private void checkRunning() {
-        StoreException stopped = shipping.stopped();
+        StoreException stopped = stopped();
         if (stopped != null) {
             throw new StoreException(stopped.reason(), stopped.getMessage());
         }

@@ -86,7 +86,8 @@ public final class CatalogObjects implements StoredObjects {
     @Override
     public Chunking chunking(String bucket) {
         return names.pools()
-                .withId(ledger.read(view -> BucketRecord.require(view, bucket)).pool())
+                .withId(ledger.readVouched(view -> BucketRecord.require(view, bucket))
+                        .pool())
                 .chunking();
     }
 
@@ -112,13 +113,13 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public ObjectInfo head(String bucket, String key, @Nullable String version) {
-        Namespace.Named found = ledger.read(view -> require(view, bucket, key, version));
+        Namespace.Named found = ledger.readVouched(view -> require(view, bucket, key, version));
         return found.record().info(key, found.parts());
     }
 
     @Override
     public @Nullable ObjectInfo find(String bucketName, String key, @Nullable String version) {
-        try (var state = ledger.published()) {
+        try (var state = ledger.vouched()) {
             BucketRecord bucket = BucketRecord.require(state.view(), bucketName);
             ObjectRows.Found found = version == null
                     ? ObjectRows.latest(state.view(), bucket, key)
@@ -227,7 +228,7 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public Listing<ObjectInfo> list(String bucket, ListQuery query) {
-        return ledger.read(view -> {
+        return ledger.readVouched(view -> {
             Key objects = BucketRecord.require(view, bucket).objects();
             Function<Row, String> keyOf = row -> row.key().textAfter(objects);
             return new Pager<>(
@@ -241,7 +242,7 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public Listing<Listed> listVersions(String bucket, ListQuery query, @Nullable String afterVersion) {
-        return ledger.read(
+        return ledger.readVouched(
                 view -> new VersionListing(view, BucketRecord.require(view, bucket)).page(query, afterVersion));
     }
 }

@@ -21,7 +21,7 @@ final class Turn {
         if (wentBack) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE,
-                    "The catalog's database has lost changes that it had committed.");
+                    "The catalog's database may have lost changes that it had committed.");
         }
         return seen.count();
     }
