@@ -221,11 +221,7 @@ class ClusterTest {
         Gateway first = cluster.gateway(0);
         Model.refused(503, () -> first.get("before the restart"));
         Model.refused(503, () -> cluster.gateway(1).put("during the restart", new byte[1]));
-        Eventually.until("the probe gives the reason", () -> {
-            Wire.Reply ready =
-                    Wire.exchange(first.adminUrl(), "GET /readyz HTTP/1.1\r\nHost: strew\r\n\r\n", new byte[0]);
-            return ready.status() == 503 && new String(ready.body(), UTF_8).contains("database does not answer");
-        });
+        awaitUnready(first, "database does not answer");
         cluster.postgres().restart();
 
         for (Gateway gateway : cluster.all()) {
@@ -234,8 +230,40 @@ class ClusterTest {
         }
     }
 
+    /// Swapping the table's rows stands in for the failover, and for the old primary's return.
     @Test
     @Order(8)
+    void aReplicaThatIsBehindIsNotServedEvenByAGatewayThatSawNothingLater() throws Exception {
+        int place = cluster.awaitShipper();
+        Gateway shipper = cluster.gateway(place);
+        Gateway unaware = cluster.gateway((place + 1) % Cluster.SIZE);
+        String swap = "LOCK strew_catalog; CREATE TABLE %s AS TABLE strew_catalog; TRUNCATE strew_catalog;"
+                + " INSERT INTO strew_catalog TABLE %s";
+        unaware.signal("STOP");
+        cluster.postgres().sql(cluster.database(), "CREATE TABLE replica AS TABLE strew_catalog");
+        MODEL.put(shipper, "before the failover", KIB);
+        cluster.postgres().sql(cluster.database(), swap.formatted("old_primary", "replica"));
+
+        Eventually.until(
+                "the status gives the reason",
+                () -> SANDBOX.strew("status", "--dir", cluster.directory(place).toString())
+                        .err()
+                        .contains("behind the clouds"));
+        Model.refused(503, () -> shipper.get("before the failover"));
+        Thread.sleep(Duration.ofSeconds(2)); // A shorter absence goes unremarked.
+        unaware.signal("CONT");
+        Model.refused(503, () -> unaware.get("before the failover"));
+        awaitUnready(unaware, "");
+
+        cluster.postgres().sql(cluster.database(), swap.formatted("abandoned", "old_primary"));
+        for (Gateway gateway : cluster.all()) {
+            Eventually.until("writes succeed", () -> KEYS.put(S3Http.of(gateway), "after-the-failover") != null);
+            MODEL.assertReadable(gateway);
+        }
+    }
+
+    @Test
+    @Order(9)
     void aLostDatabaseIsRebuiltFromTheClouds() throws Exception {
         AwsBasicCredentials carol = addUser("carol");
         MODEL.put(cluster.gateway(1), "last but one", 100 * KIB);
@@ -261,6 +289,14 @@ class ClusterTest {
                     .isNotNull();
         }
         KEYS.assertLinearizable();
+    }
+
+    private static void awaitUnready(Gateway gateway, String saying) throws Exception {
+        Eventually.until("the probe fails", () -> {
+            Wire.Reply ready =
+                    Wire.exchange(gateway.adminUrl(), "GET /readyz HTTP/1.1\r\nHost: strew\r\n\r\n", new byte[0]);
+            return ready.status() == 503 && new String(ready.body(), UTF_8).contains(saying);
+        });
     }
 
     private static AdminApi admin(int place) {

@@ -30,10 +30,14 @@ public final class AdminHandler implements Handler {
     private static final Token ROOT = new Token(User.ROOT, Instant.EPOCH, false);
 
     private final Supplier<Optional<Service>> serving;
+    private final Supplier<Optional<String>> absence;
     private final byte[] rootToken;
 
     /// `serving` gives the service while S3 requests are served, and nothing before or after.
-    public AdminHandler(Supplier<Optional<Service>> serving, String rootToken) {
+    ///
+    /// @param absence why there is none, if that is a fault. Only a caller with a token is told.
+    public AdminHandler(Supplier<Optional<Service>> serving, Supplier<Optional<String>> absence, String rootToken) {
+        this.absence = absence;
         this.serving = serving;
         this.rootToken = rootToken.getBytes(UTF_8);
     }
@@ -112,7 +116,11 @@ public final class AdminHandler implements Handler {
     private Call read(Exchange exchange, Target target, Route route, @Nullable Token token) throws IOException {
         Object body = Json.readRequest(exchange.body(), route.body());
         Map<String, String> variables = route.match(target.segments()).orElseThrow();
-        return new Call(serving.get(), exchange, token, variables, target.query(), body, null);
+        Optional<Service> service = serving.get();
+        if (token != null && service.isEmpty()) {
+            throw absence.get().map(why -> new Refusal(Code.UNAVAILABLE, why)).orElseGet(Call::notServing);
+        }
+        return new Call(service, exchange, token, variables, target.query(), body, null);
     }
 
     /// The data directory's token needs nothing of the store, so it works when the store cannot be read.

@@ -24,7 +24,7 @@ record Call(
         @Nullable Change change) {
 
     static Refusal notServing() {
-        return new Refusal(Code.UNAVAILABLE, "The server is starting or stopping.");
+        return new Refusal(Code.UNAVAILABLE, "The server is starting or stopping, or cannot join its store.");
     }
 
     Service service() {

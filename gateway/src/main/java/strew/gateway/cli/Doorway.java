@@ -8,20 +8,19 @@ import java.util.concurrent.TimeoutException;
 import strew.gateway.http.BadRequestException;
 import strew.gateway.http.Exchange;
 import strew.gateway.http.Handler;
+import strew.gateway.s3.S3Handler;
 
 /// Holds early requests until the store is open. It lets the port be taken first, so that a busy port is found before
 /// anything is written to the clouds.
 final class Doorway implements Handler {
     private static final int PATIENCE_SECONDS = 20;
-    private static final Handler UNAVAILABLE = exchange -> {
-        exchange.responseHeaders().set("Retry-After", 1);
-        exchange.respond(503);
-    };
+    private static final Handler UNAVAILABLE = S3Handler::turnAway;
 
     private volatile CompletableFuture<Handler> handler = new CompletableFuture<>();
 
     void open(Handler opened) {
         handler.complete(opened);
+        handler = CompletableFuture.completedFuture(opened);
     }
 
     /// Holds requests again, while the store is opened anew.
@@ -29,7 +28,7 @@ final class Doorway implements Handler {
         handler = new CompletableFuture<>();
     }
 
-    /// Turns the waiting requests away, unless it is already open.
+    /// Turns requests away until it is opened, unless it is open already.
     void giveUp() {
         handler.complete(UNAVAILABLE);
     }

@@ -26,6 +26,7 @@ import strew.gateway.config.Configuration;
 import strew.gateway.cost.Billing;
 import strew.gateway.http.HttpServer;
 import strew.gateway.http.Transport;
+import strew.gateway.monitor.Absence;
 import strew.gateway.monitor.Monitor;
 import strew.gateway.monitor.Requests;
 import strew.gateway.s3.Credentials;
@@ -93,8 +94,12 @@ final class ServeCommand implements Callable<Integer> {
                     options.domains());
             Configuration configuration = directory.configuration(environment);
             var secrets = new Secrets(directory, environment);
-            var adminHandler = new AdminHandler(() -> Optional.ofNullable(serving), secrets.get(Secret.ADMIN_TOKEN));
-            try (HttpServer s3 = ListenAddress.listen(listen, "--listen", transport, requests.around("s3", doorway));
+            var absence = new Absence(configuration.alerts());
+            var adminHandler = new AdminHandler(
+                    () -> Optional.ofNullable(serving), absence::message, secrets.get(Secret.ADMIN_TOKEN));
+            try (absence;
+                    HttpServer s3 =
+                            ListenAddress.listen(listen, "--listen", transport, requests.around("s3", doorway));
                     HttpServer admin = ListenAddress.listen(
                             adminListen, "--admin-listen", transport, requests.around("admin", adminHandler))) {
                 if (certificates != null) {
@@ -118,7 +123,7 @@ final class ServeCommand implements Callable<Integer> {
                         endpoints.warnings(s3.address()).forEach(log::warn);
                         greet(ports.greeting(), newStore);
                     });
-                    rejoinUntilStopped(directory, ports);
+                    rejoinUntilStopped(directory, ports, absence);
                 } finally {
                     doorway.giveUp();
                 }
@@ -176,18 +181,19 @@ final class ServeCommand implements Callable<Integer> {
     }
 
     /// The configuration and the key are read afresh, since a change to them may be why it was expelled.
-    private void rejoinUntilStopped(DataDirectory directory, Ports ports) throws InterruptedException {
+    private void rejoinUntilStopped(DataDirectory directory, Ports ports, Absence absence) throws InterruptedException {
         var backoff = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(10));
         while (!stop.isDone()) {
             try {
-                serve(
-                        directory,
-                        Configuration.read(directory.config(), System.getenv()),
-                        ports,
-                        () -> log.info("This gateway has joined again."));
+                serve(directory, Configuration.read(directory.config(), System.getenv()), ports, () -> {
+                    log.info("This gateway has joined again.");
+                    absence.ended();
+                });
                 backoff.reset();
             } catch (IOException | StoreException | ConfigException e) {
                 log.warn("This gateway cannot join, and will try again. {}", Failures.sentence(e));
+                absence.goesOn(Failures.sentence(e));
+                doorway.giveUp();
                 stop.copy()
                         .completeOnTimeout(null, backoff.afterFailure().toMillis(), TimeUnit.MILLISECONDS)
                         .join();

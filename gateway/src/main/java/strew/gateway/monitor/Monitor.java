@@ -31,7 +31,7 @@ public final class Monitor implements AutoCloseable {
     private final Map<String, CloudSpec> clouds;
     private final Alerts alerts;
     private final Disks disks = new Disks();
-    private final @Nullable Webhook webhook;
+    private final Herald herald;
     private final Thread watcher;
     private @Nullable Metrics metrics;
     private List<BucketSettings.Details> watched = List.of();
@@ -51,10 +51,8 @@ public final class Monitor implements AutoCloseable {
         this.jobs = jobs;
         this.state = state;
         this.clouds = clouds;
-        this.alerts = new Alerts(settings, this::tell);
-        this.webhook = settings.webhook() == null
-                ? null
-                : new Webhook(settings.webhook(), Duration.ofSeconds(10), Duration.ofSeconds(2));
+        this.herald = new Herald(settings);
+        this.alerts = new Alerts(settings, herald);
         Duration rest = Comparators.min(
                 LONGEST_REST, Comparators.max(SHORTEST_REST, settings.downFor().dividedBy(4)));
         this.watcher = Thread.ofVirtual().name("monitor").start(() -> watch(rest));
@@ -71,20 +69,12 @@ public final class Monitor implements AutoCloseable {
         if (metrics == null) {
             metrics = new Metrics(requests.registry());
         }
-        return metrics.scrape(reading, alerts.evaluate(reading), webhook == null ? 0 : webhook.dropped());
+        return metrics.scrape(reading, alerts.evaluate(reading), herald.dropped());
     }
 
     /// Posts a test notice, and gives a sentence if that fails.
     public Optional<String> testWebhook() {
-        if (webhook == null) {
-            return Optional.of("The server was started with no webhook in its [alerts] table.");
-        }
-        try {
-            return webhook.test().map(why -> "The webhook did not take the test: " + why + ".");
-        } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
-            return Optional.of("The server is stopping.");
-        }
+        return herald.test();
     }
 
     private void watch(Duration rest) {
@@ -125,25 +115,12 @@ public final class Monitor implements AutoCloseable {
         return new Reading(Instant.now(), store.meters().vitals(), jobs.get(), disks.free(folders), watched, overdue);
     }
 
-    private void tell(Alert alert, boolean firing) {
-        if (firing) {
-            log.warn("Alert {} is firing. {}", alert.name(), alert.message());
-        } else {
-            log.info("Alert {} is resolved. It was: {}", alert.name(), alert.message());
-        }
-        if (webhook != null) {
-            webhook.send(alert, firing);
-        }
-    }
-
     /// Once this returns, the store is left alone.
     @Override
     public synchronized void close() {
         closed = true;
         watcher.interrupt();
-        if (webhook != null) {
-            webhook.close();
-        }
+        herald.close();
         if (metrics != null) {
             metrics.close();
         }

@@ -116,6 +116,14 @@ public final class S3Handler implements Handler {
         fail(exchange, Failures.of(problem), Map.of());
     }
 
+    /// Answers in place of a handler, while there is no store.
+    public static void turnAway(Exchange exchange) throws IOException {
+        fail(
+                exchange,
+                S3Error.SERVICE_UNAVAILABLE.because("This gateway is not serving. Its log gives the cause."),
+                Map.of("Retry-After", "1"));
+    }
+
     private void dispatch(Operation.Authorised operation, Call call) throws IOException {
         switch (operation) {
             case Operation.ListBuckets _ -> buckets.list(call);

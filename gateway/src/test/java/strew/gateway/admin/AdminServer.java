@@ -69,7 +69,7 @@ abstract class AdminServer {
                 store, jobs, ROOT_ACCESS_KEY, clouds, monitor, new Billing(directory.resolve("prices.toml"), specs));
         server = HttpServer.start(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                new AdminHandler(() -> Optional.ofNullable(service), ROOT_TOKEN));
+                new AdminHandler(() -> Optional.ofNullable(service), Optional::empty, ROOT_TOKEN));
         http = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .proxy(HttpClient.Builder.NO_PROXY)
