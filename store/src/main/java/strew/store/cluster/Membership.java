@@ -149,10 +149,11 @@ public final class Membership implements Cluster {
             if (cutOff) {
                 LOG.info("The catalog's database answers again.");
             }
+            long now = host.nanoTime(); // First, so that a freeze just here is a lapse too.
             if (lapsing()) {
-                lapsedAt = host.nanoTime();
+                lapsedAt = now;
             }
-            touchedAt = host.nanoTime();
+            touchedAt = now;
             cutOff = false;
         } catch (StoreException e) {
             vigil.forgive();

@@ -142,7 +142,7 @@ public final class Opening {
         Quorum quorum = ConfigCheck.journalQuorum(config).joinedWith(Quorum.stored(catalog));
         JournalClouds journal =
                 new JournalClouds(host, members, sealer, quorum, config.tuning().writeDeadline());
-        Ledger ledger = new Ledger(host, cluster, journal, config.tuning());
+        Ledger ledger = new Ledger(host, cluster, journal, config);
         closers.push(ledger::close);
         PoolLayout layout = new PoolLayout(host, catalog, config.pools());
 

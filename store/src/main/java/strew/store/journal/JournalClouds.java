@@ -18,6 +18,7 @@ import strew.store.runtime.Host;
 /// Writes and reads the journal's blobs: compressed, sealed, and whole on every journal cloud.
 public final class JournalClouds {
     static final int MAX_BLOB_BYTES = 64 << 20;
+    private static final Duration MOMENT = Duration.ofMillis(500);
 
     private final Host host;
     private final Members members;
@@ -51,6 +52,11 @@ public final class JournalClouds {
         return members.all().stream()
                 .filter(member -> quorum.includes(member.name()))
                 .toList();
+    }
+
+    /// All the store's clouds, those without the journal too.
+    List<Member> everyMember() {
+        return members.all();
     }
 
     void requireUp() {
@@ -90,6 +96,11 @@ public final class JournalClouds {
         }
         puts.require(quorum, needs());
         return puts.answered();
+    }
+
+    /// Waits only for as many clouds as hold every acknowledged write between them, and a moment for the rest.
+    <T> Fanout<T> askBriefly(Fanout.Call<T> call) {
+        return Fanout.all(host, members(), call, quorum::overlappedBy, MOMENT);
     }
 
     <T> Fanout<T> ask(List<Member> targets, Fanout.Call<T> call) {

@@ -11,6 +11,7 @@ import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
 import strew.store.cluster.Cluster;
 import strew.store.cluster.Membership;
+import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
 import strew.store.runtime.Host;
 
@@ -23,13 +24,14 @@ public final class Ledger implements AutoCloseable {
     private final Shipping shipping;
     private final Vouching vouching;
 
-    public Ledger(Host host, Cluster cluster, JournalClouds clouds, Tuning tuning) {
+    public Ledger(Host host, Cluster cluster, JournalClouds clouds, StoreConfig config) {
+        Tuning tuning = config.tuning();
         this.catalog = cluster.catalog();
         this.clouds = clouds;
         this.shipping = cluster instanceof Membership membership
                 ? new Relay(host, membership, clouds, tuning)
                 : new Writer(host, catalog, Readers::new, clouds, tuning);
-        this.vouching = new Vouching(host, cluster, clouds, shipping::state);
+        this.vouching = new Vouching(host, cluster, clouds, shipping::state, config.pools());
     }
 
     /// Fails with `REFUSED` if the clouds hold writes that this catalog lacks.

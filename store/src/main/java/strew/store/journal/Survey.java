@@ -43,8 +43,17 @@ final class Survey {
     private final NavigableSet<String> manifests = new TreeSet<>();
 
     Survey(JournalClouds clouds, List<Member> members) {
+        this(clouds, clouds.ask(members, Survey::list));
+    }
+
+    /// One that a slow cloud does not hold up.
+    static Survey brief(JournalClouds clouds) {
+        return new Survey(clouds, clouds.askBriefly(Survey::list));
+    }
+
+    private Survey(JournalClouds clouds, Fanout<Map<String, Long>> listings) {
         this.clouds = clouds;
-        this.lengths = clouds.ask(members, Survey::list).answers();
+        this.lengths = listings.answers();
         for (Map<String, Long> listing : lengths.values()) {
             for (String name : listing.keySet()) {
                 Position position = positionOf(name);

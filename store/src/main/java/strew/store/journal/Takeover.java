@@ -23,12 +23,8 @@ final class Takeover {
     /// Fails with `REFUSED` if the clouds that answer show writes that this catalog lacks. Writes nothing.
     ///
     /// The state is asked for after the listing, so a shipper that runs meanwhile does not look like a stranger.
-    ///
-    /// @return whether enough clouds answered to have shown any such write
-    static boolean checkNotBehind(JournalClouds clouds, Supplier<JournalState> state) {
-        Survey survey = new Survey(clouds, clouds.members());
+    static void checkNotBehind(Survey survey, Supplier<JournalState> state) {
         ownTip(survey, state.get());
-        return clouds.quorum().overlappedBy(survey.witnesses());
     }
 
     /// Takes an epoch, and leaves the head where the epoch's first segment must follow on.
