@@ -26,7 +26,7 @@ import strew.gateway.config.Configuration;
 import strew.gateway.cost.Billing;
 import strew.gateway.http.HttpServer;
 import strew.gateway.http.Transport;
-import strew.gateway.monitor.Absence;
+import strew.gateway.monitor.Herald;
 import strew.gateway.monitor.Monitor;
 import strew.gateway.monitor.Requests;
 import strew.gateway.s3.Credentials;
@@ -70,7 +70,8 @@ final class ServeCommand implements Callable<Integer> {
     private TransportOptions options;
 
     /// What outlasts the store's being opened anew.
-    private record Ports(HttpServer s3, HttpServer admin, Requests requests, Secrets secrets, Greeting greeting) {}
+    private record Ports(
+            HttpServer s3, HttpServer admin, Requests requests, Herald herald, Secrets secrets, Greeting greeting) {}
 
     private final CompletableFuture<Void> stop = new CompletableFuture<>();
     private final Doorway doorway = new Doorway();
@@ -94,10 +95,10 @@ final class ServeCommand implements Callable<Integer> {
                     options.domains());
             Configuration configuration = directory.configuration(environment);
             var secrets = new Secrets(directory, environment);
-            var absence = new Absence(configuration.alerts());
+            var herald = new Herald(configuration.alerts());
             var adminHandler = new AdminHandler(
-                    () -> Optional.ofNullable(serving), absence::message, secrets.get(Secret.ADMIN_TOKEN));
-            try (absence;
+                    () -> Optional.ofNullable(serving), herald::absence, secrets.get(Secret.ADMIN_TOKEN));
+            try (herald;
                     HttpServer s3 =
                             ListenAddress.listen(listen, "--listen", transport, requests.around("s3", doorway));
                     HttpServer admin = ListenAddress.listen(
@@ -109,6 +110,7 @@ final class ServeCommand implements Callable<Integer> {
                         s3,
                         admin,
                         requests,
+                        herald,
                         secrets,
                         new Greeting(
                                 directory,
@@ -123,7 +125,7 @@ final class ServeCommand implements Callable<Integer> {
                         endpoints.warnings(s3.address()).forEach(log::warn);
                         greet(ports.greeting(), newStore);
                     });
-                    rejoinUntilStopped(directory, ports, absence);
+                    rejoinUntilStopped(directory, ports);
                 } finally {
                     doorway.giveUp();
                 }
@@ -143,7 +145,7 @@ final class ServeCommand implements Callable<Integer> {
                 var jobs = new Jobs(store.upkeep(), configuration.schedule().grace(), places);
                 var monitor = new Monitor(
                         store,
-                        configuration.alerts(),
+                        ports.herald(),
                         ports.requests(),
                         new JobSummaries(jobs),
                         directory.state(),
@@ -181,18 +183,18 @@ final class ServeCommand implements Callable<Integer> {
     }
 
     /// The configuration and the key are read afresh, since a change to them may be why it was expelled.
-    private void rejoinUntilStopped(DataDirectory directory, Ports ports, Absence absence) throws InterruptedException {
+    private void rejoinUntilStopped(DataDirectory directory, Ports ports) throws InterruptedException {
         var backoff = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(10));
         while (!stop.isDone()) {
             try {
                 serve(directory, Configuration.read(directory.config(), System.getenv()), ports, () -> {
                     log.info("This gateway has joined again.");
-                    absence.ended();
+                    ports.herald().joined();
                 });
                 backoff.reset();
             } catch (IOException | StoreException | ConfigException e) {
                 log.warn("This gateway cannot join, and will try again. {}", Failures.sentence(e));
-                absence.goesOn(Failures.sentence(e));
+                ports.herald().absent(Failures.sentence(e));
                 doorway.giveUp();
                 stop.copy()
                         .completeOnTimeout(null, backoff.afterFailure().toMillis(), TimeUnit.MILLISECONDS)

@@ -55,13 +55,21 @@ final class Alerts {
 
     /// Gives those that fire, the gravest first. The caller keeps other threads out.
     List<Alert> evaluate(Reading reading) {
-        Map<Id, Instant> nowSeen = new HashMap<>();
-        Map<Id, Alert> nowFiring = new LinkedHashMap<>();
-        for (Trouble trouble : troubles(reading)) {
+        return evaluate(reading.time(), troubles(reading), new HashMap<>(), new LinkedHashMap<>());
+    }
+
+    /// With no store to read, nothing else begins or ends.
+    void evaluateWithoutStore(Instant time, String why) {
+        evaluate(time, List.of(ifLasting("writes_refused", "", why)), new HashMap<>(seen), new LinkedHashMap<>(firing));
+    }
+
+    private List<Alert> evaluate(
+            Instant time, List<Trouble> troubles, Map<Id, Instant> nowSeen, Map<Id, Alert> nowFiring) {
+        for (Trouble trouble : troubles) {
             var id = new Id(trouble.name(), trouble.subject());
-            Instant since = seen.getOrDefault(id, reading.time());
+            Instant since = seen.getOrDefault(id, time);
             nowSeen.put(id, since);
-            if (firing.containsKey(id) || !since.plus(trouble.patience()).isAfter(reading.time())) {
+            if (firing.containsKey(id) || !since.plus(trouble.patience()).isAfter(time)) {
                 nowFiring.put(id, new Alert(id.name(), id.subject(), trouble.message(), since.truncatedTo(SECONDS)));
             }
         }

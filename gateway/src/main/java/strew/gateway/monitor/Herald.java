@@ -1,26 +1,57 @@
 package strew.gateway.monitor;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.gateway.config.AlertSettings;
 
-/// Tells the log of each alert, and the webhook if there is one.
-final class Herald implements Alerts.Listener, AutoCloseable {
+/// Tells the log and the webhook of alerts. It outlasts each [Monitor], so that an alert which fired before a gateway
+/// lost its place in the store is resolved after it has joined again.
+public final class Herald implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Herald.class);
 
+    private final AlertSettings settings;
+    private final Alerts alerts;
     private final @Nullable Webhook webhook;
+    private volatile @Nullable String absence;
 
-    Herald(AlertSettings settings) {
+    public Herald(AlertSettings settings) {
+        this.settings = settings;
+        this.alerts = new Alerts(settings, this::tell);
         this.webhook = settings.webhook() == null
                 ? null
                 : new Webhook(settings.webhook(), Duration.ofSeconds(10), Duration.ofSeconds(2));
     }
 
-    @Override
-    public void changed(Alert alert, boolean firing) {
+    /// Notes one more failure to join the store again.
+    public synchronized void absent(String why) {
+        String message = "This gateway cannot join its store, and serves nothing. " + why;
+        absence = message;
+        alerts.evaluateWithoutStore(Instant.now(), message);
+    }
+
+    public void joined() {
+        absence = null;
+    }
+
+    /// Why the gateway cannot join, while that lasts. It may name hosts and paths.
+    public Optional<String> absence() {
+        return Optional.ofNullable(absence);
+    }
+
+    synchronized List<Alert> evaluate(Reading reading) {
+        return alerts.evaluate(reading);
+    }
+
+    AlertSettings settings() {
+        return settings;
+    }
+
+    private void tell(Alert alert, boolean firing) {
         if (firing) {
             log.warn("Alert {} is firing. {}", alert.name(), alert.message());
         } else {

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.CloudSpec;
-import strew.gateway.config.AlertSettings;
 import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.admin.BucketSettings;
@@ -29,7 +28,6 @@ public final class Monitor implements AutoCloseable {
     private final Supplier<List<JobSummary>> jobs;
     private final Path state;
     private final Map<String, CloudSpec> clouds;
-    private final Alerts alerts;
     private final Disks disks = new Disks();
     private final Herald herald;
     private final Thread watcher;
@@ -41,7 +39,7 @@ public final class Monitor implements AutoCloseable {
     /// @param clouds where each cloud is, which may change
     public Monitor(
             Store store,
-            AlertSettings settings,
+            Herald herald,
             Requests requests,
             Supplier<List<JobSummary>> jobs,
             Path state,
@@ -51,16 +49,16 @@ public final class Monitor implements AutoCloseable {
         this.jobs = jobs;
         this.state = state;
         this.clouds = clouds;
-        this.herald = new Herald(settings);
-        this.alerts = new Alerts(settings, herald);
+        this.herald = herald;
         Duration rest = Comparators.min(
-                LONGEST_REST, Comparators.max(SHORTEST_REST, settings.downFor().dividedBy(4)));
+                LONGEST_REST,
+                Comparators.max(SHORTEST_REST, herald.settings().downFor().dividedBy(4)));
         this.watcher = Thread.ofVirtual().name("monitor").start(() -> watch(rest));
     }
 
     /// Those that fire now, the gravest first.
     public synchronized List<Alert> alerts() {
-        return alerts.evaluate(read());
+        return herald.evaluate(read());
     }
 
     /// The metrics, in Prometheus's text format.
@@ -69,7 +67,7 @@ public final class Monitor implements AutoCloseable {
         if (metrics == null) {
             metrics = new Metrics(requests.registry());
         }
-        return metrics.scrape(reading, alerts.evaluate(reading), herald.dropped());
+        return metrics.scrape(reading, herald.evaluate(reading), herald.dropped());
     }
 
     /// Posts a test notice, and gives a sentence if that fails.
@@ -120,7 +118,6 @@ public final class Monitor implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         watcher.interrupt();
-        herald.close();
         if (metrics != null) {
             metrics.close();
         }

@@ -26,6 +26,7 @@ import strew.cloud.CloudSpec;
 import strew.gateway.config.Configuration;
 import strew.gateway.cost.Billing;
 import strew.gateway.http.HttpServer;
+import strew.gateway.monitor.Herald;
 import strew.gateway.monitor.Monitor;
 import strew.gateway.monitor.Requests;
 import strew.store.Store;
@@ -64,7 +65,12 @@ abstract class AdminServer {
         Configuration configuration = Configuration.read(file, Map.of());
         Map<String, CloudSpec> specs = Maps.toMap(configuration.cloudNames(), configuration::spec);
         var monitor = new Monitor(
-                store, configuration.alerts(), new Requests(false), new JobSummaries(jobs), directory, specs);
+                store,
+                new Herald(configuration.alerts()),
+                new Requests(false),
+                new JobSummaries(jobs),
+                directory,
+                specs);
         service = new Service(
                 store, jobs, ROOT_ACCESS_KEY, clouds, monitor, new Billing(directory.resolve("prices.toml"), specs));
         server = HttpServer.start(

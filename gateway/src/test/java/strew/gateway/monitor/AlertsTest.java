@@ -75,6 +75,20 @@ class AlertsTest {
     }
 
     @Test
+    void aGatewayThatCannotJoinFiresAndForgetsNothing() {
+        alerts.evaluate(reading(0, false));
+        alerts.evaluateWithoutStore(at(4), "It cannot join.");
+        assertThat(told).containsExactly("+data_lost", "+job_failed", "+disk_low", "+bucket_stale");
+
+        told.clear();
+        alerts.evaluateWithoutStore(at(5), "It cannot join.");
+        alerts.evaluateWithoutStore(at(6), "It cannot join.");
+        assertThat(told).containsExactly("+writes_refused");
+        assertThat(changes(reading(7, true)))
+                .containsExactly("-data_lost", "-job_failed", "-disk_low", "-bucket_stale", "-writes_refused");
+    }
+
+    @Test
     void shortOutagesDoNotAddUp() {
         for (int minute = 0; minute < 20; minute++) {
             alerts.evaluate(reading(minute, minute % 5 == 4));
