@@ -276,10 +276,18 @@ final class Story {
         heal();
         for (Site.Gateway gateway : site.gateways) {
             readEverything(gateway);
-            assertThat(ask(gateway, Engine::memoryInUse))
-                    .as("memory held at rest")
-                    .isZero();
+            assertThat(memoryAtRest(gateway)).as("memory held at rest").isZero();
         }
+    }
+
+    /// The shipper may still be writing a blob that another gateway's scrub has repaired too.
+    private long memoryAtRest(Site.Gateway gateway) {
+        long held = ask(gateway, Engine::memoryInUse);
+        for (int seconds = 0; held > 0 && seconds < 10; seconds++) {
+            narrator.sleep(Duration.ofSeconds(1));
+            held = ask(gateway, Engine::memoryInUse);
+        }
+        return held;
     }
 
     private void heal() {
