@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -55,10 +56,15 @@ public record CloudFolder(Path root) {
         };
         Map<Path, byte[]> before = new HashMap<>();
         for (Path file : victims) {
-            byte[] bytes = Files.readAllBytes(file);
+            byte[] bytes;
+            try {
+                bytes = Files.readAllBytes(file);
+            } catch (NoSuchFileException _) {
+                continue; // A running gateway deletes outdated blobs, such as an earlier epoch's marker.
+            }
             before.put(file, bytes);
             switch (fault) {
-                case REMOVED, EMPTIED -> Files.delete(file);
+                case REMOVED, EMPTIED -> Files.deleteIfExists(file);
                 case NOISE, NOISY_PACKS ->
                     Files.write(file, Samples.random(root.getFileName().hashCode(), bytes.length));
                 case BIT_ROT -> Files.write(file, rotted(bytes));
