@@ -172,6 +172,39 @@ class GatewaysTest {
     }
 
     @Test
+    void readsThatWaitForTheCloudsLeaveTheConnectionsToOthers() throws Exception {
+        TestStore gateway = gateway().start().withBucket();
+        gateway.addUser("carol");
+        gateway.close();
+        var over = new CompletableFuture<Void>();
+        gateway.eachCloud = HookedCloud.with((_, call) -> {
+            if (call.equals("list journal/")) {
+                over.join();
+            }
+        });
+        gateway.cloudNames.forEach(gateway::toggle);
+        gateway.start().cloudNames.forEach(gateway::toggle);
+        eventually(() -> gateway.store.status().clouds().stream().allMatch(StoreStatus.CloudStatus::up));
+        List<Future<?>> reads = new ArrayList<>();
+
+        try (var readers = Executors.newVirtualThreadPerTaskExecutor()) {
+            try {
+                for (int i = 0; i < 2 * database.connections(); i++) {
+                    reads.add(readers.submit(() -> gateway.store.buckets().get(BUCKET)));
+                }
+                Thread.sleep(Duration.ofSeconds(1)); // For each to get as far as it can.
+                assertThat(gateway.store.status().objects()).isZero();
+                assertThat(gateway.store.admin().users().findSigner("key-carol"))
+                        .isNotNull();
+                assertThat(reads).noneMatch(Future::isDone);
+            } finally {
+                over.complete(null);
+            }
+        }
+        assertThat(reads).allMatch(read -> read.state() == Future.State.SUCCESS);
+    }
+
+    @Test
     void theShipperLeavesALaterKeyInEscrow() throws Exception {
         TestStore shipper = gateway();
         shipper.escrow = true;

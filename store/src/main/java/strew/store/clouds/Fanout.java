@@ -52,22 +52,24 @@ public final class Fanout<T> {
     /// Calls the clouds that are up and waits for all, but for no more than `linger` once `enough` have answered.
     public static <T> Fanout<T> all(
             Host host, List<Member> targets, Call<T> call, Predicate<Set<String>> enough, Duration linger) {
-        return new Fanout<>(host, targets, call).finish(enough, linger, _ -> false);
+        return new Fanout<>(host, targets, call).finish(enough, linger, false);
     }
 
     /// As [#all], for a write that a request waits on: a cloud that has just held one up does not hold up the next.
     public static <T> Fanout<T> write(
             Host host, List<Member> targets, Call<T> call, Predicate<Set<String>> enough, Duration linger) {
-        return new Fanout<>(host, targets, call)
-                .finish(enough, linger, member -> member.pace().leftBehind());
+        return new Fanout<>(host, targets, call).finish(enough, linger, true);
     }
 
-    private Fanout<T> finish(Predicate<Set<String>> enough, Duration linger, Predicate<Member> notWorthIt) {
+    private Fanout<T> finish(Predicate<Set<String>> enough, Duration linger, boolean write) {
+        Predicate<Member> notWorthIt = member -> write && member.pace().leftBehind();
         try {
             waitUntil(() -> enough.test(answered()), Member.CALL_LIMIT);
             waitUntil(() -> pending.keySet().stream().allMatch(notWorthIt), linger);
             waitUntil(() -> false, Collections.min(List.of(linger, LINGER_FOR_THE_LATE)));
-            pending.keySet().forEach(member -> member.pace().markLeftBehind());
+            if (write) {
+                pending.keySet().forEach(member -> member.pace().markLeftBehind());
+            }
         } finally {
             pending.forEach((member, task) -> {
                 IOException late = new CloudException(CloudException.Kind.TRANSIENT, "It did not answer in time.");

@@ -167,7 +167,7 @@ public final class Opening {
                     pool.requireKeyed("a kit could read all of it: first revoke the kits and their credentials");
                 }
             }
-            ledger.checkNotBehind();
+            ledger.startVouching();
             List<CloudRecord> added = adoptNewClouds(keys, members);
             layout.forgetDroppedPacks(ledger);
             ledger.apply(transaction -> {

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
 import strew.store.catalog.Records;
@@ -18,7 +19,6 @@ import strew.store.runtime.Host;
 /// Writes and reads the journal's blobs: compressed, sealed, and whole on every journal cloud.
 public final class JournalClouds {
     static final int MAX_BLOB_BYTES = 64 << 20;
-    private static final Duration MOMENT = Duration.ofMillis(500);
 
     private final Host host;
     private final Members members;
@@ -98,9 +98,8 @@ public final class JournalClouds {
         return puts.answered();
     }
 
-    /// Waits only for as many clouds as hold every acknowledged write between them, and a moment for the rest.
-    <T> Fanout<T> askBriefly(Fanout.Call<T> call) {
-        return Fanout.all(host, members(), call, quorum::overlappedBy, MOMENT);
+    <T> Fanout<T> askUntil(Fanout.Call<T> call, Predicate<Set<String>> enough, Duration grace) {
+        return Fanout.all(host, members(), call, enough, grace);
     }
 
     <T> Fanout<T> ask(List<Member> targets, Fanout.Call<T> call) {

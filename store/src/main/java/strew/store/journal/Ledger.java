@@ -18,6 +18,7 @@ import strew.store.runtime.Host;
 /// The catalog as the rest of the store uses it: changes count once they are on the clouds, and only then are seen.
 public final class Ledger implements AutoCloseable {
     private static final int EPOCH_TRIES = 3;
+    private static final int VOUCH_TRIES = 2;
 
     private final Catalog catalog;
     private final JournalClouds clouds;
@@ -36,7 +37,12 @@ public final class Ledger implements AutoCloseable {
 
     /// Fails with `REFUSED` if the clouds hold writes that this catalog lacks.
     public void checkNotBehind() {
-        vouching.look();
+        Takeover.checkNotBehind(new Survey(clouds, clouds.members()), shipping::state);
+    }
+
+    /// As [#checkNotBehind], for a start: a slow cloud costs seconds at most, and objects may be read from then on.
+    public void startVouching() {
+        vouching.start();
     }
 
     /// Takes an epoch in the background. Reads are served meanwhile, and writes wait.
@@ -80,15 +86,22 @@ public final class Ledger implements AutoCloseable {
     /// As [#published], but only once the clouds have shown that the catalog is not behind them. Objects are read so.
     /// Users, tokens and settings are not, since a gateway must be run while its clouds are down.
     public Published vouched() {
-        Published state = published();
-        try {
-            if (!readOnly()) {
-                vouching.require();
+        for (int tries = 0; ; tries++) {
+            Published state = published();
+            try {
+                if (readOnly() || vouching.holds()) {
+                    return state;
+                }
+                if (tries == VOUCH_TRIES) { // The lapse goes on, so only a look after the snapshot can cover it.
+                    vouching.require();
+                    return state;
+                }
+            } catch (RuntimeException e) {
+                state.close();
+                throw e;
             }
-            return state;
-        } catch (RuntimeException e) {
-            state.close();
-            throw e;
+            state.close(); // It holds one of a database's few connections.
+            vouching.require();
         }
     }
 
@@ -204,6 +217,7 @@ public final class Ledger implements AutoCloseable {
 
     @Override
     public void close() {
+        vouching.close();
         shipping.close();
     }
 }

@@ -2,6 +2,7 @@ package strew.store.journal;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -46,9 +47,9 @@ final class Survey {
         this(clouds, clouds.ask(members, Survey::list));
     }
 
-    /// One that a slow cloud does not hold up.
-    static Survey brief(JournalClouds clouds) {
-        return new Survey(clouds, clouds.askBriefly(Survey::list));
+    /// One that waits no more than `linger` for the other clouds once `enough` have answered.
+    static Survey until(JournalClouds clouds, Predicate<Set<String>> enough, Duration linger) {
+        return new Survey(clouds, clouds.askUntil(Survey::list, enough, linger));
     }
 
     private Survey(JournalClouds clouds, Fanout<Map<String, Long>> listings) {

@@ -1,10 +1,12 @@
 package strew.store.journal;
 
+import com.google.common.collect.Sets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
@@ -12,17 +14,32 @@ import strew.store.clouds.Members;
 import strew.store.cluster.Cluster;
 import strew.store.config.PoolConfig;
 import strew.store.runtime.Host;
+import strew.store.runtime.Loop;
 
 /// Has the clouds vouch that the catalog is not behind them, since one that is would call a newer object absent.
 ///
 /// They do so at the start, and after each lapse in which a database may have been swapped for an older one. While too
-/// few answer to be sure, a pool that can be read is not held back: the word of those that do answer counts for a time.
-final class Vouching {
+/// few answer to be sure, a pool that can be read is not held back: the word of those that do answer counts until
+/// another returns, and slow ones are heard out in the background.
+final class Vouching implements AutoCloseable {
     private static final String TOO_FEW =
             "Too few clouds answer to read a pool, or to show that the catalog is current";
-    private static final Duration UNSURE_FOR = Duration.ofSeconds(30);
+    private static final Duration MOMENT = Duration.ofMillis(500);
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration REST = Duration.ofSeconds(30);
 
-    private record Look(long began, boolean sure, @Nullable StoreException failure) {}
+    /// @param asked the journal clouds that were up throughout
+    /// @param heard those that bore witness
+    private record Look(
+            long began,
+            Set<String> asked,
+            Set<String> heard,
+            boolean sure,
+            @Nullable StoreException failure) {
+        boolean leftSomeUnheard() {
+            return !sure && !heard.containsAll(asked);
+        }
+    }
 
     private final Host host;
     private final Cluster cluster;
@@ -30,6 +47,7 @@ final class Vouching {
     private final Supplier<JournalState> state;
     private final List<PoolConfig> pools;
     private final Lock lock = new ReentrantLock();
+    private final Loop loop;
     private volatile @Nullable Look last;
     private volatile @Nullable StoreException behind;
 
@@ -39,25 +57,27 @@ final class Vouching {
         this.cluster = cluster;
         this.clouds = clouds;
         this.state = state;
+        this.loop = new Loop(host, "check of the catalog against the clouds", this::hearOutTheSlow);
     }
 
     /// Fails with `REFUSED` if the clouds that answer show writes that the catalog lacks.
-    void look() {
-        long began = host.nanoTime();
-        last = judge(began, new Survey(clouds, clouds.members()));
+    void start() {
+        last = look(PATIENCE, true);
+        loop.start();
     }
 
-    private Look judge(long began, Survey survey) {
-        Takeover.checkNotBehind(survey, state);
-        boolean sure = clouds.quorum().overlappedBy(survey.witnesses());
-        return sure || readable(Members.namesUp(clouds.everyMember()))
-                ? new Look(began, sure, null)
-                : new Look(began, false, new StoreException(StoreException.Reason.UNAVAILABLE, TOO_FEW + "."));
+    /// Whether what has just been read from the catalog can be trusted, with no further look.
+    boolean holds() {
+        Look look = last;
+        return look != null
+                && look.failure() == null
+                && (look.sure() || isAllThereIs(look))
+                && cluster.steadySince(look.began());
     }
 
-    private boolean readable(Set<String> up) {
-        return pools.stream()
-                .anyMatch(pool -> pool.clouds().stream().filter(up::contains).count() >= pool.k());
+    private boolean isAllThereIs(Look look) {
+        return look.asked().containsAll(Members.namesUp(clouds.members()))
+                && readable(Members.namesUp(clouds.everyMember()));
     }
 
     /// Returns only if what has just been read from the catalog can be trusted. Those who wait share a look.
@@ -71,7 +91,8 @@ final class Vouching {
         try {
             Look look = last;
             if (!holds() && (look == null || look.began() - asked <= 0)) {
-                lookAgain();
+                last = lookAgain(true);
+                loop.wake();
             }
             look = last;
             if (look != null && look.failure() != null) {
@@ -89,19 +110,26 @@ final class Vouching {
         return behind;
     }
 
-    private boolean holds() {
-        Look look = last;
-        return look != null
-                && look.failure() == null
-                && (look.sure() || !host.passed(look.began(), UNSURE_FOR))
-                && cluster.steadySince(look.began());
+    private Duration hearOutTheSlow() {
+        Look before = last;
+        if (before != null && before.leftSomeUnheard() && behind == null && holds()) {
+            Look patient = lookAgain(false);
+            lock.lock();
+            try {
+                if (patient.failure() == null && before.equals(last)) {
+                    last = patient;
+                }
+            } finally {
+                lock.unlock();
+            }
+        }
+        return REST;
     }
 
-    private void lookAgain() {
+    private Look lookAgain(boolean hurried) {
         long began = host.nanoTime();
         try {
-            Look brief = judge(began, Survey.brief(clouds));
-            last = brief.sure() ? brief : judge(began, new Survey(clouds, clouds.members()));
+            return look(MOMENT, hurried);
         } catch (StoreException e) {
             if (Thread.currentThread().isInterrupted()) {
                 throw e; // Which says nothing to the others.
@@ -109,7 +137,39 @@ final class Vouching {
             if (e.reason() == StoreException.Reason.REFUSED) {
                 behind = new StoreException(StoreException.Reason.UNAVAILABLE, e.getMessage());
             }
-            last = new Look(began, false, e);
+            return new Look(began, Set.of(), Set.of(), false, e);
         }
+    }
+
+    /// A `hurried` look soon goes on without the slow clouds, if some pool can be read without them.
+    private Look look(Duration linger, boolean hurried) {
+        long began = host.nanoTime();
+        Set<String> asked = Members.namesUp(clouds.members());
+        Predicate<Set<String>> waitedEnough = answered -> hurried
+                && host.passed(began, PATIENCE)
+                && readable(Sets.difference(Members.namesUp(clouds.everyMember()), Sets.difference(asked, answered)));
+        Survey survey = Survey.until(clouds, waitedEnough.or(clouds.quorum()::overlappedBy), linger);
+        Takeover.checkNotBehind(survey, state);
+        if (!clouds.quorum().overlappedBy(survey.witnesses())
+                && survey.witnesses().size() < survey.listings().size()) {
+            // A damaged cloud was counted as a witness, so the others may have been cut short.
+            survey = Survey.until(clouds, waitedEnough, linger);
+            Takeover.checkNotBehind(survey, state);
+        }
+        boolean sure = clouds.quorum().overlappedBy(survey.witnesses());
+        Set<String> up = Members.namesUp(clouds.everyMember());
+        StoreException failure =
+                sure || readable(up) ? null : new StoreException(StoreException.Reason.UNAVAILABLE, TOO_FEW + ".");
+        return new Look(began, Sets.intersection(asked, up), survey.witnesses(), sure, failure);
+    }
+
+    private boolean readable(Set<String> up) {
+        return pools.stream()
+                .anyMatch(pool -> pool.clouds().stream().filter(up::contains).count() >= pool.k());
+    }
+
+    @Override
+    public void close() {
+        loop.close();
     }
 }
