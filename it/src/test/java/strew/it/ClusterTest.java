@@ -239,6 +239,7 @@ class ClusterTest {
         Gateway unaware = cluster.gateway((place + 1) % Cluster.SIZE);
         String swap = "LOCK strew_catalog; CREATE TABLE %s AS TABLE strew_catalog; TRUNCATE strew_catalog;"
                 + " INSERT INTO strew_catalog TABLE %s";
+        shipper.admin().runJob("{\"kind\": \"rekey\", \"bucket\": \"absent\"}");
         unaware.signal("STOP");
         cluster.postgres().sql(cluster.database(), "CREATE TABLE replica AS TABLE strew_catalog");
         MODEL.put(shipper, "before the failover", KIB);
@@ -260,6 +261,10 @@ class ClusterTest {
             Eventually.until("writes succeed", () -> KEYS.put(S3Http.of(gateway), "after-the-failover") != null);
             MODEL.assertReadable(gateway);
         }
+        // It has joined again, and so has forgotten the job, but not that it failed.
+        assertThat(shipper.admin().get("/v1/jobs").required("items")).isEmpty();
+        assertThat(shipper.admin().get("/v1/alerts").findValuesAsString("subject"))
+                .contains("rekey absent");
     }
 
     @Test

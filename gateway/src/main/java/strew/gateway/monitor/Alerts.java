@@ -1,18 +1,15 @@
 package strew.gateway.monitor;
 
 import static java.time.temporal.ChronoUnit.SECONDS;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import strew.gateway.config.AlertSettings;
 import strew.gateway.config.Units;
 import strew.store.Words;
@@ -30,9 +27,6 @@ final class Alerts {
             "disk_low",
             "bucket_stale");
 
-    /// Nobody may ever ask for the same work again, so a failure cannot wait for that alone.
-    private static final Duration JOB_MEMORY = Duration.ofDays(1);
-
     /// Is told when an alert begins to fire, and when it ends.
     interface Listener {
         void changed(Alert alert, boolean firing);
@@ -45,6 +39,7 @@ final class Alerts {
 
     private final AlertSettings settings;
     private final Listener listener;
+    private final FailedJobs failedJobs = new FailedJobs();
     private Map<Id, Instant> seen = Map.of();
     private Map<Id, Alert> firing = Map.of();
 
@@ -56,6 +51,11 @@ final class Alerts {
     /// Gives those that fire, the gravest first. The caller keeps other threads out.
     List<Alert> evaluate(Reading reading) {
         return evaluate(reading.time(), troubles(reading), new HashMap<>(), new LinkedHashMap<>());
+    }
+
+    /// Takes in how jobs have ended, for the next evaluation.
+    void note(List<JobSummary> jobs) {
+        failedJobs.note(jobs);
     }
 
     /// With no store to read, nothing else begins or ends.
@@ -120,7 +120,9 @@ final class Alerts {
                             .formatted(Words.count(vitals.debtPacks(), "pack"), owedSince.truncatedTo(SECONDS))));
         }
         vitals.failedJobs().forEach((job, why) -> all.add(atOnce("job_failed", "scheduled " + job, why)));
-        failures(reading)
+        note(reading.jobs());
+        failedJobs
+                .at(reading.time())
                 .forEach((work, why) ->
                         all.add(atOnce("job_failed", work, "The job \"%s\" failed. %s".formatted(work, why))));
         reading.freeDisk().forEach((disk, free) -> {
@@ -139,23 +141,6 @@ final class Alerts {
                                         requireNonNullElse(bucket.lastWrite(), bucket.created())
                                                 .truncatedTo(SECONDS)))));
         return all;
-    }
-
-    /// By the work, for that which has failed lately and not succeeded since.
-    private static Map<String, String> failures(Reading reading) {
-        Map<String, String> failures = new TreeMap<>();
-        reading.jobs().stream()
-                .filter(job ->
-                        job.ended() != null && job.ended().plus(JOB_MEMORY).isAfter(reading.time()))
-                .sorted(Comparator.comparing(job -> requireNonNull(job.ended())))
-                .forEach(job -> {
-                    if (job.failure() != null) {
-                        failures.put(job.work(), job.failure());
-                    } else if (job.succeeded()) {
-                        failures.remove(job.work());
-                    }
-                });
-        return failures;
     }
 
     private static Trouble atOnce(String name, String subject, String message) {

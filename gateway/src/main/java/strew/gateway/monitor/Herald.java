@@ -47,6 +47,10 @@ public final class Herald implements AutoCloseable {
         return alerts.evaluate(reading);
     }
 
+    synchronized void note(List<JobSummary> jobs) {
+        alerts.note(jobs);
+    }
+
     AlertSettings settings() {
         return settings;
     }

@@ -118,6 +118,7 @@ public final class Monitor implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         watcher.interrupt();
+        herald.note(jobs.get()); // Some may have ended since the last look.
         if (metrics != null) {
             metrics.close();
         }

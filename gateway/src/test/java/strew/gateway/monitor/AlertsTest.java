@@ -111,6 +111,27 @@ class AlertsTest {
     }
 
     @Test
+    void aFailureOutlastsTheListOfJobs() {
+        assertThat(changes(reading(1, true, new JobSummary("gc", at(1), "Cut.", false))))
+                .containsExactly("+job_failed");
+        assertThat(changes(reading(2, true))).isEmpty();
+
+        alerts.note(List.of(new JobSummary("gc", at(3), null, true)));
+        assertThat(changes(reading(4, true))).containsExactly("-job_failed");
+    }
+
+    @Test
+    void onlyTheLatestFailuresAreKept() {
+        for (int minute = 0; minute <= FailedJobs.MOST; minute++) {
+            alerts.note(List.of(new JobSummary("rekey " + minute, at(minute), "Cut.", false)));
+        }
+        assertThat(alerts.evaluate(reading(FailedJobs.MOST, true)))
+                .map(Alert::subject)
+                .hasSize(FailedJobs.MOST)
+                .doesNotContain("rekey 0");
+    }
+
+    @Test
     void inAScrapeANameStaysTextAndWhatIsGoneGoes() {
         try (var metrics = new Metrics(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT))) {
             Reading bad = reading(10, false);

@@ -19,6 +19,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import strew.gateway.config.AlertSettings;
 import strew.gateway.http.HttpServer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -41,12 +42,27 @@ class WebhookTest {
         });
     }
 
+    private URI url() {
+        return URI.create(
+                "http://127.0.0.1:%d/hush".formatted(receiver.address().getPort()));
+    }
+
     private Webhook webhook(Duration deadline) {
-        return new Webhook(
-                URI.create(
-                        "http://127.0.0.1:%d/hush".formatted(receiver.address().getPort())),
-                deadline,
-                Duration.ofMillis(1));
+        return new Webhook(url(), deadline, Duration.ofMillis(1));
+    }
+
+    @Test
+    void aGatewayThatCannotJoinSaysWhy() throws InterruptedException {
+        try (var herald = new Herald(new AlertSettings(Duration.ZERO, Duration.ZERO, 0, url()))) {
+            herald.absent("The catalog is behind.");
+            assertThat(received.poll(60, SECONDS).required("text").asString())
+                    .contains("cannot join")
+                    .endsWith("The catalog is behind.");
+            assertThat(herald.absence()).get().asString().endsWith("The catalog is behind.");
+
+            herald.joined();
+            assertThat(herald.absence()).isEmpty();
+        }
     }
 
     private static Alert alert(String message) {
