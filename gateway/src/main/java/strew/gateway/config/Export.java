@@ -116,11 +116,11 @@ public final class Export {
         var export = new Export(file, Toml.parse(file, Toml.read(file)));
         int version = export.keys
                 .integer("version")
-                .orElseThrow(() -> new ConfigException(
-                        file + " is not a whole export: one ends with an [export] table and its version."));
+                .orElseThrow(() -> new ConfigException(StandardStreams.inputName(file)
+                        + " is not a whole export: one ends with an [export] table and its version."));
         if (version != VERSION) {
             throw new ConfigException("%s is an export of version %d, and this strew reads version %d: upgrade it."
-                    .formatted(file, version, VERSION));
+                    .formatted(StandardStreams.inputName(file), version, VERSION));
         }
         export.keys.allow(RECOVERY_KEY, "access_key", "secret_key", "version");
         return export;

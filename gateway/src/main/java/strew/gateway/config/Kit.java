@@ -78,11 +78,11 @@ public final class Kit {
         Table root = new Table(file, Map.of(), tree);
         Table kit = root.table(TABLE);
         int version = kit.integer("version")
-                .orElseThrow(() -> new ConfigException(
-                        file + " is not a whole restore kit: one ends with a [kit] table and its version."));
+                .orElseThrow(() -> new ConfigException(StandardStreams.inputName(file)
+                        + " is not a whole restore kit: one ends with a [kit] table and its version."));
         if (version != VERSION) {
             throw new ConfigException("%s is a kit of version %d, and this strew reads version %d: upgrade it."
-                    .formatted(file, version, VERSION));
+                    .formatted(StandardStreams.inputName(file), version, VERSION));
         }
         root.allow("cloud", TABLE);
         kit.allow("user", "serial", "keys", "version");

@@ -56,7 +56,8 @@ final class Table {
     List<Table> tables(String key) {
         List<Table> tables = tablesIfAny(key);
         if (tables.isEmpty()) {
-            throw new ConfigException("%s has no [[%s]], and needs at least one.".formatted(file, key));
+            throw new ConfigException(
+                    "%s has no [[%s]], and needs at least one.".formatted(StandardStreams.inputName(file), key));
         }
         return tables;
     }
@@ -249,11 +250,11 @@ final class Table {
 
     /// @param problem a clause that names its own keys
     ConfigException invalid(String problem) {
-        return new ConfigException("%s: %s, %s.".formatted(file, place, problem));
+        return new ConfigException("%s: %s, %s.".formatted(StandardStreams.inputName(file), place, problem));
     }
 
     ConfigException invalid(String key, String problem) {
-        return new ConfigException("%s: \"%s\" %s %s.".formatted(file, key, place, problem));
+        return new ConfigException("%s: \"%s\" %s %s.".formatted(StandardStreams.inputName(file), key, place, problem));
     }
 
     private ConfigException unknown(String key, List<String> known) {
@@ -263,7 +264,8 @@ final class Table {
         String advice = Spelling.nearest(key, known)
                 .map(meant -> "did you mean \"" + meant + "\"?")
                 .orElse("the keys there are " + String.join(", ", known) + ".");
-        return new ConfigException("%s: unknown key \"%s\" %s; %s".formatted(file, key, place, advice));
+        return new ConfigException(
+                "%s: unknown key \"%s\" %s; %s".formatted(StandardStreams.inputName(file), key, place, advice));
     }
 
     /// Numbers are read as text too, so that any value may come from a variable.

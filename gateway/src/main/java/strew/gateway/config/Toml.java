@@ -3,6 +3,7 @@ package strew.gateway.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -23,18 +24,21 @@ final class Toml {
 
     private Toml() {}
 
+    /// Reads standard input for `-`.
     static String read(Path file) throws IOException {
-        if (Files.isDirectory(file)) {
+        boolean piped = StandardStreams.isDash(file);
+        if (!piped && Files.isDirectory(file)) {
             throw new ConfigException(file + " is a directory, not a configuration file.");
         }
-        try (InputStream in = Files.newInputStream(file)) {
+        try (InputStream in = piped ? new ByteArrayInputStream(StandardStreams.read()) : Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MOST_BYTES + 1);
             if (bytes.length > MOST_BYTES) {
                 throw new ConfigException(file + " is over 1 MiB, which is too long for a configuration.");
             }
             return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (CharacterCodingException _) {
-            throw new ConfigException(file + " is not in UTF-8: save it again with that encoding.");
+            throw new ConfigException(
+                    StandardStreams.inputName(file) + " is not in UTF-8: save it again with that encoding.");
         }
     }
 
@@ -42,13 +46,14 @@ final class Toml {
         try {
             return (ObjectNode) MAPPER.readTree(CharMatcher.is('\uFEFF').trimLeadingFrom(text));
         } catch (JacksonException e) {
+            String name = StandardStreams.inputName(file);
             TokenStreamLocation at = e.getLocation();
             if (at == null || at.getLineNr() < 1) {
-                throw new ConfigException("%s is not valid TOML: %s.".formatted(file, reason(e)));
+                throw new ConfigException("%s is not valid TOML: %s.".formatted(name, reason(e)));
             }
             String line = text.lines().skip(at.getLineNr() - 1L).findFirst().orElse("");
             throw new ConfigException("%s is not valid TOML at line %d, column %d: %s%s."
-                    .formatted(file, at.getLineNr(), at.getColumnNr(), reason(e), hint(line)));
+                    .formatted(name, at.getLineNr(), at.getColumnNr(), reason(e), hint(line)));
         }
     }
 
