@@ -5,6 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.store.admin.AuditLog;
 import strew.store.catalog.Key;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.journal.Ledger;
 import strew.store.runtime.Host;
@@ -15,8 +16,10 @@ public final class CatalogAuditLog implements AuditLog {
     private static final int KEPT = 100_000;
     private static final int LONGEST_TEXT = 2000;
 
+    @StoredRecord(version = 1)
     record LastId(long id) {}
 
+    @StoredRecord(version = 1)
     record Stored(
             long id,
             long time,

@@ -9,6 +9,7 @@ import strew.store.admin.Kits;
 import strew.store.admin.Users;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 import strew.store.names.Namespace;
@@ -21,6 +22,7 @@ public final class CatalogKits implements Kits {
     private static final Key LAST_SERIAL = Table.SETTING.key().with("last-kit");
     private static final int MOST_KITS = 16;
 
+    @StoredRecord(version = 1)
     record LastSerial(int serial) {}
 
     private final Namespace names;

@@ -13,6 +13,7 @@ import strew.store.StoreException;
 import strew.store.admin.Tokens;
 import strew.store.admin.User;
 import strew.store.catalog.Key;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.journal.Ledger;
 import strew.store.runtime.Host;
@@ -22,6 +23,7 @@ public final class CatalogTokens implements Tokens {
     /// Finding one reads them all.
     private static final int MOST_TOKENS = 100;
 
+    @StoredRecord(version = 1)
     record Stored(String name, long created, String hash, boolean readOnly) {
         Token show() {
             return new Token(name, Instant.ofEpochMilli(created), readOnly);

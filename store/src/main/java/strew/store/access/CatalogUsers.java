@@ -16,6 +16,7 @@ import strew.store.Words;
 import strew.store.admin.User;
 import strew.store.admin.Users;
 import strew.store.catalog.Key;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.journal.Ledger;
@@ -28,6 +29,7 @@ public final class CatalogUsers implements Users {
     private static final int MOST_KEYS = 8;
 
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    @StoredRecord(version = 1)
     record StoredKey(String user, byte[] sealedSecret) {}
 
     private final Namespace names;

@@ -7,6 +7,7 @@ import strew.keyservice.formula.Formula;
 import strew.store.StoreException;
 import strew.store.admin.Policy;
 import strew.store.catalog.Lookup;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
 import strew.store.names.BucketRecord;
 
@@ -19,6 +20,7 @@ final class PolicyRows {
             .<String, Formula>weigher((text, _) -> 64 + text.length())
             .build(Formula::parse);
 
+    @StoredRecord(version = 1)
     record Stored(@Nullable String read, @Nullable String write) {}
 
     private PolicyRows() {}

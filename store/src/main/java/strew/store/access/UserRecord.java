@@ -9,10 +9,12 @@ import org.jspecify.annotations.Nullable;
 import strew.store.admin.User;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 
 /// A user in the catalog. The secret keys are in rows of their own.
+@StoredRecord(version = 1)
 record UserRecord(
         String name,
         @Nullable String email,

@@ -5,6 +5,7 @@ import java.util.Map;
 import strew.store.StoreException;
 import strew.store.catalog.Key;
 import strew.store.catalog.Row;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
@@ -18,6 +19,7 @@ import strew.store.catalog.View;
 /// @param able whether it reaches enough clouds to ship the journal
 /// @param questions the topics that it wants answers on, by number
 /// @param nudges how often it has nudged about each topic
+@StoredRecord(version = 1)
 record Presence(
         long id,
         String name,

@@ -20,6 +20,7 @@ import strew.store.catalog.Catalog;
 import strew.store.catalog.Key;
 import strew.store.catalog.Records;
 import strew.store.catalog.Row;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.runtime.Host;
 
@@ -29,6 +30,7 @@ final class Questions {
     private static final Duration POLL = Duration.ofMillis(50);
 
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    @StoredRecord(version = 1)
     record Answer(byte[] value, @Nullable String problem) {}
 
     private record Question(long asker, long number) {}

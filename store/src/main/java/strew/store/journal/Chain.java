@@ -77,11 +77,18 @@ record Chain(String manifestName, Manifest manifest, List<Position> segments) {
                 EXPORT_WIDTH,
                 name -> {
                     // What no cloud has any more is made good by the next check, with a checkpoint.
-                    Optional.ofNullable(survey.read(name, Object.class))
+                    Optional.ofNullable(survey.read(name, typeOf(name)))
                             .ifPresent(blob -> sink.accept(name, blob.sealed()));
                     return name;
                 },
                 _ -> {});
+    }
+
+    private static Class<?> typeOf(String name) {
+        if (name.startsWith(Segment.PREFIX)) {
+            return Segment.class;
+        }
+        return name.endsWith(Manifest.SUFFIX) ? Manifest.class : Manifest.Rows.class;
     }
 
     List<String> partNames() {

@@ -4,6 +4,7 @@ import strew.store.catalog.Batch;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Records;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 
 /// How this catalog stands to the journal.
@@ -13,6 +14,7 @@ import strew.store.catalog.Table;
 /// @param highestEpoch the last epoch that this catalog took
 /// @param floor this catalog has every write that was acknowledged before that epoch
 /// @param debt what replaying the segments since the last checkpoint would cost, in bytes
+@StoredRecord(version = 1)
 record JournalState(
         Link head, Link sealed, Epoch highestEpoch, Epoch floor, long debt, long checkpointBytes, boolean readOnly) {
     static final Key KEY = Table.LOCAL.key().with("journal");

@@ -17,6 +17,7 @@ import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.store.StoreException;
+import strew.store.catalog.StoredRecord;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.Listings;
 import strew.store.clouds.Member;
@@ -36,6 +37,7 @@ final class Lease {
     private static final Duration LOOK_LIMIT = Duration.ofMinutes(1);
 
     /// An epoch's marker says how long its leases are, since the next writer may be configured with shorter ones.
+    @StoredRecord(version = 1)
     record EpochMarker(long leaseMillis) {}
 
     private record Seen(Epoch epoch, Duration lease) {}

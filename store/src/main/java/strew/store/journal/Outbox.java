@@ -21,6 +21,7 @@ import strew.store.catalog.Key;
 import strew.store.catalog.Records;
 import strew.store.catalog.Row;
 import strew.store.catalog.Snapshot;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 
@@ -33,6 +34,7 @@ final class Outbox {
     static final Key LAST = Table.LOCAL.key().with("last");
 
     /// One transaction's journalled changes, and those that take it back.
+    @StoredRecord(version = 1)
     record Entry(List<Change> redo, List<Change> undo) {}
 
     private final Catalog catalog;

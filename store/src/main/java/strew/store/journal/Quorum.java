@@ -8,12 +8,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 
 /// Which clouds hold the journal, and how many of them must.
 ///
 /// There is one group, except while the journal moves to other clouds: then each group must have its number.
+@StoredRecord(version = 1)
 public record Quorum(List<Group> groups) implements Predicate<Set<String>> {
     private static final Key KEY = Table.SETTING.key().with("journal");
 

@@ -16,6 +16,7 @@ import strew.store.catalog.Catalog;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Records;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
@@ -41,6 +42,7 @@ final class Rounds implements AutoCloseable {
 
     /// @param shipped the last round that reached the clouds
     /// @param leaseMillis what was left of the shipper's lease after that round
+    @StoredRecord(version = 1)
     record Report(
             long shipped,
             int epoch,

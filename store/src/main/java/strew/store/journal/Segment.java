@@ -2,8 +2,10 @@ package strew.store.journal;
 
 import com.google.common.hash.Hashing;
 import java.util.List;
+import strew.store.catalog.StoredRecord;
 
 /// Whole transactions that follow the parent's.
+@StoredRecord(version = 1)
 record Segment(Link parent, long transaction, List<Change> changes) {
     static final String PREFIX = "journal/";
 

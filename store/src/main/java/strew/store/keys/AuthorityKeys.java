@@ -11,6 +11,7 @@ import strew.keyservice.regression.KeyState;
 import strew.keyservice.regression.Unwinder;
 import strew.keyservice.regression.Winder;
 import strew.store.catalog.Records;
+import strew.store.catalog.StoredRecord;
 import strew.store.runtime.Host;
 
 /// The keys with which a store winds its buckets' key states, and shares them with kits.
@@ -19,6 +20,7 @@ public final class AuthorityKeys {
 
     /// `coverKey` is in every kit, and keeps the formulas from the clouds.
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    @StoredRecord(version = 1)
     record Stored(byte[] winder, byte[] attributeSeed, Signatures.Pair signing, byte[] coverKey) {}
 
     private final Host host;

@@ -15,6 +15,7 @@ import strew.keyservice.EmbeddedKeySource;
 import strew.keyservice.KeySource;
 import strew.keyservice.enclave.Provision;
 import strew.store.catalog.Records;
+import strew.store.catalog.StoredRecord;
 import strew.store.runtime.Host;
 
 /// The store's own keys. They leave memory only wrapped under the recovery key.
@@ -23,6 +24,7 @@ public final class Keyring {
     private static final int MAC_STEP = 64 * 1024;
 
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    @StoredRecord(version = 1)
     record Stored(List<byte[]> keys, byte[] deduplicationSecret) {}
 
     private final Host host;

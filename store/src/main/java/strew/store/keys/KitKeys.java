@@ -7,14 +7,17 @@ import strew.keyservice.regression.KeyState;
 import strew.keyservice.regression.Unwinder;
 import strew.store.StoreException;
 import strew.store.catalog.Records;
+import strew.store.catalog.StoredRecord;
 import strew.store.runtime.Host;
 
 /// The keys in a restore kit. None of them is one of the store's own.
 public final class KitKeys {
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    @StoredRecord(version = 1)
     record Stored(byte[] storeId, byte[] userKey, byte[] unwinder, byte[] verifyingKey, byte[] coverKey) {}
 
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    @StoredRecord(version = 1)
     record Signed(byte[] content, byte[] signature) {}
 
     private final Host host;

@@ -7,12 +7,14 @@ import org.jspecify.annotations.Nullable;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Records;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 
 /// A cloud that has been given the store's marker.
 ///
 /// @param rebuilding whether it has been replaced, and the catalog has yet to learn which blobs the new place lacks
+@StoredRecord(version = 1)
 public record CloudRecord(String name, int generation, boolean rebuilding) {
     public static Key key(String name) {
         return Table.CLOUD.key().with(name);

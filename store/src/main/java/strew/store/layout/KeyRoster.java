@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 
@@ -12,6 +13,7 @@ import strew.store.catalog.Transaction;
 ///
 /// @param recoveryKeys the ids of the recovery keys that work, or none until one has been replaced
 /// @param sealingKey the keyring's key that seals, which every one of those recovery keys leads to
+@StoredRecord(version = 1)
 public record KeyRoster(List<String> recoveryKeys, int sealingKey) {
     private static final Key KEY = Table.SETTING.key().with("keys");
 

@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.catalog.Key;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
@@ -33,6 +34,7 @@ import strew.store.runtime.Host;
 public final class PoolLayout {
     private static final Key LAST_ID = Table.SETTING.key().with("last-pool");
 
+    @StoredRecord(version = 1)
     record LastId(int id) {}
 
     private final List<PoolConfig> configs;

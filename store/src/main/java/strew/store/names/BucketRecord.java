@@ -6,6 +6,7 @@ import strew.store.Keeping;
 import strew.store.StoreException;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
@@ -17,6 +18,7 @@ import strew.store.pool.Pool;
 /// @param pool where new content goes
 /// @param moving whether some of its content may still be in another pool
 /// @param watch how many milliseconds it may go without a write, or 0
+@StoredRecord(version = 1)
 public record BucketRecord(
         long id,
         String name,

@@ -15,6 +15,7 @@ import strew.store.StoreException;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Records;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
 import strew.store.journal.Ledger;
 
@@ -22,6 +23,7 @@ import strew.store.journal.Ledger;
 public final class CatalogBuckets implements Buckets {
     private static final int DELETE_ROUNDS = 8;
 
+    @StoredRecord(version = 1)
     record Setting(String text) {}
 
     private final Namespace names;

@@ -12,6 +12,7 @@ import strew.store.StoreException;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Row;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
 /// Applies one bucket's lifecycle rules as of one moment.
 
@@ -20,6 +21,7 @@ public final class Expiry {
     private static final int KEYS_A_SCAN = 128;
 
     /// A bucket's rules, as they are stored.
+    @StoredRecord(version = 1)
     record Rules(List<LifecycleRule> rules) {}
 
     private final Namespace names;

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import strew.store.Description;
 import strew.store.ObjectInfo;
 import strew.store.Part;
+import strew.store.catalog.StoredRecord;
 
 /// One version of an object, a marker, or one part of an upload.
 ///
@@ -16,6 +17,7 @@ import strew.store.Part;
 /// @param root wrapped under that version of the bucket's key; empty if there are no bytes
 /// @param joinedParts how many parts it was joined from. They are in a row of their own, which listings never read
 @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+@StoredRecord(version = 1)
 public record ObjectRecord(
         long size,
         long modified,

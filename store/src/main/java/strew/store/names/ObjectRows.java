@@ -9,6 +9,7 @@ import strew.store.ObjectInfo;
 import strew.store.StoreException;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 
@@ -20,6 +21,7 @@ public final class ObjectRows {
     public static final Key COUNT = Table.TALLY.key().with("objects");
     public static final Key BYTES = Table.TALLY.key().with("logical");
 
+    @StoredRecord(version = 1)
     record Parts(List<ObjectRecord.Joined> parts) {}
 
     /// A record, and the row that holds it.
@@ -30,6 +32,7 @@ public final class ObjectRows {
     ///
     /// @param clock above every sequence in it, and new at each change
     /// @param nullSequence that of the null version, or 0 unless that is in it
+    @StoredRecord(version = 1)
     record History(long clock, long rows, long nullSequence) {
         static final History NONE = new History(0, 0, 0);
     }

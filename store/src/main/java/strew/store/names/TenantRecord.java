@@ -3,10 +3,12 @@ package strew.store.names;
 import org.jspecify.annotations.Nullable;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 
 /// A tenant, and the most bytes that its buckets may hold.
+@StoredRecord(version = 1)
 public record TenantRecord(String name, @Nullable Long quota) {
     public static void ensure(Transaction transaction, String name) {
         if (transaction.get(key(name)) == null) {

@@ -9,12 +9,14 @@ import strew.store.Upload;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Row;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
 import strew.store.journal.Ledger;
 
 /// Open uploads and their parts in the catalog.
 public final class UploadRows {
     /// An upload.
+    @StoredRecord(version = 1)
     record Open(String key, String id, long initiated, SortedMap<String, String> attributes) {
         Upload show() {
             return new Upload(key, id, Instant.ofEpochMilli(initiated), attributes);

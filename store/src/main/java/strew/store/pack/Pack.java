@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import strew.cloud.BlobContent;
 import strew.codec.ChunkKind;
+import strew.store.catalog.StoredRecord;
 import strew.store.keys.Keyring;
 
 /// A pack's record.
@@ -16,6 +17,7 @@ import strew.store.keys.Keyring;
 /// @param retired when collection let go of it, or 0
 /// @param keyId the key of its blobs' MACs
 /// @param held bit i is set if cloud i is believed to hold its blob
+@StoredRecord(version = 1)
 public record Pack(
         PackId id,
         int pool,

@@ -5,11 +5,13 @@ import com.google.common.collect.Iterables;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.store.catalog.Key;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 
 /// What never changes about a pool, because its stored data depends on it. The id is never used again.
 @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+@StoredRecord(version = 1)
 public record PoolRecord(
         int id,
         String name,

@@ -6,10 +6,12 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import strew.store.catalog.StoredRecord;
 
 /// Where a kit starts on a bucket. Every kit can open it, and learns from it only the formulas.
 ///
 /// @param shelves newest first
+@StoredRecord(version = 1)
 public record Head(List<Shelf> shelves) {
     public static final String PREFIX = "published/heads/";
     /// The bucket's id, and a generation that only rises.
@@ -25,6 +27,7 @@ public record Head(List<Shelf> shelves) {
     public record Shelf(int version, byte @Nullable [] sharedState, byte[] index) {}
 
     /// A shelf's pages, in order of key. Only the newest shelf says when it was made.
+    @StoredRecord(version = 1)
     public record Index(String bucket, long time, List<PoolShape> pools, List<PageRef> pages) {}
 
     /// All that reading from a pool takes. Only keyed schemes are published, and those have no parameters.

@@ -2,12 +2,14 @@ package strew.store.publish;
 
 import java.util.List;
 import strew.store.Description;
+import strew.store.catalog.StoredRecord;
 
 /// Some of a shelf's objects, in order of key.
 ///
 /// @param mapKey seals the maps. It is random, so that a rekey need only replace the pages
 /// @param maps the blobs that hold these objects' places, one after another
 @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+@StoredRecord(version = 1)
 public record Page(byte[] mapKey, List<String> maps, List<Item> items) {
     /// The `firstPlace` of an object whose recipe could not be read.
     public static final long LOST = -1;

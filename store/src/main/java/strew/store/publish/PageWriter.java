@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import strew.store.catalog.Key;
 import strew.store.catalog.Records;
 import strew.store.catalog.Row;
+import strew.store.catalog.StoredRecord;
 import strew.store.content.Content;
 import strew.store.keys.AuthorityKeys;
 import strew.store.keys.Sealer;
@@ -32,6 +33,7 @@ final class PageWriter {
 
     /// What was published for some roots: the maps, the packs that those name, and the last page that used them.
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    @StoredRecord(version = 1)
     record Memo(
             byte[] mapKey,
             List<String> maps,
@@ -69,9 +71,9 @@ final class PageWriter {
         Hasher roots = Hashing.sha256().newHasher();
         Hasher whole = Hashing.sha256().newHasher();
         for (int i = 0; i < objects.size(); i++) {
-            roots.putBytes(Records.encode(
+            roots.putBytes(Records.forHashing(
                     List.of(objects.get(i).key(), contents.get(i).pool().id(), root(contents.get(i)))));
-            whole.putBytes(Records.encode(objects.get(i)));
+            whole.putBytes(Records.forHashing(objects.get(i)));
         }
         Key key = Publication.memos(bucket.id()).with(roots.hash().asBytes());
         String digest = whole.hash().toString();

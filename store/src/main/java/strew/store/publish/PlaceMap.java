@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import strew.store.catalog.StoredRecord;
 import strew.store.pack.PackId;
 
 /// Where chunks are, in the order in which a walk of their recipes meets them. So it needs no ids, and a restore never
@@ -11,6 +12,7 @@ import strew.store.pack.PackId;
 ///
 /// @param gaps how far each chunk is from the end of the one before; mostly zero, which compresses well
 @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+@StoredRecord(version = 1)
 public record PlaceMap(List<PackId> packs, int[] packNumbers, int[] gaps, int[] lengths) {
     /// How many places each map of a page has, but the last.
     public static final int PLACES = 1 << 16;

@@ -5,6 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
@@ -13,6 +14,7 @@ import strew.store.catalog.View;
 ///
 /// @param time as of when it shows the bucket
 /// @param stamp changes with anything that it shows, but for where the chunks are
+@StoredRecord(version = 1)
 record Publication(long bucket, long time, String stamp, String head, List<String> blobs) {
     private static final Key ALL = Table.PUBLISHED.key().with("h");
 

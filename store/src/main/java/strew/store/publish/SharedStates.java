@@ -10,6 +10,7 @@ import strew.keyservice.formula.Formula;
 import strew.store.access.Revocation;
 import strew.store.catalog.Key;
 import strew.store.catalog.Row;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
 import strew.store.names.BucketRecord;
@@ -22,6 +23,7 @@ public final class SharedStates {
 
     /// `readers` is the hash of the formula.
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    @StoredRecord(version = 1)
     record Shared(String readers, byte[] ciphertext) {}
 
     private SharedStates() {}

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import strew.store.catalog.Records;
+import strew.store.catalog.StoredRecord;
 import strew.store.cluster.Cluster;
 import strew.store.content.Content;
 import strew.store.names.Namespace;
@@ -25,6 +26,7 @@ public final class InProgress {
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
     record Pin(int pool, long tenant, byte[] root) {}
 
+    @StoredRecord(version = 1)
     record Pins(List<Pin> pins) {}
 
     private final Cluster cluster;

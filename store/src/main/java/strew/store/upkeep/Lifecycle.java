@@ -41,7 +41,7 @@ final class Lifecycle {
                 continue;
             }
             var today = new Applied(
-                    now.truncatedTo(ChronoUnit.DAYS), Hashing.sha256().hashBytes(Records.encode(rules)));
+                    now.truncatedTo(ChronoUnit.DAYS), Hashing.sha256().hashBytes(Records.forHashing(rules)));
             if (today.equals(applied.get(bucket.id())) || apply(bucket, rules, now)) {
                 upToDate.put(bucket.id(), today);
             }

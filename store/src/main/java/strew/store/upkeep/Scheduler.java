@@ -21,6 +21,7 @@ import strew.store.StoreException;
 import strew.store.Upkeep;
 import strew.store.Words;
 import strew.store.catalog.Key;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.config.Schedule;
 
@@ -40,6 +41,7 @@ final class Scheduler {
     record Run(long succeeded, long tried, String warning, int setbacks) {}
 
     /// `downloaded` counts the scheduled jobs' bytes in `month`.
+    @StoredRecord(version = 1)
     record State(Run scrub, Run collection, String month, long downloaded) {}
 
     private final Plant plant;

@@ -12,6 +12,7 @@ import strew.store.StoreException;
 import strew.store.Upkeep;
 import strew.store.catalog.Key;
 import strew.store.catalog.Snapshot;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 import strew.store.clouds.Member;
@@ -25,6 +26,7 @@ final class Scrub {
     private static final Key CURSOR = Table.SETTING.key().with("scrub");
 
     /// Where the next deep scrub begins, as a fraction of the way through the packs' ids.
+    @StoredRecord(version = 1)
     record Cursor(double at) {}
 
     private final Plant plant;

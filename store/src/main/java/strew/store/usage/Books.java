@@ -13,6 +13,7 @@ import strew.store.catalog.Catalog;
 import strew.store.catalog.Key;
 import strew.store.catalog.Records;
 import strew.store.catalog.Row;
+import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 
@@ -29,8 +30,10 @@ public final class Books {
     private static final Duration DAY = Duration.ofDays(1);
     private static final Duration SPARSE = Duration.ofDays(28);
 
+    @StoredRecord(version = 1)
     record Size(long time, long objects, long logicalBytes, long storedBytes) {}
 
+    @StoredRecord(version = 1)
     record Debt(long since) {}
 
     private final Catalog catalog;

@@ -2,6 +2,7 @@ package strew.store.usage;
 
 import java.util.Map;
 import java.util.TreeMap;
+import strew.store.catalog.StoredRecord;
 
 /// A store's work over some stretch of time.
 ///
@@ -9,6 +10,7 @@ import java.util.TreeMap;
 /// @param writtenBytes what writes brought
 /// @param newBytes the part of that which the store did not have, before compression
 /// @param readBytes what reads were given
+@StoredRecord(version = 1)
 public record Totals(long millis, long writtenBytes, long newBytes, long readBytes, Map<String, Traffic> clouds) {
     public static final Totals NONE = new Totals(0, 0, 0, 0, Map.of());
 
