@@ -1,139 +1,238 @@
 package strew.store.engine;
 
-import com.google.common.collect.Iterables;
-import java.io.IOException;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Table;
+import com.google.common.collect.TreeBasedTable;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import strew.cloud.BlobInfo;
-import strew.cloud.Cloud;
-import strew.cloud.CloudException;
 import strew.store.StoreException;
-import strew.store.clouds.Fanout;
-import strew.store.clouds.Listings;
+import strew.store.clouds.Marker;
 import strew.store.config.CloudConfig;
+import strew.store.config.PoolConfig;
+import strew.store.config.StoreConfig;
+import strew.store.engine.Inquiry.Answer;
 import strew.store.keys.BrokenSealException;
-import strew.store.keys.Escrow;
 import strew.store.keys.Keyring;
 import strew.store.keys.RecoveryKey;
 import strew.store.runtime.Host;
-import strew.store.runtime.Task;
 
-/// Finds a store's keyring on its clouds, before there is anything to check their markers with.
+/// Finds a store's keyring on its clouds.
+///
+/// That a keyring opens proves little: two stores may have one recovery key, and a cloud may put a key of its own in
+/// escrow. So the keyring under which the most clouds' markers open is taken, whichever cloud answers first.
 final class KeySearch {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
+    /// How long the slow clouds have to outvote a keyring that would do.
+    private static final Duration PATIENCE_FOR_MORE = Duration.ofSeconds(10);
+
     private static final int MAX_BLOB_BYTES = 1 << 20;
-    private static final int MAX_NAMES = 16;
 
     /// A keyring, the blob that it came from, and the key that opened that.
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
     record Found(RecoveryKey key, Keyring keyring, byte[] wrapped) {}
 
-    private final Host host;
-    private final @Nullable RecoveryKey given;
-    private final Set<String> ruledOut;
-    private final Map<String, List<byte[]>> blobs = new TreeMap<>();
-    private final List<String> failures = new ArrayList<>();
+    /// A keyring, and each cloud's marker as read under it.
+    private record Candidate(Found found, Map<String, Answer<Marker>> markers) {
+        List<String> supporters() {
+            return List.copyOf(
+                    Maps.filterValues(markers, marker -> marker.value() != null).keySet());
+        }
 
-    private KeySearch(Host host, @Nullable RecoveryKey given, Set<String> ruledOut) {
-        this.ruledOut = ruledOut;
+        int support() {
+            return supporters().size();
+        }
+
+        /// How many clouds have a marker that another store, or a newer key, has sealed.
+        long dissent() {
+            return markers.values().stream()
+                    .filter(marker -> marker.failure() instanceof BrokenSealException seal && !seal.damaged())
+                    .count();
+        }
+    }
+
+    private final Host host;
+    private final Inquiry inquiry;
+    private final List<CloudConfig> clouds;
+    private final @Nullable RecoveryKey given;
+    private final @Nullable EscrowSearch escrow;
+    private final Set<String> ruledOut;
+    /// How many markers settle it, whatever the other clouds say.
+    private final int enough;
+    /// By the recovery key's id, and then by cloud.
+    private final Table<String, String, Answer<byte[]>> keyrings = TreeBasedTable.create();
+    private final Map<String, Answer<Boolean>> holdsKeyrings = new LinkedHashMap<>();
+    private final Map<String, String> badKeyrings = new TreeMap<>();
+    private final List<Candidate> candidates = new ArrayList<>();
+
+    private KeySearch(
+            Host host, Inquiry inquiry, StoreConfig config, @Nullable RecoveryKey given, Set<String> ruledOut) {
         this.host = host;
+        this.inquiry = inquiry;
+        this.clouds = config.clouds();
         this.given = given;
+        this.ruledOut = ruledOut;
+        List<Integer> thresholds = config.pools().stream().map(PoolConfig::k).toList();
+        this.enough = given == null ? Collections.max(thresholds) : Collections.min(thresholds);
+        this.escrow = given == null ? new EscrowSearch(inquiry, clouds, enough) : null;
     }
 
     /// With no key given, it takes one in escrow whose id is not ruled out.
-    static Found run(Host host, List<CloudConfig> clouds, @Nullable RecoveryKey given, Set<String> ruledOut) {
-        KeySearch search = new KeySearch(host, given, ruledOut);
-        Map<String, Task<Map<String, byte[]>>> pending = new LinkedHashMap<>();
-        clouds.forEach(cloud -> pending.put(cloud.name(), new Task<>(host, "keys", () -> fetch(cloud.cloud()))));
+    static Found run(Host host, StoreConfig config, @Nullable RecoveryKey given, Set<String> ruledOut) {
+        try (Inquiry inquiry = new Inquiry(host)) {
+            return new KeySearch(host, inquiry, config, given, ruledOut).run();
+        }
+    }
+
+    private Found run() {
+        for (CloudConfig cloud : clouds) {
+            holdsKeyrings.put(
+                    cloud.name(),
+                    inquiry.ask(
+                            cloud,
+                            place -> !place.list(RecoveryKey.KEYRING_PREFIX, null)
+                                    .blobs()
+                                    .isEmpty()));
+        }
         long began = host.nanoTime();
-        try {
-            while (!pending.isEmpty() && !host.passed(began, PATIENCE)) {
-                Task.awaitAny(host, pending.values(), PATIENCE.minus(host.since(began)));
-                pending.entrySet().removeIf(call -> search.collect(call.getKey(), call.getValue()));
-                Found found = search.open();
-                if (found != null) {
-                    return found;
-                }
+        while (true) {
+            keys().forEach(this::tryKeyringsOf);
+            Candidate best = best();
+            boolean willDo = best != null && willDo(best);
+            Duration patience = willDo ? PATIENCE_FOR_MORE : PATIENCE;
+            boolean over = inquiry.finished() || host.passed(began, patience);
+            if (best != null && willDo && (over || 2 * best.support() > clouds.size())) {
+                return best.found();
             }
-            pending.keySet().forEach(name -> search.failures.add("Cloud " + name + " does not answer."));
-            throw search.failure();
-        } finally {
-            pending.values().forEach(task -> task.cancel(new IOException("no longer wanted")));
+            if (over) {
+                throw StoreException.refused("%s", String.join(" ", explain(best)));
+            }
+            inquiry.awaitMore(patience.minus(host.since(began)));
         }
     }
 
-    private static Map<String, byte[]> fetch(Cloud cloud) throws CloudException {
-        Map<String, byte[]> found = new TreeMap<>();
-        for (String prefix : List.of(RecoveryKey.KEYRING_PREFIX, Escrow.PREFIX)) {
-            for (BlobInfo blob : Iterables.limit(Listings.all(cloud, prefix), MAX_NAMES)) {
-                try {
-                    found.put(blob.name(), cloud.getWhole(blob.name(), MAX_BLOB_BYTES));
-                } catch (CloudException e) {
-                    if (!Fanout.meansDamage(e)) {
-                        throw e;
-                    }
-                }
+    private List<RecoveryKey> keys() {
+        if (escrow == null) {
+            return given == null ? List.of() : List.of(given);
+        }
+        return escrow.advance().stream()
+                .filter(key -> !ruledOut.contains(key.id()))
+                .toList();
+    }
+
+    /// Asks by name, so that it does not matter what else a cloud lists.
+    private void tryKeyringsOf(RecoveryKey key) {
+        if (!keyrings.containsRow(key.id())) {
+            for (CloudConfig cloud : clouds) {
+                keyrings.put(
+                        key.id(),
+                        cloud.name(),
+                        inquiry.ask(cloud, place -> place.getWhole(key.keyringName(), MAX_BLOB_BYTES)));
             }
         }
-        return found;
-    }
-
-    private boolean collect(String cloud, Task<Map<String, byte[]>> task) {
-        if (!task.result().isDone()) {
-            return false;
-        }
-        if (task.succeeded()) {
-            task.result()
-                    .resultNow()
-                    .forEach((name, blob) ->
-                            blobs.computeIfAbsent(name, _ -> new ArrayList<>()).add(blob));
-        } else {
-            failures.add(
-                    "Cloud %s: %s".formatted(cloud, task.result().exceptionNow().getMessage()));
-        }
-        return true;
-    }
-
-    private @Nullable Found open() {
-        List<RecoveryKey> keys = given != null
-                ? List.of(given)
-                : blobs.entrySet().stream()
-                        .flatMap(shares -> Stream.ofNullable(Escrow.join(shares.getKey(), shares.getValue())))
-                        .filter(key -> !ruledOut.contains(key.id()))
-                        .toList();
-        for (RecoveryKey key : keys) {
-            for (byte[] wrapped : blobs.getOrDefault(key.keyringName(), List.of())) {
+        keyrings.row(key.id()).forEach((cloud, answer) -> {
+            byte[] wrapped = answer.value();
+            if (wrapped != null
+                    && candidates.stream()
+                            .map(Candidate::found)
+                            .noneMatch(known -> known.key().equals(key) && Arrays.equals(known.wrapped(), wrapped))) {
                 try {
-                    return new Found(key, Keyring.unwrap(host, key, wrapped), wrapped);
+                    readMarkers(new Found(key, Keyring.unwrap(host, key, wrapped), wrapped));
                 } catch (BrokenSealException e) {
-                    String problem = "A copy of the keyring " + e.getMessage() + ".";
-                    if (!failures.contains(problem)) {
-                        failures.add(problem);
-                    }
+                    badKeyrings.put(cloud, "Its copy of the keyring " + e.getMessage() + ".");
+                } catch (StoreException e) {
+                    badKeyrings.put(cloud, e.getMessage());
                 }
             }
-        }
-        return null;
+        });
     }
 
-    private StoreException failure() {
-        String finding;
-        if (blobs.isEmpty()) {
-            finding = "No cloud that answers holds a store.";
-        } else if (given == null) {
-            finding = "The clouds that answer do not hold the recovery key in escrow: give it with --recovery-key.";
-        } else if (blobs.containsKey(given.keyringName())) {
-            finding = "No cloud that answers has a good copy of the keyring.";
-        } else {
-            finding = "That is not this store's recovery key, or it has been replaced by a newer one.";
+    private void readMarkers(Found found) {
+        Map<String, Answer<Marker>> markers = new LinkedHashMap<>();
+        for (CloudConfig cloud : clouds) {
+            markers.put(
+                    cloud.name(),
+                    inquiry.ask(
+                            cloud, place -> Marker.read(place, found.keyring().sealer())));
         }
-        return StoreException.refused("%s", String.join(" ", Iterables.concat(List.of(finding), failures)));
+        candidates.add(new Candidate(found, markers));
+    }
+
+    private @Nullable Candidate best() {
+        return candidates.stream()
+                .max(Comparator.comparingInt(Candidate::support)
+                        .thenComparingInt(each -> each.found().keyring().newestKeyId()))
+                .orElse(null);
+    }
+
+    /// The user's own key needs fewer markers, since even one cloud can show what the store held.
+    private boolean willDo(Candidate best) {
+        return rival(best) == null && (best.support() >= enough || (given != null && best.support() > best.dissent()));
+    }
+
+    /// The keyring of another store that just as many clouds support.
+    private @Nullable Candidate rival(Candidate best) {
+        String store = best.found().keyring().storeId();
+        return candidates.stream()
+                .filter(other -> other.support() > 0 && other.support() == best.support())
+                .filter(other -> !other.found().keyring().storeId().equals(store))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private List<String> explain(@Nullable Candidate best) {
+        if (best == null) {
+            return explainNoKeyring();
+        }
+        Candidate rival = rival(best);
+        if (rival != null) {
+            return List.of("The clouds hold two stores, one on %s and one on %s: correct the configuration."
+                    .formatted(String.join(", ", best.supporters()), String.join(", ", rival.supporters())));
+        }
+        List<String> sentences = new ArrayList<>(List.of("Too few clouds have a marker that this recovery key opens."));
+        best.markers().forEach((cloud, marker) -> {
+            if (marker.outage() != null) {
+                sentences.add("Cloud %s: %s".formatted(cloud, marker.outage()));
+            } else if (marker.failure() instanceof BrokenSealException seal) {
+                sentences.add("Cloud %s: Its marker %s.".formatted(cloud, seal.getMessage()));
+            } else if (marker.value() == null) {
+                sentences.add("Cloud %s: It lacks this store's marker.".formatted(cloud));
+            }
+        });
+        return sentences;
+    }
+
+    private List<String> explainNoKeyring() {
+        String finding;
+        if (!badKeyrings.isEmpty()) {
+            finding = "No cloud that answers has a good copy of the keyring.";
+        } else if (holdsKeyrings.values().stream().noneMatch(answer -> Boolean.TRUE.equals(answer.value()))) {
+            finding = "No cloud that answers holds a store.";
+        } else if (escrow == null) {
+            finding = "That is not this store's recovery key, or it has been replaced by a newer one.";
+        } else if (keyrings.isEmpty()) {
+            return escrow.explain();
+        } else {
+            finding = "The recovery key in escrow has been replaced: give the newer one with --recovery-key.";
+        }
+        List<String> sentences = new ArrayList<>(List.of(finding));
+        holdsKeyrings.forEach((cloud, listing) -> {
+            String problem = badKeyrings.getOrDefault(cloud, listing.outage());
+            for (Answer<byte[]> keyring : keyrings.column(cloud).values()) {
+                problem = problem != null ? problem : keyring.outage();
+            }
+            if (problem != null) {
+                sentences.add("Cloud %s: %s".formatted(cloud, problem));
+            }
+        });
+        return sentences;
     }
 }

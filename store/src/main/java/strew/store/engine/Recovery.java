@@ -85,19 +85,20 @@ public final class Recovery {
     }
 
     private KeySearch.Found findKeysAndReplay(@Nullable RecoveryKey given, List<String> warnings) {
-        KeySearch.Found keys = KeySearch.run(host, config.clouds(), given, Set.of());
+        KeySearch.Found keys = KeySearch.run(host, config, given, Set.of());
         for (Set<String> ruledOut = new HashSet<>(); ; ) {
             try {
                 warnings.addAll(replay(keys));
                 return keys;
             } catch (StoreException refusal) {
-                if (given != null || refusal.reason() != StoreException.Reason.REFUSED) {
+                if (given != null || refusal.reason() == StoreException.Reason.UNAVAILABLE) {
                     throw refusal;
                 }
-                // A crash can leave a retired key in escrow beside the present one.
+                // A crash can leave a retired key in escrow beside the present one. To that key, the journal may
+                // look damaged.
                 ruledOut.add(keys.key().id());
                 try {
-                    keys = KeySearch.run(host, config.clouds(), null, ruledOut);
+                    keys = KeySearch.run(host, config, null, ruledOut);
                 } catch (StoreException _) {
                     throw refusal;
                 }

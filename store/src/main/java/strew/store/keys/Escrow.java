@@ -16,6 +16,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import strew.codec.Threshold;
@@ -27,7 +29,9 @@ public final class Escrow {
 
     private static final byte VERSION = 1;
     private static final int HEADER_BYTES = 4;
+    public static final int BLOB_BYTES = HEADER_BYTES + RecoveryKey.BYTES;
     private static final int MAX_SUBSETS = 100_000;
+    private static final Pattern NAME = Pattern.compile(PREFIX + "([0-9a-f]{16})-[0-9a-f]{16}");
 
     private final String name;
     private final List<String> clouds;
@@ -83,8 +87,14 @@ public final class Escrow {
         return null;
     }
 
-    private static boolean wellFormed(byte[] blob) {
-        return blob.length == HEADER_BYTES + RecoveryKey.BYTES
+    /// The id of the key that a blob of this name is a share of, or null for any other name.
+    public static @Nullable String keyIdOf(String name) {
+        Matcher matcher = NAME.matcher(name);
+        return matcher.matches() ? matcher.group(1) : null;
+    }
+
+    public static boolean wellFormed(byte[] blob) {
+        return blob.length == BLOB_BYTES
                 && blob[0] == VERSION
                 && blob[1] >= 1
                 && blob[1] <= blob[2]
