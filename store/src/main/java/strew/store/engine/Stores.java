@@ -3,6 +3,7 @@ package strew.store.engine;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import java.nio.file.Path;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
 import strew.store.Progress;
@@ -12,6 +13,7 @@ import strew.store.StoreException;
 import strew.store.catalog.postgres.Database;
 import strew.store.config.DatabaseConfig;
 import strew.store.config.StoreConfig;
+import strew.store.keys.RecoveryKey;
 import strew.store.layout.ConfigCheck;
 import strew.store.runtime.SystemHost;
 
@@ -51,6 +53,19 @@ public final class Stores {
         }
     }
 
+    /// Fails unless [#recover] would succeed with `key`, and that is the store's newest. Writes nothing.
+    ///
+    /// @param storeId the store that the clouds must hold, if that is known
+    /// @return the clouds that the recovery would have to do without, each with the reason
+    public static Map<String, String> checkRecovery(
+            StoreConfig config, RecoveryKey key, @Nullable String storeId, Progress progress) {
+        try {
+            return new RecoveryCheck(new SystemHost(), config, key, progress).run(storeId);
+        } finally {
+            closeClouds(config);
+        }
+    }
+
     /// Fails as [#open] would on a configuration that is wrong in itself. Touches neither the disk nor the clouds.
     public static void check(StoreConfig config) {
         ConfigCheck.run(config);
@@ -65,11 +80,11 @@ public final class Stores {
         return CatalogMove.run(new SystemHost(), Opening.catalogPlace(stateDirectory), from, to, progress);
     }
 
-    private static Catalogs catalogsOf(@Nullable DatabaseConfig database) {
+    static Catalogs catalogsOf(@Nullable DatabaseConfig database) {
         return database == null ? new RocksCatalogs() : new PostgresCatalogs(new Database(database));
     }
 
-    private static void closeClouds(StoreConfig config) {
+    static void closeClouds(StoreConfig config) {
         config.clouds().forEach(cloud -> cloud.cloud().close());
     }
 

@@ -1,0 +1,120 @@
+package strew.store.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import java.util.Objects;
+import java.util.Optional;
+import strew.store.Setup;
+import strew.store.StoreException;
+import strew.store.catalog.Batch;
+import strew.store.catalog.Key;
+import strew.store.catalog.Snapshot;
+import strew.store.catalog.Table;
+import strew.store.config.CloudConfig;
+import strew.store.config.StoreConfig;
+import strew.store.keys.RecoveryKey;
+import strew.store.keysource.SourceCheck;
+import strew.store.layout.Adoption;
+import strew.store.layout.CloudRecord;
+import strew.store.layout.ConfigCheck;
+import strew.store.layout.KeyKeeper;
+import strew.store.layout.PoolLayout;
+
+/// The [Setup] of an open store.
+record RunningSetup(Parts parts) implements Setup {
+    /// Not journalled: a gateway whose export is still valid announces it again.
+    private static final Key EXPORT = Table.LOCAL.key().with("export");
+
+    @Override
+    public String storeId() {
+        return parts.keys().keyring().storeId();
+    }
+
+    @Override
+    public boolean readOnly() {
+        return parts.ledger().readOnly();
+    }
+
+    @Override
+    public void checkStart(StoreConfig next) {
+        try {
+            Stores.check(next);
+            requireCatalog(next);
+            requireAgreement(next);
+            try (Snapshot catalog = parts.catalog().snapshot()) {
+                var _ = new PoolLayout(parts.host(), catalog, next.pools());
+                if (readOnly()) {
+                    return;
+                }
+                ConfigFit.require(next, catalog);
+            }
+            SourceCheck.means(next);
+            for (CloudConfig cloud : next.clouds()) {
+                if (CloudRecord.find(parts.catalog(), cloud.name()) == null) {
+                    Adoption.requireFree(parts.host(), cloud, parts.keys().keyring().sealer(), false);
+                }
+            }
+        } finally {
+            Stores.closeClouds(next);
+        }
+    }
+
+    private void requireCatalog(StoreConfig next) {
+        if (Objects.equals(next.database(), parts.config().database())) {
+            return;
+        }
+        Catalogs catalogs = Stores.catalogsOf(next.database());
+        if (!catalogs.exists(Opening.catalogPlace(next))) {
+            throw StoreException.refused(
+                    "There is no catalog in %s: put [catalog] back as it was, or stop the server and run `strew catalog move`.",
+                    catalogs.describe(Opening.catalogPlace(next)));
+        }
+    }
+
+    private void requireAgreement(StoreConfig next) {
+        if (parts.cluster().gateways().size() > 1
+                && !ConfigCheck.layout(next).equals(ConfigCheck.layout(parts.config()))) {
+            throw StoreException.refused(
+                    "The other gateways run with other clouds, pools or escrow. To change those, stop every gateway,"
+                            + " and then start each with the new configuration.");
+        }
+    }
+
+    @Override
+    public boolean opensWith(RecoveryKey key) {
+        return KeyKeeper.opensWith(parts.catalog(), key.id());
+    }
+
+    @Override
+    public boolean hasReplaced(RecoveryKey key) {
+        return KeyKeeper.replaced(parts.catalog(), key.id());
+    }
+
+    @Override
+    public void announceExport(RecoveryKey key, String fingerprint) {
+        if (parts.cluster().shared()) {
+            parts.catalog().apply(new Batch().write(EXPORT, (scope(key) + fingerprint).getBytes(UTF_8)));
+        }
+    }
+
+    @Override
+    public Optional<String> announcedExport(RecoveryKey key) {
+        byte[] row = parts.cluster().shared() ? parts.catalog().get(EXPORT) : null;
+        if (row == null) {
+            return Optional.empty();
+        }
+        String text = new String(row, UTF_8);
+        String scope = scope(key);
+        return text.startsWith(scope) ? Optional.of(text.substring(scope.length())) : Optional.empty();
+    }
+
+    /// Changes with the key, the clouds and the pools, and whenever a cloud is replaced.
+    private String scope(RecoveryKey key) {
+        return "%s %s %s "
+                .formatted(
+                        key.id(),
+                        ConfigCheck.layout(parts.config()),
+                        Lists.transform(CloudRecord.all(parts.catalog()), CloudRecord::generation));
+    }
+}
