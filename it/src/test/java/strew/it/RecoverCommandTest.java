@@ -41,7 +41,7 @@ class RecoverCommandTest {
         export();
         Files.copy(sandbox.path("saved"), sandbox.path("outdated"));
         sandbox.strew("key", "replace").assertSuccess();
-        assertThat(sandbox.strew("status").out()).contains("Warning: The clouds, pools or keys have changed");
+        assertThat(sandbox.strew("status").out()).contains("export_needed: The clouds, pools or keys have changed");
         sandbox.strew("key", "retire", "--config", "own.toml").assertRefusal("No export holds the present key");
         export();
         sandbox.strew("key", "retire", "--config", "own.toml").assertSuccess();

@@ -18,6 +18,8 @@ public interface Store extends AutoCloseable {
 
     Meters meters();
 
+    Setup setup();
+
     /// Looks at every cloud, waiting a few seconds at most, and reports.
     StoreStatus status();
 

@@ -20,7 +20,11 @@ final class MonitorRoutes {
                             PROMETHEUS, call.service().monitor().scrape().getBytes(UTF_8))),
             Route.get(
                     "/v1/alerts",
-                    call -> Map.of("alerts", call.service().monitor().alerts())),
+                    call -> Map.of(
+                            "alerts",
+                            call.service().monitor().alerts(),
+                            "warnings",
+                            call.service().monitor().warnings())),
             Route.change("alerts.test", "POST", "/v1/alerts/test", 200, MonitorRoutes::testWebhook),
             Route.get(
                     "/v1/history",

@@ -24,12 +24,14 @@ final class TransportOptions {
 
     @Option(
             names = "--tls-cert",
+            converter = NamedPath.class,
             paramLabel = "FILE",
             description = "Serve HTTPS on both ports, with this PEM chain. It is read again when it changes.")
     private @Nullable Path certificateFile;
 
     @Option(
             names = "--tls-key",
+            converter = NamedPath.class,
             paramLabel = "FILE",
             description = "The chain's PEM private key, unless it is in the same file.")
     private @Nullable Path keyFile;

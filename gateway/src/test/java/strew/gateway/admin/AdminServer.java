@@ -26,6 +26,7 @@ import strew.cloud.CloudSpec;
 import strew.gateway.config.Configuration;
 import strew.gateway.cost.Billing;
 import strew.gateway.http.HttpServer;
+import strew.gateway.monitor.Checkup;
 import strew.gateway.monitor.Herald;
 import strew.gateway.monitor.Monitor;
 import strew.gateway.monitor.Requests;
@@ -61,7 +62,7 @@ abstract class AdminServer {
         store = Stores.open(Configuration.read(file, Map.of())
                 .storeConfig(directory.resolve("state"), directory.resolve("recovery.key")));
         Jobs.Places clouds = name -> Configuration.read(file, Map.of()).openCloud(name);
-        jobs = new Jobs(store.upkeep(), Duration.ofDays(1), clouds);
+        jobs = new Jobs(store.upkeep(), Duration.ofDays(1), clouds, () -> {});
         Configuration configuration = Configuration.read(file, Map.of());
         Map<String, CloudSpec> specs = Maps.toMap(configuration.cloudNames(), configuration::spec);
         var monitor = new Monitor(
@@ -69,6 +70,7 @@ abstract class AdminServer {
                 new Herald(configuration.alerts()),
                 new Requests(false),
                 new JobSummaries(jobs),
+                () -> Checkup.WELL,
                 directory,
                 specs);
         service = new Service(

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import strew.store.Buckets;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
+import strew.store.Setup;
 import strew.store.Store;
 import strew.store.StoreStatus;
 import strew.store.StoredObjects;
@@ -165,6 +166,11 @@ public final class Engine implements Store {
     @Override
     public Meters meters() {
         return bookkeeper;
+    }
+
+    @Override
+    public Setup setup() {
+        return new RunningSetup(parts);
     }
 
     @Override

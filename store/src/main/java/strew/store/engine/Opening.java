@@ -7,12 +7,9 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import strew.store.Progress;
 import strew.store.StoreException;
-import strew.store.access.CatalogKits;
 import strew.store.catalog.Catalog;
 import strew.store.clouds.Member;
 import strew.store.clouds.Members;
@@ -35,7 +32,6 @@ import strew.store.layout.CloudRecord;
 import strew.store.layout.ConfigCheck;
 import strew.store.layout.KeyKeeper;
 import strew.store.layout.PoolLayout;
-import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 import strew.store.runtime.Host;
 
@@ -158,15 +154,7 @@ public final class Opening {
             members.probeAll();
         }
         if (!ledger.readOnly()) {
-            requirePossible(quorum, members);
-            if (config.escrow()) {
-                CatalogKits.requireNoneLive(catalog);
-            }
-            for (Pool pool : pools.all()) {
-                if (!pool.keyed() && CatalogKits.anyLive(catalog)) {
-                    pool.requireKeyed("a kit could read all of it: first revoke the kits and their credentials");
-                }
-            }
+            ConfigFit.require(config, catalog);
             ledger.startVouching();
             List<CloudRecord> added = adoptNewClouds(keys, members);
             layout.forgetDroppedPacks(ledger);
@@ -194,19 +182,6 @@ public final class Opening {
         }
         RecoveryKey key = RecoveryKey.read(config.recoveryKeyFile());
         KeyKeeper.save(catalog, key, Keyring.create(host).wrap(key));
-    }
-
-    /// The journal leaves its old clouds only with the consent of a quorum of them.
-    private static void requirePossible(Quorum quorum, Members members) {
-        Set<String> configured = members.all().stream().map(Member::name).collect(Collectors.toSet());
-        for (Quorum.Group group : quorum.groups()) {
-            if (group.among(configured) < group.needed()) {
-                throw StoreException.refused(
-                        "The journal is on the clouds %s, and %d of them must stay in the configuration while it moves:"
-                                + " put them back with `journal = false`, start once, and then remove them.",
-                        String.join(", ", group.clouds()), group.needed());
-            }
-        }
     }
 
     private List<CloudRecord> adoptNewClouds(KeyKeeper keys, Members members) {

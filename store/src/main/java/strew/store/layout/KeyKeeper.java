@@ -247,8 +247,12 @@ public final class KeyKeeper {
         return advice(cluster.catalog(), current.key().id());
     }
 
+    public static boolean opensWith(Lookup catalog, String keyId) {
+        return catalog.get(WRAPPED.with(keyId)) != null;
+    }
+
     /// A key whose making failed is in the roster too, but was never saved.
-    private static boolean replaced(Lookup catalog, String keyId) {
+    public static boolean replaced(Lookup catalog, String keyId) {
         return KeyRoster.stored(catalog).after(keyId).anyMatch(id -> catalog.get(WRAPPED.with(id)) != null);
     }
 

@@ -43,15 +43,16 @@ paths:
 schemas:
   Alerts:
     type: object
-    required: [alerts]
+    required: [alerts, warnings]
     properties:
+      warnings: {type: array, items: {type: string}, description: "Of clouds that would be lost together."}
       alerts: {type: array, items: {$ref: "#/components/schemas/Alert"}}
   Alert:
     type: object
     required: [name, subject, message, since]
     properties:
       name:
-        enum: [data_lost, writes_refused, cloud_down, key_source_down, repair_debt, job_failed, disk_low, bucket_stale]
+        enum: [data_lost, writes_refused, cloud_down, key_source_down, repair_debt, job_failed, disk_low, bucket_stale, export_needed, start_would_fail]
       subject: {type: string, description: "The cloud, key source, job, disk or bucket. Empty for the whole store."}
       message: {type: string}
       since: {type: string, format: date-time, description: "When the trouble was first seen."}
