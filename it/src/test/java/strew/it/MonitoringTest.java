@@ -44,12 +44,14 @@ class MonitoringTest {
 
     private final Layout layout = new Layout(sandbox);
     private final List<String> notices = new CopyOnWriteArrayList<>();
+    private final List<String> gateways = new CopyOnWriteArrayList<>();
 
     @Test
     void someoneIsToldOfTroubleAndOfItsEnd() throws Exception {
         HttpServer receiver = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         receiver.createContext("/hush-hush", exchange -> {
             JsonNode notice = JsonMapper.shared().readTree(exchange.getRequestBody());
+            gateways.add(notice.path("gateway").asString(""));
             notices.add(notice.get("status").asString() + " "
                     + notice.at("/alert/name").asString());
             exchange.sendResponseHeaders(204, -1);
@@ -69,8 +71,11 @@ class MonitoringTest {
                     APPEND);
             sandbox.set("STREW_ACCESS_LOG", "on");
             Gateway gateway = sandbox.serve();
+            untilItIsExported();
+            besideADrill();
             whileAllIsWell(gateway);
             throughAnOutage(gateway);
+            assertThat(gateways).containsOnly(gateways.getFirst()).allMatch(name -> name.matches("\\d+@.+"));
             assertThat(gateway.stop().err())
                     .doesNotContain("hush", gateway.adminToken(), gateway.keys().secretAccessKey());
         } finally {
@@ -79,11 +84,31 @@ class MonitoringTest {
         sandbox.strew("status", "--check").assertReport(1, "No server is running");
     }
 
+    private void untilItIsExported() throws Exception {
+        sandbox.strew("status", "--check").assertReport(1, "export_needed", "has not been exported");
+        sandbox.strew("export", "saved").assertSuccess();
+        Eventually.until("the webhook hears of the export", () -> notices.size() >= 2);
+        assertThat(notices).containsExactly("firing export_needed", "resolved export_needed");
+        notices.clear();
+    }
+
+    /// What it sent would be among the notices that the later steps count.
+    private void besideADrill() throws Exception {
+        sandbox.strew("recover", "--from", "saved", "--read-only", "--dir", "drill")
+                .assertSuccess();
+        Gateway drill = sandbox.serve("--dir", "drill");
+        Eventually.until("its alert fires", () -> drill.log().contains("Alert writes_refused is firing"));
+        assertThat(drill.admin().call(200, "POST", "/v1/alerts/test", "").toString())
+                .contains("sends nothing");
+        drill.stop();
+        assertThat(notices).isEmpty();
+    }
+
     private void whileAllIsWell(Gateway gateway) throws Exception {
         gateway.createBucket();
         gateway.put("one", Samples.random(1, SIZE));
         gateway.put("two", Samples.random(1, SIZE));
-        sandbox.strew("status", "--check").assertReport(0, "No alert");
+        sandbox.strew("status", "--check").assertReport(0, "No alert", "a, b, c, d share the same disk");
         sandbox.strew("status", "--test-webhook").assertSuccess();
         assertThat(notices).containsExactly("test test");
 

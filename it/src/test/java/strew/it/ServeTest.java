@@ -39,7 +39,9 @@ class ServeTest {
                     .isEqualTo("rw-------");
         }
         assertThat(directory.resolve("state")).isDirectory();
-        assertThat(first.greeting()).contains(first.keys().secretAccessKey(), "recovery.key");
+        assertThat(first.greeting())
+                .contains("recovery.key", "All its clouds share the same disk")
+                .doesNotContain(first.keys().secretAccessKey(), first.adminToken());
         assertThat(first.stop().errLines()).allMatch(line -> line.matches("\\S+Z INFO .*"));
         assertThat(sandbox.path("tmp")).isEmptyDirectory();
 
@@ -59,19 +61,22 @@ class ServeTest {
         String directory = "my données";
         sandbox.unset("LANG");
         sandbox.set("STREW_ACCESS_KEY", "backup-robot");
-        sandbox.set("STREW_SECRET_KEY", "it's/$ecret+1");
+        sandbox.set("STREW_SECRET_KEY", "it's/$ecret+12345");
         sandbox.set("STREW_ADMIN_TOKEN", "open-sesame");
+        sandbox.failToServe("--dir", directory).assertRefusal("STREW_ADMIN_TOKEN must hold at least 16");
+        sandbox.set("STREW_ADMIN_TOKEN", "open-sesame-please");
         Gateway gateway = sandbox.serve("--dir", directory);
         assertThat(new RawRequest(gateway, "GET", "/")
-                        .keys("backup-robot", "it's/$ecret+1")
+                        .keys("backup-robot", "it's/$ecret+12345")
                         .send()
                         .status())
                 .isEqualTo(200);
-        assertThat(admin(gateway, "GET /v1/status", "open-sesame").status()).isEqualTo(200);
+        assertThat(admin(gateway, "GET /v1/status", "open-sesame-please").status())
+                .isEqualTo(200);
         assertThat(gateway.greeting()).doesNotContain("$ecret");
         String export = gateway.linesFor("aws-cli").lines().findFirst().orElseThrow();
         assertThat(sandbox.shell(export + "; printenv AWS_SECRET_ACCESS_KEY").out())
-                .isEqualTo("it's/$ecret+1\n");
+                .isEqualTo("it's/$ecret+12345\n");
 
         sandbox.unset("STREW_ADMIN_TOKEN");
         sandbox.strew("status", "--dir", directory).assertSuccess();

@@ -7,6 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.SequencedMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,16 +28,25 @@ public final class Jobs implements AutoCloseable {
         CloudConfig open(String cloud) throws IOException;
     }
 
+    /// Fails unless an export holds the store's present key and configuration.
+    public interface ExportCheck {
+        void run() throws IOException;
+    }
+
     private final Upkeep upkeep;
     private final Duration defaultGrace;
     private final Places places;
+    private final ExportCheck exportCheck;
+    /// So that no key is made between the check of the export and the retirement.
+    private final Lock keyJobs = new ReentrantLock();
     private final SequencedMap<String, Job> jobs = new LinkedHashMap<>();
     private boolean closed;
 
-    public Jobs(Upkeep upkeep, Duration defaultGrace, Places places) {
+    public Jobs(Upkeep upkeep, Duration defaultGrace, Places places, ExportCheck exportCheck) {
         this.upkeep = upkeep;
         this.defaultGrace = defaultGrace;
         this.places = places;
+        this.exportCheck = exportCheck;
     }
 
     /// Tells `outcome` how the job ended, before its status does.
@@ -112,13 +123,27 @@ public final class Jobs implements AutoCloseable {
             case JobRequest.Publish(String bucket) -> upkeep.publish(bucket, true, job);
             case JobRequest.Unpublish(String bucket) -> upkeep.publish(bucket, false, job);
             case JobRequest.ReplaceKey() -> {
-                upkeep.replaceRecoveryKey();
+                changeKeys(false);
                 yield null;
             }
             case JobRequest.RetireKeys() -> {
-                upkeep.retireEarlierKeys();
+                changeKeys(true);
                 yield null;
             }
         };
+    }
+
+    private void changeKeys(boolean retiring) throws IOException {
+        keyJobs.lock();
+        try {
+            if (retiring) {
+                exportCheck.run();
+                upkeep.retireEarlierKeys();
+            } else {
+                upkeep.replaceRecoveryKey();
+            }
+        } finally {
+            keyJobs.unlock();
+        }
     }
 }

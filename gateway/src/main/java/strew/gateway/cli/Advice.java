@@ -1,57 +1,105 @@
 package strew.gateway.cli;
 
 import java.io.IOException;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import strew.gateway.config.ConfigException;
 import strew.gateway.config.Configuration;
+import strew.gateway.monitor.Checkup;
+import strew.store.Store;
 import strew.store.StoreException;
 
-/// Warns of clouds that would fail together, and of an export that is missing or out of date. It reads the files anew
-/// each time, since a cloud or the key can be replaced while the server runs.
+/// Looks for clouds that would fail together, an export that is missing or out of date, and files with which the next
+/// start would fail. It reads the files anew each time, since they can change while the server runs.
 final class Advice {
-    private static final int PATIENCE_SECONDS = 5;
-    private static final String SLOW = "The configuration and the export could not be checked: a disk does not answer.";
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final String START_FAILS = "The next start would fail. ";
+    private static final String SLOW =
+            "The configuration and the export could not be checked: a disk or a new cloud does not answer.";
 
     private final DataDirectory directory;
     private final Map<String, String> environment;
-    private CompletableFuture<List<String>> look = CompletableFuture.completedFuture(List.of());
+    private final Store store;
+    private final ExportStatus export;
+    private final NextStart nextStart;
+    private CompletableFuture<Checkup> latest = CompletableFuture.completedFuture(Checkup.WELL);
+    private boolean queued;
+    private long beganAt;
+    private volatile Checkup last = Checkup.WELL;
 
-    Advice(DataDirectory directory, Map<String, String> environment) {
+    Advice(
+            DataDirectory directory,
+            Map<String, String> environment,
+            Store store,
+            ExportStatus export,
+            NextStart nextStart) {
         this.directory = directory;
         this.environment = environment;
+        this.store = store;
+        this.export = export;
+        this.nextStart = nextStart;
     }
 
-    /// A dead mount blocks whoever looks at it. So only one look runs at a time, and nobody waits long for it.
-    synchronized CompletableFuture<List<String>> ask() {
-        if (look.isDone()) {
-            look = CompletableFuture.supplyAsync(
-                    this::warnings, Thread.ofPlatform().daemon().name("advice")::start);
+    /// Gives a look that begins after this call. A dead mount blocks whoever looks at it, so only one look runs at a
+    /// time, and nobody waits long for it.
+    synchronized CompletableFuture<Checkup> ask() {
+        if (latest.isDone()) {
+            beganAt = System.nanoTime();
         }
-        return look.copy().completeOnTimeout(List.of(SLOW), PATIENCE_SECONDS, TimeUnit.SECONDS);
+        if (!queued) {
+            queued = true;
+            latest = latest.handleAsync(
+                    (_, _) -> look(), Thread.ofPlatform().daemon().name("advice")::start);
+        }
+        return latest.copy()
+                .completeOnTimeout(
+                        new Checkup(last.export(), last.start(), List.of(SLOW)),
+                        PATIENCE.toNanos() - (System.nanoTime() - beganAt),
+                        TimeUnit.NANOSECONDS);
     }
 
-    private List<String> warnings() {
-        List<String> warnings = new ArrayList<>();
+    private Checkup look() {
+        synchronized (this) {
+            queued = false;
+            beganAt = System.nanoTime();
+        }
+        Configuration configuration;
         try {
-            Configuration configuration = Configuration.read(directory.config(), environment);
-            warnings.addAll(configuration.sharedFates());
-            String current = Exports.current(directory, configuration).fingerprint();
-            Optional<String> saved = Exports.lastFingerprint(directory);
-            if (saved.isEmpty()) {
-                warnings.add("What a recovery needs has not been exported: run `strew export FILE`, and keep the file"
-                        + " off this machine.");
-            } else if (!saved.get().equals(current)) {
-                warnings.add("The clouds, pools or keys have changed since the last export: run `strew export FILE`"
-                        + " again.");
-            }
-        } catch (IOException | ConfigException | CommandException | StoreException e) {
-            warnings.add("The next start may fail. " + Failures.sentence(e));
+            configuration = Configuration.read(directory.config(), environment);
+        } catch (IOException | ConfigException e) {
+            last = new Checkup(last.export(), START_FAILS + Failures.sentence(e), List.of());
+            return last;
         }
-        return warnings;
+        last = new Checkup(exportProblem(configuration), startProblem(configuration), configuration.sharedFates());
+        return last;
+    }
+
+    private @Nullable String exportProblem(Configuration configuration) {
+        try {
+            return store.setup().readOnly()
+                    ? null
+                    : export.problem(configuration).orElse(null);
+        } catch (IOException | ConfigException | CommandException | StoreException e) {
+            return catalogFailed(e) ? last.export() : "No export can be made or checked. " + Failures.sentence(e);
+        }
+    }
+
+    private @Nullable String startProblem(Configuration configuration) {
+        try {
+            nextStart.check(configuration);
+            return null;
+        } catch (IOException | ConfigException | CommandException | StoreException e) {
+            return catalogFailed(e) ? last.start() : START_FAILS + Failures.sentence(e);
+        }
+    }
+
+    /// That says nothing of the files, and has an alert of its own.
+    private boolean catalogFailed(Exception failure) {
+        return failure instanceof StoreException e
+                && (e.reason() != StoreException.Reason.REFUSED || store.stopped() || !store.reachesCatalog());
     }
 }

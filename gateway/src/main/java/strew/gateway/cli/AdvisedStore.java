@@ -1,9 +1,12 @@
 package strew.gateway.cli;
 
 import com.google.common.collect.ImmutableList;
-import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import strew.gateway.monitor.Checkup;
 import strew.store.Buckets;
+import strew.store.Setup;
 import strew.store.Store;
 import strew.store.StoreStatus;
 import strew.store.StoredObjects;
@@ -16,8 +19,9 @@ import strew.store.usage.Meters;
 record AdvisedStore(Store store, Advice advice) implements Store {
     @Override
     public StoreStatus status() {
-        CompletableFuture<List<String>> advised = advice.ask();
+        CompletableFuture<Checkup> advised = advice.ask();
         StoreStatus own = store.status();
+        Checkup checkup = advised.join();
         return new StoreStatus(
                 own.objects(),
                 own.logicalBytes(),
@@ -30,7 +34,10 @@ record AdvisedStore(Store store, Advice advice) implements Store {
                 own.gateways(),
                 ImmutableList.<String>builder()
                         .addAll(own.warnings())
-                        .addAll(advised.join())
+                        .addAll(checkup.warnings())
+                        .addAll(Stream.of(checkup.export(), checkup.start())
+                                .filter(Objects::nonNull)
+                                .toList())
                         .build());
     }
 
@@ -62,6 +69,11 @@ record AdvisedStore(Store store, Advice advice) implements Store {
     @Override
     public Meters meters() {
         return store.meters();
+    }
+
+    @Override
+    public Setup setup() {
+        return store.setup();
     }
 
     @Override

@@ -63,6 +63,21 @@ record DataDirectory(Path root, @Nullable Path chosenConfig) {
         return state().resolve("exported");
     }
 
+    /// Holds the fingerprint of the export that a gateway last announced, and this one's own at that time.
+    Path announcedExport() {
+        return state().resolve("export-announced");
+    }
+
+    /// Names the store that was last served from here.
+    Path storeId() {
+        return state().resolve("store-id");
+    }
+
+    /// Holds the hashes of the short secrets that the store had before they were refused.
+    Path shortSecrets() {
+        return state().resolve("short-secrets");
+    }
+
     Path credentials() {
         return root.resolve("credentials");
     }
@@ -116,6 +131,9 @@ record DataDirectory(Path root, @Nullable Path chosenConfig) {
             Store store = Stores.open(configuration.storeConfig(state(), recoveryKey()));
             try {
                 PrivateFiles.createFolder(state()); // With a shared catalog, nothing else has made it yet.
+                if (!PrivateFiles.linesIfAny(storeId()).contains(store.setup().storeId())) {
+                    PrivateFiles.write(storeId(), store.setup().storeId() + "\n");
+                }
             } catch (IOException e) {
                 store.close();
                 throw e;

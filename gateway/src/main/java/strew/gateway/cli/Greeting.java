@@ -1,24 +1,30 @@
 package strew.gateway.cli;
 
+import com.google.common.collect.Lists;
 import java.net.URI;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import strew.cloud.CloudSpec;
+import strew.cloud.setup.Clouds;
+import strew.gateway.config.Configuration;
 import strew.gateway.console.ConsoleFiles;
 
 /// What `serve` prints once it is ready: where it listens, how to enter the console, and lines to paste for the usual
 /// clients.
 record Greeting(DataDirectory directory, Secrets secrets, URI s3, URI admin, TrustLines trust) {
-    /// Output that is not a terminal is likely a log. It gets the secret key only when that is new, and otherwise
-    /// lines that read it from its file.
-    String text(boolean terminal, boolean newStore) {
+    /// @param showSecret whether to print the secret key, and not lines that read it from its file
+    /// @param newStore the configuration of the store that this run has made, if it has
+    String text(boolean showSecret, @Nullable Configuration newStore) {
         String secretFile = Text.shellWord(directory.file(Secret.SECRET_KEY).toString());
-        String secretKey = terminal || secrets.isNew(Secret.SECRET_KEY)
-                ? Text.shellWord(secrets.get(Secret.SECRET_KEY))
-                : "\"$(cat %s)\"".formatted(secretFile);
+        String secretKey =
+                showSecret ? Text.shellWord(secrets.get(Secret.SECRET_KEY)) : "\"$(cat %s)\"".formatted(secretFile);
         String accessKey = secrets.get(Secret.ACCESS_KEY);
         String keys = "export AWS_ACCESS_KEY_ID=%s AWS_SECRET_ACCESS_KEY=%s".formatted(accessKey, secretKey);
         String endpoint = Text.shellWord(s3.toString());
         URI console = admin.resolve(ConsoleFiles.PATH);
         String tokenFile = Text.shellWord(directory.file(Secret.ADMIN_TOKEN).toString());
-        return (newStore ? newStoreAdvice() : "")
+        return (newStore != null ? newStoreAdvice(newStore) : "")
                 + trust.advice()
                 + """
                 To connect, paste a client's lines into another terminal. The secret key is kept in %1$s.
@@ -57,12 +63,26 @@ record Greeting(DataDirectory directory, Secrets secrets, URI s3, URI admin, Tru
                                 trust.setting("RESTIC_CACERT"));
     }
 
-    private String newStoreAdvice() {
+    private String newStoreAdvice(Configuration configuration) {
         return """
                 Made a new store, configured by %s.
                 Without %s, nobody can read the clouds.
                 Save it with the configuration by "strew export FILE", and keep that file off this machine.
+                %s
+                """.formatted(directory.config(), directory.recoveryKey(), sharedFates(configuration));
+    }
 
-                """.formatted(directory.config(), directory.recoveryKey());
+    private static String sharedFates(Configuration configuration) {
+        List<CloudSpec> clouds = Lists.transform(configuration.cloudNames(), configuration::spec);
+        if (clouds.size() > 1
+                && clouds.stream()
+                        .allMatch(cloud -> cloud instanceof CloudSpec.Directory
+                                && Clouds.shared(clouds.getFirst(), cloud).isPresent())) {
+            return """
+                    All its clouds share the same disk, so losing that disk loses every object. That is enough to try strew.
+                    For real data, give "strew init" your providers, with another --dir.
+                    """;
+        }
+        return configuration.sharedFates().stream().map(line -> line + "\n").collect(Collectors.joining());
     }
 }

@@ -29,6 +29,7 @@ import strew.gateway.config.ConfigException;
 import strew.gateway.config.Configuration;
 import strew.gateway.config.Draft;
 import strew.gateway.config.Margin;
+import strew.gateway.config.StandardStreams;
 
 /// `strew init`.
 @Command(name = "init", description = "Ask for your clouds' details, check them, and write a configuration.")
@@ -65,7 +66,12 @@ final class InitCommand implements Callable<Integer> {
         LogFormat.install(System.getenv());
         DataDirectory directory = main.dataDirectory();
         List<Map<String, String>> given = clouds.stream().map(this::keys).toList();
-        requireAbsent(directory.config());
+        boolean piped = StandardStreams.isDash(directory.config());
+        if (piped) {
+            StandardStreams.reserveOutput();
+        } else {
+            requireAbsent(directory.config());
+        }
         try {
             for (Map<String, String> keys : given) {
                 add(keys);
@@ -76,9 +82,14 @@ final class InitCommand implements Callable<Integer> {
             Configuration configuration = draft.finish(chooseK(), escrow);
             directory.check(configuration);
             configuration.sharedFates().forEach(warning -> System.out.println("Warning: " + warning));
-            PrivateFiles.createFolder(directory.config().toAbsolutePath().resolveSibling(""));
-            requireAbsent(directory.config());
-            PrivateFiles.write(directory.config(), configuration.textAt(directory.config()));
+            if (piped) {
+                // With absolute paths, since it may be saved anywhere.
+                StandardStreams.write(configuration.textAt(directory.state().resolve("strew.toml")));
+            } else {
+                PrivateFiles.createFolder(directory.config().toAbsolutePath().resolveSibling(""));
+                requireAbsent(directory.config());
+                PrivateFiles.write(directory.config(), configuration.textAt(directory.config()));
+            }
         } finally {
             removeMadeFolders();
         }
@@ -86,7 +97,8 @@ final class InitCommand implements Callable<Integer> {
                 + (directory.chosenConfig() == null
                         ? ""
                         : " --config " + Text.shellWord(directory.config().toString()));
-        System.out.println(Text.printable("Wrote " + directory.config() + "."));
+        System.out.println(
+                Text.printable("Wrote " + (piped ? "the configuration to standard output" : directory.config()) + "."));
         System.out.println(Text.printable("Make the store with: strew serve" + options));
         System.out.println(Text.printable("Then save what a recovery needs with: strew export FILE" + options));
         return ExitCode.OK;

@@ -1,12 +1,9 @@
 package strew.gateway.cli;
 
-import java.io.IOException;
-import java.util.Optional;
 import picocli.CommandLine.Command;
 import strew.gateway.admin.AdminClient;
 import strew.gateway.admin.JobRequest;
 import strew.gateway.admin.JobStatus;
-import strew.gateway.config.Configuration;
 
 /// `strew key`. It takes two steps, so that the only key that works is never on the gateway's disk alone.
 @Command(
@@ -38,15 +35,7 @@ final class KeyCommand {
     @Command(name = "retire", description = "Stop every recovery key but the present one from working.")
     static final class Retire extends JobCommand {
         @Override
-        JobRequest request() throws IOException {
-            DataDirectory directory = dataDirectory();
-            String present = Exports.current(directory, Configuration.read(directory.config(), System.getenv()))
-                    .fingerprint();
-            if (!Exports.lastFingerprint(directory).equals(Optional.of(present))) {
-                throw new CommandException(
-                        "No export holds the present key and configuration: run \"strew export FILE\","
-                                + " and keep the file away from this machine.");
-            }
+        JobRequest request() {
             return new JobRequest.RetireKeys();
         }
 

@@ -73,6 +73,11 @@ final class KeyServerCommand implements Callable<Integer> {
         return main.keyServerFolder();
     }
 
+    /// From now on it speaks on standard error, since standard output carries a file.
+    void reserveOutput() {
+        spec.commandLine().setOut(spec.commandLine().getErr());
+    }
+
     void say(String line) {
         spec.commandLine().getOut().println(Text.printable(line));
     }

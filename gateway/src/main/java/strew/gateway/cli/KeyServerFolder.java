@@ -12,6 +12,7 @@ import java.security.SecureRandom;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.config.KeyServerSettings;
+import strew.gateway.config.StandardStreams;
 import strew.keyservice.KeySource;
 import strew.keyservice.server.Roster;
 import strew.keyservice.wire.Identity;
@@ -75,7 +76,9 @@ record KeyServerFolder(Path root, @Nullable Path chosenConfig) {
         PrivateFiles.createFolder(root);
         try (var _ = lock()) {
             requireNoServer();
-            if (Files.notExists(config(), NOFOLLOW_LINKS)) {
+            if (StandardStreams.isDash(config())) {
+                StandardStreams.write(settings.text());
+            } else if (Files.notExists(config(), NOFOLLOW_LINKS)) {
                 PrivateFiles.write(config(), settings.text());
             } else if (!KeyServerSettings.read(config(), System.getenv()).kind().equals(settings.kind())) {
                 throw new CommandException(

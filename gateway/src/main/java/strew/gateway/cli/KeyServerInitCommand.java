@@ -11,6 +11,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 import strew.gateway.config.KeyServerSettings;
+import strew.gateway.config.StandardStreams;
 import strew.keyservice.enclave.Mode;
 
 /// `strew keyserver init`.
@@ -39,6 +40,9 @@ final class KeyServerInitCommand implements Callable<Integer> {
             mode.get().requireAvailable();
         }
         KeyServerFolder folder = server.folder();
+        if (StandardStreams.isDash(folder.config())) {
+            server.reserveOutput();
+        }
         folder.create(KeyServerSettings.defaults(mode));
         server.say("Made a key server in %s.".formatted(folder.root()));
         mode.map(Mode::describe).ifPresent(server::say);

@@ -24,6 +24,7 @@ import strew.gateway.admin.AdminClient;
 import strew.gateway.config.Configuration;
 import strew.gateway.config.Kit;
 import strew.gateway.config.KitClouds;
+import strew.gateway.config.StandardStreams;
 import strew.store.publish.Head;
 import tools.jackson.databind.JsonNode;
 
@@ -34,7 +35,10 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
     private static final String KITS = "/v1/users/{}/kits";
 
     static final class Action {
-        @Option(names = "--out", paramLabel = "FILE", description = "Issue a kit, and save it as this new file.")
+        @Option(
+                names = "--out",
+                paramLabel = "FILE",
+                description = "Issue a kit, and save it as this new file, or - for standard output.")
         private @Nullable Path out;
 
         @Option(
@@ -69,7 +73,12 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
     /// Whatever can be checked is checked first, since taking a kit back costs its buckets a key.
     private void issue(AdminClient server, Path file) throws IOException {
         Configuration configuration = Configuration.read(dataDirectory().config(), System.getenv());
-        requireRoom(file, configuration);
+        boolean piped = StandardStreams.isDash(file);
+        if (piped) {
+            StandardStreams.reserveOutput();
+        } else {
+            requireRoom(file, configuration);
+        }
         var clouds = new KitClouds(configuration, System.getenv());
         try (Closer opened = Closer.create()) {
             Kit.blank(dataDirectory().config(), clouds).open(opened).forEach((name, place) -> {
@@ -87,13 +96,17 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
                 serial,
                 Base64.getDecoder().decode(kit.required("keys").asString()));
         try {
-            PrivateFiles.create(file, text);
+            if (piped) {
+                StandardStreams.write(text);
+            } else {
+                PrivateFiles.create(file, text);
+            }
         } catch (IOException e) {
             revoke(server, serial);
             throw e;
         }
-        say("Saved kit %d of %s in %s. It holds keys and cloud credentials: hand it over in secret."
-                .formatted(serial, user, file));
+        say("Saved kit %d of %s %s. It holds keys and cloud credentials: hand it over in secret."
+                .formatted(serial, user, piped ? "to standard output" : "in " + file));
         say("To use it: strew restore --kit " + Text.shellWord(file.toString()));
         clouds.warnings().forEach(ServerCommand::warn);
         kit.required("warnings").forEach(warning -> warn(warning.asString()));

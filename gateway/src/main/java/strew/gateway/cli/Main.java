@@ -49,6 +49,7 @@ final class Main {
 
     @Option(
             names = "--dir",
+            converter = NamedPath.class,
             paramLabel = "DIR",
             scope = ScopeType.INHERIT,
             description = "The data directory (default: ./strew-data; a key server's is ./strew-keyserver).")
@@ -58,7 +59,8 @@ final class Main {
             names = "--config",
             paramLabel = "FILE",
             scope = ScopeType.INHERIT,
-            description = "The configuration (default: DIR/strew.toml, or DIR/keyserver.toml for a key server).")
+            description =
+                    "The configuration (default: DIR/strew.toml, or DIR/keyserver.toml for a key server), or - for standard input.")
     private @Nullable Path config;
 
     private Main() {}

@@ -11,7 +11,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import strew.gateway.config.Configuration;
+import strew.gateway.config.StandardStreams;
 
 /// Files and folders that only their owner may read.
 final class PrivateFiles {
@@ -33,6 +35,10 @@ final class PrivateFiles {
         }
     }
 
+    static List<String> linesIfAny(Path file) throws IOException {
+        return Files.exists(file) ? Files.readAllLines(file) : List.of();
+    }
+
     /// Writes durably, and whole or not at all. The file never has a mode but 0600.
     static void write(Path file, String text) throws IOException {
         write(file, text, StandardCopyOption.ATOMIC_MOVE);
@@ -44,6 +50,9 @@ final class PrivateFiles {
     }
 
     private static void write(Path file, String text, CopyOption move) throws IOException {
+        if (StandardStreams.isDash(file)) {
+            throw new CommandException("This command cannot write its file to standard output: name a file.");
+        }
         Path folder = file.toAbsolutePath().resolveSibling("");
         Path draft = Files.createTempFile(
                 folder,

@@ -26,6 +26,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import strew.gateway.config.Kit;
+import strew.gateway.config.StandardStreams;
 import strew.gateway.push.Location;
 import strew.store.Words;
 import strew.store.kit.KitReader;
@@ -42,7 +43,11 @@ final class RestoreCommand implements Callable<Integer> {
     @Spec
     private CommandSpec command;
 
-    @Option(names = "--kit", required = true, paramLabel = "FILE", description = "A file from \"strew kit\".")
+    @Option(
+            names = "--kit",
+            required = true,
+            paramLabel = "FILE",
+            description = "A file from \"strew kit\", or - for standard input.")
     private Path file;
 
     @Option(names = "--overwrite", description = "Replace files whose size or time differs from the object's.")
@@ -100,7 +105,7 @@ final class RestoreCommand implements Callable<Integer> {
                     (item, _) -> System.out.printf(
                             "%s %14d %s%n",
                             item.modified().truncatedTo(SECONDS), item.size(), Text.printable(item.key())));
-        } else if (folder.toString().equals("-")) {
+        } else if (StandardStreams.isDash(folder)) {
             print(bucket, prefix);
         } else {
             return restore(bucket, prefix, folder);

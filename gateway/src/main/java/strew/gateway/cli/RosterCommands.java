@@ -15,6 +15,7 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 import strew.gateway.config.KeyServerSettings;
+import strew.gateway.config.StandardStreams;
 import strew.keyservice.enclave.Mode;
 import strew.keyservice.oprf.OprfService;
 import strew.keyservice.remote.Enrolment;
@@ -40,7 +41,11 @@ final class RosterCommands {
         @Parameters(paramLabel = "NAME", description = "What the key server calls the gateway.")
         private String name;
 
-        @Option(names = "--out", paramLabel = "FILE", required = true, description = "The new enrolment file.")
+        @Option(
+                names = "--out",
+                paramLabel = "FILE",
+                required = true,
+                description = "The new enrolment file, or - for standard output.")
         private Path out;
 
         @Override
@@ -58,17 +63,25 @@ final class RosterCommands {
                 throw new CommandException(
                         "Gateway %s is already enrolled: revoke it first, or choose another name.".formatted(name));
             }
-            Path file = newFile();
+            boolean piped = StandardStreams.isDash(out);
+            Path file = piped ? Path.of(name + ".enrolment") : newFile();
             Identity gateway = Identity.random();
             byte[] publicKey = settings.mode().isPresent()
                     ? new byte[0]
                     : new OprfService(keys.secret(), settings.rate()).publicKey();
-            PrivateFiles.write(
-                    file, new Enrolment(name, gateway, keys.identity().pin(), settings.kind(), publicKey).text());
+            String text = new Enrolment(name, gateway, keys.identity().pin(), settings.kind(), publicKey).text();
+            if (piped) {
+                server.reserveOutput();
+                StandardStreams.write(text);
+            } else {
+                PrivateFiles.write(file, text);
+            }
             try {
                 roster.enrol(name, gateway.pin());
             } catch (IOException e) {
-                Files.delete(file);
+                if (!piped) {
+                    Files.delete(file);
+                }
                 throw e;
             }
             explain(folder, settings, file);

@@ -9,6 +9,9 @@ enum Secret {
     SECRET_KEY(40),
     ADMIN_TOKEN(40);
 
+    /// The fewest characters of a new secret key or token.
+    static final int SHORTEST = 16;
+
     final int randomLength;
     private final String pattern;
     private final String rule;
@@ -34,6 +37,11 @@ enum Secret {
 
     String fileName() {
         return key().replace('_', '-');
+    }
+
+    /// An access key is a name, which may be as short as its owner likes.
+    boolean isTooShort(String value) {
+        return this != ACCESS_KEY && value.length() < SHORTEST;
     }
 
     String checked(String value, String source) {

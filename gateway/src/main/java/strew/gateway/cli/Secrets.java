@@ -1,16 +1,20 @@
 package strew.gateway.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import strew.store.Store;
 
 /// Each [Secret]'s value for this run: from the environment, else from its file, else new and random.
 final class Secrets {
@@ -19,6 +23,8 @@ final class Secrets {
 
     private final DataDirectory directory;
     private final Map<Secret, String> values = new EnumMap<>(Secret.class);
+    private final Map<Secret, String> sources = new EnumMap<>(Secret.class);
+    private final Set<Secret> replacing = EnumSet.noneOf(Secret.class);
     private final Set<Secret> unsaved = EnumSet.noneOf(Secret.class);
     private final Set<Secret> generated = EnumSet.noneOf(Secret.class);
 
@@ -38,8 +44,12 @@ final class Secrets {
                 generated.add(secret);
             }
             values.put(secret, value);
+            sources.put(secret, given.isEmpty() ? file.toString() : secret.variable());
             if (!value.equals(saved)) {
                 unsaved.add(secret);
+                if (saved != null) {
+                    replacing.add(secret);
+                }
             }
         }
     }
@@ -53,12 +63,49 @@ final class Secrets {
         return generated.contains(secret);
     }
 
+    /// Refuses a short secret, unless the store had it already. Those are what the first start in an existing store's
+    /// directory finds there, or is given where it finds none, as after a recovery or on a further gateway.
+    void requireLongEnough(boolean newStore) throws IOException {
+        boolean firstStart = Files.notExists(directory.shortSecrets());
+        List<String> kept = PrivateFiles.linesIfAny(directory.shortSecrets());
+        for (Secret secret : shortOnes()) {
+            boolean old = firstStart ? !newStore && !replacing.contains(secret) : kept.contains(hash(secret));
+            if (!old) {
+                throw new CommandException("%s must hold at least %d characters, since a shorter secret can be guessed."
+                        .formatted(sources.get(secret), Secret.SHORTEST));
+            }
+        }
+    }
+
+    void requireNoUsers(Store store) {
+        if (store.admin().users().findSigner(get(Secret.ACCESS_KEY)) != null) {
+            throw new CommandException("The root's access key is a user's too: give the root another.");
+        }
+    }
+
+    private List<Secret> shortOnes() {
+        return values.keySet().stream()
+                .filter(secret -> secret.isTooShort(get(secret)))
+                .toList();
+    }
+
+    private String hash(Secret secret) {
+        return Hashing.sha256()
+                .hashString(secret.key() + " " + get(secret), UTF_8)
+                .toString();
+    }
+
     /// Call once the start can no longer fail, so that a failed one changes no credentials.
     void save() throws IOException {
         for (Secret secret : unsaved) {
             Path file = directory.file(secret);
             PrivateFiles.createFolder(file.resolveSibling(""));
             PrivateFiles.write(file, get(secret) + "\n");
+        }
+        if (Files.notExists(directory.shortSecrets())) {
+            PrivateFiles.write(
+                    directory.shortSecrets(),
+                    shortOnes().stream().map(secret -> hash(secret) + "\n").collect(Collectors.joining()));
         }
     }
 

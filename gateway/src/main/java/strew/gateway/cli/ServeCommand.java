@@ -95,6 +95,9 @@ final class ServeCommand implements Callable<Integer> {
                     options.domains());
             Configuration configuration = directory.configuration(environment);
             var secrets = new Secrets(directory, environment);
+            boolean newStore = !directory.holdsStore()
+                    && (configuration.database() == null || Files.notExists(directory.recoveryKey()));
+            secrets.requireLongEnough(newStore);
             var herald = new Herald(configuration.alerts());
             var adminHandler = new AdminHandler(
                     () -> Optional.ofNullable(serving), herald::absence, secrets.get(Secret.ADMIN_TOKEN));
@@ -118,12 +121,10 @@ final class ServeCommand implements Callable<Integer> {
                                 endpoints.advertised(s3.address()),
                                 endpoints.advertised(admin.address()),
                                 TrustLines.of(certificates)));
-                boolean newStore = !directory.holdsStore()
-                        && (configuration.database() == null || Files.notExists(directory.recoveryKey()));
                 try {
                     serve(directory, configuration, ports, () -> {
                         endpoints.warnings(s3.address()).forEach(log::warn);
-                        greet(ports.greeting(), newStore);
+                        greet(ports.greeting(), newStore ? configuration : null);
                     });
                     rejoinUntilStopped(directory, ports);
                 } finally {
@@ -138,22 +139,35 @@ final class ServeCommand implements Callable<Integer> {
     /// Opens the store, and serves until it is stopped or expelled.
     private void serve(DataDirectory directory, Configuration configuration, Ports ports, Runnable whenReady)
             throws IOException, InterruptedException {
+        try (Store store = directory.openStore(configuration)) {
+            ports.secrets().requireNoUsers(store);
+            ports.secrets().save();
+            serve(store, directory, configuration, ports, whenReady);
+        }
+    }
+
+    private void serve(
+            Store store, DataDirectory directory, Configuration configuration, Ports ports, Runnable whenReady)
+            throws IOException, InterruptedException {
         Map<String, String> environment = System.getenv();
         Secrets secrets = ports.secrets();
         var places = new Whereabouts(directory, environment, configuration);
-        try (Store store = directory.openStore(configuration);
-                var jobs = new Jobs(store.upkeep(), configuration.schedule().grace(), places);
+        var export = new ExportStatus(directory, environment, store.setup());
+        var advice = new Advice(
+                directory,
+                environment,
+                store,
+                export,
+                new NextStart(directory, environment, options, store, configuration));
+        try (var jobs = new Jobs(store.upkeep(), configuration.schedule().grace(), places, export::requireValid);
                 var monitor = new Monitor(
                         store,
                         ports.herald(),
                         ports.requests(),
                         new JobSummaries(jobs),
+                        () -> advice.ask().join(),
                         directory.state(),
                         places.specs())) {
-            if (store.admin().users().findSigner(secrets.get(Secret.ACCESS_KEY)) != null) {
-                throw new CommandException("The root's access key is a user's too: give the root another.");
-            }
-            secrets.save();
             PrivateFiles.write(directory.adminUrl(), ports.greeting().admin() + "\n");
             doorway.open(new S3Handler(
                     store,
@@ -161,7 +175,7 @@ final class ServeCommand implements Callable<Integer> {
                     new Domains(options.domains()),
                     configuration.proofs()));
             serving = new Service(
-                    new AdvisedStore(store, new Advice(directory, environment)),
+                    new AdvisedStore(store, advice),
                     jobs,
                     secrets.get(Secret.ACCESS_KEY),
                     cloud -> Configuration.read(directory.config(), environment).openCloud(cloud),
@@ -203,13 +217,13 @@ final class ServeCommand implements Callable<Integer> {
         }
     }
 
-    private void greet(Greeting greeting, boolean newStore) {
+    private void greet(Greeting greeting, @Nullable Configuration newStore) {
         if (greeting.s3().getScheme().equals("http")
                 && !(listen.getAddress().isLoopbackAddress()
                         && adminListen.getAddress().isLoopbackAddress())) {
             log.warn("Other machines can connect, and HTTP is not encrypted: use --tls-cert, or a trusted network.");
         }
-        System.out.print(greeting.text(Terminal.console().isPresent(), newStore));
+        System.out.print(greeting.text(Terminal.isPrivate(), newStore));
         System.out.flush();
     }
 

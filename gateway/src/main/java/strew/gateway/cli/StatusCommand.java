@@ -24,6 +24,8 @@ import tools.jackson.databind.JsonNode;
 @Command(name = "status", description = "Show what the running server stores, and how its clouds are.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class StatusCommand implements Callable<Integer> {
+    static final String ALERTS = "/v1/alerts";
+
     @ParentCommand
     private Main main;
 
@@ -44,9 +46,7 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (mode.check) {
-            List<String> troubles = troubles();
-            print(troubles.isEmpty() ? List.of("No alert is firing.") : troubles);
-            return troubles.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+            return check();
         }
         AdminClient server = main.dataDirectory().connect();
         if (mode.testWebhook) {
@@ -58,24 +58,41 @@ final class StatusCommand implements Callable<Integer> {
         } else if (mode.json) {
             System.out.println(server.statusJson());
         } else {
-            print(report(server.status()));
-            print(alerts(server));
+            StoreStatus status = server.status();
+            JsonNode firing = server.get(ALERTS);
+            print(report(status));
+            List<String> alerted = firing.findValuesAsString("message");
+            print(status.warnings().stream()
+                    .filter(warning -> !alerted.contains(warning))
+                    .map(warning -> "Warning: " + warning)
+                    .toList());
+            print(alerts(firing));
         }
         return ExitCode.OK;
     }
 
     /// A server that cannot be asked is a finding like any other: monitors show only standard output.
-    private List<String> troubles() {
+    private int check() {
+        JsonNode firing;
         try {
-            return alerts(main.dataDirectory().connect());
+            firing = main.dataDirectory().connect().get(ALERTS);
         } catch (IOException | CommandException e) {
-            return List.of(Failures.sentence(e));
+            print(List.of(Failures.sentence(e)));
+            return ExitCode.SOFTWARE;
         }
+        List<String> alerts = alerts(firing);
+        if (!alerts.isEmpty()) {
+            print(alerts);
+            return ExitCode.SOFTWARE;
+        }
+        var line = new StringBuilder("No alert is firing.");
+        firing.path("warnings").forEach(warning -> line.append(' ').append(warning.asString()));
+        print(List.of(line.toString()));
+        return ExitCode.OK;
     }
 
-    private static List<String> alerts(AdminClient server) throws IOException {
-        return server.get("/v1/alerts")
-                .required("alerts")
+    private static List<String> alerts(JsonNode firing) {
+        return firing.required("alerts")
                 .valueStream()
                 .map(alert -> "Alert %s: %s"
                         .formatted(
@@ -131,7 +148,6 @@ final class StatusCommand implements Callable<Integer> {
                                 gateway.name(),
                                 gateway.thisOne() ? " (this one)" : "",
                                 gateway.shipper() ? ": ships the journal" : "")));
-        status.warnings().forEach(warning -> lines.add("Warning: " + warning));
         return lines;
     }
 

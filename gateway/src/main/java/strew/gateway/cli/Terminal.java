@@ -12,6 +12,11 @@ final class Terminal {
         return Optional.ofNullable(System.console()).filter(Console::isTerminal);
     }
 
+    /// Whether only a person sees standard output. A container's runtime logs its terminal too.
+    static boolean isPrivate() {
+        return console().isPresent() && System.getenv("container") == null;
+    }
+
     /// Whether standard error is a terminal. Java cannot ask that of one stream, so the launcher does.
     static boolean takesErrors() {
         return Boolean.getBoolean("strew.terminal");

@@ -2,6 +2,7 @@ package strew.gateway.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,8 +10,11 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import strew.keyservice.remote.Enrolment;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -29,6 +33,8 @@ public final class Export {
             CloudSettings.KIT_CREDENTIALS_FILE,
             "kit_credentials_text");
 
+    private static final List<String> CREDENTIALS =
+            List.of("secret_key", "account_key", "sas_token", Kit.CREDENTIALS_TEXT);
     private static final String ENROLMENT_TEXT = "enrolment_text";
     private static final String HOST_HALF_TEXT = "host_half_text";
     private static final String HEADING = """
@@ -151,6 +157,48 @@ public final class Export {
             }
         }
         return sha256(parts.toString());
+    }
+
+    /// Names something of value that an `earlier` export of the same store holds, and this one does not.
+    ///
+    /// @param unproven the clouds that this one is not known to reach
+    public Optional<String> lacks(Export earlier, Set<String> unproven) {
+        Map<String, JsonNode> clouds = tables("cloud");
+        Map<String, JsonNode> earlierClouds = earlier.tables("cloud");
+        for (String name : Sets.intersection(earlierClouds.keySet(), clouds.keySet())) {
+            JsonNode was = earlierClouds.get(name);
+            JsonNode now = clouds.get(name);
+            if (unproven.contains(name) && !Objects.equals(was, now)) {
+                return Optional.of(
+                        "other settings for cloud %s, which cannot be read with the present ones".formatted(name));
+            }
+            if (hasCredentials(was) && !hasCredentials(now)) {
+                return Optional.of("credentials for cloud " + name);
+            }
+        }
+        Map<String, JsonNode> sources = tables(KeySourceSettings.TABLE);
+        for (var source : earlier.tables(KeySourceSettings.TABLE).entrySet()) {
+            JsonNode was = source.getValue();
+            JsonNode now = sources.getOrDefault(source.getKey(), was);
+            if ((was.has(ENROLMENT_TEXT) && now.has(KeySourceSettings.ENROLMENT))
+                    || (was.has(HOST_HALF_TEXT) && !was.path(HOST_HALF_TEXT).equals(now.path(HOST_HALF_TEXT)))) {
+                return Optional.of("a key of key source " + source.getKey());
+            }
+        }
+        return earlier.credential("secret_key").isPresent()
+                        && credential("secret_key").isEmpty()
+                ? Optional.of("the root credentials")
+                : Optional.empty();
+    }
+
+    private static boolean hasCredentials(@Nullable JsonNode cloud) {
+        return cloud != null && CREDENTIALS.stream().anyMatch(cloud::has);
+    }
+
+    private Map<String, JsonNode> tables(String kind) {
+        Map<String, JsonNode> byName = new TreeMap<>();
+        tree.path(kind).forEach(table -> byName.put(table.path("name").asString(""), table));
+        return byName;
     }
 
     /// Writes nothing. Files in `folder` are named by their content, so none takes the place of another.

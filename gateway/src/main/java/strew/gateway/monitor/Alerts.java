@@ -25,7 +25,9 @@ final class Alerts {
             "repair_debt",
             "job_failed",
             "disk_low",
-            "bucket_stale");
+            "bucket_stale",
+            "export_needed",
+            "start_would_fail");
 
     /// Is told when an alert begins to fire, and when it ends.
     interface Listener {
@@ -140,6 +142,13 @@ final class Alerts {
                                         bucket.name(),
                                         requireNonNullElse(bucket.lastWrite(), bucket.created())
                                                 .truncatedTo(SECONDS)))));
+        Checkup files = reading.checkup();
+        if (files.export() != null) {
+            all.add(atOnce("export_needed", "", files.export()));
+        }
+        if (files.start() != null) {
+            all.add(atOnce("start_would_fail", "", files.start()));
+        }
         return all;
     }
 

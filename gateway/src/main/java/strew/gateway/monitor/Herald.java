@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.gateway.config.AlertSettings;
+import strew.store.runtime.SystemHost;
 
 /// Tells the log and the webhook of alerts. It outlasts each [Monitor], so that an alert which fired before a gateway
 /// lost its place in the store is resolved after it has joined again.
@@ -18,13 +19,15 @@ public final class Herald implements AutoCloseable {
     private final Alerts alerts;
     private final @Nullable Webhook webhook;
     private volatile @Nullable String absence;
+    private volatile boolean muted;
 
     public Herald(AlertSettings settings) {
         this.settings = settings;
         this.alerts = new Alerts(settings, this::tell);
         this.webhook = settings.webhook() == null
                 ? null
-                : new Webhook(settings.webhook(), Duration.ofSeconds(10), Duration.ofSeconds(2));
+                : new Webhook(
+                        settings.webhook(), new SystemHost().name(), Duration.ofSeconds(10), Duration.ofSeconds(2));
     }
 
     /// Notes one more failure to join the store again.
@@ -32,6 +35,11 @@ public final class Herald implements AutoCloseable {
         String message = "This gateway cannot join its store, and serves nothing. " + why;
         absence = message;
         alerts.evaluateWithoutStore(Instant.now(), message);
+    }
+
+    /// A read-only recovery has the real gateway's webhook, which its troubles must not reach.
+    void mute() {
+        muted = true;
     }
 
     public void joined() {
@@ -61,7 +69,7 @@ public final class Herald implements AutoCloseable {
         } else {
             log.info("Alert {} is resolved. It was: {}", alert.name(), alert.message());
         }
-        if (webhook != null) {
+        if (webhook != null && !muted) {
             webhook.send(alert, firing);
         }
     }
@@ -70,6 +78,9 @@ public final class Herald implements AutoCloseable {
     Optional<String> test() {
         if (webhook == null) {
             return Optional.of("The server was started with no webhook in its [alerts] table.");
+        }
+        if (muted) {
+            return Optional.of("This gateway was recovered read-only, and sends nothing to the webhook.");
         }
         try {
             return webhook.test().map(why -> "The webhook did not take the test: " + why + ".");

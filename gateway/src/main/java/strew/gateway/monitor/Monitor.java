@@ -17,7 +17,8 @@ import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.admin.BucketSettings;
 
-/// Looks at the gateway every few seconds and whenever it is asked. No look makes a request to a cloud.
+/// Looks at the gateway every few seconds and whenever it is asked. No look makes a request to the store's
+/// clouds.
 public final class Monitor implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Monitor.class);
     private static final Duration SHORTEST_REST = Duration.ofMillis(250);
@@ -26,6 +27,7 @@ public final class Monitor implements AutoCloseable {
     private final Store store;
     private final Requests requests;
     private final Supplier<List<JobSummary>> jobs;
+    private final Supplier<Checkup> checkup;
     private final Path state;
     private final Map<String, CloudSpec> clouds;
     private final Disks disks = new Disks();
@@ -34,6 +36,7 @@ public final class Monitor implements AutoCloseable {
     private @Nullable Metrics metrics;
     private List<BucketSettings.Details> watched = List.of();
     private List<BucketSettings.Details> overdue = List.of();
+    private volatile List<String> warnings = List.of();
     private boolean closed;
 
     /// @param clouds where each cloud is, which may change
@@ -42,14 +45,19 @@ public final class Monitor implements AutoCloseable {
             Herald herald,
             Requests requests,
             Supplier<List<JobSummary>> jobs,
+            Supplier<Checkup> checkup,
             Path state,
             Map<String, CloudSpec> clouds) {
         this.store = store;
         this.requests = requests;
         this.jobs = jobs;
+        this.checkup = checkup;
         this.state = state;
         this.clouds = clouds;
         this.herald = herald;
+        if (store.setup().readOnly()) {
+            herald.mute();
+        }
         Duration rest = Comparators.min(
                 LONGEST_REST,
                 Comparators.max(SHORTEST_REST, herald.settings().downFor().dividedBy(4)));
@@ -59,6 +67,11 @@ public final class Monitor implements AutoCloseable {
     /// Those that fire now, the gravest first.
     public synchronized List<Alert> alerts() {
         return herald.evaluate(read());
+    }
+
+    /// What the last look found that is a risk, and no alert.
+    public List<String> warnings() {
+        return warnings;
     }
 
     /// The metrics, in Prometheus's text format.
@@ -110,7 +123,10 @@ public final class Monitor implements AutoCloseable {
                 folders.put("cloud " + name, folder);
             }
         });
-        return new Reading(Instant.now(), store.meters().vitals(), jobs.get(), disks.free(folders), watched, overdue);
+        Checkup files = checkup.get();
+        warnings = files.warnings();
+        return new Reading(
+                Instant.now(), store.meters().vitals(), jobs.get(), disks.free(folders), watched, overdue, files);
     }
 
     /// Once this returns, the store is left alone.

@@ -16,4 +16,5 @@ record Reading(
         List<JobSummary> jobs,
         Map<String, Long> freeDisk,
         List<BucketSettings.Details> watched,
-        List<BucketSettings.Details> overdue) {}
+        List<BucketSettings.Details> overdue,
+        Checkup checkup) {}

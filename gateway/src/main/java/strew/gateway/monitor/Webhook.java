@@ -32,11 +32,12 @@ final class Webhook implements AutoCloseable {
     private static final int MOST_TEXT = 2000;
 
     /// `status` is `firing`, `resolved` or `test`, and `text` is for receivers that show only that.
-    record Notice(int version, String text, String status, Alert alert) {}
+    record Notice(int version, String text, String status, String gateway, Alert alert) {}
 
     private record Failure(String why, boolean passing) {}
 
     private final URI url;
+    private final String gateway;
     private final Duration deadline;
     private final Duration firstPause;
     private final Supplier<HttpClient> client = Suppliers.memoize(() -> HttpClient.newBuilder()
@@ -48,8 +49,9 @@ final class Webhook implements AutoCloseable {
     private final LongAdder dropped = new LongAdder();
 
     /// Each pause between tries is three times the last.
-    Webhook(URI url, Duration deadline, Duration firstPause) {
+    Webhook(URI url, String gateway, Duration deadline, Duration firstPause) {
         this.url = url;
+        this.gateway = gateway;
         this.deadline = deadline;
         this.firstPause = firstPause;
         this.sender = Thread.ofVirtual().name("webhook").start(this::run);
@@ -57,7 +59,7 @@ final class Webhook implements AutoCloseable {
 
     /// Does not wait. A full queue loses its oldest notice.
     void send(Alert alert, boolean firing) {
-        Notice notice = notice(alert, firing ? "firing" : "resolved", firing ? "strew: " : "strew, resolved: ");
+        Notice notice = notice(alert, firing ? "firing" : "resolved");
         while (!queue.offer(notice)) {
             Notice oldest = queue.poll();
             if (oldest != null) {
@@ -69,21 +71,22 @@ final class Webhook implements AutoCloseable {
     /// Tries once, past the queue, and gives why it failed.
     Optional<String> test() throws InterruptedException {
         var alert = new Alert("test", "", "The webhook works.", Instant.now().truncatedTo(ChronoUnit.SECONDS));
-        return post(notice(alert, "test", "strew, test: ")).map(Failure::why);
+        return post(notice(alert, "test")).map(Failure::why);
     }
 
     long dropped() {
         return dropped.sum();
     }
 
-    private static Notice notice(Alert alert, String status, String lead) {
+    private Notice notice(Alert alert, String status) {
+        String lead = "strew %s%s: ".formatted(gateway, status.equals("firing") ? "" : ", " + status);
         // Chat services take these three for markup, with which a name could ping a whole channel.
-        String text = Ascii.truncate(alert.message(), MOST_TEXT, "...")
+        String text = Ascii.truncate(lead + alert.message(), MOST_TEXT, "...")
                 .replace("&", "&amp;")
                 .replace("<", "&lt;")
                 .replace(">", "&gt;")
                 .replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " ");
-        return new Notice(VERSION, lead + text, status, alert);
+        return new Notice(VERSION, text, status, gateway, alert);
     }
 
     private void run() {

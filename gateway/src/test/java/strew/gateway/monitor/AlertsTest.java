@@ -47,7 +47,14 @@ class AlertsTest {
                 ? List.of()
                 : List.of(new Details(
                         "nightly", "", "", "", false, START, 0, 0, null, Duration.ofSeconds(1), 0, false, false, null));
-        return new Reading(at(minute), vitals, List.of(jobs), Map.of("state", well ? 1000L : 999L), stale, stale);
+        return new Reading(
+                at(minute),
+                vitals,
+                List.of(jobs),
+                Map.of("state", well ? 1000L : 999L),
+                stale,
+                stale,
+                well ? Checkup.WELL : new Checkup("None.", "It would.", List.of()));
     }
 
     private static Instant at(int minute) {
@@ -63,7 +70,13 @@ class AlertsTest {
     @Test
     void eachKindFiresOnceInItsOwnTimeAndResolvesOnce() {
         assertThat(changes(reading(0, false)))
-                .containsExactly("+data_lost", "+job_failed", "+disk_low", "+bucket_stale");
+                .containsExactly(
+                        "+data_lost",
+                        "+job_failed",
+                        "+disk_low",
+                        "+bucket_stale",
+                        "+export_needed",
+                        "+start_would_fail");
         assertThat(changes(reading(4, false))).isEmpty();
         assertThat(changes(reading(5, false))).containsExactly("+writes_refused", "+cloud_down", "+key_source_down");
         assertThat(changes(reading(59, false))).isEmpty();
@@ -78,14 +91,28 @@ class AlertsTest {
     void aGatewayThatCannotJoinFiresAndForgetsNothing() {
         alerts.evaluate(reading(0, false));
         alerts.evaluateWithoutStore(at(4), "It cannot join.");
-        assertThat(told).containsExactly("+data_lost", "+job_failed", "+disk_low", "+bucket_stale");
+        assertThat(told)
+                .containsExactly(
+                        "+data_lost",
+                        "+job_failed",
+                        "+disk_low",
+                        "+bucket_stale",
+                        "+export_needed",
+                        "+start_would_fail");
 
         told.clear();
         alerts.evaluateWithoutStore(at(5), "It cannot join.");
         alerts.evaluateWithoutStore(at(6), "It cannot join.");
         assertThat(told).containsExactly("+writes_refused");
         assertThat(changes(reading(7, true)))
-                .containsExactly("-data_lost", "-job_failed", "-disk_low", "-bucket_stale", "-writes_refused");
+                .containsExactly(
+                        "-data_lost",
+                        "-job_failed",
+                        "-disk_low",
+                        "-bucket_stale",
+                        "-export_needed",
+                        "-start_would_fail",
+                        "-writes_refused");
     }
 
     @Test

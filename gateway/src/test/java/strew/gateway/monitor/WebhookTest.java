@@ -48,7 +48,7 @@ class WebhookTest {
     }
 
     private Webhook webhook(Duration deadline) {
-        return new Webhook(url(), deadline, Duration.ofMillis(1));
+        return new Webhook(url(), "7@north", deadline, Duration.ofMillis(1));
     }
 
     @Test
@@ -81,10 +81,11 @@ class WebhookTest {
             webhook.send(alert("<!channel> &\nx"), false);
 
             for (int message : List.of(1, 1, 1, 2, 3, 4, 4, 4, 4, 4, 4)) {
-                assertThat(nextText()).isEqualTo("strew: " + message);
+                assertThat(nextText()).isEqualTo("strew 7@north: " + message);
             }
             assertThat(received.poll(60, SECONDS)).isEqualTo(JsonMapper.shared().readTree("""
-                    {"version": 1, "text": "strew, resolved: &lt;!channel&gt; &amp; x", "status": "resolved",
+                    {"version": 1, "text": "strew 7@north, resolved: &lt;!channel&gt; &amp; x", "status": "resolved",
+                     "gateway": "7@north",
                      "alert": {"name": "cloud_down", "subject": "a", "message": "<!channel> &\\nx",
                                "since": "1970-01-01T00:00:00Z"}}"""));
             assertThat(webhook.dropped()).isEqualTo(3);

@@ -24,7 +24,8 @@ final class ConfigFit {
             CatalogKits.requireNoneLive(catalog);
         }
         for (PoolConfig pool : config.pools()) {
-            var scheme = Schemes.named(pool.scheme(), new Threshold(pool.k(), pool.clouds().size()), pool.z());
+            var scheme = Schemes.named(
+                    pool.scheme(), new Threshold(pool.k(), pool.clouds().size()), pool.z());
             if (!scheme.traits().keyed() && CatalogKits.anyLive(catalog)) {
                 throw StoreException.refused(
                         "Pool %s uses %s, which any %d of its clouds open with no secret, so a kit could read all of"

@@ -91,7 +91,8 @@ public final class RecoveryCheck {
                 unproven.put(fetch.getKey(), "It does not answer.");
             } else if (!task.succeeded()) {
                 unproven.put(fetch.getKey(), describe(task.result().exceptionNow()));
-            } else if (storeId != null && !storeId.equals(task.result().resultNow().storeId())) {
+            } else if (storeId != null
+                    && !storeId.equals(task.result().resultNow().storeId())) {
                 unproven.put(fetch.getKey(), "It holds another store.");
             } else if (found == null) {
                 found = task.result().resultNow();
@@ -174,7 +175,9 @@ public final class RecoveryCheck {
         List<String> named = Lists.transform(config.clouds(), CloudConfig::name);
         List<PackRows.Tally> tallies = PackRows.tallies(catalog);
         for (PoolRecord pool : PoolRecord.all(catalog)) {
-            long proven = pool.clouds().stream().filter(name -> named.contains(name) && !unproven.containsKey(name)).count();
+            long proven = pool.clouds().stream()
+                    .filter(name -> named.contains(name) && !unproven.containsKey(name))
+                    .count();
             if (proven < pool.k()
                     && tallies.stream().anyMatch(tally -> tally.pool() == pool.id() && tally.livePacks() > 0)) {
                 throw StoreException.refused(

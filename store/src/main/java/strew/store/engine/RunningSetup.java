@@ -52,7 +52,8 @@ record RunningSetup(Parts parts) implements Setup {
             SourceCheck.means(next);
             for (CloudConfig cloud : next.clouds()) {
                 if (CloudRecord.find(parts.catalog(), cloud.name()) == null) {
-                    Adoption.requireFree(parts.host(), cloud, parts.keys().keyring().sealer(), false);
+                    Adoption.requireFree(
+                            parts.host(), cloud, parts.keys().keyring().sealer(), false);
                 }
             }
         } finally {
