@@ -22,6 +22,14 @@ public sealed interface CloudSpec {
         }
     }
 
+    /// A cloud that a recovery has learnt of from the journal, which holds no places and no credentials.
+    record Unknown(String name) implements CloudSpec {
+        @Override
+        public String toString() {
+            return "an unknown place";
+        }
+    }
+
     /// With no endpoint it is AWS. With no region it is `us-east-1`. With no keys the SDK looks for its own.
     record S3(
             String bucket,

@@ -1,5 +1,6 @@
 package strew.gateway.cli;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -15,6 +16,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.config.Configuration;
 import strew.gateway.config.Export;
+import strew.gateway.config.LayoutEdit;
+import strew.gateway.config.StandardStreams;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
 import strew.store.StoreException;
@@ -40,17 +43,18 @@ final class Rebuild {
     }
 
     RecoveryReport fromConfiguration(Path file) throws IOException {
-        if (Files.notExists(file)) {
+        if (!StandardStreams.isDash(file) && Files.notExists(file)) {
             throw new CommandException(
                     file + " does not exist: name the configuration with --config, or an export with --from.");
         }
         Configuration configuration = Configuration.read(file, System.getenv());
-        Path key = givenKey;
-        if (key == null && !configuration.escrow() && Files.exists(directory.recoveryKey())) {
-            key = directory.recoveryKey();
-        }
+        Path usual = !configuration.escrow() && Files.exists(directory.recoveryKey()) ? directory.recoveryKey() : null;
         try (var _ = DirectoryLock.take(directory)) {
-            return run(configuration, key, Map.of());
+            try {
+                return run(configuration, givenKey != null ? asFile(givenKey) : usual, Map.of());
+            } finally {
+                Files.deleteIfExists(temporaryKey());
+            }
         }
     }
 
@@ -60,11 +64,11 @@ final class Rebuild {
         Map<Path, String> credentials = new LinkedHashMap<>();
         for (Secret secret : Exports.ROOT_CREDENTIALS) {
             export.credential(secret.key())
-                    .map(value -> secret.checked(value, "%s in %s".formatted(secret.key(), file)))
+                    .map(value -> secret.checked(value, "%s in %s".formatted(secret.key(), StandardStreams.inputName(file))))
                     .ifPresent(value -> credentials.put(directory.file(secret), value + "\n"));
         }
         try (var _ = DirectoryLock.take(directory)) {
-            Path key = directory.root().resolve(".exported.key");
+            Path key = temporaryKey();
             List<Path> scaffolding = new ArrayList<>(List.of(key));
             try {
                 for (Map.Entry<Path, String> needed : unpacked.files().entrySet()) {
@@ -74,7 +78,7 @@ final class Rebuild {
                     }
                 }
                 RecoveryReport report = run(
-                        unpacked.configuration(), givenKey != null ? givenKey : save(export, file, key), credentials);
+                        unpacked.configuration(), givenKey != null ? asFile(givenKey) : save(export.recoveryKey(), file), credentials);
                 scaffolding = List.of(key);
                 Exports.record(directory, export);
                 return report;
@@ -86,13 +90,22 @@ final class Rebuild {
         }
     }
 
-    /// The store takes its key from a file. A mistake in it is the export's.
-    private static Path save(Export export, Path source, Path key) throws IOException {
-        PrivateFiles.write(key, export.recoveryKey());
+    private Path temporaryKey() {
+        return directory.root().resolve(".exported.key");
+    }
+
+    private Path asFile(Path key) throws IOException {
+        return StandardStreams.isDash(key) ? save(new String(StandardStreams.read(), US_ASCII), key) : key;
+    }
+
+    /// The store takes its key from a file. A mistake in it is the source's.
+    private Path save(String text, Path source) throws IOException {
+        Path key = temporaryKey();
+        PrivateFiles.write(key, text);
         try {
             RecoveryKey.read(key);
         } catch (StoreException e) {
-            throw new CommandException(e.getMessage().replace(key.toString(), source.toString()));
+            throw new CommandException(e.getMessage().replace(key.toString(), StandardStreams.inputName(source)));
         }
         return key;
     }
@@ -114,7 +127,7 @@ final class Rebuild {
         List<String> warnings = new ArrayList<>(report.warnings());
         PrivateFiles.createFolder(directory.state());
         Files.deleteIfExists(directory.exportRecord());
-        put(directory.config(), configuration.textAt(directory.config()), warnings);
+        put(directory.config(), LayoutEdit.apply(configuration, report.layout()).textAt(directory.config()), warnings);
         for (Map.Entry<Path, String> credential : credentials.entrySet()) {
             put(credential.getKey(), credential.getValue(), warnings);
         }
@@ -122,7 +135,7 @@ final class Rebuild {
             warnings.add("The root credentials are not on the clouds: serve makes new ones, unless STREW_ACCESS_KEY and"
                     + " STREW_SECRET_KEY give the old.");
         }
-        return new RecoveryReport(report.buckets(), report.objects(), report.logicalBytes(), warnings);
+        return report.withWarnings(warnings);
     }
 
     /// Keeps a different file that is there, under another name.

@@ -4,6 +4,8 @@ import static strew.gateway.config.Units.formatSize;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -13,6 +15,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
+import strew.gateway.config.StandardStreams;
 import strew.store.RecoveryReport;
 import strew.store.Words;
 
@@ -26,13 +29,13 @@ final class RecoverCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Option(names = "--from", paramLabel = "FILE", description = "What \"strew export\" saved, in place of --config.")
+    @Option(names = "--from", paramLabel = "FILE", description = "What \"strew export\" saved, in place of --config, or - for standard input.")
     private @Nullable Path from;
 
     @Option(
             names = "--recovery-key",
             paramLabel = "FILE",
-            description = "The recovery key (default: the export's, the escrow's, or DIR/recovery.key).")
+            description = "The recovery key, or - for standard input (default: the export's, the escrow's, or DIR/recovery.key).")
     private @Nullable Path recoveryKey;
 
     @Option(names = "--read-only", description = "Write nothing to the clouds, and leave a running gateway alone.")
@@ -47,6 +50,10 @@ final class RecoverCommand implements Callable<Integer> {
         if (from != null && directory.chosenConfig() != null) {
             throw new ParameterException(spec.commandLine(), "An export holds its configuration: leave out --config.");
         }
+        if (StandardStreams.isDash(recoveryKey) && StandardStreams.isDash(from != null ? from : directory.config())) {
+            throw new ParameterException(
+                    spec.commandLine(), "Only one file can come from standard input: name the other.");
+        }
         LogFormat.install(System.getenv());
         RecoveryReport report;
         try (var progress = new ProgressLine()) {
@@ -54,7 +61,8 @@ final class RecoverCommand implements Callable<Integer> {
             report = from != null ? rebuild.fromExport(from) : rebuild.fromConfiguration(directory.config());
         }
         System.out.printf(
-                "Recovered %s in %s, holding %s%s.%n",
+                "Recovered %s%s in %s, holding %s%s.%n",
+                report.unreadable() == 0 ? "" : "%,d of ".formatted(report.objects() - report.unreadable()),
                 Words.count(report.objects(), "object"),
                 Words.count(report.buckets(), "bucket"),
                 formatSize(report.logicalBytes()),
@@ -62,6 +70,20 @@ final class RecoverCommand implements Callable<Integer> {
         report.warnings().forEach(warning -> System.out.println("Warning: " + Text.printable(warning)));
         System.out.println(Text.printable("Start it with: strew serve --dir "
                 + Text.shellWord(directory.root().toString())));
+        if (!report.complete()) {
+            throw new CommandException("The recovery is incomplete: " + shortfall(report) + ".");
+        }
         return ExitCode.OK;
+    }
+
+    private static String shortfall(RecoveryReport report) {
+        List<String> parts = new ArrayList<>();
+        if (report.unreadable() > 0) {
+            parts.add("%,d of %s cannot be read".formatted(report.unreadable(), Words.count(report.objects(), "object")));
+        }
+        if (report.mayLackWrites()) {
+            parts.add("the newest writes may be missing");
+        }
+        return String.join(", and ", parts);
     }
 }

@@ -26,6 +26,7 @@ record CloudSettings(
         boolean journal) {
     static final String CREDENTIALS_FILE = "credentials_file";
     static final String KIT_CREDENTIALS_FILE = "kit_credentials_file";
+    static final String UNKNOWN = "unknown";
     /// The keys whose meaning depends on where the file is.
     static final List<String> PATH_KEYS = List.of("path", "kit_path", CREDENTIALS_FILE, KIT_CREDENTIALS_FILE);
 
@@ -33,7 +34,8 @@ record CloudSettings(
             "directory", CloudSettings::directory,
             "s3", CloudSettings::s3,
             "gcs", CloudSettings::gcs,
-            "azure", CloudSettings::azure);
+            "azure", CloudSettings::azure,
+            UNKNOWN, CloudSettings::unknown);
 
     static CloudSettings read(Table table) {
         CloudSpec spec;
@@ -64,7 +66,7 @@ record CloudSettings(
     /// Whether its SDK finds credentials on this machine, so that the configuration alone cannot sign in.
     boolean borrowsCredentials() {
         return switch (spec) {
-            case CloudSpec.Directory _ -> false;
+            case CloudSpec.Directory _, CloudSpec.Unknown _ -> false;
             case CloudSpec.S3 s3 -> s3.accessKey() == null;
             case CloudSpec.Gcs gcs -> gcs.credentialsFile() == null && !gcs.anonymous();
             case CloudSpec.Azure azure -> azure.accountKey() == null && azure.sasToken() == null;
@@ -74,6 +76,11 @@ record CloudSettings(
     private static CloudSpec directory(Table table) {
         allow(table, "path", "kit_path");
         return new CloudSpec.Directory(table.required("path", table::path));
+    }
+
+    private static CloudSpec unknown(Table table) {
+        allow(table);
+        return new CloudSpec.Unknown(table.required("name", table::name));
     }
 
     private static CloudSpec s3(Table table) {
@@ -123,6 +130,7 @@ record CloudSettings(
         try {
             return switch (own) {
                 case CloudSpec.Directory _ -> table.path("kit_path").map(CloudSpec.Directory::new);
+                case CloudSpec.Unknown _ -> Optional.empty();
                 case CloudSpec.S3 s3 ->
                     table.text("kit_access_key")
                             .or(() -> table.text("kit_secret_key"))

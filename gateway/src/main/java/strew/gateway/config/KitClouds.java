@@ -75,6 +75,7 @@ public final class KitClouds {
         switch (kit) {
             case CloudSpec.Directory directory ->
                 put(table, "path", directory.path().toString());
+            case CloudSpec.Unknown _ -> throw new IllegalArgumentException("no kit reaches " + kit);
             case CloudSpec.S3 s3 -> {
                 put(table, "access_key", s3.accessKey());
                 put(table, "secret_key", s3.secretKey());
@@ -103,7 +104,7 @@ public final class KitClouds {
     /// What two sets of credentials have in common if they are the same, however they were copied.
     private static List<String> marks(CloudSpec spec) throws IOException {
         Stream<String> marks = switch (spec) {
-            case CloudSpec.Directory _ -> Stream.of();
+            case CloudSpec.Directory _, CloudSpec.Unknown _ -> Stream.of();
             case CloudSpec.S3 s3 -> Stream.of(Strings.nullToEmpty(s3.accessKey()), Strings.nullToEmpty(s3.secretKey()));
             case CloudSpec.Gcs gcs ->
                 gcs.credentialsFile() == null ? Stream.of() : Stream.of(serviceAccount(gcs.credentialsFile()));
@@ -151,6 +152,7 @@ public final class KitClouds {
     private static String kitKeys(CloudSpec spec) {
         return switch (spec) {
             case CloudSpec.Directory _ -> "kit_path";
+            case CloudSpec.Unknown _ -> "known place";
             case CloudSpec.S3 _ -> "kit_access_key and kit_secret_key";
             case CloudSpec.Gcs _ -> CloudSettings.KIT_CREDENTIALS_FILE;
             case CloudSpec.Azure _ -> "kit_sas_token";

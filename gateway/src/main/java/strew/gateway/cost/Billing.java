@@ -27,7 +27,7 @@ public record Billing(Path priceFile, Map<String, CloudSpec> clouds) {
     private static String type(CloudSpec spec) {
         return switch (spec) {
             case CloudSpec.Directory _ -> "directory";
-            case CloudSpec.S3 _ -> "s3";
+            case CloudSpec.S3 _, CloudSpec.Unknown _ -> "s3"; // Better the usual price than none.
             case CloudSpec.Gcs _ -> "gcs";
             case CloudSpec.Azure _ -> "azure";
         };

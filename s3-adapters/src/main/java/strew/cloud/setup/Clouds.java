@@ -5,6 +5,7 @@ import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
+import strew.cloud.UnknownCloud;
 import strew.cloud.azure.AzureProvider;
 import strew.cloud.directory.DirectoryCloud;
 import strew.cloud.gcs.GcsProvider;
@@ -48,6 +49,7 @@ public final class Clouds {
         String place = spec.toString();
         return switch (spec) {
             case CloudSpec.Directory directory -> new DirectoryCloud(directory.path());
+            case CloudSpec.Unknown _ -> new UnknownCloud();
             case CloudSpec.S3 s3 -> new RemoteCloud(new S3Provider(s3), place, s3.prefix(), pageBlobs);
             case CloudSpec.Gcs gcs -> new RemoteCloud(new GcsProvider(gcs), place, gcs.prefix(), pageBlobs);
             case CloudSpec.Azure azure -> new RemoteCloud(new AzureProvider(azure), place, azure.prefix(), pageBlobs);

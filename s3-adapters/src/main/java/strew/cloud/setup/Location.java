@@ -25,6 +25,7 @@ record Location(String service, @Nullable String owner, String path) {
     static Location of(CloudSpec spec) {
         return switch (spec) {
             case CloudSpec.Directory directory -> ofDirectory(directory.path());
+            case CloudSpec.Unknown(String name) -> new Location("unknown " + name, null, "/");
             case CloudSpec.S3 s3 ->
                 new Location(
                         service(s3.endpoint(), AWS),

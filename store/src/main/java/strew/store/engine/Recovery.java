@@ -11,8 +11,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
@@ -31,6 +33,7 @@ import strew.store.layout.CloudRecord;
 import strew.store.layout.ConfigCheck;
 import strew.store.layout.KeyKeeper;
 import strew.store.layout.KeyRoster;
+import strew.store.layout.RecoveredLayout;
 import strew.store.names.Inventory;
 import strew.store.names.Usage;
 import strew.store.pack.Indexer;
@@ -42,6 +45,9 @@ import strew.store.runtime.Host;
 public final class Recovery {
     private static final int READ_ONLY_ATTEMPTS = 3;
     private static final int BATCH = 1000;
+
+    /// @param gaps a sentence for each reason why writes may be missing
+    private record Replayed(RecoveryKey key, RecoveredLayout layout, List<String> gaps, Optional<String> keyAdvice) {}
 
     private final StoreConfig config;
     private final Host host;
@@ -74,22 +80,23 @@ public final class Recovery {
         Drafting.requireIdle(host, catalogs, place, "recover into it");
         progress.step("finding the keyring", 0, 0);
         try (draft) {
-            List<String> warnings = new ArrayList<>();
-            KeySearch.Found keys = findKeysAndReplay(keyFile == null ? null : RecoveryKey.read(keyFile), warnings);
-            RecoveryReport report = finish(keys, warnings);
+            Replayed replayed = findKeysAndReplay(keyFile == null ? null : RecoveryKey.read(keyFile));
+            RecoveryReport report = finish(replayed);
+            List<String> warnings = new ArrayList<>(report.warnings());
+            replayed.keyAdvice().ifPresent(warnings::add);
+            keepKey(replayed.key(), warnings);
             draft.install()
                     .ifPresent(earlier -> warnings.add(
                             "The catalog that was here is now " + earlier + ": delete it once all is well."));
-            return report;
+            return report.withWarnings(warnings);
         }
     }
 
-    private KeySearch.Found findKeysAndReplay(@Nullable RecoveryKey given, List<String> warnings) {
+    private Replayed findKeysAndReplay(@Nullable RecoveryKey given) {
         KeySearch.Found keys = KeySearch.run(host, config, given, Set.of());
         for (Set<String> ruledOut = new HashSet<>(); ; ) {
             try {
-                warnings.addAll(replay(keys));
-                return keys;
+                return replay(keys);
             } catch (StoreException refusal) {
                 if (given != null || refusal.reason() == StoreException.Reason.UNAVAILABLE) {
                     throw refusal;
@@ -106,13 +113,16 @@ public final class Recovery {
         }
     }
 
-    private List<String> replay(KeySearch.Found keys) {
+    private Replayed replay(KeySearch.Found keys) {
         for (int attempt = 1; ; attempt++) {
             try (Members members =
-                            new Members(host, keys.keyring().sealer(), config.clouds(), _ -> Member.ANY_GENERATION);
-                    Catalog catalog = draft.openEmpty()) {
+                    new Members(host, keys.keyring().sealer(), config.clouds(), _ -> Member.ANY_GENERATION)) {
                 members.probeAllPatiently();
-                return replay(keys, members, catalog, readOnly && attempt == READ_ONLY_ATTEMPTS);
+                Quorum quorum = readOnly ? ConfigCheck.journalQuorum(config) : quorumToFence(keys, members);
+                try (Catalog catalog = draft.openEmpty()) {
+                    JournalClouds journal = journal(keys, members, quorum);
+                    return replay(keys, members, journal, catalog, readOnly && attempt == READ_ONLY_ATTEMPTS);
+                }
             } catch (StoreException e) {
                 // Nothing fences the writer, which may have replaced segments with a checkpoint meanwhile.
                 if (!readOnly || attempt == READ_ONLY_ATTEMPTS || e.reason() != StoreException.Reason.DAMAGED) {
@@ -122,42 +132,106 @@ public final class Recovery {
         }
     }
 
-    private List<String> replay(KeySearch.Found keys, Members members, Catalog catalog, boolean lenient) {
-        Quorum configured = ConfigCheck.journalQuorum(config);
-        if (!readOnly && !configured.test(Members.namesUp(members.all()))) {
+    /// The configured quorum, if it is up. If not, the journal is read once beforehand, since it may have moved to
+    /// clouds of which enough are.
+    private Quorum quorumToFence(KeySearch.Found keys, Members members) {
+        Set<String> up = Members.namesUp(members.all());
+        Quorum quorum = ConfigCheck.journalQuorum(config);
+        if (quorum.test(up)) {
+            return quorum;
+        }
+        String lacking = "";
+        try (Catalog catalog = draft.openEmpty()) {
+            new Replay(host, journal(keys, members, quorum), catalog, null, progress).run(false);
+            quorum = requireNonNull(Quorum.stored(catalog));
+            lacking = describeLacking(new RecoveredLayout(catalog, config));
+        } catch (StoreException e) {
+            if (e.reason() == StoreException.Reason.REFUSED) {
+                throw e;
+            }
+        }
+        if (!quorum.test(up)) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE,
-                    "A recovery that can write needs %s: bring them back, or use --read-only.%s"
-                            .formatted(configured.describe(), Members.describeDown(members.all())));
+                    "A recovery that can write needs %s: bring them back, or use --read-only.%s%s"
+                            .formatted(quorum.describe(), Members.describeDown(members.all()), lacking));
         }
-        // Every cloud is fenced and read, since only the journal knows for sure which of them hold it.
+        return quorum;
+    }
+
+    /// Every cloud is fenced and read, since only the journal knows for sure which of them hold it.
+    private JournalClouds journal(KeySearch.Found keys, Members members, Quorum quorum) {
         Quorum everyCloud =
                 new Quorum(List.of(new Quorum.Group(Lists.transform(config.clouds(), CloudConfig::name), 0)));
-        JournalClouds journal = new JournalClouds(
+        return new JournalClouds(
                 host,
                 members,
                 keys.keyring().sealer(),
-                configured.joinedWith(everyCloud),
+                quorum.joinedWith(everyCloud),
                 config.tuning().writeDeadline());
+    }
+
+    private Replayed replay(
+            KeySearch.Found keys, Members members, JournalClouds journal, Catalog catalog, boolean lenient) {
         Replay replay = new Replay(
                 host, journal, catalog, readOnly ? null : config.tuning().lease(), progress);
         replay.run(lenient);
         if (KeyRoster.stored(catalog).hasRetired(keys.key().id())) {
             throw StoreException.refused("That recovery key has been replaced by a newer one.");
         }
-        List<String> warnings = replay.finish(name -> {
-            CloudRecord record = CloudRecord.find(catalog, name);
-            return record != null
-                    && record.generation() == requireNonNull(members.find(name)).generationSeen();
-        });
+        RecoveredLayout layout = new RecoveredLayout(catalog, config);
+        List<String> gaps;
+        try {
+            gaps = replay.finish(name -> isCurrent(catalog, requireNonNull(members.find(name))));
+        } catch (StoreException e) {
+            throw new StoreException(
+                    e.reason(), e.getMessage() + describeLacking(layout) + describeReplaced(catalog, members), e);
+        }
+        if (readOnly) {
+            acceptEarlierPlaces(catalog, members);
+        }
         derive(catalog, PackRows.all(catalog), (transaction, pack) -> {
             PackRows.count(transaction, pack, 1);
             Indexer.enqueue(transaction, pack.id());
         });
         derive(catalog, Inventory.of(catalog), Usage::count);
         KeyKeeper.save(catalog, keys.key(), keys.wrapped());
-        KeyKeeper.advice(catalog, keys.key().id()).ifPresent(warnings::add);
-        return warnings;
+        return new Replayed(
+                keys.key(), layout, gaps, KeyKeeper.advice(catalog, keys.key().id()));
+    }
+
+    private static boolean isCurrent(Catalog catalog, Member member) {
+        CloudRecord record = CloudRecord.find(catalog, member.name());
+        return record != null && record.generation() == member.generationSeen();
+    }
+
+    /// The clouds that answer from a place which the store has left since.
+    private static List<String> replaced(Catalog catalog, Members members) {
+        return members.up().stream()
+                .filter(member -> CloudRecord.find(catalog, member.name()) != null && !isCurrent(catalog, member))
+                .map(Member::name)
+                .toList();
+    }
+
+    /// A replaced cloud's old place has the blobs from before, and a store that only reads may use them.
+    private static void acceptEarlierPlaces(Catalog catalog, Members members) {
+        derive(
+                catalog,
+                replaced(catalog, members),
+                (transaction, name) ->
+                        transaction.put(CloudRecord.key(name), new CloudRecord(name, Member.ANY_GENERATION, false)));
+    }
+
+    private static String describeLacking(RecoveredLayout layout) {
+        return layout.lackingClouds().stream()
+                .map(" The configuration lacks cloud %s: add its [[cloud]] table, and recover again."::formatted)
+                .collect(Collectors.joining());
+    }
+
+    private static String describeReplaced(Catalog catalog, Members members) {
+        return replaced(catalog, members).stream()
+                .map(" Cloud %s has been replaced: give its new place, and recover again."::formatted)
+                .collect(Collectors.joining());
     }
 
     /// Fills the tables that are not journalled.
@@ -169,13 +243,12 @@ public final class Recovery {
         }
     }
 
-    /// Opens the rebuilt catalog as a server would. Its first segment makes every other catalog one that is behind.
-    private RecoveryReport finish(KeySearch.Found keys, List<String> warnings) {
-        Engine engine = Opening.openRecovered(config, host, draft.open(), keys.key());
+    /// Opens the rebuilt catalog as a server would.
+    private RecoveryReport finish(Replayed replayed) {
+        StoreConfig current = replayed.layout().layout().applyTo(config);
+        Engine engine = Opening.openRecovered(current, host, draft.open(), replayed.key());
         try {
-            RecoveryReport report = engine.completeRecovery(warnings, progress);
-            keepKey(keys.key(), warnings);
-            return report;
+            return RecoveryEnd.run(engine.plant(), replayed.layout(), replayed.gaps(), progress);
         } finally {
             engine.stop();
         }

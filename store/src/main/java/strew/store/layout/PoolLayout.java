@@ -118,7 +118,7 @@ public final class PoolLayout {
                 config.dedup() == DedupScope.TENANT);
     }
 
-    private static @Nullable String difference(PoolRecord stored, PoolConfig config) {
+    static @Nullable String difference(PoolRecord stored, PoolConfig config) {
         if (!stored.clouds().equals(config.clouds())) {
             return "clouds was " + quoted(stored.clouds()) + ", in that order";
         }

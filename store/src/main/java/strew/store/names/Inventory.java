@@ -12,7 +12,7 @@ public final class Inventory {
     /// One record.
     public record Item(BucketRecord bucket, Key key, ObjectRecord record) {
         /// The tables sort as older versions, current versions, parts.
-        boolean isObject() {
+        public boolean isObject() {
             return key.compareTo(bucket.parts()) < 0;
         }
 
