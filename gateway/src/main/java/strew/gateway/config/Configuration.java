@@ -32,7 +32,7 @@ public final class Configuration {
     /// Every cloud is compared with every other.
     private static final int MOST_CLOUDS = 256;
 
-    private static final Map<String, DedupScope> DEDUP_SCOPES =
+    static final Map<String, DedupScope> DEDUP_SCOPES =
             Map.of("two-stage", DedupScope.TWO_STAGE, "global", DedupScope.GLOBAL, "tenant", DedupScope.TENANT);
 
     private final Path file;
@@ -233,6 +233,10 @@ public final class Configuration {
         return tree.equals(root.copy()) ? text : Toml.write(tree);
     }
 
+    Configuration withText(String other) {
+        return new Configuration(file, other, environment);
+    }
+
     Table root() {
         return root;
     }
@@ -268,7 +272,7 @@ public final class Configuration {
         return clouds;
     }
 
-    private static PoolConfig pool(Table table) {
+    static PoolConfig pool(Table table) {
         table.allow(
                 "name", "clouds", "k", "scheme", "z", "chunker", "chunk_size", "dedup", "key_source", "write_quorum");
         String chunker = table.choice("chunker", Maps.toMap(PoolConfig.CHUNKERS, name -> name))

@@ -1,19 +1,14 @@
 package strew.store.engine;
 
-import com.google.common.collect.Iterables;
 import java.util.Deque;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import strew.store.Buckets;
-import strew.store.Progress;
-import strew.store.RecoveryReport;
 import strew.store.Setup;
 import strew.store.Store;
 import strew.store.StoreStatus;
 import strew.store.StoredObjects;
 import strew.store.Upkeep;
 import strew.store.Uploads;
-import strew.store.Words;
 import strew.store.access.CatalogAuditLog;
 import strew.store.access.CatalogBucketSettings;
 import strew.store.access.CatalogKits;
@@ -21,21 +16,17 @@ import strew.store.access.CatalogTenants;
 import strew.store.access.CatalogTokens;
 import strew.store.access.CatalogUsers;
 import strew.store.admin.Admin;
-import strew.store.catalog.View;
 import strew.store.chunk.ChunkReader;
 import strew.store.chunk.Chunks;
-import strew.store.clouds.Members;
 import strew.store.config.Tuning;
 import strew.store.content.Contents;
 import strew.store.journal.Ledger;
 import strew.store.keys.Keyring;
 import strew.store.layout.Authority;
-import strew.store.names.BucketRecord;
 import strew.store.names.CatalogBuckets;
 import strew.store.names.CatalogObjects;
 import strew.store.names.CatalogUploads;
 import strew.store.names.Namespace;
-import strew.store.names.ObjectRows;
 import strew.store.names.Roots;
 import strew.store.pack.Indexer;
 import strew.store.pack.PackReader;
@@ -128,29 +119,8 @@ public final class Engine implements Store {
         bookkeeper.start();
     }
 
-    /// Writes a recovered catalog's first segment, and indexes its packs.
-    RecoveryReport completeRecovery(List<String> warnings, Progress progress) {
-        if (!parts.ledger().readOnly()) {
-            progress.step("taking over the journal", 0, 0);
-            parts.ledger().flush();
-        }
-        long unread = plant.indexer().run(progress);
-        if (unread > 0) {
-            warnings.add(
-                    "%s cannot be read now. The server keeps trying, and `strew scrub` names the objects that are lost."
-                            .formatted(Words.count(unread, "pack")));
-        }
-        String down = Members.describeDown(parts.members().all());
-        if (!down.isEmpty()) {
-            warnings.add(down.strip());
-        }
-        View catalog = parts.catalog();
-        parts.catalog().sync();
-        return new RecoveryReport(
-                Iterables.size(BucketRecord.all(catalog)),
-                catalog.tally(ObjectRows.COUNT),
-                catalog.tally(ObjectRows.BYTES),
-                warnings);
+    Plant plant() {
+        return plant;
     }
 
     @Override

@@ -31,6 +31,7 @@ import strew.store.layout.Adoption;
 import strew.store.layout.CloudRecord;
 import strew.store.layout.ConfigCheck;
 import strew.store.layout.KeyKeeper;
+import strew.store.layout.LastSettings;
 import strew.store.layout.PoolLayout;
 import strew.store.pool.Pools;
 import strew.store.runtime.Host;
@@ -164,6 +165,7 @@ public final class Opening {
                         .filter(cloud -> members.find(cloud.name()) == null)
                         .forEach(cloud -> transaction.delete(CloudRecord.key(cloud.name())));
                 layout.store(transaction);
+                LastSettings.store(transaction, config);
                 quorum.store(transaction);
             });
             ledger.start();
@@ -189,9 +191,12 @@ public final class Opening {
         for (Member member : members.all()) {
             if (CloudRecord.find(catalog, member.name()) == null) {
                 Adoption.requireFree(host, member.config(), keys.keyring().sealer(), false);
-                Adoption.mark(host, member.config(), keys, 0);
-                member.expect(member.config(), 0);
-                added.add(new CloudRecord(member.name(), 0, false));
+                // A removed cloud may have had this name, and an older export must not take its place for this one.
+                int generation =
+                        CloudRecord.all(catalog).isEmpty() ? 0 : host.random().nextInt(1 << 10, 1 << 30);
+                Adoption.mark(host, member.config(), keys, generation);
+                member.expect(member.config(), generation);
+                added.add(new CloudRecord(member.name(), generation, false));
             }
         }
         if (!added.isEmpty()) {
