@@ -11,7 +11,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import strew.it.harness.Checkout;
 import strew.it.harness.Gateway;
+import strew.it.harness.Outcome;
 import strew.it.harness.Samples;
 import strew.it.harness.Sandbox;
 
@@ -106,6 +108,58 @@ class RecoverCommandTest {
                 .satisfies(outcome -> assertThat(outcome.exitCode()).isOne())
                 .satisfies(outcome -> assertThat(outcome.err()).contains("needs 2 of the clouds", "--read-only"));
         assertThat(sandbox.path("new").toFile().list()).containsExactly("lock");
+    }
+
+    @Test
+    void anOlderExportRecoversWhatItsCloudsCanGiveAndNamesTheRest() throws Exception {
+        Gateway first = start(CONFIG);
+        export();
+        first.kill();
+        String newCloud = "{ name = \"w\", type = \"directory\", path = \"disks/w\" },";
+        String newPool = "{ name = \"wide\", clouds = [\"x\", \"y\", \"w\"], k = 2 },";
+        Files.createDirectory(sandbox.path("disks/w"));
+        Files.writeString(
+                sandbox.path("own.toml"),
+                CONFIG.replace("cloud = [", "cloud = [" + newCloud).replace("pool = [", "pool = [" + newPool));
+        Gateway second = sandbox.serve("--config", "own.toml");
+        sandbox.strew("bucket", "move", Gateway.BUCKET, "wide").assertSuccess();
+        second.kill();
+        Sandbox.delete(sandbox.dataDirectory());
+
+        piped("saved", "recover --from -").assertReport(0, "Recovered 1 object", "lacks cloud w", "lacks pool wide");
+        Gateway third = sandbox.serve();
+        assertThat(third.get("key")).isEqualTo(CONTENT);
+        third.put("more", CONTENT);
+        assertThat(third.admin().get("/v1/status").required("clouds").toString()).contains("fill in its type");
+        third.admin().get("/v1/cost");
+        third.kill();
+
+        Path config = sandbox.dataDirectory().resolve("strew.toml");
+        String place = "type = 'directory'\npath = '%s'".formatted(sandbox.path("disks/w"));
+        Files.writeString(config, Files.readString(config).replace("type = 'unknown'", place));
+        Sandbox.delete(sandbox.path("disks/x"));
+        assertThat(sandbox.serve().get("key")).isEqualTo(CONTENT);
+    }
+
+    @Test
+    void anIncompleteRecoveryWritesItsDirectoryAndExitsWithOne() throws Exception {
+        start(CONFIG).kill();
+        Sandbox.delete(sandbox.path("disks/x"));
+        Sandbox.delete(sandbox.path("disks/y"));
+
+        Outcome outcome = piped(
+                        "strew-data/recovery.key", "recover --config own.toml --recovery-key - --read-only --dir new")
+                .assertReport(1, "Recovered 0 of 1 object", "1 object in bucket " + Gateway.BUCKET);
+
+        assertThat(outcome.err()).contains("1 of 1 object cannot be read, and the newest writes may be missing");
+        assertThat(sandbox.path("new").toFile().list())
+                .containsExactlyInAnyOrder("lock", "recovery.key", "state", "strew.toml");
+    }
+
+    private Outcome piped(String file, String arguments) throws Exception {
+        String line = "cat %s | \"$0\" %s".formatted(file, arguments);
+        return sandbox.start(Path.of("/bin/bash"), "-c", line, Checkout.LAUNCHER.toString())
+                .await();
     }
 
     private Gateway start(String config) throws Exception {

@@ -11,10 +11,12 @@ import static strew.store.TestStore.assertFails;
 import static strew.store.TestStore.random;
 
 import com.google.common.io.MoreFiles;
+import com.google.common.primitives.Bytes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -92,6 +94,32 @@ class RecoveryTest extends StoreTest {
     }
 
     @Test
+    void theObjectsThatCannotBeReadAreCounted() {
+        test.put("whole", DATA);
+        test.put("empty", new byte[0]);
+        List<Path> earlier = test.files("a", "packs");
+        test.put("broken", Bytes.concat(DATA, random(2, 50_000)));
+        Path key = test.loseGateway();
+        // Its new data goes from one cloud, and its recipe stays.
+        TestStore.remove(test.files("a", "packs").stream()
+                .filter(pack -> !earlier.contains(pack))
+                .max(Comparator.comparing(pack -> pack.toFile().length()))
+                .orElseThrow());
+        assertThat(test.recover(key, true).complete()).isTrue();
+
+        test.loseGateway();
+        test.toggle("b");
+        assertThat(test.recover(key, true).unreadable()).isOne();
+        assertThat(test.start().get("whole")).isEqualTo(DATA);
+
+        test.loseGateway();
+        test.toggle("c");
+        RecoveryReport report = test.recover(key, true);
+        assertThat(List.of(report.objects(), report.unreadable())).containsExactly(3L, 2L);
+        assertThat(report.mayLackWrites()).isFalse();
+    }
+
+    @Test
     void aGapInTheJournalIsNeverSkipped() {
         test.put("before", DATA);
         int segment = test.files("a", "journal").size();
@@ -101,7 +129,9 @@ class RecoveryTest extends StoreTest {
         test.cloudNames.forEach(
                 cloud -> TestStore.remove(test.files(cloud, "journal").get(segment)));
         assertFails(DAMAGED, "--read-only", () -> test.recover(key, false));
-        assertThat(test.recover(key, true).warnings()).anyMatch(warning -> warning.contains("after that gap"));
+        RecoveryReport report = test.recover(key, true);
+        assertThat(report.warnings()).anyMatch(warning -> warning.contains("after that gap"));
+        assertThat(report.complete()).isFalse();
         assertThat(test.start().get("before")).isEqualTo(DATA);
         assertThat(test.store.status().objects()).isOne();
     }
