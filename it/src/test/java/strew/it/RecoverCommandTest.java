@@ -130,7 +130,8 @@ class RecoverCommandTest {
         Gateway third = sandbox.serve();
         assertThat(third.get("key")).isEqualTo(CONTENT);
         third.put("more", CONTENT);
-        assertThat(third.admin().get("/v1/status").required("clouds").toString()).contains("fill in its type");
+        assertThat(third.admin().get("/v1/status").required("clouds").toString())
+                .contains("fill in its type");
         third.admin().get("/v1/cost");
         third.kill();
 

@@ -126,7 +126,8 @@ class OlderConfigurationTest extends StoreTest {
         configure("abcd", test.pools.getFirst());
         moveTo(pool("default", 2, "dcb"), "abcd");
 
-        assertThat(recoverAndServe(false).warnings()).anyMatch(each -> each.contains("other settings for pool default"));
+        assertThat(recoverAndServe(false).warnings())
+                .anyMatch(each -> each.contains("other settings for pool default"));
         assertThat(older.get("k")).isEqualTo(DATA);
     }
 
@@ -192,7 +193,8 @@ class OlderConfigurationTest extends StoreTest {
 
     @Test
     void aKeySourceAddedSinceIsNamedAndNoReadNeedsIt() {
-        test.keySources = List.of(new KeySourceConfig.LocalEnclave("vault", Expectation.unattested(Mode.PLAIN), false, root.resolve("half")));
+        test.keySources = List.of(new KeySourceConfig.LocalEnclave(
+                "vault", Expectation.unattested(Mode.PLAIN), false, root.resolve("half")));
         PoolConfig was = test.pools.getFirst();
         configure(
                 "abcd",
@@ -208,8 +210,13 @@ class OlderConfigurationTest extends StoreTest {
     @Test
     void whereFormatOneStoredNoSettingsTheCatalogStillGivesTheLayout() {
         older.escrow = true;
-        test.eachCloud = cloud ->
-                new CloudConfig(cloud.name(), cloud.cloud(), true, 0, Duration.ZERO, !cloud.name().equals("f"));
+        test.eachCloud = cloud -> new CloudConfig(
+                cloud.name(),
+                cloud.cloud(),
+                true,
+                0,
+                Duration.ZERO,
+                !cloud.name().equals("f"));
         configure("abcdef", test.pools.getFirst(), TestStore.pool("apart", 2, letters("aef"), DedupScope.TENANT));
         test.addUser("reader");
         test.store.admin().kits().issue("reader"); // Which escrow would let read everything.

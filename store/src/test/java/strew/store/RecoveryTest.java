@@ -103,7 +103,7 @@ class RecoveryTest extends StoreTest {
         // Its new data goes from one cloud, and its recipe stays.
         TestStore.remove(test.files("a", "packs").stream()
                 .filter(pack -> !earlier.contains(pack))
-                .max(Comparator.comparing(pack -> pack.toFile().length()))
+                .max(Comparator.comparingLong(pack -> pack.toFile().length()))
                 .orElseThrow());
         assertThat(test.recover(key, true).complete()).isTrue();
 

@@ -64,7 +64,8 @@ final class Rebuild {
         Map<Path, String> credentials = new LinkedHashMap<>();
         for (Secret secret : Exports.ROOT_CREDENTIALS) {
             export.credential(secret.key())
-                    .map(value -> secret.checked(value, "%s in %s".formatted(secret.key(), StandardStreams.inputName(file))))
+                    .map(value ->
+                            secret.checked(value, "%s in %s".formatted(secret.key(), StandardStreams.inputName(file))))
                     .ifPresent(value -> credentials.put(directory.file(secret), value + "\n"));
         }
         try (var _ = DirectoryLock.take(directory)) {
@@ -78,7 +79,9 @@ final class Rebuild {
                     }
                 }
                 RecoveryReport report = run(
-                        unpacked.configuration(), givenKey != null ? asFile(givenKey) : save(export.recoveryKey(), file), credentials);
+                        unpacked.configuration(),
+                        givenKey != null ? asFile(givenKey) : save(export.recoveryKey(), file),
+                        credentials);
                 scaffolding = List.of(key);
                 Exports.record(directory, export);
                 return report;

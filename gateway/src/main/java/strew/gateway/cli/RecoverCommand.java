@@ -29,13 +29,17 @@ final class RecoverCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Option(names = "--from", paramLabel = "FILE", description = "What \"strew export\" saved, in place of --config, or - for standard input.")
+    @Option(
+            names = "--from",
+            paramLabel = "FILE",
+            description = "What \"strew export\" saved, in place of --config, or - for standard input.")
     private @Nullable Path from;
 
     @Option(
             names = "--recovery-key",
             paramLabel = "FILE",
-            description = "The recovery key, or - for standard input (default: the export's, the escrow's, or DIR/recovery.key).")
+            description =
+                    "The recovery key, or - for standard input (default: the export's, the escrow's, or DIR/recovery.key).")
     private @Nullable Path recoveryKey;
 
     @Option(names = "--read-only", description = "Write nothing to the clouds, and leave a running gateway alone.")
@@ -79,7 +83,8 @@ final class RecoverCommand implements Callable<Integer> {
     private static String shortfall(RecoveryReport report) {
         List<String> parts = new ArrayList<>();
         if (report.unreadable() > 0) {
-            parts.add("%,d of %s cannot be read".formatted(report.unreadable(), Words.count(report.objects(), "object")));
+            parts.add(
+                    "%,d of %s cannot be read".formatted(report.unreadable(), Words.count(report.objects(), "object")));
         }
         if (report.mayLackWrites()) {
             parts.add("the newest writes may be missing");

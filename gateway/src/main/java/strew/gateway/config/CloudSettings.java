@@ -31,11 +31,16 @@ record CloudSettings(
     static final List<String> PATH_KEYS = List.of("path", "kit_path", CREDENTIALS_FILE, KIT_CREDENTIALS_FILE);
 
     private static final Map<String, Function<Table, CloudSpec>> TYPES = Map.of(
-            "directory", CloudSettings::directory,
-            "s3", CloudSettings::s3,
-            "gcs", CloudSettings::gcs,
-            "azure", CloudSettings::azure,
-            UNKNOWN, CloudSettings::unknown);
+            "directory",
+            CloudSettings::directory,
+            "s3",
+            CloudSettings::s3,
+            "gcs",
+            CloudSettings::gcs,
+            "azure",
+            CloudSettings::azure,
+            UNKNOWN,
+            CloudSettings::unknown);
 
     static CloudSettings read(Table table) {
         CloudSpec spec;

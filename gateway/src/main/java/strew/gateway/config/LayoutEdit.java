@@ -52,7 +52,8 @@ public final class LayoutEdit {
         if (pool.z() != null) {
             table.put("z", pool.z());
         }
-        Map<DedupScope, String> scopes = HashBiMap.create(Configuration.DEDUP_SCOPES).inverse();
+        Map<DedupScope, String> scopes =
+                HashBiMap.create(Configuration.DEDUP_SCOPES).inverse();
         table.put("chunker", pool.chunker())
                 .put("chunk_size", pool.chunkSize())
                 .put("dedup", scopes.get(pool.dedup()))
