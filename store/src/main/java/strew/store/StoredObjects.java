@@ -24,7 +24,8 @@ public interface StoredObjects {
     /// Begins a draft of `size` bytes, some of which the store has.
     Splice splice(String bucket, String tenant, long size);
 
-    Chunking chunking(String bucket);
+    /// How that tenant's writes into the bucket are cut.
+    Chunking chunking(String bucket, String tenant);
 
     /// Makes a draft the object under `key`, in the bucket that it was written for.
     ObjectInfo put(Draft draft, String key, Description description, Precondition precondition);

@@ -104,7 +104,7 @@ final class PushOperations {
     }
 
     private String terms(Call call, ObjectName name) {
-        Chunking chunking = objects.chunking(name.bucket());
+        Chunking chunking = objects.chunking(name.bucket(), call.permit().tenant());
         String upload = call.request().parameter("upload");
         boolean open = !upload.isEmpty()
                 && Failures.unless(

@@ -15,10 +15,12 @@ import java.util.List;
 import java.util.Map;
 import strew.keyservice.KeySource;
 
-/// Remembers a slow source's keys, in memory alone, and asks it for the rest of a batch in one call.
+/// Remembers a slow source's keys for each tenant, in memory alone, and asks it for the rest of a batch in one call.
 public final class CachedKeySource implements KeySource {
+    private record Request(long tenant, HashCode hash) {}
+
     private final KeySource source;
-    private final Cache<HashCode, byte[]> cache;
+    private final Cache<Request, byte[]> cache;
 
     /// Each key takes about 200 bytes.
     public CachedKeySource(KeySource source, long mostKeys) {
@@ -32,19 +34,24 @@ public final class CachedKeySource implements KeySource {
 
     @Override
     public byte[] keys(byte[] requests) throws IOException {
+        return keysFor(NO_TENANT, requests);
+    }
+
+    @Override
+    public byte[] keysFor(long tenant, byte[] requests) throws IOException {
         checkArgument(requests.length % BYTES == 0, "a batch of %s bytes ends inside a request", requests.length);
-        List<HashCode> wanted = new ArrayList<>();
+        List<Request> wanted = new ArrayList<>();
         for (int at = 0; at < requests.length; at += BYTES) {
-            wanted.add(HashCode.fromBytes(Arrays.copyOfRange(requests, at, at + BYTES)));
+            wanted.add(new Request(tenant, HashCode.fromBytes(Arrays.copyOfRange(requests, at, at + BYTES))));
         }
-        Map<HashCode, byte[]> keys = new HashMap<>(cache.getAllPresent(wanted));
-        List<HashCode> missing = wanted.stream()
+        Map<Request, byte[]> keys = new HashMap<>(cache.getAllPresent(wanted));
+        List<Request> missing = wanted.stream()
                 .filter(request -> !keys.containsKey(request))
                 .distinct()
                 .toList();
         if (!missing.isEmpty()) {
-            byte[] answers = source.keys(
-                    Bytes.concat(missing.stream().map(HashCode::asBytes).toArray(byte[][]::new)));
+            byte[] answers = source.keysFor(tenant, 
+                    Bytes.concat(missing.stream().map(request -> request.hash().asBytes()).toArray(byte[][]::new)));
             for (int i = 0; i < missing.size(); i++) {
                 byte[] key = Arrays.copyOfRange(answers, i * BYTES, (i + 1) * BYTES);
                 keys.put(missing.get(i), key);

@@ -21,14 +21,19 @@ public final class KeySites implements KeySource {
         this.sites = Map.copyOf(sites);
     }
 
+    @Override
+    public byte[] keys(byte[] requests) throws IOException {
+        return keysFor(NO_TENANT, requests);
+    }
+
     /// The site that draws highest wins. So their order does not matter, and adding or removing one moves only its
     /// part.
     @Override
-    public byte[] keys(byte[] requests) throws IOException {
+    public byte[] keysFor(long tenant, byte[] requests) throws IOException {
         byte[] least = Segments.least(requests);
         return Collections.max(sites.entrySet(), Comparator.comparingLong(site -> draw(least, site.getKey())))
                 .getValue()
-                .keys(requests);
+                .keysFor(tenant, requests);
     }
 
     private static long draw(byte[] least, String site) {

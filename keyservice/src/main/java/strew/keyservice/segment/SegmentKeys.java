@@ -13,7 +13,12 @@ public final class SegmentKeys implements KeySource {
 
     @Override
     public byte[] keys(byte[] requests) throws IOException {
-        byte[] key = source.keys(Segments.least(requests));
+        return keysFor(NO_TENANT, requests);
+    }
+
+    @Override
+    public byte[] keysFor(long tenant, byte[] requests) throws IOException {
+        byte[] key = source.keysFor(tenant, Segments.least(requests));
         byte[] keys = new byte[requests.length];
         for (int at = 0; at < keys.length; at += BYTES) {
             System.arraycopy(key, 0, keys, at, BYTES);

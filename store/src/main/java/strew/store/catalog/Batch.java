@@ -1,6 +1,9 @@
 package strew.store.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.Sets;
+import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Longs;
 import java.util.Arrays;
 import java.util.Collections;
@@ -15,7 +18,11 @@ public final class Batch {
     private final Map<Key, Integer> expectedCounts = new LinkedHashMap<>();
     private final Map<Key, byte @Nullable []> writes = new LinkedHashMap<>();
     private final Map<Key, Long> additions = new LinkedHashMap<>();
+    private final Map<Key, Extension> extensions = new LinkedHashMap<>();
     private @Nullable Appended appended;
+
+    @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    private record Extension(byte[] header, byte[] more) {}
 
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
     private record Appended(Key counter, Key prefix, byte[] value) {}
@@ -28,6 +35,16 @@ public final class Batch {
     /// Adds to a tally. Additions never conflict, and a tally of zero is absent.
     public Batch add(Key key, long amount) {
         additions.merge(key, amount, Long::sum);
+        return this;
+    }
+
+    /// Adds bytes to the end of a value, which begins as `header` if it is absent. Like additions these never conflict,
+    /// are not journalled, and are not seen by the transaction that makes them.
+    public Batch extend(Key key, byte[] header, byte[] more) {
+        extensions.merge(
+                key,
+                new Extension(header, more),
+                (earlier, _) -> new Extension(header, Bytes.concat(earlier.more(), more)));
         return this;
     }
 
@@ -59,9 +76,14 @@ public final class Batch {
         return Collections.unmodifiableMap(writes);
     }
 
+    /// How many rows it writes, other than tallies.
+    public int size() {
+        return writes.size() + extensions.size();
+    }
+
     /// The keys that [#resolve] gets.
     public Set<Key> reads() {
-        return Sets.union(expected.keySet(), additions.keySet());
+        return Sets.union(expected.keySet(), Sets.union(additions.keySet(), extensions.keySet()));
     }
 
     /// Whether [#resolve] also scans.
@@ -83,6 +105,8 @@ public final class Batch {
             }
         }
         Map<Key, byte @Nullable []> resolved = new LinkedHashMap<>(writes);
+        extensions.forEach((key, extension) ->
+                resolved.put(key, Bytes.concat(requireNonNullElse(latest.get(key), extension.header()), extension.more())));
         additions.forEach((key, amount) -> {
             long sum = latest.tally(key) + amount;
             resolved.put(key, sum == 0 ? null : Longs.toByteArray(sum));

@@ -17,7 +17,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.codec.BadSharesException;
 import strew.codec.ChunkCodec;
@@ -35,6 +37,7 @@ import strew.store.pack.PackReader;
 import strew.store.pack.Packs;
 import strew.store.pack.RecipeCache;
 import strew.store.pool.Pool;
+import strew.store.pool.Tenant;
 import strew.store.runtime.Ahead;
 import strew.store.runtime.Host;
 
@@ -67,12 +70,14 @@ public final class ChunkReader {
     }
 
     /// The chunks' bytes, in the entries' order. Equal chunks share one array.
-    public List<byte[]> read(Pool pool, List<ChunkRef> refs) {
-        return read(pool, refs, _ -> {});
+    ///
+    /// @param owner the tenant whose copies are preferred, so that the work does not depend on other tenants' copies
+    public List<byte[]> read(Pool pool, @Nullable Tenant owner, List<ChunkRef> refs) {
+        return read(pool, owner, refs, _ -> {});
     }
 
     /// The same, and tells `planned` how many runs the chunks lie in. Each takes a request to k clouds.
-    public List<byte[]> read(Pool pool, List<ChunkRef> refs, IntConsumer planned) {
+    public List<byte[]> read(Pool pool, @Nullable Tenant owner, List<ChunkRef> refs, IntConsumer planned) {
         List<ChunkId> ids = refs.stream().map(ref -> ref.secret().id()).toList();
         Map<ChunkId, ChunkRef> missing = new LinkedHashMap<>();
         for (int i = 0; i < refs.size(); i++) {
@@ -84,7 +89,7 @@ public final class ChunkReader {
             if (round == ROUNDS) {
                 throw worst(pool, failed.values());
             }
-            List<Run> runs = plan(pool, missing, failed);
+            List<Run> runs = plan(pool, owner, missing, failed);
             planned.accept(runs.size());
             Consumer<Outcome> keep = outcome -> {
                 if (outcome.failure() != null) {
@@ -110,10 +115,15 @@ public final class ChunkReader {
         return pool.dispersed(bytes) * Math.max(pool.n(), 2 * reader.cloudsAsked(pool)) / pool.n();
     }
 
-    /// Reads a recipe chunk from the cache, which on a miss takes in the chunk's whole pack.
+    /// Reads a recipe chunk for upkeep, to which one copy is as good as another.
     public byte[] readRecipe(Pool pool, ChunkRef ref) {
+        return readRecipe(pool, null, ref);
+    }
+
+    /// Reads a recipe chunk from the cache, which on a miss takes in the chunk's whole pack.
+    public byte[] readRecipe(Pool pool, @Nullable Tenant owner, ChunkRef ref) {
         if (recipes.enabled()) {
-            Run run = plan(pool, Map.of(ref.secret().id(), ref), Map.of()).getFirst();
+            Run run = plan(pool, owner, Map.of(ref.secret().id(), ref), Map.of()).getFirst();
             byte[] node = fromCache(pool, run);
             if (node == null && reader.cache(pool, run.pack(), recipes)) {
                 node = fromCache(pool, run);
@@ -122,7 +132,7 @@ public final class ChunkReader {
                 return node;
             }
         }
-        return read(pool, List.of(ref)).getFirst();
+        return read(pool, owner, List.of(ref)).getFirst();
     }
 
     private byte @Nullable [] fromCache(Pool pool, Run run) {
@@ -135,15 +145,18 @@ public final class ChunkReader {
         }
     }
 
-    private List<Run> plan(Pool pool, Map<ChunkId, ChunkRef> chunks, Map<PackId, StoreException> failed) {
+    private List<Run> plan(Pool pool, @Nullable Tenant owner, Map<ChunkId, ChunkRef> chunks, Map<PackId, StoreException> failed) {
         Function<PackId, Optional<Packs.Standing>> finder = packs.finder();
         long up = pool.upMask();
-        Comparator<Copy> reachable = Comparator.comparingInt(copy ->
-                Long.bitCount(finder.apply(copy.pack()).orElseThrow().pack().held() & up));
-        Function<List<Copy>, Optional<Copy>> choose = copies -> copies.stream()
-                .filter(copy -> !failed.containsKey(copy.pack())
+        ToIntFunction<Copy> reachable = copy ->
+                Long.bitCount(finder.apply(copy.pack()).orElseThrow().pack().held() & up);
+        Function<Stream<Copy>, Optional<Copy>> best = copies -> copies.filter(copy -> !failed.containsKey(copy.pack())
                         && finder.apply(copy.pack()).isPresent())
-                .max(reachable);
+                .max(Comparator.comparingInt(reachable));
+        Function<List<Copy>, Optional<Copy>> choose = copies -> best.apply(copies.stream()
+                        .filter(copy -> owner != null && copy.owners().contains(owner)))
+                .filter(copy -> reachable.applyAsInt(copy) >= pool.k())
+                .or(() -> best.apply(copies.stream()));
         List<ChunkId> ids = List.copyOf(chunks.keySet());
         List<List<Copy>> copies = ChunkIndex.find(catalog, pool.id(), ids);
         Map<PackId, List<Wanted>> byPack = new LinkedHashMap<>();

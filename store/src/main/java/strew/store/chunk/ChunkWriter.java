@@ -9,8 +9,10 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import strew.codec.ChunkCodec;
 import strew.codec.ChunkId;
 import strew.codec.ChunkKind;
@@ -31,6 +33,7 @@ import strew.store.usage.Flow;
 public final class ChunkWriter implements AutoCloseable {
     private static final int PACKS_IN_FLIGHT = 3;
     private static final int BOOKKEEPING_A_SHARE = 96;
+    private static final int MOST_RECENT = 256;
     private static final Duration PACK_LIMIT = Duration.ofHours(1);
 
     private final Host host;
@@ -41,6 +44,10 @@ public final class ChunkWriter implements AutoCloseable {
     private final Flow flow;
     private final Deque<Stage> sent = new ArrayDeque<>();
     private final Set<Stage> reliedOn = new LinkedHashSet<>();
+    /// The latest chunks that this write has found or taken on, so that a repeat of one costs no look-up. They stay
+    /// safe to name, because collection waits for this write.
+    private final SequencedSet<ChunkId> recent = new LinkedHashSet<>();
+
     private Stage stage = new Stage();
 
     ChunkWriter(Host host, MemoryBudget budget, Packer packer, Tenant tenant, Flow flow) {
@@ -84,9 +91,27 @@ public final class ChunkWriter implements AutoCloseable {
 
     /// The places of the chunks that this write may not skip.
     public List<Integer> unknownAmong(List<ChunkRef> refs) {
-        return packer.claims()
-                .findUnknown(refs.stream().map(ref -> ref.secret().id()).toList(), tenant)
-                .places();
+        return findUnknown(refs.stream().map(ref -> ref.secret().id()).toList()).places();
+    }
+
+    private Claims.Unknown findUnknown(List<ChunkId> ids) {
+        List<Integer> asked = IntStream.range(0, ids.size())
+                .filter(place -> !recent.contains(ids.get(place)))
+                .boxed()
+                .toList();
+        Claims.Unknown unknown = packer.claims().findUnknown(ids, asked, tenant);
+        Set<Integer> missing = Set.copyOf(unknown.places());
+        IntStream.range(0, ids.size())
+                .filter(place -> !missing.contains(place))
+                .forEach(place -> remember(ids.get(place)));
+        return unknown;
+    }
+
+    private void remember(ChunkId id) {
+        recent.addLast(id);
+        if (recent.size() > MOST_RECENT) {
+            recent.removeFirst();
+        }
     }
 
     /// Counts chunks as written whose bytes never came.
@@ -98,7 +123,7 @@ public final class ChunkWriter implements AutoCloseable {
         flow.written(dataBytes(batch));
         List<ChunkId> ids =
                 batch.stream().map(chunk -> chunk.ref().secret().id()).toList();
-        Claims.Unknown unknown = packer.claims().findUnknown(ids, tenant);
+        Claims.Unknown unknown = findUnknown(ids);
         if (!unknown.places().isEmpty()) {
             long bytes = unknown.places().stream()
                     .mapToLong(place ->
@@ -114,6 +139,7 @@ public final class ChunkWriter implements AutoCloseable {
             while (!stage.fill(filling)) {
                 nextStage(); // Another write needed it, and sent it off.
             }
+            unknown.places().forEach(place -> remember(ids.get(place)));
             if (memory == null || stage.blobLength() >= packer.fullLength()) {
                 nextStage();
             }
@@ -126,7 +152,7 @@ public final class ChunkWriter implements AutoCloseable {
         byte[] keys;
         try {
             keys = pool.keySource(packer.kind())
-                    .keys(Bytes.concat(pieces.stream().map(Piece::request).toArray(byte[][]::new)));
+                    .keysFor(tenant.number(), Bytes.concat(pieces.stream().map(Piece::request).toArray(byte[][]::new)));
         } catch (IOException e) {
             throw new StoreException(StoreException.Reason.UNAVAILABLE, String.valueOf(e.getMessage()), e);
         }

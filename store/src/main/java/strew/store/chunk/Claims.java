@@ -1,26 +1,17 @@
 package strew.store.chunk;
 
-import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkId;
 import strew.store.catalog.View;
 import strew.store.config.DedupScope;
-import strew.store.layout.CloudRecord;
-import strew.store.pack.ChunkIndex;
-import strew.store.pack.Copy;
-import strew.store.pack.PackId;
 import strew.store.pack.Packs;
 import strew.store.pool.Pool;
 import strew.store.pool.Tenant;
@@ -31,37 +22,36 @@ final class Claims {
     record Claim(ChunkId id, long tenant) {}
 
     private final Pool pool;
-    private final View catalog;
-    private final Packs packs;
+    private final Holdings holdings;
     private final Lock lock = new ReentrantLock();
     private final Map<Claim, Stage> claimed = new HashMap<>();
-    private final AtomicLong packsEntered = new AtomicLong();
+    /// For each tenant as in a [Claim], so that no other tenant's pack makes a write look its chunks up again.
+    private final Map<Long, Long> packsEntered = new ConcurrentHashMap<>();
 
     Claims(Pool pool, View catalog, Packs packs) {
         this.pool = pool;
-        this.catalog = catalog;
-        this.packs = packs;
+        this.holdings = new Holdings(pool, catalog, packs);
     }
 
     /// The places in a batch of the chunks that the index lacked, and when that was.
     record Unknown(List<Integer> places, long packsEntered) {}
 
-    Unknown findUnknown(List<ChunkId> ids, Tenant tenant) {
-        long entered = packsEntered.get();
-        return new Unknown(
-                unknownAmong(ids, IntStream.range(0, ids.size()).boxed().toList(), tenant), entered);
+    /// Looks up the ids at these places.
+    Unknown findUnknown(List<ChunkId> ids, List<Integer> places, Tenant tenant) {
+        long entered = packsEntered(tenant);
+        return new Unknown(unknownAmong(ids, places, tenant), entered);
     }
 
     /// Claims unknown chunks for a stage, and gives their places. Stages that got there first go to `relyOn`.
     List<Integer> claim(List<ChunkId> ids, Unknown unknown, Tenant tenant, Stage stage, Consumer<Stage> relyOn) {
         lock.lock();
         try {
-            List<Integer> places = unknown.packsEntered() == packsEntered.get()
+            List<Integer> places = unknown.packsEntered() == packsEntered(tenant)
                     ? unknown.places()
                     : unknownAmong(ids, unknown.places(), tenant);
             List<Integer> won = new ArrayList<>();
             for (int place : places) {
-                Claim claim = new Claim(ids.get(place), pool.scope() == DedupScope.GLOBAL ? 0 : tenant.number());
+                Claim claim = new Claim(ids.get(place), scopeOf(tenant));
                 Stage earlier = claimed.putIfAbsent(claim, stage);
                 if (earlier == null) {
                     stage.claims().add(claim);
@@ -85,7 +75,9 @@ final class Claims {
         try {
             entering.run();
         } finally {
-            packsEntered.incrementAndGet();
+            stages.stream()
+                    .flatMap(stage -> stage.claims().stream().limit(1))
+                    .forEach(claim -> packsEntered.merge(claim.tenant(), 1L, Long::sum));
             stages.forEach(this::lift);
             lock.unlock();
         }
@@ -108,26 +100,17 @@ final class Claims {
         stage.claims().forEach(claim -> claimed.remove(claim, stage));
     }
 
-    /// A replaced cloud is up before the catalog has learnt which blobs it lacks.
-    private long trustedClouds() {
-        List<byte @Nullable []> records =
-                catalog.getAll(Lists.transform(pool.members(), member -> CloudRecord.key(member.name())));
-        return pool.upMask() & pool.mask(i -> !CloudRecord.isRebuilding(records.get(i)));
+    private long packsEntered(Tenant tenant) {
+        return packsEntered.getOrDefault(scopeOf(tenant), 0L);
+    }
+
+    private long scopeOf(Tenant tenant) {
+        return pool.scope() == DedupScope.GLOBAL ? 0 : tenant.number();
     }
 
     private List<Integer> unknownAmong(List<ChunkId> ids, List<Integer> places, Tenant tenant) {
-        List<List<Copy>> copies = ChunkIndex.find(catalog, pool.id(), Lists.transform(places, ids::get));
-        Function<PackId, Optional<Packs.Standing>> finder = packs.finder();
-        long up = copies.stream().allMatch(List::isEmpty) ? 0 : trustedClouds();
-        Predicate<Copy> counts =
-                copy -> (pool.scope() == DedupScope.GLOBAL || copy.owners().contains(tenant))
-                        && finder.apply(copy.pack())
-                                .filter(found -> !found.condemned()
-                                        && Long.bitCount(found.pack().held() & up) >= pool.k())
-                                .isPresent();
-        return IntStream.range(0, places.size())
-                .filter(i -> copies.get(i).stream().noneMatch(counts))
-                .mapToObj(places::get)
-                .toList();
+        Set<ChunkId> held =
+                holdings.among(places.stream().map(ids::get).distinct().toList(), tenant);
+        return places.stream().filter(place -> !held.contains(ids.get(place))).toList();
     }
 }

@@ -47,7 +47,7 @@ final class IndexSweep {
                 }
                 plant.ledger().apply(transaction -> {
                     transaction.prefetch(outdated);
-                    outdated.forEach(key -> ChunkIndex.update(transaction, key, correct));
+                    outdated.forEach(key -> ChunkIndex.update(transaction, pool.id(), key, correct));
                 });
             }
         }

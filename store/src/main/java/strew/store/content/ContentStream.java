@@ -1,5 +1,7 @@
 package strew.store.content;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -18,6 +20,7 @@ import strew.codec.ChunkRef;
 import strew.store.StoreException;
 import strew.store.chunk.ChunkReader;
 import strew.store.pool.Pool;
+import strew.store.pool.Tenant;
 import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeCursor;
 import strew.store.runtime.Host;
@@ -59,6 +62,7 @@ final class ContentStream extends InputStream {
     private final ChunkReader reader;
     private final Flow flow;
     private final Pool pool;
+    private final Tenant tenant;
     private final RecipeCursor cursor;
     private final MemoryBudget.Reservation base;
     private final Deque<Window> windows = new ArrayDeque<>();
@@ -77,20 +81,21 @@ final class ContentStream extends InputStream {
             MemoryBudget budget,
             ChunkReader reader,
             Flow flow,
-            Pool pool,
-            Entry root,
+            Content content,
             long offset,
             long length) {
         this.host = host;
         this.budget = budget;
         this.reader = reader;
         this.flow = flow;
-        this.pool = pool;
-        this.cursor = new RecipeCursor(ref -> reader.readRecipe(pool, ref), root, offset);
+        this.pool = content.pool();
+        this.tenant = content.tenant();
+        Entry root = requireNonNull(content.root());
+        this.cursor = new RecipeCursor(ref -> reader.readRecipe(content.pool(), content.tenant(), ref), root, offset);
         this.unplanned = length;
         this.unread = length;
         // A window may overshoot by a chunk at each end, but never holds more than the content has.
-        long lean = Math.min(LEAN_WINDOW_BYTES, length) + 2L * pool.chunker().maxLength();
+        long lean = Math.min(LEAN_WINDOW_BYTES, length) + 2L * pool.maxChunkLength();
         this.base = budget.reserve(memoryFor(Math.min(lean, root.span())));
     }
 
@@ -208,7 +213,7 @@ final class ContentStream extends InputStream {
     private List<byte[]> fetch(List<ChunkRef> refs, long bytes) {
         long began = host.nanoTime();
         var inManyRuns = new AtomicBoolean();
-        List<byte[]> read = reader.read(pool, refs, runs -> {
+        List<byte[]> read = reader.read(pool, tenant, refs, runs -> {
             inManyRuns.set(runs > MOST_RUNS_UNLESS_SCATTERED);
             scattered = inManyRuns.get();
         });

@@ -63,7 +63,7 @@ public final class Contents {
         if (content.root() == null) {
             return Collections.emptyIterator();
         }
-        var cursor = new RecipeCursor(ref -> reader.readRecipe(content.pool(), ref), content.root(), 0);
+        var cursor = new RecipeCursor(ref -> reader.readRecipe(content.pool(), content.tenant(), ref), content.root(), 0);
         return new AbstractIterator<>() {
             private long left = content.size();
 
@@ -93,7 +93,7 @@ public final class Contents {
         return content.root() == null || length == 0
                 ? InputStream.nullInputStream()
                 : new ContentStream(
-                        host, budget, reader, chunks.flow(), content.pool(), content.root(), offset, length);
+                        host, budget, reader, chunks.flow(), content, offset, length);
     }
 
     /// Something found in the catalog, whose content collection leaves alone until this is closed.

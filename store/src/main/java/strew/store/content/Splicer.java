@@ -90,7 +90,7 @@ public final class Splicer {
         Place last = places.remove(source);
         if (last == null || last.offset() > offset) {
             return new RecipeCursor(
-                    ref -> reader.readRecipe(source.pool(), ref), requireNonNull(source.root()), offset);
+                    ref -> reader.readRecipe(source.pool(), source.tenant(), ref), requireNonNull(source.root()), offset);
         }
         last.cursor().skip(offset - last.offset());
         return last.cursor();
@@ -105,7 +105,7 @@ public final class Splicer {
         if (!unknown.isEmpty()) {
             List<ChunkRef> wanted = unknown.stream().map(refs::get).toList();
             try (var _ = budget.reserve(memoryFor(source, wanted))) {
-                List<byte[]> chunks = reader.read(source.pool(), wanted);
+                List<byte[]> chunks = reader.read(source.pool(), source.tenant(), wanted);
                 writer.data().restore(wanted, Bytes.concat(chunks.toArray(byte[][]::new)));
             }
         }
@@ -119,7 +119,7 @@ public final class Splicer {
 
     private void rewrite(Content source, List<ChunkRef> refs) {
         try (var _ = budget.reserve(memoryFor(source, refs))) {
-            writer.write(Bytes.concat(reader.read(source.pool(), refs).toArray(byte[][]::new)));
+            writer.write(Bytes.concat(reader.read(source.pool(), source.tenant(), refs).toArray(byte[][]::new)));
         }
     }
 

@@ -34,8 +34,13 @@ final class Source implements KeySource {
 
     @Override
     public byte[] keys(byte[] requests) throws IOException {
+        return keysFor(NO_TENANT, requests);
+    }
+
+    @Override
+    public byte[] keysFor(long tenant, byte[] requests) throws IOException {
         try {
-            byte[] keys = inner.keys(requests);
+            byte[] keys = inner.keysFor(tenant, requests);
             batches.increment();
             chunks.add(requests.length / BYTES);
             return keys;

@@ -1,11 +1,11 @@
 package strew.store.pack;
 
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Bytes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkId;
 import strew.store.catalog.Key;
@@ -17,6 +17,7 @@ import strew.store.catalog.View;
 /// From a chunk's id to its copies. There is one, except after a loss or until collection merges the tenants'.
 public final class ChunkIndex {
     private static final byte VERSION = 1;
+    private static final byte[] HEADER = {VERSION};
     private static final int COPY_BYTES = PackId.BYTES + 4 * Integer.BYTES;
 
     private ChunkIndex() {}
@@ -38,26 +39,32 @@ public final class ChunkIndex {
         return copies;
     }
 
-    /// Indexes all of a pack's chunks.
+    /// Indexes all of a pack's chunks. It rests on none of their rows, so another tenant's commit never makes it retry.
     public static void add(Transaction transaction, Pack pack, List<PackTable.Entry> table) {
-        List<Key> keys =
-                table.stream().map(entry -> key(pack.pool(), entry.id())).toList();
-        transaction.prefetch(keys);
+        boolean hinted = Hints.areKept(transaction, pack.pool());
         int offset = 0;
         for (int ordinal = 0; ordinal < table.size(); ordinal++) {
             PackTable.Entry entry = table.get(ordinal);
-            Copy copy = new Copy(pack.id(), ordinal, offset, entry.length(), entry.owners());
-            update(
-                    transaction,
-                    keys.get(ordinal),
-                    copies -> Stream.concat(copies.stream(), Stream.of(copy)).toList());
+            List<Copy> added = List.of(new Copy(pack.id(), ordinal, offset, entry.length(), entry.owners()));
+            transaction.batch().extend(key(pack.pool(), entry.id()), HEADER, encode(added));
+            if (hinted) {
+                Hints.follow(transaction, pack.pool(), entry.id(), List.of(), added);
+            }
             offset += entry.length();
         }
     }
 
-    public static void update(Transaction transaction, Key key, UnaryOperator<List<Copy>> change) {
-        List<Copy> copies = change.apply(decode(transaction.get(key)));
-        transaction.write(key, copies.isEmpty() ? null : encode(copies));
+    public static void update(Transaction transaction, int pool, Key key, UnaryOperator<List<Copy>> change) {
+        List<Copy> before = decode(transaction.get(key));
+        List<Copy> after = change.apply(before);
+        transaction.write(key, after.isEmpty() ? null : Bytes.concat(HEADER, encode(after)));
+        if (Hints.areKept(transaction, pool)) {
+            Hints.follow(transaction, pool, idOf(pool, key), before, after);
+        }
+    }
+
+    static ChunkId idOf(int pool, Key key) {
+        return ChunkId.read(key.after(prefix(pool)));
     }
 
     public static List<Copy> decode(byte @Nullable [] value) {
@@ -77,7 +84,7 @@ public final class ChunkIndex {
         int length = copies.stream()
                 .mapToInt(copy -> COPY_BYTES + Long.BYTES * copy.owners().size())
                 .sum();
-        ByteBuffer out = ByteBuffer.allocate(1 + length).put(VERSION);
+        ByteBuffer out = ByteBuffer.allocate(length);
         for (Copy copy : copies) {
             out.put(copy.pack().bytes())
                     .putInt(copy.ordinal())

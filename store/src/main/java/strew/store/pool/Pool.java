@@ -11,7 +11,6 @@ import strew.codec.ChunkCodec;
 import strew.codec.ChunkKind;
 import strew.codec.Threshold;
 import strew.codec.chunking.Chunker;
-import strew.codec.chunking.Chunkers;
 import strew.codec.dispersal.Scheme;
 import strew.codec.dispersal.Schemes;
 import strew.keyservice.KeySource;
@@ -34,8 +33,7 @@ public final class Pool {
     private final List<Member> members;
     private final Scheme scheme;
     private final Scheme metadataScheme;
-    private final Chunker chunker;
-    private final byte[] chunkerSeed;
+    private final TenantChunkers chunkers;
     private final String keySourceName;
     private final KeySource dataKeys;
     private final KeySource recipeKeys;
@@ -43,13 +41,12 @@ public final class Pool {
     private final int writeQuorum;
 
     public Pool(PoolRecord record, PoolConfig config, List<Member> members, KeySource dataKeys, Keyring keyring) {
-        this.chunkerSeed = keyring.chunkerSeed(record.chunkerSalt());
         this.record = record;
         this.members = List.copyOf(members);
         var threshold = new Threshold(record.k(), members.size());
         this.scheme = Schemes.named(record.scheme(), threshold, record.z());
         this.metadataScheme = Schemes.named(METADATA_SCHEME, threshold);
-        this.chunker = Chunkers.named(record.chunker(), record.chunkSize(), chunkerSeed);
+        this.chunkers = new TenantChunkers(record, keyring);
         this.keySourceName = config.keySource();
         this.dataKeys = dataKeys;
         this.recipeKeys = keyring.embeddedKeySource();
@@ -112,13 +109,17 @@ public final class Pool {
         }
     }
 
-    public Chunker chunker() {
-        return chunker;
+    public Chunker chunker(Tenant tenant) {
+        return chunkers.of(tenant);
     }
 
-    public Chunking chunking() {
+    public int maxChunkLength() {
+        return chunkers.maxLength();
+    }
+
+    public Chunking chunking(Tenant tenant) {
         return new Chunking(
-                record.chunker(), record.chunkSize(), HexFormat.of().formatHex(chunkerSeed), !dataKeys.keysSegments());
+                record.chunker(), record.chunkSize(), HexFormat.of().formatHex(chunkers.seedOf(tenant)), !dataKeys.keysSegments());
     }
 
     public String keySourceName() {

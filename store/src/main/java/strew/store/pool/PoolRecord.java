@@ -10,8 +10,11 @@ import strew.store.catalog.Table;
 import strew.store.catalog.View;
 
 /// What never changes about a pool, because its stored data depends on it. The id is never used again.
+///
+/// @param sharedSeedTenants the tenants that are kept apart and yet cut by the pool's seed, since format 1 stored their
+///     data so. Null in version 1
 @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
-@StoredRecord(version = 1)
+@StoredRecord(version = 2)
 public record PoolRecord(
         int id,
         String name,
@@ -22,7 +25,12 @@ public record PoolRecord(
         String chunker,
         int chunkSize,
         byte[] chunkerSalt,
-        boolean tenantsApart) {
+        boolean tenantsApart,
+        @Nullable List<Long> sharedSeedTenants) {
+    public PoolRecord withSharedSeedTenants(@Nullable List<Long> tenants) {
+        return new PoolRecord(id, name, clouds, k, scheme, z, chunker, chunkSize, chunkerSalt, tenantsApart, tenants);
+    }
+
     public Key key() {
         return Table.POOL.key().withInt(id);
     }

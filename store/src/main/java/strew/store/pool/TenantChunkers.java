@@ -1,0 +1,54 @@
+package strew.store.pool;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Longs;
+import java.util.Set;
+import strew.codec.chunking.Chunker;
+import strew.codec.chunking.Chunkers;
+import strew.store.keys.Keyring;
+
+/// A pool's chunkers. Tenants that are kept apart have a seed each, so none can work out where another's data is cut.
+final class TenantChunkers {
+    /// Each takes a few KiB.
+    private static final int MOST_CACHED = 1024;
+
+    private final PoolRecord record;
+    private final Keyring keyring;
+    private final Set<Long> sharedSeedTenants;
+    private final Chunker shared;
+    private final Cache<Tenant, Chunker> own = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(MOST_CACHED)
+            .build();
+
+    TenantChunkers(PoolRecord record, Keyring keyring) {
+        this.record = record;
+        this.keyring = keyring;
+        this.sharedSeedTenants = Set.copyOf(requireNonNull(record.sharedSeedTenants(), "the pool is not upgraded"));
+        this.shared = Chunkers.named(record.chunker(), record.chunkSize(), keyring.chunkerSeed(record.chunkerSalt()));
+    }
+
+    Chunker of(Tenant tenant) {
+        return hasOwnSeed(tenant)
+                ? own.get(tenant, _ -> Chunkers.named(record.chunker(), record.chunkSize(), seedOf(tenant)))
+                : shared;
+    }
+
+    byte[] seedOf(Tenant tenant) {
+        byte[] scope = hasOwnSeed(tenant) ? Longs.toByteArray(tenant.number()) : new byte[0];
+        return keyring.chunkerSeed(Bytes.concat(record.chunkerSalt(), scope));
+    }
+
+    /// The same under every seed.
+    int maxLength() {
+        return shared.maxLength();
+    }
+
+    private boolean hasOwnSeed(Tenant tenant) {
+        return record.tenantsApart() && !sharedSeedTenants.contains(tenant.number());
+    }
+}
