@@ -53,6 +53,7 @@ class FixtureCoverageTest {
     @Test
     void everyTableHasARow() {
         assertThat(Stream.of(Table.values()).filter(table -> ROWS.stream().noneMatch(row -> table.holds(row.key()))))
+                .filteredOn(table -> table != Table.HINT) // New in format 2, which has no archive yet.
                 .containsExactlyInAnyOrderElementsOf(TRANSIENT);
     }
 

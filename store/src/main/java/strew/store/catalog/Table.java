@@ -23,6 +23,7 @@ public enum Table {
     TOKEN('Z'),
     AUDIT('V'),
     INDEX('i'),
+    HINT('h'),
     DEGRADED('d'),
     UNINDEXED('u'),
     TALLY('t'),

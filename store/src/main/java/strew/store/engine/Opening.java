@@ -33,6 +33,7 @@ import strew.store.layout.ConfigCheck;
 import strew.store.layout.KeyKeeper;
 import strew.store.layout.LastSettings;
 import strew.store.layout.PoolLayout;
+import strew.store.pack.HintBackfill;
 import strew.store.pool.Pools;
 import strew.store.runtime.Host;
 
@@ -168,6 +169,7 @@ public final class Opening {
                 LastSettings.store(transaction, config);
                 quorum.store(transaction);
             });
+            closers.push(HintBackfill.start(host, ledger, pools)::close);
             ledger.start();
         }
         members.startWatching();

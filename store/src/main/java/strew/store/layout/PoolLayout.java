@@ -55,7 +55,7 @@ public final class PoolLayout {
                     .orElse(null);
             String change = stored == null ? null : difference(stored, config);
             if (stored != null && change == null) {
-                wanted.add(stored);
+                wanted.add(SharedSeeds.upgrade(catalog, stored));
                 dropped.remove(stored);
             } else if (stored != null && inUse(catalog, stored)) {
                 throw StoreException.refused(
@@ -115,7 +115,8 @@ public final class PoolLayout {
                 config.chunker(),
                 config.chunkSize(),
                 host.randomBytes(32),
-                config.dedup() == DedupScope.TENANT);
+                config.dedup() == DedupScope.TENANT,
+                List.of());
     }
 
     static @Nullable String difference(PoolRecord stored, PoolConfig config) {

@@ -84,11 +84,11 @@ public final class CatalogObjects implements StoredObjects {
     }
 
     @Override
-    public Chunking chunking(String bucket) {
+    public Chunking chunking(String bucket, String tenant) {
         return names.pools()
                 .withId(ledger.readVouched(view -> BucketRecord.require(view, bucket))
                         .pool())
-                .chunking();
+                .chunking(Tenant.named(tenant));
     }
 
     @Override

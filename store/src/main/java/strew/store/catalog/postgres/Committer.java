@@ -92,7 +92,7 @@ final class Committer implements AutoCloseable {
     private List<Waiting> nextGroup() throws InterruptedException {
         List<Waiting> group = new ArrayList<>(List.of(queue.take()));
         for (int keys = 0; ; ) {
-            keys += group.getLast().batch().writes().size() + 1;
+            keys += group.getLast().batch().size() + 1;
             Waiting next = queue.peek();
             if (keys >= KEYS_A_GROUP || next == null || next.batch().countsRows() || !queue.remove(next)) {
                 return group;
