@@ -6,10 +6,13 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import strew.keyservice.EmbeddedKeySource;
 import strew.keyservice.KeySource;
+import strew.keyservice.segment.KeySites;
+import strew.keyservice.segment.SegmentKeys;
 
 class CachedKeySourceTest {
     private final KeySource real = new EmbeddedKeySource(new byte[32]);
@@ -35,6 +38,16 @@ class CachedKeySourceTest {
         assertThat(cached.keys(batch)).isEqualTo(real.keys(batch));
         assertThat(cached.keys(batch)).isEqualTo(real.keys(batch));
         assertThat(asked.getLast()).hasSize(90 * 32);
+    }
+
+    @Test
+    void aTenantsSegmentCostsTheSameCallWhoeverElseHasAskedForIt() throws IOException {
+        KeySource sites = new KeySites(Map.of("only", new SegmentKeys(cached)));
+        byte[] keys = sites.keysFor(1, requests(1, 2));
+        assertThat(sites.keysFor(1, requests(1, 2))).isEqualTo(keys);
+        assertThat(asked).hasSize(1);
+        assertThat(sites.keysFor(2, requests(1, 2))).isEqualTo(keys);
+        assertThat(asked).containsExactly(requests(1), requests(1));
     }
 
     private static byte[] requests(int... numbers) {

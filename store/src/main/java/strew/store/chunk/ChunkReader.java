@@ -69,6 +69,11 @@ public final class ChunkReader {
         this.recipes = recipes;
     }
 
+    /// Reads chunks for upkeep, to which one copy is as good as another.
+    public List<byte[]> read(Pool pool, List<ChunkRef> refs) {
+        return read(pool, null, refs);
+    }
+
     /// The chunks' bytes, in the entries' order. Equal chunks share one array.
     ///
     /// @param owner the tenant whose copies are preferred, so that the work does not depend on other tenants' copies
@@ -115,7 +120,7 @@ public final class ChunkReader {
         return pool.dispersed(bytes) * Math.max(pool.n(), 2 * reader.cloudsAsked(pool)) / pool.n();
     }
 
-    /// Reads a recipe chunk for upkeep, to which one copy is as good as another.
+    /// Reads a recipe chunk for upkeep.
     public byte[] readRecipe(Pool pool, ChunkRef ref) {
         return readRecipe(pool, null, ref);
     }

@@ -91,6 +91,15 @@ abstract class CatalogContract {
     }
 
     @Test
+    void extensionsAddUpBehindOneHeaderAndOnlyIfTheyApply() {
+        byte[] header = {9};
+        catalog.apply(new Batch().extend(BASE, header, new byte[] {1}).extend(BASE, header, new byte[] {2}));
+        catalog.apply(new Batch().expect(BASE, null).extend(BASE, header, new byte[] {3}));
+        catalog.apply(new Batch().extend(BASE, header, new byte[] {4}));
+        assertThat(catalog.get(BASE)).containsExactly(9, 1, 2, 4);
+    }
+
+    @Test
     void appendsAreNumberedInOrderAndOnlyIfTheyApply() {
         Key counter = Table.LOCAL.key();
         catalog.apply(new Batch().append(counter, BASE, ONE));
