@@ -99,7 +99,8 @@ class ChunkerSeedsTest {
         test.put("k", DATA);
         test.put("theirs", "empty", new byte[0]);
         test.store.buckets().create("open", "uploader", "uploader");
-        String upload = test.store.uploads().create("open", "k", new TreeMap<>()).id();
+        String upload =
+                test.store.uploads().create("open", "k", new TreeMap<>()).id();
         try (Draft part = test.draft("open", DATA)) {
             test.store.uploads().putPart(part, "k", upload, 1, PLAIN);
         }

@@ -45,8 +45,8 @@ public class HintsTest {
             long start = id.getLong();
             ChunkIndex.decode(row.value()).stream()
                     .flatMap(copy -> copy.owners().stream())
-                    .forEach(owner ->
-                            expected.add(hints.withLong(owner.number()).withLong(start)));
+                    .forEach(
+                            owner -> expected.add(hints.withLong(owner.number()).withLong(start)));
         }
         assertThat(Iterables.transform(catalog.rows(hints), Row::key)).containsExactlyElementsOf(expected);
     }

@@ -158,6 +158,21 @@ class TenantIsolationTest {
         assertThat(test.get("theirs", "k")).isEqualTo(data(1));
     }
 
+    @Test
+    void anObjectCopiedFromOneTenantShowsNothingOfAThird() {
+        start(DedupScope.TWO_STAGE);
+        test.store.buckets().create("third", "third", "a third tenant");
+        for (int seed : List.of(1, 2)) {
+            test.put("theirs", "k", data(seed));
+            try (OpenObject source = test.store.objects().open("theirs", "k")) {
+                test.store.objects().copy(source, BUCKET, "k" + seed, "tenant", PLAIN, Precondition.NONE);
+            }
+        }
+        test.put("third", "k", data(1));
+        assertThat(workOf(() -> withObject("k1", source -> copy(source, "far"))))
+                .isEqualTo(workOf(() -> withObject("k2", source -> copy(source, "far"))));
+    }
+
     /// A condition on a row that tenants share would make one gateway's commit start again after another's.
     @Test
     void aCommitRestsOnNoRowOfTheIndex() {
@@ -198,8 +213,8 @@ class TenantIsolationTest {
         String key = "own" + names++;
         return List.of(
                 workOf(() -> splice(push -> repeat(push, bytes, 1))),
-                workOf(() -> splice(push -> assertThat(push.holds(proofs(bytes)).isEmpty())
-                        .isTrue())),
+                workOf(() -> splice(
+                        push -> assertThat(push.holds(proofs(bytes)).isEmpty()).isTrue())),
                 workOf(() -> test.put(key, bytes)),
                 workOf(() -> put(bytes)),
                 workOf(() -> splice(push -> push.skip(proofs(bytes)))),

@@ -50,8 +50,11 @@ public final class CachedKeySource implements KeySource {
                 .distinct()
                 .toList();
         if (!missing.isEmpty()) {
-            byte[] answers = source.keysFor(tenant, 
-                    Bytes.concat(missing.stream().map(request -> request.hash().asBytes()).toArray(byte[][]::new)));
+            byte[] answers = source.keysFor(
+                    tenant,
+                    Bytes.concat(missing.stream()
+                            .map(request -> request.hash().asBytes())
+                            .toArray(byte[][]::new)));
             for (int i = 0; i < missing.size(); i++) {
                 byte[] key = Arrays.copyOfRange(answers, i * BYTES, (i + 1) * BYTES);
                 keys.put(missing.get(i), key);

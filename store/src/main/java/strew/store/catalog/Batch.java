@@ -105,8 +105,8 @@ public final class Batch {
             }
         }
         Map<Key, byte @Nullable []> resolved = new LinkedHashMap<>(writes);
-        extensions.forEach((key, extension) ->
-                resolved.put(key, Bytes.concat(requireNonNullElse(latest.get(key), extension.header()), extension.more())));
+        extensions.forEach((key, extension) -> resolved.put(
+                key, Bytes.concat(requireNonNullElse(latest.get(key), extension.header()), extension.more())));
         additions.forEach((key, amount) -> {
             long sum = latest.tally(key) + amount;
             resolved.put(key, sum == 0 ? null : Longs.toByteArray(sum));

@@ -17,9 +17,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.codec.BadSharesException;
 import strew.codec.ChunkCodec;
@@ -76,7 +76,7 @@ public final class ChunkReader {
 
     /// The chunks' bytes, in the entries' order. Equal chunks share one array.
     ///
-    /// @param owner the tenant whose copies are preferred, so that the work does not depend on other tenants' copies
+    /// @param owner whose copies are preferred, so that the work does not depend on other tenants' copies
     public List<byte[]> read(Pool pool, @Nullable Tenant owner, List<ChunkRef> refs) {
         return read(pool, owner, refs, _ -> {});
     }
@@ -128,7 +128,8 @@ public final class ChunkReader {
     /// Reads a recipe chunk from the cache, which on a miss takes in the chunk's whole pack.
     public byte[] readRecipe(Pool pool, @Nullable Tenant owner, ChunkRef ref) {
         if (recipes.enabled()) {
-            Run run = plan(pool, owner, Map.of(ref.secret().id(), ref), Map.of()).getFirst();
+            Run run =
+                    plan(pool, owner, Map.of(ref.secret().id(), ref), Map.of()).getFirst();
             byte[] node = fromCache(pool, run);
             if (node == null && reader.cache(pool, run.pack(), recipes)) {
                 node = fromCache(pool, run);
@@ -150,18 +151,22 @@ public final class ChunkReader {
         }
     }
 
-    private List<Run> plan(Pool pool, @Nullable Tenant owner, Map<ChunkId, ChunkRef> chunks, Map<PackId, StoreException> failed) {
+    private List<Run> plan(
+            Pool pool, @Nullable Tenant owner, Map<ChunkId, ChunkRef> chunks, Map<PackId, StoreException> failed) {
         Function<PackId, Optional<Packs.Standing>> finder = packs.finder();
         long up = pool.upMask();
+        Predicate<Copy> usable = copy ->
+                !failed.containsKey(copy.pack()) && finder.apply(copy.pack()).isPresent();
         ToIntFunction<Copy> reachable = copy ->
                 Long.bitCount(finder.apply(copy.pack()).orElseThrow().pack().held() & up);
-        Function<Stream<Copy>, Optional<Copy>> best = copies -> copies.filter(copy -> !failed.containsKey(copy.pack())
-                        && finder.apply(copy.pack()).isPresent())
-                .max(Comparator.comparingInt(reachable));
-        Function<List<Copy>, Optional<Copy>> choose = copies -> best.apply(copies.stream()
-                        .filter(copy -> owner != null && copy.owners().contains(owner)))
-                .filter(copy -> reachable.applyAsInt(copy) >= pool.k())
-                .or(() -> best.apply(copies.stream()));
+        Comparator<Copy> ownFirst =
+                Comparator.comparing(copy -> owner == null || !copy.owners().contains(owner));
+        // It looks up the packs of no more copies than it must.
+        Function<List<Copy>, Optional<Copy>> choose = copies -> copies.stream()
+                .sorted(ownFirst)
+                .filter(copy -> usable.test(copy) && reachable.applyAsInt(copy) >= pool.k())
+                .findFirst()
+                .or(() -> copies.stream().filter(usable).max(Comparator.comparingInt(reachable)));
         List<ChunkId> ids = List.copyOf(chunks.keySet());
         List<List<Copy>> copies = ChunkIndex.find(catalog, pool.id(), ids);
         Map<PackId, List<Wanted>> byPack = new LinkedHashMap<>();

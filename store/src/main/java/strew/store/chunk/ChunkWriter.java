@@ -152,7 +152,9 @@ public final class ChunkWriter implements AutoCloseable {
         byte[] keys;
         try {
             keys = pool.keySource(packer.kind())
-                    .keysFor(tenant.number(), Bytes.concat(pieces.stream().map(Piece::request).toArray(byte[][]::new)));
+                    .keysFor(
+                            tenant.number(),
+                            Bytes.concat(pieces.stream().map(Piece::request).toArray(byte[][]::new)));
         } catch (IOException e) {
             throw new StoreException(StoreException.Reason.UNAVAILABLE, String.valueOf(e.getMessage()), e);
         }

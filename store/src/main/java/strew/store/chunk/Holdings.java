@@ -70,7 +70,10 @@ final class Holdings {
             return ids;
         }
         List<Boolean> hinted = Hints.find(catalog, pool.id(), tenant, ids);
-        return IntStream.range(0, ids.size()).filter(hinted::get).mapToObj(ids::get).toList();
+        return IntStream.range(0, ids.size())
+                .filter(hinted::get)
+                .mapToObj(ids::get)
+                .toList();
     }
 
     private boolean goesByHints() {

@@ -77,13 +77,7 @@ final class ContentStream extends InputStream {
     private long unread;
 
     ContentStream(
-            Host host,
-            MemoryBudget budget,
-            ChunkReader reader,
-            Flow flow,
-            Content content,
-            long offset,
-            long length) {
+            Host host, MemoryBudget budget, ChunkReader reader, Flow flow, Content content, long offset, long length) {
         this.host = host;
         this.budget = budget;
         this.reader = reader;

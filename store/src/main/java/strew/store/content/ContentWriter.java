@@ -96,7 +96,8 @@ public final class ContentWriter implements AutoCloseable {
     }
 
     private Batcher newBatcher() {
-        return new Batcher(host, pool.chunker(tenant), pool.keySource(ChunkKind.DATA).keysSegments());
+        return new Batcher(
+                host, pool.chunker(tenant), pool.keySource(ChunkKind.DATA).keysSegments());
     }
 
     private int take(Batcher batcher, byte[] buffer, int length, boolean ended) {

@@ -63,7 +63,8 @@ public final class Contents {
         if (content.root() == null) {
             return Collections.emptyIterator();
         }
-        var cursor = new RecipeCursor(ref -> reader.readRecipe(content.pool(), content.tenant(), ref), content.root(), 0);
+        var cursor =
+                new RecipeCursor(ref -> reader.readRecipe(content.pool(), content.tenant(), ref), content.root(), 0);
         return new AbstractIterator<>() {
             private long left = content.size();
 
@@ -89,11 +90,10 @@ public final class Contents {
     }
 
     public InputStream read(Content content, long offset, long length) {
-        Objects.checkFromIndexSize(offset, length, content.size());
+        Objects.checkFromToIndex(offset, offset + length, content.size());
         return content.root() == null || length == 0
                 ? InputStream.nullInputStream()
-                : new ContentStream(
-                        host, budget, reader, chunks.flow(), content, offset, length);
+                : new ContentStream(host, budget, reader, chunks.flow(), content, offset, length);
     }
 
     /// Something found in the catalog, whose content collection leaves alone until this is closed.

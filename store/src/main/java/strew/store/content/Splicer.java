@@ -90,7 +90,9 @@ public final class Splicer {
         Place last = places.remove(source);
         if (last == null || last.offset() > offset) {
             return new RecipeCursor(
-                    ref -> reader.readRecipe(source.pool(), source.tenant(), ref), requireNonNull(source.root()), offset);
+                    ref -> reader.readRecipe(source.pool(), source.tenant(), ref),
+                    requireNonNull(source.root()),
+                    offset);
         }
         last.cursor().skip(offset - last.offset());
         return last.cursor();
@@ -119,7 +121,8 @@ public final class Splicer {
 
     private void rewrite(Content source, List<ChunkRef> refs) {
         try (var _ = budget.reserve(memoryFor(source, refs))) {
-            writer.write(Bytes.concat(reader.read(source.pool(), source.tenant(), refs).toArray(byte[][]::new)));
+            writer.write(Bytes.concat(
+                    reader.read(source.pool(), source.tenant(), refs).toArray(byte[][]::new)));
         }
     }
 

@@ -70,7 +70,9 @@ public final class HintBackfill {
             }
             transaction.write(
                     Hints.unfinished(pool),
-                    rows.size() < ROWS_A_STEP ? null : rows.getLast().key().next().bytes());
+                    rows.size() < ROWS_A_STEP
+                            ? null
+                            : rows.getLast().key().next().bytes());
             return true;
         });
     }

@@ -119,7 +119,10 @@ public final class Pool {
 
     public Chunking chunking(Tenant tenant) {
         return new Chunking(
-                record.chunker(), record.chunkSize(), HexFormat.of().formatHex(chunkers.seedOf(tenant)), !dataKeys.keysSegments());
+                record.chunker(),
+                record.chunkSize(),
+                HexFormat.of().formatHex(chunkers.seedOf(tenant)),
+                !dataKeys.keysSegments());
     }
 
     public String keySourceName() {
