@@ -21,6 +21,7 @@ final class UserRoutes {
     private static final String USER = USERS + "/{user}";
     private static final int ACCESS_KEY_LENGTH = 20;
     private static final int SECRET_KEY_LENGTH = 40;
+    private static final int SHORTEST_SECRET_KEY = 16;
 
     static final List<Route> ALL = List.of(
             Route.get(USERS, call -> Page.of(call, users(call)::list, User::name)),
@@ -137,7 +138,14 @@ final class UserRoutes {
         if (call.service().rootAccessKey().equals(accessKey)) {
             throw new Refusal(Code.CONFLICT, "That access key is the root's.", "access_key");
         }
-        return new KeyPair(requireNonNull(accessKey), requireNonNull(secretKey));
+        if (requireNonNull(secretKey).length() < SHORTEST_SECRET_KEY) {
+            throw new Refusal(
+                    Code.BAD_VALUE,
+                    "A secret key needs at least %d characters, since a shorter one can be guessed."
+                            .formatted(SHORTEST_SECRET_KEY),
+                    "secret_key");
+        }
+        return new KeyPair(requireNonNull(accessKey), secretKey);
     }
 
     private static String random(int length) {

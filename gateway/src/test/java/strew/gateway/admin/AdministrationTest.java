@@ -146,7 +146,7 @@ class AdministrationTest extends AdminServer {
     }
 
     private static List<String> handleSecretsRightlyAndWrongly() throws Exception {
-        String given = "a-given-secret";
+        String given = "a-given-secret-key";
         String keys = "'access_key': 'GIVENKEY', 'secret_key': '" + given + "'";
         JsonNode added = call(201, "POST /v1/users", "{'name': 'dan', " + keys + "}");
         assertThat(added.at("/keys/secret_key").asString()).isEqualTo(given);
@@ -160,7 +160,10 @@ class AdministrationTest extends AdminServer {
         List<String> secrets = List.of(given, random, token, ROOT_TOKEN, kit.substring(100, 140));
         List<JsonNode> answers = List.of(
                 call(409, "POST /v1/users/dan/keys", "{" + keys + "}"),
-                call(400, "POST /v1/users/dan/keys", "{'access_key': '" + given + "/', 'secret_key': 'SWAPPEDKEY'}"),
+                call(
+                        400,
+                        "POST /v1/users/dan/keys",
+                        "{'access_key': '" + given + "/', 'secret_key': 'SWAPPEDACCESSKEY'}"),
                 call(400, "POST /v1/users/dan/keys", "{'secret_key': " + random + "}"),
                 call(404, "DELETE /v1/users/dan/keys/" + random, ""),
                 call(404, "DELETE /v1/tokens/" + token, ""),

@@ -62,7 +62,7 @@ class OpenApiTest extends AdminServer {
         call(200, "PUT /v1/users/ann/email", "{'email': 'ann@example.com'}");
         call(200, "DELETE /v1/users/ann/email", "");
         call(200, "POST /v1/users/ann/attributes", "{'give': ['finance'], 'take': ['x']}");
-        call(201, "POST /v1/users/ann/keys", "{'access_key': 'SECOND', 'secret_key': 'long-enough'}");
+        call(201, "POST /v1/users/ann/keys", "{'access_key': 'SECOND', 'secret_key': 'just-long-enough'}");
         call(204, "DELETE /v1/users/ann/keys/SECOND", "");
         call(201, "POST /v1/users/ann/kits", "");
         call(200, "PUT /v1/tenants/acme/quota", "{'quota_bytes': 1000}");

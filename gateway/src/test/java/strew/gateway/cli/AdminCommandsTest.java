@@ -54,7 +54,9 @@ class AdminCommandsTest {
     void aUserFromArrivalToDeparture() {
         assertThat(run(0, "user add ann --tenant acme --attribute eu --attribute hr"))
                 .containsPattern("Secret key: \\w{40}");
-        assertThat(run(0, "user key add ann --access-key SECOND --secret-key long-enough"))
+        assertThat(run(1, "user key add ann --access-key SECOND --secret-key not-long-enough"))
+                .contains("at least 16 characters");
+        assertThat(run(0, "user key add ann --access-key SECOND --secret-key just-long-enough"))
                 .contains("SECOND");
         run(0, "user set ann --take hr --give finance --email ann@example.com");
         assertThat(run(0, "user show ann"))

@@ -74,7 +74,7 @@ final class Rules {
                     "An access key has 3 to 128 ASCII characters, with no space, slash, comma or equals sign.");
         }
         if (!SECRET_KEY.matcher(keys.secretKey()).matches()) {
-            throw StoreException.refused("A secret key has 8 to 256 ASCII characters, with no space.");
+            throw StoreException.refused("A secret key has 16 to 256 ASCII characters, with no space.");
         }
     }
 
