@@ -20,11 +20,14 @@ RUN apt-get update \
 COPY --from=build /opt/strew /opt/strew
 COPY --chmod=755 deploy/compose/set-up deploy/compose/gateway deploy/compose/strew.toml /opt/strew/deploy/compose/
 ENV PATH=/opt/strew:$PATH
+# Keeps the secret key out of the greeting, since a container's terminal is logged.
+ENV container=oci
 USER 10001:10001
 # Every command finds ./strew-data or ./strew-keyserver here, with no --dir.
 WORKDIR /data
 VOLUME /data
-EXPOSE 9000 9001
 HEALTHCHECK --interval=5s --start-period=60s CMD ["curl", "--fail", "--silent", "http://127.0.0.1:9001/readyz"]
 ENTRYPOINT ["strew"]
+# These are the container's own addresses, and plain HTTP. No port is exposed, so that --publish-all opens none: publish
+# them on the host's 127.0.0.1, or give serve --tls-cert.
 CMD ["serve", "--listen", "0.0.0.0:9000", "--admin-listen", "0.0.0.0:9001"]

@@ -39,6 +39,7 @@ class ComposeTest {
     private final Sandbox servers = new Sandbox();
     private final Sandbox sandbox = new Sandbox();
     private Compose compose;
+    private Child nginx;
 
     @BeforeEach
     void resolve() throws Exception {
@@ -88,6 +89,8 @@ class ComposeTest {
                 .flatMap(JsonNode::values)
                 .extracting(port -> port.path("host_ip").asString())
                 .containsOnly("127.0.0.1");
+        // "docker run --publish-all" opens every exposed port on all of the host's addresses.
+        assertThat(Files.readAllLines(Checkout.ROOT.resolve("Dockerfile"))).noneMatch(line -> line.startsWith("EXPOSE"));
     }
 
     @Test
@@ -123,6 +126,9 @@ class ComposeTest {
         compose.exec("gateway-2", "status").assertReport(0, "azure");
 
         gateways.getFirst().kill();
+        // One of these goes to the dead gateway first, and a presigned URL is a credential.
+        sandbox.shell("for _ in 1 2 3 4; do curl --silent --noproxy '*' \"$AWS_ENDPOINT_URL/b/k?X-Amz-Signature=hush\"; done");
+        assertThat(nginx.err()).doesNotContain("hush");
         sandbox.tool("aws", "s3", "cp", "s3://" + BUCKET + "/file", "received");
         assertSameBytes("the download", Files.readAllBytes(sandbox.path("received")), content);
         assertThat(admin.status().required("objects").asLong()).isOne();
@@ -171,7 +177,7 @@ class ComposeTest {
             compose.override("LISTEN", "127.0.0.1:" + s3.getLocalPort());
             compose.override("ADMIN_LISTEN", "127.0.0.1:" + admin.getLocalPort());
         }
-        Child nginx = compose.startNginx("balancer");
+        nginx = compose.startNginx("balancer");
         // It writes this once it listens.
         Eventually.until("nginx is ready", () -> {
             assertThat(nginx.process().isAlive()).as(nginx.err()).isTrue();

@@ -145,7 +145,7 @@ public final class Export {
         return keys.text(key).map(String::strip);
     }
 
-    /// Changes with the clouds, the pools, the key sources and the keys, and with nothing else.
+    /// Changes with the clouds, the pools, the key sources, the keys and the catalog's database, and with nothing else.
     public String fingerprint() {
         var parts = new StringBuilder();
         for (JsonNode tables :
@@ -156,7 +156,7 @@ public final class Export {
                 parts.append(sorted);
             }
         }
-        return sha256(parts.toString());
+        return sha256(parts + tree.path(CatalogSettings.TABLE).path("url").asString(""));
     }
 
     /// Names something of value that an `earlier` export of the same store holds, and this one does not.

@@ -76,6 +76,7 @@ class ExportCommandTest {
     @Test
     void cloudsAndPoolsThatDoNotGiveTheStoreAreNeverExported() throws IOException {
         data.close();
+        assertThat(data.export(saved)).isEmpty();
         data.configure(CONFIG.replace("k = 3", "k = 2"));
         assertRefused("k was 3");
         data.configure(CONFIG.replace("clouds/a", "clouds/x").replace("clouds/b", "clouds/y"));
