@@ -90,7 +90,8 @@ class ComposeTest {
                 .extracting(port -> port.path("host_ip").asString())
                 .containsOnly("127.0.0.1");
         // "docker run --publish-all" opens every exposed port on all of the host's addresses.
-        assertThat(Files.readAllLines(Checkout.ROOT.resolve("Dockerfile"))).noneMatch(line -> line.startsWith("EXPOSE"));
+        assertThat(Files.readAllLines(Checkout.ROOT.resolve("Dockerfile")))
+                .noneMatch(line -> line.startsWith("EXPOSE"));
     }
 
     @Test
@@ -127,7 +128,8 @@ class ComposeTest {
 
         gateways.getFirst().kill();
         // One of these goes to the dead gateway first, and a presigned URL is a credential.
-        sandbox.shell("for _ in 1 2 3 4; do curl --silent --noproxy '*' \"$AWS_ENDPOINT_URL/b/k?X-Amz-Signature=hush\"; done");
+        sandbox.shell(
+                "for _ in 1 2 3 4; do curl --silent --noproxy '*' \"$AWS_ENDPOINT_URL/b/k?X-Amz-Signature=hush\"; done");
         assertThat(nginx.err()).doesNotContain("hush");
         sandbox.tool("aws", "s3", "cp", "s3://" + BUCKET + "/file", "received");
         assertSameBytes("the download", Files.readAllBytes(sandbox.path("received")), content);

@@ -30,7 +30,8 @@ class SharedExportTest {
         Files.writeString(config, own);
         assertThat(second.admin().runJob(RETIRE).path("error").asString("")).contains("has not been exported");
 
-        sandbox.strew("export", "saved", "--dir", cluster.directory(0).toString()).assertSuccess();
+        sandbox.strew("export", "saved", "--dir", cluster.directory(0).toString())
+                .assertSuccess();
         awaitAlerts(second, "export_needed", false);
         awaitAlerts(third, "export_needed", false);
 
@@ -43,7 +44,8 @@ class SharedExportTest {
         Eventually.until("the expelled gateway is back", () -> third.log().contains("has joined again"));
         second.admin().complete("{\"kind\": \"key-replace\"}");
         awaitAlerts(third, "not the store's newest recovery key", true);
-        assertThat(second.admin().runJob(RETIRE).path("error").asString("")).contains("No export holds the present key");
+        assertThat(second.admin().runJob(RETIRE).path("error").asString(""))
+                .contains("No export holds the present key");
     }
 
     private static void awaitAlerts(Gateway gateway, String mention, boolean present) throws Exception {

@@ -7,6 +7,7 @@ import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,8 @@ public final class Export {
             CloudSettings.KIT_CREDENTIALS_FILE,
             "kit_credentials_text");
 
+    private static final List<String> PLACE =
+            List.of("type", "path", "endpoint", "account", "bucket", "container", "prefix");
     private static final List<String> CREDENTIALS =
             List.of("secret_key", "account_key", "sas_token", Kit.CREDENTIALS_TEXT);
     private static final String ENROLMENT_TEXT = "enrolment_text";
@@ -165,6 +168,10 @@ public final class Export {
     public Optional<String> lacks(Export earlier, Set<String> unproven) {
         Map<String, JsonNode> clouds = tables("cloud");
         Map<String, JsonNode> earlierClouds = earlier.tables("cloud");
+        // Two stores can have one recovery key.
+        if (Collections.disjoint(places(clouds), places(earlierClouds))) {
+            return Optional.of("other clouds, which may be another store's");
+        }
         for (String name : Sets.intersection(earlierClouds.keySet(), clouds.keySet())) {
             JsonNode was = earlierClouds.get(name);
             JsonNode now = clouds.get(name);
@@ -189,6 +196,12 @@ public final class Export {
                         && credential("secret_key").isEmpty()
                 ? Optional.of("the root credentials")
                 : Optional.empty();
+    }
+
+    private static List<List<JsonNode>> places(Map<String, JsonNode> clouds) {
+        return clouds.values().stream()
+                .map(cloud -> PLACE.stream().map(cloud::path).toList())
+                .toList();
     }
 
     private static boolean hasCredentials(@Nullable JsonNode cloud) {

@@ -100,6 +100,7 @@ class ExportCommandTest {
         try (var other = new StoreDirectory(home.resolve("other"))) {
             Files.copy(data.directory.recoveryKey(), other.directory.recoveryKey());
             other.start();
+            assertThat(other.export(saved)).contains("may be another store's");
         }
         data.configure(CONFIG.replace("clouds/", "../other/clouds/"));
         assertRefused("It holds another store");

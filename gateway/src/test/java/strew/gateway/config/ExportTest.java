@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -94,8 +95,28 @@ class ExportTest {
                 .isNotEqualTo(first);
         assertThat(export(CONFIG.replace("k = 3", "k = 2"), "KEY").fingerprint())
                 .isNotEqualTo(first);
+        assertThat(export(CONFIG + "[catalog]\ntype = 'postgresql'\nurl = 'jdbc:postgresql://db/strew'\n", "KEY")
+                        .fingerprint())
+                .isNotEqualTo(first);
         Files.writeString(folder.resolve("google.json"), "{}");
         assertThat(export(CONFIG, "KEY").fingerprint()).isNotEqualTo(first);
+    }
+
+    @Test
+    void aNewExportKnowsWhatOnlyTheEarlierOneHolds() throws IOException {
+        String source = "[[key_source]]\nname = 'local'\ntype = 'enclave'\nmode = 'plain'\n";
+        Path half = Files.writeString(folder.resolve("enclave-local.key"), "the half");
+        Export earlier = reread(export(CONFIG + source, "KEY").text());
+        assertThat(export(CONFIG.replace("\"id\"", "\"rotated\"") + source, "KEY")
+                        .lacks(earlier, Set.of()))
+                .isEmpty();
+        assertThat(export(CONFIG.replaceAll(", credentials_file = [^,}]+", "") + source, "KEY")
+                        .lacks(earlier, Set.of()))
+                .get()
+                .asString()
+                .startsWith("credentials for cloud");
+        Files.writeString(half, "made anew");
+        assertThat(export(CONFIG + source, "KEY").lacks(earlier, Set.of())).hasValue("a key of key source local");
     }
 
     @Test
