@@ -32,6 +32,7 @@ import strew.store.admin.Users;
 
 class AccessTest extends StoreTest {
     private static final byte[] DATA = random(1, 100_000);
+    private static final Users.KeyPair KEYS = new Users.KeyPair("newcomer", "a-secret-key");
 
     private Admin admin() {
         return test.store.admin();
@@ -92,6 +93,34 @@ class AccessTest extends StoreTest {
         assertFails(NOT_FOUND, "removed", () -> test.store.buckets().create("late", "leaver", "leaver"));
         admin().tenants().remove("leaver");
         assertFails(CONFLICT, "still has", () -> admin().tenants().remove("heir"));
+    }
+
+    @Test
+    void aRemovedUsersNameIsNeverGivenOutAgain() {
+        admin().users().add("ren\u00e9", null, "t", Set.of(), KEYS);
+        admin().users().remove("ren\u00e9", null);
+        test.recover(test.loseGateway(), false);
+        test.start();
+        assertFails(CONFLICT, "has been removed", () -> admin().users().add("rene\u0301", null, "u", Set.of(), KEYS));
+    }
+
+    @Test
+    void aUserJoinsNoTenantByHavingItsName() {
+        admin().users().add("analyst", null, "accounts", Set.of(), new Users.KeyPair("analyst", "a-secret-key"));
+        admin().tenants().setQuota("gone", null);
+        admin().tenants().remove("gone");
+        test.allow(TestStore.BUCKET, "x or tenant:named");
+        for (String name : List.of("accounts", "gone", "named")) {
+            assertFails(CONFLICT, "--tenant", () -> admin().users().add(name, null, null, Set.of(), KEYS));
+        }
+        assertThat(admin().users()
+                        .add("accounts", null, "accounts", Set.of(), KEYS)
+                        .tenant())
+                .isEqualTo("accounts");
+        assertThat(admin().users()
+                        .add("new", null, null, Set.of(), new Users.KeyPair("new", "a-secret-key"))
+                        .tenant())
+                .isEqualTo("new");
     }
 
     @Test

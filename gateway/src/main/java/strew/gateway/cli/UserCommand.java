@@ -52,7 +52,8 @@ final class UserCommand extends ServerCommand {
             @Parameters(paramLabel = "NAME", description = "The user's name.") String name,
             @ArgGroup(exclusive = false) @Nullable GivenKeys given,
             @Option(names = "--email", paramLabel = "E", description = "Their email address.") @Nullable String email,
-            @Option(names = "--tenant", paramLabel = "T", description = "Their tenant (default: NAME).") @Nullable
+            @Option(names = "--tenant", paramLabel = "T", description = "Their tenant (default: a new one, NAME).")
+                    @Nullable
                     String tenant,
             @Option(names = "--attribute", paramLabel = "X", description = "An attribute for policies to name.")
                     @Nullable

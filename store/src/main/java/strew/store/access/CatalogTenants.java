@@ -53,6 +53,7 @@ public final class CatalogTenants implements Tenants {
                 throw Rules.conflict("Tenant %s still has users or buckets.".formatted(name));
             }
             transaction.delete(Rules.key(Table.TENANT, name));
+            transaction.write(NameReuse.removedTenant(tenant), new byte[0]);
         });
     }
 

@@ -41,11 +41,12 @@ public final class CatalogUsers implements Users {
     }
 
     @Override
-    public User add(String name, @Nullable String email, String tenant, Set<String> attributes, KeyPair keys) {
+    public User add(
+            String name, @Nullable String email, @Nullable String tenant, Set<String> attributes, KeyPair keys) {
         UserRecord user = new UserRecord(
                 Rules.name("A user's name", name),
                 Rules.email(email),
-                Rules.name("A tenant's name", tenant),
+                Rules.name("A tenant's name", tenant == null ? name : tenant),
                 Rules.attributes(attributes),
                 names.host().now().toEpochMilli(),
                 List.of(),
@@ -55,7 +56,10 @@ public final class CatalogUsers implements Users {
             if (user.name().equals(User.ROOT) || transaction.get(UserRecord.key(name)) != null) {
                 throw Rules.conflict("There is a user %s already.".formatted(name));
             }
-            transaction.delete(BucketRecord.removedOwner(user.name()));
+            NameReuse.checkUser(transaction, user.name());
+            if (tenant == null) {
+                NameReuse.checkOwnTenant(transaction, user.tenant());
+            }
             TenantRecord.ensure(transaction, user.tenant());
             return storeWithKey(transaction, user, keys).show();
         });

@@ -24,8 +24,17 @@ public interface Users {
     /// @param handedOver the buckets that now have another owner
     record Losses(List<String> rekeyedBuckets, List<Integer> revokedKits, List<String> handedOver) {}
 
-    /// Adds a user, and its tenant if that is new.
-    User add(String name, @Nullable String email, String tenant, Set<String> attributes, KeyPair keys);
+    /// Why a user cannot have a tenant of their own name without asking for it.
+    static String tenantTaken(String name) {
+        return ("There is or was a tenant %1$s, or a policy names one, and a user of that name would get its rights."
+                        + " Give the user's tenant (--tenant): %1$s to join it, or a new name.")
+                .formatted(name);
+    }
+
+    /// Adds a user, and its tenant if that is new. A removed user's name is a `CONFLICT`.
+    ///
+    /// @param tenant null for one of the user's name, which is a `CONFLICT` unless it is new
+    User add(String name, @Nullable String email, @Nullable String tenant, Set<String> attributes, KeyPair keys);
 
     User get(String name);
 
