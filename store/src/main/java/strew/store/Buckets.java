@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /// The store's buckets. The caller checks that a name is one S3 allows.
 public interface Buckets {
+    /// The setting that holds a JSON object, with the text of the bucket's S3 policy under `policy`.
+    String ACCESS = "access";
+
     /// Creates a bucket in the default pool, or fails with `BUCKET_EXISTS`.
     Bucket create(String name, String owner, String tenant, Keeping keeping, Map<String, String> settings);
 
@@ -30,10 +33,11 @@ public interface Buckets {
 
     void setLifecycle(String name, List<LifecycleRule> rules);
 
-    /// A text that the caller keeps with the bucket, and the store does not read. Quick enough for every request.
+    /// A text that the caller keeps with the bucket, and the store does not act on. Quick enough for every request.
     @Nullable
     String setting(String name, String setting);
 
-    /// Changes such a text atomically, where null means none. It may be asked more than once.
+    /// Changes such a text atomically, where null means none. It may be asked more than once. Fails with
+    /// `WRONG_STATE` if it would give a published bucket a policy that denies reading.
     void changeSetting(String name, String setting, UnaryOperator<@Nullable String> change);
 }

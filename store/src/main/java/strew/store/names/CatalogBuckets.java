@@ -130,13 +130,18 @@ public final class CatalogBuckets implements Buckets {
     @Override
     public void changeSetting(String name, String setting, UnaryOperator<@Nullable String> change) {
         ledger.change(transaction -> {
-            Key row = BucketRecord.require(transaction, name).settings().with(setting);
-            String text = change.apply(text(transaction, row));
+            BucketRecord bucket = BucketRecord.require(transaction, name);
+            Key row = bucket.settings().with(setting);
+            String before = text(transaction, row);
+            String text = change.apply(before);
+            if (setting.equals(ACCESS)) {
+                ReadDenial.checkChange(bucket, before, text);
+            }
             transaction.write(row, text == null ? null : Records.encode(new Setting(text)));
         });
     }
 
-    private static @Nullable String text(Lookup catalog, Key row) {
+    static @Nullable String text(Lookup catalog, Key row) {
         Setting setting = catalog.read(row, Setting.class);
         return setting == null ? null : setting.text();
     }

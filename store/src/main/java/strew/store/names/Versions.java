@@ -51,7 +51,7 @@ final class Versions {
         ObjectRecord was = found.record();
         Description description = change.apply(was.info(key, List.of()));
         Locks.checkChange(bucket, was.description(), description, names.host().now(), bypassGovernance);
-        ObjectRecord amended = was.describedAs(description);
+        ObjectRecord amended = underPresentKey(was.describedAs(description));
         transaction.put(found.row(), amended);
         Usage.countChange(transaction, bucket);
         return amended.info(key, List.of());
@@ -129,7 +129,7 @@ final class Versions {
         ObjectRows.Found newest = row == null ? null : ObjectRows.at(transaction, row);
         if (newest != null && !newest.record().version().marker()) {
             forget(newest);
-            transaction.put(currentRow, rewrapped(newest.record()));
+            transaction.put(currentRow, underPresentKey(newest.record()));
         }
     }
 
@@ -157,7 +157,13 @@ final class Versions {
 
     /// A rekey that is walking the rows would miss a record that moves from one to another.
     private ObjectRecord rewrapped(ObjectRecord record) {
-        if (record.keyVersion() >= bucket.keys().rewrapBelow()) {
+        return record.keyVersion() >= bucket.keys().rewrapBelow() ? record : underPresentKey(record);
+    }
+
+    /// A record is published under the key that wraps its root, and a revoked kit still opens the earlier keys. So
+    /// one that is changed, or becomes current again, must leave them.
+    private ObjectRecord underPresentKey(ObjectRecord record) {
+        if (record.keyVersion() >= bucket.keys().nextVersion()) {
             return record;
         }
         BucketRecord writable = names.roots().forWriting(transaction, bucket);
