@@ -9,6 +9,9 @@ import java.security.SecureRandom;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.access.BucketAccess;
+import strew.gateway.s3.call.Failures;
+import strew.store.StoreException;
 import strew.store.admin.Kits;
 import strew.store.admin.User;
 import strew.store.admin.Users;
@@ -73,11 +76,19 @@ final class UserRoutes {
     private static AddedUser add(Call call) {
         NewUser wanted = call.body(NewUser.class);
         KeyPair keys = keys(call, wanted.accessKey(), wanted.secretKey());
+        if (wanted.tenant() == null
+                && BucketAccess.anyPolicyNames(call.service().store().buckets(), wanted.name())
+                && Failures.unless(
+                                StoreException.Reason.NOT_FOUND,
+                                () -> users(call).get(wanted.name()))
+                        == null) {
+            throw new Refusal(Code.CONFLICT, Users.tenantTaken(wanted.name()), "tenant");
+        }
         User user = users(call)
                 .add(
                         wanted.name(),
                         wanted.email(),
-                        requireNonNullElse(wanted.tenant(), wanted.name()),
+                        wanted.tenant(),
                         requireNonNullElse(wanted.attributes(), Set.of()),
                         keys);
         call.audited().note("access key " + keys.accessKey());

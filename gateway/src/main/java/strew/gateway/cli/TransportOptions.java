@@ -40,7 +40,7 @@ final class TransportOptions {
             names = "--domain",
             paramLabel = "NAME",
             converter = DomainName.class,
-            description = "Also serve each bucket at BUCKET.NAME. May be repeated.")
+            description = "A name of this server. Each bucket is also served at BUCKET.NAME. May be repeated.")
     private List<InternetDomainName> domains = new ArrayList<>();
 
     @Option(

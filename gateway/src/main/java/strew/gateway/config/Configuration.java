@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import strew.cloud.CloudException;
 import strew.cloud.CloudSpec;
 import strew.cloud.setup.Clouds;
+import strew.gateway.s3.protocol.Ceilings;
 import strew.keyservice.enclave.Expectation;
 import strew.store.config.CloudConfig;
 import strew.store.config.DatabaseConfig;
@@ -44,6 +45,7 @@ public final class Configuration {
     private final Tuning tuning;
     private final Schedule schedule;
     private final AlertSettings alerts;
+    private final Ceilings ceilings;
     private final @Nullable Expectation proofs;
     private final @Nullable DatabaseConfig database;
     private final Map<String, String> environment;
@@ -67,6 +69,7 @@ public final class Configuration {
                 "tuning",
                 "schedule",
                 "alerts",
+                S3Settings.TABLE,
                 ProofSettings.TABLE,
                 CatalogSettings.TABLE);
         clouds = clouds(root);
@@ -76,6 +79,7 @@ public final class Configuration {
         tuning = Dials.tuning(root.table("tuning"));
         schedule = Dials.schedule(root.table("schedule"));
         alerts = AlertSettings.read(root.table("alerts"));
+        ceilings = S3Settings.read(root.table(S3Settings.TABLE));
         proofs = ProofSettings.read(root.table(ProofSettings.TABLE));
         database = CatalogSettings.read(root.table(CatalogSettings.TABLE));
     }
@@ -159,6 +163,10 @@ public final class Configuration {
 
     public AlertSettings alerts() {
         return alerts;
+    }
+
+    public Ceilings ceilings() {
+        return ceilings;
     }
 
     /// What a client's enclave must be for its proofs of ownership to count, or null if none do.

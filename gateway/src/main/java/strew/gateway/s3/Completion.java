@@ -11,6 +11,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.access.LockRules;
 import strew.gateway.s3.checksum.Algorithm;
 import strew.gateway.s3.checksum.Checksum;
 import strew.gateway.s3.checksum.ChecksumPlan;
@@ -37,20 +38,23 @@ record Completion(
         long size,
         @Nullable Checksum checksum,
         @Nullable ChecksumType type,
-        Encryption encryption) implements Uploads.Assembler {
+        Encryption encryption,
+        LockRules locks)
+        implements Uploads.Assembler {
     /// A part as the client lists it.
     record Listed(int number, String etag, List<Checksum> checksums) {}
 
     private static final String CHECKSUM_ELEMENT = "Checksum";
 
-    static Completion of(S3Request request, List<Listed> listed, Encryption encryption) {
+    static Completion of(S3Request request, List<Listed> listed, Encryption encryption, LockRules locks) {
         String type = request.header(ChecksumType.HEADER);
         return new Completion(
                 listed,
                 request.lengthHeader("x-amz-mp-object-size"),
                 Checksum.within(request.headers()),
                 type == null ? null : ChecksumType.named(type),
-                encryption);
+                encryption,
+                locks);
     }
 
     static List<Listed> readParts(XmlReader xml) throws XMLStreamException {
@@ -138,7 +142,7 @@ record Completion(
         }
         return new Uploads.Assembly(
                 parts.stream().map(Part::number).toList(),
-                NewObject.within(upload).with(new Description(etag(parts), attributes)));
+                NewObject.within(upload, locks).with(new Description(etag(parts), attributes)));
     }
 
     /// Fails unless this asks for the very object that the upload has already become.

@@ -9,6 +9,7 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import strew.gateway.s3.access.Acl;
 import strew.gateway.s3.access.Facts;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.call.Call;
@@ -168,12 +169,16 @@ final class MultipartOperations {
         }
         Conditions earlier = Conditions.of(upload == null ? Map.of() : upload.attributes());
         call.permit().allow(earlier, name);
+        if (upload != null) {
+            call.permit().allowOnNew(Acl.within(upload.attributes()), name);
+        }
         Precondition precondition = call.permit().confirming(current -> {
             earlier.checkWrite(current);
             conditions.checkWrite(current);
         });
         documents.read(call, declared.withoutChecksum(), "CompleteMultipartUpload", Completion::readParts, listed -> {
-            var completion = Completion.of(call.request(), listed, encryption);
+            var completion = Completion.of(
+                    call.request(), listed, encryption, call.permit().locks());
             ObjectInfo made = Failures.unless(
                     StoreException.Reason.NO_SUCH_UPLOAD,
                     () -> uploads.complete(

@@ -6,6 +6,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.access.Acl;
 import strew.gateway.s3.access.Action;
+import strew.gateway.s3.access.LockRules;
+import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.protocol.LockHeaders;
 import strew.gateway.s3.protocol.Metadata;
@@ -14,15 +16,16 @@ import strew.gateway.s3.protocol.Tags;
 import strew.store.Description;
 import strew.store.Retention;
 import strew.store.Upload;
+
 /// What a request says of the object that it makes, besides its bytes, once the caller has been found to have leave.
 ///
-/// @param attributes its metadata and its ACL
-
+/// @param attributes its metadata, its ACL and its writer
 record NewObject(
         SortedMap<String, String> attributes,
         SortedMap<String, String> tags,
         @Nullable Retention retention,
-        @Nullable Boolean legalHold) {
+        @Nullable Boolean legalHold,
+        LockRules locks) {
 
     static NewObject of(Call call, ObjectName name) {
         return of(
@@ -37,7 +40,14 @@ record NewObject(
         Map<String, String> headers = call.request().headers();
         var attributes = new TreeMap<>(metadata);
         call.permit().aclOfNew(name).addTo(attributes);
-        var made = new NewObject(attributes, tags, LockHeaders.retention(headers), LockHeaders.legalHold(headers));
+        Caller caller = call.permit().caller();
+        attributes.put(LockRules.WRITER, caller == null ? "" : caller.name());
+        var made = new NewObject(
+                attributes,
+                tags,
+                LockHeaders.retention(headers),
+                LockHeaders.legalHold(headers),
+                call.permit().locks());
         if (!tags.isEmpty()) {
             call.permit().requireNotDenied(Action.PUT_OBJECT_TAGGING, name);
         }
@@ -51,24 +61,27 @@ record NewObject(
         if (Boolean.TRUE.equals(made.legalHold)) {
             call.permit().require(Action.PUT_OBJECT_LEGAL_HOLD, name);
         }
+        made.locks.checkNew(made.retention);
         return made;
     }
 
     /// What an upload began with.
-    static NewObject within(Upload upload) {
+    static NewObject within(Upload upload, LockRules locks) {
         SortedMap<String, String> attributes = Metadata.within(upload.attributes());
         Acl.within(upload.attributes()).addTo(attributes);
+        attributes.put(LockRules.WRITER, upload.attributes().getOrDefault(MultipartOperations.INITIATOR, ""));
         return new NewObject(
                 attributes,
                 Tags.within(upload.attributes()),
                 LockHeaders.retention(upload.attributes()),
-                LockHeaders.legalHold(upload.attributes()));
+                LockHeaders.legalHold(upload.attributes()),
+                locks);
     }
 
     /// Joins it to the ETag and the checksums of its bytes.
     Description with(Description content) {
         var all = new TreeMap<>(attributes);
         all.putAll(content.attributes());
-        return new Description(content.etag(), all, tags, retention, legalHold);
+        return new Description(content.etag(), all, tags, locks.atCommit(retention), legalHold);
     }
 }

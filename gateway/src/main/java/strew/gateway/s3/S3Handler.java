@@ -17,6 +17,7 @@ import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
 import strew.gateway.s3.call.Failures;
 import strew.gateway.s3.call.Targets;
+import strew.gateway.s3.protocol.Ceilings;
 import strew.gateway.s3.protocol.Domains;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.Operation;
@@ -39,6 +40,7 @@ public final class S3Handler implements Handler {
     private final Domains domains;
     private final Authenticator authenticator;
     private final Authorizer authorizer;
+    private final HostGuard hosts;
     private final Cors cors;
     private final BucketOperations buckets;
     private final Settings settings;
@@ -53,14 +55,20 @@ public final class S3Handler implements Handler {
 
     /// Takes proofs of ownership from enclaves that meet `proofs`, or with null from none.
     public S3Handler(Store store, Credentials root, Domains domains, @Nullable Expectation proofs) {
+        this(store, root, domains, proofs, Ceilings.DEFAULT);
+    }
+
+    /// The same, with an administrator's own ceilings.
+    public S3Handler(Store store, Credentials root, Domains domains, @Nullable Expectation proofs, Ceilings ceilings) {
         var documents = new Documents();
         var targets = new Targets(store.objects());
         var copies = new Copies(store.objects());
         var expirations = new Expirations(store.buckets());
         this.domains = domains;
         this.authenticator = new Authenticator(
-                root.accessKey(), root.secretKey(), store.admin().users()::findSigner, Clock.systemUTC());
-        this.authorizer = new Authorizer(store);
+                root.accessKey(), root.secretKey(), store.admin().users()::findSigner, Clock.systemUTC(), ceilings);
+        this.authorizer = new Authorizer(store, ceilings);
+        this.hosts = new HostGuard(store.buckets(), authorizer);
         this.cors = new Cors(store.buckets());
         this.buckets = new BucketOperations(store.buckets(), documents);
         this.settings = new Settings(store.buckets(), targets, documents);
@@ -76,16 +84,19 @@ public final class S3Handler implements Handler {
 
     @Override
     public void handle(Exchange exchange) throws IOException {
+        S3Request request = null;
         Caller caller = null;
         Map<String, String> always = Map.of();
         try {
-            var request = new S3Request(exchange.method(), exchange.target(), exchange.headers(), domains);
+            request = new S3Request(exchange.method(), exchange.target(), exchange.headers(), domains);
+            HostGuard.checkForm(request);
             always = request.has(Protocol.PARAMETER)
                     ? Map.of(Protocol.HEADER, Protocol.VERSION)
                     : cors.headersFor(request);
             always.forEach(exchange.responseHeaders()::set);
             // A browser asks at the very address that was signed for another method.
             caller = request.method().equals("OPTIONS") ? null : authenticator.authenticate(request);
+            hosts.checkBuckets(request, caller);
             Operation operation = Router.route(request);
             exchange.setOperation(operation.label());
             switch (operation) {
@@ -97,9 +108,10 @@ public final class S3Handler implements Handler {
                             new Call(exchange, request, authorizer.authorize(exchange, request, caller, authorised)));
             }
         } catch (S3Exception e) {
-            fail(exchange, logged(exchange, e, e), always);
+            fail(exchange, logged(exchange, HostGuard.explain(e, request), e), always);
         } catch (StoreException e) {
-            fail(exchange, logged(exchange, Failures.of(e, caller != null && caller.isRoot()), e), always);
+            S3Exception failure = Failures.of(e, caller != null && caller.isRoot());
+            fail(exchange, logged(exchange, HostGuard.explain(failure, request), e), always);
         } catch (BadRequestException e) {
             fail(exchange, Failures.of(e), always);
         } catch (IOException | RuntimeException e) {

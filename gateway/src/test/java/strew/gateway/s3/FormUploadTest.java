@@ -6,11 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import strew.gateway.http.RawClient;
+import strew.gateway.s3.protocol.LockHeaders;
+import strew.store.Keeping;
+import strew.store.Retention;
 
 /// Uploads from a browser's form.
 class FormUploadTest extends Gateway {
@@ -75,6 +80,31 @@ class FormUploadTest extends Gateway {
                 .startsWith("https://example.com/done?x=1&bucket=" + bucket + "&key=a%26b&etag=%22");
         assertThat(send("GET", "/a%26b", "").headers()).containsEntry("x-amz-tagging-count", "1");
         assertError(400, "InvalidArgument", post(List.of(), "x", "key", "k", "x-amz-meta-a", "one\r\nSet-Cookie: two"));
+    }
+
+    @Test
+    void aFormIsHeldToTheRulesOnSharingAndLocks() throws IOException {
+        store.buckets()
+                .changeKeeping(
+                        bucket,
+                        _ -> new Keeping(
+                                Keeping.Versioning.ENABLED,
+                                true,
+                                new Keeping.DefaultRetention(Retention.Mode.COMPLIANCE, 30, 0)));
+        String policy = """
+                {"Statement": {"Effect": "Allow", "Principal": "*", "Action": ["s3:PutObject", "s3:PutObjectRetention"],
+                               "Resource": "*"}}""";
+        send("PUT", "?policy", policy);
+        send("PUT", "?acl", "", "x-amz-acl", "public-read-write");
+        assertError(403, "AccessDenied", post(List.of(), "x", "key", "k", "acl", "public-read"));
+        assertError(403, "AccessDenied", postLockedFor(1));
+        assertError(403, "AccessDenied", postLockedFor(4000));
+        assertThat(postLockedFor(60).status()).isEqualTo(204);
+    }
+
+    private RawClient.Reply postLockedFor(int days) throws IOException {
+        String until = Instant.now().plus(Duration.ofDays(days)).toString();
+        return post(List.of(), "x", "key", "k", LockHeaders.MODE, "COMPLIANCE", LockHeaders.UNTIL, until);
     }
 
     private List<String> signed(String conditions, String year) {

@@ -107,7 +107,7 @@ abstract class Gateway {
                 new S3Handler(
                         store,
                         Signing.ROOT,
-                        new Domains(List.of(InternetDomainName.from("s3.test"))),
+                        new Domains(List.of(InternetDomainName.from("s3.test"), InternetDomainName.from("vault.test"))),
                         Expectation.unattested(Mode.PLAIN)));
         s3 = S3Client.builder()
                 .endpointOverride(

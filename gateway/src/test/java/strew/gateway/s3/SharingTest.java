@@ -1,15 +1,20 @@
 package strew.gateway.s3;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import strew.store.Progress;
 
 /// Bucket policies, ACLs, ownership and the public access block, alone and beside the formulas.
 class SharingTest extends Gateway {
     private static final String ACL = "x-amz-acl";
+    private static final String GUEST = "{\"AWS\":\"guest\"}";
 
     private static Credentials guest;
     private static Credentials member;
@@ -173,9 +178,77 @@ class SharingTest extends Gateway {
         assertError(403, "AccessDenied", send(member, "POST", "/k?uploads", "", "x-amz-grant-read", "id=member"));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void toWriteAnObjectAndOwnItIsNoLeaveToShareIt(boolean byPolicy) throws IOException {
+        if (byPolicy) {
+            policy(allow(GUEST, "s3:PutObject", "/*", ""));
+        } else {
+            send("PUT", "?acl", "", "x-amz-grant-write", "id=guest");
+        }
+        assertThat(send(guest, "PUT", "/k", "x").status()).isEqualTo(200);
+        for (String target : List.of("/k", "/k?acl", "/k?acl&versionId=null")) {
+            assertError(403, "AccessDenied", send(guest, "PUT", target, "", ACL, "public-read"));
+            assertError(403, "AccessDenied", send(guest, "PUT", target, "", "x-amz-grant-read", "id=member"));
+        }
+        assertError(403, "AccessDenied", send(guest, "POST", "/k?uploads", "", ACL, "public-read"));
+        assertError(403, "AccessDenied", anonymous("GET", "/k", ""));
+        assertThat(send(guest, "PUT", "/k?acl", "", ACL, "bucket-owner-full-control")
+                        .status())
+                .isEqualTo(200);
+    }
+
+    @Test
+    void leaveToShareEndsWithItsGrantThoughAnOwnerMayStillTakeBack() throws IOException {
+        policy(allow(GUEST, "s3:PutObject*", "/*", ""));
+        assertThat(send(guest, "PUT", "/k", "x").status()).isEqualTo(200);
+        assertThat(send(guest, "PUT", "/k?acl", "", ACL, "public-read").status())
+                .isEqualTo(200);
+        String id = send(guest, "POST", "/u?uploads", "", ACL, "public-read")
+                .body()
+                .replaceAll("(?s).*<UploadId>|</UploadId>.*", "");
+        String etag = send(guest, "PUT", "/u?partNumber=1&uploadId=" + id, "x")
+                .headers()
+                .get("etag");
+
+        policy(allow(GUEST, "s3:PutObject", "/*", ""));
+        String parts =
+                "<CompleteMultipartUpload><Part><PartNumber>1</PartNumber><ETag>%s</ETag></Part></CompleteMultipartUpload>"
+                        .formatted(etag);
+        assertError(403, "AccessDenied", send(guest, "POST", "/u?uploadId=" + id, parts));
+        assertThat(send(guest, "PUT", "/k?acl", "", ACL, "private").status()).isEqualTo(200);
+        assertError(403, "AccessDenied", send(guest, "PUT", "/k?acl", "", ACL, "public-read"));
+    }
+
+    @Test
+    void aGrantOnAnObjectLetsItsHolderShareThatObjectAlone() throws IOException {
+        send("PUT", "?acl", "", "x-amz-grant-write", "id=guest");
+        send("PUT", "/k", "x", "x-amz-grant-write-acp", "id=guest");
+        assertError(403, "AccessDenied", send(guest, "PUT", "/k", "y", ACL, "public-read"));
+        assertThat(send(guest, "PUT", "/k?acl", "", ACL, "public-read").status())
+                .isEqualTo(200);
+        assertThat(anonymous("GET", "/k", "").body()).isEqualTo("x");
+    }
+
+    @Test
+    void aPublishedBucketTakesNoDenyOfReadingAndOneThatHasItIsNotPublished() throws IOException {
+        String denial = "{\"Statement\":" + deny("s3:Get*", "/secret/*", "") + "}";
+        assertThat(send("PUT", "?policy", denial).status()).isEqualTo(204);
+        assertThatThrownBy(() -> store.upkeep().publish(bucket, true, Progress.NONE))
+                .hasMessageContaining("Deny");
+
+        policy(deny("s3:Delete*", "/*", ""));
+        store.upkeep().publish(bucket, true, Progress.NONE);
+        assertError(409, "InvalidBucketState", send("PUT", "?policy", denial));
+        assertError(409, "InvalidBucketState", send("PUT", "?policy", "\357\273\277" + denial));
+        store.upkeep().publish(bucket, false, Progress.NONE);
+        assertThat(send("PUT", "?policy", denial).status()).isEqualTo(204);
+    }
+
     @Test
     void aGuestOwnsWhatTheyWriteUntilOwnershipIsEnforced() throws IOException {
-        assertThat(send("PUT", "?acl", "", "x-amz-grant-write", "id=\"guest\"").status())
+        assertThat(send("PUT", "?acl", "", "x-amz-grant-write", "id=\"guest\"", "x-amz-grant-write-acp", "id=guest")
+                        .status())
                 .isEqualTo(200);
         assertThat(send(guest, "PUT", "/k", "x", ACL, "authenticated-read").status())
                 .isEqualTo(200);

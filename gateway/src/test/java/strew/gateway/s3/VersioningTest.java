@@ -109,12 +109,15 @@ class VersioningTest extends Gateway {
     }
 
     @Test
-    void aWriterMayLengthenALockAndNothingMore() throws IOException {
+    void aWriterMayLengthenItsOwnLockAndNothingMore() throws IOException {
         lock("");
         Credentials writer = user("locking-writer", "w");
         setPolicy(bucket, "r", "w");
         String free = put("free", "x").versionId();
-        String version = putLocked("k", ObjectLockMode.GOVERNANCE);
+        String version = send(
+                        writer, "PUT", "/k", "x", "x-amz-object-lock-mode", "GOVERNANCE", UNTIL, "2100-01-01T00:00:00Z")
+                .headers()
+                .get("x-amz-version-id");
         String longer =
                 "<Retention><Mode>GOVERNANCE</Mode><RetainUntilDate>2200-01-01T00:00:00Z</RetainUntilDate></Retention>";
         assertThat(send(writer, "PUT", "/k?retention", longer).status()).isEqualTo(200);

@@ -129,6 +129,15 @@ public final class CatalogObjects implements StoredObjects {
     }
 
     @Override
+    public boolean writtenBy(String bucket, String key, String version, String tenant) {
+        return ledger.readVouched(view -> {
+            ObjectRows.Found found = ObjectRows.find(view, BucketRecord.require(view, bucket), key, version);
+            return found != null
+                    && found.record().tenant() == Tenant.named(tenant).number();
+        });
+    }
+
+    @Override
     public OpenObject open(String bucket, String key, @Nullable String version) {
         Contents.Pinned<Namespace.Named> pinned = names.pin(view -> require(view, bucket, key, version));
         return new Open(pinned.found().record().info(key, pinned.found().parts()), names.contents(), pinned);

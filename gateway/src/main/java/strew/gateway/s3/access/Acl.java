@@ -75,7 +75,13 @@ public record Acl(@Nullable String owner, List<Grant> grants) {
 
     /// Whether it names anyone but the two owners.
     boolean shares() {
+        return sharesMoreThan(PRIVATE);
+    }
+
+    /// Whether it grants anyone but the two owners something that `earlier` did not.
+    boolean sharesMoreThan(Acl earlier) {
         return grants.stream()
+                .filter(grant -> !earlier.grants.contains(grant))
                 .anyMatch(grant -> grant.group() != null
                         || (grant.user() != null && !grant.user().equals(owner)));
     }

@@ -35,6 +35,9 @@ public enum Action {
     GET_OBJECT_VERSION_ACL(Need.READ, Grant.OBJECT_READ_ACP),
     PUT_OBJECT_ACL(Need.OWN, Grant.OBJECT_WRITE_ACP),
     PUT_OBJECT_VERSION_ACL(Need.OWN, Grant.OBJECT_WRITE_ACP),
+    // An ACL that shares takes one of these too. To own the object is not enough: any writer may come to do that.
+    SHARE_OBJECT("PutObjectAcl", Need.OWN, Grant.SHARING),
+    SHARE_OBJECT_VERSION("PutObjectVersionAcl", Need.OWN, Grant.SHARING),
     GET_OBJECT_TAGGING(Need.READ, Grant.OBJECT_OWNER),
     GET_OBJECT_VERSION_TAGGING(Need.READ, Grant.OBJECT_OWNER),
     PUT_OBJECT_TAGGING(Need.WRITE, Grant.OBJECT_OWNER),
@@ -43,6 +46,7 @@ public enum Action {
     DELETE_OBJECT_VERSION_TAGGING(Need.WRITE, Grant.OBJECT_OWNER),
     GET_OBJECT_RETENTION(Need.READ),
     PUT_OBJECT_RETENTION(Need.WRITE),
+    LOCK_OTHERS_OBJECT("PutObjectRetention", Need.OWN, Grant.NONE),
     GET_OBJECT_LEGAL_HOLD(Need.READ),
     PUT_OBJECT_LEGAL_HOLD(Need.OWN),
     BYPASS_GOVERNANCE_RETENTION(Need.OWN),
@@ -111,7 +115,9 @@ public enum Action {
         OBJECT_READ,
         OBJECT_READ_ACP,
         OBJECT_WRITE_ACP,
-        OBJECT_OWNER
+        OBJECT_OWNER,
+        /// `WRITE_ACP` on the bucket, or on an object of someone else's.
+        SHARING
     }
 
     final String policyName;

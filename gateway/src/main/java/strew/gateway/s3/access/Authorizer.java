@@ -10,6 +10,7 @@ import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.policy.BucketPolicy;
 import strew.gateway.s3.policy.Question;
 import strew.gateway.s3.policy.Verdict;
+import strew.gateway.s3.protocol.Ceilings;
 import strew.gateway.s3.protocol.Operation;
 import strew.gateway.s3.protocol.S3Request;
 import strew.store.Bucket;
@@ -57,20 +58,36 @@ public final class Authorizer {
     }
 
     private final Store store;
+    private final Ceilings ceilings;
     private final LoadingCache<Stored, Rules> parsed = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumWeight(CACHED_CHARACTERS)
             .<Stored, Rules>weigher((stored, _) -> stored.text().length())
             .build(Rules::of);
 
-    public Authorizer(Store store) {
+    public Authorizer(Store store, Ceilings ceilings) {
         this.store = store;
+        this.ceilings = ceilings;
     }
 
     /// Fails unless the operation may go ahead, on buckets that exist.
     public Permit authorize(
             Exchange exchange, S3Request request, @Nullable Caller caller, Operation.Authorised operation) {
         return new Permit(this, store, exchange, request, caller, operation);
+    }
+
+    /// Whether the bucket's policy or its own ACL opens anything to the public.
+    public boolean isPublic(Bucket bucket) {
+        return access(bucket).opensToPublic(bucket.name());
+    }
+
+    /// Whether the caller is root or the bucket's owner, or may read or write it under its formulas.
+    public boolean formulasAdmit(Caller caller, Bucket bucket) {
+        return formulaAdmits(caller, bucket, Action.Need.EITHER);
+    }
+
+    Ceilings ceilings() {
+        return ceilings;
     }
 
     BucketAccess access(Bucket bucket) {
@@ -157,8 +174,15 @@ public final class Authorizer {
             case OBJECT_READ -> aclOf(object).gives(user, Acl.Permission.READ, ignore);
             case OBJECT_READ_ACP -> aclOf(object).gives(user, Acl.Permission.READ_ACP, ignore);
             case OBJECT_WRITE_ACP -> aclOf(object).gives(user, Acl.Permission.WRITE_ACP, ignore);
-            case OBJECT_OWNER -> user != null && user.equals(aclOf(object).owner());
+            case OBJECT_OWNER -> owns(user, object);
+            case SHARING ->
+                access.acl().gives(user, Acl.Permission.WRITE_ACP, ignore)
+                        || (!owns(user, object) && aclOf(object).gives(user, Acl.Permission.WRITE_ACP, ignore));
         };
+    }
+
+    private static boolean owns(@Nullable String user, Supplier<@Nullable ObjectInfo> object) {
+        return user != null && user.equals(aclOf(object).owner());
     }
 
     private static Acl aclOf(Supplier<@Nullable ObjectInfo> object) {

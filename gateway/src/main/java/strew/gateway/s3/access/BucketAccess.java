@@ -2,20 +2,28 @@ package strew.gateway.s3.access;
 
 import com.google.common.base.CaseFormat;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.call.Failures;
 import strew.gateway.s3.policy.BucketPolicy;
 import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.StrictJson;
+import strew.keyservice.formula.Formula;
+import strew.store.Bucket;
+import strew.store.Buckets;
+import strew.store.StoreException;
+
 /// A bucket's four S3 access settings. They are stored as one, so that each is checked against the others atomically.
 ///
 /// @param policy its text, exactly as it was put
-
 public record BucketAccess(
         @Nullable String policy,
         Acl acl,
         @Nullable Ownership ownership,
         @Nullable Block block) {
-    public static final String SETTING = "access";
+    public static final String SETTING = Buckets.ACCESS;
     public static final BucketAccess PRIVATE = new BucketAccess(null, Acl.PRIVATE, null, null);
 
     /// Who owns what others write.
@@ -43,6 +51,23 @@ public record BucketAccess(
 
     public static BucketAccess load(@Nullable String stored) {
         return stored == null ? PRIVATE : StrictJson.load(stored, BucketAccess.class);
+    }
+
+    /// Whether any bucket's policy names a tenant.
+    public static boolean anyPolicyNames(Buckets buckets, String tenant) {
+        String name = Formula.normalise(tenant);
+        return Stream.iterate(
+                        buckets.list("", "", S3Limits.PAGE),
+                        page -> !page.isEmpty(),
+                        page -> buckets.list("", page.getLast().name(), S3Limits.PAGE))
+                .flatMap(List::stream)
+                .map(Bucket::name)
+                .anyMatch(bucket -> {
+                    BucketPolicy policy = load(Failures.unless(
+                                    StoreException.Reason.NO_SUCH_BUCKET, () -> buckets.setting(bucket, SETTING)))
+                            .parsedPolicy(bucket);
+                    return policy != null && policy.names(name);
+                });
     }
 
     public @Nullable String store() {

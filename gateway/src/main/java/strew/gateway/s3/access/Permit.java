@@ -39,6 +39,9 @@ public final class Permit {
     private final Map<Claim, Authorizer.Decision> granted = new LinkedHashMap<>();
 
     private final List<Claim> pending = new ArrayList<>();
+    /// Of the object that the request makes, so the one that it replaces has no say.
+    private @Nullable Claim sharing;
+
     private Facts facts;
 
     Permit(
@@ -157,6 +160,14 @@ public final class Permit {
                 .admits();
     }
 
+    /// Whether the caller could do something else to the bucket.
+    boolean may(Action action) {
+        return authorizer
+                .decide(facts, new Claim(action, bucket(), null), () -> null)
+                .ground()
+                .admits();
+    }
+
     /// Decides on one key of a batch, as part of the commit.
     public void requireToDelete(ObjectName name, Conditions conditions, @Nullable ObjectInfo found) {
         check(Claim.deleting(present(bucket()), name), () -> found);
@@ -183,6 +194,9 @@ public final class Permit {
         }
         for (Claim claim : granted.keySet()) {
             check(claim.on(present(claim.bucket())), lookUp(claim));
+        }
+        if (sharing != null) {
+            check(sharing.on(present(sharing.bucket())), () -> null);
         }
     }
 
@@ -222,13 +236,28 @@ public final class Permit {
         if (AclReader.asks(headers) && (guest || !acl.equals(Acl.PRIVATE))) {
             access.allow(acl);
         }
-        if (acl.shares() && ground != Authorizer.Ground.ACL) {
-            Claim sharing = new Claim(Action.PUT_OBJECT_ACL, bucket(), name);
-            check(sharing, () -> null);
-        } else if (acl.shares()) {
-            requireNotDenied(Action.PUT_OBJECT_ACL, name);
-        }
+        allowOnNew(acl, name);
         return acl;
+    }
+
+    /// Asks to give a new object this ACL, for the rest of the request.
+    public void allowOnNew(Acl acl, ObjectName name) {
+        if (acl.shares()) {
+            sharing = new Claim(Action.SHARE_OBJECT, bucket(), name);
+            check(sharing, () -> null);
+        }
+    }
+
+    /// Asks to put this ACL in place of the one that a version has.
+    public void allowInstead(Acl acl, ObjectName name, ObjectInfo object) {
+        if (acl.sharesMoreThan(Acl.within(object.description().attributes()))) {
+            Action action = name.version() == null ? Action.SHARE_OBJECT : Action.SHARE_OBJECT_VERSION;
+            check(new Claim(action, bucket(), name), () -> object);
+        }
+    }
+
+    public LockRules locks() {
+        return new LockRules(this, store.objects(), authorizer.ceilings().complianceLock());
     }
 
     /// Reads lists for something that `owner` owns, or with null, that the bucket's owner does.

@@ -7,6 +7,7 @@ import java.time.Clock;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.protocol.Ceilings;
 import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Request;
 import strew.store.admin.Users;
@@ -20,10 +21,22 @@ public final class Authenticator {
     private final String secretKey;
     private final Function<String, Users.@Nullable Signer> users;
     private final Clock clock;
+    private final Ceilings ceilings;
 
     /// `users` finds whose an access key is.
     public Authenticator(
             String rootAccessKey, String rootSecretKey, Function<String, Users.@Nullable Signer> users, Clock clock) {
+        this(rootAccessKey, rootSecretKey, users, clock, Ceilings.DEFAULT);
+    }
+
+    /// The same, with an administrator's own ceilings.
+    public Authenticator(
+            String rootAccessKey,
+            String rootSecretKey,
+            Function<String, Users.@Nullable Signer> users,
+            Clock clock,
+            Ceilings ceilings) {
+        this.ceilings = ceilings;
         this.accessKey = rootAccessKey;
         this.secretKey = rootSecretKey;
         this.users = users;
@@ -32,7 +45,12 @@ public final class Authenticator {
 
     /// Gives the caller, or null for a request that has no signature. One with a bad signature is refused.
     public @Nullable Caller authenticate(S3Request request) {
-        return check(Claim.of(request));
+        Claim claim = Claim.of(request);
+        Caller caller = check(claim);
+        if (claim instanceof V2Claim version2) {
+            version2.checkReach(clock.instant(), ceilings.version2Link());
+        }
+        return caller;
     }
 
     /// The same for a browser's form, whose `policy` is signed. What the policy says is for the caller to check.

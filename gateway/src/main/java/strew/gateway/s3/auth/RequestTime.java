@@ -18,7 +18,7 @@ import strew.gateway.s3.protocol.S3Request;
 
 /// When a request says that it was signed, and whether that will still do.
 public final class RequestTime {
-    static final Duration SKEW = Duration.ofMinutes(15);
+    public static final Duration SKEW = Duration.ofMinutes(15);
     public static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT)
             .withZone(ZoneOffset.UTC)
             .withResolverStyle(ResolverStyle.STRICT);

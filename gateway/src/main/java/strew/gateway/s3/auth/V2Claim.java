@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.hash.Hashing;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
@@ -66,6 +67,15 @@ record V2Claim(
         }
         throw Claim.wrongSignature("that Content-Type, Content-MD5, the x-amz- headers and the subresources are the"
                 + " ones that were signed. Some clients can sign the newer subresources only with version 4.");
+    }
+
+    /// A link does not say when it was signed, so the limit is on the time that it has left.
+    void checkReach(Instant now, Duration longest) {
+        long latest = now.plus(longest).plus(RequestTime.SKEW).getEpochSecond();
+        if (time == null && S3Request.number(request.parameter("Expires")) > latest) {
+            throw S3Error.ACCESS_DENIED.because("The link expires more than " + longest.toSeconds()
+                    + " seconds from now. Sign a shorter one, or have an administrator raise max_v2_link.");
+        }
     }
 
     private void checkTime(Instant now) {

@@ -119,6 +119,15 @@ record V4Claim(
                 throw S3Error.ACCESS_DENIED.because("The header " + name + " must be signed.");
             }
         }
+        // The one header that need not be signed must not displace a hash that the query has signed.
+        request.parameters().forEach((name, value) -> {
+            if (Ascii.equalsIgnoreCase(name, Authenticator.CONTENT_SHA256)
+                    && !value.equals(Authenticator.UNSIGNED_PAYLOAD)
+                    && !value.trim().equalsIgnoreCase(request.header(Authenticator.CONTENT_SHA256))) {
+                throw S3Error.ACCESS_DENIED.because("The header " + Authenticator.CONTENT_SHA256
+                        + " differs from the signed parameter of that name.");
+            }
+        });
     }
 
     private String payloadHash() {

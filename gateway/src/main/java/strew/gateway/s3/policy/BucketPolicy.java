@@ -33,6 +33,11 @@ public final class BucketPolicy {
         return verdict;
     }
 
+    /// Whether it could single out the users of a tenant.
+    public boolean names(String tenant) {
+        return statements.stream().anyMatch(statement -> statement.names(tenant));
+    }
+
     /// Whether it allows anything to anyone, with no condition on who or where they are.
     public boolean isPublic() {
         return statements.stream().anyMatch(Statement::isPublic);

@@ -40,6 +40,7 @@ final class Condition {
     private final boolean negated;
     private final boolean forAll;
     private final boolean holdsIfAbsent;
+    private final List<String> texts;
     private final List<Value> values;
 
     Condition(String operator, ConditionKey key, List<String> texts, boolean variables) {
@@ -53,6 +54,7 @@ final class Condition {
         this.negated = !base.equals(parts.group(2));
         this.forAll = parts.group(1) == null ? negated : parts.group(1).equals("ForAllValues:");
         this.holdsIfAbsent = forAll || parts.group(3) != null;
+        this.texts = texts;
         this.values = texts.stream()
                 .map(text -> value(asksIfAbsent ? "Bool" : base, operator, text, variables))
                 .toList();
@@ -76,6 +78,12 @@ final class Condition {
                 && !negated
                 && !holdsIfAbsent
                 && values.stream().allMatch(Value::narrow);
+    }
+
+    boolean names(String tenant) {
+        return (key.kind() == ConditionKey.Kind.PRINCIPAL_ACCOUNT && texts.contains(tenant))
+                || (key.kind() == ConditionKey.Kind.PRINCIPAL_ARN
+                        && texts.stream().anyMatch(arn -> arn.contains(":" + tenant + ":")));
     }
 
     private static Value value(String base, String operator, String text, boolean variables) {

@@ -36,6 +36,11 @@ record Statement(
                 && conditions.stream().allMatch(condition -> condition.holds(question));
     }
 
+    boolean names(String tenant) {
+        return principals.entries().stream().anyMatch(principal -> tenant.equals(principal.tenant()))
+                || conditions.stream().anyMatch(condition -> condition.names(tenant));
+    }
+
     boolean isPublic() {
         return allows
                 && principals.entries().contains(Principal.ANYONE)

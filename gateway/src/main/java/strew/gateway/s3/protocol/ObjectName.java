@@ -30,8 +30,12 @@ public record ObjectName(
         this(bucket, key, null);
     }
 
+    static boolean isBucket(String name) {
+        return BUCKET.matcher(name).matches() && !NOT_BUCKET.matcher(name).matches();
+    }
+
     public static void checkBucket(String name) {
-        if (!BUCKET.matcher(name).matches() || NOT_BUCKET.matcher(name).matches()) {
+        if (!isBucket(name)) {
             throw S3Error.INVALID_BUCKET_NAME.because("A bucket's name has 3 to 63 lower-case letters, digits, hyphens"
                     + " and dots, has a letter or digit at each end and beside each dot, and is not an IP address.");
         }

@@ -14,6 +14,8 @@ import strew.gateway.push.Protocol;
 public final class Router {
     private static final List<String> OBJECT_LISTING_PARAMETERS =
             List.of("list-type", "delimiter", "encoding-type", "marker", "start-after");
+    private static final Set<String> BUCKET_LISTING_PARAMETERS =
+            Set.of("prefix", "max-buckets", "continuation-token", "bucket-region");
 
     private final S3Request request;
     private final Set<String> leftOver;
@@ -35,6 +37,13 @@ public final class Router {
         }
         Promises.check(request, operation, reads);
         return operation;
+    }
+
+    /// Whether a request names no bucket, though it is not one for the list of buckets.
+    public static boolean lacksBucket(S3Request request) {
+        return request.path().equals("/")
+                && !(request.method().equals("GET")
+                        && BUCKET_LISTING_PARAMETERS.containsAll(new Router(request).leftOver));
     }
 
     private Operation operation() {
@@ -62,7 +71,7 @@ public final class Router {
             throw S3Error.NOT_IMPLEMENTED.because(
                     "The host name is under no --domain of this server: set the client to path-style addressing.");
         }
-        allow("prefix", "max-buckets", "continuation-token", "bucket-region");
+        leftOver.removeAll(BUCKET_LISTING_PARAMETERS);
         return new Operation.ListBuckets();
     }
 

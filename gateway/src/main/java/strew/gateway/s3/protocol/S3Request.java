@@ -8,6 +8,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -40,6 +41,7 @@ public final class S3Request {
     private final String rawPath;
     private final String sentPath;
     private final @Nullable String hostedBucket;
+    private final List<Domains.Split> unknownHost;
     private final HttpHeaders sentHeaders;
     private final SortedMap<String, String> parameters = new TreeMap<>();
     private final SortedMap<String, String> headers = new TreeMap<>();
@@ -63,6 +65,7 @@ public final class S3Request {
             headers.computeIfAbsent(Ascii.toLowerCase(name), _ -> String.join(",", sentHeaders.getAll(name)));
         }
         this.hostedBucket = domains.bucketIn(headers.getOrDefault("host", ""));
+        this.unknownHost = domains.splitUnknown(headers.getOrDefault("host", ""));
         if (mark >= 0) {
             Splitter.on('&').omitEmptyStrings().split(local.substring(mark + 1)).forEach(this::addParameter);
         }
@@ -123,6 +126,11 @@ public final class S3Request {
     /// The bucket in the host name, if the request is in the virtual-hosted style.
     public @Nullable String hostedBucket() {
         return hostedBucket;
+    }
+
+    /// The buckets that the host name could hold, if it is under no domain.
+    public List<Domains.Split> unknownHost() {
+        return unknownHost;
     }
 
     /// Where this request's sender finds an object of the bucket that it names.

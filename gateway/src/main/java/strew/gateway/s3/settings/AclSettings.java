@@ -54,6 +54,7 @@ final class AclSettings {
                 if (!Objects.equals(owner, Acl.within(attributes).owner())) {
                     throw S3Error.OPERATION_ABORTED.because("Someone else has just replaced the object.");
                 }
+                call.permit().allowInstead(acl, name, object);
                 acl.addTo(attributes);
                 return object.description().withAttributes(attributes);
             });

@@ -56,6 +56,7 @@ final class LockSettings {
                                 root.one("Rule").only("DefaultRetention").one("DefaultRetention")))
                         : Optional.empty();
             });
+            rule.ifPresent(call.permit().locks()::checkDefault);
             buckets.changeKeeping(bucket, was -> new Keeping(was.versioning(), true, rule.orElse(null)));
         }
 
@@ -106,7 +107,10 @@ final class LockSettings {
                                     root.one(UNTIL).text().strip())));
             LockHeaders.requireLocking(call.bucket());
             LockHeaders.requireFuture(retention);
-            targets.amend(call, name, object -> object.description().withRetention(retention));
+            targets.amend(call, name, object -> {
+                call.permit().locks().checkChange(name, object, retention);
+                return object.description().withRetention(retention);
+            });
         }
     }
 

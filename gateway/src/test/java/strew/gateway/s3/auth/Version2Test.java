@@ -9,6 +9,7 @@ import com.google.common.net.InternetDomainName;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import java.net.URLEncoder;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Base64;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import strew.gateway.s3.Signing;
+import strew.gateway.s3.protocol.Ceilings;
 import strew.gateway.s3.protocol.Domains;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.Operation;
@@ -88,6 +90,23 @@ class Version2Test {
                 S3Error.ACCESS_DENIED,
                 () -> at(Instant.ofEpochSecond(Long.parseLong(EXPIRES)))
                         .authenticate(request("GET", link, "Host", host)));
+    }
+
+    @Test
+    void aLinkMayReachAWeekAheadUnlessAnAdministratorAllowsMore() {
+        S3Request link = request("GET", "/bucket/key?" + presign("GET", "/bucket/key"));
+        Instant end = Instant.ofEpochSecond(Long.parseLong(EXPIRES));
+        assertThat(at(end.minus(Duration.ofDays(7).plusMinutes(1))).authenticate(link))
+                .isNotNull();
+        Instant early = end.minus(Duration.ofDays(8));
+        assertRefused(S3Error.ACCESS_DENIED, () -> at(early).authenticate(link));
+        var lenient = new Authenticator(
+                "key",
+                SECRET,
+                _ -> null,
+                Clock.fixed(early, ZoneOffset.UTC),
+                new Ceilings(Duration.ZERO, Duration.ofDays(8)));
+        assertThat(lenient.authenticate(link)).isNotNull();
     }
 
     @Test
