@@ -40,6 +40,9 @@ public interface StoredObjects {
     @Nullable
     ObjectInfo find(String bucket, String key, @Nullable String version);
 
+    /// Whether a version is there, and was written by a user of this tenant.
+    boolean writtenBy(String bucket, String key, String version, String tenant);
+
     OpenObject open(String bucket, String key, @Nullable String version);
 
     default OpenObject open(String bucket, String key) {

@@ -173,7 +173,8 @@ final class ServeCommand implements Callable<Integer> {
                     store,
                     new Credentials(secrets.get(Secret.ACCESS_KEY), secrets.get(Secret.SECRET_KEY)),
                     new Domains(options.domains()),
-                    configuration.proofs()));
+                    configuration.proofs(),
+                    configuration.ceilings()));
             serving = new Service(
                     new AdvisedStore(store, advice),
                     jobs,

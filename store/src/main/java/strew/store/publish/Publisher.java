@@ -22,6 +22,7 @@ import strew.store.cluster.Turns;
 import strew.store.journal.Ledger;
 import strew.store.journal.Published;
 import strew.store.names.BucketRecord;
+import strew.store.names.ReadDenial;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 import strew.store.upkeep.Plant;
@@ -65,7 +66,7 @@ public final class Publisher {
     }
 
     public List<String> warnings() {
-        return last.warnings();
+        return ImmutableList.copyOf(Iterables.concat(last.warnings(), ReadDenial.warnings(ledger.latest())));
     }
 
     public @Nullable Instant publishedAt(long bucketId) {
@@ -96,6 +97,7 @@ public final class Publisher {
             BucketRecord bucket = BucketRecord.require(transaction, name);
             if (on) {
                 requireKeyed(bucket);
+                ReadDenial.requireNone(transaction, bucket);
             }
             bucket.withPublished(on).store(transaction);
             if (on) {
@@ -241,6 +243,7 @@ public final class Publisher {
     }
 
     private static List<BucketRecord> published(View catalog) {
-        return ImmutableList.copyOf(Iterables.filter(BucketRecord.all(catalog), BucketRecord::published));
+        return ImmutableList.copyOf(Iterables.filter(
+                BucketRecord.all(catalog), bucket -> bucket.published() && !ReadDenial.appliesTo(catalog, bucket)));
     }
 }

@@ -13,6 +13,7 @@ paths:
     post:
       operationId: user.add
       summary: Add a user, and their tenant if it is new
+      description: The name of a user who has been removed is a conflict.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/NewUser"}}}
@@ -146,7 +147,7 @@ schemas:
     properties:
       name: {type: string, minLength: 1, maxLength: 128}
       email: {type: [string, "null"]}
-      tenant: {type: [string, "null"], description: "The user's name, if left out."}
+      tenant: {type: [string, "null"], description: "If left out, a new one of the user's name. It is a conflict if there is or was such a tenant, or a policy names it."}
       attributes: {type: array, items: {type: string}}
       access_key: {type: [string, "null"], description: "Give both keys, or neither for random ones."}
       secret_key: {type: [string, "null"]}
