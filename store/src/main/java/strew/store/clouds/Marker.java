@@ -1,27 +1,68 @@
 package strew.store.clouds;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
+import strew.store.StoreException;
 import strew.store.catalog.Records;
 import strew.store.catalog.StoredRecord;
+import strew.store.keys.KeyFloor;
 import strew.store.keys.Sealer;
 
 /// The blob that says whose a cloud is. Without it a cloud is down, not empty: it may be an unmounted disk.
 ///
+/// It also says which keys are retired. Every reader begins with the markers, so one honest cloud is enough to tell it.
+///
 /// @param generation rises each time the cloud is replaced, so that the old place cannot pass for the new one
-@StoredRecord(version = 1)
 public record Marker(String cloud, int generation) {
     public static final String NAME = "store";
 
     private static final int MAX_BYTES = 4096;
 
+    /// Version 1 has no floor.
+    @StoredRecord(version = 2)
+    record Stored(String cloud, int generation, @Nullable KeyFloor floor) {}
+
+    private record Opened(Marker marker, int keyId, KeyFloor floor) {}
+
+    /// Also raises the sealer's floor to the marker's.
     public static Marker read(Cloud cloud, Sealer sealer) throws IOException {
-        return Records.decode(sealer.open(NAME, cloud.getWhole(NAME, MAX_BYTES)), Marker.class);
+        return open(cloud, sealer).marker();
     }
 
     public void write(Cloud target, Sealer sealer) throws CloudException {
-        target.put(NAME, BlobContent.of(sealer.seal(NAME, Records.encode(this))));
+        target.put(NAME, seal(sealer));
+    }
+
+    /// Writes this marker again if the cloud's copy has an older key or floor than the sealer, once `lease` has run.
+    public void bringUpToDate(Member member, Sealer sealer, Runnable lease) {
+        Opened found = member.await(place -> open(place, sealer));
+        if (!found.marker().equals(this)) {
+            throw new StoreException(
+                    StoreException.Reason.UNAVAILABLE, "Cloud %s has another marker now.".formatted(cloud));
+        }
+        if (found.keyId() < sealer.sealingKey() || !found.floor().reaches(sealer.floor())) {
+            lease.run();
+            BlobContent content = seal(sealer);
+            member.await(place -> member.put(place, NAME, content));
+        }
+    }
+
+    private static Opened open(Cloud cloud, Sealer sealer) throws IOException {
+        byte[] sealed = cloud.getWhole(NAME, MAX_BYTES);
+        Stored stored = Records.decode(sealer.openMarker(NAME, sealed), Stored.class);
+        int keyId = Sealer.keyIdOf(sealed);
+        // A key can retire only those before it.
+        KeyFloor floor = requireNonNullElse(stored.floor(), KeyFloor.NONE).atMost(keyId);
+        sealer.raiseFloor(floor);
+        return new Opened(new Marker(stored.cloud(), stored.generation()), keyId, floor);
+    }
+
+    private BlobContent seal(Sealer sealer) {
+        return BlobContent.of(sealer.seal(NAME, Records.encode(new Stored(cloud, generation, sealer.floor()))));
     }
 }

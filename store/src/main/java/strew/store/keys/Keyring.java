@@ -9,6 +9,7 @@ import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.IntSupplier;
 import javax.crypto.Cipher;
 import strew.cloud.BlobContent;
 import strew.keyservice.EmbeddedKeySource;
@@ -109,6 +110,11 @@ public final class Keyring {
     /// The first key seals until this is called.
     public void sealWith(int keyId) {
         sealer.sealWith(keyId);
+    }
+
+    /// Has each seal ask `storedKey` which key to use, so that the key changes at the very commit that says so.
+    public void sealAsStored(IntSupplier storedKey) {
+        sealer.follow(storedKey);
     }
 
     /// A checksum that no cloud can forge: the GCM tag of the blob, under a key for that blob alone.

@@ -8,7 +8,9 @@ import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntSupplier;
 import javax.crypto.Cipher;
+import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.runtime.Host;
 
@@ -29,6 +31,8 @@ public final class Sealer {
     private final byte[] storeId;
     private volatile List<byte[]> keys;
     private volatile int sealingKey;
+    private volatile @Nullable IntSupplier pendingSwitch;
+    private volatile KeyFloor floor = KeyFloor.NONE;
 
     /// A key's id is its place in the list.
     Sealer(Host host, byte[] storeId, List<byte[]> keys) {
@@ -44,19 +48,40 @@ public final class Sealer {
 
     /// `more` begins with the keys that there are.
     void extend(List<byte[]> more) {
+        pendingSwitch = null;
         keys = more;
     }
 
-    int sealingKey() {
+    public int sealingKey() {
+        IntSupplier stored = pendingSwitch;
+        if (stored != null && sealingKey < keys.size() - 1) {
+            sealWith(stored.getAsInt());
+        }
         return sealingKey;
     }
 
-    void sealWith(int keyId) {
-        sealingKey = Objects.checkIndex(keyId, keys.size());
+    /// The sealing key never falls.
+    synchronized void sealWith(int keyId) {
+        sealingKey = Math.max(sealingKey, Objects.checkIndex(keyId, keys.size()));
+    }
+
+    /// Until the newest key seals, asks `stored` which one does before each seal, and fails if that fails.
+    void follow(IntSupplier stored) {
+        pendingSwitch = stored;
+    }
+
+    public KeyFloor floor() {
+        return floor;
+    }
+
+    /// The floor never falls, and nothing is sealed below it.
+    public synchronized void raiseFloor(KeyFloor least) {
+        sealWith(least.journal());
+        floor = floor.max(least);
     }
 
     public byte[] seal(String name, byte[] plain) {
-        int keyId = sealingKey;
+        int keyId = sealingKey();
         byte[] salt = host.randomBytes(SALT_BYTES);
         byte[] sealed = ByteBuffer.allocate(plain.length + OVERHEAD)
                 .putInt(MAGIC)
@@ -78,7 +103,7 @@ public final class Sealer {
         if (!Arrays.equals(storeIdOf(sealed), storeId)) {
             throw new BrokenSealException("belongs to another store");
         }
-        int keyId = ByteBuffer.wrap(sealed).getInt(STORE_ID_AT + STORE_ID_BYTES);
+        int keyId = keyIdOf(sealed);
         if (keyId < 0 || keyId >= keys.size()) {
             throw new BrokenSealException("is sealed under a newer key, so this recovery key has been replaced");
         }
@@ -88,6 +113,34 @@ public final class Sealer {
         } catch (GeneralSecurityException _) {
             throw new BrokenSealException(BrokenSealException.DAMAGED);
         }
+    }
+
+    /// Opens a segment, a part of a checkpoint or an epoch's marker, unless its key is retired.
+    public byte[] openJournal(String name, byte[] sealed) throws BrokenSealException {
+        return openAbove(floor.journal(), name, sealed);
+    }
+
+    /// Opens a cloud's marker, unless its key is retired.
+    public byte[] openMarker(String name, byte[] sealed) throws BrokenSealException {
+        return openAbove(floor.markers(), name, sealed);
+    }
+
+    private byte[] openAbove(int leastKey, String name, byte[] sealed) throws BrokenSealException {
+        byte[] plain = open(name, sealed);
+        if (keyIdOf(sealed) < leastKey) {
+            throw new BrokenSealException(BrokenSealException.RETIRED);
+        }
+        return plain;
+    }
+
+    /// Whether a blob that opens is under a key that has been replaced, and so may be in other hands.
+    public boolean underReplacedKey(byte[] sealed) {
+        return keyIdOf(sealed) < keys.size() - 1;
+    }
+
+    /// The key of a blob that opens.
+    public static int keyIdOf(byte[] sealed) {
+        return ByteBuffer.wrap(sealed).getInt(STORE_ID_AT + STORE_ID_BYTES);
     }
 
     /// Opens what this store sealed into its own catalog, which no cloud can have altered.

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobInfo;
@@ -25,6 +26,7 @@ import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Row;
 import strew.store.catalog.Table;
+import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.Listings;
@@ -89,7 +91,9 @@ public final class KeyKeeper {
         }
         try {
             Keyring keyring = Keyring.unwrap(host, key, wrapped);
-            keyring.sealWith(KeyRoster.stored(catalog).sealingKey());
+            KeyRoster roster = KeyRoster.stored(catalog);
+            keyring.sealWith(roster.sealingKey());
+            keyring.sealer().raiseFloor(roster.floor());
             cluster.declareKey(key.id());
             return new KeyKeeper(host, cluster, config, keyring, key, wrapped);
         } catch (BrokenSealException e) {
@@ -180,6 +184,8 @@ public final class KeyKeeper {
             ledger.change(transaction -> KeyRoster.stored(transaction)
                     .with(current.key().id(), key.id())
                     .store(transaction));
+            // That change has settled any retirement whose outcome was unknown.
+            keyring.sealWith(KeyRoster.stored(cluster.catalog()).sealingKey());
             for (Member member : members) {
                 blobs(next, member.name())
                         .forEach((name, blob) -> member.await(cloud -> member.put(cloud, name, BlobContent.of(blob))));
@@ -197,8 +203,9 @@ public final class KeyKeeper {
         }
     }
 
-    /// Leaves only the present recovery key working, and from then on seals under a key that the others do not lead to.
-    public void retireEarlierKeys(Ledger ledger, List<Member> members) {
+    /// Leaves only the present recovery key in the roster, and from then on seals under a key that the others do not
+    /// lead to. `alongside` adds to that transaction.
+    public void retireEarlierKeys(Ledger ledger, List<Member> members, Consumer<Transaction> alongside) {
         lock.lock();
         try {
             // Exports are made from the file, so the key that stays must be that one.
@@ -210,22 +217,21 @@ public final class KeyKeeper {
             }
             members.forEach(member -> check(member, ledger::ensureLease));
             Key present = WRAPPED.with(current.key().id());
-            try {
-                ledger.change(transaction -> {
-                    requireNewest(transaction);
-                    // They would go on sealing under the old key.
-                    cluster.expelOthers(transaction, current.key().id());
-                    new KeyRoster(List.of(current.key().id()), keyring.newestKeyId()).store(transaction);
-                    transaction.rows(WRAPPED).stream()
-                            .map(Row::key)
-                            .filter(key -> !key.equals(present))
-                            .forEach(transaction::delete);
-                });
-            } finally {
-                // The change may have applied, and only its shipping failed.
-                keyring.sealWith(KeyRoster.stored(cluster.catalog()).sealingKey());
-            }
-            tend(ledger, members);
+            // The change may apply though it fails, and the shipper does not wait to hear of it.
+            keyring.sealAsStored(() -> KeyRoster.stored(cluster.catalog().urgent()).sealingKey());
+            ledger.change(transaction -> {
+                requireNewest(transaction);
+                // They would go on sealing under the old key.
+                cluster.expelOthers(transaction, current.key().id());
+                KeyRoster.stored(transaction)
+                        .withOnly(current.key().id(), keyring.newestKeyId())
+                        .store(transaction);
+                transaction.rows(WRAPPED).stream()
+                        .map(Row::key)
+                        .filter(key -> !key.equals(present))
+                        .forEach(transaction::delete);
+                alongside.accept(transaction);
+            });
         } finally {
             lock.unlock();
         }

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import strew.keyservice.regression.KeyState;
@@ -13,6 +14,7 @@ import strew.store.content.Content;
 import strew.store.keys.BucketKey;
 import strew.store.keys.Keyring;
 import strew.store.layout.Authority;
+import strew.store.layout.KeyRoster;
 import strew.store.pool.Pools;
 import strew.store.pool.Tenant;
 import strew.store.recipe.Entry;
@@ -20,7 +22,8 @@ import strew.store.runtime.Host;
 
 /// Between content and the records that name it, whose roots are wrapped under their bucket's key.
 public final class Roots {
-    private record KeyId(long bucket, int number) {}
+    /// By the state that it comes from: a transaction that did not apply may have given the version another.
+    private record KeyId(ByteBuffer sealedState, int version) {}
 
     private final Host host;
     private final Pools pools;
@@ -49,22 +52,37 @@ public final class Roots {
     }
 
     BucketKeys firstKeys(long bucketId) {
-        return new BucketKeys(0, seal(bucketId, 0, KeyState.first(host.random())), false, 0);
+        int generation = authority.presentGeneration(); // First, so that the state is sealed under no older key.
+        return new BucketKeys(0, seal(bucketId, 0, KeyState.first(host.random())), false, 0, generation, List.of());
     }
 
-    /// The bucket's present record, with its key wound if that was spent. Only such a record wraps anything.
+    /// The bucket's present record, with a new key if its own was spent. Only such a record wraps anything.
     public BucketRecord forWriting(Transaction transaction, BucketRecord known) {
         BucketRecord bucket = known.reread(transaction);
+        return bucket.keys().spent() ? renewed(transaction, bucket) : bucket;
+    }
+
+    /// As [#forWriting], and the key is sure to be of the present authority's chain. That of a bucket which was made
+    /// just as a key was retired is not, though it is not spent.
+    public BucketRecord forPublishing(Transaction transaction, BucketRecord known) {
+        BucketRecord bucket = forWriting(transaction, known);
+        return bucket.keys().authority() < KeyRoster.stored(transaction).authority()
+                ? renewed(transaction, bucket)
+                : bucket;
+    }
+
+    /// Whoever has an earlier authority can wind its states, so after one of those comes a random state.
+    private BucketRecord renewed(Transaction transaction, BucketRecord bucket) {
         BucketKeys was = bucket.keys();
-        if (!was.spent()) {
-            return bucket;
-        }
-        int version = was.nextVersion();
-        KeyState next = authority.ensure().wind(state(bucket, was.version()));
-        BucketRecord wound =
-                bucket.withKeys(new BucketKeys(version, seal(bucket.id(), version, next), false, was.rewrapBelow()));
-        wound.store(transaction);
-        return wound;
+        int generation = KeyRoster.stored(transaction).authority();
+        boolean sameChain = was.authority() == generation;
+        KeyState next = sameChain
+                ? authority.ensure(generation).wind(state(bucket, was.present(), was.version()))
+                : KeyState.first(host.random());
+        byte[] sealed = seal(bucket.id(), was.version() + 1, next);
+        BucketRecord renewed = bucket.withKeys(sameChain ? was.woundTo(sealed) : was.inNewChain(sealed, generation));
+        renewed.store(transaction);
+        return renewed;
     }
 
     ObjectRecord record(BucketRecord bucket, Content content, Description description) {
@@ -104,26 +122,38 @@ public final class Roots {
                 was.version());
     }
 
-    private BucketKey key(BucketRecord bucket, int version) {
-        KeyId id = new KeyId(bucket.id(), version);
+    private BucketKey key(BucketRecord known, int version) {
+        // A later version is asked for when the bucket's record was read before the object's.
+        BucketRecord bucket = version > known.keys().version() ? latest(known) : known;
+        BucketKeys.ChainEnd chain = bucket.keys().chainOf(version);
+        KeyId id = new KeyId(ByteBuffer.wrap(chain.sealedState()), version);
         BucketKey key = keys.getIfPresent(id);
         if (key == null) {
-            key = new BucketKey(state(bucket, version));
+            key = new BucketKey(state(bucket, chain, version));
             keys.put(id, key);
         }
         return key;
     }
 
-    /// Any version's state. A later one is asked for when the bucket's record was read before the object's.
-    public KeyState state(BucketRecord bucket, int version) {
-        int at = bucket.keys().version();
-        KeyState state = KeyState.decode(keyring.sealer()
-                .openOwn(sealName(bucket.id(), at), bucket.keys().sealedState()));
+    private BucketRecord latest(BucketRecord known) {
+        BucketRecord now = authority.catalog().read(BucketRecord.key(known.name()), BucketRecord.class);
+        return now != null && now.id() == known.id() ? now : known;
+    }
+
+    /// A version's state as kits reach it, by unwinding the present one. For a version of an earlier chain that is
+    /// not the state that wraps its roots, so nothing is published under a state that a retired key leads to.
+    public KeyState publishedState(BucketRecord bucket, int version) {
+        return state(bucket, bucket.keys().present(), version);
+    }
+
+    private KeyState state(BucketRecord bucket, BucketKeys.ChainEnd chain, int version) {
+        int at = chain.version();
+        KeyState state = KeyState.decode(keyring.sealer().openOwn(sealName(bucket.id(), at), chain.sealedState()));
         for (; at > version; at--) {
-            state = authority.require().unwind(state);
+            state = authority.require(chain.authority()).unwind(state);
         }
         for (; at < version; at++) {
-            state = authority.require().wind(state);
+            state = authority.require(chain.authority()).wind(state);
         }
         return state;
     }

@@ -34,7 +34,7 @@ final class Edition {
         long openBytes;
 
         Shelf(int version) {
-            sealer = keys.sealer(plant.names().roots().state(bucket, version).key(Head.KEY_PURPOSE));
+            sealer = keys.sealer(plant.names().roots().publishedState(bucket, version).key(Head.KEY_PURPOSE));
         }
 
         /// Pages end where the keys say, so that a new object changes only its own.
@@ -67,7 +67,7 @@ final class Edition {
 
     Edition(Plant plant, Noticeboard board, View state, BucketRecord bucket) {
         this.plant = plant;
-        this.keys = plant.names().roots().authority().require();
+        this.keys = plant.names().roots().authority().require(bucket.keys().authority());
         this.board = board;
         this.state = state;
         this.bucket = bucket;

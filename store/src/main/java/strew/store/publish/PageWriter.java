@@ -68,7 +68,11 @@ final class PageWriter {
         List<Content> contents = objects.stream()
                 .map(object -> plant.names().roots().content(bucket, object.record()))
                 .toList();
+        // Nothing that was published under an earlier authority is used again, since its keys may be known.
         Hasher roots = Hashing.sha256().newHasher();
+        if (bucket.keys().authority() > 0) {
+            roots.putInt(bucket.keys().authority());
+        }
         Hasher whole = Hashing.sha256().newHasher();
         for (int i = 0; i < objects.size(); i++) {
             roots.putBytes(Records.forHashing(

@@ -30,7 +30,7 @@ public final class SharedStates {
 
     /// Encrypts the present state for those who have access now, unless that is done. Winds a spent key first.
     static void update(Transaction transaction, Roots roots, BucketRecord known) {
-        BucketRecord bucket = roots.forWriting(transaction, known);
+        BucketRecord bucket = roots.forPublishing(transaction, known);
         int version = bucket.keys().version();
         Formula readers = Revocation.readers(transaction, bucket);
         String hash = Hashing.sha256().hashString(readers.toString(), UTF_8).toString();
@@ -38,7 +38,7 @@ public final class SharedStates {
         Shared shared = transaction.read(key, Shared.class);
         if (shared == null || !shared.readers().equals(hash)) {
             byte[] context = Head.stateContext(HexFormat.of().toHexDigits(bucket.id()), version);
-            byte[] ciphertext = roots.authority().ensure().share(roots.state(bucket, version), readers, context);
+            byte[] ciphertext = roots.authority().ensure(bucket.keys().authority()).share(roots.publishedState(bucket, version), readers, context);
             dropBelow(transaction, bucket, version - KEPT);
             transaction.put(key, new Shared(hash, ciphertext));
         }
