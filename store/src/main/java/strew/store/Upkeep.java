@@ -82,6 +82,9 @@ public interface Upkeep {
     /// What is left to do of publishing, which goes on unasked.
     record PublishReport(List<String> warnings) {}
 
+    /// The users whose kits a retirement revoked and who have none now, and what is left to do of publishing.
+    record RetireReport(List<String> kitsToIssue, List<String> warnings) {}
+
     /// Checks the clouds against the catalog, and tells `lost` of each object that is beyond repair.
     ScrubReport scrub(ScrubOptions options, Consumer<LostObject> lost, Progress progress);
 
@@ -110,6 +113,7 @@ public interface Upkeep {
     /// is so far only on this machine.
     void replaceRecoveryKey();
 
-    /// Leaves only the key in the configured file able to recover the store, or to open what is sealed from now on.
-    void retireEarlierKeys();
+    /// Leaves only the key in the configured file able to recover the store, to open what is sealed from now on, or
+    /// to seal anything that is believed. It revokes every kit. After a crash it goes on unasked.
+    RetireReport retireEarlierKeys();
 }

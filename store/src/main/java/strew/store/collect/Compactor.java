@@ -21,6 +21,7 @@ import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.pack.ChunkIndex;
 import strew.store.pack.Copy;
+import strew.store.pack.CrossCheck;
 import strew.store.pack.Dispersed;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
@@ -88,6 +89,7 @@ final class Compactor {
         List<PackTable.Entry> table;
         try {
             byte[] @Nullable [] good = plant.packReader().verifiedBlobs(pool, pack);
+            CrossCheck.require(plant.keyring(), pool, pack, good);
             Arrays.setAll(blobs, cloud -> plant.packReader().rebuild(pool, pack, good, cloud));
             table = PackTable.decode(plant.keyring().sealer(), pool, pack.id(), new Shares(blobs, 0, pack.length()));
         } catch (StoreException | BadSharesException e) {

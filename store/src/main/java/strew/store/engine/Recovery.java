@@ -173,6 +173,7 @@ public final class Recovery {
 
     private Replayed replay(
             KeySearch.Found keys, Members members, JournalClouds journal, Catalog catalog, boolean lenient) {
+        journal.allowFor(config.pools());
         Replay replay = new Replay(
                 host, journal, catalog, readOnly ? null : config.tuning().lease(), progress);
         replay.run(lenient);

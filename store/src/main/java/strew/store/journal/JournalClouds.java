@@ -4,14 +4,18 @@ import com.github.luben.zstd.Zstd;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
 import strew.store.catalog.Records;
 import strew.store.clouds.Fanout;
+import strew.store.clouds.LoneCopies;
 import strew.store.clouds.Member;
 import strew.store.clouds.Members;
+import strew.store.config.PoolConfig;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Sealer;
 import strew.store.runtime.Host;
@@ -25,6 +29,7 @@ public final class JournalClouds {
     private final Sealer sealer;
     private final Duration linger;
     private volatile Quorum quorum;
+    private volatile int faults = Integer.MAX_VALUE;
     private volatile Runnable onGap = () -> {};
 
     public JournalClouds(Host host, Members members, Sealer sealer, Quorum quorum, Duration linger) {
@@ -74,13 +79,34 @@ public final class JournalClouds {
     }
 
     <T> T open(String name, byte[] sealed, Class<T> type) throws BrokenSealException {
-        return Records.decode(Zstd.decompress(sealer.open(name, sealed)), type);
+        return Records.decode(Zstd.decompress(sealer.openJournal(name, sealed)), type);
+    }
+
+    /// Says how many clouds may fail, which is what [#isSuspect] needs to know.
+    public void allowFor(List<PoolConfig> pools) {
+        faults = pools.stream()
+                .mapToInt(pool -> pool.clouds().size() - pool.k())
+                .max()
+                .orElse(faults);
+    }
+
+    /// Whether a blob that opens may be forged with a replaced key, and is on too few clouds to have been acknowledged.
+    boolean isSuspect(String name, byte[] sealed, Member holder, Map<Member, Map<String, Long>> listings) {
+        Predicate<Set<String>> conclusive = lacking -> quorum.groups().stream()
+                .filter(group -> group.needed() > 0)
+                .allMatch(group -> group.among(lacking) - (group.clouds().size() - group.needed()) > faults);
+        return sealer.underReplacedKey(sealed) && LoneCopies.isLone(name, sealed, holder, listings, conclusive);
+    }
+
+    /// The same blob under the present key, or null if it is under that already.
+    byte @Nullable [] resealed(String name, byte[] sealed) {
+        return Sealer.keyIdOf(sealed) == sealer.sealingKey() ? null : sealer.seal(name, sealer.openOwn(name, sealed));
     }
 
     /// Reads one cloud's copy, and checks its seal.
     byte[] fetch(Cloud cloud, String name) throws IOException {
         byte[] sealed = cloud.getWhole(name, MAX_BLOB_BYTES);
-        sealer.open(name, sealed);
+        sealer.openJournal(name, sealed);
         return sealed;
     }
 

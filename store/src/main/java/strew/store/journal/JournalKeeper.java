@@ -119,6 +119,7 @@ final class JournalKeeper implements AutoCloseable {
     void checkpoint() {
         working.lock();
         try {
+            requireNonNull(shipper.lease()).reseal();
             writeCheckpoint();
         } finally {
             working.unlock();

@@ -48,7 +48,7 @@ final class Lease {
     private final JournalClouds clouds;
     private final Epoch epoch;
     private final Duration length;
-    private final byte[] marker;
+    private volatile byte[] marker;
     private volatile @Nullable Term lookBegan;
     private volatile boolean superseded;
     private Set<String> fenced = Set.of();
@@ -96,6 +96,15 @@ final class Lease {
     /// The clouds that had the marker before the wait for earlier leases.
     Set<String> fenced() {
         return fenced;
+    }
+
+    /// Writes the marker again if its key has been retired, since the next writer must be able to read it.
+    void reseal() {
+        byte[] resealed = clouds.resealed(name(epoch), marker);
+        if (resealed != null) {
+            clouds.write(name(epoch), resealed);
+            marker = resealed;
+        }
     }
 
     boolean superseded() {

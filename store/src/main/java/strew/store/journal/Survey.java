@@ -163,7 +163,10 @@ final class Survey {
         for (Member member : holders(name)) {
             try {
                 byte[] sealed = member.await(cloud -> cloud.getWhole(name, JournalClouds.MAX_BLOB_BYTES));
-                return new Opened<>(clouds.open(name, sealed, type), sealed);
+                T content = clouds.open(name, sealed, type);
+                if (!clouds.isSuspect(name, sealed, member, lengths)) {
+                    return new Opened<>(content, sealed);
+                }
             } catch (BrokenSealException e) {
                 // Another cloud's copy may be whole. Only a quorum is believed when it says that a newer strew wrote
                 // this.

@@ -18,7 +18,7 @@ import strew.store.pool.Pool;
 /// @param pool where new content goes
 /// @param moving whether some of its content may still be in another pool
 /// @param watch how many milliseconds it may go without a write, or 0
-@StoredRecord(version = 1)
+@StoredRecord(version = 2)
 public record BucketRecord(
         long id,
         String name,

@@ -62,6 +62,7 @@ public final class Jobs implements Upkeep, AutoCloseable {
     private final Turns rekeyTurns;
     private final Publisher publisher;
     private final Rekey rekey;
+    private final KeyRetirement retirement;
 
     public Jobs(Plant plant, StoreConfig config, JournalClouds journal, Publisher publisher) {
         this.packTurns = new Turns(plant.host(), plant.cluster(), Cluster.Role.PACKS);
@@ -69,6 +70,7 @@ public final class Jobs implements Upkeep, AutoCloseable {
         this.rekeyTurns = new Turns(plant.host(), plant.cluster(), Cluster.Role.REKEYING);
         this.publisher = publisher;
         this.rekey = new Rekey(plant, publisher);
+        this.retirement = new KeyRetirement(plant, publisher);
 
         this.plant = plant;
         this.config = config;
@@ -93,6 +95,8 @@ public final class Jobs implements Upkeep, AutoCloseable {
             unasked("schedule", scheduler::step);
             unasked("bucket move", this::resumeMoves);
             unasked("rekey", this::resumeRekeys);
+            unasked(KeyRetirement.NAME, retirement::step);
+            retirement.start();
             unasked(PUBLISHER, publisher::step);
             unasked(LIFECYCLE, new Lifecycle(plant)::step);
         }
@@ -133,6 +137,7 @@ public final class Jobs implements Upkeep, AutoCloseable {
                     .formatted(journal.quorum().describe()));
         }
         plant.keys().advice().ifPresent(warnings::add);
+        warnings.addAll(retirement.warnings());
         if (Indexer.incomplete(plant.ledger().latest())) {
             warnings.add("Some packs' tables could not be read since the recovery: their objects are unavailable.");
         }
@@ -201,8 +206,8 @@ public final class Jobs implements Upkeep, AutoCloseable {
     }
 
     @Override
-    public void retireEarlierKeys() {
-        plant.keys().retireEarlierKeys(plant.ledger(), everyCloud("Retiring recovery keys needs every cloud"));
+    public Upkeep.RetireReport retireEarlierKeys() {
+        return retirement.run(everyCloud("Retiring recovery keys needs every cloud"));
     }
 
     /// A cloud that is left out would lack the new keyring, or keep one that an old key opens.

@@ -161,6 +161,7 @@ final class Provider {
             public String put(String blob, BlobContent content) throws CloudException {
                 ByteBuffer bytes = ByteBuffer.wrap(Bytes.concat(content.pieces().toArray(byte[][]::new)));
                 if (!blob.equals(Marker.NAME)
+                        && !KeyChanges.isResealedEpoch(blob, firstContents.get(blob), bytes)
                         && !firstContents.computeIfAbsent(blob, _ -> bytes).equals(bytes)) {
                     world.fail(new AssertionError(blob + " is given a second content"));
                 }

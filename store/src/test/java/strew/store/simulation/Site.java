@@ -45,7 +45,7 @@ final class Site {
 
     private final World world;
     private final Host narrator;
-    private final Path keyFile;
+    final Path keyFile;
     private final Path state;
     private final List<PoolConfig> pools;
     private final Tuning tuning;

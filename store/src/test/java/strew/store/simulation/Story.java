@@ -43,12 +43,14 @@ final class Story {
     private boolean storm;
     private boolean takingOver;
     private boolean requestsRunning;
+    private final KeyChanges keyChanges;
 
     Story(World world, World.Machine narrator, Site site, Map<String, Long> events) {
         this.world = world;
         this.narrator = narrator;
         this.site = site;
         this.events = events;
+        this.keyChanges = new KeyChanges(world, narrator, site, event -> count(event, 1));
         Model model = site.model;
         List<Model.Name> names = IntStream.range(0, 6)
                 .mapToObj(i -> new Model.Name(BUCKETS.get(i % 2), "key" + i))
@@ -128,6 +130,7 @@ final class Story {
             }));
         }
         List<CompletableFuture<?>> others = List.of(fork(this::keepUp), fork(this::bringDisasters));
+        requests.add(fork(keyChanges::play));
         requests.forEach(each -> narrator.await(each, Duration.ofDays(9)));
         requestsRunning = false;
         others.forEach(each -> narrator.await(each, Duration.ofDays(9)));
@@ -274,6 +277,7 @@ final class Story {
             site.restart();
         }
         heal();
+        keyChanges.settle(this::regroup);
         for (Site.Gateway gateway : site.gateways) {
             readEverything(gateway);
             assertThat(memoryAtRest(gateway)).as("memory held at rest").isZero();
