@@ -19,14 +19,19 @@ public final class CrossCheck {
         if (pack.keyId() >= keyring.currentKeyId()) {
             return;
         }
-        Shares first = firstK(pool, pack, verified);
+        byte[] @Nullable [] first = new byte[pool.n()][];
+        for (int cloud = 0, taken = 0; taken < pool.k(); cloud++) {
+            first[cloud] = verified[cloud];
+            taken += verified[cloud] == null ? 0 : 1;
+        }
         for (int cloud = 0; cloud < pool.n(); cloud++) {
-            byte[] blob = verified[cloud] != null || !pack.heldBy(cloud)
-                    ? verified[cloud]
-                    : fetch(pool.members().get(cloud), pack);
+            if (first[cloud] != null || !pack.heldBy(cloud)) {
+                continue;
+            }
+            byte[] blob = verified[cloud] != null ? verified[cloud] : fetch(pool.members().get(cloud), pack);
             if (blob != null
                     && pack.matches(keyring, cloud, blob)
-                    && !Arrays.equals(blob, pool.scheme().repair(first, cloud))) {
+                    && !Arrays.equals(blob, pool.scheme().repair(new Shares(first, 0, pack.length()), cloud))) {
                 throw new StoreException(
                         StoreException.Reason.DAMAGED,
                         ("The blobs of %s disagree, so one was forged with a retired key, and the pack is left as it is."
@@ -34,15 +39,6 @@ public final class CrossCheck {
                                 .formatted(pack.id().name()));
             }
         }
-    }
-
-    private static Shares firstK(Pool pool, Pack pack, byte[] @Nullable [] verified) {
-        byte[] @Nullable [] some = new byte[pool.n()][];
-        for (int cloud = 0, taken = 0; taken < pool.k(); cloud++) {
-            some[cloud] = verified[cloud];
-            taken += verified[cloud] == null ? 0 : 1;
-        }
-        return new Shares(some, 0, pack.length());
     }
 
     private static byte @Nullable [] fetch(Member member, Pack pack) {

@@ -1,0 +1,251 @@
+package strew.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static strew.cloud.CloudException.Kind.REFUSED;
+import static strew.store.HookedCloud.failIf;
+import static strew.store.TestStore.assertFails;
+import static strew.store.TestStore.random;
+
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import strew.cloud.BlobContent;
+import strew.cloud.directory.DirectoryCloud;
+import strew.store.StoreException.Reason;
+import strew.store.catalog.Records;
+import strew.store.catalog.StoredRecord;
+import strew.store.clouds.Marker;
+import strew.store.journal.Forger;
+import strew.store.keys.KeyFloor;
+import strew.store.keys.Keyring;
+import strew.store.keys.RecoveryKey;
+import strew.store.runtime.SystemHost;
+
+/// What is sealed under a retired key, and put on a cloud, changes nothing.
+class StolenKeyTest extends StoreTest {
+    private static final byte[] DATA = random(1, 100_000);
+
+    @StoredRecord(version = 2)
+    private record ClaimingMarker(String cloud, int generation, KeyFloor floor) {}
+
+    private void retire() {
+        test.put("k", DATA);
+        test.store.upkeep().replaceRecoveryKey();
+        test.store.upkeep().retireEarlierKeys();
+    }
+
+    private Forger forger(String cloud) {
+        return TestStore.io(() -> new Forger(
+                new SystemHost(),
+                new DirectoryCloud(test.cloud(cloud)),
+                RecoveryKey.read(test.root.resolve("recovery.key"))));
+    }
+
+    private void assertUnharmed() {
+        assertThat(test.store.admin().tokens().list("", 10)).isEmpty();
+        assertThat(test.get("k")).isEqualTo(DATA);
+    }
+
+    private void assertRecoversUnharmed() {
+        Path key = test.loseGateway();
+        test.recover(key, true);
+        test.start();
+        assertUnharmed();
+        test.recover(test.loseGateway(), false);
+        test.start().put("later", DATA);
+        assertUnharmed();
+    }
+
+    /// At 2 of 4, where a lone copy may be the last good one, so that only its key can give it away.
+    @ParameterizedTest
+    @EnumSource
+    void aForgeryReachesNeitherARunningGatewayNorAStartNorARecovery(Forger.Kind kind) throws IOException {
+        another(2, 4).start().withBucket();
+        retire();
+        assertThat(forger("a").plant(kind)).isNotEmpty();
+        if (kind != Forger.Kind.NEXT_SEGMENT) { // A write would take that name.
+            new SystemHost().sleep(test.tuning.lease());
+            test.put("while running", DATA);
+        }
+        test.start().put("after a start", DATA);
+        assertUnharmed();
+
+        test.close();
+        if (kind == Forger.Kind.NEXT_SEGMENT) {
+            forger("a").plant(kind);
+        }
+        assertRecoversUnharmed();
+    }
+
+    @Test
+    void aCloudThatGoesBackToItsOldMarkerIsNotBelieved() throws IOException {
+        byte[] marker = Files.readAllBytes(test.cloud("a").resolve(Marker.NAME));
+        retire();
+        test.close();
+        Files.write(test.cloud("a").resolve(Marker.NAME), marker);
+        forger("a").plant(Forger.Kind.LATER_CHECKPOINT);
+
+        assertThat(test.recover(test.loseGateway(), false).warnings())
+                .anyMatch(warning -> warning.contains("Cloud a is down. Its marker is sealed under a retired key"));
+        test.start();
+        assertUnharmed();
+        test.store.upkeep().replaceCloud(TestStore.cloudAt("a", test.cloud("a")), Progress.NONE);
+        assertThat(test.store.status().clouds()).allMatch(StoreStatus.CloudStatus::up);
+    }
+
+    @Test
+    void anOldKeyCannotClaimThatItIsRetired() throws IOException {
+        test.put("k", DATA);
+        test.store.upkeep().replaceRecoveryKey();
+        byte[] claim = Records.encode(new ClaimingMarker("a", 0, new KeyFloor(1, 1)));
+        Files.write(test.cloud("a").resolve(Marker.NAME), forger("a").sealer().seal(Marker.NAME, claim));
+        assertRecoversUnharmed();
+    }
+
+    /// With no checkpoint, the store is as a retirement in format 1 leaves it: the journal rests on the old key.
+    @ParameterizedTest
+    @EnumSource(names = {"NEXT_SEGMENT", "SEGMENT_OF_A_LATER_EPOCH", "LATER_CHECKPOINT"})
+    void beforeTheJournalHasMovedOneCloudIsOutvoted(Forger.Kind kind) throws IOException {
+        failToRetire(call -> call.startsWith("put checkpoints/"));
+        test.close();
+        forger("a").plant(kind);
+        test.start();
+        assertUnharmed();
+        assertRecoversUnharmed();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"put epochs/", "put checkpoints/", "put store", "delete keys/"})
+    void aRetirementThatFailsLosesNothingAndFinishesByItself(String step) {
+        AtomicBoolean failing = failToRetire(call -> call.startsWith(step));
+        test.put("meanwhile", DATA);
+        assertThat(keyOf(test.files("a", "journal").getLast())).isOne();
+        TestStore beside = new TestStore(root, 3, 4);
+        beside.state = "beside";
+        assertThat(beside.recover(root.resolve("recovery.key"), true).objects()).isEqualTo(2);
+
+        failing.set(false);
+        test.start();
+        TestStore.eventually(() -> test.store.status().warnings().isEmpty()
+                && test.cloudNames.stream()
+                        .allMatch(cloud -> test.files(cloud, "keys").size() == 1));
+        for (String cloud : test.cloudNames) {
+            assertThat(keyOf(test.cloud(cloud).resolve(Marker.NAME))).isOne();
+        }
+        assertRecoversUnharmed();
+    }
+
+    /// Gives the switch for the failure, which is left on.
+    private AtomicBoolean failToRetire(Predicate<String> calls) {
+        AtomicBoolean failing = new AtomicBoolean();
+        test.eachCloud = HookedCloud.with((_, call) -> failIf(failing.get() && calls.test(call), REFUSED));
+        test.start().put("k", DATA);
+        test.store.upkeep().replaceRecoveryKey();
+        failing.set(true);
+        assertFails(Reason.UNAVAILABLE, "injected", test.store.upkeep()::retireEarlierKeys);
+        return failing;
+    }
+
+    @Test
+    void theOldKeySealsNothingFromTheRetirementOn() {
+        test.eachCloud = HookedCloud.with((_, call) -> failIf(call.startsWith("put checkpoints/"), REFUSED));
+        test.start().store.upkeep().replaceRecoveryKey();
+        List<Path> before = test.files("a", "journal");
+        assertFails(Reason.UNAVAILABLE, "injected", test.store.upkeep()::retireEarlierKeys);
+        assertThat(test.files("a", "journal"))
+                .filteredOn(segment -> !before.contains(segment))
+                .isNotEmpty()
+                .allMatch(segment -> keyOf(segment) == 1);
+    }
+
+    /// Or the next writer would not know how long to wait for this one's lease.
+    @Test
+    void noBlobOfTheJournalIsLeftUnderTheOldKey() {
+        retire();
+        assertThat(Stream.of("epochs", "checkpoints", "journal").flatMap(folder -> test.files("a", folder).stream()))
+                .isNotEmpty()
+                .allMatch(blob -> keyOf(blob) == 1);
+    }
+
+    @Test
+    void aCloudThatWasAwayIsNotShutOut() {
+        AtomicBoolean failing = failToRetire(call -> call.startsWith("put checkpoints/"));
+        test.close();
+        test.toggle("d");
+        failing.set(false);
+        test.start();
+        TestStore.eventually(() -> keyOf(test.cloud("c").resolve(Marker.NAME)) == 1);
+        assertThat(test.store.status().warnings()).anyMatch(warning -> warning.contains("being retired"));
+
+        test.toggle("d");
+        TestStore.eventually(() -> test.store.status().warnings().isEmpty());
+        assertThat(test.store.status().clouds()).allMatch(StoreStatus.CloudStatus::up);
+        assertThat(keyOf(test.cloud("d").resolve(Marker.NAME))).isOne();
+    }
+
+    @Test
+    void collectionDoesNotCopyABlobThatWasAlteredUnderItsOldMac() throws IOException {
+        test.put("k", DATA);
+        test.put("other", random(2, 100_000));
+        test.store.upkeep().replaceRecoveryKey();
+        test.store.upkeep().retireEarlierKeys();
+        RecoveryKey key = RecoveryKey.read(root.resolve("recovery.key"));
+        Keyring keyring = Keyring.unwrap(
+                new SystemHost(), key, Files.readAllBytes(test.cloud("a").resolve(key.keyringName())));
+        for (Path blob : test.files("a", "packs")) {
+            if (Files.size(blob) > 20_000) {
+                String name = test.cloud("a").relativize(blob).toString();
+                Files.write(blob, withTheSameMac(keyring, name, Files.readAllBytes(blob)));
+            }
+        }
+
+        var report = test.store.upkeep().collect(new Upkeep.CollectOptions(Duration.ZERO, false), Progress.NONE);
+
+        assertThat(report.problems()).anyMatch(problem -> problem.contains("forged with a retired key"));
+        assertThat(test.get("k")).isEqualTo(DATA);
+    }
+
+    /// The MAC is linear, so among 129 flipped bits there are some whose changes to it cancel out.
+    private static byte[] withTheSameMac(Keyring keyring, String name, byte[] blob) {
+        record Flips(BigInteger change, BigInteger bits) {}
+        BigInteger mac = new BigInteger(1, keyring.mac(0, name, 0, BlobContent.of(blob)));
+        Map<Integer, Flips> basis = new HashMap<>();
+        for (int bit = 0; ; bit++) {
+            BigInteger bits = BigInteger.ONE.shiftLeft(bit);
+            BigInteger change = mac.xor(new BigInteger(1, keyring.mac(0, name, 0, BlobContent.of(flip(blob, bits)))));
+            for (Flips known; (known = basis.get(change.bitLength())) != null; ) {
+                change = change.xor(known.change());
+                bits = bits.xor(known.bits());
+            }
+            if (change.signum() == 0) {
+                return flip(blob, bits);
+            }
+            basis.put(change.bitLength(), new Flips(change, bits));
+        }
+    }
+
+    private static byte[] flip(byte[] blob, BigInteger bits) {
+        byte[] flipped = blob.clone();
+        for (int bit = 0; bit < bits.bitLength(); bit++) {
+            flipped[bit / 8] ^= (byte) (bits.testBit(bit) ? 1 << bit % 8 : 0);
+        }
+        return flipped;
+    }
+
+    private static int keyOf(Path sealed) {
+        return ByteBuffer.wrap(TestStore.io(() -> Files.readAllBytes(sealed))).getInt(21);
+    }
+}

@@ -1,0 +1,162 @@
+package strew.store.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import strew.cloud.Cloud;
+import strew.store.StoreException;
+import strew.store.engine.Engine;
+import strew.store.journal.Forger;
+import strew.store.keys.RecoveryKey;
+import strew.store.keys.Sealer;
+
+/// Replaces and retires the recovery key amid a round's faults, and afterwards forges blobs with the retired one.
+final class KeyChanges {
+    private static final int TRIES = 3;
+    /// Longer than the longest rest between two tries at finishing a retirement.
+    private static final int PATIENCE_SECONDS = 700;
+    /// The simulated clouds let no name have a second content, and the store will use the next segment's.
+    private static final List<Forger.Kind> FORGERIES =
+            List.of(Forger.Kind.SEGMENT_OF_A_LATER_EPOCH, Forger.Kind.LATER_CHECKPOINT, Forger.Kind.EPOCH_MARKER);
+
+    private final World world;
+    private final World.Machine narrator;
+    private final Site site;
+    private final Consumer<String> count;
+    private boolean begun;
+
+    KeyChanges(World world, World.Machine narrator, Site site, Consumer<String> count) {
+        this.world = world;
+        this.narrator = narrator;
+        this.site = site;
+        this.count = count;
+        RecoveryKey.create(narrator).write(site.keyFile); // In place of whatever the last seed left.
+    }
+
+    /// An epoch's marker is written again under the new key, with the same meaning.
+    static boolean isResealedEpoch(String blob, ByteBuffer first, ByteBuffer bytes) {
+        return blob.startsWith("epochs/")
+                && first != null
+                && Sealer.keyIdOf(bytes.array()) > Sealer.keyIdOf(first.array());
+    }
+
+    void play() {
+        if (!world.chance(0.2)) {
+            return;
+        }
+        narrator.sleep(world.upTo(2000));
+        Site.Gateway maker = attempt(store -> store.upkeep().replaceRecoveryKey());
+        if (maker == null) {
+            return;
+        }
+        begun = true;
+        count.accept("keys replaced");
+        // The others must start again to run with the new key.
+        site.gateways.stream()
+                .filter(gateway -> !gateway.equals(maker))
+                .forEach(gateway -> gateway.machine().kill());
+        attempt(store -> {
+            if (world.chance(0.4)) {
+                List<Site.Gateway> victims = site.gateways;
+                world.after(world.upTo(1200), () -> world.pick(victims).machine().kill());
+            }
+            world.note("retiring keys");
+            store.upkeep().retireEarlierKeys();
+        });
+    }
+
+    /// Gives the gateway on which it succeeded, or null.
+    private Site.Gateway attempt(Consumer<Engine> job) {
+        for (int tries = 0; tries < TRIES; tries++) {
+            Site.Gateway gateway = world.pick(site.gateways);
+            try {
+                return ask(gateway, store -> {
+                    job.accept(store);
+                    return gateway;
+                });
+            } catch (StoreException e) {
+                world.note("a change of keys failed: " + e.getMessage());
+                narrator.sleep(world.upTo(4000));
+            }
+        }
+        return null;
+    }
+
+    /// In calm, with every cloud healed. `regroup` starts the gateways that have been expelled.
+    void settle(Runnable regroup) {
+        if (!begun) {
+            return;
+        }
+        begun = false;
+        for (int seconds = 0; warnings().contains("being retired"); seconds += 10) {
+            assertThat(seconds).as("the seconds that a retirement has gone on").isLessThan(PATIENCE_SECONDS);
+            count.accept("waits for a retirement to finish");
+            narrator.sleep(Duration.ofSeconds(10));
+        }
+        if (warnings().contains("recovery key")) { // It never took effect.
+            restartAll();
+            if (warnings().contains("has been replaced")) { // A recovery has put the earlier key back in the file.
+                return;
+            }
+            ask(world.pick(site.gateways), store -> store.upkeep().retireEarlierKeys());
+            regroup.run();
+        }
+        count.accept("keys retired");
+        resistForgery();
+        regroup.run();
+    }
+
+    private void resistForgery() {
+        Cloud cloud = world.pick(site.providers).seenFrom(narrator);
+        Forger.Kind kind = world.pick(FORGERIES);
+        try {
+            List<String> planted = new Forger(narrator, cloud, RecoveryKey.read(site.keyFile)).plant(kind);
+            count.accept("forgeries");
+            switch (world.random.nextInt(4)) {
+                case 0 -> restartAll();
+                case 1 -> {
+                    site.killAll();
+                    site.recover();
+                }
+                case 2 -> {
+                    Site.Gateway reader = site.open(site.recoverOnce(true));
+                    assertNoToken(reader, kind);
+                    reader.machine().kill();
+                }
+                default -> narrator.sleep(Duration.ofSeconds(5)); // Until the lease must be renewed.
+            }
+            String bucket = "unforged" + world.random.nextInt(1 << 30);
+            ask(world.pick(site.gateways), store -> store.buckets().create(bucket, "", ""));
+            site.gateways.forEach(gateway -> assertNoToken(gateway, kind));
+            // Or that cloud would be one traitor more than the next round may have.
+            for (String name : planted) {
+                cloud.delete(name);
+            }
+        } catch (IOException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private void assertNoToken(Site.Gateway gateway, Forger.Kind kind) {
+        List<?> tokens = ask(gateway, store -> store.admin().tokens().list("", 1));
+        assertThat(tokens).as("tokens after a forged %s", kind).isEmpty();
+    }
+
+    private void restartAll() {
+        site.killAll();
+        site.restart();
+    }
+
+    private String warnings() {
+        return String.join(" ", ask(site.gateways.getFirst(), Engine::status).warnings());
+    }
+
+    private <T> T ask(Site.Gateway gateway, Function<Engine, T> call) {
+        return site.on(gateway.machine(), () -> call.apply(gateway.store()));
+    }
+}
