@@ -85,7 +85,8 @@ class RetiredAuthorityTest extends StoreTest {
         KeyState state;
         try (Catalog catalog = new RocksCatalog(root.resolve("state/catalog"))) {
             byte[] sealed = catalog.get(Table.SETTING.key().with("authority"));
-            authority = new AuthorityKeys(new SystemHost(), stolen, stolen.sealer().open("authority", sealed));
+            authority =
+                    new AuthorityKeys(new SystemHost(), stolen, stolen.sealer().open("authority", sealed));
             BucketRecord bucket = BucketRecord.require(catalog, BUCKET);
             String name = "bucket/" + HexFormat.of().toHexDigits(bucket.id()) + "/1";
             state = KeyState.decode(stolen.sealer().open(name, bucket.keys().sealedState()));

@@ -28,7 +28,8 @@ public final class LoneCopies {
             return false;
         }
         return listings.entrySet().stream()
-                .filter(listing -> listing.getKey() != holder && listing.getValue().containsKey(name))
+                .filter(listing ->
+                        listing.getKey() != holder && listing.getValue().containsKey(name))
                 .noneMatch(listing -> mayHold(listing.getKey(), name, sealed));
     }
 

@@ -218,7 +218,8 @@ public final class KeyKeeper {
             members.forEach(member -> check(member, ledger::ensureLease));
             Key present = WRAPPED.with(current.key().id());
             // The change may apply though it fails, and the shipper does not wait to hear of it.
-            keyring.sealAsStored(() -> KeyRoster.stored(cluster.catalog().urgent()).sealingKey());
+            keyring.sealAsStored(
+                    () -> KeyRoster.stored(cluster.catalog().urgent()).sealingKey());
             ledger.change(transaction -> {
                 requireNewest(transaction);
                 // They would go on sealing under the old key.

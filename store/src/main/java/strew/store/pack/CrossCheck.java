@@ -28,7 +28,9 @@ public final class CrossCheck {
             if (first[cloud] != null || !pack.heldBy(cloud)) {
                 continue;
             }
-            byte[] blob = verified[cloud] != null ? verified[cloud] : fetch(pool.members().get(cloud), pack);
+            byte[] blob = verified[cloud] != null
+                    ? verified[cloud]
+                    : fetch(pool.members().get(cloud), pack);
             if (blob != null
                     && pack.matches(keyring, cloud, blob)
                     && !Arrays.equals(blob, pool.scheme().repair(new Shares(first, 0, pack.length()), cloud))) {

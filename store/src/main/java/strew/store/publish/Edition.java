@@ -34,7 +34,8 @@ final class Edition {
         long openBytes;
 
         Shelf(int version) {
-            sealer = keys.sealer(plant.names().roots().publishedState(bucket, version).key(Head.KEY_PURPOSE));
+            sealer = keys.sealer(
+                    plant.names().roots().publishedState(bucket, version).key(Head.KEY_PURPOSE));
         }
 
         /// Pages end where the keys say, so that a new object changes only its own.

@@ -38,7 +38,9 @@ public final class SharedStates {
         Shared shared = transaction.read(key, Shared.class);
         if (shared == null || !shared.readers().equals(hash)) {
             byte[] context = Head.stateContext(HexFormat.of().toHexDigits(bucket.id()), version);
-            byte[] ciphertext = roots.authority().ensure(bucket.keys().authority()).share(roots.publishedState(bucket, version), readers, context);
+            byte[] ciphertext = roots.authority()
+                    .ensure(bucket.keys().authority())
+                    .share(roots.publishedState(bucket, version), readers, context);
             dropBelow(transaction, bucket, version - KEPT);
             transaction.put(key, new Shared(hash, ciphertext));
         }

@@ -212,7 +212,8 @@ final class KeyRetirement {
     }
 
     private void record(KeyFloor floor) {
-        ledger.change(transaction -> KeyRoster.stored(transaction).raisedTo(floor).store(transaction));
+        ledger.change(
+                transaction -> KeyRoster.stored(transaction).raisedTo(floor).store(transaction));
         sealer.raiseFloor(floor);
     }
 

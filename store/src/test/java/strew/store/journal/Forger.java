@@ -86,22 +86,21 @@ public final class Forger {
         Position later = new Position(new Epoch(at.epoch().number() + 500, 1), 1);
         Segment next = new Segment(head, head.transaction() + 1, List.of(token));
         String forgedManifest = Manifest.PREFIX + later.text() + "-" + "f".repeat(16) + Manifest.SUFFIX;
-        Map<String, Object> records =
-                switch (kind) {
-                    case NEXT_SEGMENT -> Map.of(Segment.name(new Position(at.epoch(), at.sequence() + 1)), next);
-                    case SEGMENT_OF_A_LATER_EPOCH -> Map.of(Segment.name(later), next);
-                    case LATER_CHECKPOINT ->
-                        Map.of(
-                                Manifest.partName(forgedManifest, 0),
-                                new Manifest.Rows(lastOfEach(rows)),
-                                forgedManifest,
-                                new Manifest(new Link(later, head.hash(), head.transaction()), 1));
-                    case PART_OF_THE_CHECKPOINT ->
-                        manifestName.isEmpty()
-                                ? Map.of()
-                                : Map.of(Manifest.partName(manifestName, 0), new Manifest.Rows(lastOfEach(rows)));
-                    case EPOCH_MARKER -> Map.of("epochs/" + later.epoch().text(), new Terms(1L << 40));
-                };
+        Map<String, Object> records = switch (kind) {
+            case NEXT_SEGMENT -> Map.of(Segment.name(new Position(at.epoch(), at.sequence() + 1)), next);
+            case SEGMENT_OF_A_LATER_EPOCH -> Map.of(Segment.name(later), next);
+            case LATER_CHECKPOINT ->
+                Map.of(
+                        Manifest.partName(forgedManifest, 0),
+                        new Manifest.Rows(lastOfEach(rows)),
+                        forgedManifest,
+                        new Manifest(new Link(later, head.hash(), head.transaction()), 1));
+            case PART_OF_THE_CHECKPOINT ->
+                manifestName.isEmpty()
+                        ? Map.of()
+                        : Map.of(Manifest.partName(manifestName, 0), new Manifest.Rows(lastOfEach(rows)));
+            case EPOCH_MARKER -> Map.of("epochs/" + later.epoch().text(), new Terms(1L << 40));
+        };
         Map<String, byte[]> blobs = new TreeMap<>();
         records.forEach((name, record) -> blobs.put(name, sealer.seal(name, Zstd.compress(Records.encode(record)))));
         return blobs;

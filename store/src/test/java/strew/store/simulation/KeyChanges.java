@@ -17,7 +17,6 @@ import strew.store.keys.Sealer;
 
 /// Replaces and retires the recovery key amid a round's faults, and afterwards forges blobs with the retired one.
 final class KeyChanges {
-    private static final int TRIES = 3;
     /// Longer than the longest rest between two tries at finishing a retirement.
     private static final int PATIENCE_SECONDS = 700;
     /// The simulated clouds let no name have a second content, and the store will use the next segment's.
@@ -39,6 +38,7 @@ final class KeyChanges {
     }
 
     /// An epoch's marker is written again under the new key, with the same meaning.
+    @SuppressWarnings("ByteBufferBackingArray") // Both wrap whole arrays.
     static boolean isResealedEpoch(String blob, ByteBuffer first, ByteBuffer bytes) {
         return blob.startsWith("epochs/")
                 && first != null
@@ -50,7 +50,7 @@ final class KeyChanges {
             return;
         }
         narrator.sleep(world.upTo(2000));
-        Site.Gateway maker = attempt(store -> store.upkeep().replaceRecoveryKey());
+        Site.Gateway maker = attempt(3, store -> store.upkeep().replaceRecoveryKey());
         if (maker == null) {
             return;
         }
@@ -60,19 +60,21 @@ final class KeyChanges {
         site.gateways.stream()
                 .filter(gateway -> !gateway.equals(maker))
                 .forEach(gateway -> gateway.machine().kill());
-        attempt(store -> {
+        Site.Gateway finisher = attempt(world.random.nextInt(1, 4), store -> {
             if (world.chance(0.4)) {
                 List<Site.Gateway> victims = site.gateways;
-                world.after(world.upTo(1200), () -> world.pick(victims).machine().kill());
+                world.after(
+                        world.upTo(1200), () -> world.pick(victims).machine().kill());
             }
             world.note("retiring keys");
             store.upkeep().retireEarlierKeys();
         });
+        count.accept(finisher == null ? "retirements left unfinished" : "retirements finished amid faults");
     }
 
     /// Gives the gateway on which it succeeded, or null.
-    private Site.Gateway attempt(Consumer<Engine> job) {
-        for (int tries = 0; tries < TRIES; tries++) {
+    private Site.Gateway attempt(int mostTries, Consumer<Engine> job) {
+        for (int tries = 0; tries < mostTries; tries++) {
             Site.Gateway gateway = world.pick(site.gateways);
             try {
                 return ask(gateway, store -> {
@@ -95,7 +97,6 @@ final class KeyChanges {
         begun = false;
         for (int seconds = 0; warnings().contains("being retired"); seconds += 10) {
             assertThat(seconds).as("the seconds that a retirement has gone on").isLessThan(PATIENCE_SECONDS);
-            count.accept("waits for a retirement to finish");
             narrator.sleep(Duration.ofSeconds(10));
         }
         if (warnings().contains("recovery key")) { // It never took effect.
