@@ -130,7 +130,12 @@ final class Rebuild {
         List<String> warnings = new ArrayList<>(report.warnings());
         PrivateFiles.createFolder(directory.state());
         Files.deleteIfExists(directory.exportRecord());
-        put(directory.config(), LayoutEdit.apply(configuration, report.layout()).textAt(directory.config()), warnings);
+        Configuration current = LayoutEdit.apply(configuration, report.layout());
+        if (!current.equals(configuration)) {
+            warnings.add("%s is brought up to date: start every gateway with it, and not with the old configuration."
+                    .formatted(directory.config()));
+        }
+        put(directory.config(), current.textAt(directory.config()), warnings);
         for (Map.Entry<Path, String> credential : credentials.entrySet()) {
             put(credential.getKey(), credential.getValue(), warnings);
         }

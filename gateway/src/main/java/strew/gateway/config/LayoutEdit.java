@@ -14,7 +14,8 @@ import tools.jackson.databind.node.ObjectNode;
 public final class LayoutEdit {
     private LayoutEdit() {}
 
-    /// Tables that are right already stay as they are written, with their variables.
+    /// Tables that are right already stay as they are written, with their variables. If all are, it gives the same
+    /// configuration back.
     public static Configuration apply(Configuration configuration, Layout layout) {
         Table root = configuration.root();
         ObjectNode tree = root.copy();

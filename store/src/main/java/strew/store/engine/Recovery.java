@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
@@ -29,7 +28,6 @@ import strew.store.journal.JournalClouds;
 import strew.store.journal.Quorum;
 import strew.store.journal.Replay;
 import strew.store.keys.RecoveryKey;
-import strew.store.layout.CloudRecord;
 import strew.store.layout.ConfigCheck;
 import strew.store.layout.KeyKeeper;
 import strew.store.layout.KeyRoster;
@@ -144,7 +142,7 @@ public final class Recovery {
         try (Catalog catalog = draft.openEmpty()) {
             new Replay(host, journal(keys, members, quorum), catalog, null, progress).run(false);
             quorum = requireNonNull(Quorum.stored(catalog));
-            lacking = describeLacking(new RecoveredLayout(catalog, config));
+            lacking = new RecoveredLayout(catalog, config).advice();
         } catch (StoreException e) {
             if (e.reason() == StoreException.Reason.REFUSED) {
                 throw e;
@@ -181,15 +179,15 @@ public final class Recovery {
             throw StoreException.refused("That recovery key has been replaced by a newer one.");
         }
         RecoveredLayout layout = new RecoveredLayout(catalog, config);
+        OldPlaces oldPlaces = new OldPlaces(catalog, members);
         List<String> gaps;
         try {
-            gaps = replay.finish(name -> isCurrent(catalog, requireNonNull(members.find(name))));
+            gaps = replay.finish(oldPlaces::isCurrent);
         } catch (StoreException e) {
-            throw new StoreException(
-                    e.reason(), e.getMessage() + describeLacking(layout) + describeReplaced(catalog, members), e);
+            throw new StoreException(e.reason(), e.getMessage() + layout.advice() + oldPlaces.advice(), e);
         }
         if (readOnly) {
-            acceptEarlierPlaces(catalog, members);
+            oldPlaces.allowReads();
         }
         derive(catalog, PackRows.all(catalog), (transaction, pack) -> {
             PackRows.count(transaction, pack, 1);
@@ -199,40 +197,6 @@ public final class Recovery {
         KeyKeeper.save(catalog, keys.key(), keys.wrapped());
         return new Replayed(
                 keys.key(), layout, gaps, KeyKeeper.advice(catalog, keys.key().id()));
-    }
-
-    private static boolean isCurrent(Catalog catalog, Member member) {
-        CloudRecord record = CloudRecord.find(catalog, member.name());
-        return record != null && record.generation() == member.generationSeen();
-    }
-
-    /// The clouds that answer from a place which the store has left since.
-    private static List<String> replaced(Catalog catalog, Members members) {
-        return members.up().stream()
-                .filter(member -> CloudRecord.find(catalog, member.name()) != null && !isCurrent(catalog, member))
-                .map(Member::name)
-                .toList();
-    }
-
-    /// A replaced cloud's old place has the blobs from before, and a store that only reads may use them.
-    private static void acceptEarlierPlaces(Catalog catalog, Members members) {
-        derive(
-                catalog,
-                replaced(catalog, members),
-                (transaction, name) ->
-                        transaction.put(CloudRecord.key(name), new CloudRecord(name, Member.ANY_GENERATION, false)));
-    }
-
-    private static String describeLacking(RecoveredLayout layout) {
-        return layout.lackingClouds().stream()
-                .map(" The configuration lacks cloud %s: add its [[cloud]] table, and recover again."::formatted)
-                .collect(Collectors.joining());
-    }
-
-    private static String describeReplaced(Catalog catalog, Members members) {
-        return replaced(catalog, members).stream()
-                .map(" Cloud %s has been replaced: give its new place, and recover again."::formatted)
-                .collect(Collectors.joining());
     }
 
     /// Fills the tables that are not journalled.

@@ -7,6 +7,7 @@ import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import strew.store.access.CatalogKits;
 import strew.store.catalog.View;
@@ -51,6 +52,13 @@ public final class RecoveredLayout {
     /// The store's clouds that the configuration does not name.
     public List<String> lackingClouds() {
         return without(layout.clouds(), given.clouds());
+    }
+
+    /// A sentence for each cloud that is lacking, after a space, for a recovery that has failed.
+    public String advice() {
+        return lackingClouds().stream()
+                .map(" The configuration lacks cloud %s: add its [[cloud]] table, and recover again."::formatted)
+                .collect(Collectors.joining());
     }
 
     /// A sentence or two for each difference.
