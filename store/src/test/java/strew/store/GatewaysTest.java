@@ -24,11 +24,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.store.StoreException.Reason;
+import strew.store.admin.Tokens;
 import strew.store.config.DatabaseConfig;
 import strew.store.config.DedupScope;
 import strew.store.engine.Stores;
 import strew.store.keys.RecoveryKey;
 import strew.testbed.Postgres;
+import strew.testbed.TcpProxy;
 
 /// Stores that share a real database, and the ways into it and out of it.
 class GatewaysTest {
@@ -152,6 +154,28 @@ class GatewaysTest {
         assertThat(other.get("after")).isEqualTo(MORE);
     }
 
+    /// The reader's connections never break, and it never sees the write that is lost.
+    @Test
+    void norIsOneThatWentBackInAMomentWhenAGatewayWasNotLooking() throws Exception {
+        TestStore shipper = gateway().start().withBucket();
+        shipper.put("before", DATA);
+        try (var link = new TcpProxy(server.port());
+                TestStore reader = gateway()) {
+            reader.database = new DatabaseConfig(
+                    database.url().replace(":" + server.port(), ":" + link.port()), null, database.connections());
+            reader.start().put("so that it has heard from the shipper", MORE);
+            assertThat(reader.get("before")).isEqualTo(DATA);
+
+            link.freeze();
+            server.sql(database.url(), "CREATE TABLE earlier AS SELECT * FROM strew_catalog");
+            shipper.put("after", MORE);
+            server.sql(database.url(), "TRUNCATE strew_catalog; INSERT INTO strew_catalog SELECT * FROM earlier");
+            link.thaw();
+
+            assertFails(Reason.UNAVAILABLE, "", () -> reader.store.objects().head(BUCKET, "after"));
+        }
+    }
+
     @Test
     void aDatabaseThatIsBehindIsNotServedWhileTheCloudsCannotSaySo() throws Exception {
         TestStore gateway = gateway().start().withBucket();
@@ -174,7 +198,7 @@ class GatewaysTest {
     @Test
     void readsThatWaitForTheCloudsLeaveTheConnectionsToOthers() throws Exception {
         TestStore gateway = gateway().start().withBucket();
-        gateway.addUser("carol");
+
         gateway.close();
         var over = new CompletableFuture<Void>();
         gateway.eachCloud = HookedCloud.with((_, call) -> {
@@ -194,8 +218,8 @@ class GatewaysTest {
                 }
                 Thread.sleep(Duration.ofSeconds(1)); // For each to get as far as it can.
                 assertThat(gateway.store.status().objects()).isZero();
-                assertThat(gateway.store.admin().users().findSigner("key-carol"))
-                        .isNotNull();
+                assertThat(gateway.store.admin().tokens().find(Tokens.PREFIX + "unknown"))
+                        .isNull();
                 assertThat(reads).noneMatch(Future::isDone);
             } finally {
                 over.complete(null);

@@ -2,6 +2,7 @@ package strew.gateway.admin;
 
 import java.util.List;
 import java.util.Map;
+import strew.store.StoreException;
 import tools.jackson.databind.node.ObjectNode;
 
 /// How the server and the store are doing.
@@ -19,6 +20,11 @@ final class StatusRoutes {
         }
         if (service.store().stopped()) {
             throw new Refusal(Code.UNAVAILABLE, "This gateway has stopped serving: `strew status` says why.");
+        }
+        try {
+            var _ = service.store().buckets().list("", "", 1); // Any read takes the lease.
+        } catch (StoreException _) {
+            throw new Refusal(Code.UNAVAILABLE, "This gateway cannot answer reads: `strew status` says why.");
         }
         return Map.of("ready", true);
     }

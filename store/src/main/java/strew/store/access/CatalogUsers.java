@@ -190,7 +190,7 @@ public final class CatalogUsers implements Users {
 
     @Override
     public @Nullable Signer findSigner(String accessKey) {
-        try (var state = ledger.published()) {
+        try (var state = ledger.vouched()) {
             StoredKey key = state.view().read(keyOf(accessKey), StoredKey.class);
             if (key == null) {
                 return null;

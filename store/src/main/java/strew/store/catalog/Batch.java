@@ -20,6 +20,7 @@ public final class Batch {
     private final Map<Key, Long> additions = new LinkedHashMap<>();
     private final Map<Key, Extension> extensions = new LinkedHashMap<>();
     private @Nullable Appended appended;
+    private boolean raisesFormat;
 
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
     private record Extension(byte[] header, byte[] more) {}
@@ -52,6 +53,15 @@ public final class Batch {
     public Batch append(Key counter, Key prefix, byte[] value) {
         appended = new Appended(counter, prefix, value);
         return add(counter, 1);
+    }
+
+    /// Has a catalog that keeps a [Format] version of its own raise it with this batch.
+    public void raiseFormat() {
+        raisesFormat = true;
+    }
+
+    public boolean raisesFormat() {
+        return raisesFormat;
     }
 
     public long added(Key key) {

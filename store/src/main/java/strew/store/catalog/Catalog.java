@@ -22,6 +22,12 @@ public interface Catalog extends View, AutoCloseable {
         return false;
     }
 
+    /// Has risen, by the time a read returns, whenever what answered it may not be what answered before: another
+    /// server, one that has restarted, or a restored table. It may then lack batches that only others have seen.
+    default long disruptions() {
+        return 0;
+    }
+
     @Override
     void close();
 }

@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +56,7 @@ public final class Membership implements Cluster {
     private volatile boolean cutOff;
     private volatile long touchedAt;
     private volatile long lapsedAt;
+    private volatile long disruptions;
 
     private Membership(Host host, Catalog shared, String layout) {
         this.host = host;
@@ -69,6 +71,7 @@ public final class Membership implements Cluster {
         this.beatAt = host.nanoTime() - Vigil.BEAT.toNanos();
         this.touchedAt = host.nanoTime();
         this.lapsedAt = touchedAt;
+        this.disruptions = shared.disruptions();
     }
 
     /// Joins, unless a gateway is running whose `layout` is another.
@@ -91,10 +94,20 @@ public final class Membership implements Cluster {
     ///
     /// @param purpose completes "before you"
     public static void requireNone(Host host, Catalog shared, String purpose) {
-        Vigil.outlast(host, shared, _ -> true).ifPresent(other -> {
+        requireNone(host, shared, () -> true, purpose);
+    }
+
+    /// The same, for only as long as it `matters`.
+    public static void requireNone(Host host, Catalog shared, BooleanSupplier matters, String purpose) {
+        Vigil.outlast(host, shared, _ -> matters.getAsBoolean()).ifPresent(other -> {
             throw StoreException.refused(
                     "Gateway %s is running on this database: stop every gateway before you %s.", other, purpose);
         });
+    }
+
+    /// Whether a catalog has members. The transaction applies only while that stays so.
+    public static boolean anyIn(Transaction transaction) {
+        return !Presence.all(transaction).isEmpty();
     }
 
     private boolean enter(Transaction transaction, Predicate<Presence> differs) {
@@ -305,7 +318,16 @@ public final class Membership implements Cluster {
 
     @Override
     public boolean steadySince(long moment) {
+        noticeDisruptions();
         return !lapsing() && lapsedAt - moment <= 0;
+    }
+
+    private void noticeDisruptions() {
+        long count = catalog.disruptions();
+        if (count != disruptions) {
+            lapsedAt = host.nanoTime(); // First, so that no thread finds the count noticed and no lapse.
+            disruptions = count;
+        }
     }
 
     private boolean lapsing() {

@@ -22,6 +22,7 @@ import strew.store.config.StoreConfig;
 import strew.store.journal.JournalClouds;
 import strew.store.journal.Ledger;
 import strew.store.journal.Quorum;
+import strew.store.journal.Upgrade;
 import strew.store.keys.Keyring;
 import strew.store.keys.RecoveryKey;
 import strew.store.keys.Sealer;
@@ -90,6 +91,7 @@ public final class Opening {
             StoreConfig config, Host host, Catalog catalog, boolean shared, @Nullable RecoveryKey key) {
         Deque<Runnable> closers = new ArrayDeque<>(List.of(catalog::close));
         try {
+            Upgrade.run(host, catalog);
             Cluster cluster = shared ? Membership.join(host, catalog, ConfigCheck.layout(config)) : new Alone(catalog);
             closers.push(cluster::close);
             return new Turns(host, cluster, Cluster.Role.OPENING)
@@ -157,7 +159,7 @@ public final class Opening {
         }
         if (!ledger.readOnly()) {
             ConfigFit.require(config, catalog);
-            ledger.startVouching();
+            ledger.checkAtStart();
             List<CloudRecord> added = adoptNewClouds(keys, members);
             layout.forgetDroppedPacks(ledger);
             ledger.apply(transaction -> {

@@ -20,7 +20,7 @@ import strew.store.keys.BrokenSealException;
 import strew.store.keys.Sealer;
 import strew.store.runtime.Host;
 
-/// Writes and reads the journal's blobs: compressed, sealed, and whole on every journal cloud.
+/// Writes and reads the journal's blobs: compressed, padded, sealed, and whole on every journal cloud.
 public final class JournalClouds {
     static final int MAX_BLOB_BYTES = 64 << 20;
 
@@ -59,11 +59,6 @@ public final class JournalClouds {
                 .toList();
     }
 
-    /// All the store's clouds, those without the journal too.
-    List<Member> everyMember() {
-        return members.all();
-    }
-
     void requireUp() {
         if (!quorum.test(Members.namesUp(members()))) {
             Members.require(host, members(), quorum, needs());
@@ -75,7 +70,10 @@ public final class JournalClouds {
     }
 
     byte[] seal(String name, Object record) {
-        return sealer.seal(name, Zstd.compress(Records.encode(record), 1));
+        byte[] plain = Records.encode(record);
+        // How well a segment compresses would tell a writer who sees a cloud what else is in it.
+        int least = record instanceof Segment ? Math.min(plain.length, MAX_BLOB_BYTES / 4) : 0;
+        return sealer.seal(name, Padding.pad(Zstd.compress(plain, 1), least));
     }
 
     <T> T open(String name, byte[] sealed, Class<T> type) throws BrokenSealException {

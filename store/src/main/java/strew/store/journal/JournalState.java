@@ -1,6 +1,7 @@
 package strew.store.journal;
 
 import strew.store.catalog.Batch;
+import strew.store.catalog.Format;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Records;
@@ -14,7 +15,7 @@ import strew.store.catalog.Table;
 /// @param highestEpoch the last epoch that this catalog took
 /// @param floor this catalog has every write that was acknowledged before that epoch
 /// @param debt what replaying the segments since the last checkpoint would cost, in bytes
-@StoredRecord(version = 1)
+@StoredRecord(version = Format.CURRENT)
 record JournalState(
         Link head, Link sealed, Epoch highestEpoch, Epoch floor, long debt, long checkpointBytes, boolean readOnly) {
     static final Key KEY = Table.LOCAL.key().with("journal");

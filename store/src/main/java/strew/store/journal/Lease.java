@@ -3,11 +3,12 @@ package strew.store.journal;
 import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -15,11 +16,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
-import strew.cloud.CloudException;
 import strew.store.StoreException;
-import strew.store.catalog.StoredRecord;
 import strew.store.clouds.Fanout;
-import strew.store.clouds.Listings;
 import strew.store.clouds.Member;
 import strew.store.runtime.Host;
 import strew.store.runtime.Task;
@@ -29,20 +27,21 @@ import strew.store.runtime.Task;
 /// The right lasts for a short time from the start of a look at a quorum that found no higher epoch. A new writer
 /// waits that long after its marker reaches a quorum, so two writers never hold it at once.
 final class Lease {
-    private static final String PREFIX = "epochs/";
     private static final String SUPERSEDED =
-            "Another gateway has taken over this store. To take it back, stop both and start this one again.";
+            "Another gateway has taken over this store: use that one. To take the store"
+                    + " back, stop both, and run `strew recover` on this one's data directory.";
     private static final int LOOKS = 3;
     private static final int MAX_SKIP = 1000;
     private static final Duration LOOK_LIMIT = Duration.ofMinutes(1);
 
-    /// An epoch's marker says how long its leases are, since the next writer may be configured with shorter ones.
-    @StoredRecord(version = 1)
-    record EpochMarker(long leaseMillis) {}
+    /// An epoch, and how long its marker says that its leases are.
+    record Terms(Epoch epoch, long millis) {
+        Duration length() {
+            return Duration.ofMillis(millis);
+        }
+    }
 
-    private record Seen(Epoch epoch, Duration lease) {}
-
-    private record Markers(List<Seen> opened, int highestListed) {}
+    private record Markers(Map<Epoch, EpochMarker> opened, int highestListed) {}
 
     private final Host host;
     private final JournalClouds clouds;
@@ -52,6 +51,7 @@ final class Lease {
     private volatile @Nullable Term lookBegan;
     private volatile boolean superseded;
     private Set<String> fenced = Set.of();
+    private @Nullable EpochMarker previous;
     private CompletableFuture<Boolean> look = CompletableFuture.completedFuture(true);
 
     private Lease(Host host, JournalClouds clouds, Epoch epoch, Duration length) {
@@ -59,7 +59,7 @@ final class Lease {
         this.clouds = clouds;
         this.epoch = epoch;
         this.length = length;
-        this.marker = clouds.seal(name(epoch), new EpochMarker(length.toMillis()));
+        this.marker = clouds.seal(EpochMarker.name(epoch), new EpochMarker(length.toMillis(), host.name()));
     }
 
     /// Takes an epoch above `floor` and all on the clouds, and waits until no earlier writer can hold a lease.
@@ -67,21 +67,20 @@ final class Lease {
     /// @param chosen hears of the epoch before any cloud does
     static Lease take(Host host, JournalClouds clouds, Duration length, Epoch floor, Consumer<Epoch> chosen) {
         clouds.requireUp();
-        Fanout<Markers> markers = clouds.ask(clouds.members(), (_, cloud) -> readMarkers(clouds, cloud, list(cloud)));
+        Fanout<Markers> markers = clouds.ask(clouds.members(), (_, cloud) -> readMarkers(clouds, cloud));
         markers.require(clouds.quorum(), clouds.needs());
-        List<Seen> seen = markers.answers().values().stream()
-                .flatMap(each -> each.opened().stream())
-                .toList();
+        NavigableMap<Epoch, EpochMarker> seen = new TreeMap<>();
+        markers.answers().values().forEach(each -> seen.putAll(each.opened()));
         int highest = highestNumber(
-                clouds,
-                markers,
-                seen.stream().mapToInt(each -> each.epoch().number()).reduce(floor.number(), Math::max));
+                clouds, markers, seen.keySet().stream().mapToInt(Epoch::number).reduce(floor.number(), Math::max));
         Lease lease =
                 new Lease(host, clouds, new Epoch(highest + 1, host.random().nextLong()), length);
+        lease.previous = seen.isEmpty() ? null : seen.lastEntry().getValue();
         chosen.accept(lease.epoch);
-        lease.fenced = clouds.write(name(lease.epoch), lease.marker);
+        lease.fenced = clouds.write(EpochMarker.name(lease.epoch), lease.marker);
         if (highest > 0) {
-            Duration longest = Stream.concat(Stream.of(length), seen.stream().map(Seen::lease))
+            Duration longest = Stream.concat(
+                            Stream.of(length), seen.values().stream().map(EpochMarker::lease))
                     .max(Comparator.naturalOrder())
                     .orElseThrow();
             host.sleep(longest.plus(longest.dividedBy(20))); // The margin is for clocks that run at different rates.
@@ -93,6 +92,15 @@ final class Lease {
         return epoch;
     }
 
+    Terms terms() {
+        return new Terms(epoch, length.toMillis());
+    }
+
+    /// Whether the epoch before this one was in format 1.
+    boolean upgrades() {
+        return previous != null && previous.gateway() == null;
+    }
+
     /// The clouds that had the marker before the wait for earlier leases.
     Set<String> fenced() {
         return fenced;
@@ -100,9 +108,9 @@ final class Lease {
 
     /// Writes the marker again if its key has been retired, since the next writer must be able to read it.
     void reseal() {
-        byte[] resealed = clouds.resealed(name(epoch), marker);
+        byte[] resealed = clouds.resealed(EpochMarker.name(epoch), marker);
         if (resealed != null) {
-            clouds.write(name(epoch), resealed);
+            clouds.write(EpochMarker.name(epoch), resealed);
             marker = resealed;
         }
     }
@@ -150,11 +158,11 @@ final class Lease {
 
     /// Deletes the markers of earlier epochs from one cloud, once it has this one's.
     void deleteEarlierMarkers(Member member) {
-        List<Epoch> epochs = member.await(Lease::list);
+        List<Epoch> epochs = member.await(EpochMarker::list);
         for (Epoch other : epochs) {
             if (epochs.contains(epoch) && other.compareTo(epoch) < 0) {
                 ensure();
-                member.delete(name(other));
+                member.delete(EpochMarker.name(other));
             }
         }
     }
@@ -183,26 +191,13 @@ final class Lease {
 
     private boolean lookAt(Member member, Cloud queued) throws IOException {
         Cloud cloud = queued.urgent();
-        List<Epoch> epochs = list(cloud);
-        List<Epoch> higher =
-                epochs.stream().filter(other -> other.compareTo(epoch) > 0).toList();
-        // Only a marker that opens counts, or one cloud could stop every writer by making one up.
-        if (!readMarkers(clouds, cloud, higher).opened().isEmpty()) {
+        List<Epoch> epochs = EpochMarker.list(cloud);
+        if (EpochMarker.anyAbove(epoch, clouds, cloud, epochs)) {
             superseded = true;
-        } else if (!higher.isEmpty()) {
-            throw new IOException("It lists a later epoch that cannot be read.");
         } else if (!epochs.contains(epoch)) {
-            member.put(cloud, name(epoch), BlobContent.of(marker));
+            member.put(cloud, EpochMarker.name(epoch), BlobContent.of(marker));
         }
         return true;
-    }
-
-    private static List<Epoch> list(Cloud cloud) throws CloudException {
-        return Listings.all(cloud, PREFIX).stream()
-                .map(blob -> blob.name().substring(PREFIX.length()))
-                .filter(name -> name.matches(Epoch.PATTERN))
-                .map(Epoch::parse)
-                .toList();
     }
 
     /// A damaged marker may be real, so its number is skipped too. One far above the rest is a cloud's invention.
@@ -217,24 +212,10 @@ final class Lease {
         return believed.values().stream().mapToInt(Markers::highestListed).reduce(opened, Math::max);
     }
 
-    /// Reads the highest few.
-    private static Markers readMarkers(JournalClouds clouds, Cloud cloud, List<Epoch> epochs) throws IOException {
-        List<Seen> opened = new ArrayList<>();
-        for (Epoch epoch :
-                epochs.stream().sorted(Comparator.reverseOrder()).limit(8).toList()) {
-            try {
-                EpochMarker marker = clouds.open(name(epoch), clouds.fetch(cloud, name(epoch)), EpochMarker.class);
-                opened.add(new Seen(epoch, Duration.ofMillis(marker.leaseMillis())));
-            } catch (IOException e) {
-                if (!Fanout.meansDamage(e)) {
-                    throw e;
-                }
-            }
-        }
-        return new Markers(opened, epochs.stream().mapToInt(Epoch::number).max().orElse(0));
-    }
-
-    private static String name(Epoch epoch) {
-        return PREFIX + epoch.text();
+    private static Markers readMarkers(JournalClouds clouds, Cloud cloud) throws IOException {
+        List<Epoch> listed = EpochMarker.list(cloud);
+        return new Markers(
+                EpochMarker.read(clouds, cloud, listed),
+                listed.stream().mapToInt(Epoch::number).max().orElse(0));
     }
 }

@@ -18,12 +18,12 @@ import strew.store.runtime.Host;
 /// The catalog as the rest of the store uses it: changes count once they are on the clouds, and only then are seen.
 public final class Ledger implements AutoCloseable {
     private static final int EPOCH_TRIES = 3;
-    private static final int VOUCH_TRIES = 2;
+    private static final int LOOK_TRIES = 3;
 
     private final Catalog catalog;
     private final JournalClouds clouds;
     private final Shipping shipping;
-    private final Vouching vouching;
+    private final ReadLease readLease;
 
     public Ledger(Host host, Cluster cluster, JournalClouds clouds, StoreConfig config) {
         Tuning tuning = config.tuning();
@@ -33,7 +33,7 @@ public final class Ledger implements AutoCloseable {
         this.shipping = cluster instanceof Membership membership
                 ? new Relay(host, membership, clouds, tuning)
                 : new Writer(host, catalog, Readers::new, clouds, tuning);
-        this.vouching = new Vouching(host, cluster, clouds, shipping::state, config.pools());
+        this.readLease = new ReadLease(host, cluster, clouds, shipping);
     }
 
     /// Fails with `REFUSED` if the clouds hold writes that this catalog lacks.
@@ -41,14 +41,15 @@ public final class Ledger implements AutoCloseable {
         Takeover.checkNotBehind(new Survey(clouds, clouds.members()), shipping::state);
     }
 
-    /// As [#checkNotBehind], for a start: a slow cloud costs seconds at most, and objects may be read from then on.
-    public void startVouching() {
-        vouching.start();
+    /// As [#checkNotBehind], for a start: a slow cloud costs seconds at most.
+    public void checkAtStart() {
+        readLease.checkAtStart();
     }
 
     /// Takes an epoch in the background. Reads are served meanwhile, and writes wait.
     public void start() {
         shipping.start();
+        readLease.start();
     }
 
     public boolean readOnly() {
@@ -84,26 +85,22 @@ public final class Ledger implements AutoCloseable {
         return shipping.published();
     }
 
-    /// As [#published], but only once the clouds have shown that the catalog is not behind them. Objects are read so.
-    /// Users, tokens and settings are not, since a gateway must be run while its clouds are down.
+    /// As [#published], but only under a [ReadLease], so that it lacks no write which any gateway has acknowledged.
     public Published vouched() {
-        for (int tries = 0; ; tries++) {
-            Published state = published();
-            try {
-                if (readOnly() || vouching.holds()) {
-                    return state;
-                }
-                if (tries == VOUCH_TRIES) { // The lapse goes on, so only a look after the snapshot can cover it.
-                    vouching.require();
-                    return state;
-                }
-            } catch (RuntimeException e) {
-                state.close();
-                throw e;
-            }
-            state.close(); // It holds one of a database's few connections.
-            vouching.require();
+        Published state = published();
+        if (readOnly() || readLease.holds()) {
+            return state;
         }
+        for (int tries = 0; tries < LOOK_TRIES; tries++) {
+            state.close(); // It holds one of a database's few connections.
+            long disruptions = readLease.await();
+            state = published();
+            if (catalog.disruptions() == disruptions) {
+                return state;
+            }
+        }
+        state.close();
+        throw new StoreException(StoreException.Reason.UNAVAILABLE, "The catalog's database keeps changing servers.");
     }
 
     public <T> T readVouched(Function<View, T> reader) {
@@ -184,7 +181,7 @@ public final class Ledger implements AutoCloseable {
     /// Why this gateway will neither read nor write again, if so.
     public @Nullable StoreException stopped() {
         StoreException stopped = shipping.stopped();
-        return stopped != null ? stopped : vouching.behind();
+        return stopped != null ? stopped : readLease.behind();
     }
 
     /// Why writes are failing, if they are.
@@ -218,7 +215,7 @@ public final class Ledger implements AutoCloseable {
 
     @Override
     public void close() {
-        vouching.close();
+        readLease.close();
         shipping.close();
     }
 }

@@ -38,6 +38,7 @@ final class Outbox {
     record Entry(List<Change> redo, List<Change> undo) {}
 
     private final Catalog catalog;
+    private final long disruptions;
     private final Lock lock = new ReentrantLock();
     private volatile JournalState state;
     private volatile byte @Nullable [] saved;
@@ -45,6 +46,7 @@ final class Outbox {
 
     Outbox(Catalog catalog) {
         this.catalog = catalog;
+        this.disruptions = catalog.disruptions();
         this.saved = catalog.get(JournalState.KEY);
         this.state = JournalState.load(_ -> saved);
     }
@@ -94,7 +96,8 @@ final class Outbox {
         try {
             Snapshot snapshot = catalog.snapshot();
             try {
-                if (!Arrays.equals(snapshot.get(JournalState.KEY), saved)) {
+                // After a failover, a new epoch ends the leases of any gateway that still reads the old server.
+                if (!Arrays.equals(snapshot.get(JournalState.KEY), saved) || catalog.disruptions() != disruptions) {
                     outdated = true;
                     throw overtaken();
                 }

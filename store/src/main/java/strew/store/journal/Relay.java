@@ -126,7 +126,7 @@ final class Relay implements Shipping {
         try {
             mine.flush();
             return new Rounds.Report(
-                    standing.asked(), mine.epoch(), mine.leaseLeft().toMillis(), null);
+                    standing.asked(), mine.epoch(), mine.leaseLeft().toMillis(), mine.terms(), null);
         } catch (StoreException e) {
             if (mine.outdated() || Thread.currentThread().isInterrupted()) {
                 throw e; // The next writer serves the round.
@@ -136,6 +136,7 @@ final class Relay implements Shipping {
                     was.shipped(),
                     was.epoch(),
                     0,
+                    was.terms(),
                     new Rounds.Failure(standing.asked(), e.reason(), e.getMessage(), mine.stopped() != null));
         }
     }
@@ -182,11 +183,22 @@ final class Relay implements Shipping {
 
     @Override
     public void ensureLease() {
-        Writer mine = writer;
-        if (!(mine != null ? mine.leaseLeft() : rounds.leaseLeft()).isPositive()) {
+        if (!leaseLeft().isPositive()) {
             flush();
         }
         cluster.requireMember();
+    }
+
+    @Override
+    public Duration leaseLeft() {
+        Writer mine = writer;
+        return mine != null ? mine.leaseLeft() : rounds.leaseLeft();
+    }
+
+    @Override
+    public Lease.@Nullable Terms terms() {
+        Writer mine = writer;
+        return mine != null ? mine.terms() : rounds.last().report().terms();
     }
 
     @Override

@@ -153,11 +153,14 @@ public final class Replay {
         }
         if (lease != null) {
             // The fence went up under the configured quorum, which may be older than the one that a writer keeps to.
-            if (!sawAll || !quorum.test(listed) || !quorum.overlappedBy(Sets.intersection(listed, lease.fenced()))) {
+            if (!sawAll || !quorum.test(Sets.intersection(listed, lease.fenced()))) {
                 throw tooFew(quorum);
             }
             copyToQuorum(quorum);
             lease.ensure();
+            if (lease.upgrades()) {
+                Upgrade.announce();
+            }
         }
         long debt = (long) chain.segments().size() * Shipper.SEGMENT_COST;
         Epoch floor = lease == null ? Epoch.NONE : lease.epoch();

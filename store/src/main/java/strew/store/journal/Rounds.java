@@ -29,7 +29,7 @@ final class Rounds implements AutoCloseable {
     private static final Key REPORT = Table.GATEWAY.key().with("r");
     private static final Duration FIRST_POLL = Duration.ofMillis(3);
     private static final Duration LONGEST_POLL = Duration.ofMillis(50);
-    private static final Report NO_REPORT = new Report(0, 0, 0, null);
+    private static final Report NO_REPORT = new Report(0, 0, 0, null, null);
 
     /// Why the shipper's last round failed.
     ///
@@ -42,11 +42,13 @@ final class Rounds implements AutoCloseable {
 
     /// @param shipped the last round that reached the clouds
     /// @param leaseMillis what was left of the shipper's lease after that round
-    @StoredRecord(version = 1)
+    /// @param terms the shipper's epoch and the whole length of its leases, which version 1 lacks
+    @StoredRecord(version = 2)
     record Report(
             long shipped,
             int epoch,
             long leaseMillis,
+            Lease.@Nullable Terms terms,
             @Nullable Failure failure) {}
 
     /// The shipper's lease, counted from before this gateway asked, so that it runs out here first.

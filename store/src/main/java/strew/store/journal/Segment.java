@@ -2,10 +2,11 @@ package strew.store.journal;
 
 import com.google.common.hash.Hashing;
 import java.util.List;
+import strew.store.catalog.Format;
 import strew.store.catalog.StoredRecord;
 
 /// Whole transactions that follow the parent's.
-@StoredRecord(version = 1)
+@StoredRecord(version = Format.CURRENT)
 record Segment(Link parent, long transaction, List<Change> changes) {
     static final String PREFIX = "journal/";
 

@@ -28,6 +28,12 @@ interface Shipping extends JournalUpkeep, AutoCloseable {
     /// Returns only if the lease was held after the call began.
     void ensureLease();
 
+    /// How much longer the writer's lease is known to last.
+    Duration leaseLeft();
+
+    /// Those of the writer that served the last flush.
+    Lease.@Nullable Terms terms();
+
     JournalState state();
 
     boolean readOnly();

@@ -65,7 +65,7 @@ final class Takeover {
     }
 
     /// What the clouds hold past the head, all of which must have come from this catalog.
-    private static Survey.@Nullable Tip ownTip(Survey survey, JournalState state) {
+    static Survey.@Nullable Tip ownTip(Survey survey, JournalState state) {
         Survey.Tip tip = survey.tip(position ->
                 position.follows(state.head().position()) && position.epoch().compareTo(state.floor()) >= 0);
         // By its hash: a disk image has the same epoch, and may have counted as many transactions of its own.

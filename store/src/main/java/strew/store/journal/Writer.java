@@ -44,7 +44,14 @@ final class Writer implements Shipping {
         return lease == null ? 0 : lease.epoch().number();
     }
 
-    Duration leaseLeft() {
+    @Override
+    public Lease.@Nullable Terms terms() {
+        Lease lease = shipper.lease();
+        return lease == null ? null : lease.terms();
+    }
+
+    @Override
+    public Duration leaseLeft() {
         Lease lease = shipper.lease();
         return lease == null ? Duration.ZERO : lease.left();
     }

@@ -25,6 +25,9 @@ final class Model {
 
     private final Map<Name, List<String>> sinceAcknowledged = new HashMap<>();
 
+    private final Map<Name, List<String>> attempts = new HashMap<>();
+    private final Map<Name, Integer> lastAcknowledged = new HashMap<>();
+
     Model(World world) {
         this.world = world;
         this.blocks = IntStream.range(0, 8)
@@ -51,6 +54,7 @@ final class Model {
     }
 
     void attempted(Name name, String version) {
+        attempts(name).add(version);
         possible(name).add(version);
         sinceAcknowledged
                 .computeIfAbsent(name, _ -> new ArrayList<>(List.of(ABSENT)))
@@ -58,6 +62,7 @@ final class Model {
     }
 
     void acknowledged(Name name, String version) {
+        lastAcknowledged.put(name, attempts(name).lastIndexOf(version));
         possible.put(name, new ArrayList<>(List.of(version)));
         sinceAcknowledged.put(name, new ArrayList<>(List.of(version)));
     }
@@ -82,6 +87,19 @@ final class Model {
         List<String> versions = possible(name);
         assertThat(versions).as("what %s may be", name).contains(version);
         versions.subList(0, versions.indexOf(version)).clear();
+    }
+
+    /// A place in the name's attempts, for [#isNoOlder].
+    int lastAcknowledged(Name name) {
+        return lastAcknowledged.getOrDefault(name, 0);
+    }
+
+    boolean isNoOlder(Name name, String version, int place) {
+        return attempts(name).lastIndexOf(version) >= place;
+    }
+
+    private List<String> attempts(Name name) {
+        return attempts.computeIfAbsent(name, _ -> new ArrayList<>(List.of(ABSENT)));
     }
 
     private List<String> possible(Name name) {

@@ -109,7 +109,7 @@ final class Provider {
 
     /// The effect is the provider's own doing, so it happens even if the caller has died or given up.
     private <T> T call(World.Machine caller, String what, Effect<T> effect) throws CloudException {
-        Fault fault = draw();
+        Fault fault = caller.cutOff ? Fault.ERROR : draw();
         CompletableFuture<T> answer = new CompletableFuture<>();
         CloudException broken = new CloudException(CloudException.Kind.TRANSIENT, "Injected " + fault + ".");
         Duration latency = world.upTo(world.chance(0.02) ? 600 : 20);

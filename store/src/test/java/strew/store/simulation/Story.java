@@ -40,6 +40,7 @@ final class Story {
     private final List<Client> clients = new ArrayList<>();
     private final List<Provider> traitors = new ArrayList<>();
     private final List<Site.Gateway> superseded = new ArrayList<>();
+    private final StaleReads staleReads;
     private boolean storm;
     private boolean takingOver;
     private boolean requestsRunning;
@@ -55,6 +56,7 @@ final class Story {
         List<Model.Name> names = IntStream.range(0, 6)
                 .mapToObj(i -> new Model.Name(BUCKETS.get(i % 2), "key" + i))
                 .toList();
+        this.staleReads = new StaleReads(world, site, names);
         Lists.partition(names, 2).forEach(own -> clients.add(new Client(world, site, model, own, names)));
     }
 
@@ -72,6 +74,8 @@ final class Story {
         loseGatewayAndClouds();
         deleteEverything();
         clients.forEach(client -> count("acknowledged writes", client.acknowledged()));
+        count("reads answered during a takeover", staleReads.answered);
+        count("reads refused during a takeover", staleReads.refused);
         if (site.shared()) {
             count("expulsions", site.expulsions);
         }
@@ -230,7 +234,7 @@ final class Story {
         }
     }
 
-    /// Recovers on another machine while the old gateway runs on, or is stopped and wakes later.
+    /// Recovers on another machine while the old gateway runs on, is cut off, or is stopped and wakes later.
     private void supersede() {
         count("takeovers", 1);
         List<Site.Gateway> old = site.gateways;
@@ -238,6 +242,9 @@ final class Story {
             world.pick(old).machine().pause(world.upTo(20_000));
         }
         takingOver = true;
+        Site.Gateway watched = world.pick(old);
+        watched.machine().cutOff = world.chance(0.4);
+        staleReads.watch(narrator, watched);
         site.recover();
         takingOver = false;
         superseded.addAll(old);
@@ -250,6 +257,7 @@ final class Story {
             ask(store -> store.buckets().create("after" + world.random.nextInt(1 << 30), "", ""));
             count("images restored", 1);
             superseded.add(site.open(image));
+            staleReads.watch(narrator, superseded.getLast());
         } catch (StoreException e) {
             world.note("no image runs: " + e.getMessage());
         }
@@ -258,6 +266,7 @@ final class Story {
     private void settle() {
         site.calm();
         for (Site.Gateway old : superseded) {
+            staleReads.readAll(old);
             assertThatThrownBy(() ->
                             site.on(old.machine(), () -> old.store().buckets().create("stale", "", "")))
                     .isInstanceOf(StoreException.class);

@@ -112,6 +112,9 @@ final class World {
         private final Thread.Builder threads = threadsOn(step -> ready.add(new Ready(this, step)));
         private boolean paused;
 
+        /// Whether none of its calls reaches a cloud.
+        boolean cutOff;
+
         void kill() {
             died.complete(null);
         }

@@ -156,16 +156,18 @@ final class Committer implements AutoCloseable {
         };
         List<Boolean> outcomes = new ArrayList<>();
         Set<Key> written = new HashSet<>();
+        boolean raise = false;
         for (Batch batch : batches) {
             Map<Key, byte @Nullable []> writes = batch.resolve(latest);
             outcomes.add(writes != null);
             if (writes != null) {
                 writes.forEach((key, value) -> values.compute(key, (_, _) -> value));
                 written.addAll(writes.keySet());
+                raise |= batch.raisesFormat();
             }
         }
         SortedMap<Key, byte[]> kept = new TreeMap<>(Maps.filterKeys(values, written::contains));
-        kept.put(Turn.KEY, next.encode());
+        kept.put(Turn.KEY, (raise ? next.raised() : next).encode());
         sql.delete(connection, Sets.difference(written, values.keySet()));
         sql.put(connection, kept);
         return outcomes;

@@ -6,16 +6,18 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
+import strew.store.catalog.Format;
 import strew.store.catalog.Records;
 
 /// How many transactions a table has had, and the last of each recent writer, the newest first.
 ///
 /// The count alone would not show a loss, since others' transactions soon make it up. But only a writer raises its own
 /// entry, and it stops once it has lost a transaction.
-record History(long count, List<Last> writers) {
-    static final History EMPTY = new History(0, List.of());
+///
+/// @param format the table's [Format], which every statement checks
+record History(int format, long count, List<Last> writers) {
+    static final History EMPTY = new History(Format.CURRENT, 0, List.of());
 
-    private static final byte VERSION = 1;
     private static final int ENTRY_BYTES = 2 * Long.BYTES;
 
     // Whoever has been away for longer takes that for a loss, and only joins again.
@@ -29,10 +31,15 @@ record History(long count, List<Last> writers) {
         Stream<Last> others = writers.stream()
                 .filter(last -> last.writer() != writer && count - last.number() < REMEMBERED_TRANSACTIONS);
         return new History(
+                format,
                 count + 1,
                 Stream.concat(Stream.of(new Last(writer, count + 1)), others)
                         .limit(MOST_WRITERS)
                         .toList());
+    }
+
+    History raised() {
+        return new History(Format.CURRENT, count, writers);
     }
 
     /// Whether it has the last transaction of an earlier one, and so all of them.
@@ -46,14 +53,14 @@ record History(long count, List<Last> writers) {
 
     byte[] encode() {
         ByteBuffer bytes = ByteBuffer.allocate(1 + Long.BYTES + writers.size() * ENTRY_BYTES);
-        bytes.put(VERSION).putLong(count);
+        bytes.put((byte) format).putLong(count);
         writers.forEach(last -> bytes.putLong(last.writer()).putLong(last.number()));
         return bytes.array();
     }
 
     static History decode(byte @Nullable [] value) {
         if (value != null && value.length > 0) {
-            Records.checkVersion(value[0], VERSION, "The catalog's table");
+            Records.checkVersion(value[0], Format.CURRENT, "The catalog's table");
         }
         if (value == null || value.length % ENTRY_BYTES != 1 + Long.BYTES) {
             throw StoreException.refused("The catalog's table is not whole: drop it, and run `strew recover`.");
@@ -64,6 +71,6 @@ record History(long count, List<Last> writers) {
         while (bytes.hasRemaining()) {
             writers.add(new Last(bytes.getLong(), bytes.getLong()));
         }
-        return new History(count, writers);
+        return new History(value[0], count, writers);
     }
 }

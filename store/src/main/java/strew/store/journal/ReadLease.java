@@ -1,0 +1,243 @@
+package strew.store.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.cloud.Cloud;
+import strew.store.StoreException;
+import strew.store.clouds.Fanout;
+import strew.store.clouds.Member;
+import strew.store.clouds.Members;
+import strew.store.cluster.Cluster;
+import strew.store.runtime.Host;
+import strew.store.runtime.Loop;
+
+/// The right to answer from the catalog, which a gateway has only while no other can have acknowledged a write.
+///
+/// Every quorum of the journal's clouds has one among any N - W + 1, so that many can show it, in two ways:
+///
+/// - The epoch's writer is known to write to this very catalog, and the clouds list no higher epoch. That gives a
+///   lease as long as the writer's own, which the next writer waits out.
+/// - The journal holds nothing that the catalog lacks. That covers only the requests which came before the look, since
+///   the catalog may be a copy whose original goes on writing. It serves at a start, and after a database's failover.
+final class ReadLease implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ReadLease.class);
+    private static final String TOO_FEW = "Too few of the journal's clouds answer to show that the catalog is current";
+    private static final Duration START_PATIENCE = Duration.ofSeconds(3);
+    private static final Duration LINGER = Duration.ofMillis(100);
+    private static final Duration WAIT_LIMIT = Duration.ofSeconds(45);
+    private static final Duration REST = Duration.ofDays(1);
+
+    /// The epoch's writer was seen to write to this catalog, in a flush that began at the [Host#nanoTime] `since`.
+    private record Confirmed(Lease.Terms terms, long since) {}
+
+    /// A look that found no epoch above the confirmed one.
+    private record Grant(Confirmed under, Term began) {}
+
+    private final Host host;
+    private final Cluster cluster;
+    private final JournalClouds clouds;
+    private final Shipping shipping;
+    private final Loop looking;
+    private final Loop confirming;
+    private final AtomicReference<@Nullable CompletableFuture<Long>> nextLook = new AtomicReference<>();
+    private final AtomicReference<@Nullable Confirmed> confirmed = new AtomicReference<>();
+    private volatile @Nullable Grant grant;
+    private volatile boolean outbid;
+    private volatile @Nullable StoreException behind;
+    private volatile boolean closed;
+
+    ReadLease(Host host, Cluster cluster, JournalClouds clouds, Shipping shipping) {
+        this.host = host;
+        this.cluster = cluster;
+        this.clouds = clouds;
+        this.shipping = shipping;
+        this.looking = new Loop(host, "read lease", this::lookForThoseWaiting);
+        this.confirming = new Loop(host, "read lease's flush", this::confirm);
+    }
+
+    /// Fails with `REFUSED` if the clouds that answer within seconds show writes that the catalog lacks.
+    void checkAtStart() {
+        long began = host.nanoTime();
+        Survey survey = Survey.until(
+                clouds,
+                answered -> clouds.quorum().overlappedBy(answered) || host.passed(began, START_PATIENCE),
+                START_PATIENCE);
+        Takeover.checkNotBehind(survey, shipping::state);
+    }
+
+    void start() {
+        looking.start();
+        confirming.start();
+    }
+
+    /// Whether what has just been read from the catalog is current. Renews the lease in the background near its end.
+    boolean holds() {
+        Confirmed under = steady();
+        Duration left = left(under);
+        if (left.isPositive() && nearlyOver(requireNonNull(under), left) && nextLook.get() == null) {
+            var _ = ask();
+        }
+        return left.isPositive();
+    }
+
+    /// Returns once the catalog has been shown to hold every write that was acknowledged before this call.
+    ///
+    /// @return the catalog's count of disruptions, for as long as which that stays true
+    long await() {
+        return host.join(ask(), WAIT_LIMIT, "the journal's clouds to show that the catalog is current");
+    }
+
+    /// The reason, once a look has found the catalog behind.
+    @Nullable
+    StoreException behind() {
+        return behind;
+    }
+
+    /// Ends with a look that begins after this call. Whoever is waiting shares it.
+    private CompletableFuture<Long> ask() {
+        CompletableFuture<Long> look =
+                requireNonNull(nextLook.updateAndGet(next -> next != null ? next : new CompletableFuture<>()));
+        looking.wake();
+        if (closed) {
+            look.completeExceptionally(Shipper.closedError());
+        }
+        return look;
+    }
+
+    private @Nullable Confirmed steady() {
+        Confirmed known = confirmed.get();
+        return known != null && cluster.steadySince(known.since()) ? known : null;
+    }
+
+    /// The writer's own lease counts too, so that reads beside writes cost no requests.
+    private Duration left(@Nullable Confirmed under) {
+        if (under == null) {
+            return Duration.ZERO;
+        }
+        Grant last = grant;
+        Duration own = last != null && last.under().equals(under)
+                ? last.began().left(host, under.terms().length())
+                : Duration.ZERO;
+        return Comparators.max(own, shipping.leaseLeft());
+    }
+
+    private static boolean nearlyOver(Confirmed under, Duration left) {
+        return left.toNanos() < under.terms().length().toNanos() / 3;
+    }
+
+    private Duration lookForThoseWaiting() {
+        CompletableFuture<Long> waiting = nextLook.getAndSet(null);
+        if (waiting != null) {
+            try {
+                long disruptions = cluster.catalog().disruptions();
+                look();
+                waiting.complete(disruptions);
+            } catch (RuntimeException e) {
+                waiting.completeExceptionally(e);
+            }
+        }
+        return REST;
+    }
+
+    private void look() {
+        Confirmed under = steady();
+        if (under != null && !nearlyOver(under, left(under))) {
+            return;
+        }
+        Members.require(host, clouds.members(), clouds.quorum()::overlappedBy, TOO_FEW);
+        if (under == null || !renew(under)) {
+            confirming.wake();
+            compareWithJournal();
+        }
+    }
+
+    private boolean renew(Confirmed under) {
+        Term began = Term.begin(host);
+        Fanout<Boolean> looks = Fanout.first(
+                host, clouds.members(), (member, cloud) -> lookAt(under, member, cloud), clouds.quorum()::overlappedBy);
+        boolean granted = under.equals(confirmed.get()) && clouds.quorum().overlappedBy(looks.answered());
+        if (granted) {
+            grant = new Grant(under, began);
+        }
+        return granted;
+    }
+
+    /// A cloud that answers late still ends the lease, if it has a higher epoch.
+    private boolean lookAt(Confirmed under, Member member, Cloud queued) throws IOException {
+        Cloud cloud = queued.urgent();
+        List<Epoch> listed = EpochMarker.list(cloud);
+        if (EpochMarker.anyAbove(under.terms().epoch(), clouds, cloud, listed)) {
+            outbid |= !cluster.shared(); // On a shared catalog it is mostly the next shipper's.
+            confirmed.compareAndSet(under, null);
+        } else if (!listed.contains(under.terms().epoch())) {
+            member.confirm(); // An unmounted disk lists nothing.
+        }
+        return true;
+    }
+
+    private void compareWithJournal() {
+        Survey survey = Survey.until(clouds, clouds.quorum()::overlappedBy, LINGER);
+        boolean inDoubt = requireNotBehind(survey);
+        if (!clouds.quorum().overlappedBy(survey.witnesses())
+                && survey.witnesses().size() < survey.listings().size()) {
+            // A damaged cloud was counted as a witness, so the others may have been cut short.
+            survey = Survey.until(clouds, _ -> false, LINGER);
+            inDoubt = requireNotBehind(survey);
+        }
+        if (!clouds.quorum().overlappedBy(survey.witnesses())) {
+            throw new StoreException(
+                    StoreException.Reason.UNAVAILABLE, TOO_FEW + "." + Members.describeDown(clouds.members()));
+        }
+        // Readers do not see that segment yet. If this catalog is a copy, its original may have acknowledged it.
+        if (inDoubt && !cluster.shared() && clouds.quorum().test(Members.namesUp(clouds.members()))) {
+            var _ = confirm();
+        }
+    }
+
+    /// Gives whether the clouds have the catalog's last segment, which it does not know to have landed.
+    private boolean requireNotBehind(Survey survey) {
+        try {
+            return Takeover.ownTip(survey, shipping.state()) != null;
+        } catch (StoreException e) {
+            if (e.reason() != StoreException.Reason.REFUSED) {
+                throw e;
+            }
+            StoreException reason = outbid
+                    ? Lease.supersededError()
+                    : new StoreException(StoreException.Reason.UNAVAILABLE, e.getMessage());
+            behind = reason;
+            throw reason;
+        }
+    }
+
+    private Duration confirm() {
+        if (steady() == null && behind == null) {
+            long since = host.nanoTime();
+            try {
+                shipping.flush();
+                Optional.ofNullable(shipping.terms()).ifPresent(terms -> confirmed.set(new Confirmed(terms, since)));
+            } catch (StoreException e) {
+                LOG.debug("Each read waits for a look at the journal, until it can be written.", e);
+            }
+        }
+        return REST;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        looking.close();
+        confirming.close();
+        Optional.ofNullable(nextLook.get()).ifPresent(look -> look.completeExceptionally(Shipper.closedError()));
+    }
+}
