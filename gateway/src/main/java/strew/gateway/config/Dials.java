@@ -28,7 +28,8 @@ final class Dials {
                 "write_deadline",
                 "lease",
                 "checkpoint_size",
-                "greedy_reads");
+                "greedy_reads",
+                "spool_size");
         Tuning usual = Tuning.defaults();
         long memoryBudget = table.size("memory_budget", 32 * MIB, TIB).orElse(usual.memoryBudget());
         long heap = Runtime.getRuntime().maxMemory();
@@ -51,7 +52,8 @@ final class Dials {
                 table.duration("write_deadline").orElse(usual.writeDeadline()),
                 lease,
                 table.size("checkpoint_size", KIB, 1024 * MIB).orElse(usual.checkpointBytes()),
-                table.flag("greedy_reads").orElse(usual.greedyReads()));
+                table.flag("greedy_reads").orElse(usual.greedyReads()),
+                table.size("spool_size", 0, 1024 * TIB).orElse(usual.spoolBytes()));
     }
 
     static Schedule schedule(Table table) {

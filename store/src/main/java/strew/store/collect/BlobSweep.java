@@ -19,6 +19,7 @@ import strew.store.pack.PackRows;
 import strew.store.pool.Pool;
 import strew.store.runtime.Ahead;
 import strew.store.upkeep.Plant;
+import strew.store.upkeep.SpoolKeeper;
 
 /// Deletes from the clouds: the blobs of retired packs, and blobs that the catalog does not know.
 final class BlobSweep {
@@ -48,7 +49,9 @@ final class BlobSweep {
     }
 
     void run(Progress progress) {
-
+        if (!dryRun) {
+            SpoolKeeper.wakeAll(plant);
+        }
         // A blob goes only once the journal on the clouds has let go of it.
         try (Published state = plant.ledger().shipped()) {
             AtomicLong done = new AtomicLong();

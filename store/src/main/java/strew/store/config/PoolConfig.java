@@ -47,6 +47,11 @@ public record PoolConfig(
         this(name, clouds, k, scheme, null, DEFAULT_CHUNKER, chunkSize, dedup, keySource, writeQuorum);
     }
 
+    /// Whether a write must leave more than k blobs: not if there are only k, nor if the operator has said that k do.
+    public boolean wantsSpare() {
+        return k < clouds.size() && (writeQuorum == null || writeQuorum > k);
+    }
+
     public static int defaultChunkSize(String chunker) {
         return Chunkers.usualLength(chunker);
     }

@@ -11,6 +11,7 @@ import java.time.Duration;
 /// @param lease how long one look at the clouds lets this gateway acknowledge writes, and so how long a start waits
 /// @param checkpointBytes the least journal that is worth a checkpoint
 /// @param greedyReads whether a read asks all n clouds at once, and takes the first k answers
+/// @param spoolBytes the most local disk for blobs that their clouds have yet to take
 public record Tuning(
         long memoryBudget,
         long recipeCacheBytes,
@@ -18,7 +19,22 @@ public record Tuning(
         Duration writeDeadline,
         Duration lease,
         long checkpointBytes,
-        boolean greedyReads) {
+        boolean greedyReads,
+        long spoolBytes) {
+    private static final long USUAL_SPOOL_BYTES = 10L << 30;
+
+    /// With the usual spool.
+    public Tuning(
+            long memoryBudget,
+            long recipeCacheBytes,
+            int packBytes,
+            Duration writeDeadline,
+            Duration lease,
+            long checkpointBytes,
+            boolean greedyReads) {
+        this(memoryBudget, recipeCacheBytes, packBytes, writeDeadline, lease, checkpointBytes, greedyReads, USUAL_SPOOL_BYTES);
+    }
+
     /// The budget is two fifths of the heap, up to 1 GiB.
     public static Tuning defaults() {
         long budget = Math.min(Runtime.getRuntime().maxMemory() / 5 * 2, 1L << 30);

@@ -3,9 +3,7 @@ package strew.store.engine;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -15,7 +13,8 @@ import strew.store.StoreStatus;
 import strew.store.clouds.Member;
 import strew.store.clouds.Members;
 import strew.store.journal.Quorum;
-import strew.store.pack.PackRows;
+import strew.store.pack.PackWriter;
+import strew.store.pack.Packs;
 import strew.store.pool.Pool;
 import strew.store.runtime.Loop;
 import strew.store.runtime.MemoryBudget;
@@ -36,13 +35,15 @@ final class Bookkeeper implements Meters, AutoCloseable {
     private final Flow flow;
     private final MemoryBudget budget;
     private final Jobs jobs;
+    private final Packs packs;
     private final Books books;
     private final long opened;
     private final Loop loop;
     private volatile boolean started;
     private volatile @Nullable Vitals last;
 
-    Bookkeeper(Parts parts, Flow flow, MemoryBudget budget, Jobs jobs) {
+    Bookkeeper(Parts parts, Flow flow, MemoryBudget budget, Jobs jobs, Packs packs) {
+        this.packs = packs;
         this.parts = parts;
         this.flow = flow;
         this.budget = budget;
@@ -79,44 +80,38 @@ final class Bookkeeper implements Meters, AutoCloseable {
                     List.of(e.getMessage()),
                     was.failedJobs(),
                     budget.used(),
-                    was.memoryBudget());
+                    was.memoryBudget(),
+ was.packsWithoutSpare(),
+ packs.spool().used());
         }
     }
 
     private Vitals measure() {
-        long owed = 0;
-        long lost = 0;
-        Map<String, Integer> spare = new LinkedHashMap<>();
-        parts.pools().all().forEach(pool -> spare.put(pool.name(), Long.bitCount(pool.upMask()) - pool.k()));
+        PackHealth health;
+        StoreStatus status;
         try (var catalog = parts.catalog().snapshot()) {
-            for (PackRows.Tally tally : PackRows.tallies(catalog)) {
-                Pool pool = parts.pools().withId(tally.pool());
-                int holders = Long.bitCount(tally.held());
-                if (holders < pool.k()) {
-                    lost += tally.livePacks();
-                } else if (holders < pool.n() && tally.livePacks() > 0) {
-                    owed += tally.livePacks();
-                    spare.merge(pool.name(), Long.bitCount(tally.held() & pool.upMask()) - pool.k(), Math::min);
-                }
-            }
+            health = PackHealth.of(catalog, parts.pools(), packs.spool());
+            status = StatusReport.of(parts, packs.spool(), catalog, health, List.of());
         }
         return new Vitals(
-                StatusReport.of(parts, List.of()),
+                status,
                 totals(),
-                owed,
-                books.owing(owed > 0, parts.host().now()),
-                lost,
-                spare,
+                health.owed(),
+                books.owing(health.owed() > 0, parts.host().now()),
+                health.lost(),
+                health.spareClouds(),
                 refusals(),
                 jobs.scheduledFailures(),
                 budget.used(),
-                parts.config().tuning().memoryBudget());
+                parts.config().tuning().memoryBudget(),
+                health.withoutSpare(),
+                packs.spool().used());
     }
 
     @Override
     public List<Sample> history() {
         List<Sample> samples = new ArrayList<>(books.history());
-        Sample now = sample(StatusReport.of(parts, List.of()));
+        Sample now = sample(StatusReport.of(parts, packs.spool(), List.of()));
         samples.removeIf(sample -> !sample.time().isBefore(now.time()));
         samples.add(now);
         return samples;
@@ -161,9 +156,14 @@ final class Bookkeeper implements Meters, AutoCloseable {
             refusals.add(problem);
         }
         for (Pool pool : parts.pools().all()) {
-            // A full cloud is up, and has a problem.
-            if (Long.bitCount(pool.mask(i -> pool.members().get(i).problem() == null)) < pool.writeQuorum()) {
+            int taking = Packs.writableClouds(pool);
+            if (taking < pool.writeQuorum()) {
                 refusals.add(pool.needs(pool.writeQuorum()) + " to take writes.");
+            } else if (taking == pool.k() && packs.wantsSpare(pool)) {
+                String lack = packs.spool().lackOfRoom(parts.config().tuning().packBytes());
+                if (lack != null) {
+                    refusals.add(PackWriter.needsWithoutSpool(pool, lack) + ".");
+                }
             }
         }
         return refusals;

@@ -29,10 +29,12 @@ import strew.store.names.CatalogUploads;
 import strew.store.names.Namespace;
 import strew.store.names.Roots;
 import strew.store.pack.Indexer;
+import strew.store.pack.OtherSpools;
 import strew.store.pack.PackReader;
 import strew.store.pack.PackWriter;
 import strew.store.pack.Packs;
 import strew.store.pack.RecipeCache;
+import strew.store.pack.Spool;
 import strew.store.publish.Publisher;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
@@ -64,11 +66,13 @@ public final class Engine implements Store {
         Tuning tuning = parts.config().tuning();
         this.budget = new MemoryBudget(host, tuning.memoryBudget());
 
-        Packs packs = new Packs(host, ledger, parts.cluster());
+        Spool spool = new Spool(host.folder(parts.config().stateDirectory().resolve("spool")), keyring, tuning.spoolBytes());
+        Packs packs = new Packs(host, ledger, parts.cluster(), spool, parts.config().pools());
         RecipeCache recipes =
                 new RecipeCache(parts.config().stateDirectory().resolve("recipes"), tuning.recipeCacheBytes());
         PackWriter packWriter = new PackWriter(host, ledger, keyring, packs, recipes, tuning);
-        PackReader packReader = new PackReader(host, keyring, packs, tuning);
+        OtherSpools otherSpools = new OtherSpools(host, parts.cluster(), keyring.sealer(), packs);
+        PackReader packReader = new PackReader(host, keyring, packs, otherSpools, tuning);
         ChunkReader chunkReader = new ChunkReader(host, ledger.latest(), packs, packReader, recipes);
         Chunks chunks = new Chunks(host, budget, ledger.latest(), parts.pools(), packs, packWriter);
         Contents contents = new Contents(host, budget, chunks, chunkReader);
@@ -107,7 +111,7 @@ public final class Engine implements Store {
                 new CatalogKits(names, parts.config().escrow(), publisher::tryRefresh),
                 new CatalogTokens(host, ledger),
                 new CatalogAuditLog(host, ledger));
-        this.bookkeeper = new Bookkeeper(parts, chunks.flow(), budget, jobs);
+        this.bookkeeper = new Bookkeeper(parts, chunks.flow(), budget, jobs, packs);
         closers.push(bookkeeper::close);
         closers.push(jobs::close);
     }
@@ -161,7 +165,7 @@ public final class Engine implements Store {
     @Override
     public StoreStatus status() {
         parts.members().probeAll();
-        return StatusReport.of(parts, jobs.warnings());
+        return StatusReport.of(parts, plant.packs().spool(), jobs.warnings());
     }
 
     @Override

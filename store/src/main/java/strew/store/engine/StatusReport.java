@@ -1,5 +1,7 @@
 package strew.store.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -7,24 +9,32 @@ import java.util.Map;
 import strew.store.StoreStatus;
 import strew.store.Words;
 import strew.store.catalog.Snapshot;
+import strew.store.catalog.View;
 import strew.store.clouds.Member;
 import strew.store.clouds.Members;
 import strew.store.journal.Quorum;
 import strew.store.layout.ConfigCheck;
 import strew.store.names.ObjectRows;
 import strew.store.pack.PackRows;
+import strew.store.pack.Spool;
 import strew.store.pool.Pool;
 
 /// Sums up a store from its tallies, so that it takes no longer for a large one.
 final class StatusReport {
+    private static final long MIB = 1 << 20;
+
     private StatusReport() {}
 
-    static StoreStatus of(Parts parts, List<String> otherWarnings) {
+    static StoreStatus of(Parts parts, Spool spool, List<String> otherWarnings) {
         try (Snapshot catalog = parts.catalog().snapshot()) {
+            return of(parts, spool, catalog, PackHealth.of(catalog, parts.pools(), spool), otherWarnings);
+        }
+    }
+
+    static StoreStatus of(Parts parts, Spool spool, View catalog, PackHealth health, List<String> otherWarnings) {
             Map<String, Long> stored = new HashMap<>();
             long packs = 0;
             long degraded = 0;
-            long lost = 0;
             for (PackRows.Tally tally : PackRows.tallies(catalog)) {
                 Pool pool = parts.pools().withId(tally.pool());
                 for (int i = 0; i < pool.n(); i++) {
@@ -32,9 +42,8 @@ final class StatusReport {
                 }
                 packs += tally.livePacks();
                 degraded += Long.bitCount(tally.held() & pool.upMask()) < pool.n() ? tally.livePacks() : 0;
-                lost += Long.bitCount(tally.held()) < pool.k() ? tally.livePacks() : 0;
             }
-            List<String> warnings = warnings(parts, lost);
+            List<String> warnings = warnings(parts, spool, health);
             warnings.addAll(otherWarnings);
             return new StoreStatus(
                     catalog.tally(ObjectRows.COUNT),
@@ -50,21 +59,14 @@ final class StatusReport {
                                     member.problem()))
                             .toList(),
                     parts.pools().all().stream()
-                            .map(pool -> describe(parts, pool, PackRows.tallies(catalog)))
+                            .map(pool -> describe(parts, pool, health))
                             .toList(),
                     parts.keySources().status(),
                     parts.cluster().gateways(),
                     warnings);
-        }
     }
 
-    private static StoreStatus.PoolStatus describe(Parts parts, Pool pool, List<PackRows.Tally> tallies) {
-        // The worst placed pack sets the margin, but for those that are lost already.
-        int fewest = tallies.stream()
-                .filter(tally ->
-                        tally.pool() == pool.id() && tally.livePacks() > 0 && Long.bitCount(tally.held()) >= pool.k())
-                .mapToInt(tally -> Long.bitCount(tally.held() & pool.upMask()))
-                .reduce(Long.bitCount(pool.upMask()), Math::min);
+    private static StoreStatus.PoolStatus describe(Parts parts, Pool pool, PackHealth health) {
         Secrecy secrecy = Secrecy.of(pool, ConfigCheck.escrowThreshold(parts.config()));
         return new StoreStatus.PoolStatus(
                 pool.name(),
@@ -75,10 +77,10 @@ final class StatusReport {
                 secrecy.clouds(),
                 secrecy.explanation(),
                 pool.keySourceName(),
-                fewest - pool.k());
+                requireNonNull(health.spareClouds().get(pool.name())));
     }
 
-    private static List<String> warnings(Parts parts, long lostPacks) {
+    private static List<String> warnings(Parts parts, Spool spool, PackHealth health) {
         List<String> warnings = new ArrayList<>();
         Quorum quorum = parts.journal().quorum();
         String problem = parts.ledger().problem();
@@ -90,9 +92,13 @@ final class StatusReport {
         } else if (problem != null) {
             warnings.add("Writes are failing. " + problem);
         }
-        if (lostPacks > 0) {
+        if (health.lost() > 0) {
             warnings.add("Too few clouds hold %s: `strew scrub` names the objects that cannot be read."
-                    .formatted(Words.count(lostPacks, "pack")));
+                    .formatted(Words.count(health.lost(), "pack")));
+        }
+        if (health.withoutSpare() > 0) {
+            warnings.add("The clouds hold no spare blob of %s. Until repair, this gateway's spool keeps %,d MiB of spares, and may keep %,d."
+                    .formatted(Words.count(health.withoutSpare(), "pack"), Math.ceilDiv(spool.used(), MIB), Math.ceilDiv(spool.limit(), MIB)));
         }
         return warnings;
     }

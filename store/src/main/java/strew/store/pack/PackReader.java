@@ -24,7 +24,7 @@ import strew.store.pool.Pool;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
 
-/// Reads parts of a pack from any k clouds, and gets past those that lie.
+/// Reads parts of a pack from any k of its blobs, and gets past those that lie.
 public final class PackReader {
     // Whole blobs are outside any request's share of the budget, so only so many are in memory at once.
     private static final int WHOLE_PACKS_AT_ONCE = 1;
@@ -41,11 +41,13 @@ public final class PackReader {
     private final Host host;
     private final Keyring keyring;
     private final Packs packs;
+    private final OtherSpools others;
     private final boolean greedy;
     private final MemoryBudget turns;
     private final Map<PackId, CompletableFuture<Boolean>> caching = new ConcurrentHashMap<>();
 
-    public PackReader(Host host, Keyring keyring, Packs packs, Tuning tuning) {
+    public PackReader(Host host, Keyring keyring, Packs packs, OtherSpools others, Tuning tuning) {
+        this.others = others;
         this.host = host;
         this.keyring = keyring;
         this.packs = packs;
@@ -58,12 +60,18 @@ public final class PackReader {
         return greedy ? pool.n() : pool.k();
     }
 
+    /// Whether enough of the pack's blobs may be within reach for a read to be worth trying.
+    public boolean mayReach(Pool pool, Pack pack) {
+        return Long.bitCount(pool.upMask() | packs.spool().clouds(pack)) >= pool.k();
+    }
+
     /// Fetches the range that the pieces span, which are in order of offset, and decodes each.
     public <T> List<T> read(Pool pool, Pack pack, List<Piece<T>> pieces) {
         int from = pieces.getFirst().offset();
         int length = pieces.getLast().offset() + pieces.getLast().length() - from;
         Decoding<T> decoding = new Decoding<>(pieces);
         try (RangeFetch fetch = fetch(pool, pack, from, length, (_, _) -> true)) {
+            fetch.offerSpooled(cloud -> packs.spool().read(pack, cloud, from, length));
             if (!fetch.gather(pool.k(), cloudsAsked(pool))) {
                 throw fetch.failure();
             }
@@ -97,6 +105,7 @@ public final class PackReader {
     public byte[] @Nullable [] verifiedBlobs(Pool pool, Pack pack) {
         try (RangeFetch fetch =
                 fetch(pool, pack, 0, pack.length(), (cloud, blob) -> pack.matches(keyring, cloud, blob))) {
+            fetch.offerSpooled(cloud -> packs.spool().verified(pack, cloud));
             if (!fetch.gather(pool.k(), pool.k())) {
                 throw fetch.failure();
             }
@@ -176,12 +185,16 @@ public final class PackReader {
     }
 
     private void reportLiar(Pool pool, Pack pack, int cloud) {
+        if ((packs.spool().clouds(pack) >>> cloud & 1) != 0) {
+            var _ = packs.spool().verified(pack, cloud); // The bytes came from there, and this has them rebuilt.
+            return;
+        }
         pool.members().get(cloud).pace().markLate(); // What it says of other packs is asked for last, too.
         packs.reportBad(pool, pack, cloud);
     }
 
     private RangeFetch fetch(Pool pool, Pack pack, int offset, int length, RangeFetch.Check check) {
-        return new RangeFetch(host, pool, pack, offset, length, check, cloud -> packs.reportBad(pool, pack, cloud));
+        return new RangeFetch(host, others, pool, pack, offset, length, check, cloud -> packs.reportBad(pool, pack, cloud));
     }
 
     /// The pieces of one read, and which have been decoded.

@@ -2,16 +2,18 @@ package strew.store.pack;
 
 import com.google.common.collect.Lists;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import strew.cloud.BlobContent;
 import strew.codec.ChunkKind;
+import strew.store.StoreException;
 import strew.store.clouds.Fanout;
-import strew.store.clouds.Member;
+import strew.store.clouds.Members;
 import strew.store.config.Tuning;
 import strew.store.journal.Ledger;
 import strew.store.keys.Keyring;
@@ -20,6 +22,7 @@ import strew.store.runtime.Host;
 
 /// Puts a pack on its pool's clouds, and then in the catalog.
 public final class PackWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(PackWriter.class);
     // Small, since a read that misses the cache fetches a whole one.
     private static final int RECIPE_PACK_BYTES = 256 * 1024;
 
@@ -59,11 +62,7 @@ public final class PackWriter {
                                 .toList()))
                 .toList();
         try (var _ = packs.uploading(id)) {
-            Pack pack = describe(pool, kind, id, blobs, tails[0].length, chunks.size());
-            for (var put : upload(pool, id, blobs, quorum).entrySet()) {
-                pack = pack.with(pool.members().indexOf(put.getKey()), put.getValue());
-            }
-            Pack stored = pack;
+            Pack stored = store(pool, describe(pool, kind, id, blobs, tails[0].length, chunks.size()), blobs, quorum);
             if (kind == ChunkKind.RECIPE) {
                 recipes.put(id, blobs.subList(0, pool.k()));
             }
@@ -82,16 +81,60 @@ public final class PackWriter {
                 id, pool.id(), kind, blobs.getFirst().length(), tailLength, chunks, now, 0, keyId, 0, checksums);
     }
 
-    private Map<Member, String> upload(Pool pool, PackId id, List<BlobContent> blobs, int quorum) {
+    /// Uploads a pack. If only k clouds take it, one of the other blobs goes to the spool.
+    private Pack store(Pool pool, Pack pack, List<BlobContent> blobs, int quorum) {
+        if (quorum > pool.k() || pool.k() == pool.n()) {
+            return upload(pool, pack, blobs, quorum, pool.needs(quorum));
+        }
+        try (Spool.Room room = packs.spool().reserve(pack.length())) {
+            String lack = room.lack();
+            if (lack != null && packs.wantsSpare(pool)) {
+                // So a cloud that is merely slow is waited for, and only one that fails has the write refused.
+                return upload(pool, pack, blobs, quorum + 1, needsWithoutSpool(pool, lack));
+            }
+            Pack stored = upload(pool, pack, blobs, quorum, pool.needs(quorum));
+            if (lack == null && stored.holders() == pool.k()) {
+                spool(pool, stored, blobs);
+            }
+            return stored;
+        }
+    }
+
+    /// Why writes to a pool that wants a spare need one more cloud, given the spool's lack of room.
+    public static String needsWithoutSpool(Pool pool, String lack) {
+        return ("%s to take writes, because %s. Bring the cloud back, give the spool more room, or set the pool's"
+                        + " `write_quorum = %d` to accept writes that one more loss would destroy")
+                .formatted(pool.needs(pool.k() + 1), lack, pool.k());
+    }
+
+    private void spool(Pool pool, Pack pack, List<BlobContent> blobs) {
+        int cloud = Long.numberOfTrailingZeros(~pack.held());
+        try {
+            packs.spool().write(new Spool.Blob(pack.id(), cloud), blobs.get(cloud));
+        } catch (StoreException e) {
+            if (packs.wantsSpare(pool)) {
+                throw e;
+            }
+            LOG.warn("{} has no spare blob. {}", pack.id().name(), e.getMessage());
+        }
+    }
+
+    /// Gives the record with the clouds that took the pack. `need` begins the message if too few did.
+    private Pack upload(Pool pool, Pack pack, List<BlobContent> blobs, int quorum, String need) {
         Predicate<Set<String>> enough = names -> names.size() >= quorum;
+        Members.require(host, pool.members(), enough, need);
         Fanout<String> puts = Fanout.write(
                 host,
                 pool.members(),
                 (member, cloud) ->
-                        member.put(cloud, id.name(), blobs.get(pool.members().indexOf(member))),
+                        member.put(cloud, pack.id().name(), blobs.get(pool.members().indexOf(member))),
                 enough,
                 tuning.writeDeadline());
-        puts.require(enough, pool.needs(quorum));
-        return puts.answers();
+        puts.require(enough, need);
+        Pack stored = pack;
+        for (var put : puts.answers().entrySet()) {
+            stored = stored.with(pool.members().indexOf(put.getKey()), put.getValue());
+        }
+        return stored;
     }
 }

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,6 +17,7 @@ import strew.store.StoreException;
 import strew.store.catalog.Records;
 import strew.store.clouds.Member;
 import strew.store.cluster.Cluster;
+import strew.store.config.PoolConfig;
 import strew.store.journal.Ledger;
 import strew.store.pool.Pool;
 import strew.store.runtime.Activity;
@@ -28,12 +30,16 @@ public final class Packs {
     private final Host host;
     private final Ledger ledger;
     private final Cluster cluster;
+    private final Spool spool;
+    private final Set<String> wantingSpare;
     private final Activity puts;
     private final Set<PackId> uploading = ConcurrentHashMap.newKeySet();
 
     private volatile Runnable onDegraded = () -> {};
 
-    public Packs(Host host, Ledger ledger, Cluster cluster) {
+    public Packs(Host host, Ledger ledger, Cluster cluster, Spool spool, List<PoolConfig> pools) {
+        this.spool = spool;
+        this.wantingSpare = pools.stream().filter(PoolConfig::wantsSpare).map(PoolConfig::name).collect(Collectors.toSet());
         this.cluster = cluster;
         this.host = host;
         this.ledger = ledger;
@@ -43,6 +49,53 @@ public final class Packs {
     /// Uploads of blobs, until the catalog has heard how they went.
     public Activity puts() {
         return puts;
+    }
+
+    public Spool spool() {
+        return spool;
+    }
+
+    /// Whether a write to the pool is refused unless its packs have more than k blobs, the spool's included.
+    public boolean wantsSpare(Pool pool) {
+        return wantingSpare.contains(pool.name());
+    }
+
+    /// Whether a write may count on a pack instead of storing its chunks: it can be read now, and has a spare blob.
+    /// A blob on a cloud that is down is a spare, since an outage is no evidence of loss.
+    ///
+    /// @param trusted the clouds that are up, and whose blobs the catalog is right about
+    public boolean isDependable(Pool pool, Pack pack, long trusted) {
+        if (Long.bitCount(pack.held() & trusted) < pool.k()) {
+            return false;
+        }
+        return !wantsSpare(pool)
+                || Long.bitCount(pack.held() & (trusted | ~pool.upMask())) > pool.k()
+                || spool.clouds(pack) != 0;
+    }
+
+    /// Whether the clouds that are up hold more than k of a pack's blobs, or the pool asks for no more.
+    public boolean hasSpareCloud(Pool pool, Pack pack) {
+        return !wantsSpare(pool) || Long.bitCount(pack.held() & pool.upMask()) > pool.k();
+    }
+
+    /// Fails if work that can wait for a cloud would use up the room that clients' writes need meanwhile.
+    public void requireRoomForUpkeep(Pool pool) {
+        if (spool.used() > spool.limit() / 2 && wantsSpare(pool) && writableClouds(pool) <= pool.k()) {
+            throw new StoreException(
+                    StoreException.Reason.UNAVAILABLE,
+                    pool.needs(pool.k() + 1) + " for this to go on: half of the spool is kept for clients' writes.");
+        }
+    }
+
+    /// A full cloud is up, and has a problem.
+    public static int writableClouds(Pool pool) {
+        return Long.bitCount(pool.mask(i -> pool.members().get(i).problem() == null));
+    }
+
+    /// The pack's present record, unless collection has let go of it.
+    public @Nullable Pack live(PackId id) {
+        Pack pack = PackRows.find(ledger.latest(), id);
+        return pack != null && pack.live() ? pack : null;
     }
 
     /// A pack's record, and whether collection has condemned it.
@@ -75,6 +128,10 @@ public final class Packs {
     public boolean claimed(PackId id) {
         // In this order, because an upload ends after its record is in.
         return uploading.contains(id) || PackRows.find(ledger.latest(), id) != null;
+    }
+
+    public boolean isUploading(PackId id) {
+        return uploading.contains(id);
     }
 
     Activity.Ticket uploading(PackId id) {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.CloudException;
 import strew.store.StoreException;
@@ -37,6 +38,7 @@ final class RangeFetch implements AutoCloseable {
     }
 
     private final Host host;
+    private final OtherSpools others;
     private final Pool pool;
     private final Pack pack;
     private final int offset;
@@ -48,9 +50,12 @@ final class RangeFetch implements AutoCloseable {
     private final Map<Integer, String> outages = new TreeMap<>();
     private final byte[] @Nullable [] answers;
     private int answered;
+    private boolean askedOthers;
+    private @Nullable String othersProblem;
 
-    RangeFetch(Host host, Pool pool, Pack pack, int offset, int length, Check check, IntConsumer onBad) {
+    RangeFetch(Host host, OtherSpools others, Pool pool, Pack pack, int offset, int length, Check check, IntConsumer onBad) {
         this.host = host;
+        this.others = others;
         this.pool = pool;
         this.pack = pack;
         this.offset = offset;
@@ -99,6 +104,48 @@ final class RangeFetch implements AutoCloseable {
         return answered;
     }
 
+    /// Takes what this gateway's spool has of the blobs that their clouds lack, which saves a download.
+    void offerSpooled(IntFunction<byte @Nullable []> spool) {
+        for (int cloud = 0; cloud < pool.n(); cloud++) {
+            byte[] bytes = pack.heldBy(cloud) ? null : spool.apply(cloud);
+            if (bytes != null) {
+                accept(cloud, bytes);
+            }
+        }
+    }
+
+    private void accept(int cloud, byte[] bytes) {
+        untried.remove(cloud);
+        if (answers[cloud] == null) {
+            answers[cloud] = bytes;
+            answered++;
+        }
+    }
+
+    /// Asks the other gateways for the one blob that is wanting, and tells whether there is anything new to try.
+    private boolean askOthers() {
+        if (askedOthers || !others.exist() || pack.whole() || answered + pending.size() != pool.k() - 1) {
+            return false;
+        }
+        askedOthers = true;
+        try {
+            OtherSpools.Range range = others.read(pack.id(), offset, length);
+            if (range != null && check.passes(range.cloud(), range.bytes())) {
+                accept(range.cloud(), range.bytes());
+                return true;
+            }
+        } catch (StoreException e) {
+            othersProblem = e.getMessage();
+        }
+        // The gateway that had it may have just placed it.
+        for (int cloud = 0; cloud < pool.n(); cloud++) {
+            if (!pack.heldBy(cloud) && answers[cloud] == null && !pending.containsKey(cloud)) {
+                untried.add(cloud);
+            }
+        }
+        return true;
+    }
+
     /// Asks clouds, at least `atOnce` to begin with, until `wanted` have answered or none is left.
     boolean gather(int wanted, int atOnce) {
         Duration patience = Comparators.min(
@@ -114,6 +161,9 @@ final class RangeFetch implements AutoCloseable {
                 askNext();
             }
             if (answered + pending.size() < wanted) {
+                if (askOthers()) {
+                    continue;
+                }
                 return false;
             }
             Task.awaitAny(host, pending.values(), Comparators.min(TICK, patience.dividedBy(4)));
@@ -164,8 +214,7 @@ final class RangeFetch implements AutoCloseable {
             return false;
         }
         if (call.succeeded()) {
-            answers[cloud] = call.result().resultNow();
-            answered++;
+            accept(cloud, call.result().resultNow());
         } else if (Fanout.meansDamage(call.result().exceptionNow())) {
             onBad.accept(cloud);
         } else {
@@ -182,7 +231,7 @@ final class RangeFetch implements AutoCloseable {
                 outages.put(i, String.valueOf(member.problem()));
             }
         }
-        if (outages.isEmpty()) {
+        if (outages.isEmpty() && othersProblem == null) {
             return new StoreException(
                     StoreException.Reason.DAMAGED,
                     "Fewer than %d clouds hold a good copy of %s. `strew scrub` names the objects that need it."
@@ -191,6 +240,9 @@ final class RangeFetch implements AutoCloseable {
         StringBuilder message = new StringBuilder(pool.needs(pool.k())).append('.');
         outages.forEach((cloud, why) -> message.append(
                 " Cloud %s: %s".formatted(pool.members().get(cloud).name(), why)));
+        if (othersProblem != null) {
+            message.append(' ').append(othersProblem);
+        }
         return new StoreException(StoreException.Reason.UNAVAILABLE, message.toString());
     }
 

@@ -41,7 +41,7 @@ public final class DurableFiles {
         return requireNonNull(file.toAbsolutePath().getParent());
     }
 
-    private static void force(Path directory) throws IOException {
+    static void force(Path directory) throws IOException {
         try (FileChannel channel = FileChannel.open(directory)) {
             channel.force(true);
         }

@@ -1,6 +1,7 @@
 package strew.store.runtime;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +31,10 @@ public interface Host {
 
     /// Runs `work` for each number below `count`, on all cores. It must not block.
     void compute(int count, IntConsumer work);
+
+    default Folder folder(Path directory) {
+        return new DiskFolder(directory);
+    }
 
     default void sleep(Duration time) {
         await(new CompletableFuture<Void>(), time);

@@ -13,7 +13,6 @@ import strew.store.pack.Indexer;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackReader;
-import strew.store.pack.PackRows;
 import strew.store.pack.PackWriter;
 import strew.store.pack.Packs;
 import strew.store.pack.RecipeCache;
@@ -55,7 +54,6 @@ public record Plant(
 
     /// The pack's present record, unless collection has let go of it.
     public @Nullable Pack livePack(PackId id) {
-        Pack pack = PackRows.find(ledger().latest(), id);
-        return pack != null && pack.live() ? pack : null;
+        return packs.live(id);
     }
 }

@@ -3,6 +3,7 @@ package strew.store.upkeep;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,7 +25,7 @@ import strew.store.pack.PackRows;
 import strew.store.pool.Pool;
 import strew.store.runtime.Ahead;
 
-/// Writes the blobs that packs lack, each rebuilt from k others with no chunk's secret.
+/// Writes the blobs that packs lack, each taken from the spool, or rebuilt from k others with no chunk's secret.
 final class Repair {
     private static final Logger LOG = LoggerFactory.getLogger(Repair.class);
     private static final int WIDTH = 2;
@@ -35,8 +36,9 @@ final class Repair {
 
     private final Plant plant;
     private final Lock running = new ReentrantLock();
-    // Trying a lost pack downloads what is left of it, so unasked repair does that seldom.
-    private final Cache<PackId, Boolean> hopeless;
+    // Trying a lost pack downloads what is left of it, so unasked repair does that seldom, or when it has gained
+    // a blob. The values are the clouds that held it.
+    private final Cache<PackId, Long> hopeless;
 
     Repair(Plant plant) {
         this.plant = plant;
@@ -72,6 +74,10 @@ final class Repair {
     ///
     /// @param asked whether to try also those that were beyond repair the last time
     Result run(boolean asked, Progress progress) {
+        if (plant.cluster().shared()
+                && mendable().anyMatch(tally -> Long.bitCount(tally.held()) <= poolOf(tally).k())) {
+            SpoolKeeper.awaitOthers(plant); // Outside the lock, since another gateway may be asking the same.
+        }
         running.lock();
         try {
             if (asked) {
@@ -99,6 +105,7 @@ final class Repair {
             if (written.get() > 0) {
                 LOG.info("Repaired {} blobs.", written.get());
                 plant.ledger().flush();
+                SpoolKeeper.wakeAll(plant);
             }
             return new Result(written.get(), left.get());
         } finally {
@@ -106,9 +113,19 @@ final class Repair {
         }
     }
 
+    /// Repairs these packs alone. Clouds that take no blob are added to `refusing`, and not tried again.
+    void run(List<PackId> packs, Set<Member> refusing) {
+        running.lock();
+        try {
+            Ahead.forEach(plant.host(), packs, WIDTH, id -> repair(id, refusing), _ -> {});
+        } finally {
+            running.unlock();
+        }
+    }
+
     private Result repair(PackId id, Set<Member> refusing) {
         Pack pack = plant.livePack(id);
-        if (pack == null || hopeless.getIfPresent(id) != null) {
+        if (pack == null) {
             return new Result(0, 0);
         }
         Pool pool = plant.poolOf(pack);
@@ -118,28 +135,44 @@ final class Repair {
                         && !refusing.contains(pool.members().get(i)))
                 .boxed()
                 .toList();
+        Long heldThen = hopeless.getIfPresent(id);
+        boolean beyondRepair = heldThen != null && (pack.held() & ~heldThen) == 0;
         long written = 0;
         if (!targets.isEmpty()) {
+            plant.ledger().awaitWritable();
             try (var _ = plant.budget().reserve((long) pack.length() * (pool.k() + 1));
                     var _ = plant.packs().puts().begin()) {
-                byte[] @Nullable [] verified = plant.packReader().verifiedBlobs(pool, pack);
+                List<Integer> toRebuild = new ArrayList<>();
                 for (int cloud : targets) {
-                    written += write(pool, pack, verified, cloud, refusing) ? 1 : 0;
+                    byte[] spooled = plant.packs().spool().verified(pack, cloud);
+                    if (spooled == null) {
+                        toRebuild.add(cloud);
+                    } else {
+                        written += write(pool, pack, cloud, spooled, refusing) ? 1 : 0;
+                    }
+                }
+                if (!toRebuild.isEmpty() && !beyondRepair) {
+                    byte[] @Nullable [] verified = plant.packReader().verifiedBlobs(pool, pack);
+                    for (int cloud : toRebuild) {
+                        byte[] blob = plant.packReader().rebuild(pool, pack, verified, cloud);
+                        written += write(pool, pack, cloud, blob, refusing) ? 1 : 0;
+                    }
                 }
             } catch (StoreException e) {
                 if (e.reason() == StoreException.Reason.DAMAGED) {
-                    hopeless.put(id, true);
-                    return new Result(0, 0);
+                    hopeless.put(id, pack.held());
+                    beyondRepair = true;
+                } else {
+                    LOG.debug("Cannot repair {} now.", id.name(), e);
                 }
-                LOG.debug("Cannot repair {} now.", id.name(), e);
             }
         }
-        return new Result(written, Long.bitCount(lacking) - written);
+        return new Result(written, beyondRepair ? 0 : Long.bitCount(lacking) - written);
     }
 
-    private boolean write(Pool pool, Pack pack, byte[] @Nullable [] verified, int cloud, Set<Member> refusing) {
+    private boolean write(Pool pool, Pack pack, int cloud, byte[] bytes, Set<Member> refusing) {
         Member member = pool.members().get(cloud);
-        BlobContent blob = BlobContent.of(plant.packReader().rebuild(pool, pack, verified, cloud));
+        BlobContent blob = BlobContent.of(bytes);
         try {
             plant.packs()
                     .markHeld(
@@ -148,7 +181,7 @@ final class Repair {
                             member.await(target -> member.put(target, pack.id().name(), blob)));
             return true;
         } catch (StoreException e) {
-            // Every further try would first download k blobs for nothing.
+            // Every further try might first download k blobs for nothing.
             if (refusing.add(member)) {
                 LOG.warn("Repair is put off. {}", e.getMessage());
             }

@@ -21,7 +21,7 @@ import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
 import strew.store.pool.Pool;
 
-/// One scrub: the packs on each cloud, the journal and the keys, then repair, then what is beyond it.
+/// One scrub: the packs on each cloud, the spool, the journal and the keys, then repair, then what is beyond it.
 final class Scrub {
     private static final Key CURSOR = Table.SETTING.key().with("scrub");
 
@@ -68,6 +68,7 @@ final class Scrub {
         }
         progress.estimate((long) (fullDownload(plant) * options.deepFraction()));
         long packs = auditClouds();
+        checkSpools();
         checkJournalAndKeys();
         if (options.repair()) {
             progress.estimate(repair.estimate());
@@ -106,6 +107,16 @@ final class Scrub {
             plant.ledger()
                     .apply(transaction -> transaction.put(CURSOR, new Cursor((from + options.deepFraction()) % 1)));
             return tallies.stream().mapToLong(PackRows.Tally::livePacks).sum();
+        }
+    }
+
+    /// What their clouds lack has been counted already.
+    private void checkSpools() {
+        progress.step("checking the spool", 0, 0);
+        try {
+            SpoolKeeper.verifyAll(plant);
+        } catch (StoreException e) {
+            unchecked.add(e.getMessage());
         }
     }
 

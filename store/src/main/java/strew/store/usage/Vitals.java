@@ -15,6 +15,8 @@ import strew.store.StoreStatus;
 /// @param spareClouds for each pool, how many more clouds its worst placed pack can lose, the lost ones aside
 /// @param refusals why writes cannot succeed now, a sentence each
 /// @param failedJobs what each scheduled job has to tell, if its last run did not end well
+/// @param packsWithoutSpare those of the `debtPacks` that have no more than k blobs on the clouds
+/// @param spoolBytes what this gateway keeps on its disk of the blobs that the clouds lack
 public record Vitals(
         StoreStatus status,
         Totals totals,
@@ -25,4 +27,6 @@ public record Vitals(
         List<String> refusals,
         Map<String, String> failedJobs,
         long memoryUsed,
-        long memoryBudget) {}
+        long memoryBudget,
+        long packsWithoutSpare,
+        long spoolBytes) {}
