@@ -114,12 +114,18 @@ final class Alerts {
                         source.name(),
                         "Key source %s is down, so its pools take no writes.".formatted(source.name()))));
         Instant owedSince = vitals.debtSince();
-        if (owedSince != null && !owedSince.plus(settings.debtAge()).isAfter(reading.time())) {
-            all.add(atOnce(
-                    "repair_debt",
-                    "",
-                    "Repair of %s has been owed since %s."
-                            .formatted(Words.count(vitals.debtPacks(), "pack"), owedSince.truncatedTo(SECONDS))));
+        if (owedSince != null) {
+            String message = "Repair of %s has been owed since %s."
+                    .formatted(Words.count(vitals.debtPacks(), "pack"), owedSince.truncatedTo(SECONDS));
+            if (vitals.packsWithoutSpare() > 0) {
+                message += " The clouds hold no spare blob of %s."
+                        .formatted(Words.count(vitals.packsWithoutSpare(), "pack"));
+            }
+            if (!owedSince.plus(settings.debtAge()).isAfter(reading.time())) {
+                all.add(atOnce("repair_debt", "", message));
+            } else if (vitals.packsWithoutSpare() > 0) {
+                all.add(ifLasting("repair_debt", "", message));
+            }
         }
         vitals.failedJobs().forEach((job, why) -> all.add(atOnce("job_failed", "scheduled " + job, why)));
         note(reading.jobs());

@@ -78,6 +78,8 @@ final class Metrics implements AutoCloseable {
         gauge("packs", "Live packs", status.packs());
         gauge("degraded_packs", "Packs that lack a blob or have one on a cloud that is down", status.degradedPacks());
         gauge("lost_packs", "Packs that too few clouds hold", vitals.lostPacks());
+        gauge("packs_without_spare", "Packs of which the clouds hold no spare blob", vitals.packsWithoutSpare());
+        gauge("spool_bytes", "What this gateway's disk keeps of blobs that the clouds lack", vitals.spoolBytes());
         gauge("repair_debt_packs", "Packs that lack a blob and can be repaired", vitals.debtPacks());
         gauge(
                 "repair_debt_age_seconds",

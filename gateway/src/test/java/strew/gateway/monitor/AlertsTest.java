@@ -41,8 +41,20 @@ class AlertsTest {
                 List.of(),
                 List.of());
         var vitals = well
-                ? new Vitals(status, Totals.NONE, 0, null, 0, Map.of(), List.of(), Map.of(), 0, 0)
-                : new Vitals(status, Totals.NONE, 2, START, 1, Map.of(), List.of("No."), Map.of("scrub", "Cut."), 0, 0);
+                ? new Vitals(status, Totals.NONE, 0, null, 0, Map.of(), List.of(), Map.of(), 0, 0, 0, 0)
+                : new Vitals(
+                        status,
+                        Totals.NONE,
+                        2,
+                        START,
+                        1,
+                        Map.of(),
+                        List.of("No."),
+                        Map.of("scrub", "Cut."),
+                        0,
+                        0,
+                        0,
+                        0);
         List<Details> stale = well
                 ? List.of()
                 : List.of(new Details(

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreStatus;
 import strew.store.catalog.Catalog;
@@ -49,7 +49,7 @@ public final class Alone implements Cluster {
     }
 
     @Override
-    public void answer(String topic, Supplier<byte[]> answerer) {}
+    public void answerAbout(String topic, Function<String, byte[]> answerer) {}
 
     @Override
     public List<byte[]> askOthers(String topic, Duration limit, String what) {

@@ -3,6 +3,7 @@ package strew.store.cluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreStatus;
@@ -40,7 +41,12 @@ public interface Cluster extends AutoCloseable {
     boolean isHeld(Role role);
 
     /// Sets what this gateway answers when another asks about a topic.
-    void answer(String topic, Supplier<byte[]> answerer);
+    default void answer(String topic, Supplier<byte[]> answerer) {
+        answerAbout(topic, _ -> answerer.get());
+    }
+
+    /// As [#answer], for a question that is asked as "topic:detail". The answerer is given the detail.
+    void answerAbout(String topic, Function<String, byte[]> answerer);
 
     /// Gives the answers of the other gateways, all of them worked out since this call began. One that is expelled
     /// meanwhile gives none. `what` completes "Gave up waiting for".

@@ -13,8 +13,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -273,7 +273,7 @@ public final class Membership implements Cluster {
     }
 
     @Override
-    public void answer(String topic, Supplier<byte[]> answerer) {
+    public void answerAbout(String topic, Function<String, byte[]> answerer) {
         questions.answer(topic, answerer);
     }
 

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,7 +41,7 @@ final class Questions {
     private final long id;
     private final AtomicLong numbers = new AtomicLong();
     private final Map<Long, String> open = new ConcurrentHashMap<>();
-    private final Map<String, Supplier<byte[]>> answerers = new ConcurrentHashMap<>();
+    private final Map<String, Function<String, byte[]>> answerers = new ConcurrentHashMap<>();
     private final Set<Question> taken = ConcurrentHashMap.newKeySet();
 
     Questions(Host host, Catalog catalog, long id) {
@@ -57,7 +58,7 @@ final class Questions {
         return new TreeMap<>(open);
     }
 
-    void answer(String topic, Supplier<byte[]> answerer) {
+    void answer(String topic, Function<String, byte[]> answerer) {
         answerers.put(topic, answerer);
     }
 
@@ -118,10 +119,11 @@ final class Questions {
         for (Presence other : others) {
             other.questions().forEach((number, topic) -> {
                 var question = new Question(other.id(), number);
-                Supplier<byte[]> answerer = answerers.get(topic);
+                int colon = topic.indexOf(':');
+                Function<String, byte[]> answerer = answerers.get(colon < 0 ? topic : topic.substring(0, colon));
                 asked.add(question);
                 if (answerer != null && taken.add(question)) {
-                    host.start("answer", () -> reply(question, answerer));
+                    host.start("answer", () -> reply(question, () -> answerer.apply(topic.substring(colon + 1))));
                 }
             });
         }

@@ -145,7 +145,8 @@ final class Compactor {
     private boolean isSound(PackId id) {
         return verified.computeIfAbsent(id, _ -> {
             Pack pack = plant.livePack(id);
-            if (pack == null) {
+            // The copy that would be dropped may be the one with a spare, in some gateway's spool.
+            if (pack == null || !plant.packs().hasSpareCloud(plant.poolOf(pack), pack)) {
                 return false;
             }
             try {

@@ -80,7 +80,7 @@ public final class Indexer {
             return true;
         }
         Pool pool = pools.withId(pack.pool());
-        if (Long.bitCount(pool.upMask()) < pool.k()) {
+        if (!reader.mayReach(pool, pack)) {
             return false;
         }
         List<PackTable.Entry> table;

@@ -92,6 +92,7 @@ final class BucketMove {
                 elsewhere(ledger.latest(), bucket),
                 WIDTH,
                 item -> {
+                    plant.packs().requireRoomForUpkeep(plant.names().pools().withId(bucket.pool()));
                     try {
                         plant.names().rehome(bucket.name(), item.key());
                     } catch (StoreException e) {

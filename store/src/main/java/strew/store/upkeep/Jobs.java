@@ -92,6 +92,7 @@ public final class Jobs implements Upkeep, AutoCloseable {
             publishSoon();
         });
         if (!plant.ledger().readOnly()) {
+            loops.add(SpoolKeeper.loop(plant, repair));
             unasked("schedule", scheduler::step);
             unasked("bucket move", this::resumeMoves);
             unasked("rekey", this::resumeRekeys);
