@@ -71,6 +71,7 @@ final class Story {
             play();
             settle();
         }
+        new Outage(world, narrator, site, this::count).play();
         loseGatewayAndClouds();
         deleteEverything();
         clients.forEach(client -> count("acknowledged writes", client.acknowledged()));
@@ -223,7 +224,7 @@ final class Story {
             case 1 -> {
                 count("power cuts", 1);
                 site.databaseRestarts++;
-                site.disks.cutPower();
+                site.cutPower();
                 site.restart();
             }
             default -> {
