@@ -231,6 +231,18 @@ public final class TestStore implements AutoCloseable {
                 });
     }
 
+    /// The blobs that this gateway keeps until their clouds take them.
+    public List<Path> spooled() {
+        Path spool = root.resolve(state).resolve("spool");
+        return !Files.exists(spool)
+                ? List.of()
+                : io(() -> {
+                    try (Stream<Path> all = Files.list(spool)) {
+                        return all.sorted().toList();
+                    }
+                });
+    }
+
     public long packBytes() {
         return cloudNames.stream()
                 .flatMap(name -> files(name, "packs").stream())

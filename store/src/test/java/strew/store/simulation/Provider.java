@@ -21,6 +21,7 @@ import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.store.clouds.Marker;
+import strew.store.pack.PackId;
 
 /// One simulated bucket, which misbehaves as the weather allows.
 final class Provider {
@@ -56,6 +57,8 @@ final class Provider {
     boolean hidesBlobs;
     boolean down;
     boolean frozen;
+    /// As a full cloud does, which still has room for the journal.
+    boolean refusesPacks;
 
     private final World world;
     private final Map<Fault, Long> injected;
@@ -74,6 +77,7 @@ final class Provider {
         hidesBlobs = false;
         down = false;
         frozen = false;
+        refusesPacks = false;
     }
 
     /// Deletes or alters a part of the blobs, for good.
@@ -166,6 +170,9 @@ final class Provider {
                     world.fail(new AssertionError(blob + " is given a second content"));
                 }
                 return call(caller, "put " + blob, _ -> {
+                    if (refusesPacks && blob.startsWith(PackId.PREFIX)) {
+                        throw new CloudException(CloudException.Kind.FULL, "It is full.");
+                    }
                     blobs.put(blob, new Blob(bytes, world.now()));
                     return blobs.get(blob).checksum();
                 });

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import strew.codec.Threshold;
@@ -30,6 +31,7 @@ import strew.store.runtime.Task;
 /// The clouds, and whichever gateways run on them now.
 final class Site {
     private static final int ATTEMPTS_IN_BAD_WEATHER = 6;
+    private static final long SMALL_SPOOL = 16 << 10;
 
     /// One process with its store open.
     record Gateway(World.Machine machine, Engine store) {}
@@ -88,7 +90,8 @@ final class Site {
                 Duration.ofSeconds(20),
                 Duration.ofSeconds(2),
                 world.pick(List.of(500_000L, 16L << 20)),
-                world.chance(0.2));
+                world.chance(0.2),
+                world.chance(0.2) ? SMALL_SPOOL : 1 << 30);
         world.note(pools + ", " + tuning);
     }
 
@@ -151,6 +154,25 @@ final class Site {
         gateways.forEach(gateway -> gateway.machine().kill());
     }
 
+    /// Sets back the catalog's disk, and those of the gateways that are dead.
+    void cutPower() {
+        disks.cutPower();
+        gateways.stream()
+                .filter(gateway -> gateway.machine().died.isDone())
+                .forEach(gateway -> gateway.machine().spool.cutPower());
+    }
+
+    boolean spoolIsSmall() {
+        return tuning.spoolBytes() == SMALL_SPOOL;
+    }
+
+    /// The files in all the gateways' spools.
+    List<String> spooled() {
+        return gateways.stream()
+                .flatMap(gateway -> gateway.machine().spool.names().stream())
+                .toList();
+    }
+
     /// Runs work on a machine, and fails as a broken connection would if that dies first.
     <T> T on(World.Machine machine, Callable<T> work) {
         CompletableFuture<T> result = new Task<>(machine, "request", work).result();
@@ -167,7 +189,12 @@ final class Site {
 
     /// Starts a process on these disks. If that fails, the process is gone.
     Gateway open(Disks its) {
+        return open(its, new MemoryFolder(world));
+    }
+
+    private Gateway open(Disks its, MemoryFolder spool) {
         World.Machine machine = world.new Machine();
+        machine.spool = spool;
         try {
             Engine store = on(machine, () -> Opening.open(config(machine), machine, its.seenFrom(machine)));
             // Its requests run on for a while, as they do in a server that is opening the store anew.
@@ -205,18 +232,27 @@ final class Site {
                 .mapToObj(i ->
                         i < gateways.size() && !gateways.get(i).machine().died.isDone()
                                 ? gateways.get(i)
-                                : start(disks))
+                                : start(disks, i < gateways.size() ? gateways.get(i).machine().spool : new MemoryFolder(world)))
                 .toList();
     }
 
-    private Gateway start(Disks its) {
-        return persist(() -> open(its), false);
+    private Gateway start(Disks its, MemoryFolder spool) {
+        return persist(() -> open(its, spool), false);
     }
 
     /// Leaves the earlier gateways as they are.
     void recover() {
+        recover(_ -> new MemoryFolder(world));
+    }
+
+    /// Replaces only the catalog of gateways that are dead.
+    void recoverInPlace() {
+        recover(earlier -> earlier.machine().spool);
+    }
+
+    private void recover(Function<Gateway, MemoryFolder> spools) {
         Disks fresh = persist(() -> recoverOnce(false), true);
-        gateways = gateways.stream().map(_ -> start(fresh)).toList();
+        gateways = gateways.stream().map(earlier -> start(fresh, spools.apply(earlier))).toList();
         disks = fresh;
         if (shared()) {
             model.forgetWhatWasSeen();

@@ -1,6 +1,7 @@
 package strew.store.simulation;
 
 import java.lang.reflect.Constructor;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import strew.store.StoreException;
+import strew.store.runtime.Folder;
 import strew.store.runtime.Host;
 
 /// Runs virtual threads one at a time, in an order drawn from a seed, on a clock that jumps when all are waiting.
@@ -110,6 +112,7 @@ final class World {
         private final SplittableRandom ownRandom = random.split();
         private final List<Runnable> held = new ArrayList<>();
         private final Thread.Builder threads = threadsOn(step -> ready.add(new Ready(this, step)));
+        MemoryFolder spool = new MemoryFolder(World.this);
         private boolean paused;
 
         /// Whether none of its calls reaches a cloud.
@@ -175,6 +178,11 @@ final class World {
             } finally {
                 callOff.run();
             }
+        }
+
+        @Override
+        public Folder folder(Path directory) {
+            return spool.seenFrom(this);
         }
 
         @Override
