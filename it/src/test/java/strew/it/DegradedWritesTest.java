@@ -1,10 +1,12 @@
 package strew.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static strew.it.harness.Model.refused;
 import static strew.it.harness.Samples.KIB;
 
 import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import strew.it.harness.CloudFolder.Fault;
@@ -44,6 +46,27 @@ class DegradedWritesTest {
         gateway.admin().awaitHealth();
         layout.folder("b").suffer(Fault.REMOVED);
         model.assertExactly(gateway);
+    }
+
+    @Test
+    void surviveAKillAndOneMoreLossAndAreRefusedOnceTheSpoolIsFull() throws Exception {
+        Files.writeString(
+                layout.fourFolders(3).write(),
+                "\n[tuning]\nspool_size = '256KiB'\n\n[alerts]\ndown_for = '1s'\n",
+                StandardOpenOption.APPEND);
+        Gateway first = sandbox.serve();
+        first.createBucket();
+        layout.folder("d").suffer(Fault.REMOVED);
+        model.put(first, "spooled", 500 * KIB);
+        assertThatThrownBy(() -> first.put("too much", Samples.random(7, 500 * KIB)))
+                .hasMessageContainingAll("Status Code: 503", "spool_size", "write_quorum");
+        Eventually.until(
+                "the lack of a spare is an alert",
+                () -> first.admin().get("/v1/alerts").toString().contains("no spare blob"));
+        first.kill();
+
+        layout.folder("a").suffer(Fault.REMOVED);
+        model.assertExactly(sandbox.serve());
     }
 
     @Test

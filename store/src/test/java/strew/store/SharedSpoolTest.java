@@ -29,7 +29,8 @@ class SharedSpoolTest {
         var gateway = new TestStore(root, 3, 4);
         gateway.state = state;
         gateway.database = database;
-        gateway.tuning = new Tuning(256 << 20, 0, 4 << 20, Duration.ofSeconds(5), Duration.ofMillis(300), 16 << 20, false);
+        gateway.tuning =
+                new Tuning(256 << 20, 0, 4 << 20, Duration.ofSeconds(5), Duration.ofMillis(300), 16 << 20, false);
         gateway.eachCloud = HookedCloud.with((cloud, call) -> {
             downloads.addAndGet(call.startsWith("get packs/") ? 1 : 0);
             HookedCloud.failIf(full.get() && cloud.equals("d") && call.startsWith("put packs/"), FULL);
@@ -65,7 +66,7 @@ class SharedSpoolTest {
                         .filter(file -> !before.contains(file))
                         .forEach(TestStore::remove);
                 assertThat(shipper.scrub(1, true).lostObjects()).isZero();
-                holder.close();
+                holder.spooled().forEach(TestStore::remove);
                 assertThat(shipper.get("more")).isEqualTo(more);
             }
         }

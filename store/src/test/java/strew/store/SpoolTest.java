@@ -55,8 +55,8 @@ class SpoolTest extends StoreTest {
 
     /// With no recipe cache, which would hide the loss of a recipe pack.
     private void startWithSpool(long bytes) {
-        test.tuning =
-                new Tuning(64 << 20, 0, 256 << 10, Duration.ofMillis(50), Duration.ofMillis(300), 16 << 20, false, bytes);
+        test.tuning = new Tuning(
+                64 << 20, 0, 256 << 10, Duration.ofMillis(50), Duration.ofMillis(300), 16 << 20, false, bytes);
         test.start();
     }
 
@@ -176,7 +176,8 @@ class SpoolTest extends StoreTest {
     @Test
     void dataThatAllCloudsHoldIsNotStoredAgainInAnOutage() {
         test.put("first", DATA);
-        eventually(() -> test.store.status().degradedPacks() == 0 && test.spooled().isEmpty());
+        eventually(
+                () -> test.store.status().degradedPacks() == 0 && test.spooled().isEmpty());
         toggle("d");
         test.put("again", DATA);
         assertThat(test.spooled()).isEmpty();
@@ -190,7 +191,9 @@ class SpoolTest extends StoreTest {
         assertThat(vitals().refusals()).singleElement().asString().contains("spool_size");
         test.start();
         assertFails(UNAVAILABLE, "`spool_size`", () -> test.put("k", MORE));
-        assertThat(test.spooled().stream().mapToLong(file -> file.toFile().length()).sum())
+        assertThat(test.spooled().stream()
+                        .mapToLong(file -> file.toFile().length())
+                        .sum())
                 .isLessThanOrEqualTo(700_000);
         assertThat(test.get("k")).isEqualTo(DATA);
 
@@ -256,9 +259,7 @@ class SpoolTest extends StoreTest {
         eventually(() -> test.spooled().isEmpty());
         toggle("d");
         assertFails(
-                UNAVAILABLE,
-                "kept for clients",
-                () -> test.store.upkeep().moveBucket(BUCKET, "other", Progress.NONE));
+                UNAVAILABLE, "kept for clients", () -> test.store.upkeep().moveBucket(BUCKET, "other", Progress.NONE));
         test.put("client", random(99, 100_000));
         toggle("a");
         assertThat(test.get("k0")).isEqualTo(random(0, 50_000));

@@ -32,7 +32,15 @@ public record Tuning(
             Duration lease,
             long checkpointBytes,
             boolean greedyReads) {
-        this(memoryBudget, recipeCacheBytes, packBytes, writeDeadline, lease, checkpointBytes, greedyReads, USUAL_SPOOL_BYTES);
+        this(
+                memoryBudget,
+                recipeCacheBytes,
+                packBytes,
+                writeDeadline,
+                lease,
+                checkpointBytes,
+                greedyReads,
+                USUAL_SPOOL_BYTES);
     }
 
     /// The budget is two fifths of the heap, up to 1 GiB.

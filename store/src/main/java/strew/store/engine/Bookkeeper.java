@@ -81,8 +81,8 @@ final class Bookkeeper implements Meters, AutoCloseable {
                     was.failedJobs(),
                     budget.used(),
                     was.memoryBudget(),
- was.packsWithoutSpare(),
- packs.spool().used());
+                    was.packsWithoutSpare(),
+                    packs.spool().used());
         }
     }
 

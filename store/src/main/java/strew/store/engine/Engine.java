@@ -66,8 +66,10 @@ public final class Engine implements Store {
         Tuning tuning = parts.config().tuning();
         this.budget = new MemoryBudget(host, tuning.memoryBudget());
 
-        Spool spool = new Spool(host.folder(parts.config().stateDirectory().resolve("spool")), keyring, tuning.spoolBytes());
-        Packs packs = new Packs(host, ledger, parts.cluster(), spool, parts.config().pools());
+        Spool spool =
+                new Spool(host.folder(parts.config().stateDirectory().resolve("spool")), keyring, tuning.spoolBytes());
+        Packs packs =
+                new Packs(host, ledger, parts.cluster(), spool, parts.config().pools());
         RecipeCache recipes =
                 new RecipeCache(parts.config().stateDirectory().resolve("recipes"), tuning.recipeCacheBytes());
         PackWriter packWriter = new PackWriter(host, ledger, keyring, packs, recipes, tuning);

@@ -12,7 +12,8 @@ import strew.store.pack.Spool;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 
-/// How well the live packs are held. A spooled blob keeps its pack from being lost or unreadable, but is no spare cloud.
+/// How well the live packs are held. A spooled blob keeps its pack from being lost or unreadable, but is no spare
+/// cloud.
 ///
 /// @param lost packs that have fewer than k blobs
 /// @param owed packs that lack a blob, and can be repaired

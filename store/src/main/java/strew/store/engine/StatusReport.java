@@ -32,38 +32,35 @@ final class StatusReport {
     }
 
     static StoreStatus of(Parts parts, Spool spool, View catalog, PackHealth health, List<String> otherWarnings) {
-            Map<String, Long> stored = new HashMap<>();
-            long packs = 0;
-            long degraded = 0;
-            for (PackRows.Tally tally : PackRows.tallies(catalog)) {
-                Pool pool = parts.pools().withId(tally.pool());
-                for (int i = 0; i < pool.n(); i++) {
-                    stored.merge(pool.members().get(i).name(), (tally.held() >>> i & 1) * tally.bytes(), Long::sum);
-                }
-                packs += tally.livePacks();
-                degraded += Long.bitCount(tally.held() & pool.upMask()) < pool.n() ? tally.livePacks() : 0;
+        Map<String, Long> stored = new HashMap<>();
+        long packs = 0;
+        long degraded = 0;
+        for (PackRows.Tally tally : PackRows.tallies(catalog)) {
+            Pool pool = parts.pools().withId(tally.pool());
+            for (int i = 0; i < pool.n(); i++) {
+                stored.merge(pool.members().get(i).name(), (tally.held() >>> i & 1) * tally.bytes(), Long::sum);
             }
-            List<String> warnings = warnings(parts, spool, health);
-            warnings.addAll(otherWarnings);
-            return new StoreStatus(
-                    catalog.tally(ObjectRows.COUNT),
-                    catalog.tally(ObjectRows.BYTES),
-                    stored.values().stream().mapToLong(Long::longValue).sum(),
-                    packs,
-                    degraded,
-                    parts.members().all().stream()
-                            .map(member -> new StoreStatus.CloudStatus(
-                                    member.name(),
-                                    member.up(),
-                                    stored.getOrDefault(member.name(), 0L),
-                                    member.problem()))
-                            .toList(),
-                    parts.pools().all().stream()
-                            .map(pool -> describe(parts, pool, health))
-                            .toList(),
-                    parts.keySources().status(),
-                    parts.cluster().gateways(),
-                    warnings);
+            packs += tally.livePacks();
+            degraded += Long.bitCount(tally.held() & pool.upMask()) < pool.n() ? tally.livePacks() : 0;
+        }
+        List<String> warnings = warnings(parts, spool, health);
+        warnings.addAll(otherWarnings);
+        return new StoreStatus(
+                catalog.tally(ObjectRows.COUNT),
+                catalog.tally(ObjectRows.BYTES),
+                stored.values().stream().mapToLong(Long::longValue).sum(),
+                packs,
+                degraded,
+                parts.members().all().stream()
+                        .map(member -> new StoreStatus.CloudStatus(
+                                member.name(), member.up(), stored.getOrDefault(member.name(), 0L), member.problem()))
+                        .toList(),
+                parts.pools().all().stream()
+                        .map(pool -> describe(parts, pool, health))
+                        .toList(),
+                parts.keySources().status(),
+                parts.cluster().gateways(),
+                warnings);
     }
 
     private static StoreStatus.PoolStatus describe(Parts parts, Pool pool, PackHealth health) {
@@ -97,8 +94,12 @@ final class StatusReport {
                     .formatted(Words.count(health.lost(), "pack")));
         }
         if (health.withoutSpare() > 0) {
-            warnings.add("The clouds hold no spare blob of %s. Until repair, this gateway's spool keeps %,d MiB of spares, and may keep %,d."
-                    .formatted(Words.count(health.withoutSpare(), "pack"), Math.ceilDiv(spool.used(), MIB), Math.ceilDiv(spool.limit(), MIB)));
+            warnings.add(
+                    "The clouds hold no spare blob of %s. Until repair, this gateway's spool keeps %,d MiB of spares, and may keep %,d."
+                            .formatted(
+                                    Words.count(health.withoutSpare(), "pack"),
+                                    Math.ceilDiv(spool.used(), MIB),
+                                    Math.ceilDiv(spool.limit(), MIB)));
         }
         return warnings;
     }

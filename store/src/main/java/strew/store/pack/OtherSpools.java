@@ -62,8 +62,8 @@ public final class OtherSpools {
 
     private byte @Nullable [] ask(String range) {
         return cluster.askOthers(TOPIC + ":" + range, LIMIT, "the other gateways' spools").stream()
-                .filter(sealed -> sealed.length > 0)
-                .map(sealed -> sealer.openOwn(TOPIC + range, sealed))
+                .filter(answer -> answer.length > 0)
+                .map(answer -> sealer.openOwn(TOPIC + range, answer))
                 .findFirst()
                 .orElse(null);
     }

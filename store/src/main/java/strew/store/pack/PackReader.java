@@ -194,7 +194,8 @@ public final class PackReader {
     }
 
     private RangeFetch fetch(Pool pool, Pack pack, int offset, int length, RangeFetch.Check check) {
-        return new RangeFetch(host, others, pool, pack, offset, length, check, cloud -> packs.reportBad(pool, pack, cloud));
+        return new RangeFetch(
+                host, others, pool, pack, offset, length, check, cloud -> packs.reportBad(pool, pack, cloud));
     }
 
     /// The pieces of one read, and which have been decoded.

@@ -126,8 +126,8 @@ public final class PackWriter {
         Fanout<String> puts = Fanout.write(
                 host,
                 pool.members(),
-                (member, cloud) ->
-                        member.put(cloud, pack.id().name(), blobs.get(pool.members().indexOf(member))),
+                (member, cloud) -> member.put(
+                        cloud, pack.id().name(), blobs.get(pool.members().indexOf(member))),
                 enough,
                 tuning.writeDeadline());
         puts.require(enough, need);

@@ -39,7 +39,10 @@ public final class Packs {
 
     public Packs(Host host, Ledger ledger, Cluster cluster, Spool spool, List<PoolConfig> pools) {
         this.spool = spool;
-        this.wantingSpare = pools.stream().filter(PoolConfig::wantsSpare).map(PoolConfig::name).collect(Collectors.toSet());
+        this.wantingSpare = pools.stream()
+                .filter(PoolConfig::wantsSpare)
+                .map(PoolConfig::name)
+                .collect(Collectors.toSet());
         this.cluster = cluster;
         this.host = host;
         this.ledger = ledger;

@@ -53,7 +53,15 @@ final class RangeFetch implements AutoCloseable {
     private boolean askedOthers;
     private @Nullable String othersProblem;
 
-    RangeFetch(Host host, OtherSpools others, Pool pool, Pack pack, int offset, int length, Check check, IntConsumer onBad) {
+    RangeFetch(
+            Host host,
+            OtherSpools others,
+            Pool pool,
+            Pack pack,
+            int offset,
+            int length,
+            Check check,
+            IntConsumer onBad) {
         this.host = host;
         this.others = others;
         this.pool = pool;

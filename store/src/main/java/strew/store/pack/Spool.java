@@ -1,5 +1,6 @@
 package strew.store.pack;
 
+import com.google.common.collect.Iterators;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -10,7 +11,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import com.google.common.collect.Iterators;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -216,8 +216,10 @@ public final class Spool {
     /// Hands over the blobs, a bounded number at a time. Those that come or go meanwhile may be left out.
     public void forEachBatch(Consumer<List<Blob>> work) {
         try (Stream<String> names = folder.list()) {
-            Iterators.partition(Iterators.filter(Iterators.transform(names.iterator(), Blob::parse), Blob.class), BATCH)
-                    .forEachRemaining(work);
+            Iterators.partition(names.iterator(), BATCH)
+                    .forEachRemaining(batch -> work.accept(batch.stream()
+                            .flatMap(name -> Stream.ofNullable(Blob.parse(name)))
+                            .toList()));
         } catch (IOException | UncheckedIOException e) {
             throw failure(e);
         }

@@ -75,7 +75,9 @@ final class Repair {
     /// @param asked whether to try also those that were beyond repair the last time
     Result run(boolean asked, Progress progress) {
         if (plant.cluster().shared()
-                && mendable().anyMatch(tally -> Long.bitCount(tally.held()) <= poolOf(tally).k())) {
+                && mendable()
+                        .anyMatch(tally ->
+                                Long.bitCount(tally.held()) <= poolOf(tally).k())) {
             SpoolKeeper.awaitOthers(plant); // Outside the lock, since another gateway may be asking the same.
         }
         running.lock();

@@ -126,8 +126,9 @@ final class Outage {
         Site.Gateway gateway = anyGateway();
         try {
             site.on(gateway.machine(), () -> {
-                try (Draft draft =
-                        gateway.store().objects().write(BUCKET, BUCKET, new ByteArrayInputStream(bytes), bytes.length)) {
+                try (Draft draft = gateway.store()
+                        .objects()
+                        .write(BUCKET, BUCKET, new ByteArrayInputStream(bytes), bytes.length)) {
                     return gateway.store().objects().put(draft, key, TestStore.PLAIN, Precondition.NONE);
                 }
             });

@@ -229,10 +229,10 @@ final class Site {
     /// Starts the gateways that are dead.
     void restart() {
         gateways = IntStream.range(0, shared() ? 3 : 1)
-                .mapToObj(i ->
-                        i < gateways.size() && !gateways.get(i).machine().died.isDone()
-                                ? gateways.get(i)
-                                : start(disks, i < gateways.size() ? gateways.get(i).machine().spool : new MemoryFolder(world)))
+                .mapToObj(i -> i < gateways.size()
+                                && !gateways.get(i).machine().died.isDone()
+                        ? gateways.get(i)
+                        : start(disks, i < gateways.size() ? gateways.get(i).machine().spool : new MemoryFolder(world)))
                 .toList();
     }
 
@@ -252,7 +252,9 @@ final class Site {
 
     private void recover(Function<Gateway, MemoryFolder> spools) {
         Disks fresh = persist(() -> recoverOnce(false), true);
-        gateways = gateways.stream().map(earlier -> start(fresh, spools.apply(earlier))).toList();
+        gateways = gateways.stream()
+                .map(earlier -> start(fresh, spools.apply(earlier)))
+                .toList();
         disks = fresh;
         if (shared()) {
             model.forgetWhatWasSeen();
