@@ -37,7 +37,7 @@ final class Holdings {
         this.packs = packs;
     }
 
-    /// The ids that have a copy in the tenant's scope, in a pack that can be read and is not condemned.
+    /// The ids that have a copy in the tenant's scope, in a pack that is dependable and not condemned.
     Set<ChunkId> among(List<ChunkId> ids, Tenant tenant) {
         List<ChunkId> likely = likelyAmong(ids, tenant);
         if (likely.isEmpty()) {
@@ -53,8 +53,7 @@ final class Holdings {
         Function<PackId, Optional<Packs.Standing>> finder = packs.finder();
         long up = inScope.stream().allMatch(List::isEmpty) ? 0 : trustedClouds();
         Predicate<Copy> counts = copy -> finder.apply(copy.pack())
-                .filter(found ->
-                        !found.condemned() && Long.bitCount(found.pack().held() & up) >= pool.k())
+                .filter(found -> !found.condemned() && packs.isDependable(pool, found.pack(), up))
                 .isPresent();
         Set<ChunkId> held = new HashSet<>();
         for (int i = 0; i < likely.size(); i++) {
