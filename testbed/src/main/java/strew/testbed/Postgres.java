@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -33,20 +34,54 @@ public final class Postgres implements AutoCloseable {
     private final AtomicInteger databases = new AtomicInteger();
     private Process process;
 
-    private Postgres(Path directory) throws IOException, InterruptedException {
+    private Postgres(Path directory, Optional<Postgres> primary) throws IOException, InterruptedException {
         this.programs = Programs.find("postgres").toRealPath().resolveSibling("");
         this.directory = Files.createDirectories(directory);
         this.port = Launch.freePorts(1);
         Files.writeString(directory.resolve("password"), PASSWORD);
-        run("initdb", "-D", "data", "-U", USER, "--pwfile=password", "--auth=scram-sha-256", "--locale=C", "--no-sync");
+        if (primary.isPresent()) {
+            run("pg_basebackup", "-D", "data", "-p", String.valueOf(primary.get().port), "-RN", "--checkpoint=fast");
+        } else {
+            run(
+                    "initdb",
+                    "-D",
+                    "data",
+                    "-U",
+                    USER,
+                    "--pwfile=password",
+                    "--auth=scram-sha-256",
+                    "--locale=C",
+                    "--no-sync");
+        }
         this.process = spawn();
     }
 
     /// Returns once the server takes connections. Its data and `server.log` go in `directory`.
     public static Postgres start(Path directory) throws IOException, InterruptedException {
-        Postgres server = new Postgres(directory);
+        Postgres server = new Postgres(directory, Optional.empty());
         server.awaitReady();
         return server;
+    }
+
+    /// Starts a standby that streams from this server, on a port of its own.
+    public Postgres startReplica(Path itsDirectory) throws IOException, InterruptedException {
+        Postgres replica = new Postgres(itsDirectory, Optional.of(this));
+        replica.awaitReady();
+        return replica;
+    }
+
+    public void promote() throws IOException, InterruptedException {
+        sql("postgres", "SELECT pg_promote()");
+    }
+
+    /// Kills one of the server's processes. The server ends the others, recovers from its log, and runs on.
+    public void crashOneProcess() throws IOException, InterruptedException {
+        long id = Long.parseLong(sql("postgres", "SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'"));
+        ProcessHandle child =
+                process.children().filter(each -> each.pid() == id).findAny().orElseThrow();
+        child.destroyForcibly();
+        child.onExit().join();
+        awaitReady();
     }
 
     public int port() {
@@ -62,7 +97,11 @@ public final class Postgres implements AutoCloseable {
 
     /// Runs a statement in the database of a URL or a name, and gives its rows as lines.
     public String sql(String database, String statement) throws IOException, InterruptedException {
-        return run("psql", "-XAt", "-d", nameOf(database), "-c", statement);
+        return sqlAt(port, database, statement);
+    }
+
+    String sqlAt(int itsPort, String database, String statement) throws IOException, InterruptedException {
+        return run("psql", "-XAt", "-p", String.valueOf(itsPort), "-d", nameOf(database), "-c", statement);
     }
 
     /// All that the database of a URL holds, as `pg_dump` writes it.
@@ -129,14 +168,7 @@ public final class Postgres implements AutoCloseable {
     }
 
     private ProcessBuilder command(String program, String... arguments) {
-        List<String> command = new ArrayList<>();
-        if (new UnixSystem().getUid() == 0) {
-            // PostgreSQL refuses to run as root. Another user keeps only the right to reach root's folders.
-            command.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
-            command.addAll(List.of("--inh-caps=+dac_override", "--ambient-caps=+dac_override"));
-            command.add("--securebits=+no_setuid_fixup");
-        }
-        command.add(programs.resolve(program).toString());
+        List<String> command = asOrdinaryUser(programs.resolve(program));
         command.addAll(List.of(arguments));
         var builder = new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true);
         builder.environment().keySet().retainAll(List.of("PATH"));
@@ -146,5 +178,17 @@ public final class Postgres implements AutoCloseable {
         builder.environment().put("PGUSER", USER);
         builder.environment().put("PGPASSWORD", PASSWORD);
         return builder;
+    }
+
+    /// PostgreSQL and PgBouncer refuse to run as root. Another user keeps only the right to reach root's folders.
+    static List<String> asOrdinaryUser(Path program) {
+        List<String> command = new ArrayList<>();
+        if (new UnixSystem().getUid() == 0) {
+            command.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
+            command.addAll(List.of("--inh-caps=+dac_override", "--ambient-caps=+dac_override"));
+            command.add("--securebits=+no_setuid_fixup");
+        }
+        command.add(program.toString());
+        return command;
     }
 }

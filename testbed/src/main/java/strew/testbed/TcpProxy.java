@@ -25,6 +25,7 @@ public final class TcpProxy implements AutoCloseable {
     private final ServerSocket listener;
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final AtomicLong requests = new AtomicLong();
+    private final AtomicLong roundTrips = new AtomicLong();
     private final AtomicLong bytes = new AtomicLong();
     private final Map<Boolean, AtomicLong> busyUntil =
             Map.of(true, new AtomicLong(System.nanoTime()), false, new AtomicLong(System.nanoTime()));
@@ -58,6 +59,11 @@ public final class TcpProxy implements AutoCloseable {
 
     public long requests() {
         return requests.get();
+    }
+
+    /// How often a client has sent more after an answer, in whatever protocol.
+    public long roundTrips() {
+        return roundTrips.get();
     }
 
     /// Holds each later request back once, for this long. Its bytes then flow at full speed.
@@ -111,9 +117,12 @@ public final class TcpProxy implements AutoCloseable {
         byte[] buffer = new byte[64 * 1024];
         for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
             // A body also follows an answer, when that was "100 Continue".
-            if (answered.getAndSet(!toServer) && toServer && startsRequest(buffer, count)) {
-                requests.incrementAndGet();
-                Thread.sleep(delay);
+            if (answered.getAndSet(!toServer) && toServer) {
+                roundTrips.incrementAndGet();
+                if (startsRequest(buffer, count)) {
+                    requests.incrementAndGet();
+                    Thread.sleep(delay);
+                }
             }
             pace(toServer, count);
             thawed.await();

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.catalog.Batch;
 import strew.store.catalog.Key;
+import strew.store.catalog.Row;
 import strew.store.catalog.View;
 
 /// Applies one gateway's batches in order. Those that gather during a transaction share the next one.
@@ -32,11 +33,6 @@ final class Committer implements AutoCloseable {
     private static final int KEYS_A_GROUP = 8192;
     private static final int ATTEMPTS = 20;
     private static final String SERIALIZATION_FAILURE = "40001";
-
-    /// A gateway that freezes in its turn would hold up all the others. Servers before 17 lack the second setting,
-    /// which covers a freeze in the middle of a statement.
-    private static final Map<String, String> LIMITS =
-            Map.of("idle_in_transaction_session_timeout", "3s", "transaction_timeout", "20s");
 
     private record Waiting(Batch batch, CompletableFuture<Boolean> applied) {}
 
@@ -53,7 +49,7 @@ final class Committer implements AutoCloseable {
     Committer(Database database, Sql sql, Turn turn) {
         this.sql = sql;
         this.turn = turn;
-        this.pool = database.pool(1, "TRANSACTION_READ_COMMITTED", LIMITS);
+        this.pool = database.pool(1, turn.disruptions);
         this.thread = Thread.ofPlatform().daemon().name("catalog committer").start(this::run);
     }
 
@@ -108,7 +104,7 @@ final class Committer implements AutoCloseable {
                 group.get(i).applied().complete(outcomes.get(i));
             }
         } catch (SQLException e) {
-            StoreException failure = Database.failure(e);
+            StoreException failure = turn.disruptions.failure(e);
             group.forEach(waiting -> waiting.applied().completeExceptionally(failure));
             failWaiting(failure); // Or else each would wait out an outage in its turn.
         } catch (RuntimeException e) {
@@ -138,7 +134,8 @@ final class Committer implements AutoCloseable {
     private List<Boolean> write(Connection connection, List<Batch> batches, History next) throws SQLException {
         Set<Key> reads = new HashSet<>();
         batches.forEach(batch -> reads.addAll(batch.reads()));
-        Map<Key, byte[]> values = sql.get(connection, reads);
+        Map<Key, byte[]> values =
+                Sql.byKey(reads.isEmpty() ? List.of() : sql.get(reads).run(connection));
         View latest = new SqlView(sql) {
             @Override
             public byte @Nullable [] get(Key key) {
@@ -146,11 +143,11 @@ final class Committer implements AutoCloseable {
             }
 
             @Override
-            <T> T call(Database.Call<T> call) {
+            List<Row> run(Sql.Select select) {
                 try {
-                    return call.run(connection);
+                    return select.run(connection);
                 } catch (SQLException e) {
-                    throw Database.failure(e);
+                    throw turn.disruptions.failure(e);
                 }
             }
         };

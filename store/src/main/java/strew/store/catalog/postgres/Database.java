@@ -5,25 +5,12 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.postgresql.ds.PGSimpleDataSource;
 import strew.store.StoreException;
 import strew.store.config.DatabaseConfig;
 
 /// Connects to the database, and puts its failures in the store's terms.
 public final class Database {
-    private static final Duration CONNECT_LIMIT = Duration.ofSeconds(4);
-    private static final Duration ANSWER_LIMIT = Duration.ofSeconds(60);
-
-    /// Every look-up is by key. A plan that was made while the table was small would otherwise read all of it.
-    /// A statement that waits for a lock ends on the server too, and does not keep its connection there.
-    private static final Map<String, String> SETTINGS =
-            Map.of("enable_seqscan", "off", "enable_bitmapscan", "off", "jit", "off", "statement_timeout", "20s");
-
     /// By SQLSTATE.
     private static final Map<String, String> ADVICE = Map.of(
             "3D000", ". Create it, or correct the url in [catalog].",
@@ -34,35 +21,21 @@ public final class Database {
         T run(Connection connection) throws SQLException;
     }
 
-    private final PGSimpleDataSource source = new PGSimpleDataSource();
-    private final int connections;
+    private final DatabaseConfig config;
+    private final Connector connector;
 
     /// Makes no connection.
     public Database(DatabaseConfig config) {
-        source.setApplicationName("strew");
-        source.setConnectTimeout((int) CONNECT_LIMIT.toSeconds());
-        source.setSocketTimeout((int) ANSWER_LIMIT.toSeconds());
-        source.setTcpKeepAlive(true);
-        source.setLogServerErrorDetail(false);
-        try {
-            source.setUrl(config.url());
-        } catch (IllegalArgumentException _) {
-            // The driver's own message repeats the URL, and so any password.
-            throw StoreException.refused(
-                    "The catalog's url must be written like jdbc:postgresql://HOST:5432/DATABASE?user=USER.");
-        }
-        if (config.password() != null) {
-            source.setPassword(config.password());
-        }
-        this.connections = config.connections();
+        this.config = config;
+        this.connector = new Connector(config, () -> {});
     }
 
     int connections() {
-        return connections;
+        return config.connections();
     }
 
     public boolean has(String table) {
-        return once(connection -> {
+        return onSchema(connection -> {
             try (var query = connection.prepareStatement("SELECT to_regclass(?) IS NOT NULL")) {
                 query.setString(1, table);
                 try (var result = query.executeQuery()) {
@@ -81,42 +54,45 @@ public final class Database {
     }
 
     void execute(String sql) {
-        once(connection -> {
+        onSchema(connection -> {
             try (var statement = connection.createStatement()) {
                 return statement.execute(sql);
             }
         });
     }
 
-    /// Runs a call on a connection of its own.
-    <T> T once(Call<T> call) {
-        try (Connection connection = source.getConnection()) {
+    private <T> T onSchema(Call<T> call) {
+        return once(connection -> {
+            try (var statement = connection.createStatement()) {
+                statement.execute(TransactionKind.SCHEMA.settings());
+            }
             return call.run(connection);
+        });
+    }
+
+    /// Runs a call as one transaction, on a connection of its own.
+    <T> T once(Call<T> call) {
+        try (Connection connection = connector.getConnection()) {
+            T result = call.run(connection);
+            connection.commit();
+            return result;
         } catch (SQLException e) {
             throw failure(e);
         }
     }
 
     /// A pool that connects when it is first used, and again after any outage.
-    ///
-    /// @param isolation a constant's name in [Connection], or null for statements that commit by themselves
-    /// @param settings the session's, of which a server takes those that it knows
-    HikariDataSource pool(int size, @Nullable String isolation, Map<String, String> settings) {
-        var config = new HikariConfig();
-        config.setDataSource(source);
-        config.setMaximumPoolSize(size);
-        config.setMinimumIdle(1);
-        config.setConnectionTimeout(CONNECT_LIMIT.toMillis());
-        config.setValidationTimeout(CONNECT_LIMIT.dividedBy(2).toMillis());
-        config.setInitializationFailTimeout(-1);
-        config.setAutoCommit(isolation == null);
-        config.setTransactionIsolation(isolation);
-        config.setIsolateInternalQueries(true);
-        config.setConnectionInitSql(Stream.concat(SETTINGS.entrySet().stream(), settings.entrySet().stream())
-                .map(setting -> "SELECT set_config(name, '%s', false) FROM pg_settings WHERE name = '%s'"
-                        .formatted(setting.getValue(), setting.getKey()))
-                .collect(Collectors.joining("; ")));
-        return new HikariDataSource(config);
+    HikariDataSource pool(int size, Disruptions disruptions) {
+        var pool = new HikariConfig();
+        pool.setDataSource(new Connector(config, disruptions::add));
+        pool.setMaximumPoolSize(size);
+        pool.setMinimumIdle(1);
+        pool.setConnectionTimeout(Connector.CONNECT_LIMIT.toMillis());
+        pool.setValidationTimeout(Connector.CONNECT_LIMIT.dividedBy(2).toMillis());
+        pool.setInitializationFailTimeout(-1);
+        pool.setAutoCommit(false);
+        pool.setIsolateInternalQueries(true);
+        return new HikariDataSource(pool);
     }
 
     static StoreException failure(SQLException failure) {

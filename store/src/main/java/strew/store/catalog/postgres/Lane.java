@@ -1,14 +1,11 @@
 package strew.store.catalog.postgres;
 
-import com.google.common.collect.ImmutableList;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
-import strew.store.catalog.Key;
+import strew.store.catalog.Row;
 import strew.store.catalog.Snapshot;
 
 /// A catalog's table, read through connections that no other lane can use up.
@@ -24,37 +21,25 @@ sealed class Lane extends SqlView implements Catalog permits PostgresCatalog {
         super(committer.sql);
         this.turn = committer.turn;
         this.committer = committer;
-        this.statements = new Connections(database.pool(forStatements, null, Map.of()));
-        this.snapshots = new Connections(database.pool(
-                forSnapshots,
-                "TRANSACTION_REPEATABLE_READ",
-                Map.of("idle_in_transaction_session_timeout", SqlSnapshot.IDLE_LIMIT)));
+        this.statements = new Connections(database.pool(forStatements, turn.disruptions));
+        this.snapshots = new Connections(database.pool(forSnapshots, turn.disruptions));
     }
 
     @Override
-    <T> T call(Database.Call<T> call) {
+    List<Row> run(Sql.Select select) {
+        long floor = turn.floor();
         try {
             Connection connection = statements.take();
             try {
-                return call.run(connection);
+                Sql.Answer answer = sql.lookUp(connection, select);
+                turn.check(answer.stamp(), floor);
+                return answer.rows();
             } finally {
                 statements.giveBack(connection);
             }
         } catch (SQLException e) {
-            throw Database.failure(e);
+            throw turn.disruptions.failure(e);
         }
-    }
-
-    @Override
-    public List<byte @Nullable []> getAll(List<Key> keys) {
-        if (keys.isEmpty()) {
-            return List.of();
-        }
-        long floor = turn.floor();
-        List<byte @Nullable []> values = super.getAll(
-                ImmutableList.<Key>builder().addAll(keys).add(Turn.KEY).build());
-        turn.check(values.removeLast(), floor);
-        return values;
     }
 
     @Override
@@ -73,6 +58,11 @@ sealed class Lane extends SqlView implements Catalog permits PostgresCatalog {
     @Override
     public boolean wentBack() {
         return turn.wentBack();
+    }
+
+    @Override
+    public long disruptions() {
+        return turn.disruptions.count();
     }
 
     @Override

@@ -1,6 +1,5 @@
 package strew.store.catalog.postgres;
 
-import java.util.List;
 import strew.store.StoreException;
 import strew.store.catalog.Catalog;
 
@@ -15,8 +14,7 @@ public final class PostgresCatalog extends Lane {
     public static PostgresCatalog open(Database database, String table) {
         var sql = new Sql(table);
         createUnlessThere(database, sql);
-        var turn = new Turn(History.decode(database.once(connection -> sql.get(connection, List.of(Turn.KEY)))
-                .get(Turn.KEY)));
+        var turn = new Turn(database.once(sql::beginSnapshot));
         int rest = database.connections() - URGENT_STATEMENTS - URGENT_SNAPSHOTS - 1;
         return new PostgresCatalog(database, new Committer(database, sql, turn), rest);
     }

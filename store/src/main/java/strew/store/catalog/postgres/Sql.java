@@ -19,6 +19,38 @@ import strew.store.catalog.Row;
 
 /// Every statement on a catalog's table.
 record Sql(String table) {
+    /// Differs for another server, after a restart, and for a table or a database that was made anew or truncated.
+    /// Recovery from the crash of one process keeps the start time, but resets the statistics. Those are slow to
+    /// read before version 15.
+    private static final String INCARNATION = """
+            concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), pg_relation_filepath(tableoid), \
+            CASE WHEN current_setting('server_version_num')::int >= 150000 \
+            THEN extract(epoch FROM pg_stat_get_bgwriter_stat_reset_time()) END)""";
+
+    /// What every transaction reads first.
+    ///
+    /// @param history the [Turn]'s row, or null if it has gone
+    @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    record Stamp(byte @Nullable [] history, String incarnation) {}
+
+    /// A query for keys and values.
+    record Select(String text, List<Object> parameters) {
+        List<Row> run(Connection connection) throws SQLException {
+            try (var query = connection.prepareStatement(text)) {
+                bind(query);
+                return rows(query.executeQuery());
+            }
+        }
+
+        private void bind(PreparedStatement query) throws SQLException {
+            for (int i = 0; i < parameters.size(); i++) {
+                query.setObject(i + 1, parameters.get(i));
+            }
+        }
+    }
+
+    record Answer(Stamp stamp, List<Row> rows) {}
+
     Sql {
         checkArgument(table.matches("[a-z0-9_]+"), "a table's name");
     }
@@ -30,35 +62,68 @@ record Sql(String table) {
                 INSERT INTO %1$s VALUES (decode('00', 'hex'), decode('%2$s', 'hex'))""".formatted(table, HexFormat.of().formatHex(History.EMPTY.encode()));
     }
 
-    /// Waits for the writers before it, and gives the turn's row. The caller must write that too: a database that keeps
-    /// one snapshot for a whole transaction then refuses the later of two, where it would let both pass a lock.
-    byte @Nullable [] takeTurn(Connection connection) throws SQLException {
-        try (var query = connection.prepareStatement("SELECT key, value FROM " + table + " WHERE key = ? FOR UPDATE")) {
-            query.setBytes(1, Turn.KEY.bytes());
-            return rows(query).stream().findAny().map(Row::value).orElse(null);
+    /// Begins a transaction that reads, and fixes its moment.
+    Stamp beginSnapshot(Connection connection) throws SQLException {
+        try (var query = connection.prepareStatement(begin(TransactionKind.READ))) {
+            return stamp(query);
+        }
+    }
+
+    /// Begins a transaction that writes, and waits for the writers before it. The caller must write the turn's row too:
+    /// a database that keeps one snapshot for a whole transaction then refuses the later of two, where it would let
+    /// both pass a lock.
+    Stamp takeTurn(Connection connection) throws SQLException {
+        try (var query = connection.prepareStatement(begin(TransactionKind.WRITE) + " FOR UPDATE")) {
+            return stamp(query);
+        }
+    }
+
+    /// A whole transaction, in one round trip.
+    Answer lookUp(Connection connection, Select select) throws SQLException {
+        try (var query = connection.prepareStatement(begin(TransactionKind.READ) + "; " + select.text() + "; COMMIT")) {
+            select.bind(query);
+            Stamp stamp = stamp(query);
+            query.getMoreResults();
+            return new Answer(stamp, rows(query.getResultSet()));
+        }
+    }
+
+    private String begin(TransactionKind kind) {
+        return kind.settings() + "SELECT value, " + INCARNATION + ", pg_is_in_recovery() FROM " + table
+                + " WHERE key = decode('00', 'hex')";
+    }
+
+    private static Stamp stamp(PreparedStatement query) throws SQLException {
+        query.execute();
+        for (int i = 0; i < TransactionKind.RESULTS; i++) {
+            query.getMoreResults();
+        }
+        try (ResultSet result = query.getResultSet()) {
+            if (!result.next()) {
+                return new Stamp(null, "");
+            }
+            if (result.getBoolean(3)) {
+                throw new SQLException("It is a standby, which may be behind. Name the primary in [catalog].");
+            }
+            return new Stamp(result.getBytes(1), result.getString(2));
         }
     }
 
     /// Those of the keys that have a row.
-    Map<Key, byte[]> get(Connection connection, Collection<Key> keys) throws SQLException {
-        Map<Key, byte[]> values = HashMap.newHashMap(keys.size());
-        if (!keys.isEmpty()) {
-            try (var query = connection.prepareStatement("SELECT key, value FROM " + table + " WHERE key = ANY (?)")) {
-                query.setObject(1, array(keys));
-                rows(query).forEach(row -> values.put(row.key(), row.value()));
-            }
-        }
-        return values;
+    Select get(Collection<Key> keys) {
+        return new Select("SELECT key, value FROM " + table + " WHERE key = ANY (?)", List.of((Object) array(keys)));
     }
 
-    List<Row> scan(Connection connection, Key from, Key to, int limit) throws SQLException {
-        try (var query = connection.prepareStatement(
-                "SELECT key, value FROM " + table + " WHERE key >= ? AND key < ? ORDER BY key LIMIT ?")) {
-            query.setBytes(1, from.bytes());
-            query.setBytes(2, to.bytes());
-            query.setInt(3, limit);
-            return rows(query);
-        }
+    Select scan(Key from, Key to, int limit) {
+        return new Select(
+                "SELECT key, value FROM " + table + " WHERE key >= ? AND key < ? ORDER BY key LIMIT ?",
+                List.of(from.bytes(), to.bytes(), limit));
+    }
+
+    static Map<Key, byte[]> byKey(List<Row> rows) {
+        Map<Key, byte[]> values = HashMap.newHashMap(rows.size());
+        rows.forEach(row -> values.put(row.key(), row.value()));
+        return values;
     }
 
     void delete(Connection connection, Collection<Key> keys) throws SQLException {
@@ -85,9 +150,9 @@ record Sql(String table) {
         return keys.stream().map(Key::bytes).toArray(byte[][]::new);
     }
 
-    private static List<Row> rows(PreparedStatement query) throws SQLException {
+    private static List<Row> rows(ResultSet result) throws SQLException {
         List<Row> rows = new ArrayList<>();
-        try (ResultSet result = query.executeQuery()) {
+        try (result) {
             while (result.next()) {
                 rows.add(new Row(new Key(result.getBytes(1)), result.getBytes(2)));
             }

@@ -2,6 +2,7 @@ package strew.store.catalog.postgres;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -9,13 +10,11 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.StoreException;
+import strew.store.catalog.Row;
 import strew.store.catalog.Snapshot;
 
 /// One transaction that only reads. Its users take turns.
 final class SqlSnapshot extends SqlView implements Snapshot {
-    /// An open snapshot keeps the database from clearing old rows, so it ends those of a gateway that has frozen.
-    static final String IDLE_LIMIT = "10min";
-
     private static final Logger LOG = LoggerFactory.getLogger(SqlSnapshot.class);
     private static final Set<SqlSnapshot> OPEN = ConcurrentHashMap.newKeySet();
 
@@ -27,11 +26,13 @@ final class SqlSnapshot extends SqlView implements Snapshot {
     }
 
     private final Connections pool;
+    private final Disruptions disruptions;
     private final Connection connection;
 
-    private SqlSnapshot(Sql sql, Connections pool) throws SQLException {
+    private SqlSnapshot(Sql sql, Connections pool, Disruptions disruptions) throws SQLException {
         super(sql);
         this.pool = pool;
+        this.disruptions = disruptions;
         this.connection = pool.take();
     }
 
@@ -39,18 +40,22 @@ final class SqlSnapshot extends SqlView implements Snapshot {
         long floor = turn.floor();
         SqlSnapshot snapshot;
         try {
-            snapshot = new SqlSnapshot(sql, pool);
+            snapshot = new SqlSnapshot(sql, pool, turn.disruptions);
         } catch (SQLException e) {
-            throw Database.failure(e);
+            throw turn.disruptions.failure(e);
         }
-        OPEN.add(snapshot);
         try {
-            turn.check(snapshot.get(Turn.KEY), floor); // The first statement fixes the moment.
+            turn.check(snapshot.begin(), floor);
             return snapshot;
         } catch (RuntimeException e) {
             snapshot.close();
             throw e;
         }
+    }
+
+    private synchronized Sql.Stamp begin() {
+        OPEN.add(this);
+        return call(sql::beginSnapshot);
     }
 
     private void keepAlive() {
@@ -62,11 +67,18 @@ final class SqlSnapshot extends SqlView implements Snapshot {
     }
 
     @Override
-    synchronized <T> T call(Database.Call<T> call) {
+    List<Row> run(Sql.Select select) {
+        return call(select::run);
+    }
+
+    private synchronized <T> T call(Database.Call<T> call) {
+        if (!OPEN.contains(this)) {
+            throw new StoreException(StoreException.Reason.UNAVAILABLE, "The snapshot is closed.");
+        }
         try {
             return call.run(connection);
         } catch (SQLException e) {
-            throw Database.failure(e);
+            throw disruptions.failure(e);
         }
     }
 
@@ -77,6 +89,7 @@ final class SqlSnapshot extends SqlView implements Snapshot {
                 pool.giveBack(connection);
             }
         } catch (SQLException e) {
+            disruptions.add();
             LOG.debug("A snapshot has ended with its connection.", e);
         }
     }

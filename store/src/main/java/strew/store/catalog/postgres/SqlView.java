@@ -16,7 +16,7 @@ abstract class SqlView implements View {
         this.sql = sql;
     }
 
-    abstract <T> T call(Database.Call<T> call);
+    abstract List<Row> run(Sql.Select select);
 
     @Override
     public byte @Nullable [] get(Key key) {
@@ -26,7 +26,7 @@ abstract class SqlView implements View {
     @Override
     public List<byte @Nullable []> getAll(List<Key> keys) {
         List<Key> wanted = List.copyOf(keys);
-        Map<Key, byte[]> found = wanted.isEmpty() ? Map.of() : call(connection -> sql.get(connection, wanted));
+        Map<Key, byte[]> found = wanted.isEmpty() ? Map.of() : Sql.byKey(run(sql.get(wanted)));
         List<byte @Nullable []> values = new ArrayList<>(wanted.size());
         wanted.forEach(key -> values.add(found.get(key)));
         return values;
@@ -34,6 +34,6 @@ abstract class SqlView implements View {
 
     @Override
     public List<Row> scan(Key from, Key to, int limit) {
-        return call(connection -> sql.scan(connection, from, to, limit));
+        return run(sql.scan(from, to, limit));
     }
 }

@@ -1,6 +1,5 @@
 package strew.store.catalog.postgres;
 
-import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.catalog.Key;
 
@@ -9,11 +8,14 @@ import strew.store.catalog.Key;
 final class Turn {
     static final Key KEY = new Key(new byte[1]);
 
+    final Disruptions disruptions;
+
     private volatile History seen;
     private volatile boolean wentBack;
 
-    Turn(History first) {
-        seen = first;
+    Turn(Sql.Stamp first) {
+        seen = History.decode(first.history());
+        disruptions = new Disruptions(first.incarnation());
     }
 
     /// The least count that a statement which begins now may find.
@@ -27,7 +29,9 @@ final class Turn {
     }
 
     /// Reads the row. Fails, now and for good, if it lacks what was seen by a [#floor] from before it was read.
-    History check(byte @Nullable [] value, long floor) {
+    History check(Sql.Stamp stamp, long floor) {
+        disruptions.answeredBy(stamp.incarnation());
+        byte[] value = stamp.history();
         History found = value == null ? History.EMPTY : History.decode(value);
         if (value == null || found.count() < floor) {
             wentBack = true;
