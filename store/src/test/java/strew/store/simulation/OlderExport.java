@@ -79,8 +79,8 @@ final class OlderExport {
     private static StoreConfig older(StoreConfig config, String lacking) {
         List<String> clouds = Lists.newArrayList(Layout.of(config).clouds());
         clouds.remove(lacking);
-        PoolConfig gone = new PoolConfig(
-                "gone", clouds, 2, PoolConfig.DEFAULT_SCHEME, 256, DedupScope.GLOBAL, "embedded", null);
+        PoolConfig gone =
+                new PoolConfig("gone", clouds, 2, PoolConfig.DEFAULT_SCHEME, 256, DedupScope.GLOBAL, "embedded", null);
         return new Layout(clouds, clouds, List.of(gone), true).applyTo(config);
     }
 }

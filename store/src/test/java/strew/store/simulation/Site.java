@@ -10,11 +10,13 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import strew.codec.Threshold;
 import strew.codec.chunking.Chunkers;
 import strew.codec.dispersal.Schemes;
 import strew.store.Progress;
+import strew.store.RecoveryReport;
 import strew.store.StoreException;
 import strew.store.config.CloudConfig;
 import strew.store.config.DedupScope;
@@ -44,6 +46,11 @@ final class Site {
     Disks disks;
     /// One, or three on a database.
     List<Gateway> gateways = List.of();
+    /// What becomes of the configuration that a recovery is given, and of the one that a gateway starts with.
+    UnaryOperator<StoreConfig> forRecovery = UnaryOperator.identity();
+
+    UnaryOperator<StoreConfig> forStart = UnaryOperator.identity();
+    RecoveryReport lastRecovery;
 
     private final World world;
     private final Host narrator;
@@ -196,7 +203,8 @@ final class Site {
         World.Machine machine = world.new Machine();
         machine.spool = spool;
         try {
-            Engine store = on(machine, () -> Opening.open(config(machine), machine, its.seenFrom(machine)));
+            Engine store =
+                    on(machine, () -> Opening.open(forStart.apply(config(machine)), machine, its.seenFrom(machine)));
             // Its requests run on for a while, as they do in a server that is opening the store anew.
             var _ = store.expelled()
                     .thenRun(() -> machine.start("leaving", () -> {
@@ -216,9 +224,14 @@ final class Site {
         World.Machine machine = world.new Machine();
         Disks fresh = readOnly ? new OwnDisk(world) : newDisks.get();
         try {
-            on(
+            lastRecovery = on(
                     machine,
-                    () -> new Recovery(config(machine), machine, fresh.seenFrom(machine), readOnly, Progress.NONE)
+                    () -> new Recovery(
+                                    forRecovery.apply(config(machine)),
+                                    machine,
+                                    fresh.seenFrom(machine),
+                                    readOnly,
+                                    Progress.NONE)
                             .run(keyFile));
             return fresh;
         } finally {

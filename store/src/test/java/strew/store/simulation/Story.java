@@ -72,6 +72,11 @@ final class Story {
             settle();
         }
         new Outage(world, narrator, site, this::count).play();
+        if (world.chance(0.3)) {
+            count("recoveries from an older export", 1);
+            new OlderExport(world, narrator, site, clients).play();
+            settle();
+        }
         loseGatewayAndClouds();
         deleteEverything();
         clients.forEach(client -> count("acknowledged writes", client.acknowledged()));
