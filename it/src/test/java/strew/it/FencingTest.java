@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static strew.it.harness.Model.refused;
 import static strew.it.harness.Samples.KIB;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +13,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import strew.it.harness.Checkout;
 import strew.it.harness.Child;
 import strew.it.harness.CloudFolder;
 import strew.it.harness.CloudFolder.Fault;
@@ -48,8 +50,70 @@ class FencingTest {
         Gateway current = takeOver();
         List<Path> packs = layout.packs();
 
+        assertAnswersNoRead(first);
         assertFenced(first, "strew-data", "taken over");
         assertUnharmed(current, packs);
+
+        // As its refusals advise.
+        first.stop();
+        current.stop();
+        sandbox.strew("recover").assertSuccess();
+        assertUnharmed(sandbox.serve(), packs);
+    }
+
+    @Test
+    void anOldGatewayThatIsCutOffFromItsClouds() throws Exception {
+        first.stop();
+        String config = Files.readString(sandbox.path("strew-data/strew.toml"));
+        Path link = Files.createSymbolicLink(sandbox.path("link"), sandbox.path("clouds"));
+        Files.writeString(
+                sandbox.path("strew-data/linked.toml"),
+                config.replaceAll("path = .*/(\\w+)\\W", "path = '../link/$1'"));
+        Gateway old = sandbox.serve("--config", "strew-data/linked.toml");
+        model.assertExactly(old);
+        old.admin().get("/readyz");
+
+        Files.delete(link);
+        takeOver();
+
+        assertAnswersNoRead(old);
+    }
+
+    @Test
+    void atATerminalARecoveryAsksBeforeItStopsAGateway() throws Exception {
+        Outcome declined = recoverAtATerminal("n");
+
+        assertThat(declined.exitCode()).isOne();
+        assertThat(declined.out())
+                .containsPattern("The last to write was \\d+@")
+                .contains("Nothing was changed");
+        model.put(first, "still the writer", KIB);
+
+        recoverAtATerminal("y").assertSuccess();
+        assertAnswersNoRead(first);
+    }
+
+    private Outcome recoverAtATerminal(String answer) throws Exception {
+        return sandbox.start(
+                        Path.of("/bin/bash"),
+                        "-c",
+                        "echo $0 | \"$@\"",
+                        answer,
+                        Checkout.tool("boto3-python").toString(),
+                        "-c",
+                        "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))",
+                        Checkout.LAUNCHER.toString(),
+                        "recover",
+                        "--dir=second",
+                        "--config=strew-data/strew.toml",
+                        "--recovery-key=strew-data/recovery.key")
+                .await();
+    }
+
+    private static void assertAnswersNoRead(Gateway stale) throws Exception {
+        refused(503, () -> stale.get("newer"));
+        refused(503, stale::keysInBucket);
+        stale.admin().call(503, "GET", "/readyz", "");
     }
 
     @Test

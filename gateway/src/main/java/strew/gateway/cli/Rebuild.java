@@ -21,6 +21,7 @@ import strew.gateway.config.StandardStreams;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
 import strew.store.StoreException;
+import strew.store.engine.Recovery;
 import strew.store.engine.Stores;
 import strew.store.keys.RecoveryKey;
 
@@ -31,10 +32,18 @@ final class Rebuild {
     private final @Nullable Path givenKey;
     private final boolean readOnly;
     private final boolean embedded;
+    private final Recovery.@Nullable Consent consent;
     private final Progress progress;
 
     /// @param embedded whether to leave the configuration's database out, as a read-only recovery always does
-    Rebuild(Path root, @Nullable Path givenKey, boolean readOnly, boolean embedded, Progress progress) {
+    Rebuild(
+            Path root,
+            @Nullable Path givenKey,
+            boolean readOnly,
+            boolean embedded,
+            Recovery.@Nullable Consent consent,
+            Progress progress) {
+        this.consent = consent;
         this.embedded = embedded || readOnly;
         this.directory = new DataDirectory(root, null);
         this.givenKey = givenKey;
@@ -120,7 +129,11 @@ final class Rebuild {
         RecoveryReport report;
         try {
             report = Stores.recover(
-                    configuration.storeConfig(directory.state(), directory.recoveryKey()), key, readOnly, progress);
+                    configuration.storeConfig(directory.state(), directory.recoveryKey()),
+                    key,
+                    readOnly,
+                    consent,
+                    progress);
         } catch (RuntimeException e) {
             if (!hadState) {
                 directory.discardState();

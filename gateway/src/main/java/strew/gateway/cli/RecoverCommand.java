@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -48,6 +50,9 @@ final class RecoverCommand implements Callable<Integer> {
     @Option(names = "--embedded", description = "Rebuild the catalog in DIR, and not in the configuration's database.")
     private boolean embedded;
 
+    @Option(names = "--yes", description = "At a terminal, do not ask before stopping a gateway that may be running.")
+    private boolean yes;
+
     @Override
     public Integer call() throws IOException {
         DataDirectory directory = main.dataDirectory();
@@ -61,7 +66,16 @@ final class RecoverCommand implements Callable<Integer> {
         LogFormat.install(System.getenv());
         RecoveryReport report;
         try (var progress = new ProgressLine()) {
-            var rebuild = new Rebuild(directory.root(), recoveryKey, readOnly, embedded, progress);
+            boolean piped = Stream.of(from, recoveryKey, directory.config()).anyMatch(StandardStreams::isDash);
+            boolean asks =
+                    !yes && (piped ? Terminal.takesErrors() : Terminal.console().isPresent());
+            var rebuild = new Rebuild(
+                    directory.root(),
+                    recoveryKey,
+                    readOnly,
+                    embedded,
+                    asks ? last -> ask(last, progress) : null,
+                    progress);
             report = from != null ? rebuild.fromExport(from) : rebuild.fromConfiguration(directory.config());
         }
         System.out.printf(
@@ -78,6 +92,17 @@ final class RecoverCommand implements Callable<Integer> {
             throw new CommandException("The recovery is incomplete: " + shortfall(report) + ".");
         }
         return ExitCode.OK;
+    }
+
+    /// The clouds cannot tell an idle gateway from a dead one.
+    private static void ask(Optional<String> lastWriter, ProgressLine progress) {
+        progress.clear();
+        System.err.println("This takes the store over, and stops for good any gateway that still runs on it.");
+        lastWriter.ifPresent(name -> System.err.println("The last to write was " + Text.printable(name) + "."));
+        System.err.println("To look at the store and leave it running, use --read-only.");
+        if (!Terminal.confirms("Take the store over?")) {
+            throw new CommandException("Nothing was changed.");
+        }
     }
 
     private static String shortfall(RecoveryReport report) {

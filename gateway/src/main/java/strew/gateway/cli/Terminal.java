@@ -1,6 +1,12 @@
 package strew.gateway.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.Console;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 
 /// Whether a person is at the other end.
@@ -15,6 +21,16 @@ final class Terminal {
     /// Whether only a person sees standard output. A container's runtime logs its terminal too.
     static boolean isPrivate() {
         return console().isPresent() && System.getenv("container") == null;
+    }
+
+    /// Asks at the terminal itself, since standard input may be a pipe that holds a file. The default is no.
+    static boolean confirms(String question) {
+        System.err.print(question + " [y/N] ");
+        try (var keyboard = Files.newBufferedReader(Path.of("/dev/tty"), ISO_8859_1)) {
+            return requireNonNullElse(keyboard.readLine(), "").strip().matches("(?i)y|yes");
+        } catch (IOException e) {
+            throw new CommandException("The terminal cannot be read: use --yes to go on without a question.");
+        }
     }
 
     /// Whether standard error is a terminal. Java cannot ask that of one stream, so the launcher does.

@@ -47,6 +47,12 @@ public final class Recovery {
     /// @param gaps a sentence for each reason why writes may be missing
     private record Replayed(RecoveryKey key, RecoveredLayout layout, List<String> gaps, Optional<String> keyAdvice) {}
 
+    /// Is asked before a recovery stops whichever gateway may still run on the store, and throws to prevent that.
+    public interface Consent {
+        /// `lastWriter` is the process and host that last wrote to the store, if that is known.
+        void require(Optional<String> lastWriter);
+    }
+
     private final StoreConfig config;
     private final Host host;
     private final Catalogs catalogs;
@@ -54,6 +60,7 @@ public final class Recovery {
     private final Progress progress;
     private final Path place;
     private final Drafting draft;
+    private @Nullable Consent consent;
 
     public Recovery(StoreConfig config, Host host, Catalogs catalogs, boolean readOnly, Progress progress) {
         this.config = config;
@@ -63,6 +70,11 @@ public final class Recovery {
         this.progress = progress;
         this.place = Opening.catalogPlace(config);
         this.draft = new Drafting(host, catalogs, place);
+    }
+
+    public Recovery asking(@Nullable Consent first) {
+        consent = first;
+        return this;
     }
 
     /// Leaves the clouds open.
@@ -172,6 +184,10 @@ public final class Recovery {
     private Replayed replay(
             KeySearch.Found keys, Members members, JournalClouds journal, Catalog catalog, boolean lenient) {
         journal.allowFor(config.pools());
+        if (!readOnly && consent != null) {
+            consent.require(Replay.lastWriter(journal));
+            consent = null; // A try with another key from the escrow does not ask again.
+        }
         Replay replay = new Replay(
                 host, journal, catalog, readOnly ? null : config.tuning().lease(), progress);
         replay.run(lenient);

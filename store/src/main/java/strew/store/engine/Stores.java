@@ -42,11 +42,17 @@ public final class Stores {
     ///
     /// @param keyFile the user's copy of the recovery key, or null to take it from the escrow
     /// @param readOnly whether to leave the clouds, and any gateway that runs on them, untouched
+    /// @param consent null to ask nobody
     public static RecoveryReport recover(
-            StoreConfig config, @Nullable Path keyFile, boolean readOnly, Progress progress) {
+            StoreConfig config,
+            @Nullable Path keyFile,
+            boolean readOnly,
+            Recovery.@Nullable Consent consent,
+            Progress progress) {
         try {
             checkArgument(!readOnly || config.database() == null, "a shared catalog cannot be read-only");
             return new Recovery(config, new SystemHost(), catalogsOf(config.database()), readOnly, progress)
+                    .asking(consent)
                     .run(keyFile);
         } finally {
             closeClouds(config);

@@ -6,7 +6,10 @@ import com.google.common.collect.Sets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -50,6 +53,16 @@ public final class Replay {
         }
         this.lease = leaseLength == null ? null : Lease.take(host, clouds, leaseLength, Epoch.NONE, _ -> {});
         this.survey = new Survey(clouds, clouds.members());
+    }
+
+    /// The process and host that took the highest epoch, if its marker says. Writes nothing.
+    public static Optional<String> lastWriter(JournalClouds clouds) {
+        NavigableMap<Epoch, EpochMarker> seen = new TreeMap<>();
+        clouds.ask(clouds.members(), (_, cloud) -> EpochMarker.read(clouds, cloud, EpochMarker.list(cloud)))
+                .answers()
+                .values()
+                .forEach(seen::putAll);
+        return Optional.ofNullable(seen.lastEntry()).map(last -> last.getValue().gateway());
     }
 
     /// Replays the chain of the highest epoch.
