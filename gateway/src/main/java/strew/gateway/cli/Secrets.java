@@ -78,7 +78,7 @@ final class Secrets {
     }
 
     void requireNoUsers(Store store) {
-        if (store.admin().users().findSigner(get(Secret.ACCESS_KEY)) != null) {
+        if (store.admin().users().hasAccessKey(get(Secret.ACCESS_KEY))) {
             throw new CommandException("The root's access key is a user's too: give the root another.");
         }
     }

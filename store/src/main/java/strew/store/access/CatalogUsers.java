@@ -189,6 +189,11 @@ public final class CatalogUsers implements Users {
     }
 
     @Override
+    public boolean hasAccessKey(String accessKey) {
+        return ledger.latest().get(keyOf(accessKey)) != null;
+    }
+
+    @Override
     public @Nullable Signer findSigner(String accessKey) {
         try (var state = ledger.vouched()) {
             StoredKey key = state.view().read(keyOf(accessKey), StoredKey.class);

@@ -58,4 +58,7 @@ public interface Users {
 
     @Nullable
     Signer findSigner(String accessKey);
+
+    /// Whether this gateway knows of a user with an access key. It needs no cloud, so it is not for requests.
+    boolean hasAccessKey(String accessKey);
 }
