@@ -38,6 +38,7 @@ final class Story {
     private final Site site;
     private final Map<String, Long> events;
     private final List<Client> clients = new ArrayList<>();
+    private final Departures departures;
     private final List<Provider> traitors = new ArrayList<>();
     private final List<Site.Gateway> superseded = new ArrayList<>();
     private final StaleReads staleReads;
@@ -58,6 +59,7 @@ final class Story {
                 .toList();
         this.staleReads = new StaleReads(world, site, names);
         Lists.partition(names, 2).forEach(own -> clients.add(new Client(world, site, model, own, names)));
+        this.departures = new Departures(world, site, names, this::count);
     }
 
     void tell() {
@@ -131,6 +133,7 @@ final class Story {
     private void play() {
         requestsRunning = true;
         List<CompletableFuture<?>> requests = new ArrayList<>();
+        requests.add(fork(() -> departures.run(this::awaitGateway)));
         for (Client client : clients) {
             requests.add(fork(() -> {
                 for (int i = 0; i < REQUESTS; i++) {
@@ -293,6 +296,7 @@ final class Story {
         }
         heal();
         keyChanges.settle(this::regroup);
+        departures.check(world.pick(site.gateways));
         for (Site.Gateway gateway : site.gateways) {
             readEverything(gateway);
             assertThat(memoryAtRest(gateway)).as("memory held at rest").isZero();
