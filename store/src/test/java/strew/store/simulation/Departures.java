@@ -40,8 +40,17 @@ final class Departures {
         this.usersRead = world.chance(0.1);
     }
 
+    /// A round's departures, each after a pause.
+    void run(Runnable pause) {
+        for (int left = usersRead ? 4 : 1; left > 0; left--) {
+            pause.run();
+            pause.run();
+            act();
+        }
+    }
+
     /// One departure, which may fail at any step.
-    void act() {
+    private void act() {
         Site.Gateway gateway = world.pick(site.gateways);
         Model.Name name = world.pick(names);
         String user = "leaver" + users++;
