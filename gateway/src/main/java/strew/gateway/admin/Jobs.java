@@ -122,26 +122,20 @@ public final class Jobs implements AutoCloseable {
             case JobRequest.Rekey(String bucket, boolean active) -> upkeep.rekey(bucket, active, job);
             case JobRequest.Publish(String bucket) -> upkeep.publish(bucket, true, job);
             case JobRequest.Unpublish(String bucket) -> upkeep.publish(bucket, false, job);
-            case JobRequest.ReplaceKey() -> {
-                changeKeys(false);
-                yield null;
-            }
-            case JobRequest.RetireKeys() -> {
-                changeKeys(true);
-                yield null;
-            }
+            case JobRequest.ReplaceKey() -> changeKeys(false);
+            case JobRequest.RetireKeys() -> changeKeys(true);
         };
     }
 
-    private void changeKeys(boolean retiring) throws IOException {
+    private Upkeep.@Nullable RetireReport changeKeys(boolean retiring) throws IOException {
         keyJobs.lock();
         try {
             if (retiring) {
                 exportCheck.run();
-                upkeep.retireEarlierKeys();
-            } else {
-                upkeep.replaceRecoveryKey();
+                return upkeep.retireEarlierKeys();
             }
+            upkeep.replaceRecoveryKey();
+            return null;
         } finally {
             keyJobs.unlock();
         }

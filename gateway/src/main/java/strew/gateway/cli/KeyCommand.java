@@ -4,6 +4,7 @@ import picocli.CommandLine.Command;
 import strew.gateway.admin.AdminClient;
 import strew.gateway.admin.JobRequest;
 import strew.gateway.admin.JobStatus;
+import strew.store.Upkeep.RetireReport;
 
 /// `strew key`. It takes two steps, so that the only key that works is never on the gateway's disk alone.
 @Command(
@@ -32,7 +33,9 @@ final class KeyCommand {
         }
     }
 
-    @Command(name = "retire", description = "Stop every recovery key but the present one from working.")
+    @Command(
+            name = "retire",
+            description = "Stop every recovery key but the present one from working, and revoke the kits.")
     static final class Retire extends JobCommand {
         @Override
         JobRequest request() {
@@ -41,8 +44,14 @@ final class KeyCommand {
 
         @Override
         boolean report(JobStatus job, AdminClient server) {
+            RetireReport report = job.resultAs(RetireReport.class);
             say("No other key, nor its export, recovers this store now.");
-            return true;
+            if (!report.kitsToIssue().isEmpty()) {
+                say("Every kit is revoked. Run \"strew kit USER --out FILE\" again for: "
+                        + String.join(", ", report.kitsToIssue()));
+            }
+            report.warnings().forEach(ServerCommand::warn);
+            return report.warnings().isEmpty();
         }
 
         @Override

@@ -145,6 +145,7 @@ schemas:
       - $ref: "#/components/schemas/MoveReport"
       - $ref: "#/components/schemas/RekeyReport"
       - $ref: "#/components/schemas/PublishReport"
+      - $ref: "#/components/schemas/RetireReport"
   ScrubReport:
     type: object
     required: [packs, bytes_read, damaged_blobs, unrepaired_blobs, unchecked_clouds, lost_objects]
@@ -194,6 +195,12 @@ schemas:
     type: object
     required: [warnings]
     properties:
+      warnings: {type: array, items: {type: string}}
+  RetireReport:
+    type: object
+    required: [kits_to_issue, warnings]
+    properties:
+      kits_to_issue: {type: array, items: {type: string}, description: "The users who lost a kit to it, and have none now."}
       warnings: {type: array, items: {type: string}}
   LostObject:
     type: object
