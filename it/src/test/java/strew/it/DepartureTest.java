@@ -97,14 +97,15 @@ class DepartureTest {
                 config,
                 Files.readString(config).replace("gateway-1", "gateway-2").replace("kits-1", "kits-2"));
         sandbox.strew("cloud", "reconnect", "nas").assertSuccess();
-        sandbox.strew("kit", "heir", "--out", "heir.kit").assertSuccess();
+        sandbox.strew("kit", "heir", "--out", "early.kit").assertSuccess();
         for (String old : List.of("gateway-1", "kits-1")) {
             minio.remove(old);
         }
 
         sandbox.strew("key", "replace").assertSuccess();
         sandbox.strew("export", "saved").assertSuccess();
-        sandbox.strew("key", "retire").assertSuccess();
+        sandbox.strew("key", "retire").assertReport(0, "again for: heir");
+        sandbox.strew("kit", "heir", "--out", "heir.kit").assertSuccess();
     }
 
     /// The client does not retry, so one failed request fails the test.

@@ -20,6 +20,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import strew.cloud.BlobContent;
@@ -117,8 +118,9 @@ class StolenKeyTest extends StoreTest {
 
     /// With no checkpoint, the store is as a retirement in format 1 leaves it: the journal rests on the old key.
     @ParameterizedTest
-    @EnumSource(names = {"NEXT_SEGMENT", "SEGMENT_OF_A_LATER_EPOCH", "LATER_CHECKPOINT"})
-    void beforeTheJournalHasMovedOneCloudIsOutvoted(Forger.Kind kind) throws IOException {
+    @CsvSource({"3, NEXT_SEGMENT", "3, LATER_CHECKPOINT", "2, SEGMENT_OF_A_LATER_EPOCH", "2, LATER_CHECKPOINT"})
+    void beforeTheJournalHasMovedOneCloudIsOutvoted(int k, Forger.Kind kind) throws IOException {
+        another(k, 4).start().withBucket();
         failToRetire(call -> call.startsWith("put checkpoints/"));
         test.close();
         forger("a").plant(kind);
