@@ -88,12 +88,19 @@ public final class JournalClouds {
                 .orElse(faults);
     }
 
-    /// Whether a blob that opens may be forged with a replaced key, and is on too few clouds to have been acknowledged.
+    /// Whether a blob that opens is under a replaced key, and the other clouds show that it is no part of the journal.
     boolean isSuspect(String name, byte[] sealed, Member holder, Map<Member, Map<String, Long>> listings) {
-        Predicate<Set<String>> conclusive = lacking -> quorum.groups().stream()
+        if (!sealer.underReplacedKey(sealed)) {
+            return false;
+        }
+        LoneCopies copy = new LoneCopies(name, sealed, holder, listings);
+        Set<String> others = copy.otherClouds();
+        boolean neverAcknowledged = quorum.groups().stream()
                 .filter(group -> group.needed() > 0)
-                .allMatch(group -> group.among(lacking) - (group.clouds().size() - group.needed()) > faults);
-        return sealer.underReplacedKey(sealed) && LoneCopies.isLone(name, sealed, holder, listings, conclusive);
+                .allMatch(group -> group.among(others) - (group.clouds().size() - group.needed()) > faults);
+        return quorum.test(others)
+                && copy.isLone()
+                && (neverAcknowledged || copy.followsNewerKey(sealer, Survey::positionOf));
     }
 
     /// The same blob under the present key, or null if it is under that already.
