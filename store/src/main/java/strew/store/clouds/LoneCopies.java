@@ -45,12 +45,17 @@ public final class LoneCopies {
     public <P extends Comparable<P>> boolean followsNewerKey(Sealer sealer, Function<String, @Nullable P> positionOf) {
         P position = positionOf.apply(name);
         NavigableMap<P, String> shared = new TreeMap<>();
-        others.values().forEach(listing -> listing.keySet().forEach(blob -> {
-            P at = positionOf.apply(blob);
-            if (at != null && others.values().stream().filter(each -> each.containsKey(blob)).count() > 1) {
-                shared.putIfAbsent(at, blob);
-            }
-        }));
+        others.values()
+                .forEach(listing -> listing.keySet().forEach(blob -> {
+                    P at = positionOf.apply(blob);
+                    if (at != null
+                            && others.values().stream()
+                                            .filter(each -> each.containsKey(blob))
+                                            .count()
+                                    > 1) {
+                        shared.putIfAbsent(at, blob);
+                    }
+                }));
         var nearest = position == null ? null : shared.floorEntry(position);
         return nearest != null
                 && others.keySet().stream()
