@@ -90,6 +90,13 @@ record DataDirectory(Path root, @Nullable Path chosenConfig) {
         return Files.exists(state(), LinkOption.NOFOLLOW_LINKS);
     }
 
+    /// Deletes what `state/` says of the store that was here, since a recovery may have brought another.
+    void forgetStore() throws IOException {
+        for (Path file : List.of(exportRecord(), announcedExport(), storeId(), shortSecrets())) {
+            Files.deleteIfExists(file);
+        }
+    }
+
     /// Removes a `state/` that a failed recovery has just made, which would pass for a store.
     void discardState() throws IOException {
         if (holdsStore()) {
