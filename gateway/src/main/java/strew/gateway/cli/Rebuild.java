@@ -142,7 +142,7 @@ final class Rebuild {
         }
         List<String> warnings = new ArrayList<>(report.warnings());
         PrivateFiles.createFolder(directory.state());
-        Files.deleteIfExists(directory.exportRecord());
+        directory.forgetStore();
         Configuration current = LayoutEdit.apply(configuration, report.layout());
         if (!current.equals(configuration)) {
             warnings.add("%s is brought up to date: start every gateway with it, and not with the old configuration."
