@@ -1,5 +1,8 @@
 package strew.gateway.admin;
 
+import javax.net.ssl.SSLHandshakeException;
+import java.net.ConnectException;
+import tools.jackson.databind.node.ObjectNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -43,6 +46,16 @@ public final class AdminClient {
         public Problem problem() {
             return problem;
         }
+
+        /// Whether the change may yet take effect.
+        public boolean pending() {
+            return problem.code().equals(Code.PENDING.text());
+        }
+    }
+
+    /// Takes an answer that holds the only copy of a secret.
+    public interface Keeper {
+        void keep(JsonNode answer) throws IOException;
     }
 
     private final URI address;
@@ -83,6 +96,19 @@ public final class AdminClient {
     /// Sends `body`, a record or a map, as JSON.
     public JsonNode call(String method, String path, @Nullable Object body) throws IOException {
         return Json.MAPPER.readTree(exchange(method, path, body));
+    }
+
+    /// Posts a change whose answer holds a secret. If the change is pending, `ifPending` gets that answer, with the
+    /// change's reference as `pending`, before this fails.
+    public JsonNode create(String path, Object body, Keeper ifPending) throws IOException {
+        try {
+            return call("POST", path, body);
+        } catch (Refused e) {
+            if (e.problem().result() instanceof ObjectNode result) {
+                ifPending.keep(result.put("pending", e.problem().reference()));
+            }
+            throw e;
+        }
     }
 
     /// Tells `each` of a list's first `most` items, fetching a page at a time.
@@ -163,7 +189,10 @@ public final class AdminClient {
             }
             return connection.getResponseCode();
         } catch (IOException e) {
-            throw new IOException("The server at %s does not answer: %s.".formatted(address, e.getMessage()), e);
+            String doubt = e instanceof ConnectException || e instanceof SSLHandshakeException || connection.getRequestMethod().equals("GET")
+                    ? ""
+                    : " `strew audit` tells whether the change was made.";
+            throw new IOException("The server at %s does not answer: %s.%s".formatted(address, e.getMessage(), doubt), e);
         }
     }
 

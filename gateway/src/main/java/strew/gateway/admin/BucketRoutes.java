@@ -1,5 +1,7 @@
 package strew.gateway.admin;
 
+import tools.jackson.databind.node.ObjectNode;
+import strew.store.admin.WatchFilter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -26,9 +28,9 @@ final class BucketRoutes {
                             "PUT",
                             BUCKET + "/watch",
                             200,
-                            call -> setWatch(call, call.body(Watch.class).watch()))
+                            BucketRoutes::setWatch)
                     .reading(Watch.class),
-            Route.change("bucket.watch.clear", "DELETE", BUCKET + "/watch", 200, call -> setWatch(call, null)));
+            Route.change("bucket.watch.clear", "DELETE", BUCKET + "/watch", 200, BucketRoutes::clearWatch));
 
     record NewBucket(
             String name, @Nullable String owner, @Nullable String pool) {
@@ -43,7 +45,7 @@ final class BucketRoutes {
         }
     }
 
-    record Watch(Duration watch) {
+    record Watch(Duration watch, @Nullable String prefix, long minBytes) {
         Watch {
             Json.require(watch, "watch");
         }
@@ -55,7 +57,7 @@ final class BucketRoutes {
         return call.admin().buckets().get(call.variable("bucket"));
     }
 
-    private static Details create(Call call) {
+    private static ObjectNode create(Call call) {
         NewBucket wanted = call.body(NewBucket.class);
         try {
             ObjectName.checkBucket(wanted.name());
@@ -63,7 +65,8 @@ final class BucketRoutes {
             throw new Refusal(Code.BAD_VALUE, String.valueOf(e.getMessage()), "name");
         }
         String owner = Objects.requireNonNullElse(wanted.owner(), User.ROOT);
-        return call.admin().buckets().create(wanted.name(), owner, wanted.pool());
+        ObjectNode bucket = Json.MAPPER.valueToTree(call.admin().buckets().create(wanted.name(), owner, wanted.pool()));
+        return bucket.putPOJO("warnings", call.admin().kits().warningsAbout(wanted.name()));
     }
 
     private static Details setOwner(Call call) {
@@ -73,8 +76,15 @@ final class BucketRoutes {
         return get(call);
     }
 
-    private static Details setWatch(Call call, @Nullable Duration watch) {
-        call.admin().buckets().setWatch(call.variable("bucket"), watch);
+    private static Details setWatch(Call call) {
+        Watch wanted = call.body(Watch.class);
+        var filter = new WatchFilter(Objects.requireNonNullElse(wanted.prefix(), ""), wanted.minBytes());
+        call.admin().buckets().setWatch(call.variable("bucket"), wanted.watch(), filter);
+        return get(call);
+    }
+
+    private static Details clearWatch(Call call) {
+        call.admin().buckets().setWatch(call.variable("bucket"), null, WatchFilter.ANY);
         return get(call);
     }
 }

@@ -1,13 +1,12 @@
 package strew.gateway.admin;
 
-import com.google.common.base.Ascii;
 import java.io.IOException;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import strew.store.admin.AuditLog;
+import strew.store.admin.Goal;
+import strew.store.admin.Outcome;
+import strew.store.admin.Outcome.State;
 import tools.jackson.databind.node.ObjectNode;
 
 /// One change's entry in the audit log. It records the request and never the answer, which may hold secrets.
@@ -16,62 +15,79 @@ final class Change {
     /// the store has taken them.
     private static final Set<String> UNRECORDED = Set.of("secret_key", "access_key", "token");
 
-    private static final int LONGEST_LOGGED = 1000;
-    private static final Logger log = LoggerFactory.getLogger(Change.class);
+    private static final int CREATED = 201;
 
-    private final AuditLog audit;
-    private final String summary;
-    private final long id;
-    private String outcome = "done";
+    private final AuditLog.Change entry;
+    private Outcome success = Outcome.DONE;
     private boolean endsLater;
 
-    private Change(AuditLog audit, String actor, String action, String detail) {
-        this.audit = audit;
-        this.summary = "%s %s by %s".formatted(action, Ascii.truncate(detail, LONGEST_LOGGED, "..."), actor);
-        this.id = audit.begin(actor, action, detail);
+    private Change(AuditLog.Change entry) {
+        this.entry = entry;
     }
 
-    /// Answers a route that changes something. If the entry cannot be begun, nothing is changed.
+    /// Answers a route that changes something. Any problem but `pending` means that nothing has changed, or will.
     static @Nullable Object make(String actor, Route route, Call call) {
         for (String name : call.query().keySet()) {
             if (!route.parameters().contains(name)) {
                 throw new Refusal(Code.UNKNOWN_FIELD, "This route has no parameter " + name + ".", name);
             }
         }
-        var change = new Change(call.admin().audit(), actor, route.action(), detail(call));
+        Goal goal = call.body() instanceof JobRequest job ? job.goal() : Goal.TRANSACTION;
+        var change = new Change(call.admin().audit().begin(actor, route.action(), detail(call), goal));
+        Object answer;
         try {
-            Object answer = route.answer().to(call.auditedAs(change));
-            if (!change.endsLater) {
-                change.end(change.outcome);
-            }
-            return answer;
+            answer = change.entry.run(() -> route.answer().to(call.auditedAs(change)));
         } catch (IOException | RuntimeException e) {
-            Refusal refusal = Refusal.of(e);
-            Problem problem = refusal.problem();
-            change.end((problem.status() < 500 ? "refused: " : "failed: ") + problem.detail());
-            throw refusal;
+            throw change.fail(Refusal.of(e));
         }
+        if (change.endsLater) {
+            return answer;
+        }
+        Outcome outcome = change.entry.end(change.success);
+        if (outcome.done()) {
+            return answer;
+        }
+        // Other answers are read back from the store, which does not show the change yet.
+        throw outcome.pending()
+                ? change.pending(outcome, route.status() == CREATED ? answer : null)
+                : new Refusal(Code.UNAVAILABLE, outcome.detail());
+    }
+
+    /// The sentences that tell of a pending change.
+    static String describe(Outcome pending, String reference) {
+        return "The change is pending, and may yet take effect: `strew audit --change %s` tells whether it has. %s"
+                .formatted(reference, pending.detail())
+                .strip();
     }
 
     /// Adds to the outcome what the request alone does not show.
     void note(String fact) {
-        outcome = "done: " + fact;
+        success = new Outcome(State.DONE, fact);
     }
 
-    /// For work that outlasts its request, and gives the outcome itself.
-    Consumer<String> endLater() {
+    /// For work that outlasts its request, and ends the entry itself.
+    AuditLog.Change endLater() {
         endsLater = true;
-        return this::end;
+        return entry;
     }
 
-    private void end(String how) {
-        log.info("Change {}, {}: {}", id, summary, Ascii.truncate(how, LONGEST_LOGGED, "..."));
-        try {
-            audit.end(id, how);
-        } catch (RuntimeException e) {
-            // The change stands, and its answer may hold the only copy of a secret.
-            log.warn("The outcome of change {} is not in the audit log. {}", id, e.getMessage());
+    private Refusal fail(Refusal refusal) {
+        Problem problem = refusal.problem();
+        Outcome outcome =
+                entry.end(new Outcome(problem.status() < 500 ? State.REFUSED : State.FAILED, problem.detail()));
+        if (outcome.done()) {
+            String detail = "The change was made, as `strew audit --change %s` shows, but its answer is lost. %s";
+            return new Refusal(
+                    Problem.pending(detail.formatted(entry.reference(), problem.detail()), entry.reference(), null));
         }
+        return outcome.pending() ? pending(outcome, null) : refusal;
+    }
+
+    private Refusal pending(Outcome outcome, @Nullable Object result) {
+        return new Refusal(Problem.pending(
+                describe(outcome, entry.reference()),
+                entry.reference(),
+                result == null ? null : Json.MAPPER.valueToTree(result)));
     }
 
     private static String detail(Call call) {

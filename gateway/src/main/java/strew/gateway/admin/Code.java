@@ -31,6 +31,7 @@ enum Code {
     INTERNAL(500),
     UNAVAILABLE(503),
     BUSY(503),
+    PENDING(503),
     FULL(507);
 
     final int status;

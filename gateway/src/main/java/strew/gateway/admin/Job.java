@@ -1,5 +1,7 @@
 package strew.gateway.admin;
 
+import strew.store.admin.Outcome;
+import strew.store.admin.AuditLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -7,7 +9,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,7 +33,7 @@ final class Job implements Progress {
     private final Instant started = Instant.now();
     private final LostObjects lost = new LostObjects();
     private final JobRequest request;
-    private final Consumer<String> audit;
+    private final AuditLog.Change audit;
     private final Thread thread;
     private volatile Step step = new Step("starting", 0, 0);
     private volatile boolean cancelled;
@@ -42,7 +43,7 @@ final class Job implements Progress {
     private @Nullable JsonNode result;
     private @Nullable String error;
 
-    Job(JobRequest request, Work work, Consumer<String> audit) {
+    Job(JobRequest request, Work work, AuditLog.Change audit) {
         this.request = request;
         this.audit = audit;
         this.thread = Thread.ofVirtual().name("job").unstarted(() -> run(work));
@@ -69,7 +70,15 @@ final class Job implements Progress {
     }
 
     synchronized JobStatus status() {
-        return new JobStatus(id, request, state, started, ended, step, estimate, result, error);
+        Outcome outcome = audit.outcome();
+        String why = error;
+        if (state != State.RUNNING && outcome != null && outcome.pending()) {
+            why = Change.describe(outcome, audit.reference());
+        } else if (state == State.PENDING && outcome != null) {
+            state = outcome.done() ? State.DONE : State.FAILED;
+            ended = Instant.now();
+        }
+        return new JobStatus(id, request, state, started, ended, step, estimate, result, why, audit.reference());
     }
 
     /// Stops the job at its next step, or in the wait that it is in.
@@ -98,7 +107,7 @@ final class Job implements Progress {
     private void run(Work work) {
         log.info("Job {} begins: {}", id, Json.MAPPER.writeValueAsString(request));
         try {
-            Object report = work.run(this);
+            Object report = audit.run(() -> work.run(this));
             end(State.DONE, report == null ? null : Json.MAPPER.valueToTree(report), null);
         } catch (IOException | RuntimeException | Error e) {
             if (cancelled) {
@@ -123,25 +132,25 @@ final class Job implements Progress {
         };
     }
 
-    private void end(State outcome, @Nullable JsonNode report, @Nullable String why) {
+    private void end(State seen, @Nullable JsonNode report, @Nullable String why) {
+        Thread.interrupted(); // A cancellation must not stop the outcome from being recorded.
         String said = report == null ? "" : report.toString();
-        switch (outcome) {
-            case FAILED -> {
-                log.warn("Job {} failed. {}", id, why);
-                audit.accept("failed: " + why);
-            }
-            case CANCELLED -> {
-                log.info("Job {} is cancelled.", id);
-                audit.accept("cancelled");
-            }
-            case DONE, RUNNING -> {
-                log.info("Job {} is done. {}", id, said);
-                audit.accept(report == null ? "done" : "done: " + said);
-            }
+        Outcome outcome = audit.end(
+                switch (seen) {
+                    case DONE -> new Outcome(Outcome.State.DONE, said);
+                    case CANCELLED -> new Outcome(Outcome.State.CANCELLED, "");
+                    case FAILED, PENDING, RUNNING -> new Outcome(Outcome.State.FAILED, String.valueOf(why));
+                });
+        State now = seen == State.FAILED && outcome.pending() ? State.PENDING : seen;
+        switch (now) {
+            case FAILED -> log.warn("Job {} failed. {}", id, why);
+            case PENDING -> log.warn("Job {} is pending. {}", id, why);
+            case CANCELLED -> log.info("Job {} is cancelled.", id);
+            case DONE, RUNNING -> log.info("Job {} is done. {}", id, said);
         }
         synchronized (this) {
-            state = outcome;
-            ended = Instant.now();
+            state = now;
+            ended = now == State.PENDING ? null : Instant.now();
             result = report;
             error = why;
         }

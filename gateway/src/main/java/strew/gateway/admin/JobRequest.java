@@ -1,5 +1,7 @@
 package strew.gateway.admin;
 
+import strew.store.admin.Goal.Kind;
+import strew.store.admin.Goal;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Duration;
@@ -19,6 +21,20 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = JobRequest.RetireKeys.class, name = "key-retire")
 })
 public sealed interface JobRequest {
+    /// How the store can tell the job's outcome, if it outlasts the job.
+    default Goal goal() {
+        return switch (this) {
+            case Scrub _, Collect _ -> Goal.of(Kind.MAINTENANCE, "");
+            case ReplaceCloud job -> Goal.of(Kind.REPLACE_CLOUD, job.cloud());
+            case MoveBucket job -> new Goal(Kind.MOVE, job.bucket(), job.pool());
+            case Rekey job -> Goal.of(Kind.REKEY, job.bucket());
+            case Publish job -> Goal.of(Kind.PUBLISH, job.bucket());
+            case Unpublish job -> Goal.of(Kind.UNPUBLISH, job.bucket());
+            case ReplaceKey _ -> Goal.of(Kind.REPLACE_KEY, "");
+            case RetireKeys _ -> Goal.of(Kind.RETIRE_KEYS, "");
+        };
+    }
+
     /// `deep` is the part of the packs to read in full.
     record Scrub(double deep, boolean repair) implements JobRequest {
         public Scrub {
@@ -47,8 +63,8 @@ public sealed interface JobRequest {
         }
     }
 
-    /// Rewrites `bucket` into `pool`.
-    record MoveBucket(String bucket, String pool) implements JobRequest {
+    /// Rewrites `bucket` into `pool`, and if `breakKits`, even if some kits could then not restore it.
+    record MoveBucket(String bucket, String pool, boolean breakKits) implements JobRequest {
         public MoveBucket {
             Json.require(bucket, "bucket");
             Json.require(pool, "pool");

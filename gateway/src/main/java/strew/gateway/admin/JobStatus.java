@@ -10,7 +10,8 @@ import tools.jackson.databind.JsonNode;
 ///
 /// @param estimatedDownloadBytes what the steps so far expect to fetch from remote clouds, once one has said
 /// @param result the report of a job that is done, if its kind has one
-/// @param error why the job failed
+/// @param error why the job failed, or is or was pending
+/// @param reference of its entry in the audit log
 public record JobStatus(
         String id,
         JobRequest request,
@@ -20,12 +21,16 @@ public record JobStatus(
         Step step,
         @Nullable Long estimatedDownloadBytes,
         @Nullable JsonNode result,
-        @Nullable String error) {
+        @Nullable String error,
+        String reference) {
 
     /// A job that is done has run to its end. Its result says what it found.
     public enum State {
         @JsonProperty("running")
         RUNNING,
+        /// It could not finish, but what it began may yet take effect.
+        @JsonProperty("pending")
+        PENDING,
         @JsonProperty("done")
         DONE,
         @JsonProperty("failed")

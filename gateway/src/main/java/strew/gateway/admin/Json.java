@@ -55,6 +55,9 @@ final class Json {
     /// The body of a route that takes none may still be `{}`.
     private record Nothing() {}
 
+    /// A request whose body may be left out, which then stands for `{}`.
+    interface MayBeEmpty {}
+
     /// Jackson's own takes a number too, in a unit that the sender may not have meant.
     private static final class IsoDuration extends ValueDeserializer<Duration> {
         @Override
@@ -77,6 +80,9 @@ final class Json {
         }
         if (type == null && json.length == 0) {
             return null;
+        }
+        if (type != null && json.length == 0 && MayBeEmpty.class.isAssignableFrom(type)) {
+            json = "{}".getBytes(UTF_8);
         }
         Object request;
         try {

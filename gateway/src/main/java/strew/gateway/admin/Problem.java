@@ -1,5 +1,6 @@
 package strew.gateway.admin;
 
+import tools.jackson.databind.JsonNode;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 /// @param code what programs tell problems apart by
 /// @param field the body's field or the query's parameter that is at fault, if one is
 /// @param position in a formula, how many code points come before the fault
+/// @param reference of a pending change's entry in the audit log
+/// @param result what a pending change makes, with any secret, if it makes something
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Problem(
         String type,
@@ -17,11 +20,19 @@ public record Problem(
         String code,
         String detail,
         @Nullable String field,
-        @Nullable Integer position) {
+        @Nullable Integer position,
+        @Nullable String reference,
+        @Nullable JsonNode result) {
     static final String CONTENT_TYPE = "application/problem+json";
 
     static Problem of(Code code, String detail, @Nullable String field, @Nullable Integer position) {
         String title = HttpResponseStatus.valueOf(code.status).reasonPhrase();
-        return new Problem("about:blank", title, code.status, code.text(), detail, field, position);
+        return new Problem("about:blank", title, code.status, code.text(), detail, field, position, null, null);
+    }
+
+    /// No 2xx, which a script would take for success.
+    static Problem pending(String detail, String reference, @Nullable JsonNode result) {
+        Problem plain = of(Code.PENDING, detail, null, null);
+        return new Problem(plain.type, plain.title, plain.status, plain.code, detail, null, null, reference, result);
     }
 }

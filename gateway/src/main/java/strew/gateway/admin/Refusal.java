@@ -22,8 +22,12 @@ final class Refusal extends RuntimeException {
     }
 
     Refusal(Code code, String detail, @Nullable String field, @Nullable Integer position) {
-        super(detail);
-        this.problem = Problem.of(code, detail, field, position);
+        this(Problem.of(code, detail, field, position));
+    }
+
+    Refusal(Problem problem) {
+        super(problem.detail());
+        this.problem = problem;
     }
 
     /// What to tell the caller of a failure. One that is not expected goes to the log instead.

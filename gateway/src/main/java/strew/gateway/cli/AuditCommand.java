@@ -1,5 +1,9 @@
 package strew.gateway.cli;
 
+import tools.jackson.databind.JsonNode;
+import strew.store.admin.Outcome;
+import strew.gateway.admin.AdminClient;
+import org.jspecify.annotations.Nullable;
 import static strew.gateway.cli.Columns.cell;
 import static strew.gateway.cli.Columns.time;
 
@@ -15,6 +19,14 @@ import picocli.CommandLine.Option;
 @Command(name = "audit", description = "List the changes that were asked for, newest first.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class AuditCommand extends ServerCommand implements Callable<Integer> {
+    private static final String HEADING = "TIME ACTOR ACTION DETAIL OUTCOME";
+
+    @Option(
+            names = "--change",
+            paramLabel = "REFERENCE",
+            description = "Show one change, and exit with 0 if it is done, 3 if it is pending, and 1 otherwise.")
+    private @Nullable String reference;
+
     @Option(
             names = "--limit",
             paramLabel = "N",
@@ -30,17 +42,28 @@ final class AuditCommand extends ServerCommand implements Callable<Integer> {
         if (limit < 1) {
             throw wrongUsage("--limit must be 1 or more.");
         }
-        printList(
-                "/v1/audit",
-                limit,
-                json,
-                "TIME ACTOR ACTION DETAIL OUTCOME",
-                entry -> List.of(
-                        time(entry, "time"),
-                        cell(entry, "actor"),
-                        cell(entry, "action"),
-                        cell(entry, "detail"),
-                        cell(entry, "outcome")));
+        if (reference != null) {
+            return showOne(reference);
+        }
+        printList("/v1/audit", limit, json, HEADING, AuditCommand::row);
         return ExitCode.OK;
+    }
+
+    private int showOne(String wanted) throws IOException {
+        JsonNode entry = server().get(AdminClient.path("/v1/audit/{}", wanted));
+        if (!json.printed(entry)) {
+            Columns.print(List.of(HEADING.split(" ", -1)), List.of(row(entry)));
+        }
+        Outcome outcome = entry.required("outcome").stringValueOpt().map(Outcome::parse).orElse(null);
+        return outcome == null || outcome.pending() ? Failures.PENDING : outcome.done() ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    private static List<String> row(JsonNode entry) {
+        return List.of(
+                time(entry, "time"),
+                cell(entry, "actor"),
+                cell(entry, "action"),
+                cell(entry, "detail"),
+                cell(entry, "outcome"));
     }
 }

@@ -38,6 +38,8 @@ final class BucketCommand extends ServerCommand {
     record NewBucket(
             String name, @Nullable String owner, @Nullable String pool) {}
 
+    record Watch(Duration watch, @Nullable String prefix, long minBytes) {}
+
     @Command(name = "list", description = "List every user's buckets.")
     void list(@Mixin JsonOption json) throws IOException {
         printList(
@@ -66,6 +68,7 @@ final class BucketCommand extends ServerCommand {
             throws IOException {
         JsonNode bucket = server().call("POST", BUCKETS, new NewBucket(name, owner, pool));
         say("Created bucket %s for %s, in pool %s.".formatted(name, cell(bucket, "owner"), cell(bucket, "pool")));
+        bucket.path("warnings").forEach(warning -> warn(warning.asString()));
     }
 
     @Command(name = "owner", description = "Give a bucket to another owner, and its bytes to their tenant.")
@@ -77,21 +80,34 @@ final class BucketCommand extends ServerCommand {
         say("Bucket %s belongs to %s.".formatted(name, owner));
     }
 
-    @Command(name = "watch", description = "Say how long a bucket may go without a write before someone is told.")
+    @Command(name = "watch", description = "Say how long a bucket may go without a backup before someone is told.")
     void watch(
             @Parameters(paramLabel = "BUCKET", description = "The bucket's name.") String name,
-            @Parameters(paramLabel = "DURATION", description = "A duration such as 26h or 8d, or off.") String duration)
+            @Parameters(paramLabel = "DURATION", description = "A duration such as 26h or 8d, or off.") String duration,
+            @Option(names = "--prefix", paramLabel = "P", description = "Count only keys that begin with this.") @Nullable String prefix,
+            @Option(names = "--min-size", paramLabel = "SIZE", description = "Count only objects of at least this size, such as 1MB.") @Nullable String minSize)
             throws IOException {
         String path = path(BUCKETS + "/{}/watch", name);
         if (duration.equals("off")) {
+            if (prefix != null || minSize != null) {
+                throw wrongUsage("--prefix and --min-size do not go with off.");
+            }
             server().call("DELETE", path, null);
             say("Bucket %s is not watched.".formatted(name));
             return;
         }
         Duration watch = Units.parseDuration(duration)
                 .orElseThrow(() -> wrongUsage("DURATION must be a duration such as 26h or 8d, or off."));
-        server().call("PUT", path, Map.of("watch", watch));
-        say("Bucket %s is overdue after %s without a write.".formatted(name, duration));
+        long minBytes = minSize == null ? 0 : Units.parseSize(minSize).orElseThrow(() -> wrongUsage("--min-size must be a size such as 1MB."));
+        JsonNode bucket = server().call("PUT", path, new Watch(watch, prefix, minBytes));
+        say("Bucket %s is overdue after %s without a new object%s.".formatted(name, duration, filter(bucket)));
+    }
+
+    /// Which objects a bucket's watch counts, or nothing if all.
+    private static String filter(JsonNode bucket) {
+        long minBytes = bucket.required("watch_min_bytes").asLong();
+        String prefix = bucket.required("watch_prefix").asString();
+        return (minBytes == 0 ? "" : " of at least " + formatSize(minBytes)) + (prefix.isEmpty() ? "" : " under " + prefix);
     }
 
     private static String notes(JsonNode bucket) {
@@ -99,7 +115,7 @@ final class BucketCommand extends ServerCommand {
                 .filter(state -> bucket.required(state).asBoolean());
         // PT26H reads as 26h.
         Stream<String> watch = bucket.required("watch").stringValueOpt().stream()
-                .map(iso -> "watch " + iso.substring(2).toLowerCase(Locale.ROOT));
+                .map(iso -> "watch " + iso.substring(2).toLowerCase(Locale.ROOT) + filter(bucket));
         return Stream.concat(states, watch).collect(Collectors.joining(", "));
     }
 
@@ -158,9 +174,12 @@ final class BucketCommand extends ServerCommand {
         @Parameters(index = "1", paramLabel = "POOL", description = "A pool that the server was started with.")
         private String pool;
 
+        @Option(names = "--break-kits", description = "Go on even if some kits have too few of the pool's clouds.")
+        private boolean breakKits;
+
         @Override
         JobRequest request() {
-            return new JobRequest.MoveBucket(bucket, pool);
+            return new JobRequest.MoveBucket(bucket, pool, breakKits);
         }
 
         @Override

@@ -32,7 +32,13 @@ final class CloudReplaceCommand extends JobCommand {
             say("%s could not be rebuilt: \"strew scrub --repair\" tries again, and names the objects that are lost."
                     .formatted(count(report.missing(), "blob")));
         }
+        report.warnings().forEach(ServerCommand::warn);
         return report.missing() == 0;
+    }
+
+    @Override
+    String whilePending() {
+        return afterCancelling();
     }
 
     @Override

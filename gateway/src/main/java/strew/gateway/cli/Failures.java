@@ -1,5 +1,6 @@
 package strew.gateway.cli;
 
+import strew.gateway.admin.AdminClient;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -18,6 +19,9 @@ import strew.store.StoreException;
 
 /// Turns what a command throws into a sentence and an exit code. Only a bug gets a stack trace.
 final class Failures {
+    /// The exit code of a change that may yet take effect.
+    static final int PENDING = 3;
+
     private Failures() {}
 
     static int wrongUsage(ParameterException failure, String[] arguments) {
@@ -44,7 +48,7 @@ final class Failures {
         }
         say(command, sentence(cause));
         LoggerFactory.getLogger(Failures.class).debug("The command failed.", failure);
-        return ExitCode.SOFTWARE;
+        return cause instanceof AdminClient.Refused refused && refused.pending() ? PENDING : ExitCode.SOFTWARE;
     }
 
     static String sentence(Throwable expected) {

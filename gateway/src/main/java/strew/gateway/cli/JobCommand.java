@@ -25,6 +25,11 @@ abstract class JobCommand extends ServerCommand implements Callable<Integer> {
     /// What the user should know once the job is cancelled.
     abstract String afterCancelling();
 
+    /// What the user should know of a job that could not finish, but may yet take effect.
+    String whilePending() {
+        return "The server goes on with it by itself.";
+    }
+
     @Override
     public final Integer call() throws IOException, InterruptedException {
         AdminClient server = server();
@@ -35,8 +40,18 @@ abstract class JobCommand extends ServerCommand implements Callable<Integer> {
         });
         JobStatus job = follow(server, server.start(request()));
         return switch (job.state()) {
-            case DONE -> report(job, server) ? ExitCode.OK : ExitCode.SOFTWARE;
+            case DONE -> {
+                if (job.error() != null) { // It was pending between two looks, and has no report.
+                    say("The job is done.");
+                    yield ExitCode.OK;
+                }
+                yield report(job, server) ? ExitCode.OK : ExitCode.SOFTWARE;
+            }
             case CANCELLED -> throw new CommandException("The job was cancelled. " + afterCancelling());
+            case PENDING -> {
+                System.err.println("strew: " + Text.printable(job.error() + " " + whilePending()));
+                yield Failures.PENDING;
+            }
             case FAILED, RUNNING -> throw new CommandException(String.valueOf(job.error()));
         };
     }

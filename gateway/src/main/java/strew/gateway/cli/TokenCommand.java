@@ -1,5 +1,6 @@
 package strew.gateway.cli;
 
+import tools.jackson.databind.JsonNode;
 import static strew.gateway.admin.AdminClient.path;
 import static strew.gateway.cli.Columns.cell;
 import static strew.gateway.cli.Columns.time;
@@ -22,7 +23,11 @@ final class TokenCommand extends ServerCommand {
             @Parameters(paramLabel = "NAME", description = "What the audit log calls its holder.") String name,
             @Option(names = "--read-only", description = "Let it change nothing, as for a monitor.") boolean readOnly)
             throws IOException {
-        say(cell(server().call("POST", TOKENS, Map.of("name", name, "read_only", readOnly)), "token"));
+        sayToken(server().create(TOKENS, Map.of("name", name, "read_only", readOnly), TokenCommand::sayToken));
+    }
+
+    private static void sayToken(JsonNode added) {
+        say(cell(added, "token"));
         System.err.println("The token is not shown again.");
     }
 

@@ -1,7 +1,8 @@
 /** The parts of the admin API's answers that the console reads. */
 declare namespace Api {
   type Page<T> = { items: T[]; next: string | null };
-  type Problem = { code: string; detail: string; field?: string; position?: number };
+  type Problem = { code: string; detail: string; field?: string; position?: number; reference?: string; result?: unknown };
+  type AuditEntry = { outcome: string | null };
   type Caller = { name: string; read_only: boolean };
 
   type Cloud = { name: string; up: boolean; stored_bytes: number; problem: string | null };
@@ -50,6 +51,10 @@ declare namespace Api {
     objects: number;
     bytes: number;
     last_write: string | null;
+    watch: string | null;
+    watch_prefix: string;
+    watch_min_bytes: number;
+    last_backup: string | null;
     key_version: number;
     rekeying: boolean;
     published: boolean;
@@ -88,7 +93,7 @@ declare namespace Api {
   type Job = {
     id: string;
     request: JobRequest;
-    state: "running" | "done" | "failed" | "cancelled";
+    state: "running" | "pending" | "done" | "failed" | "cancelled";
     started: string;
     ended: string | null;
     step: { name: string; done: number; total: number };

@@ -83,7 +83,7 @@ export async function call(method, route, body, options = {}) {
     answer = response.status === 204 ? null : await response.json();
   } catch {
     setAway(true);
-    const doubt = method === "GET" ? "" : " A change that was sent may still take effect.";
+    const doubt = method === "GET" ? "" : " The audit log tells whether the change was made.";
     throw new Failure({ code: "away", detail: `The gateway does not answer.${doubt}` });
   }
   session.heard = new Date();
@@ -103,6 +103,15 @@ export async function call(method, route, body, options = {}) {
  */
 export function explain(error) {
   return error instanceof Error ? error.message : String(error);
+}
+
+/**
+ * Whether a change has failed only for now, and may yet take effect.
+ * @param {unknown} error
+ * @returns {error is Failure}
+ */
+export function isPending(error) {
+  return error instanceof Failure && error.problem.code === "pending";
 }
 
 /** @param {boolean} away */

@@ -1,4 +1,4 @@
-// One bucket: its figures, its policy and its key.
+// One bucket: its figures, its watch, its policy and its key.
 
 import { get, path } from "./api.js";
 import { bucketBadges } from "./buckets.js";
@@ -8,6 +8,7 @@ import { ask, choice, group, input } from "./forms.js";
 import { startJob } from "./jobs.js";
 import { live } from "./live.js";
 import { policyEditor } from "./policy.js";
+import { watchCard } from "./watch.js";
 import { action, heading, name, stats, userLink, when } from "./widgets.js";
 
 /**
@@ -17,7 +18,12 @@ import { action, heading, name, stats, userLink, when } from "./widgets.js";
  */
 export function bucketView(signal, bucket) {
   const route = path`buckets/${bucket}`;
-  const facts = live(signal, () => get(route), figures);
+  /** @type {import("./live.js").Live} */
+  const facts = live(
+    signal,
+    () => get(route),
+    (/** @type {Api.Bucket} */ found) => [figures(found), watchCard(found, () => facts.refresh())],
+  );
   /** @param {Api.Policy} policy */
   const editor = (policy) => policyEditor(signal, bucket, policy, facts.refresh);
   /** @type {Promise<Api.Policy> | undefined} */

@@ -3,9 +3,9 @@
 import { call, get, path } from "./api.js";
 import { h } from "./dom.js";
 import { bytes, number } from "./format.js";
-import { ask, field, input } from "./forms.js";
+import { ask, field, input, tell } from "./forms.js";
 import { paged } from "./live.js";
-import { action, badge, bucketLink, empty, heading, name, table, userLink, when } from "./widgets.js";
+import { action, badge, bucketLink, empty, heading, name, notice, table, userLink, when } from "./widgets.js";
 
 /**
  * @param {AbortSignal} signal
@@ -64,8 +64,11 @@ function create() {
     verb: "Create",
     async send() {
       const wanted = { name: bucket.value.trim(), owner: owner.value.trim() || null, pool: pool.value.trim() || null };
-      await call("POST", "buckets", wanted);
+      /** @type {{warnings: string[]}} */
+      const { warnings } = await call("POST", "buckets", wanted);
       location.hash = path`#/buckets/${wanted.name}`;
+      const notices = warnings.map((warning) => notice("warn", warning));
+      return notices.length > 0 && (() => tell(["Created ", name(wanted.name)], notices));
     },
   });
 }

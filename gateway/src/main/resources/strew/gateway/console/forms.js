@@ -1,7 +1,8 @@
 // Fields, and the dialogs that hold them.
 
-import { explain } from "./api.js";
+import { explain, isPending } from "./api.js";
 import { fill, h } from "./dom.js";
+import { pendingNotice } from "./pending.js";
 import { button, notice } from "./widgets.js";
 
 let ids = 0;
@@ -68,7 +69,7 @@ export function form(content, buttons, send) {
     try {
       await send();
     } catch (error) {
-      fill(trouble, notice("bad", explain(error)));
+      fill(trouble, isPending(error) ? pendingNotice(error.problem) : notice("bad", explain(error)));
     } finally {
       element.ariaBusy = "false";
     }
@@ -100,6 +101,23 @@ export function tell(title, ...content) {
   const done = button("Done", () => element.close(), "primary");
   const element = dialog(title, content, h("div", { class: "row buttons" }, done));
   return element;
+}
+
+/**
+ * Sends a change whose answer holds the only copy of a secret, which must be shown even while the change is pending.
+ * @template T
+ * @param {Promise<T>} sent
+ * @returns {Promise<{made: T, pending: HTMLElement | null}>}
+ */
+export async function withSecret(sent) {
+  try {
+    return { made: await sent, pending: null };
+  } catch (error) {
+    if (isPending(error) && error.problem.result) {
+      return { made: /** @type {T} */ (error.problem.result), pending: pendingNotice(error.problem) };
+    }
+    throw error;
+  }
 }
 
 /**

@@ -14,7 +14,7 @@ const IDLE_PAUSE_MS = 5000;
 const TROUBLES = ["unrepaired_blobs", "lost_objects", "missing"];
 
 /** @type {Record<Api.Job["state"], Tone>} */
-const TONES = { running: "info", done: "good", failed: "bad", cancelled: "plain" };
+const TONES = { running: "info", pending: "warn", done: "good", failed: "bad", cancelled: "plain" };
 
 /**
  * @param {Api.JobRequest} request
@@ -143,7 +143,7 @@ function outcome(signal, job) {
     return h("div", { class: value > 0 && TROUBLES.includes(key) && "bad" }, h("dt", {}, label), h("dd", {}, text));
   });
   return [
-    job.error && notice("bad", job.error),
+    job.error && job.state !== "done" && notice(job.state === "failed" ? "bad" : "warn", job.error),
     fields.length > 0 && h("dl", { class: "report" }, figures),
     fields.map(({ label, value }) => Array.isArray(value) && value.map((line) => notice("warn", `${label}: ${line}`))),
     Boolean(job.result?.lost_objects) &&

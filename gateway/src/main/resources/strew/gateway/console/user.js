@@ -3,7 +3,7 @@
 import { call, get, path } from "./api.js";
 import { h } from "./dom.js";
 import { count, number } from "./format.js";
-import { ask, choice, field, group, input } from "./forms.js";
+import { ask, choice, field, group, input, withSecret } from "./forms.js";
 import { live } from "./live.js";
 import { attributesIn, showKeys } from "./users.js";
 import { action, card, chips, empty, heading, name, stats, table, toast, when } from "./widgets.js";
@@ -100,10 +100,11 @@ function addKey(user, onChange) {
     ),
     verb: "Make key",
     async send() {
-      /** @type {Api.KeyPair} */
-      const keys = await call("POST", path`users/${user}/keys`, {});
+      /** @type {Promise<Api.KeyPair>} */
+      const sent = call("POST", path`users/${user}/keys`, {});
+      const { made, pending } = await withSecret(sent);
       onChange();
-      return () => showKeys(user, keys);
+      return () => showKeys(user, made, pending);
     },
   });
 }

@@ -3,7 +3,7 @@
 import { call, get } from "./api.js";
 import { h } from "./dom.js";
 import { number } from "./format.js";
-import { ask, field, input, tell } from "./forms.js";
+import { ask, field, input, tell, withSecret } from "./forms.js";
 import { paged } from "./live.js";
 import { action, button, chips, empty, heading, name, notice, table, userLink } from "./widgets.js";
 
@@ -32,10 +32,12 @@ export function attributesIn(control) {
 /**
  * @param {string} user
  * @param {Api.KeyPair} keys
+ * @param {Content} pending
  */
-export function showKeys(user, keys) {
+export function showKeys(user, keys, pending) {
   tell(
     ["Keys for ", name(user)],
+    pending,
     copyable("Access key", keys.access_key),
     copyable("Secret key", keys.secret_key),
     notice("warn", "Copy the secret key now. It is not shown again."),
@@ -90,15 +92,16 @@ function add(onAdded) {
     ],
     verb: "Add",
     async send() {
-      /** @type {{user: Api.User, keys: Api.KeyPair}} */
-      const added = await call("POST", "users", {
+      /** @type {Promise<{user: Api.User, keys: Api.KeyPair}>} */
+      const sent = call("POST", "users", {
         name: user.value.trim(),
         attributes: attributesIn(attributes),
         tenant: tenant.value.trim() || null,
         email: email.value.trim() || null,
       });
+      const { made, pending } = await withSecret(sent);
       onAdded();
-      return () => showKeys(added.user.name, added.keys);
+      return () => showKeys(made.user.name, made.keys, pending);
     },
   });
 }

@@ -1,5 +1,8 @@
 package strew.store.access;
 
+import strew.store.names.WatchIndex;
+import strew.store.admin.WatchFilter;
+import com.google.common.base.Utf8;
 import com.google.common.collect.Streams;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,19 +24,22 @@ import strew.store.pool.Pool;
 /// The buckets' owners, policies and watches, in the catalog.
 public final class CatalogBucketSettings implements BucketSettings {
     private static final Duration LONGEST_WATCH = Duration.ofDays(3650);
+    private static final int LONGEST_PREFIX_BYTES = 1024;
 
     private final Namespace names;
     private final Ledger ledger;
     private final LongFunction<@Nullable Instant> publishedAt;
     private final Runnable onReadersChanged;
+    private final WatchIndexer indexer;
 
     /// `publishedAt` takes a bucket's id.
     public CatalogBucketSettings(
-            Namespace names, LongFunction<@Nullable Instant> publishedAt, Runnable onReadersChanged) {
+            Namespace names, LongFunction<@Nullable Instant> publishedAt, Runnable onReadersChanged, WatchIndexer indexer) {
         this.names = names;
         this.ledger = names.ledger();
         this.publishedAt = publishedAt;
         this.onReadersChanged = onReadersChanged;
+        this.indexer = indexer;
     }
 
     @Override
@@ -69,20 +75,34 @@ public final class CatalogBucketSettings implements BucketSettings {
     @Override
     public List<Details> overdue() {
         return watched().stream()
-                .filter(bucket -> Objects.requireNonNullElse(bucket.lastWrite(), bucket.created())
+                .filter(bucket -> bucket.watchedSince()
                         .plus(Objects.requireNonNull(bucket.watch()))
                         .isBefore(names.host().now()))
                 .toList();
     }
 
     @Override
-    public void setWatch(String name, @Nullable Duration watch) {
+    public void setWatch(String name, @Nullable Duration watch, WatchFilter filter) {
         if (watch != null && (watch.toSeconds() < 1 || watch.compareTo(LONGEST_WATCH) > 0)) {
             throw StoreException.refused("A watch is from one second to %d days.", LONGEST_WATCH.toDays());
         }
-        ledger.change(transaction -> BucketRecord.require(transaction, name)
-                .watchedFor(watch == null ? 0 : watch.toMillis())
-                .store(transaction));
+        if (filter.minBytes() < 0) {
+            throw StoreException.refused("A watch's least size cannot be negative.");
+        }
+        if (Utf8.encodedLength(filter.prefix()) > LONGEST_PREFIX_BYTES) {
+            throw StoreException.refused("A watch's prefix is at most %d bytes, as a key is.", LONGEST_PREFIX_BYTES);
+        }
+        long id = ledger.commit(transaction -> {
+            BucketRecord was = BucketRecord.require(transaction, name);
+            BucketRecord now =
+                    watch == null ? was.watchedFor(0, WatchFilter.ANY) : was.watchedFor(watch.toMillis(), filter);
+            if ((was.watch() > 0) != (now.watch() > 0) || !was.watchFilter().equals(now.watchFilter())) {
+                WatchIndex.reset(transaction, now);
+            }
+            now.store(transaction);
+            return now.id();
+        });
+        indexer.build(new WatchIndex.Unbuilt(id, name));
     }
 
     @Override
@@ -112,6 +132,7 @@ public final class CatalogBucketSettings implements BucketSettings {
 
     private Details show(View catalog, BucketRecord bucket) {
         Usage usage = Usage.of(catalog, bucket);
+        Instant lastWrite = usage.lastWriteSecond() == 0 ? null : Instant.ofEpochSecond(usage.lastWriteSecond());
         return new Details(
                 bucket.name(),
                 bucket.owner(),
@@ -121,11 +142,23 @@ public final class CatalogBucketSettings implements BucketSettings {
                 Instant.ofEpochMilli(bucket.created()),
                 usage.objects(),
                 usage.bytes(),
-                usage.lastWriteSecond() == 0 ? null : Instant.ofEpochSecond(usage.lastWriteSecond()),
+                lastWrite,
                 bucket.watch() == 0 ? null : Duration.ofMillis(bucket.watch()),
+                bucket.watchFilter().prefix(),
+                bucket.watchFilter().minBytes(),
+                bucket.watch() == 0 ? null : lastBackup(catalog, bucket, lastWrite),
                 bucket.keys().nextVersion(),
                 bucket.rekeying(),
                 bucket.published(),
                 bucket.published() ? publishedAt.apply(bucket.id()) : null);
+    }
+
+    /// Until the index is built, the last write of any kind stands in: no backup is later than that.
+    private @Nullable Instant lastBackup(View catalog, BucketRecord bucket, @Nullable Instant lastWrite) {
+        // Building an index publishes no new state.
+        View index = WatchIndex.built(catalog, bucket) ? catalog : ledger.latest();
+        return WatchIndex.built(index, bucket)
+                ? WatchIndex.newest(index, bucket, names.host().now()).orElse(null)
+                : lastWrite;
     }
 }

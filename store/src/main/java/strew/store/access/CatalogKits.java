@@ -1,5 +1,11 @@
 package strew.store.access;
 
+import strew.store.names.BucketRecord;
+import strew.store.layout.CloudRecord;
+import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
+import java.util.SortedMap;
+import java.util.Set;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +27,8 @@ public final class CatalogKits implements Kits {
 
     private static final Key LAST_SERIAL = Table.SETTING.key().with("last-kit");
     private static final int MOST_KITS = 16;
+    private static final int MOST_CLOUDS = 256;
+    private static final int LONGEST_NAME = 255;
 
     @StoredRecord(version = 1)
     record LastSerial(int serial) {}
@@ -51,13 +59,18 @@ public final class CatalogKits implements Kits {
     }
 
     @Override
-    public Issued issue(String name) {
+    public Issued issue(String name, @Nullable Set<String> clouds) {
+        if (clouds != null && (clouds.size() > MOST_CLOUDS || clouds.stream().anyMatch(cloud -> cloud.length() > LONGEST_NAME))) {
+            throw StoreException.refused("A kit names at most %d clouds, of up to %d characters each.", MOST_CLOUDS, LONGEST_NAME);
+        }
         if (escrow) {
             throw StoreException.refused("%s: turn it off, and replace the key.", ESCROW_RISK);
         }
         names.pools().all().forEach(pool -> pool.requireKeyed("a kit's cloud credentials would open all of it"));
         names.ledger().read(view -> UserRecord.require(view, name));
-        var secrets = names.roots().authority().create();
+        names.ledger().awaitWritable();
+        // They reach the clouds with the kit, whose commit must be the only one.
+        var secrets = names.roots().authority().ensure();
         UserRecord user = names.ledger().commit(transaction -> {
             UserRecord before = UserRecord.require(transaction, name);
             if (before.kits().size() == MOST_KITS) {
@@ -66,13 +79,40 @@ public final class CatalogKits implements Kits {
             int serial = nextSerial(transaction);
             transaction.put(LAST_SERIAL, new LastSerial(serial));
             List<UserRecord.Kit> kits = new ArrayList<>(before.kits());
-            kits.add(new UserRecord.Kit(serial, names.host().now().toEpochMilli(), before.attributes()));
+            kits.add(new UserRecord.Kit(serial, names.host().now().toEpochMilli(), before.attributes(), clouds == null ? null : generations(transaction, clouds)));
             UserRecord after = before.withKits(kits);
             after.store(transaction);
             return after;
         });
         int serial = user.kits().getLast().serial();
-        return new Issued(serial, secrets.kit(user.show().allAttributes(), serial), publish.get());
+        return new Issued(serial, secrets.kit(user.show().allAttributes(), serial), warnings(serial));
+    }
+
+    /// Never fails, since the kit stands and its keys would be lost.
+    private List<String> warnings(int serial) {
+        List<String> warnings = new ArrayList<>(publish.get());
+        try {
+            View catalog = names.ledger().latest();
+            warnings.addAll(KitReach.of(catalog, names.pools()).warnings(serial, BucketRecord.all(catalog)));
+        } catch (StoreException e) {
+            warnings.add("The kit's clouds could not be checked against the buckets' pools. " + e.getMessage());
+        }
+        return warnings;
+    }
+
+    private static SortedMap<String, Integer> generations(Lookup catalog, Set<String> clouds) {
+        SortedMap<String, Integer> generations = new TreeMap<>();
+        for (String name : clouds) {
+            CloudRecord cloud = CloudRecord.find(catalog, name);
+            // The configuration may name one that the store takes in at its next start.
+            generations.put(name, cloud == null ? 0 : cloud.generation());
+        }
+        return generations;
+    }
+
+    @Override
+    public List<String> warningsAbout(String bucket) {
+        return KitReach.of(names.ledger().latest(), names.pools()).warnings(bucket);
     }
 
     private static int nextSerial(Lookup catalog) {

@@ -1,5 +1,6 @@
 package strew.store.access;
 
+import java.util.SortedMap;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import java.time.Instant;
@@ -14,7 +15,7 @@ import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 
 /// A user in the catalog. The secret keys are in rows of their own.
-@StoredRecord(version = 1)
+@StoredRecord(version = 2)
 record UserRecord(
         String name,
         @Nullable String email,
@@ -26,7 +27,8 @@ record UserRecord(
 
     record AccessKey(String id, long created) {}
 
-    record Kit(int serial, long created, SortedSet<String> attributes) {}
+    /// @param clouds the generation of each cloud that its file names. Null if unknown, as in version 1
+    record Kit(int serial, long created, SortedSet<String> attributes, @Nullable SortedMap<String, Integer> clouds) {}
 
     static Key key(String name) {
         return Rules.key(Table.USER, name);

@@ -6,19 +6,42 @@ import org.jspecify.annotations.Nullable;
 
 /// The last 100,000 changes that were asked for. It is in the journal, and so survives a recovery.
 public interface AuditLog {
-    /// `outcome` is null while the change runs, and for good if the gateway died meanwhile.
+    /// One change.
+    ///
+    /// @param reference names it for good, whereas the id of an entry that was lost with its gateway is used again
+    /// @param outcome an [Outcome], or null while the change runs
     record Entry(
             long id,
+            String reference,
             Instant time,
             String actor,
             String action,
             String detail,
             @Nullable String outcome) {}
 
-    /// Call it before the change, which then cannot reach the clouds without its entry. Long texts are cut.
-    long begin(String actor, String action, String detail);
+    /// A change that has its entry.
+    interface Change {
+        String reference();
 
-    void end(long id, String outcome);
+        /// Does the change's work on this thread. Its first commit also records that the change has been made.
+        ///
+        /// For [Goal#TRANSACTION], that commit returns its result even if it may not have reached the clouds, since
+        /// the result may hold the only copy of a secret. So only [#end] tells whether the change is done.
+        <T, X extends Throwable> T run(ScopedValue.CallableOp<T, X> work) throws X;
+
+        /// Takes the outcome as the caller saw it, and gives the true one. Never fails.
+        Outcome end(Outcome seen);
+
+        /// What [#end] gave, or what a pending change has come to since. Null before that.
+        @Nullable
+        Outcome outcome();
+    }
+
+    /// Call it before the change, which then cannot reach the clouds without its entry. Long texts are cut.
+    Change begin(String actor, String action, String detail, Goal goal);
+
+    /// Fails with `NOT_FOUND` if the store has no such entry.
+    Entry get(String reference);
 
     /// Lists up to `max` entries whose ids are below `before`, newest first.
     List<Entry> list(long before, int max);

@@ -1,5 +1,8 @@
 package strew.store.admin;
 
+import strew.store.Words;
+import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -10,7 +13,8 @@ public interface BucketSettings {
     /// One bucket.
     ///
     /// @param lastWrite when an object was last written to it, to the second
-    /// @param watch how long it may go without a write before someone is told
+    /// @param watch how long it may go without a backup before someone is told
+    /// @param lastBackup when the newest object that the watch counts was written, if it is watched and has one
     /// @param keyVersion of the key that the next write gets
     /// @param rekeying whether an active rekey has yet to end
     /// @param published whether kits may restore it
@@ -26,10 +30,29 @@ public interface BucketSettings {
             long bytes,
             @Nullable Instant lastWrite,
             @Nullable Duration watch,
+            String watchPrefix,
+            long watchMinBytes,
+            @Nullable Instant lastBackup,
             int keyVersion,
             boolean rekeying,
             boolean published,
-            @Nullable Instant publishedAt) {}
+            @Nullable Instant publishedAt) {
+
+        /// The moment from which its watch counts.
+        public Instant watchedSince() {
+            return Objects.requireNonNullElse(lastBackup, created);
+        }
+
+        /// Says what an overdue bucket lacks.
+        public String describeOverdue() {
+            return "Bucket %s has had no write since %s that left an object%s%s."
+                    .formatted(
+                            name,
+                            watchedSince().truncatedTo(ChronoUnit.SECONDS),
+                            watchMinBytes == 0 ? "" : " of at least " + Words.count(watchMinBytes, "byte"),
+                            watchPrefix.isEmpty() ? "" : " under \"" + watchPrefix + "\"");
+        }
+    }
 
     /// Creates a bucket for a user or for root, in the default pool unless one is named. The caller checks the name.
     Details create(String name, String owner, @Nullable String pool);
@@ -40,11 +63,11 @@ public interface BucketSettings {
 
     List<Details> watched();
 
-    /// The watched buckets that have gone without a write for too long.
+    /// The watched buckets that have gone without a backup for too long.
     List<Details> overdue();
 
-    /// Null stops watching.
-    void setWatch(String name, @Nullable Duration watch);
+    /// Null stops watching. A backup is an object that passes the filter, and is still its key's current version.
+    void setWatch(String name, @Nullable Duration watch, WatchFilter filter);
 
     /// Gives the bucket to a user or to root, and its bytes to their tenant.
     void setOwner(String name, String owner);

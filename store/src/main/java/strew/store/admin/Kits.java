@@ -1,5 +1,7 @@
 package strew.store.admin;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import java.util.List;
 
 /// Restore kits, with which a user reads published buckets straight from the clouds.
@@ -12,7 +14,16 @@ public interface Kits {
     record Issued(int serial, byte[] keys, List<String> warnings) {}
 
     /// Makes a kit of the attributes that the user has now, and publishes what it opens.
-    Issued issue(String user);
+    ///
+    /// @param clouds those that the kit's file will name, or null if that is unknown
+    Issued issue(String user, @Nullable Set<String> clouds);
+
+    default Issued issue(String user) {
+        return issue(user, null);
+    }
+
+    /// Names the kits that may read a bucket but have too few of its pool's clouds, if there are any.
+    List<String> warningsAbout(String bucket);
 
     /// Shuts one kit out of every later key, as when it is lost.
     Users.Losses revoke(String user, int serial);

@@ -1,5 +1,7 @@
 package strew.store.names;
 
+import strew.store.admin.WatchFilter;
+import java.util.Objects;
 import com.google.common.collect.Iterables;
 import java.util.List;
 import strew.store.Keeping;
@@ -18,6 +20,7 @@ import strew.store.pool.Pool;
 /// @param pool where new content goes
 /// @param moving whether some of its content may still be in another pool
 /// @param watch how many milliseconds it may go without a write, or 0
+/// @param watchFilter which writes count for that. Version 1 lacks it
 @StoredRecord(version = 2)
 public record BucketRecord(
         long id,
@@ -30,7 +33,12 @@ public record BucketRecord(
         BucketKeys keys,
         boolean published,
         long watch,
-        Keeping keeping) {
+        Keeping keeping,
+        WatchFilter watchFilter) {
+
+    public BucketRecord {
+        watchFilter = Objects.requireNonNullElse(watchFilter, WatchFilter.ANY);
+    }
 
     public static Key key(String name) {
         return Table.BUCKET.key().with(name);
@@ -52,7 +60,7 @@ public record BucketRecord(
         long id = names.host().random().nextLong();
         long now = names.host().now().toEpochMilli();
         BucketRecord bucket = new BucketRecord(
-                id, name, owner, tenant, now, pool.id(), false, names.roots().firstKeys(id), false, 0, Keeping.NOTHING);
+                id, name, owner, tenant, now, pool.id(), false, names.roots().firstKeys(id), false, 0, Keeping.NOTHING, WatchFilter.ANY);
         TenantRecord.ensure(transaction, tenant);
         bucket.store(transaction);
         return bucket;
@@ -98,6 +106,9 @@ public record BucketRecord(
         transaction.rows(settings()).forEach(row -> transaction.delete(row.key()));
         transaction.rows(sharedStates()).forEach(row -> transaction.delete(row.key()));
         Usage.forget(transaction, this);
+        if (watch > 0) {
+            WatchIndex.reset(transaction, this);
+        }
     }
 
     public boolean rekeying() {
@@ -106,28 +117,28 @@ public record BucketRecord(
 
     public BucketRecord inPool(int newPool, boolean stillMoving) {
         return new BucketRecord(
-                id, name, owner, tenant, created, newPool, stillMoving, keys, published, watch, keeping);
+                id, name, owner, tenant, created, newPool, stillMoving, keys, published, watch, keeping, watchFilter);
     }
 
     public BucketRecord ownedBy(String newOwner, String newTenant) {
-        return new BucketRecord(id, name, newOwner, newTenant, created, pool, moving, keys, published, watch, keeping);
+        return new BucketRecord(id, name, newOwner, newTenant, created, pool, moving, keys, published, watch, keeping, watchFilter);
     }
 
     public BucketRecord withKeys(BucketKeys newKeys) {
-        return new BucketRecord(id, name, owner, tenant, created, pool, moving, newKeys, published, watch, keeping);
+        return new BucketRecord(id, name, owner, tenant, created, pool, moving, newKeys, published, watch, keeping, watchFilter);
     }
 
     public BucketRecord withPublished(boolean on) {
-        return new BucketRecord(id, name, owner, tenant, created, pool, moving, keys, on, watch, keeping);
+        return new BucketRecord(id, name, owner, tenant, created, pool, moving, keys, on, watch, keeping, watchFilter);
     }
 
-    public BucketRecord watchedFor(long millis) {
-        return new BucketRecord(id, name, owner, tenant, created, pool, moving, keys, published, millis, keeping);
+    public BucketRecord watchedFor(long millis, WatchFilter filter) {
+        return new BucketRecord(id, name, owner, tenant, created, pool, moving, keys, published, millis, keeping, filter);
     }
 
     BucketRecord with(Keeping other) {
         Locks.checkChange(keeping, other);
-        return new BucketRecord(id, name, owner, tenant, created, pool, moving, keys, published, watch, other);
+        return new BucketRecord(id, name, owner, tenant, created, pool, moving, keys, published, watch, other, watchFilter);
     }
 
     /// The prefix of its current versions.

@@ -38,6 +38,7 @@ public record Usage(long objects, long bytes, long changes, long lastWriteSecond
     public static void count(Transaction transaction, Inventory.Item item) {
         if (item.isObject()) {
             countObject(transaction, item.bucket(), item.record(), 1);
+            WatchIndex.recover(transaction, item.bucket(), item.key(), item.record());
         } else {
             countPart(transaction, item.bucket(), item.record(), 1);
         }

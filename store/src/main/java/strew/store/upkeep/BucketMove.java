@@ -1,5 +1,6 @@
 package strew.store.upkeep;
 
+import strew.store.access.KitReach;
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
@@ -29,14 +30,17 @@ final class BucketMove {
         this.ledger = plant.ledger();
     }
 
-    Upkeep.MoveReport start(String name, String poolName, Progress progress) {
+    Upkeep.MoveReport start(String name, String poolName, boolean breakKits, Progress progress) {
         Pool pool = plant.names().pools().named(poolName);
         return finish(
                 ledger.commit(transaction -> {
-                    BucketRecord bucket =
-                            BucketRecord.require(transaction, name).inPool(pool.id(), true);
+                    BucketRecord was = BucketRecord.require(transaction, name);
+                    BucketRecord bucket = was.inPool(pool.id(), true);
                     if (bucket.published()) {
                         pool.requireKeyed("no policy or revocation would hold there: stop publishing the bucket first");
+                    }
+                    if (!breakKits) {
+                        KitReach.checkMove(transaction, plant.names().pools(), was, pool);
                     }
                     transaction.put(BucketRecord.key(name), bucket);
                     return bucket;

@@ -42,7 +42,7 @@ paths:
   /v1/buckets/{bucket}/watch:
     put:
       operationId: bucket.watch.set
-      summary: Say how long a bucket may go without a write
+      summary: Say how long a bucket may go without a backup
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Watch"}}}
@@ -61,8 +61,8 @@ paths:
 schemas:
   Bucket:
     type: object
-    required: [name, owner, tenant, pool, moving, created, objects, bytes, last_write, watch, key_version, rekeying,
-      published, published_at]
+    required: [name, owner, tenant, pool, moving, created, objects, bytes, last_write, watch, watch_prefix,
+      watch_min_bytes, last_backup, key_version, rekeying, published, published_at]
     properties:
       name: {type: string}
       owner: {type: string}
@@ -74,10 +74,18 @@ schemas:
       bytes: {type: integer}
       last_write: {type: [string, "null"], format: date-time}
       watch: {type: [string, "null"], format: duration}
+      watch_prefix: {type: string}
+      watch_min_bytes: {type: integer}
+      last_backup:
+        {type: [string, "null"], format: date-time,
+         description: "When the newest object that its watch counts was written."}
       key_version: {type: integer, description: "Of the key that the next write gets."}
       rekeying: {type: boolean, description: "Whether an active rekey has yet to end."}
       published: {type: boolean, description: "Whether kits may restore it."}
       published_at: {type: [string, "null"], format: date-time, description: "The time as of which kits see it."}
+      warnings:
+        {type: array, items: {type: string},
+         description: "Only on creation. They name the owner's kits that have too few of its pool's clouds."}
   BucketPage:
     type: object
     required: [items, next]
@@ -104,3 +112,5 @@ schemas:
     required: [watch]
     properties:
       watch: {type: string, format: duration, description: "From PT1S to P3650D, in days or less."}
+      prefix: {type: [string, "null"], description: "Only keys that begin with this count."}
+      min_bytes: {type: integer, minimum: 0, default: 0, description: "Only objects of at least this size count."}

@@ -25,7 +25,7 @@ components:
       schema: {type: string}
   responses:
     Problem:
-      description: Any error. After a 5xx, a change may still take effect.
+      description: Any error. Only after the code pending can a change still take effect.
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
     Next:
@@ -43,7 +43,11 @@ components:
           enum: [bad_request, bad_json, unknown_field, missing_field, wrong_type, bad_value, bad_formula, unauthorized,
             read_only_token, no_such_route, not_found, method_not_allowed, request_timeout, conflict, over_quota,
             read_only_store, bad_configuration, body_too_large, line_too_long, too_many_jobs, headers_too_large,
-            damaged, internal, unavailable, busy, full]
+            damaged, internal, unavailable, busy, pending, full]
         detail: {type: string, description: One sentence for a person.}
         field: {type: string, description: The field or parameter that is at fault.}
         position: {type: integer, minimum: 0, description: How many code points of a formula come before the fault.}
+        reference: {type: string, description: "Of a pending change's entry in the audit log."}
+        result:
+          type: object
+          description: Of a pending change that makes something, what its 201 would have held, with any secret.

@@ -51,17 +51,20 @@ paths:
 schemas:
   Job:
     type: object
-    required: [id, request, state, started, ended, step, estimated_download_bytes, result, error]
+    required: [id, request, state, started, ended, step, estimated_download_bytes, result, error, reference]
     properties:
       id: {type: string}
       request: {$ref: "#/components/schemas/JobRequest"}
-      state: {enum: [running, done, failed, cancelled]}
+      state:
+        enum: [running, pending, done, failed, cancelled]
+        description: A pending job could not finish, but may yet take effect. It becomes done, with no result, or failed.
       started: {type: string, format: date-time}
       ended: {type: [string, "null"], format: date-time}
       step: {$ref: "#/components/schemas/Step"}
       estimated_download_bytes: {type: [integer, "null"], description: "From remote clouds."}
       result: {$ref: "#/components/schemas/JobResult"}
-      error: {type: [string, "null"], description: "Why it failed."}
+      error: {type: [string, "null"], description: "Why it failed, or is or was pending."}
+      reference: {type: string, description: "Of its entry in the audit log."}
   JobPage:
     type: object
     required: [items, next]
@@ -115,6 +118,7 @@ schemas:
       kind: {enum: [bucket-move]}
       bucket: {type: string}
       pool: {type: string}
+      break_kits: {type: boolean, default: false, description: "Go on even if some kits could then not restore it."}
   RekeyJob:
     type: object
     additionalProperties: false

@@ -96,6 +96,8 @@ paths:
       description: >-
         This takes two steps. The kit is recorded, and then the published buckets are brought up to date. If the
         second step fails the kit stands, and the warnings say what it cannot open yet.
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewKit"}}}
       responses:
         "201":
           description: The kit's keys, of which the server keeps no copy.
@@ -188,6 +190,14 @@ schemas:
       rekeyed_buckets: {type: array, items: {type: string}, description: "Their next write gets a new key."}
       revoked_kits: {type: array, items: {type: integer}, description: "They open no later key."}
       handed_over: {type: array, items: {type: string}, description: "The buckets that now have another owner."}
+  NewKit:
+    type: object
+    additionalProperties: false
+    properties:
+      clouds:
+        type: [array, "null"]
+        items: {type: string}
+        description: The clouds that the kit's file will name. Without them, a move takes the kit to have the fewest.
   IssuedKit:
     type: object
     required: [serial, keys, warnings]

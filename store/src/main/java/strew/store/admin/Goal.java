@@ -1,0 +1,29 @@
+package strew.store.admin;
+
+/// What a change is to bring about. By it the store learns the outcome of one whose caller could not.
+///
+/// @param subject the bucket or the cloud, if the kind has one
+/// @param target the pool of a move, or the generation that a replacement gives its cloud, which the store fills in
+public record Goal(Kind kind, String subject, String target) {
+    public static final Goal TRANSACTION = new Goal(Kind.TRANSACTION, "", "");
+
+    /// All but the first are jobs. The names are stored.
+    public enum Kind {
+        /// The first commit is the whole change.
+        TRANSACTION,
+        /// A scrub or a collection, which ends where it fails.
+        MAINTENANCE,
+        MOVE,
+        REKEY,
+        PUBLISH,
+        UNPUBLISH,
+        REPLACE_CLOUD,
+        /// Takes effect in the key's file, which only the job itself writes.
+        REPLACE_KEY,
+        RETIRE_KEYS
+    }
+
+    public static Goal of(Kind kind, String subject) {
+        return new Goal(kind, subject, "");
+    }
+}
