@@ -71,7 +71,16 @@ public interface Upkeep {
             List<String> problems) {}
 
     /// How a cloud's blobs came to its new place. `missing` ones could not be rebuilt.
-    record ReplaceReport(long copied, long rebuilt, long missing) {}
+    /// `warnings` name the kits that may give the old place.
+    record ReplaceReport(long copied, long rebuilt, long missing, List<String> warnings) {
+        public ReplaceReport(long copied, long rebuilt, long missing) {
+            this(copied, rebuilt, missing, List.of());
+        }
+
+        public ReplaceReport with(List<String> others) {
+            return new ReplaceReport(copied, rebuilt, missing, others);
+        }
+    }
 
     /// What a move rewrote.
     record MoveReport(long objects, long bytes) {}
@@ -96,7 +105,13 @@ public interface Upkeep {
     ReplaceReport replaceCloud(CloudConfig place, Progress progress);
 
     /// Moves a bucket to another pool. After a crash the move goes on unasked.
-    MoveReport moveBucket(String bucket, String pool, Progress progress);
+    ///
+    /// @param breakKits whether to go on even if some kits could then not restore it
+    MoveReport moveBucket(String bucket, String pool, boolean breakKits, Progress progress);
+
+    default MoveReport moveBucket(String bucket, String pool, Progress progress) {
+        return moveBucket(bucket, pool, false, progress);
+    }
 
     /// Gives a bucket a new key for what is written from now on. If `active`, it also rewraps every root and replaces
     /// what was published; after a crash that goes on unasked.

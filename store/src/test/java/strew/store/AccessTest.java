@@ -27,8 +27,11 @@ import strew.keyservice.formula.Formula;
 import strew.store.admin.Admin;
 import strew.store.admin.AuditLog;
 import strew.store.admin.BucketSettings;
+import strew.store.admin.Goal;
+import strew.store.admin.Outcome;
 import strew.store.admin.Policy;
 import strew.store.admin.Users;
+import strew.store.admin.WatchFilter;
 
 class AccessTest extends StoreTest {
     private static final byte[] DATA = random(1, 100_000);
@@ -207,12 +210,14 @@ class AccessTest extends StoreTest {
         admin().buckets().create("theirs", "user", null);
         Policy policy = new Policy(Formula.parse("a and 1 of (b, \"c d\")"), Formula.parse("w"));
         admin().buckets().setPolicy("theirs", policy);
-        admin().buckets().setWatch("theirs", Duration.ofSeconds(1));
+        admin().buckets().setWatch("theirs", Duration.ofSeconds(1), new WatchFilter("ne", 1));
         test.put("theirs", "old", DATA);
         test.store.upkeep().rekey("theirs", false, Progress.NONE);
         test.put("theirs", "new", DATA);
-        admin().audit().end(admin().audit().begin("root", "first", "x".repeat(5000)), "done");
-        admin().audit().begin("root", "second", "");
+        admin().audit()
+                .begin("root", "first", "x".repeat(5000), Goal.TRANSACTION)
+                .end(Outcome.DONE);
+        admin().audit().begin("root", "second", "", Goal.TRANSACTION).end(Outcome.parse("refused: No."));
         String token = admin().tokens().create("monitor", true);
         BucketSettings.Details before = admin().buckets().get("theirs");
 
@@ -230,7 +235,7 @@ class AccessTest extends StoreTest {
                         AuditLog.Entry::action,
                         AuditLog.Entry::outcome,
                         entry -> entry.detail().length())
-                .containsExactly(tuple("second", null, 0), tuple("first", "done", 2001));
+                .containsExactly(tuple("second", "refused: No.", 0), tuple("first", "done", 2001));
         assertThat(admin().audit().list(2, 10)).hasSize(1);
         assertThat(admin().tokens().find(token).name()).isEqualTo("monitor");
         assertThat(admin().tokens().find(token).readOnly()).isTrue();

@@ -9,11 +9,11 @@ import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.Upkeep;
+import strew.store.admin.AuditLog;
 import strew.store.config.CloudConfig;
 
 /// The jobs that were asked for: those that run, and the latest that have ended. A restart forgets them.
@@ -50,7 +50,7 @@ public final class Jobs implements AutoCloseable {
     }
 
     /// Tells `outcome` how the job ended, before its status does.
-    synchronized Job start(JobRequest request, Consumer<String> outcome) throws IOException {
+    synchronized Job start(JobRequest request, AuditLog.Change outcome) throws IOException {
         if (closed) {
             throw new Refusal(Code.UNAVAILABLE, "The server is stopping.");
         }
@@ -118,7 +118,8 @@ public final class Jobs implements AutoCloseable {
             case JobRequest.Collect(var grace, boolean dryRun) ->
                 upkeep.collect(new Upkeep.CollectOptions(Objects.requireNonNull(grace), dryRun), job);
             case JobRequest.ReplaceCloud(String cloud) -> upkeep.replaceCloud(places.open(cloud), job);
-            case JobRequest.MoveBucket(String bucket, String pool) -> upkeep.moveBucket(bucket, pool, job);
+            case JobRequest.MoveBucket(String bucket, String pool, boolean breakKits) ->
+                upkeep.moveBucket(bucket, pool, breakKits, job);
             case JobRequest.Rekey(String bucket, boolean active) -> upkeep.rekey(bucket, active, job);
             case JobRequest.Publish(String bucket) -> upkeep.publish(bucket, true, job);
             case JobRequest.Unpublish(String bucket) -> upkeep.publish(bucket, false, job);

@@ -44,7 +44,8 @@ final class UserRoutes {
             Route.change("user.key.add", "POST", USER + "/keys", 201, UserRoutes::addKey)
                     .reading(NewKey.class),
             Route.change("user.key.remove", "DELETE", USER + "/keys/{access_key}", 204, UserRoutes::removeKey),
-            Route.change("user.kit.issue", "POST", USER + "/kits", 201, UserRoutes::issueKit),
+            Route.change("user.kit.issue", "POST", USER + "/kits", 201, UserRoutes::issueKit)
+                    .reading(NewKit.class),
             Route.change("user.kit.revoke", "DELETE", USER + "/kits/{serial}", 200, UserRoutes::revokeKit));
 
     record NewUser(
@@ -62,6 +63,8 @@ final class UserRoutes {
     record AddedUser(User user, KeyPair keys) {}
 
     record NewKey(@Nullable String accessKey, @Nullable String secretKey) {}
+
+    record NewKit(@Nullable Set<String> clouds) implements Json.MayBeEmpty {}
 
     record Email(String email) {
         Email {
@@ -126,7 +129,8 @@ final class UserRoutes {
     }
 
     private static Kits.Issued issueKit(Call call) {
-        Kits.Issued kit = call.admin().kits().issue(name(call));
+        Kits.Issued kit =
+                call.admin().kits().issue(name(call), call.body(NewKit.class).clouds());
         call.audited().note("kit " + kit.serial());
         return kit;
     }

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -88,7 +89,11 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
                 }
             });
         }
-        JsonNode kit = server.call("POST", AdminClient.path(KITS, user), null);
+        AdminClient.Keeper saving = kit -> save(server, file, clouds, kit);
+        saving.keep(server.create(AdminClient.path(KITS, user), Map.of("clouds", clouds.names()), saving));
+    }
+
+    private void save(AdminClient server, Path file, KitClouds clouds, JsonNode kit) throws IOException {
         int serial = kit.required("serial").asInt();
         String text = Kit.text(
                 clouds,

@@ -61,8 +61,8 @@ final class UserCommand extends ServerCommand {
             @Mixin JsonOption json)
             throws IOException {
         GivenKeys keys = Objects.requireNonNullElseGet(given, GivenKeys::new);
-        JsonNode added = server().call(
-                        "POST", USERS, new NewUser(name, email, tenant, attributes, keys.accessKey, keys.secretKey));
+        var wanted = new NewUser(name, email, tenant, attributes, keys.accessKey, keys.secretKey);
+        JsonNode added = server().create(USERS, wanted, pending -> sayPendingKeys(json, pending));
         if (!json.printed(added)) {
             say("Added user %s, of tenant %s.".formatted(name, cell(added.required("user"), "tenant")));
             sayKeys(added.required("keys"));
@@ -157,8 +157,10 @@ final class UserCommand extends ServerCommand {
                 @Mixin JsonOption json)
                 throws IOException {
             GivenKeys keys = Objects.requireNonNullElseGet(given, GivenKeys::new);
-            JsonNode added =
-                    server().call("POST", path(USER + "/keys", name), new NewKey(keys.accessKey, keys.secretKey));
+            JsonNode added = server().create(
+                            path(USER + "/keys", name),
+                            new NewKey(keys.accessKey, keys.secretKey),
+                            pending -> sayPendingKeys(json, pending));
             if (!json.printed(added)) {
                 sayKeys(added);
             }
@@ -171,6 +173,13 @@ final class UserCommand extends ServerCommand {
                 throws IOException {
             server().call("DELETE", path(USER + "/keys/{}", name, accessKey), null);
             say("Access key %s no longer works.".formatted(accessKey));
+        }
+    }
+
+    /// They work if the change takes effect, and cannot be fetched then.
+    private static void sayPendingKeys(JsonOption json, JsonNode answer) {
+        if (!json.printed(answer)) {
+            sayKeys(answer.has("keys") ? answer.required("keys") : answer);
         }
     }
 

@@ -62,6 +62,11 @@ public final class KitClouds {
         return warnings;
     }
 
+    /// The clouds that are not left out.
+    public List<String> names() {
+        return tables.findValuesAsString("name");
+    }
+
     ArrayNode tables() {
         return tables;
     }

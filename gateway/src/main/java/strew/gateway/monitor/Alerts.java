@@ -1,7 +1,6 @@
 package strew.gateway.monitor;
 
 import static java.time.temporal.ChronoUnit.SECONDS;
-import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -139,15 +138,7 @@ final class Alerts {
                         "disk_low", disk, "The disk of %s has %s free.".formatted(disk, Units.formatSize(free))));
             }
         });
-        reading.overdue()
-                .forEach(bucket -> all.add(atOnce(
-                        "bucket_stale",
-                        bucket.name(),
-                        "Bucket %s has had no write since %s."
-                                .formatted(
-                                        bucket.name(),
-                                        requireNonNullElse(bucket.lastWrite(), bucket.created())
-                                                .truncatedTo(SECONDS)))));
+        reading.overdue().forEach(bucket -> all.add(atOnce("bucket_stale", bucket.name(), bucket.describeOverdue())));
         Checkup files = reading.checkup();
         if (files.export() != null) {
             all.add(atOnce("export_needed", "", files.export()));

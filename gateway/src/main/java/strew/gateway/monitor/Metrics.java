@@ -129,10 +129,10 @@ final class Metrics implements AutoCloseable {
                 .forEach((state, these) ->
                         gauge("jobs", "Jobs that were asked for and are still listed", these.count(), "state", state));
         reading.watched().stream().limit(MOST_BUCKETS).forEach(bucket -> {
-            long age = age(requireNonNullElse(bucket.lastWrite(), bucket.created()), reading.time());
+            long age = age(bucket.watchedSince(), reading.time());
             long watch = requireNonNull(bucket.watch()).toSeconds();
-            gauge("bucket_write_age_seconds", "Since a watched bucket's last write", age, "bucket", bucket.name());
-            gauge("bucket_watch_seconds", "How long it may go without a write", watch, "bucket", bucket.name());
+            gauge("bucket_write_age_seconds", "Since a watched bucket's last backup", age, "bucket", bucket.name());
+            gauge("bucket_watch_seconds", "How long it may go without a backup", watch, "bucket", bucket.name());
         });
     }
 

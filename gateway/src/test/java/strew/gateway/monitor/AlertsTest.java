@@ -58,7 +58,23 @@ class AlertsTest {
         List<Details> stale = well
                 ? List.of()
                 : List.of(new Details(
-                        "nightly", "", "", "", false, START, 0, 0, null, Duration.ofSeconds(1), 0, false, false, null));
+                        "nightly",
+                        "",
+                        "",
+                        "",
+                        false,
+                        START,
+                        0,
+                        0,
+                        null,
+                        Duration.ofSeconds(1),
+                        "",
+                        0,
+                        null,
+                        0,
+                        false,
+                        false,
+                        null));
         return new Reading(
                 at(minute),
                 vitals,

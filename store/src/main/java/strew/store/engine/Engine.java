@@ -15,6 +15,7 @@ import strew.store.access.CatalogKits;
 import strew.store.access.CatalogTenants;
 import strew.store.access.CatalogTokens;
 import strew.store.access.CatalogUsers;
+import strew.store.access.WatchIndexer;
 import strew.store.admin.Admin;
 import strew.store.chunk.ChunkReader;
 import strew.store.chunk.Chunks;
@@ -38,6 +39,7 @@ import strew.store.pack.Spool;
 import strew.store.publish.Publisher;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
+import strew.store.upkeep.Goals;
 import strew.store.upkeep.InProgress;
 import strew.store.upkeep.Jobs;
 import strew.store.upkeep.Plant;
@@ -53,6 +55,8 @@ public final class Engine implements Store {
     private final Uploads uploads;
     private final Plant plant;
     private final Jobs jobs;
+    private final CatalogAuditLog audit;
+    private final WatchIndexer watches;
     private final Admin admin;
     private final Bookkeeper bookkeeper;
 
@@ -106,15 +110,19 @@ public final class Engine implements Store {
         Publisher publisher = new Publisher(plant);
         this.jobs = new Jobs(plant, parts.config(), parts.journal(), publisher);
         this.buckets = new CatalogBuckets(names, jobs::expireSoon);
+        this.audit = new CatalogAuditLog(host, ledger, parts.cluster(), new Goals(plant, publisher));
+        this.watches = new WatchIndexer(host, ledger);
         this.admin = new Admin(
                 new CatalogUsers(names),
                 new CatalogTenants(ledger),
-                new CatalogBucketSettings(names, publisher::publishedAt, jobs::publishSoon),
+                new CatalogBucketSettings(names, publisher::publishedAt, jobs::publishSoon, watches),
                 new CatalogKits(names, parts.config().escrow(), publisher::tryRefresh),
                 new CatalogTokens(host, ledger),
-                new CatalogAuditLog(host, ledger));
+                audit);
         this.bookkeeper = new Bookkeeper(parts, chunks.flow(), budget, jobs, packs);
         closers.push(bookkeeper::close);
+        closers.push(audit::close);
+        closers.push(watches::close);
         closers.push(jobs::close);
     }
 
@@ -122,6 +130,8 @@ public final class Engine implements Store {
         parts.members().whenOneReturns(parts.ledger().keeper()::checkSoon);
         parts.host().start("recipe cache", plant.recipes()::adoptFiles);
         jobs.start();
+        audit.start();
+        watches.start();
         bookkeeper.start();
     }
 

@@ -5,6 +5,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.catalog.Catalog;
+import strew.store.catalog.CommitHook;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Snapshot;
 import strew.store.catalog.Transaction;
@@ -123,6 +124,10 @@ public final class Ledger implements AutoCloseable {
 
     /// Runs a transaction, perhaps more than once, and returns when it is on the clouds.
     public <T> T commit(Function<Transaction, T> work) {
+        return CommitHook.run(work, this::applyAndFlush);
+    }
+
+    private <T> T applyAndFlush(Function<Transaction, T> work) {
         awaitWritable();
         try {
             return Outbox.transact(catalog, work);

@@ -36,7 +36,9 @@ final class Versions {
         precondition.check(show(find(null)));
         Description description =
                 Locks.forNew(bucket, written.description(), names.host().now());
+        boolean replaces = transaction.get(currentRow) != null;
         ObjectRecord record = written.describedAs(description).at(makeWay(false));
+        WatchIndex.add(transaction, bucket, key, record, replaces);
         Usage.countObject(transaction, bucket, record, 1);
         transaction.put(currentRow, record);
         if (!parts.isEmpty()) {
@@ -99,6 +101,7 @@ final class Versions {
         }
         if (current != null && transaction.get(currentRow) != null) {
             transaction.delete(currentRow);
+            WatchIndex.remove(transaction, bucket, key, current.record());
             remember(rewrapped(current.record()));
         }
         return new Version(Version.after(floor, names.host()), named, marker);
@@ -107,6 +110,7 @@ final class Versions {
     private void remove(ObjectRows.Found found) {
         ObjectRecord record = found.record();
         if (found.row().equals(currentRow)) {
+            WatchIndex.remove(transaction, bucket, key, record);
             transaction.delete(currentRow);
         } else {
             forget(found);
@@ -129,6 +133,7 @@ final class Versions {
         ObjectRows.Found newest = row == null ? null : ObjectRows.at(transaction, row);
         if (newest != null && !newest.record().version().marker()) {
             forget(newest);
+            WatchIndex.add(transaction, bucket, key, newest.record(), false);
             transaction.put(currentRow, underPresentKey(newest.record()));
         }
     }

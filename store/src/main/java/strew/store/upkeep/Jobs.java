@@ -20,6 +20,7 @@ import strew.store.Upkeep.PublishReport;
 import strew.store.Upkeep.RekeyReport;
 import strew.store.Upkeep.ReplaceReport;
 import strew.store.Upkeep.ScrubReport;
+import strew.store.access.KitReach;
 import strew.store.clouds.Member;
 import strew.store.clouds.Members;
 import strew.store.cluster.Cluster;
@@ -133,6 +134,7 @@ public final class Jobs implements Upkeep, AutoCloseable {
         buckets(BucketRecord::rekeying)
                 .forEach(bucket -> warnings.add("Bucket %s is being rekeyed.".formatted(bucket.name())));
         warnings.addAll(publisher.warnings());
+        warnings.addAll(KitReach.warnings(plant.ledger().latest(), plant.names().pools()));
         if (journal.quorum().groups().size() > 1) {
             warnings.add("The journal is moving to other clouds, and until then needs %s."
                     .formatted(journal.quorum().describe()));
@@ -177,12 +179,15 @@ public final class Jobs implements Upkeep, AutoCloseable {
 
     @Override
     public ReplaceReport replaceCloud(CloudConfig place, Progress progress) {
-        return packTurns.take("a cloud's replacement", progress, () -> replacement.run(place, progress));
+        return packTurns
+                .take("a cloud's replacement", progress, () -> replacement.run(place, progress))
+                .with(kits().afterReplacing(place.name()));
     }
 
     @Override
-    public MoveReport moveBucket(String bucket, String pool, Progress progress) {
-        return moveTurns.take("a bucket's move", progress, () -> new BucketMove(plant).start(bucket, pool, progress));
+    public MoveReport moveBucket(String bucket, String pool, boolean breakKits, Progress progress) {
+        return moveTurns.take(
+                "a bucket's move", progress, () -> new BucketMove(plant).start(bucket, pool, breakKits, progress));
     }
 
     @Override
@@ -193,7 +198,15 @@ public final class Jobs implements Upkeep, AutoCloseable {
     @Override
     public PublishReport publish(String bucket, boolean on, Progress progress) {
         publisher.set(bucket, on);
-        return new PublishReport(publisher.refreshFor(bucket, progress));
+        List<String> warnings = new ArrayList<>(publisher.refreshFor(bucket, progress));
+        if (on) {
+            warnings.addAll(kits().warnings(bucket));
+        }
+        return new PublishReport(warnings);
+    }
+
+    private KitReach kits() {
+        return KitReach.of(plant.ledger().latest(), plant.names().pools());
     }
 
     @Override
