@@ -1,7 +1,14 @@
 /** The parts of the admin API's answers that the console reads. */
 declare namespace Api {
   type Page<T> = { items: T[]; next: string | null };
-  type Problem = { code: string; detail: string; field?: string; position?: number; reference?: string; result?: unknown };
+  type Problem = {
+    code: string;
+    detail: string;
+    field?: string;
+    position?: number;
+    reference?: string;
+    result?: unknown;
+  };
   type AuditEntry = { outcome: string | null };
   type Caller = { name: string; read_only: boolean };
 

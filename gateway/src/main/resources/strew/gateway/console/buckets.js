@@ -66,9 +66,14 @@ function create() {
       const wanted = { name: bucket.value.trim(), owner: owner.value.trim() || null, pool: pool.value.trim() || null };
       /** @type {{warnings: string[]}} */
       const { warnings } = await call("POST", "buckets", wanted);
-      location.hash = path`#/buckets/${wanted.name}`;
+      const open = () => {
+        location.hash = path`#/buckets/${wanted.name}`;
+      };
+      if (warnings.length === 0) {
+        return open();
+      }
       const notices = warnings.map((warning) => notice("warn", warning));
-      return notices.length > 0 && (() => tell(["Created ", name(wanted.name)], notices));
+      return () => tell(["Created ", name(wanted.name)], notices).addEventListener("close", open);
     },
   });
 }

@@ -2,7 +2,7 @@
 
 import { Failure, get, path } from "./api.js";
 import { fill, h } from "./dom.js";
-import { notice } from "./widgets.js";
+import { notice, prose } from "./widgets.js";
 
 const PAUSE_MS = 2000;
 
@@ -12,7 +12,7 @@ const PAUSE_MS = 2000;
  * @returns {HTMLElement}
  */
 export function pendingNotice({ detail, reference = "" }) {
-  const element = h("div", { role: "status" }, notice("warn", detail));
+  const element = h("div", { role: "status" }, notice("warn", prose(detail)));
   async function look() {
     if (!element.isConnected) {
       return;

@@ -177,11 +177,12 @@ schemas:
       problems: {type: array, items: {type: string}}
   ReplaceReport:
     type: object
-    required: [copied, rebuilt, missing]
+    required: [copied, rebuilt, missing, warnings]
     properties:
       copied: {type: integer}
       rebuilt: {type: integer}
       missing: {type: integer}
+      warnings: {type: array, items: {type: string}, description: "They name the kits that may give the old place."}
   MoveReport:
     type: object
     required: [objects, bytes]
