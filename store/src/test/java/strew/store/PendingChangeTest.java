@@ -28,8 +28,8 @@ class PendingChangeTest extends StoreTest {
 
     @BeforeEach
     void hookClouds() {
-        test.eachCloud = HookedCloud.with((cloud, call) ->
-                HookedCloud.failIf(call.startsWith("put journal/") && failing.test(cloud), CloudException.Kind.REFUSED));
+        test.eachCloud = HookedCloud.with((cloud, call) -> HookedCloud.failIf(
+                call.startsWith("put journal/") && failing.test(cloud), CloudException.Kind.REFUSED));
         test.pools = List.of(test.pools.getFirst(), TestStore.pool("other", 2, test.cloudNames, DedupScope.TWO_STAGE));
         test.start().addUser("ann");
     }
@@ -139,8 +139,8 @@ class PendingChangeTest extends StoreTest {
     void aStoresFirstKitIsPendingWithItsKeys() {
         failing = _ -> true;
         AtomicReference<byte[]> keys = new AtomicReference<>();
-        AuditLog.Change change =
-                make(Goal.TRANSACTION, () -> keys.set(admin().kits().issue("ann").keys()));
+        AuditLog.Change change = make(
+                Goal.TRANSACTION, () -> keys.set(admin().kits().issue("ann").keys()));
         assertThat(change.outcome().state()).isEqualTo(State.PENDING);
         assertThat(keys.get()).isNotEmpty();
         failing = _ -> false;

@@ -1,24 +1,24 @@
 package strew.gateway.admin;
 
-import javax.net.ssl.SSLHandshakeException;
-import java.net.ConnectException;
-import tools.jackson.databind.node.ObjectNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.protocol.UriCoding;
 import strew.store.StoreStatus;
 import strew.store.Upkeep.LostObject;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /// Calls a running server's admin port.
 public final class AdminClient {
@@ -189,10 +189,13 @@ public final class AdminClient {
             }
             return connection.getResponseCode();
         } catch (IOException e) {
-            String doubt = e instanceof ConnectException || e instanceof SSLHandshakeException || connection.getRequestMethod().equals("GET")
+            String doubt = e instanceof ConnectException
+                            || e instanceof SSLHandshakeException
+                            || connection.getRequestMethod().equals("GET")
                     ? ""
                     : " `strew audit` tells whether the change was made.";
-            throw new IOException("The server at %s does not answer: %s.%s".formatted(address, e.getMessage(), doubt), e);
+            throw new IOException(
+                    "The server at %s does not answer: %s.%s".formatted(address, e.getMessage(), doubt), e);
         }
     }
 

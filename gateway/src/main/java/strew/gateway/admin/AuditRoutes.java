@@ -6,7 +6,8 @@ import strew.store.admin.AuditLog;
 
 /// The audit log, which [Change] writes.
 final class AuditRoutes {
-    static final List<Route> ALL = List.of(Route.get("/v1/audit", AuditRoutes::list),
+    static final List<Route> ALL = List.of(
+            Route.get("/v1/audit", AuditRoutes::list),
             Route.get("/v1/audit/{reference}", call -> call.admin().audit().get(call.variable("reference"))));
 
     private AuditRoutes() {}

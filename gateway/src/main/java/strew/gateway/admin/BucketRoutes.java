@@ -1,7 +1,5 @@
 package strew.gateway.admin;
 
-import tools.jackson.databind.node.ObjectNode;
-import strew.store.admin.WatchFilter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -10,6 +8,8 @@ import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.S3Exception;
 import strew.store.admin.BucketSettings.Details;
 import strew.store.admin.User;
+import strew.store.admin.WatchFilter;
+import tools.jackson.databind.node.ObjectNode;
 
 /// Buckets, with their owners and watches.
 final class BucketRoutes {
@@ -23,12 +23,7 @@ final class BucketRoutes {
             Route.get(BUCKET, BucketRoutes::get),
             Route.change("bucket.owner.set", "PUT", BUCKET + "/owner", 200, BucketRoutes::setOwner)
                     .reading(Owner.class),
-            Route.change(
-                            "bucket.watch.set",
-                            "PUT",
-                            BUCKET + "/watch",
-                            200,
-                            BucketRoutes::setWatch)
+            Route.change("bucket.watch.set", "PUT", BUCKET + "/watch", 200, BucketRoutes::setWatch)
                     .reading(Watch.class),
             Route.change("bucket.watch.clear", "DELETE", BUCKET + "/watch", 200, BucketRoutes::clearWatch));
 

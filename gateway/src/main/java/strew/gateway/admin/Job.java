@@ -1,7 +1,5 @@
 package strew.gateway.admin;
 
-import strew.store.admin.Outcome;
-import strew.store.admin.AuditLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -17,6 +15,8 @@ import strew.gateway.admin.JobStatus.Step;
 import strew.gateway.config.ConfigException;
 import strew.store.Progress;
 import strew.store.StoreException;
+import strew.store.admin.AuditLog;
+import strew.store.admin.Outcome;
 import tools.jackson.databind.JsonNode;
 
 /// One long job, on a thread of its own.

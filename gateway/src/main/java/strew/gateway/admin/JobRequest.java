@@ -1,11 +1,11 @@
 package strew.gateway.admin;
 
-import strew.store.admin.Goal.Kind;
-import strew.store.admin.Goal;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import strew.store.admin.Goal;
+import strew.store.admin.Goal.Kind;
 
 /// The work that a job is to do. In JSON, `kind` says which.
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")

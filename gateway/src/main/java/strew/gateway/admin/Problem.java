@@ -1,9 +1,9 @@
 package strew.gateway.admin;
 
-import tools.jackson.databind.JsonNode;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /// An RFC 9457 problem document.
 ///

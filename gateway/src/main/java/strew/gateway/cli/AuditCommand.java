@@ -1,19 +1,19 @@
 package strew.gateway.cli;
 
-import tools.jackson.databind.JsonNode;
-import strew.store.admin.Outcome;
-import strew.gateway.admin.AdminClient;
-import org.jspecify.annotations.Nullable;
 import static strew.gateway.cli.Columns.cell;
 import static strew.gateway.cli.Columns.time;
 
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import strew.gateway.admin.AdminClient;
+import strew.store.admin.Outcome;
+import tools.jackson.databind.JsonNode;
 
 /// `strew audit`.
 @Command(name = "audit", description = "List the changes that were asked for, newest first.")
@@ -54,8 +54,11 @@ final class AuditCommand extends ServerCommand implements Callable<Integer> {
         if (!json.printed(entry)) {
             Columns.print(List.of(HEADING.split(" ", -1)), List.of(row(entry)));
         }
-        Outcome outcome = entry.required("outcome").stringValueOpt().map(Outcome::parse).orElse(null);
-        return outcome == null || outcome.pending() ? Failures.PENDING : outcome.done() ? ExitCode.OK : ExitCode.SOFTWARE;
+        Outcome outcome =
+                entry.required("outcome").stringValueOpt().map(Outcome::parse).orElse(null);
+        return outcome == null || outcome.pending()
+                ? Failures.PENDING
+                : outcome.done() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 
     private static List<String> row(JsonNode entry) {

@@ -84,8 +84,15 @@ final class BucketCommand extends ServerCommand {
     void watch(
             @Parameters(paramLabel = "BUCKET", description = "The bucket's name.") String name,
             @Parameters(paramLabel = "DURATION", description = "A duration such as 26h or 8d, or off.") String duration,
-            @Option(names = "--prefix", paramLabel = "P", description = "Count only keys that begin with this.") @Nullable String prefix,
-            @Option(names = "--min-size", paramLabel = "SIZE", description = "Count only objects of at least this size, such as 1MB.") @Nullable String minSize)
+            @Option(names = "--prefix", paramLabel = "P", description = "Count only keys that begin with this.")
+                    @Nullable
+                    String prefix,
+            @Option(
+                            names = "--min-size",
+                            paramLabel = "SIZE",
+                            description = "Count only objects of at least this size, such as 1MB.")
+                    @Nullable
+                    String minSize)
             throws IOException {
         String path = path(BUCKETS + "/{}/watch", name);
         if (duration.equals("off")) {
@@ -98,7 +105,9 @@ final class BucketCommand extends ServerCommand {
         }
         Duration watch = Units.parseDuration(duration)
                 .orElseThrow(() -> wrongUsage("DURATION must be a duration such as 26h or 8d, or off."));
-        long minBytes = minSize == null ? 0 : Units.parseSize(minSize).orElseThrow(() -> wrongUsage("--min-size must be a size such as 1MB."));
+        long minBytes = minSize == null
+                ? 0
+                : Units.parseSize(minSize).orElseThrow(() -> wrongUsage("--min-size must be a size such as 1MB."));
         JsonNode bucket = server().call("PUT", path, new Watch(watch, prefix, minBytes));
         say("Bucket %s is overdue after %s without a new object%s.".formatted(name, duration, filter(bucket)));
     }
@@ -107,7 +116,8 @@ final class BucketCommand extends ServerCommand {
     private static String filter(JsonNode bucket) {
         long minBytes = bucket.required("watch_min_bytes").asLong();
         String prefix = bucket.required("watch_prefix").asString();
-        return (minBytes == 0 ? "" : " of at least " + formatSize(minBytes)) + (prefix.isEmpty() ? "" : " under " + prefix);
+        return (minBytes == 0 ? "" : " of at least " + formatSize(minBytes))
+                + (prefix.isEmpty() ? "" : " under " + prefix);
     }
 
     private static String notes(JsonNode bucket) {

@@ -1,6 +1,5 @@
 package strew.gateway.cli;
 
-import strew.gateway.admin.AdminClient;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -14,6 +13,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
+import strew.gateway.admin.AdminClient;
 import strew.gateway.config.ConfigException;
 import strew.store.StoreException;
 

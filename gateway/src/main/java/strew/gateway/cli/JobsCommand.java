@@ -43,7 +43,8 @@ final class JobsCommand extends ServerCommand {
             job = server.job(id);
         }
         say(job.state() == JobStatus.State.CANCELLED ? "The job is cancelled." : "The job had already ended.");
-        if (job.error() != null && (job.state() == JobStatus.State.CANCELLED || job.state() == JobStatus.State.PENDING)) {
+        if (job.error() != null
+                && (job.state() == JobStatus.State.CANCELLED || job.state() == JobStatus.State.PENDING)) {
             warn(job.error());
         }
     }

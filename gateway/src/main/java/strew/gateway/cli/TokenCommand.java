@@ -1,6 +1,5 @@
 package strew.gateway.cli;
 
-import tools.jackson.databind.JsonNode;
 import static strew.gateway.admin.AdminClient.path;
 import static strew.gateway.cli.Columns.cell;
 import static strew.gateway.cli.Columns.time;
@@ -12,6 +11,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
 
 /// `strew token`.
 @Command(name = "token", description = "Make and revoke named tokens for the admin API.")

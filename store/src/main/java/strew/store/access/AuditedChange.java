@@ -107,7 +107,9 @@ final class AuditedChange implements AuditLog.Change, CommitHook {
     @Override
     public Outcome end(Outcome seen) {
         boolean certain = seen.done() ? doubt == null : !submitted && goal.kind() != Goal.Kind.REPLACE_CLOUD;
-        String why = doubt != null ? doubt.getMessage() : seen.state() == State.CANCELLED ? "It was cancelled after it had begun." : seen.detail();
+        String why = doubt != null
+                ? doubt.getMessage()
+                : seen.state() == State.CANCELLED ? "It was cancelled after it had begun." : seen.detail();
         Outcome now = certain ? seen : new Outcome(State.PENDING, why);
         try {
             if (certain) {

@@ -1,7 +1,5 @@
 package strew.store.access;
 
-import strew.store.names.WatchIndex;
-import strew.store.admin.WatchFilter;
 import com.google.common.base.Utf8;
 import com.google.common.collect.Streams;
 import java.time.Duration;
@@ -13,12 +11,14 @@ import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.admin.BucketSettings;
 import strew.store.admin.Policy;
+import strew.store.admin.WatchFilter;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 import strew.store.journal.Ledger;
 import strew.store.names.BucketRecord;
 import strew.store.names.Namespace;
 import strew.store.names.Usage;
+import strew.store.names.WatchIndex;
 import strew.store.pool.Pool;
 
 /// The buckets' owners, policies and watches, in the catalog.
@@ -34,7 +34,10 @@ public final class CatalogBucketSettings implements BucketSettings {
 
     /// `publishedAt` takes a bucket's id.
     public CatalogBucketSettings(
-            Namespace names, LongFunction<@Nullable Instant> publishedAt, Runnable onReadersChanged, WatchIndexer indexer) {
+            Namespace names,
+            LongFunction<@Nullable Instant> publishedAt,
+            Runnable onReadersChanged,
+            WatchIndexer indexer) {
         this.names = names;
         this.ledger = names.ledger();
         this.publishedAt = publishedAt;

@@ -1,15 +1,13 @@
 package strew.store.access;
 
-import strew.store.names.BucketRecord;
-import strew.store.layout.CloudRecord;
-import org.jspecify.annotations.Nullable;
-import java.util.TreeMap;
-import java.util.SortedMap;
-import java.util.Set;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.admin.Kits;
 import strew.store.admin.Users;
@@ -18,6 +16,8 @@ import strew.store.catalog.Lookup;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
+import strew.store.layout.CloudRecord;
+import strew.store.names.BucketRecord;
 import strew.store.names.Namespace;
 
 /// Restore kits, of which the catalog holds the serials.
@@ -60,8 +60,10 @@ public final class CatalogKits implements Kits {
 
     @Override
     public Issued issue(String name, @Nullable Set<String> clouds) {
-        if (clouds != null && (clouds.size() > MOST_CLOUDS || clouds.stream().anyMatch(cloud -> cloud.length() > LONGEST_NAME))) {
-            throw StoreException.refused("A kit names at most %d clouds, of up to %d characters each.", MOST_CLOUDS, LONGEST_NAME);
+        if (clouds != null
+                && (clouds.size() > MOST_CLOUDS || clouds.stream().anyMatch(cloud -> cloud.length() > LONGEST_NAME))) {
+            throw StoreException.refused(
+                    "A kit names at most %d clouds, of up to %d characters each.", MOST_CLOUDS, LONGEST_NAME);
         }
         if (escrow) {
             throw StoreException.refused("%s: turn it off, and replace the key.", ESCROW_RISK);
@@ -79,7 +81,11 @@ public final class CatalogKits implements Kits {
             int serial = nextSerial(transaction);
             transaction.put(LAST_SERIAL, new LastSerial(serial));
             List<UserRecord.Kit> kits = new ArrayList<>(before.kits());
-            kits.add(new UserRecord.Kit(serial, names.host().now().toEpochMilli(), before.attributes(), clouds == null ? null : generations(transaction, clouds)));
+            kits.add(new UserRecord.Kit(
+                    serial,
+                    names.host().now().toEpochMilli(),
+                    before.attributes(),
+                    clouds == null ? null : generations(transaction, clouds)));
             UserRecord after = before.withKits(kits);
             after.store(transaction);
             return after;

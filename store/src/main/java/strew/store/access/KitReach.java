@@ -92,10 +92,12 @@ public final class KitReach {
     List<String> warnings(int serial, Iterable<BucketRecord> buckets) {
         return Streams.stream(buckets)
                 .filter(BucketRecord::published)
-                .flatMap(bucket -> warn(
-                        bucket,
-                        held -> held.kit().serial() == serial && held.kit().clouds() != null)
-                        .stream())
+                .flatMap(bucket ->
+                        warn(
+                                bucket,
+                                held -> held.kit().serial() == serial
+                                        && held.kit().clouds() != null)
+                                .stream())
                 .toList();
     }
 
@@ -131,7 +133,8 @@ public final class KitReach {
 
     /// Whether any k of one pool's clouds are enough for the other.
     private static boolean covers(Pool one, Pool other) {
-        long outside = names(one).stream().filter(name -> !names(other).contains(name)).count();
+        long outside =
+                names(one).stream().filter(name -> !names(other).contains(name)).count();
         return one.k() - outside >= other.k();
     }
 
@@ -173,7 +176,10 @@ public final class KitReach {
                     held.kit().clouds() == null
                             ? held + " (its clouds are not recorded)"
                             : "%s (has %d%s)"
-                                    .formatted(held, sure, replaced == 0 ? "" : ", and %d since replaced".formatted(replaced)));
+                                    .formatted(
+                                            held,
+                                            sure,
+                                            replaced == 0 ? "" : ", and %d since replaced".formatted(replaced)));
         }
         return "these kits may not restore bucket %s, as pool %s needs %d of the clouds %s: %s."
                 .formatted(bucket.name(), pool.name(), pool.k(), String.join(", ", names(pool)), list(each));

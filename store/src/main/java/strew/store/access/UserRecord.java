@@ -1,10 +1,10 @@
 package strew.store.access;
 
-import java.util.SortedMap;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.List;
+import java.util.SortedMap;
 import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 import strew.store.admin.User;
@@ -28,7 +28,11 @@ record UserRecord(
     record AccessKey(String id, long created) {}
 
     /// @param clouds the generation of each cloud that its file names. Null if unknown, as in version 1
-    record Kit(int serial, long created, SortedSet<String> attributes, @Nullable SortedMap<String, Integer> clouds) {}
+    record Kit(
+            int serial,
+            long created,
+            SortedSet<String> attributes,
+            @Nullable SortedMap<String, Integer> clouds) {}
 
     static Key key(String name) {
         return Rules.key(Table.USER, name);

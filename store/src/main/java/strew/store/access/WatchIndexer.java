@@ -1,10 +1,10 @@
 package strew.store.access;
 
-import strew.store.StoreException;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import java.time.Duration;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.store.StoreException;
 import strew.store.journal.Ledger;
 import strew.store.names.WatchIndex;
 import strew.store.runtime.Host;

@@ -1,12 +1,12 @@
 package strew.store.admin;
 
-import strew.store.Words;
-import java.time.temporal.ChronoUnit;
-import java.util.Objects;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import strew.store.Words;
 
 /// Buckets, as an operator sees them. Each call fails with `NO_SUCH_BUCKET` if its bucket is not there.
 public interface BucketSettings {

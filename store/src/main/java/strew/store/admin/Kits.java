@@ -1,8 +1,8 @@
 package strew.store.admin;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /// Restore kits, with which a user reads published buckets straight from the clouds.
 public interface Kits {

@@ -1,11 +1,11 @@
 package strew.store.names;
 
-import strew.store.admin.WatchFilter;
-import java.util.Objects;
 import com.google.common.collect.Iterables;
 import java.util.List;
+import java.util.Objects;
 import strew.store.Keeping;
 import strew.store.StoreException;
+import strew.store.admin.WatchFilter;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.StoredRecord;
@@ -60,7 +60,18 @@ public record BucketRecord(
         long id = names.host().random().nextLong();
         long now = names.host().now().toEpochMilli();
         BucketRecord bucket = new BucketRecord(
-                id, name, owner, tenant, now, pool.id(), false, names.roots().firstKeys(id), false, 0, Keeping.NOTHING, WatchFilter.ANY);
+                id,
+                name,
+                owner,
+                tenant,
+                now,
+                pool.id(),
+                false,
+                names.roots().firstKeys(id),
+                false,
+                0,
+                Keeping.NOTHING,
+                WatchFilter.ANY);
         TenantRecord.ensure(transaction, tenant);
         bucket.store(transaction);
         return bucket;
@@ -121,11 +132,13 @@ public record BucketRecord(
     }
 
     public BucketRecord ownedBy(String newOwner, String newTenant) {
-        return new BucketRecord(id, name, newOwner, newTenant, created, pool, moving, keys, published, watch, keeping, watchFilter);
+        return new BucketRecord(
+                id, name, newOwner, newTenant, created, pool, moving, keys, published, watch, keeping, watchFilter);
     }
 
     public BucketRecord withKeys(BucketKeys newKeys) {
-        return new BucketRecord(id, name, owner, tenant, created, pool, moving, newKeys, published, watch, keeping, watchFilter);
+        return new BucketRecord(
+                id, name, owner, tenant, created, pool, moving, newKeys, published, watch, keeping, watchFilter);
     }
 
     public BucketRecord withPublished(boolean on) {
@@ -133,12 +146,14 @@ public record BucketRecord(
     }
 
     public BucketRecord watchedFor(long millis, WatchFilter filter) {
-        return new BucketRecord(id, name, owner, tenant, created, pool, moving, keys, published, millis, keeping, filter);
+        return new BucketRecord(
+                id, name, owner, tenant, created, pool, moving, keys, published, millis, keeping, filter);
     }
 
     BucketRecord with(Keeping other) {
         Locks.checkChange(keeping, other);
-        return new BucketRecord(id, name, owner, tenant, created, pool, moving, keys, published, watch, other, watchFilter);
+        return new BucketRecord(
+                id, name, owner, tenant, created, pool, moving, keys, published, watch, other, watchFilter);
     }
 
     /// The prefix of its current versions.

@@ -1,6 +1,5 @@
 package strew.store.upkeep;
 
-import strew.store.access.KitReach;
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
@@ -8,6 +7,7 @@ import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.Upkeep;
 import strew.store.Words;
+import strew.store.access.KitReach;
 import strew.store.catalog.View;
 import strew.store.journal.Ledger;
 import strew.store.names.BucketRecord;

@@ -41,6 +41,8 @@ public final class Goals {
         return new Goal(goal.kind(), goal.subject(), String.valueOf(cloud == null ? 1 : cloud.generation() + 1));
     }
 
+    /// How far it has come.
+    ///
     /// @param committed whether the change's first commit is in the catalog
     public Stage stage(Lookup catalog, Goal goal, boolean committed) {
         Stage stage = switch (goal.kind()) {

@@ -78,10 +78,15 @@ final class Administrator {
         Asked change = new Asked(now -> {
             boolean listed = now.admin().tokens().list("", 100).stream()
                     .anyMatch(token -> token.name().equals(name));
-            secret.forEach(each -> assertThat(now.admin().tokens().find(each) != null).isEqualTo(listed));
+            secret.forEach(
+                    each -> assertThat(now.admin().tokens().find(each) != null).isEqualTo(listed));
             return listed;
         });
-        make(store, change, Goal.TRANSACTION, () -> secret.add(store.admin().tokens().create(name, true)));
+        make(
+                store,
+                change,
+                Goal.TRANSACTION,
+                () -> secret.add(store.admin().tokens().create(name, true)));
         if (change.told.pending() || change.told.done()) {
             assertThat(secret).as("the answer to %s", name).hasSize(1);
         }
@@ -171,11 +176,7 @@ final class Administrator {
         if (bucket.watch() == null) {
             return;
         }
-        Instant newest = gateway.store()
-                .objects()
-                .list(name, new ListQuery("", "", "", 1000))
-                .entries()
-                .stream()
+        Instant newest = gateway.store().objects().list(name, new ListQuery("", "", "", 1000)).entries().stream()
                 .filter(object -> object.key().startsWith(bucket.watchPrefix()))
                 .filter(object -> object.size() >= bucket.watchMinBytes())
                 .map(ObjectInfo::modified)
