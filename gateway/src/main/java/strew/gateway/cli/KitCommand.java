@@ -94,6 +94,7 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
     }
 
     private void save(AdminClient server, Path file, KitClouds clouds, JsonNode kit) throws IOException {
+        boolean piped = StandardStreams.isDash(file);
         int serial = kit.required("serial").asInt();
         String text = Kit.text(
                 clouds,

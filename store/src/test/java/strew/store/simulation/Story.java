@@ -42,6 +42,7 @@ final class Story {
     private final List<Provider> traitors = new ArrayList<>();
     private final List<Site.Gateway> superseded = new ArrayList<>();
     private final StaleReads staleReads;
+    private final Administrator administrator;
     private boolean storm;
     private boolean takingOver;
     private boolean requestsRunning;
@@ -53,6 +54,7 @@ final class Story {
         this.site = site;
         this.events = events;
         this.keyChanges = new KeyChanges(world, narrator, site, event -> count(event, 1));
+        this.administrator = new Administrator(world, site, BUCKETS, this::count);
         Model model = site.model;
         List<Model.Name> names = IntStream.range(0, 6)
                 .mapToObj(i -> new Model.Name(BUCKETS.get(i % 2), "key" + i))
@@ -142,6 +144,12 @@ final class Story {
                 }
             }));
         }
+        requests.add(fork(() -> {
+            for (int i = 0; i < REQUESTS / 2; i++) {
+                awaitGateway();
+                administrator.act();
+            }
+        }));
         List<CompletableFuture<?>> others = List.of(fork(this::keepUp), fork(this::bringDisasters));
         requests.add(fork(keyChanges::play));
         requests.forEach(each -> narrator.await(each, Duration.ofDays(9)));
@@ -297,6 +305,7 @@ final class Story {
         heal();
         keyChanges.settle(this::regroup);
         departures.check(world.pick(site.gateways));
+        administrator.check();
         for (Site.Gateway gateway : site.gateways) {
             readEverything(gateway);
             assertThat(memoryAtRest(gateway)).as("memory held at rest").isZero();
