@@ -76,9 +76,9 @@ final class Change {
         Outcome outcome =
                 entry.end(new Outcome(problem.status() < 500 ? State.REFUSED : State.FAILED, problem.detail()));
         if (outcome.done()) {
-            String detail = "The change was made, as `strew audit --change %s` shows, but its answer is lost. %s".formatted(entry.reference(), problem.detail());
-            return new Refusal(
-                    Problem.pending(detail, entry.reference(), null));
+            String detail = "The change was made, as `strew audit --change %s` shows, but its answer is lost. %s"
+                    .formatted(entry.reference(), problem.detail());
+            return new Refusal(Problem.pending(detail, entry.reference(), null));
         }
         return outcome.pending() ? pending(outcome, null) : refusal;
     }

@@ -1,5 +1,7 @@
 package strew.store.access;
 
+import strew.store.layout.KeyRoster;
+import strew.store.keys.AuthorityKeys;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,10 +72,8 @@ public final class CatalogKits implements Kits {
         }
         names.pools().all().forEach(pool -> pool.requireKeyed("a kit's cloud credentials would open all of it"));
         names.ledger().read(view -> UserRecord.require(view, name));
-        names.ledger().awaitWritable();
-        // They reach the clouds with the kit, whose commit must be the only one.
-        var secrets = names.roots().authority().ensure();
-        UserRecord user = names.ledger().commit(transaction -> {
+        record Made(UserRecord user, AuthorityKeys secrets) {}
+        Made made = names.ledger().commit(transaction -> {
             UserRecord before = UserRecord.require(transaction, name);
             if (before.kits().size() == MOST_KITS) {
                 throw Rules.conflict("A user may have %d kits: revoke one first.".formatted(MOST_KITS));
@@ -88,10 +88,11 @@ public final class CatalogKits implements Kits {
                     clouds == null ? null : generations(transaction, clouds)));
             UserRecord after = before.withKits(kits);
             after.store(transaction);
-            return after;
+            // Read here, so that no retirement comes between the authority and the kit.
+            return new Made(after, names.roots().authority().ensure(KeyRoster.stored(transaction).authority()));
         });
-        int serial = user.kits().getLast().serial();
-        return new Issued(serial, secrets.kit(user.show().allAttributes(), serial), warnings(serial));
+        int serial = made.user().kits().getLast().serial();
+        return new Issued(serial, made.secrets().kit(made.user().show().allAttributes(), serial), warnings(serial));
     }
 
     /// Never fails, since the kit stands and its keys would be lost.

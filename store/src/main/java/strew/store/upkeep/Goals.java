@@ -3,7 +3,6 @@ package strew.store.upkeep;
 import java.util.function.Function;
 import strew.store.admin.Goal;
 import strew.store.catalog.Lookup;
-import strew.store.clouds.Member;
 import strew.store.layout.CloudRecord;
 import strew.store.layout.KeyRoster;
 import strew.store.names.BucketRecord;
@@ -53,7 +52,7 @@ public final class Goals {
             case REKEY -> ofBucket(catalog, goal, bucket -> reachedIf(!bucket.rekeying()));
             case PUBLISH -> ofBucket(catalog, goal, bucket -> ofPublication(bucket, true));
             case UNPUBLISH -> ofBucket(catalog, goal, bucket -> ofPublication(bucket, false));
-            case RETIRE_KEYS -> ofRetirement(catalog);
+            case RETIRE_KEYS -> ofRetirement(KeyRoster.stored(catalog));
         };
         return committed || !beginsWithCommit(goal) ? stage : Stage.NOT_MADE;
     }
@@ -90,11 +89,9 @@ public final class Goals {
                 : reachedIf(!cloud.rebuilding());
     }
 
-    /// A cloud that is down keeps a keyring that a retired key opens.
-    private Stage ofRetirement(Lookup catalog) {
-        return KeyRoster.stored(catalog).recoveryKeys().size() > 1
-                ? Stage.OVERTAKEN
-                : reachedIf(plant.members().all().stream().allMatch(Member::up));
+    /// The markers' floor rises last, once every cloud has been reached.
+    private static Stage ofRetirement(KeyRoster roster) {
+        return reachedIf(roster.floor().markers() >= roster.sealingKey());
     }
 
     private static Stage reachedIf(boolean reached) {

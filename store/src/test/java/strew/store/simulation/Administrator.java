@@ -53,6 +53,10 @@ final class Administrator {
     void act() {
         Site.Gateway gateway = world.pick(site.gateways);
         String name = "made" + names++;
+        // Only a storm excuses the reads that fail meanwhile.
+        boolean storm = site.providers.stream().allMatch(provider -> provider.faultRate > 0);
+        List<Provider> away = storm && world.chance(0.3) ? site.providers.subList(1, site.providers.size()) : List.of();
+        away.forEach(provider -> provider.down = true);
         try {
             site.on(gateway.machine(), () -> {
                 switch (world.random.nextInt(4)) {
@@ -64,6 +68,8 @@ final class Administrator {
             });
         } catch (StoreException e) {
             world.note("an administrator's request failed: " + e.getMessage());
+        } finally {
+            away.forEach(provider -> provider.down = false);
         }
     }
 
