@@ -1,7 +1,5 @@
 package strew.store.access;
 
-import strew.store.layout.KeyRoster;
-import strew.store.keys.AuthorityKeys;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +16,9 @@ import strew.store.catalog.Lookup;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
+import strew.store.keys.AuthorityKeys;
 import strew.store.layout.CloudRecord;
+import strew.store.layout.KeyRoster;
 import strew.store.names.BucketRecord;
 import strew.store.names.Namespace;
 
@@ -89,7 +89,11 @@ public final class CatalogKits implements Kits {
             UserRecord after = before.withKits(kits);
             after.store(transaction);
             // Read here, so that no retirement comes between the authority and the kit.
-            return new Made(after, names.roots().authority().ensure(KeyRoster.stored(transaction).authority()));
+            return new Made(
+                    after,
+                    names.roots()
+                            .authority()
+                            .ensure(KeyRoster.stored(transaction).authority()));
         });
         int serial = made.user().kits().getLast().serial();
         return new Issued(serial, made.secrets().kit(made.user().show().allAttributes(), serial), warnings(serial));

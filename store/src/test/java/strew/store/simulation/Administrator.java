@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import strew.store.ListQuery;
@@ -17,6 +18,8 @@ import strew.store.admin.AuditLog;
 import strew.store.admin.BucketSettings.Details;
 import strew.store.admin.Goal;
 import strew.store.admin.Outcome;
+import strew.store.admin.User;
+import strew.store.admin.Users;
 import strew.store.admin.WatchFilter;
 import strew.store.engine.Engine;
 
@@ -62,7 +65,7 @@ final class Administrator {
                 switch (world.random.nextInt(4)) {
                     case 0 -> watch(gateway.store());
                     case 1 -> moveNewBucket(gateway.store(), name);
-                    default -> addToken(gateway.store(), name);
+                    default -> addUser(gateway.store(), name);
                 }
                 return true;
             });
@@ -78,23 +81,18 @@ final class Administrator {
         store.admin().buckets().setWatch(world.pick(watchable), world.chance(0.9) ? WATCH : null, filter);
     }
 
-    /// Where the answer held a secret, the change counts as in effect only if that works.
-    private void addToken(Engine store, String name) {
-        List<String> secret = new ArrayList<>();
-        Asked change = new Asked(now -> {
-            boolean listed = now.admin().tokens().list("", 100).stream()
-                    .anyMatch(token -> token.name().equals(name));
-            secret.forEach(
-                    each -> assertThat(now.admin().tokens().find(each) != null).isEqualTo(listed));
-            return listed;
-        });
+    /// The answer may hold the only copy of a secret, so a pending change must give it too.
+    private void addUser(Engine store, String name) {
+        List<User> answers = new ArrayList<>();
+        var keys = new Users.KeyPair("key-" + name, "the-secret-of-" + name);
+        Asked change = new Asked(now -> now.admin().users().findSigner(keys.accessKey()) != null);
         make(
                 store,
                 change,
                 Goal.TRANSACTION,
-                () -> secret.add(store.admin().tokens().create(name, true)));
+                () -> answers.add(store.admin().users().add(name, null, name, Set.of(), keys)));
         if (change.told.pending() || change.told.done()) {
-            assertThat(secret).as("the answer to %s", name).hasSize(1);
+            assertThat(answers).as("the answer to %s", name).hasSize(1);
         }
     }
 
