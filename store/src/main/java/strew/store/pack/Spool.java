@@ -134,9 +134,21 @@ public final class Spool {
     /// Stores a blob durably, in place of any damaged copy of it.
     public void write(Blob blob, BlobContent content) {
         try {
-            change(blob, () -> folder.write(blob.fileName(), content));
+            change(blob, () -> writeOrRemove(blob.fileName(), content));
         } finally {
             listener.changed(false);
+        }
+    }
+
+    /// A part of a blob is of no use, and may be what has filled the disk.
+    private void writeOrRemove(String name, BlobContent content) throws IOException {
+        try {
+            folder.write(name, content);
+        } catch (IOException e) {
+            if (folder.size(name) > 0) {
+                folder.delete(name);
+            }
+            throw e;
         }
     }
 
