@@ -11,6 +11,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
 import strew.it.harness.Checkout;
 import strew.it.harness.Eventually;
 import strew.it.harness.Gateway;
@@ -157,6 +160,19 @@ class KeyServiceTest {
         assertThat(refused(503, () -> gateway.put("once", Samples.random(2, SEGMENTS * MIB))))
                 .contains("Key source south");
         model.assertExactly(gateway);
+
+        // The gateway remembers these segments' keys, and must not show that to another tenant.
+        model.put(gateway, "thrice", 1, SEGMENTS * MIB);
+        JsonNode keys = gateway.admin()
+                .call(201, "POST", "/v1/users", "{\"name\": \"other\"}")
+                .required("keys");
+        try (S3Client other = gateway.s3As(AwsBasicCredentials.create(
+                keys.required("access_key").asString(), keys.required("secret_key").asString()))) {
+            other.createBucket(request -> request.bucket("theirs"));
+            RequestBody guess = RequestBody.fromBytes(Samples.random(1, SEGMENTS * MIB));
+            assertThat(refused(503, () -> other.putObject(request -> request.bucket("theirs").key("k"), guess)))
+                    .contains("Key source south");
+        }
     }
 
     @Test

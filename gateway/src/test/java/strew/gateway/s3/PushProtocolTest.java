@@ -20,6 +20,7 @@ import strew.gateway.http.RawClient;
 import strew.gateway.push.Protocol;
 import strew.keyservice.enclave.Mode;
 import strew.keyservice.enclave.Prover;
+import strew.store.Progress;
 import strew.store.admin.Users;
 
 /// Requests that `strew push` would never send.
@@ -67,6 +68,18 @@ class PushProtocolTest extends Gateway {
         }
         assertThat(answers.getFirst()).isEqualTo(answers.getLast());
         assertThat(send("GET", "/k", "").status()).isEqualTo(404);
+    }
+
+    @Test
+    void whereTenantsAreKeptApartAWriterIsToldOnlyItsOwnSeed() throws IOException {
+        store.upkeep().moveBucket(bucket, "apart", Progress.NONE);
+        setPolicy(bucket, "nobody", "user:guest");
+        String roots = store.objects().chunking(bucket, "root").seed();
+        String guests = store.objects().chunking(bucket, "guest").seed();
+        assertThat(send("POST", "/k?push=terms", "").body()).contains("seed=" + roots);
+        assertThat(send(user("guest"), "POST", "/k?push=terms", "").body())
+                .contains("seed=" + guests)
+                .doesNotContain(roots);
     }
 
     @Test
