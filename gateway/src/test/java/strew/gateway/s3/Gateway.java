@@ -93,11 +93,13 @@ abstract class Gateway {
                 DedupScope.TWO_STAGE,
                 PoolConfig.EMBEDDED_KEY_SOURCE,
                 null);
+        var apart = new PoolConfig(
+                "apart", names, 3, pool.scheme(), pool.chunkSize(), DedupScope.TENANT, pool.keySource(), null);
         store = Stores.open(new StoreConfig(
                 directory.resolve("state"),
                 directory.resolve("recovery.key"),
                 clouds,
-                List.of(pool),
+                List.of(pool, apart),
                 List.of(),
                 leastMemory(),
                 false,

@@ -141,6 +141,10 @@ final class Site {
         return disks instanceof SharedDatabase;
     }
 
+    Path catalogPlace() {
+        return state.resolve("catalog");
+    }
+
     boolean databaseTroubled() {
         return disks instanceof SharedDatabase database && database.troubled();
     }

@@ -37,6 +37,7 @@ final class Story {
     private final World.Machine narrator;
     private final Site site;
     private final Map<String, Long> events;
+    private final TenantUpgrades tenantUpgrades;
     private final List<Client> clients = new ArrayList<>();
     private final Departures departures;
     private final List<Provider> traitors = new ArrayList<>();
@@ -55,6 +56,7 @@ final class Story {
         this.events = events;
         this.keyChanges = new KeyChanges(world, narrator, site, event -> count(event, 1));
         this.administrator = new Administrator(world, site, BUCKETS, this::count);
+        this.tenantUpgrades = new TenantUpgrades(world, narrator, site);
         Model model = site.model;
         List<Model.Name> names = IntStream.range(0, 6)
                 .mapToObj(i -> new Model.Name(BUCKETS.get(i % 2), "key" + i))
@@ -66,6 +68,7 @@ final class Story {
 
     void tell() {
         site.restart();
+        tenantUpgrades.begin();
         for (String bucket : BUCKETS) {
             Keeping keeping = world.chance(0.3) ? Keeping.LOCKING : Keeping.NOTHING;
             ask(store -> store.buckets().create(bucket, bucket, bucket, keeping, Map.of()));
@@ -217,7 +220,13 @@ final class Story {
 
     private void strike() {
         switch (world.random.nextInt(site.shared() ? 7 : 5)) {
-            case 0 -> world.pick(site.gateways).machine().kill();
+            case 0 -> {
+                world.pick(site.gateways).machine().kill();
+                if (world.chance(0.3)) {
+                    count("hints lost", 1);
+                    tenantUpgrades.loseHints();
+                }
+            }
             case 1, 5, 6 -> world.pick(site.gateways).machine().pause(world.upTo(15_000));
             case 2 -> supersede();
             case 3 -> restoreImage();
@@ -309,6 +318,7 @@ final class Story {
         for (Site.Gateway gateway : site.gateways) {
             readEverything(gateway);
             assertThat(memoryAtRest(gateway)).as("memory held at rest").isZero();
+            tenantUpgrades.check(gateway);
         }
     }
 
