@@ -167,10 +167,14 @@ class KeyServiceTest {
                 .call(201, "POST", "/v1/users", "{\"name\": \"other\"}")
                 .required("keys");
         try (S3Client other = gateway.s3As(AwsBasicCredentials.create(
-                keys.required("access_key").asString(), keys.required("secret_key").asString()))) {
+                keys.required("access_key").asString(),
+                keys.required("secret_key").asString()))) {
             other.createBucket(request -> request.bucket("theirs"));
             RequestBody guess = RequestBody.fromBytes(Samples.random(1, SEGMENTS * MIB));
-            assertThat(refused(503, () -> other.putObject(request -> request.bucket("theirs").key("k"), guess)))
+            assertThat(refused(
+                            503,
+                            () -> other.putObject(
+                                    request -> request.bucket("theirs").key("k"), guess)))
                     .contains("Key source south");
         }
     }
