@@ -29,6 +29,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.cloud.Cloud;
+import strew.cloud.directory.DirectoryCloud;
 import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Key;
@@ -45,6 +46,8 @@ import strew.store.config.Schedule;
 import strew.store.engine.Catalogs;
 import strew.store.engine.Opening;
 import strew.store.engine.Stores;
+import strew.store.journal.Forger;
+import strew.store.keys.RecoveryKey;
 import strew.store.runtime.SystemHost;
 import strew.testbed.Postgres;
 
@@ -115,6 +118,47 @@ class UpgradeTest {
 
             assertThat(contentsOf(test.start().store)).isEqualTo(contents);
             assertThat(server.sql(url, versions).strip()).isEqualTo("2 2");
+        }
+    }
+
+    @Test
+    void aKeyThatFormat1RetiredForgesNothing() throws IOException {
+        forgeOn("a"); // The other clouds outvote one.
+        assertThat(recoveredContents("before the upgrade")).isEqualTo(contents);
+
+        try (TestStore test = storeAt(released).start()) {
+            TestStore.eventually(
+                    () -> !test.store.status().warnings().toString().contains("being retired"));
+            forgeOn("b"); // Against two, only the markers' floor helps.
+            assertThat(recoveredContents("after the upgrade")).isEqualTo(contents);
+        }
+    }
+
+    @Test
+    void theKitsOfFormat1LastUntilKeysAreRetiredAgain() {
+        try (TestStore test = storeAt(released).start()) {
+            TestStore.eventually(
+                    () -> !test.store.status().warnings().toString().contains("being retired"));
+            assertThat(test.store.status().warnings().toString()).contains("and then issue new kits");
+
+            assertThat(test.store.upkeep().retireEarlierKeys().kitsToIssue()).isNotEmpty();
+
+            assertThat(test.store.status().warnings().toString()).doesNotContain("kits");
+            assertWholeAndWritable(test);
+        }
+    }
+
+    private void forgeOn(String name) throws IOException {
+        var cloud = new DirectoryCloud(released.resolve("clouds").resolve(name));
+        new Forger(new SystemHost(), cloud, RecoveryKey.read(released.resolve(KEY_FILE)))
+                .plant(Forger.Kind.LATER_CHECKPOINT);
+    }
+
+    private Map<String, String> recoveredContents(String state) {
+        try (TestStore reader = storeAt(released)) {
+            reader.state = state;
+            reader.recover(released.resolve(KEY_FILE), true);
+            return contentsOf(reader.start().store);
         }
     }
 
