@@ -224,6 +224,8 @@ class ReadLeaseTest extends StoreTest {
                 () -> store.objects().head(BUCKET, "new"),
                 () -> store.objects().list(BUCKET, new ListQuery("", "", "", 10)),
                 () -> store.buckets().list("", "", 10),
+                () -> store.admin().buckets().list("", 10),
+                () -> store.admin().users().list("", 10),
                 () -> store.admin().users().findSigner("a newer user's key"));
         reads.forEach(read -> assertFails(UNAVAILABLE, saying, read));
     }

@@ -69,7 +69,7 @@ public final class CatalogBucketSettings implements BucketSettings {
 
     @Override
     public List<Details> watched() {
-        return ledger.read(view -> Streams.stream(BucketRecord.all(view))
+        return ledger.readWithoutLease(view -> Streams.stream(BucketRecord.all(view))
                 .filter(bucket -> bucket.watch() > 0)
                 .map(bucket -> show(view, bucket))
                 .toList());

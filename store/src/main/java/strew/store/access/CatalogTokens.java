@@ -76,7 +76,7 @@ public final class CatalogTokens implements Tokens {
     @Override
     public @Nullable Token find(String secret) {
         String hash = hash(secret);
-        return ledger.read(view -> Iterables.tryFind(
+        return ledger.readWithoutLease(view -> Iterables.tryFind(
                         view.rows(Table.TOKEN.key()),
                         row -> row.as(Stored.class).hash().equals(hash)))
                 .transform(row -> row.as(Stored.class).show())

@@ -195,7 +195,7 @@ public final class CatalogUsers implements Users {
 
     @Override
     public @Nullable Signer findSigner(String accessKey) {
-        try (var state = ledger.vouched()) {
+        try (var state = ledger.leased()) {
             StoredKey key = state.view().read(keyOf(accessKey), StoredKey.class);
             if (key == null) {
                 return null;

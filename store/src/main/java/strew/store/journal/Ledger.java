@@ -87,7 +87,7 @@ public final class Ledger implements AutoCloseable {
     }
 
     /// As [#published], but only under a [ReadLease], so that it lacks no write which any gateway has acknowledged.
-    public Published vouched() {
+    public Published leased() {
         Published state = published();
         if (readOnly() || readLease.holds()) {
             return state;
@@ -104,8 +104,8 @@ public final class Ledger implements AutoCloseable {
         throw new StoreException(StoreException.Reason.UNAVAILABLE, "The catalog's database keeps changing servers.");
     }
 
-    public <T> T readVouched(Function<View, T> reader) {
-        try (Published state = vouched()) {
+    public <T> T read(Function<View, T> reader) {
+        try (Published state = leased()) {
             return reader.apply(state.view());
         }
     }
@@ -116,7 +116,8 @@ public final class Ledger implements AutoCloseable {
         return shipping.shipped();
     }
 
-    public <T> T read(Function<View, T> reader) {
+    /// For what must work while the clouds are down, and may be out of date: admin tokens and alerts.
+    public <T> T readWithoutLease(Function<View, T> reader) {
         try (Published state = published()) {
             return reader.apply(state.view());
         }

@@ -56,14 +56,14 @@ public final class CatalogBuckets implements Buckets {
 
     @Override
     public Bucket get(String name) {
-        return show(ledger.readVouched(view -> BucketRecord.require(view, name)));
+        return show(ledger.read(view -> BucketRecord.require(view, name)));
     }
 
     @Override
     public List<Bucket> list(String prefix, String after, int max) {
         Key range = BucketRecord.key(prefix);
         Key from = Collections.max(List.of(range, BucketRecord.key(after).next()));
-        return ledger.readVouched(view -> view.scan(from, range.end(), max)).stream()
+        return ledger.read(view -> view.scan(from, range.end(), max)).stream()
                 .map(row -> show(row.as(BucketRecord.class)))
                 .toList();
     }
@@ -107,7 +107,7 @@ public final class CatalogBuckets implements Buckets {
 
     @Override
     public List<LifecycleRule> lifecycle(String name) {
-        return ledger.readVouched(view -> Expiry.rulesOf(view, BucketRecord.require(view, name)));
+        return ledger.read(view -> Expiry.rulesOf(view, BucketRecord.require(view, name)));
     }
 
     @Override
@@ -120,7 +120,7 @@ public final class CatalogBuckets implements Buckets {
 
     @Override
     public @Nullable String setting(String name, String setting) {
-        try (var state = ledger.vouched()) {
+        try (var state = ledger.leased()) {
             return text(
                     state.view(),
                     BucketRecord.require(state.view(), name).settings().with(setting));

@@ -86,8 +86,7 @@ public final class CatalogObjects implements StoredObjects {
     @Override
     public Chunking chunking(String bucket, String tenant) {
         return names.pools()
-                .withId(ledger.readVouched(view -> BucketRecord.require(view, bucket))
-                        .pool())
+                .withId(ledger.read(view -> BucketRecord.require(view, bucket)).pool())
                 .chunking(Tenant.named(tenant));
     }
 
@@ -113,13 +112,13 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public ObjectInfo head(String bucket, String key, @Nullable String version) {
-        Namespace.Named found = ledger.readVouched(view -> require(view, bucket, key, version));
+        Namespace.Named found = ledger.read(view -> require(view, bucket, key, version));
         return found.record().info(key, found.parts());
     }
 
     @Override
     public @Nullable ObjectInfo find(String bucketName, String key, @Nullable String version) {
-        try (var state = ledger.vouched()) {
+        try (var state = ledger.leased()) {
             BucketRecord bucket = BucketRecord.require(state.view(), bucketName);
             ObjectRows.Found found = version == null
                     ? ObjectRows.latest(state.view(), bucket, key)
@@ -130,7 +129,7 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public boolean writtenBy(String bucket, String key, String version, String tenant) {
-        return ledger.readVouched(view -> {
+        return ledger.read(view -> {
             ObjectRows.Found found = ObjectRows.find(view, BucketRecord.require(view, bucket), key, version);
             return found != null
                     && found.record().tenant() == Tenant.named(tenant).number();
@@ -237,7 +236,7 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public Listing<ObjectInfo> list(String bucket, ListQuery query) {
-        return ledger.readVouched(view -> {
+        return ledger.read(view -> {
             Key objects = BucketRecord.require(view, bucket).objects();
             Function<Row, String> keyOf = row -> row.key().textAfter(objects);
             return new Pager<>(
@@ -251,7 +250,7 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public Listing<Listed> listVersions(String bucket, ListQuery query, @Nullable String afterVersion) {
-        return ledger.readVouched(
+        return ledger.read(
                 view -> new VersionListing(view, BucketRecord.require(view, bucket)).page(query, afterVersion));
     }
 }

@@ -60,7 +60,7 @@ public final class CatalogUploads implements Uploads {
 
     @Override
     public Upload get(String bucket, String key, String id) {
-        return ledger.readVouched(view -> UploadRows.require(view, BucketRecord.require(view, bucket), key, id))
+        return ledger.read(view -> UploadRows.require(view, BucketRecord.require(view, bucket), key, id))
                 .show();
     }
 
@@ -86,7 +86,7 @@ public final class CatalogUploads implements Uploads {
 
     @Override
     public List<Part> parts(String bucketName, String key, String id, int after, int max) {
-        return ledger.readVouched(view -> {
+        return ledger.read(view -> {
             BucketRecord bucket = BucketRecord.require(view, bucketName);
             UploadRows.require(view, bucket, key, id);
             Key parts = UploadRows.parts(bucket, id);
@@ -116,7 +116,7 @@ public final class CatalogUploads implements Uploads {
             BucketRecord bucket = write.bucket();
             Key prefix = UploadRows.parts(bucket, id);
             SortedMap<Integer, ObjectRecord> parts = new TreeMap<>();
-            UploadRows.Open upload = ledger.readVouched(view -> {
+            UploadRows.Open upload = ledger.read(view -> {
                 UploadRows.Open found = UploadRows.require(view, bucket, key, id);
                 view.rows(prefix)
                         .forEach(row -> parts.put(row.key().after(prefix).getInt(), row.as(ObjectRecord.class)));
@@ -175,7 +175,7 @@ public final class CatalogUploads implements Uploads {
 
     @Override
     public Listing<Upload> list(String bucketName, ListQuery query, String afterId) {
-        return ledger.readVouched(view -> {
+        return ledger.read(view -> {
             BucketRecord bucket = BucketRecord.require(view, bucketName);
             Key marked = UploadRows.ofKey(bucket, query.after());
             Function<Row, Upload> entryOf = row -> row.as(UploadRows.Open.class).show();

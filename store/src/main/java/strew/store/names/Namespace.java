@@ -65,7 +65,7 @@ public record Namespace(Host host, Ledger ledger, Keyring keyring, Pools pools, 
     Write begin(String bucketName, Tenant tenant) {
         // Held across the look-up, so that a move to another pool waits for whoever saw the old one.
         try (var _ = contents.writes().begin()) {
-            BucketRecord bucket = ledger.readVouched(view -> BucketRecord.require(view, bucketName));
+            BucketRecord bucket = ledger.read(view -> BucketRecord.require(view, bucketName));
             Pool pool = pools.withId(bucket.pool());
             ledger.awaitWritable();
             pool.requireUp(host, pool.writeQuorum());
@@ -75,19 +75,19 @@ public record Namespace(Host host, Ledger ledger, Keyring keyring, Pools pools, 
     }
 
     Contents.Pinned<Named> pin(Function<View, Named> lookUp) {
-        return contents.pin(() -> ledger.readVouched(lookUp), named -> roots.content(named.bucket(), named.record()));
+        return contents.pin(() -> ledger.read(lookUp), named -> roots.content(named.bucket(), named.record()));
     }
 
     /// Rewrites an object or a part into its bucket's present pool, unless it is there or is replaced meanwhile.
     public void rehome(String bucketName, Key key) {
-        ObjectRecord first = ledger.readVouched(view -> Optional.ofNullable(view.read(key, ObjectRecord.class)))
+        ObjectRecord first = ledger.read(view -> Optional.ofNullable(view.read(key, ObjectRecord.class)))
                 .orElse(null);
         if (first == null) {
             return;
         }
         try (Write write = begin(bucketName, new Tenant(first.tenant()));
                 Contents.Pinned<Optional<ObjectRecord>> source = contents.pin(
-                        () -> ledger.readVouched(view -> Optional.ofNullable(view.read(key, ObjectRecord.class))),
+                        () -> ledger.read(view -> Optional.ofNullable(view.read(key, ObjectRecord.class))),
                         found -> found.map(record -> roots.content(write.bucket(), record))
                                 .orElse(new Content(pools.byDefault(), Tenant.named(""), null)))) {
             ObjectRecord was = source.found().orElse(null);
