@@ -113,7 +113,8 @@ class RefusedStartTest {
 
     private static void assertStartsAfresh(Gateway gateway) {
         assertThat(gateway.greeting())
-                .contains("Made a new store", gateway.keys().secretAccessKey());
+                .contains("Made a new store")
+                .doesNotContain(gateway.keys().secretAccessKey());
         gateway.createBucket();
         gateway.put("key", new byte[] {1});
         assertThat(gateway.get("key")).containsExactly(1);
