@@ -26,7 +26,7 @@ USER 10001:10001
 # Every command finds ./strew-data or ./strew-keyserver here, with no --dir.
 WORKDIR /data
 VOLUME /data
-HEALTHCHECK --interval=5s --start-period=60s CMD ["curl", "--fail", "--silent", "http://127.0.0.1:9001/readyz"]
+HEALTHCHECK --interval=30s --start-period=60s CMD ["curl", "--fail", "--silent", "http://127.0.0.1:9001/readyz"]
 ENTRYPOINT ["strew"]
 # These are the container's own addresses, and plain HTTP. No port is exposed, so that --publish-all opens none: publish
 # them on the host's 127.0.0.1, or give serve --tls-cert.

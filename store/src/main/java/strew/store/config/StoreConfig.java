@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Everything needed to open a store. The first pool is the default for new buckets.
 ///
-/// @param stateDirectory holds the catalog and the caches: all that may be lost
+/// @param stateDirectory holds the catalog, the spool and the caches: all that may be lost
 /// @param recoveryKeyFile made, with mode 0600, when a new store finds none
 /// @param escrow whether the clouds hold shares of the recovery key
 /// @param database null for the embedded catalog
