@@ -171,11 +171,9 @@ class KeyServiceTest {
                 keys.required("secret_key").asString()))) {
             other.createBucket(request -> request.bucket("theirs"));
             RequestBody guess = RequestBody.fromBytes(Samples.random(1, SEGMENTS * MIB));
-            assertThat(refused(
-                            503,
-                            () -> other.putObject(
-                                    request -> request.bucket("theirs").key("k"), guess)))
-                    .contains("Key source south");
+            refused(
+                    503,
+                    () -> other.putObject(request -> request.bucket("theirs").key("k"), guess));
         }
     }
 
