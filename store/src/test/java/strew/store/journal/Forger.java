@@ -42,12 +42,16 @@ public final class Forger {
     private record Terms(long leaseMillis) {}
 
     private final Cloud cloud;
+    /// Random, so that two forgeries on one cloud do not give a name two contents.
+    private final long writer;
+
     private final Sealer sealer;
     private final Change token = new Change(
             Table.TOKEN.key().with("forged").bytes(), Records.encode(new Token("forged", 0, "0".repeat(64), false)));
 
     public Forger(Host host, Cloud cloud, RecoveryKey present) throws IOException {
         this.cloud = cloud;
+        this.writer = host.random().nextLong();
         this.sealer = Keyring.unwrap(host, present, cloud.getWhole(present.keyringName(), MAX_BYTES))
                 .sealer();
     }
@@ -83,7 +87,7 @@ public final class Forger {
         rows.add(token);
 
         Position at = head.position();
-        Position later = new Position(new Epoch(at.epoch().number() + 500, 1), 1);
+        Position later = new Position(new Epoch(at.epoch().number() + 500, writer), 1);
         Segment next = new Segment(head, head.transaction() + 1, List.of(token));
         String forgedManifest = Manifest.PREFIX + later.text() + "-" + "f".repeat(16) + Manifest.SUFFIX;
         Map<String, Object> records = switch (kind) {
