@@ -41,11 +41,6 @@ public final class Authority {
         return KeyRoster.stored(ledger.latest()).authority();
     }
 
-    /// The present keys, which are on the clouds when this returns.
-    public AuthorityKeys create() {
-        return ledger.commit(_ -> ensure(presentGeneration()));
-    }
-
     /// The keys, which reach the clouds no later than any transaction that uses them.
     ///
     /// New ones get a transaction of their own, and are read back: keys that lost a race must never wind a state.
