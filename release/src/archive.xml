@@ -25,6 +25,7 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>deploy</include>
         <include>deploy/strew.service</include>
         <include>scripts</include>
