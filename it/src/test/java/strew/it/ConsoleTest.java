@@ -281,6 +281,53 @@ class ConsoleTest {
     }
 
     @Test
+    void aPendingUsersKeysAreShownAndThenTheOutcome() throws Exception {
+        signIn();
+        tab.go("Users");
+        tab.button("Add user").click();
+        tab.field("Name").fill("late");
+        Locator dialog = tab.page().getByRole(AriaRole.DIALOG);
+        List<Path> journals = List.of(
+                layout.folder("a").root().resolve("journal"),
+                layout.folder("b").root().resolve("journal"));
+        for (Path journal : journals) { // The clouds seem to be up, but take no segment.
+            Files.move(journal, journal.resolveSibling("away"));
+            Files.createFile(journal);
+        }
+        try {
+            tab.button("Add").click();
+            assertThat(dialog).containsText("The change is pending");
+        } finally {
+            for (Path journal : journals) {
+                Files.delete(journal);
+                Files.move(journal.resolveSibling("away"), journal);
+            }
+        }
+        assertThat(dialog).containsText("has taken effect");
+        try (S3Client client = clientOfShownKeys()) {
+            assertThat(client.listBuckets().buckets()).isEmpty();
+        }
+        gateway.admin().call(200, "DELETE", "/v1/users/late", "");
+    }
+
+    @Test
+    void aWatchIsSetAndRemoved() throws Exception {
+        signIn();
+        tab.go("Buckets", BUCKET);
+        tab.button("Watch…").click();
+        tab.field("Hours").fill("1.5");
+        tab.field("Prefix").fill("object/");
+        tab.field("Least size in bytes").fill("2048");
+        tab.button("Save").click();
+        assertThat(tab.region("Watch")).containsText("Overdue after1h30mPrefixobject/Least size2 KiB");
+        tab.button("Change…").click();
+        assertThat(tab.field("Hours")).hasValue("1.5");
+        tab.field("Hours").fill("");
+        tab.button("Save").click();
+        assertThat(tab.region("Watch")).containsText("Not watched");
+    }
+
+    @Test
     void hostileNamesStayText() throws Exception {
         String name = "<img src=x onerror=alert(1)>\n\"it's\" &amp; a/b?c#d%41";
         String attribute = "</td><script>alert(2)</script>";

@@ -149,6 +149,16 @@ class PendingChangeTest extends StoreTest {
     }
 
     @Test
+    void aFailedReplacementOfTheKeyDoesNotCountLater() {
+        failing = _ -> test.files("d", "keys").size() > 1; // Its last transaction follows the new keyrings.
+        AuditLog.Change change = make(Goal.of(Goal.Kind.REPLACE_KEY, ""), test.store.upkeep()::replaceRecoveryKey);
+        assertThat(audited(change)).startsWith("failed: ");
+        failing = _ -> false;
+        test.addUser("later");
+        assertThat(test.store.status().warnings()).noneMatch(warning -> warning.contains("has been replaced"));
+    }
+
+    @Test
     void aMoveIsPendingUntilTheServerHasFinishedIt() {
         test.put("key", TestStore.random(1, 50_000));
         failing = _ -> true;

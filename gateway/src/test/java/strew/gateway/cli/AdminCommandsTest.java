@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -74,6 +76,8 @@ class AdminCommandsTest {
         run(0, "bucket owner books ann");
         run(0, "bucket watch books 26h");
         assertThat(run(0, "bucket list")).containsPattern("books +ann +default .* watch 26h");
+        run(0, "bucket watch books 26h --prefix db/ --min-size 2MiB");
+        assertThat(run(0, "bucket list")).contains("watch 26h of at least 2 MiB under db/");
         run(0, "bucket watch books off");
         assertThat(run(0, "bucket list")).doesNotContain("watch");
 
@@ -134,6 +138,43 @@ class AdminCommandsTest {
     }
 
     @Test
+    void aPendingChangeExitsWithThreeAndShowsItsSecret() throws Exception {
+        run(0, "bucket create late");
+        List<Path> journals = List.of(home.resolve("data/clouds/a/journal"), home.resolve("data/clouds/b/journal"));
+        for (Path journal : journals) { // The clouds seem to be up, but take no segment.
+            Files.move(journal, journal.resolveSibling("away"));
+            Files.createFile(journal);
+        }
+        String added;
+        String rekeyed;
+        try {
+            added = run(3, "user add late");
+            rekeyed = run(3, "rekey late");
+            assertThat(run(3, "audit --change", reference(added))).contains("pending: ");
+        } finally {
+            for (Path journal : journals) {
+                Files.delete(journal);
+                Files.move(journal.resolveSibling("away"), journal);
+            }
+        }
+        assertThat(added).containsPattern("Secret key: \\w{40}").doesNotContain("Added");
+        Instant deadline = Instant.now().plusSeconds(60);
+        while (run(0, "audit").contains("pending")) {
+            assertThat(Instant.now()).isBefore(deadline);
+            Thread.sleep(50);
+        }
+        run(0, "audit --change", reference(rekeyed));
+        assertThat(run(0, "audit --change", reference(added))).contains("done: access key");
+        assertThat(Files.readString(home.resolve("log"))).containsPattern("user.add .*late.* by root: pending");
+        run(0, "user remove late");
+        run(1, "audit --change 1-a");
+    }
+
+    private static String reference(String said) {
+        return said.replaceAll("(?s).*--change (\\w+-\\w+).*", "$1");
+    }
+
+    @Test
     void wrongUsageExitsWithTwo() {
         assertThat(run(2, "user")).contains("subcommand");
         assertThat(run(2, "user add x --access-key ABC")).contains("--secret-key");
@@ -141,6 +182,8 @@ class AdminCommandsTest {
         assertThat(run(2, "policy set b")).contains("policy clear");
         assertThat(run(2, "tenant quota t lots")).contains("500GB");
         assertThat(run(2, "bucket watch b 5")).contains("26h");
+        assertThat(run(2, "bucket watch b 5h --min-size some")).contains("1MB");
+        assertThat(run(2, "bucket watch b off --prefix p")).contains("do not go with off");
         assertThat(run(2, "audit --limit 0")).contains("--limit");
     }
 
