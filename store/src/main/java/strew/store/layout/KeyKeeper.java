@@ -190,10 +190,16 @@ public final class KeyKeeper {
                 blobs(next, member.name())
                         .forEach((name, blob) -> member.await(cloud -> member.put(cloud, name, BlobContent.of(blob))));
             }
-            ledger.change(transaction -> {
-                transaction.write(WRAPPED.with(current.key().id()), current.wrapped());
-                transaction.write(WRAPPED.with(key.id()), next.wrapped());
-            });
+            try {
+                ledger.change(transaction -> {
+                    transaction.write(WRAPPED.with(current.key().id()), current.wrapped());
+                    transaction.write(WRAPPED.with(key.id()), next.wrapped());
+                });
+            } catch (StoreException e) {
+                // The change may have applied, but nobody will ever have this key.
+                ledger.apply(transaction -> transaction.delete(WRAPPED.with(key.id())));
+                throw e;
+            }
             key.write(config.recoveryKeyFile());
             keyring.adopt(longer);
             current = next;
