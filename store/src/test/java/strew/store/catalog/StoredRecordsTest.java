@@ -27,9 +27,9 @@ class StoredRecordsTest {
     @Test
     void everyTypeHasThePinnedVersionAndFields() throws IOException {
         List<String> found = ClassPath.from(Records.class.getClassLoader()).getAllClasses().stream()
-                .filter(info -> info.getName().startsWith("strew.store.")
-                        && !info.getName().contains("Test"))
+                .filter(info -> info.getName().startsWith("strew.store."))
                 .<Class<?>>map(ClassPath.ClassInfo::load)
+                .filter(type -> type.getProtectionDomain().equals(Records.class.getProtectionDomain()))
                 .filter(type -> type.isAnnotationPresent(StoredRecord.class))
                 .map(type -> "%s %d %s"
                         .formatted(
