@@ -102,7 +102,7 @@ class PostgresCatalogTest extends CatalogContract {
     @Test
     void aNewerTableIsRefused() throws Exception {
         open("newer").close();
-        server.sql(url, "UPDATE newer SET value = decode('02', 'hex')");
+        server.sql(url, "UPDATE newer SET value = decode('03', 'hex')");
         TestStore.assertFails(StoreException.Reason.REFUSED, "use a newer strew", () -> open("newer"));
     }
 
