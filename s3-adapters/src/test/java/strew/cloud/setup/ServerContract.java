@@ -97,7 +97,7 @@ abstract class ServerContract extends CloudContract {
             case CloudSpec.S3 s3 -> new S3Provider(s3);
             case CloudSpec.Gcs gcs -> new GcsProvider(gcs);
             case CloudSpec.Azure azure -> new AzureProvider(azure);
-            case CloudSpec.Directory _ -> throw new AssertionError();
+            case CloudSpec.Directory _, CloudSpec.Unknown _ -> throw new AssertionError();
         }) {
             assertThatThrownBy(() ->
                             provider.put(prefix + "pack", BlobContent.of(random(50)), HashCode.fromBytes(random(16))))
