@@ -70,6 +70,16 @@ public final class Postgres implements AutoCloseable {
         return replica;
     }
 
+    /// Restarts with TLS, under a new self-signed certificate for a host's name. Gives the certificate's file.
+    public Path useTls(String host) throws IOException, InterruptedException {
+        String request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -keyout data/server.key"
+                + " -out data/server.crt -subj /CN=%1$s -addext subjectAltName=DNS:%1$s".formatted(host);
+        run("openssl", request.split(" ", -1));
+        sql("postgres", "ALTER SYSTEM SET ssl = on");
+        restart();
+        return directory.resolve("data/server.crt");
+    }
+
     public void promote() throws IOException, InterruptedException {
         sql("postgres", "SELECT pg_promote()");
     }

@@ -1,11 +1,14 @@
 package strew.store.catalog.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.reflect.Reflection;
 import java.lang.reflect.InvocationTargetException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.postgresql.ds.PGSimpleDataSource;
 import strew.store.StoreException;
@@ -35,6 +38,7 @@ final class Connector extends PGSimpleDataSource {
             throw StoreException.refused(
                     "The catalog's url must be written like jdbc:postgresql://HOST:5432/DATABASE?user=USER.");
         }
+        Verification.apply(this, requireNonNull(Driver.parseURL(config.url(), null)));
         if (config.password() != null) {
             setPassword(config.password());
         }

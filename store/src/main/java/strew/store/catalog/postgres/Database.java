@@ -103,7 +103,7 @@ public final class Database {
         return new StoreException(
                 state.equals("53100") ? StoreException.Reason.FULL : StoreException.Reason.UNAVAILABLE,
                 "The catalog's database failed: " + CharMatcher.is('.').trimTrailingFrom(message)
-                        + ADVICE.getOrDefault(state, "."),
+                        + ADVICE.getOrDefault(state, Verification.failed(cause) ? Verification.ADVICE : "."),
                 failure);
     }
 }
