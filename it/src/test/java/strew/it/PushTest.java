@@ -42,6 +42,8 @@ class PushTest {
             sandbox.set("AWS_ENDPOINT_URL", "http://127.0.0.1:" + proxy.port());
             pushesATree(gateway, proxy);
             resumes(gateway, proxy);
+            staysInsideAFolder(gateway);
+            keepsTheLastGoodDump(gateway);
         }
 
         layout.server(Backend.MINIO).createBucket(Gateway.BUCKET);
@@ -79,6 +81,44 @@ class PushTest {
             Samples.assertSameBytes(
                     file.toString(), gateway.get("tuesday/" + tree.relativize(file)), Files.readAllBytes(file));
         }
+    }
+
+    private void staysInsideAFolder(Gateway gateway) throws Exception {
+        sandbox.shell("""
+                mkdir -p site/pages site-private
+                echo page > site/pages/index
+                echo secret > site-private/key
+                ln -s site current
+                cd site
+                ln -s pages/index inside
+                ln -s "$PWD/pages" mirror
+                ln -s ../site-private/key file
+                ln -s ../site-private folder
+                ln -s folder/key chain
+                """);
+        Outcome confined = sandbox.strew("push", "current", BUCKET + "site").assertReport(0, "Skipped 3 links");
+        assertThat(confined.err()).contains("current/file", "current/folder", "current/chain", "--follow-links");
+        assertThat(gateway.keysInBucket())
+                .filteredOn(key -> key.startsWith("site/"))
+                .containsExactly("site/inside", "site/mirror/index", "site/pages/index");
+
+        sandbox.strew("push", "--follow-links", "--", "current", BUCKET + "site")
+                .assertReport(0, "Pushed 6 objects");
+        assertThat(gateway.get("site/folder/key")).asString().isEqualTo("secret\n");
+    }
+
+    private void keepsTheLastGoodDump(Gateway gateway) throws Exception {
+        String dump = BUCKET + "dump";
+        sandbox.set("LC_ALL", "C");
+        sandbox.strew("push", dump, "--", "sh", "-c", "echo $LC_ALL \"$@\"", "sh", "--help", "--", "a  b")
+                .assertSuccess();
+        sandbox.strew("push", dump, "--", "sh", "-c", "echo half; exit 3").assertRefusal("exited with 3");
+        String nothing = "true | '%s' push - %s".formatted(Checkout.LAUNCHER, dump);
+        sandbox.start(Path.of("/bin/bash"), "-c", nothing).await().assertRefusal("--allow-empty");
+        assertThat(gateway.get("dump")).asString().isEqualTo("C --help -- a  b\n");
+
+        sandbox.shell(nothing + " --allow-empty");
+        assertThat(gateway.get("dump")).isEmpty();
     }
 
     private void resumes(Gateway gateway, TcpProxy proxy) throws Exception {

@@ -23,28 +23,36 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import strew.gateway.push.Account;
+import strew.gateway.push.CommandOutput;
 import strew.gateway.push.Location;
 import strew.gateway.push.Protocol;
 import strew.gateway.push.Pusher;
+import strew.gateway.push.SourceFolder;
 import strew.store.Words;
 
 /// `strew push`.
 @Command(
         name = "push",
-        description = "Upload a file, a folder or standard input, sending only the chunks that are new.")
+        description = "Upload a file, a folder or a command's output, sending only the chunks that are new.",
+        customSynopsis = {
+            "strew push [OPTIONS] FILE s3://BUCKET/KEY",
+            "   or: strew push [OPTIONS] s3://BUCKET/KEY -- COMMAND..."
+        },
+        footer = {
+            "%nA command's output is stored only if the command exits with 0:",
+            "  strew push s3://backups/shop.sql -- pg_dump shop"
+        })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class PushCommand implements Callable<Integer> {
     @Spec
     private CommandSpec command;
 
-    @Parameters(index = "0", paramLabel = "FILE", description = "A file, a folder, or - for standard input.")
-    private String source;
-
     @Parameters(
-            index = "1",
-            paramLabel = "s3://BUCKET/KEY",
-            description = "The object. After a slash, the file's name is added; a folder's files go under it.")
-    private String target;
+            paramLabel = "FILE s3://BUCKET/KEY",
+            hideParamSyntax = true,
+            description =
+                    "A file, a folder, or - for standard input, and then the object. After a slash, the file's name is added; a folder's files go under it.")
+    private List<String> words = new ArrayList<>();
 
     @Option(names = "--endpoint", paramLabel = "URL", description = "strew's S3 address (default: AWS_ENDPOINT_URL).")
     private @Nullable String endpoint;
@@ -56,48 +64,91 @@ final class PushCommand implements Callable<Integer> {
                     "An object, or for a folder a prefix, whose chunks need not be sent (default: what is being replaced). May be repeated.")
     private List<String> bases = new ArrayList<>();
 
+    @Option(names = "--allow-empty", description = "Let empty input replace an object that has bytes.")
+    private boolean allowEmpty;
+
+    @Option(names = "--follow-links", description = "Also push what a folder's links lead to outside it.")
+    private boolean followLinks;
+
     @Override
     public Integer call() throws IOException {
         Map<String, String> environment = System.getenv();
-        Location to = location(target);
+        boolean runs = namesCommand();
+        if (runs ? words.size() < 2 : words.size() != 2) {
+            throw wrong("Give FILE s3://BUCKET/KEY, or s3://BUCKET/KEY -- COMMAND.");
+        }
+        String source = words.get(runs ? 1 : 0);
+        Location to = location(words.get(runs ? 0 : 1));
         List<Location> from = bases.stream().map(this::location).toList();
         if (from.size() > Protocol.MOST_BASES) {
             throw wrong("A push takes %d bases at most.".formatted(Protocol.MOST_BASES));
         }
-        if (source.isEmpty()
-                || (source.equals("-")
-                        && Stream.concat(Stream.of(to), from.stream()).anyMatch(Location::isFolder))) {
-            throw wrong(
-                    source.isEmpty() ? "The file's name is empty." : "Standard input has no name: give whole keys.");
+        if (source.isEmpty()) {
+            throw wrong("The %s's name is empty.".formatted(runs ? "command" : "file"));
+        }
+        boolean stream = runs || source.equals("-");
+        if (stream && Stream.concat(Stream.of(to), from.stream()).anyMatch(Location::isFolder)) {
+            throw wrong((runs ? "A command's output" : "Standard input") + " has no name: give whole keys.");
         }
         URI server = server(environment);
         Path path = Path.of(source);
-        boolean tree = !source.equals("-")
-                && Files.readAttributes(path, BasicFileAttributes.class).isDirectory();
+        boolean tree =
+                !stream && Files.readAttributes(path, BasicFileAttributes.class).isDirectory();
         UnaryOperator<Location> named =
                 place -> place.isFolder() ? place.child(String.valueOf(path.getFileName())) : place;
 
         try (var bar = new PushProgress();
                 var pusher = new Pusher(Account.find(server, environment), notesFolder(environment), bar)) {
-            var files = new PushedFiles(pusher, bar);
-            if (tree) {
-                files.pushTree(path, to, from);
+            var files = new PushedFiles(pusher, bar, allowEmpty);
+            if (runs) {
+                try (var output = new CommandOutput(program(words.subList(1, words.size())))) {
+                    Runtime.getRuntime().addShutdownHook(new Thread(output::close));
+                    files.pushStream(output, -1, to, from);
+                }
+            } else if (tree) {
+                try (var folder = new SourceFolder(path, followLinks)) {
+                    files.pushTree(folder, to, from);
+                }
             } else {
                 files.pushOne(
-                        source.equals("-") ? null : path,
+                        stream ? null : path,
                         named.apply(to),
                         from.stream().map(named).toList());
             }
             bar.clear();
             System.out.printf(
-                    "Pushed %s. Read %s, sent %s, received %s.%s%n",
+                    "Pushed %s. Read %s, sent %s, received %s.%s%s%n",
                     Words.count(files.pushed(), "object"),
                     formatSize(pusher.bytesRead()),
                     formatSize(pusher.bytesSent()),
                     formatSize(pusher.bytesReceived()),
+                    files.skipped() == 0
+                            ? ""
+                            : " Skipped %s out of the folder.".formatted(Words.count(files.skipped(), "link")),
                     files.failed() == 0 ? "" : " Not pushed: %,d.".formatted(files.failed()));
             return files.failed() == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
         }
+    }
+
+    /// Whether the object alone stands before `--`. Anywhere else, that only ends the options.
+    private boolean namesCommand() {
+        List<String> arguments = command.root().commandLine().getParseResult().originalArgs();
+        int end = arguments.indexOf("--");
+        return end >= 0
+                && words.size() == arguments.size() - end
+                && words.getFirst().startsWith("s3://");
+    }
+
+    /// With the user's own values of the variables that the launcher has changed for the JVM.
+    private static ProcessBuilder program(List<String> arguments) {
+        var program = new ProcessBuilder(arguments);
+        for (String variable : List.of("LC_ALL", "MALLOC_ARENA_MAX")) {
+            String own = System.getProperty("strew.caller." + variable);
+            if (own != null) {
+                program.environment().compute(variable, (_, _) -> own.isEmpty() ? null : own);
+            }
+        }
+        return program;
     }
 
     private URI server(Map<String, String> environment) {

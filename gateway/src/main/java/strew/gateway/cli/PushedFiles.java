@@ -20,12 +20,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.push.Location;
 import strew.gateway.push.Pusher;
+import strew.gateway.push.SourceFolder;
 import strew.store.Words;
 
-/// Feeds files to a pusher. As aws-cli does, it follows links, and goes on past a file that it cannot push.
+/// Feeds files to a pusher. As aws-cli does, it goes on past a file that it cannot push.
 final class PushedFiles {
     private static final int SMALL_AT_ONCE = 8;
 
@@ -35,17 +37,24 @@ final class PushedFiles {
 
     private final Pusher pusher;
     private final PushProgress bar;
+    private final boolean allowEmpty;
+    private final AtomicLong skipped = new AtomicLong();
     private final AtomicLong pushed = new AtomicLong();
     private final AtomicLong failed = new AtomicLong();
     private volatile @Nullable IOException fatal;
 
-    PushedFiles(Pusher pusher, PushProgress bar) {
+    PushedFiles(Pusher pusher, PushProgress bar, boolean allowEmpty) {
+        this.allowEmpty = allowEmpty;
         this.pusher = pusher;
         this.bar = bar;
     }
 
     long pushed() {
         return pushed.get();
+    }
+
+    long skipped() {
+        return skipped.get();
     }
 
     long failed() {
@@ -57,23 +66,30 @@ final class PushedFiles {
         long size = file != null && Files.isRegularFile(file) ? Files.size(file) : -1;
         bar.expect(size);
         try (InputStream in = file == null ? new FileInputStream(FileDescriptor.in) : Files.newInputStream(file)) {
-            pusher.push(new Pusher.Job(in, size, target, bases, !bases.isEmpty()));
+            pushStream(in, size, target, bases);
         }
+    }
+
+    /// @param size -1 if unknown
+    void pushStream(InputStream in, long size, Location target, List<Location> bases) throws IOException {
+        pusher.push(new Pusher.Job(in, size, target, bases, !bases.isEmpty(), allowEmpty));
         pushed.incrementAndGet();
     }
 
     /// Each file's bases are the objects of its own name under the given ones.
-    void pushTree(Path root, Location target, List<Location> bases) throws IOException {
+    void pushTree(SourceFolder folder, Location target, List<Location> bases) throws IOException {
+        Path root = folder.path();
         if (bar.visible()) {
-            walk(root, (_, attributes) -> bar.expect(attributes.size()), (_, _) -> {});
+            walk(folder, (_, attributes) -> bar.expect(attributes.size()), _ -> {}, (_, _) -> {});
         }
         var free = new Semaphore(SMALL_AT_ONCE);
         try (ExecutorService threads = Executors.newFixedThreadPool(SMALL_AT_ONCE)) {
             walk(
-                    root,
+                    folder,
                     (file, attributes) -> {
                         String name = root.relativize(file).toString();
                         Runnable push = () -> pushInTree(
+                                folder,
                                 file,
                                 attributes.size(),
                                 target.child(name),
@@ -100,6 +116,7 @@ final class PushedFiles {
                         }
                         checkServer();
                     },
+                    this::skip,
                     (file, e) -> fail(
                             file,
                             e instanceof FileSystemLoopException
@@ -113,9 +130,9 @@ final class PushedFiles {
         }
     }
 
-    private void pushInTree(Path file, long size, Location target, List<Location> bases) {
-        try (InputStream in = Files.newInputStream(file)) {
-            pusher.push(new Pusher.Job(in, size, target, bases, false));
+    private void pushInTree(SourceFolder folder, Path file, long size, Location target, List<Location> bases) {
+        try (InputStream in = folder.open(file)) {
+            pusher.push(new Pusher.Job(in, size, target, bases, false, allowEmpty));
             pushed.incrementAndGet();
         } catch (IOException e) {
             if (Pusher.endsAll(e)) {
@@ -141,19 +158,44 @@ final class PushedFiles {
         bar.say("Not pushed: \"%s\". %s".formatted(file, why));
     }
 
-    private static void walk(Path root, Visitor visitor, BiConsumer<Path, IOException> onFailure) throws IOException {
-        Files.walkFileTree(root, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-                visitor.visit(file, attributes);
-                return FileVisitResult.CONTINUE;
-            }
+    private void skip(Path link) {
+        skipped.incrementAndGet();
+        bar.say("Skipped: \"%s\". It links out of the folder. --follow-links pushes what it leads to.".formatted(link));
+    }
 
-            @Override
-            public FileVisitResult visitFileFailed(Path file, IOException failure) {
-                onFailure.accept(file, failure);
-                return FileVisitResult.CONTINUE;
-            }
-        });
+    private static void walk(
+            SourceFolder folder, Visitor visitor, Consumer<Path> onLinkOut, BiConsumer<Path, IOException> onFailure)
+            throws IOException {
+        Files.walkFileTree(
+                folder.path(), Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
+                    private boolean admits(Path file) {
+                        boolean out = folder.leadsOut(file);
+                        if (out) {
+                            onLinkOut.accept(file);
+                        }
+                        return !out;
+                    }
+
+                    @Override
+                    public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {
+                        return admits(directory) ? FileVisitResult.CONTINUE : FileVisitResult.SKIP_SUBTREE;
+                    }
+
+                    @Override
+                    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
+                        if (admits(file)) {
+                            visitor.visit(file, attributes);
+                        }
+                        return FileVisitResult.CONTINUE;
+                    }
+
+                    @Override
+                    public FileVisitResult visitFileFailed(Path file, IOException failure) {
+                        if (admits(file)) {
+                            onFailure.accept(file, failure);
+                        }
+                        return FileVisitResult.CONTINUE;
+                    }
+                });
     }
 }

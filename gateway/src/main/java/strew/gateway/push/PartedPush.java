@@ -17,7 +17,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import strew.gateway.s3.xml.XmlReader;
 
-/// One long stream, as an ordinary multipart upload whose parts are deltas. A failure leaves the upload open.
+/// One long stream, as an ordinary multipart upload whose parts are deltas.
+///
+/// A failure leaves the upload open for the next push to resume, unless the command that writes the stream failed.
 final class PartedPush {
     private static final int MOST_AT_ONCE = 4;
 
@@ -38,7 +40,7 @@ final class PartedPush {
             Future<String> upload = threads.submit(() -> open(notes));
             Deque<Future<String>> sending = new ArrayDeque<>();
             List<String> etags = new ArrayList<>();
-            for (Part part = first; part != null; part = cutter.ended() ? null : cutter.next()) {
+            for (Part part = first; part != null; part = cutter.ended() ? null : next(cutter, upload, notes)) {
                 Part sent = part;
                 sending.add(threads.submit(() -> send(sent, upload, notes)));
                 // A part and its delta may be in memory together, and the delta twice.
@@ -50,6 +52,21 @@ final class PartedPush {
             complete(await(upload), etags, notes);
         } finally {
             threads.shutdownNow();
+        }
+    }
+
+    private Part next(Cutter cutter, Future<String> upload, Resumption notes) throws IOException {
+        try {
+            return cutter.next();
+        } catch (CommandOutput.Failed e) {
+            try {
+                pusher.remote.delete(target, Map.of("uploadId", await(upload)));
+                notes.forget();
+            } catch (IOException left) {
+                pusher.listener.note("The parts that were sent stay until the next push, or until they expire. "
+                        + left.getMessage());
+            }
+            throw e;
         }
     }
 

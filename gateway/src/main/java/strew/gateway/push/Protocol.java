@@ -8,6 +8,9 @@ public final class Protocol {
     public static final String HEADER = "x-strew-push";
     public static final String VERSION = "1";
 
+    /// The parameter that lets an empty object replace one that has bytes.
+    public static final String ALLOW_EMPTY = "allow-empty";
+
     public static final int END = 0;
     public static final int BYTES = 1;
     public static final int COPY = 2;

@@ -41,7 +41,18 @@ public final class Pusher implements AutoCloseable {
     /// @param size -1 if unknown
     /// @param bases none means the target's current version
     /// @param basesMustExist whether a base that is absent or unreadable is a failure
-    public record Job(InputStream in, long size, Location target, List<Location> bases, boolean basesMustExist) {}
+    /// @param allowEmpty whether no bytes may replace an object that has some
+    public record Job(
+            InputStream in,
+            long size,
+            Location target,
+            List<Location> bases,
+            boolean basesMustExist,
+            boolean allowEmpty) {
+        public Job(InputStream in, long size, Location target, List<Location> bases, boolean basesMustExist) {
+            this(in, size, target, bases, basesMustExist, false);
+        }
+    }
 
     /// To ask for a base's chunks would cost more than to send this much.
     private static final int TOO_SHORT_TO_SPARE = 1024;
@@ -135,7 +146,11 @@ public final class Pusher implements AutoCloseable {
         Bases bases = basesOf(job);
         Part first = cutter.next();
         if (cutter.ended()) {
-            send(job.target(), Map.of(Protocol.PARAMETER, "object"), first, bases);
+            var step = new HashMap<>(Map.of(Protocol.PARAMETER, "object"));
+            if (job.allowEmpty()) {
+                step.put(Protocol.ALLOW_EMPTY, "yes");
+            }
+            send(job.target(), step, first, first.size() == 0 ? new Bases() : bases);
             stored(first);
         } else {
             new PartedPush(this, job.target(), bases).run(first, cutter);

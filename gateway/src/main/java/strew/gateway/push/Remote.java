@@ -27,7 +27,7 @@ import strew.gateway.s3.auth.RequestTime;
 import strew.gateway.s3.auth.Signer;
 import strew.gateway.s3.protocol.UriCoding;
 
-/// Signed POSTs to one server, tried again when they fail in passing.
+/// Signed requests to one server, tried again when they fail in passing.
 final class Remote {
     static final String BINARY = "binary/octet-stream";
 
@@ -69,13 +69,23 @@ final class Remote {
 
     <T> T post(Location object, Map<String, String> parameters, String type, byte[] body, Reader<T> reader)
             throws IOException {
+        return request("POST", object, parameters, type, body, reader);
+    }
+
+    void delete(Location object, Map<String, String> parameters) throws IOException {
+        request("DELETE", object, parameters, BINARY, new byte[0], Remote::whole);
+    }
+
+    private <T> T request(
+            String method, Location object, Map<String, String> parameters, String type, byte[] body, Reader<T> reader)
+            throws IOException {
         String query = new TreeMap<>(parameters)
                 .entrySet().stream()
                         .map(parameter -> parameter.getKey() + "=" + UriCoding.encodeComponent(parameter.getValue()))
                         .collect(Collectors.joining("&"));
         for (int attempt = 1; ; attempt++) {
             try {
-                return attempt(object.path(), query, type, body, reader);
+                return attempt(open(method, object.path(), query, type, body), body, reader);
             } catch (IOException e) {
                 // A server that has never answered as strew is more likely the wrong one than a busy one.
                 if (!known || attempt == ATTEMPTS || (e instanceof Refused refused && !refused.passing())) {
@@ -95,8 +105,7 @@ final class Remote {
         }
     }
 
-    private <T> T attempt(String path, String query, String type, byte[] body, Reader<T> reader) throws IOException {
-        HttpURLConnection connection = open(path, query, type, body);
+    private <T> T attempt(HttpURLConnection connection, byte[] body, Reader<T> reader) throws IOException {
         // A write has no timeout of its own.
         var done = new CompletableFuture<Void>();
         var _ = done.orTimeout(ANSWERING.toSeconds() + body.length / LEAST_BYTES_A_SECOND, TimeUnit.SECONDS)
@@ -114,7 +123,7 @@ final class Remote {
         if (!known) {
             checkIsStrew(status, connection.getHeaderField(Protocol.HEADER));
         }
-        if (status != 200) {
+        if (status != 200 && status != 204) {
             throw Refused.read(status, connection.getErrorStream());
         }
         try (var answer = new CountingInputStream(connection.getInputStream())) {
@@ -145,7 +154,8 @@ final class Remote {
         known = true;
     }
 
-    private HttpURLConnection open(String path, String query, String type, byte[] body) throws IOException {
+    private HttpURLConnection open(String method, String path, String query, String type, byte[] body)
+            throws IOException {
         URI endpoint = account.endpoint();
         // Not resolve, which would drop the dots from a key.
         var url = URI.create(endpoint.getScheme() + "://" + endpoint.getRawAuthority() + path + "?" + query)
@@ -154,7 +164,7 @@ final class Remote {
         if (connection instanceof HttpsURLConnection secure && account.trust() != null) {
             secure.setSSLSocketFactory(account.trust());
         }
-        connection.setRequestMethod("POST");
+        connection.setRequestMethod(method);
         connection.setDoOutput(true);
         connection.setInstanceFollowRedirects(false);
         connection.setFixedLengthStreamingMode(body.length);
@@ -168,7 +178,7 @@ final class Remote {
         String hash = HexFormat.of().formatHex(Sha256.newDigest().digest(body));
         String canonical = String.join(
                 "\n",
-                "POST",
+                method,
                 path,
                 query,
                 "content-type:" + type,

@@ -29,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.s3.model.ChecksumMode;
 import strew.gateway.push.Account;
+import strew.gateway.push.CommandOutput;
 import strew.gateway.push.Location;
 import strew.gateway.push.Pusher;
 import strew.store.Description;
@@ -169,7 +170,7 @@ class PushTest extends Gateway {
                 new byte[0],
                 () -> {
                     if (replaced) {
-                        put("k", "x" + text(content).substring(1));
+                        put("k", (content[0] == 'x' ? "y" : "x") + text(content).substring(1));
                     } else {
                         s3.deleteObject(request -> request.bucket(bucket).key("k"));
                     }
@@ -245,6 +246,63 @@ class PushTest extends Gateway {
         assertThat(notes).anyMatch(note -> note.startsWith("Resuming"));
         assertThat(s3.listMultipartUploads(request -> request.bucket(bucket)).uploads())
                 .isEmpty();
+    }
+
+    @Test
+    void emptyInputReplacesAnObjectThatHasBytesOnlyIfAllowed() throws IOException {
+        // The object appears after the client has looked for it, so only the server can know.
+        InputStream empty = after(new byte[0], () -> put("k", "the last good dump"), new byte[0]);
+        try (Pusher pusher = pusher(ROOT)) {
+            assertThatThrownBy(() -> pusher.push(new Pusher.Job(empty, -1, at("k"), List.of(), false)))
+                    .hasMessageContaining("--allow-empty");
+            assertThatThrownBy(() -> push(ROOT, "k", new byte[0])).hasMessageContaining("--allow-empty");
+            assertThat(get("k")).isEqualTo("the last good dump");
+
+            pusher.push(new Pusher.Job(InputStream.nullInputStream(), -1, at("k"), List.of(), false, true));
+        }
+        assertThat(get("k")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "echo half; exit 3",
+                "head -c 18000000 /dev/zero; exit 3",
+                "head -c 18000000 /dev/zero; kill -9 $$",
+                "echo half; exec >&-; sleep 0.2; exit 3"
+            })
+    void aCommandThatFailsLeavesTheOldObjectAndNothingElse(String script) {
+        put("k", "the last good dump");
+        assertThatThrownBy(() -> pushOutputOf("sh", "-c", script))
+                .hasMessageMatching("\"sh\" exited with (3|137), so nothing was stored.");
+        assertThat(get("k")).isEqualTo("the last good dump");
+        assertThat(s3.listMultipartUploads(request -> request.bucket(bucket)).uploads())
+                .isEmpty();
+        assertThat(notesFolder).isEmptyDirectory();
+    }
+
+    @Test
+    void aCommandThatSucceedsIsStoredWithAllThatItsChildrenWrite() throws IOException {
+        pushOutputOf("sh", "-c", "head -c 18000000 /dev/zero; (sleep 0.3; printf end) &");
+        assertHolds("k", Bytes.concat(new byte[18_000_000], "end".getBytes(ISO_8859_1)));
+
+        assertThatThrownBy(() -> pushOutputOf("true")).hasMessageContaining("--allow-empty");
+        assertThatThrownBy(() -> pushOutputOf("./absent")).hasMessageContainingAll("./absent", "nothing was stored");
+    }
+
+    @Test
+    void aCommandThatIsStoppedFailsThoughItExitsWithZero() throws IOException {
+        var output = new CommandOutput(new ProcessBuilder("sh", "-c", "trap 'exit 0' TERM; sleep 60 & echo; wait"));
+        assertThat(output.read()).isEqualTo('\n');
+        output.close();
+        assertThatThrownBy(output::read).hasMessageContaining("was stopped");
+    }
+
+    private void pushOutputOf(String... command) throws IOException {
+        try (Pusher pusher = pusher(ROOT);
+                var output = new CommandOutput(new ProcessBuilder(command))) {
+            pusher.push(new Pusher.Job(output, -1, at("k"), List.of(), false));
+        }
     }
 
     private void awaitPart() {
