@@ -145,7 +145,7 @@ public final class Router {
     }
 
     private Operation push(ObjectName name) {
-        allow("upload", "session", "size", "bases");
+        allow("upload", "session", "size", "bases", Protocol.ALLOW_EMPTY);
         return switch (request.parameter(Protocol.PARAMETER)) {
             case "terms" -> new Operation.PushTerms(name);
             case "chunks" -> new Operation.PushChunks(takeVersion(name));
