@@ -149,10 +149,24 @@ final class PushOperations {
             // With a count of parts, as no client takes such an ETag for the content's MD5.
             var content = new Description(md5 + "-1", new TreeMap<>());
             ObjectInfo made = objects.put(
-                    draft, name.key(), object.with(content), call.permit().confirming(conditions::checkWrite));
+                    draft, name.key(), object.with(content), call.permit().confirming(current -> {
+                        conditions.checkWrite(current);
+                        if (current != null && current.size() > 0) {
+                            refuseEmptyInput(call.request());
+                        }
+                    }));
             writes.announce(call, Encryption.forWriting(call.request(), call.shielded()), made);
             return content.etag();
         });
+    }
+
+    /// Keeps the output of a program that failed before its first byte from replacing the last good copy.
+    private static void refuseEmptyInput(S3Request request) {
+        if (S3Request.number(request.parameter("size")) == 0
+                && !request.parameter(Protocol.ALLOW_EMPTY).equals("yes")) {
+            throw S3Error.PRECONDITION_FAILED.because(
+                    "The input is empty, so the object, which has bytes, was kept. Give --allow-empty to replace it.");
+        }
     }
 
     private void part(Call call, String user, Operation.PushPart part) throws IOException {
