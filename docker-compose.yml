@@ -38,7 +38,8 @@ x-gateway-environment: &gateway-environment
   <<: *clouds
   SHARED: /shared
   KEY_SERVER: keyserver:9002
-  DATABASE_URL: jdbc:postgresql://postgres:5432/strew?user=strew
+  # The database has no certificate, and only this stack's own network reaches it.
+  DATABASE_URL: jdbc:postgresql://postgres:5432/strew?user=strew&sslmode=disable
   DATABASE_PASSWORD: &database-password ${DATABASE_PASSWORD:?run deploy/compose/new-env}
   STREW_ACCESS_KEY: ${STREW_ACCESS_KEY:?run deploy/compose/new-env}
   STREW_SECRET_KEY: ${STREW_SECRET_KEY:?run deploy/compose/new-env}
