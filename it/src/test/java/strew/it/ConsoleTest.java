@@ -383,7 +383,8 @@ class ConsoleTest {
         } finally {
             gateway = sandbox.serve("--admin-listen", address.getAuthority());
         }
-        assertThat(tab.alert()).hasCount(0);
+        // The store's own alert is all that is left.
+        assertThat(tab.alert()).hasText(new Pattern[] {Pattern.compile("^Export needed")});
         assertThat(tab.region("Health")).containsText("4 of 4 clouds are up");
     }
 
