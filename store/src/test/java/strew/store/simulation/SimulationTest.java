@@ -118,6 +118,8 @@ class SimulationTest {
         assertThat(injected).containsOnlyKeys(Provider.Fault.values());
         assertThat(events)
                 .containsKeys(
+                        "changes pending",
+                        "watches checked",
                         "packs collected",
                         "objects moved",
                         "recoveries",
