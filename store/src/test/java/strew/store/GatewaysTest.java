@@ -176,6 +176,28 @@ class GatewaysTest {
         }
     }
 
+    /// Servers and poolers close idle connections.
+    @Test
+    void aBrokenConnectionCostsTheShipperNoNewEpoch() throws Exception {
+        TestStore gateway = gateway().start().withBucket();
+        gateway.put("before", DATA);
+        List<Path> epochs = gateway.files("a", "epochs");
+
+        server.sql(
+                database.url(),
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                        + " WHERE datname = current_database() AND application_name = 'strew' AND state = 'idle'");
+        eventually(() -> {
+            try {
+                return gateway.put("after", MORE) != null;
+            } catch (StoreException _) {
+                return false; // It was given a connection that had just been closed.
+            }
+        });
+
+        assertThat(gateway.files("a", "epochs")).isEqualTo(epochs);
+    }
+
     @Test
     void aDatabaseThatIsBehindIsNotServedWhileTheCloudsCannotSaySo() throws Exception {
         TestStore gateway = gateway().start().withBucket();

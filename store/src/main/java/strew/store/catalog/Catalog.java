@@ -28,6 +28,11 @@ public interface Catalog extends View, AutoCloseable {
         return 0;
     }
 
+    /// Counts only those [#disruptions] that were surely another server or table, and not just a broken connection.
+    default long swaps() {
+        return 0;
+    }
+
     @Override
     void close();
 }

@@ -61,6 +61,11 @@ record FencedCatalog(Catalog inner, Key member, Runnable onExpelled) implements 
     }
 
     @Override
+    public long swaps() {
+        return inner.swaps();
+    }
+
+    @Override
     public long disruptions() {
         return inner.disruptions();
     }

@@ -38,7 +38,7 @@ final class Outbox {
     record Entry(List<Change> redo, List<Change> undo) {}
 
     private final Catalog catalog;
-    private final long disruptions;
+    private final long swaps;
     private final Lock lock = new ReentrantLock();
     private volatile JournalState state;
     private volatile byte @Nullable [] saved;
@@ -46,7 +46,7 @@ final class Outbox {
 
     Outbox(Catalog catalog) {
         this.catalog = catalog;
-        this.disruptions = catalog.disruptions();
+        this.swaps = catalog.swaps();
         this.saved = catalog.get(JournalState.KEY);
         this.state = JournalState.load(_ -> saved);
     }
@@ -97,7 +97,7 @@ final class Outbox {
             Snapshot snapshot = catalog.snapshot();
             try {
                 // After a failover, a new epoch ends the leases of any gateway that still reads the old server.
-                if (!Arrays.equals(snapshot.get(JournalState.KEY), saved) || catalog.disruptions() != disruptions) {
+                if (!Arrays.equals(snapshot.get(JournalState.KEY), saved) || catalog.swaps() != swaps) {
                     outdated = true;
                     throw overtaken();
                 }

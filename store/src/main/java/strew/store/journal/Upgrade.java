@@ -17,9 +17,10 @@ public final class Upgrade {
 
     private Upgrade() {}
 
-    /// Fails with `REFUSED` while a gateway of an earlier release runs on the catalog, and then changes nothing.
+    /// Fails with `REFUSED` while a gateway of an earlier release runs on the catalog, and then changes nothing. A
+    /// catalog that was recovered read-only stays as it is.
     public static void run(Host host, Catalog catalog) {
-        while (isDue(catalog)) {
+        while (isDue(catalog) && !JournalState.load(catalog).readOnly()) {
             // Those that join once another gateway has upgraded the catalog are of this release.
             Membership.requireNone(host, catalog, () -> isDue(catalog), "upgrade the store");
             if (Transaction.run(catalog, Upgrade::raise)) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -131,6 +132,26 @@ class DisruptionsTest {
             assertThat(catalog.get(KEY)).containsExactly(1);
             assertThat(catalog.wentBack()).isFalse();
             assertThat(catalog.disruptions()).isEqualTo(1);
+        }
+    }
+
+    /// As when a client drops a download.
+    @Test
+    void anInterruptedLookUpDoesNotCount() throws Exception {
+        try (var proxy = new TcpProxy(server.port());
+                Catalog catalog = open(direct.replace(":" + server.port(), ":" + proxy.port()), "interrupted")) {
+            assertThat(catalog.get(KEY)).containsExactly(1);
+            proxy.freeze();
+            var lookUp = new FutureTask<>(() -> catalog.get(KEY));
+            Thread thread = Thread.ofVirtual().start(lookUp);
+            TestStore.eventually(() -> thread.getState() == Thread.State.TIMED_WAITING);
+
+            thread.interrupt();
+            thread.join();
+            proxy.thaw();
+
+            assertThat(lookUp.exceptionNow()).isInstanceOf(StoreException.class);
+            assertThat(catalog.disruptions()).isZero();
         }
     }
 

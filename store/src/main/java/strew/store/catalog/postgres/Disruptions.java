@@ -9,6 +9,7 @@ import strew.store.StoreException;
 final class Disruptions {
     private String incarnation;
     private volatile long count;
+    private volatile long swaps;
 
     Disruptions(String incarnation) {
         this.incarnation = incarnation;
@@ -18,14 +19,23 @@ final class Disruptions {
         return count;
     }
 
+    /// Those of them at which another server or table is known to have answered.
+    long swaps() {
+        return swaps;
+    }
+
+    /// An interrupt closes the thread's connection, and says nothing of the server.
     synchronized void add() {
-        count++;
+        if (!Thread.currentThread().isInterrupted()) {
+            count++;
+        }
     }
 
     synchronized void answeredBy(String answering) {
         if (!answering.equals(incarnation)) {
             incarnation = answering;
-            add();
+            swaps++;
+            count++;
         }
     }
 

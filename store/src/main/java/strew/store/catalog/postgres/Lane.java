@@ -61,6 +61,11 @@ sealed class Lane extends SqlView implements Catalog permits PostgresCatalog {
     }
 
     @Override
+    public long swaps() {
+        return turn.disruptions.swaps();
+    }
+
+    @Override
     public long disruptions() {
         return turn.disruptions.count();
     }
