@@ -65,6 +65,22 @@ public final class PgBouncer implements AutoCloseable {
         command("RELOAD");
     }
 
+    /// Waits out the second in which it turns clients away, after it has failed to reach a server that was starting.
+    public void awaitServer(String database) throws IOException, InterruptedException {
+        Instant deadline = Instant.now().plus(TIMEOUT);
+        while (true) {
+            try {
+                server.sqlAt(port, database, "SELECT 1");
+                return;
+            } catch (IOException e) {
+                if (Instant.now().isAfter(deadline)) {
+                    throw e;
+                }
+                Thread.sleep(100);
+            }
+        }
+    }
+
     /// Ends the sessions that it holds, once they are idle.
     public void renewSessions() throws IOException, InterruptedException {
         command("RECONNECT");

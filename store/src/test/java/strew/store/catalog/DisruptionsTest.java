@@ -106,11 +106,13 @@ class DisruptionsTest {
     void aRestartOrACrashBehindAPoolerCounts() throws Exception {
         try (Catalog catalog = open(pooler.url(direct), "restarted")) {
             server.restart();
+            pooler.awaitServer(direct);
             catalog.snapshot().close();
             assertThat(catalog.disruptions()).isEqualTo(1);
 
             server.crashOneProcess();
             pooler.renewSessions();
+            pooler.awaitServer(direct);
             assertThat(catalog.get(KEY)).containsExactly(1);
             assertThat(catalog.disruptions()).isEqualTo(2);
         }
