@@ -6,9 +6,9 @@ public record Finding(Level level, String text) {
         OK,
         /// The check was not allowed, or not able, to look.
         UNKNOWN,
-        /// The cloud works today, but a setting will cost money, or hide or delete blobs.
+        /// The cloud works today, but a setting will cost money, or keep blobs from being deleted.
         WARNING,
-        /// The cloud cannot be used as it is.
+        /// The cloud cannot be used as it is, or would lose blobs.
         PROBLEM
     }
 }

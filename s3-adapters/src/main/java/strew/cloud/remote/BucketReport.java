@@ -1,6 +1,7 @@
 package strew.cloud.remote;
 
 import static strew.cloud.Finding.Level.OK;
+import static strew.cloud.Finding.Level.PROBLEM;
 import static strew.cloud.Finding.Level.UNKNOWN;
 import static strew.cloud.Finding.Level.WARNING;
 
@@ -72,15 +73,18 @@ public final class BucketReport {
     }
 
     public void expires(String rule) {
-        warn(ruleName(rule) + " deletes blobs that strew still needs, which loses data: remove it");
+        findings.add(new Finding(
+                PROBLEM, ruleName(rule) + " deletes blobs that strew still needs, which loses data: remove it"));
     }
 
     /// A blob in an `offline` class must be restored before it can be read.
     public void moves(String rule, String storageClass, boolean offline) {
-        warn(ruleName(rule) + " moves blobs to " + ProviderException.printable(storageClass)
-                + (offline
-                        ? ", where strew cannot read them: remove it"
-                        : ", which may bill reads and a minimum duration: set min_billed_days and cost"));
+        String move = ruleName(rule) + " moves blobs to " + ProviderException.printable(storageClass);
+        if (offline) {
+            findings.add(new Finding(PROBLEM, move + ", where strew cannot read them: remove it"));
+        } else {
+            warn(move + ", which may bill reads and a minimum duration: set min_billed_days and cost");
+        }
     }
 
     public void storesIn(String storageClass) {

@@ -123,7 +123,7 @@ class CloudCheckTest {
                             "condition": {"age": 30, "matchesPrefix": ["strew/packs/"]}}]}}
                         """)))
                 .satisfiesExactly(
-                        text -> assertThat(text).contains("\"3\" deletes blobs"),
+                        text -> assertThat(text).contains("PROBLEM", "\"3\" deletes blobs"),
                         text -> assertThat(text).contains("\"4\" moves blobs to COLDLINE"),
                         text -> assertThat(text).contains("versioning is on"),
                         text -> assertThat(text).contains("soft delete", "7 days"),
@@ -132,7 +132,7 @@ class CloudCheckTest {
     }
 
     @Test
-    void warnsOfAnArchiveRuleAndSaysWhereItCouldNotLook() throws IOException {
+    void failsOnAnArchiveRuleAndSaysWhereItCouldNotLook() throws IOException {
         Answer rules = answer(200, """
                 <LifecycleConfiguration>
                   <Rule><ID>off</ID><Status>Disabled</Status><Expiration><Days>1</Days></Expiration></Rule>
@@ -144,7 +144,7 @@ class CloudCheckTest {
         Answer denied = answer(403, "<Error><Code>AccessDenied</Code></Error>");
         assertThat(inspect(Backend.MINIO, rules, denied, answer(501, "")))
                 .satisfiesExactly(
-                        text -> assertThat(text).contains("WARNING", "\"cold\"", "cannot read them"),
+                        text -> assertThat(text).contains("PROBLEM", "\"cold\"", "cannot read them"),
                         text -> assertThat(text).startsWith("UNKNOWN not allowed to look at versioning"),
                         text -> assertThat(text).startsWith("UNKNOWN could not look at object lock"));
     }
