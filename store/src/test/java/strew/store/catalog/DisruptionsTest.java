@@ -108,13 +108,16 @@ class DisruptionsTest {
             server.restart();
             pooler.awaitServer(direct);
             catalog.snapshot().close();
-            assertThat(catalog.disruptions()).isEqualTo(1);
+            assertThat(catalog.swaps()).isEqualTo(1);
 
             server.crashOneProcess();
             pooler.renewSessions();
             pooler.awaitServer(direct);
             assertThat(catalog.get(KEY)).containsExactly(1);
-            assertThat(catalog.disruptions()).isEqualTo(2);
+            assertThat(catalog.swaps()).isEqualTo(2);
+            assertThat(catalog.disruptions())
+                    .as("with any connection that broke meanwhile")
+                    .isGreaterThanOrEqualTo(2);
         }
     }
 
