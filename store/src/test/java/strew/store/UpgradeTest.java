@@ -48,6 +48,7 @@ import strew.store.engine.Opening;
 import strew.store.engine.Stores;
 import strew.store.journal.Forger;
 import strew.store.keys.RecoveryKey;
+import strew.store.layout.KeyRoster;
 import strew.store.runtime.SystemHost;
 import strew.testbed.Postgres;
 
@@ -145,6 +146,23 @@ class UpgradeTest {
 
             assertThat(test.store.status().warnings().toString()).doesNotContain("kits");
             assertWholeAndWritable(test);
+        }
+    }
+
+    @Test
+    void theAuthorityOfFormat1EndsWithItsLastKit() {
+        try (TestStore test = storeAt(released).start()) {
+            TestStore.eventually(
+                    () -> !test.store.status().warnings().toString().contains("being retired"));
+            var admin = test.store.admin();
+            for (var user : admin.users().list("", 100)) {
+                user.kits().forEach(kit -> admin.kits().revoke(user.name(), kit.serial()));
+            }
+            TestStore.eventually(
+                    () -> !test.store.status().warnings().toString().contains("kits"));
+        }
+        try (var catalog = new RocksCatalog(released.resolve(STATE).resolve("catalog"))) {
+            assertThat(KeyRoster.stored(catalog).authorityOutdated()).isFalse();
         }
     }
 

@@ -2,6 +2,7 @@ package strew.store.upkeep;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +41,9 @@ final class KeyRetirement {
 
     private static final Logger LOG = LoggerFactory.getLogger(KeyRetirement.class);
     private static final Duration REST = Duration.ofMinutes(10);
+    /// The last kit may go by a revocation, or by a change to its user, on any gateway.
+    private static final Duration KIT_LOOK = Duration.ofSeconds(5);
+
     private static final Duration ANSWER_LIMIT = Duration.ofHours(24);
     private static final int SHIPPER_TRIES = 5;
 
@@ -84,24 +88,31 @@ final class KeyRetirement {
     /// Goes on with a retirement that was cut short, or that an earlier release made.
     Duration step() {
         try {
+            renewAuthorityIfNoKitIsLive();
             if (finishedKey < roster().sealingKey()) {
-                ledger.change(transaction -> {
-                    // An upgrade must not end kits that people rely on: that takes the command.
-                    if (KeyRoster.stored(transaction).authorityOutdated() && RetiredKits.noneLive(transaction)) {
-                        renewAuthority(transaction);
-                    }
-                });
                 moveJournalIfShipping();
                 finish(plant.members().up());
             }
             if (finishedKey == roster().sealingKey()) {
                 retry.reset();
-                return REST;
+                return roster().authorityOutdated() ? KIT_LOOK : REST;
             }
         } catch (StoreException e) {
             LOG.debug("The rest of the retirement is put off.", e);
         }
         return retry.afterFailure();
+    }
+
+    /// An upgrade must not end kits that people rely on: that takes the command.
+    private void renewAuthorityIfNoKitIsLive() {
+        if (roster().authorityOutdated() && !CatalogKits.anyLive(ledger.latest())) {
+            ledger.change(transaction -> {
+                if (RetiredKits.noneLive(transaction)) {
+                    renewAuthority(transaction);
+                }
+            });
+            publisher.tryRefresh().forEach(problem -> LOG.warn("{}", problem));
+        }
     }
 
     List<String> warnings() {
@@ -110,7 +121,9 @@ final class KeyRetirement {
         if (roster.floor().markers() < roster.sealingKey()) {
             warnings.add("The earlier keys are being retired. That ends by itself once every cloud is up.");
         }
-        if (roster.authorityOutdated() && CatalogKits.anyLive(ledger.latest())) {
+        if (roster.authorityOutdated()
+                && (CatalogKits.anyLive(ledger.latest())
+                        || Iterables.any(BucketRecord.all(ledger.latest()), BucketRecord::published))) {
             warnings.add("Kits and publications rest on keys that a retired recovery key may open:"
                     + " run `strew key retire` again, and then issue new kits.");
         }
