@@ -150,7 +150,9 @@ final class Compactor {
                 return false;
             }
             try {
-                plant.packReader().verifiedBlobs(plant.poolOf(pack), pack);
+                Pool pool = plant.poolOf(pack);
+                CrossCheck.require(
+                        plant.keyring(), pool, pack, plant.packReader().verifiedBlobs(pool, pack));
             } catch (StoreException _) {
                 return false;
             }

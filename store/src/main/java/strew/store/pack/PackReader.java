@@ -1,7 +1,5 @@
 package strew.store.pack;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.Arrays;
@@ -113,16 +111,29 @@ public final class PackReader {
         }
     }
 
+    /// As [#verifiedBlobs], for rebuilding others from: if the pack's key is retired, they also agree with every other
+    /// blob that is within reach.
+    public byte[] @Nullable [] blobsToRebuildFrom(Pool pool, Pack pack) {
+        return CrossCheck.sift(
+                keyring, pool, pack, verifiedBlobs(pool, pack), cloud -> packs.reportBad(pool, pack, cloud));
+    }
+
+    /// How much memory it takes to get those, and to rebuild one.
+    public long rebuildBytes(Pool pool, Pack pack) {
+        return (long) pack.length() * ((CrossCheck.applies(keyring, pack) ? pool.n() : pool.k()) + 1);
+    }
+
     /// Blob `cloud`, from the verified ones.
     public byte[] rebuild(Pool pool, Pack pack, byte[] @Nullable [] verified, int cloud) {
         byte[] blob = verified[cloud];
         if (blob == null) {
             blob = pool.scheme().repair(new Shares(verified, 0, pack.length()), cloud);
-            checkState(
-                    pack.matches(keyring, cloud, blob),
-                    "blob %s of %s was rebuilt wrongly",
-                    cloud,
-                    pack.id().name());
+            if (!pack.matches(keyring, cloud, blob)) {
+                throw new StoreException(
+                        StoreException.Reason.DAMAGED,
+                        "Blob %d of %s does not follow from the others."
+                                .formatted(cloud, pack.id().name()));
+            }
         }
         return blob;
     }

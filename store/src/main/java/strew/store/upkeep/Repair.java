@@ -142,7 +142,7 @@ final class Repair {
         long written = 0;
         if (!targets.isEmpty()) {
             plant.ledger().awaitWritable();
-            try (var _ = plant.budget().reserve((long) pack.length() * (pool.k() + 1));
+            try (var _ = plant.budget().reserve(plant.packReader().rebuildBytes(pool, pack));
                     var _ = plant.packs().puts().begin()) {
                 List<Integer> toRebuild = new ArrayList<>();
                 for (int cloud : targets) {
@@ -154,7 +154,7 @@ final class Repair {
                     }
                 }
                 if (!toRebuild.isEmpty() && !beyondRepair) {
-                    byte[] @Nullable [] verified = plant.packReader().verifiedBlobs(pool, pack);
+                    byte[] @Nullable [] verified = plant.packReader().blobsToRebuildFrom(pool, pack);
                     for (int cloud : toRebuild) {
                         byte[] blob = plant.packReader().rebuild(pool, pack, verified, cloud);
                         written += write(pool, pack, cloud, blob, refusing) ? 1 : 0;
@@ -162,6 +162,7 @@ final class Repair {
                 }
             } catch (StoreException e) {
                 if (e.reason() == StoreException.Reason.DAMAGED) {
+                    LOG.warn("Cannot repair a pack. {}", e.getMessage());
                     hopeless.put(id, pack.held());
                     beyondRepair = true;
                 } else {
