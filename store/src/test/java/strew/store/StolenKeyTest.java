@@ -130,6 +130,58 @@ class StolenKeyTest extends StoreTest {
     }
 
     @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRecoveryNamesTheCloudWhoseBlobItLeavesOut(boolean journalMoved) throws IOException {
+        if (journalMoved) {
+            retire();
+        } else {
+            failToRetire(call -> call.startsWith("put checkpoints/"));
+        }
+        test.close();
+        String forged = forger("b").plant(Forger.Kind.SEGMENT_OF_A_LATER_EPOCH).getFirst();
+
+        assertThat(test.recover(test.loseGateway(), true).warnings())
+                .contains("Cloud b holds " + forged + " under a retired key, so that copy is left out.");
+    }
+
+    /// Leaves cloud a with a marker that retires the first key, under a second one that never sealed.
+    private void claimWithAKeyThatNeverSealed() throws IOException {
+        test.put("k", DATA);
+        test.store.upkeep().replaceRecoveryKey();
+        var stolen = keyring().sealer();
+        test.store.upkeep().replaceRecoveryKey();
+        test.close();
+        stolen.raiseFloor(new KeyFloor(1, 1));
+        new Marker("a", 0).write(new DirectoryCloud(test.cloud("a")), stolen);
+    }
+
+    @Test
+    void aKeyThatNeverSealedShutsNoCloudOutOfAGateway() throws IOException {
+        claimWithAKeyThatNeverSealed();
+
+        test.start().put("later", DATA);
+
+        assertThat(test.store.status().clouds()).allMatch(StoreStatus.CloudStatus::up);
+        assertThat(keyOf(test.files("b", "journal").getLast())).isZero();
+        assertUnharmed();
+    }
+
+    @Test
+    void aRecoveryNamesTheOneCloudThatWouldShutOutTheOthers() throws IOException {
+        claimWithAKeyThatNeverSealed();
+        Path key = test.loseGateway();
+        String finding = "Only cloud a says that the key of clouds b, c, d is retired";
+        assertFails(Reason.UNAVAILABLE, finding, () -> test.recover(key, false));
+        assertFails(Reason.DAMAGED, finding, () -> test.recover(key, true));
+
+        Files.move(test.cloud("a").resolve(Marker.NAME), root.resolve("aside"));
+
+        test.recover(key, false);
+        test.start();
+        assertUnharmed();
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"put epochs/", "put checkpoints/", "put store", "delete keys/"})
     void aRetirementThatFailsLosesNothingAndFinishesByItself(String step) {
         AtomicBoolean failing = failToRetire(call -> call.startsWith(step));
@@ -204,9 +256,7 @@ class StolenKeyTest extends StoreTest {
         test.put("other", random(2, 100_000));
         test.store.upkeep().replaceRecoveryKey();
         test.store.upkeep().retireEarlierKeys();
-        RecoveryKey key = RecoveryKey.read(root.resolve("recovery.key"));
-        Keyring keyring = Keyring.unwrap(
-                new SystemHost(), key, Files.readAllBytes(test.cloud("a").resolve(key.keyringName())));
+        Keyring keyring = keyring();
         for (Path blob : test.files("a", "packs")) {
             if (Files.size(blob) > 20_000) {
                 String name = test.cloud("a").relativize(blob).toString();
@@ -218,6 +268,61 @@ class StolenKeyTest extends StoreTest {
 
         assertThat(report.problems()).anyMatch(problem -> problem.contains("forged with a retired key"));
         assertThat(test.get("k")).isEqualTo(DATA);
+    }
+
+    @Test
+    void repairGetsPastABlobThatWasAlteredUnderItsOldMac() throws IOException {
+        another(2, 4).start().withBucket();
+        retire();
+        Map<Path, byte[]> right = forgeOnAAndEmptyD();
+
+        test.scrub(1, true);
+        test.scrub(1, true);
+
+        right.forEach((blob, bytes) -> assertThat(blob).hasBinaryContent(bytes));
+    }
+
+    @Test
+    void aForgedPackThatCannotBeRepairedKeepsNoOtherFromIt() throws IOException {
+        for (int i = 0; i < 4; i++) {
+            test.put("k" + i, random(10 + i, 100_000));
+        }
+        retire();
+        int blobs = test.files("d", "packs").size();
+        Map<Path, byte[]> right = forgeOnAAndEmptyD();
+
+        test.scrub(1, true);
+
+        assertThat(test.files("d", "packs"))
+                .hasSize(blobs - 1)
+                .allSatisfy(blob -> assertThat(blob).hasBinaryContent(right.get(blob)));
+    }
+
+    /// Alters one blob, and gives all that the two clouds held.
+    private Map<Path, byte[]> forgeOnAAndEmptyD() throws IOException {
+        Map<Path, byte[]> right = new HashMap<>();
+        for (String cloud : List.of("a", "d")) {
+            for (Path blob : test.files(cloud, "packs")) {
+                right.put(blob, Files.readAllBytes(blob));
+            }
+        }
+        Path victim = test.files("a", "packs").stream()
+                .filter(blob -> right.get(blob).length > 20_000)
+                .findFirst()
+                .orElseThrow();
+        Files.write(
+                victim,
+                withTheSameMac(keyring(), test.cloud("a").relativize(victim).toString(), right.get(victim)));
+        for (Path blob : test.files("d", "packs")) {
+            Files.delete(blob);
+        }
+        return right;
+    }
+
+    private Keyring keyring() throws IOException {
+        RecoveryKey key = RecoveryKey.read(test.root.resolve("recovery.key"));
+        return Keyring.unwrap(
+                new SystemHost(), key, Files.readAllBytes(test.cloud("a").resolve(key.keyringName())));
     }
 
     /// The MAC is linear, so among 129 flipped bits there are some whose changes to it cancel out.

@@ -8,13 +8,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Sealer;
 
 /// What the other clouds say of one cloud's copy of a journal blob. That is all that can give a forgery away while the
-/// journal still rests on a key that has been replaced.
+/// journal still rests on a key that has been retired.
 public final class LoneCopies {
     private static final int MAX_BYTES = 64 << 20;
 
@@ -35,31 +36,38 @@ public final class LoneCopies {
 
     /// Whether every other cloud is known to lack these bytes.
     public boolean isLone() {
-        return others.entrySet().stream()
-                .filter(listing -> listing.getValue().containsKey(name))
-                .noneMatch(listing -> mayHold(listing.getKey()));
+        return listers(name).noneMatch(this::mayHold);
     }
 
-    /// Whether the nearest blob up to this one's position that two other clouds list is under a newer key. Key ids
-    /// never fall along the journal.
-    public <P extends Comparable<P>> boolean followsNewerKey(Sealer sealer, Function<String, @Nullable P> positionOf) {
+    /// Whether two other clouds give the nearest earlier blob that two of them list under a newer key. Key ids never
+    /// fall along the journal.
+    public <P extends Comparable<P>> boolean followsNewerKey(
+            Sealer sealer, Function<String, @Nullable P> positionOf, boolean samePositionCounts) {
         P position = positionOf.apply(name);
         NavigableMap<P, String> shared = new TreeMap<>();
-        others.values()
-                .forEach(listing -> listing.keySet().forEach(blob -> {
-                    P at = positionOf.apply(blob);
-                    if (at != null
-                            && others.values().stream()
-                                            .filter(each -> each.containsKey(blob))
-                                            .count()
-                                    > 1) {
-                        shared.putIfAbsent(at, blob);
-                    }
-                }));
-        var nearest = position == null ? null : shared.floorEntry(position);
-        return nearest != null
-                && others.keySet().stream()
-                        .anyMatch(member -> keyOf(member, nearest.getValue(), sealer) > Sealer.keyIdOf(sealed));
+        for (Map<String, Long> listing : others.values()) {
+            for (String blob : listing.keySet()) {
+                P at = listers(blob).count() > 1 ? positionOf.apply(blob) : null;
+                if (at != null) {
+                    shared.putIfAbsent(at, blob);
+                }
+            }
+        }
+        var nearest = position == null
+                ? null
+                : shared.headMap(position, samePositionCounts).lastEntry();
+        if (nearest == null) {
+            return false;
+        }
+        long witnesses = listers(nearest.getValue())
+                .filter(member -> keyOf(member, nearest.getValue(), sealer) > Sealer.keyIdOf(sealed))
+                .limit(2)
+                .count();
+        return witnesses == 2;
+    }
+
+    private Stream<Member> listers(String blob) {
+        return Maps.filterValues(others, listing -> listing.containsKey(blob)).keySet().stream();
     }
 
     private boolean mayHold(Member member) {

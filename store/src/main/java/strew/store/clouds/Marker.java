@@ -27,11 +27,18 @@ public record Marker(String cloud, int generation) {
     @StoredRecord(version = 2)
     record Stored(String cloud, int generation, @Nullable KeyFloor floor) {}
 
-    private record Opened(Marker marker, int keyId, KeyFloor floor) {}
+    /// A marker as one cloud holds it.
+    public record Opened(Marker marker, int keyId, KeyFloor floor) {}
 
-    /// Also raises the sealer's floor to the marker's.
+    /// Fails if its key is retired. Also tells the sealer of the marker's floor.
     public static Marker read(Cloud cloud, Sealer sealer) throws IOException {
         return open(cloud, sealer).marker();
+    }
+
+    /// As [#read], but under any of the keyring's keys.
+    static Opened inspect(Cloud cloud, Sealer sealer) throws IOException {
+        byte[] sealed = cloud.getWhole(NAME, MAX_BYTES);
+        return decode(sealer.open(NAME, sealed), Sealer.keyIdOf(sealed), sealer);
     }
 
     public void write(Cloud target, Sealer sealer) throws CloudException {
@@ -54,11 +61,14 @@ public record Marker(String cloud, int generation) {
 
     private static Opened open(Cloud cloud, Sealer sealer) throws IOException {
         byte[] sealed = cloud.getWhole(NAME, MAX_BYTES);
-        Stored stored = Records.decode(sealer.openMarker(NAME, sealed), Stored.class);
-        int keyId = Sealer.keyIdOf(sealed);
+        return decode(sealer.openMarker(NAME, sealed), Sealer.keyIdOf(sealed), sealer);
+    }
+
+    private static Opened decode(byte[] plain, int keyId, Sealer sealer) {
+        Stored stored = Records.decode(plain, Stored.class);
         // A key can retire only those before it.
         KeyFloor floor = requireNonNullElse(stored.floor(), KeyFloor.NONE).atMost(keyId);
-        sealer.raiseFloor(floor);
+        sealer.heed(keyId, floor);
         return new Opened(new Marker(stored.cloud(), stored.generation()), keyId, floor);
     }
 

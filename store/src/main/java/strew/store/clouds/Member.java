@@ -28,6 +28,9 @@ public final class Member {
     /// Stands for any generation, while no catalog says which is the right one.
     public static final int ANY_GENERATION = -1;
 
+    /// Stands for any generation under any key, in a store that only reads: every chunk is verified anyway.
+    public static final int OLD_PLACE = -2;
+
     private static final Logger LOG = LoggerFactory.getLogger(Member.class);
     static final Duration PROBE_LIMIT = Duration.ofSeconds(10);
     static final Duration CALL_LIMIT = Duration.ofMinutes(30);
@@ -48,7 +51,7 @@ public final class Member {
     private final Set<Task<?>> calls = new LinkedHashSet<>();
     private volatile CloudConfig config;
     private volatile int generation;
-    private volatile int generationSeen;
+    private volatile Marker.@Nullable Opened markerSeen;
     private volatile @Nullable String outage = "It has not answered yet.";
     private volatile @Nullable String writeProblem;
     private volatile long probedAt;
@@ -98,7 +101,19 @@ public final class Member {
     }
 
     public int generationSeen() {
-        return generationSeen;
+        Marker.Opened seen = markerSeen;
+        return seen == null ? 0 : seen.marker().generation();
+    }
+
+    /// The last marker that opened, whether or not it was believed.
+    public Marker.@Nullable Opened markerSeen() {
+        return markerSeen;
+    }
+
+    /// Whether the key of that marker is retired, as in a copy of the cloud from before a retirement.
+    public boolean markerRetired() {
+        Marker.Opened seen = markerSeen;
+        return seen != null && seen.keyId() < sealer.floor().markers();
     }
 
     /// From now on the cloud is at `place`, and down until a marker of that generation is found there.
@@ -233,12 +248,19 @@ public final class Member {
     private Optional<String> findProblem(Cloud cloud) {
         try {
             long began = host.nanoTime();
-            Marker marker = Marker.read(cloud, sealer);
+            Marker.Opened found = Marker.inspect(cloud, sealer);
+            markerSeen = found;
+            Marker marker = found.marker();
             pace.record(host.since(began), 0);
             if (!marker.cloud().equals(name())) {
                 return Optional.of("It holds the blobs of cloud %s.".formatted(marker.cloud()));
             }
-            generationSeen = marker.generation();
+            if (generation == OLD_PLACE) {
+                return Optional.empty();
+            }
+            if (markerRetired()) {
+                return Optional.of(describeRetiredMarker());
+            }
             return generation == ANY_GENERATION || generation == marker.generation()
                     ? Optional.empty()
                     : Optional.of("It has been replaced: correct the configuration, or run `strew cloud replace %s`."
@@ -246,6 +268,13 @@ public final class Member {
         } catch (IOException | StoreException e) {
             return Optional.of(describe(e));
         }
+    }
+
+    private String describeRetiredMarker() {
+        return "Its marker is sealed under a retired key, as in a copy from before a retirement: "
+                + (generation == ANY_GENERATION
+                        ? "it cannot vouch for the journal, but a recovery with --read-only reads its packs."
+                        : "run `strew cloud replace %s`.".formatted(name()));
     }
 
     private String describe(Exception failure) {

@@ -45,7 +45,7 @@ public final class Recovery {
     private static final int BATCH = 1000;
 
     /// @param gaps a sentence for each reason why writes may be missing
-    private record Replayed(RecoveryKey key, RecoveredLayout layout, List<String> gaps, Optional<String> keyAdvice) {}
+    private record Replayed(RecoveryKey key, RecoveredLayout layout, List<String> gaps, List<String> warnings) {}
 
     /// Is asked before a recovery stops whichever gateway may still run on the store, and throws to prevent that.
     public interface Consent {
@@ -93,7 +93,7 @@ public final class Recovery {
             Replayed replayed = findKeysAndReplay(keyFile == null ? null : RecoveryKey.read(keyFile));
             RecoveryReport report = finish(replayed);
             List<String> warnings = new ArrayList<>(report.warnings());
-            replayed.keyAdvice().ifPresent(warnings::add);
+            warnings.addAll(replayed.warnings());
             keepKey(replayed.key(), warnings);
             draft.install()
                     .ifPresent(earlier -> warnings.add(
@@ -128,10 +128,10 @@ public final class Recovery {
             try (Members members =
                     new Members(host, keys.keyring().sealer(), config.clouds(), _ -> Member.ANY_GENERATION)) {
                 members.probeAllPatiently();
-                Quorum quorum = readOnly ? ConfigCheck.journalQuorum(config) : quorumToFence(keys, members);
-                try (Catalog catalog = draft.openEmpty()) {
-                    JournalClouds journal = journal(keys, members, quorum);
-                    return replay(keys, members, journal, catalog, readOnly && attempt == READ_ONLY_ATTEMPTS);
+                try {
+                    return replay(keys, members, readOnly && attempt == READ_ONLY_ATTEMPTS);
+                } catch (StoreException e) {
+                    throw DisputedRetirement.explain(e, members, keys.keyring(), ConfigCheck.journalQuorum(config));
                 }
             } catch (StoreException e) {
                 // Nothing fences the writer, which may have replaced segments with a checkpoint meanwhile.
@@ -139,6 +139,18 @@ public final class Recovery {
                     throw e;
                 }
             }
+        }
+    }
+
+    private Replayed replay(KeySearch.Found keys, Members members, boolean lenient) {
+        Quorum quorum = readOnly ? ConfigCheck.journalQuorum(config) : quorumToFence(keys, members);
+        JournalClouds journal = journal(keys, members, quorum);
+        try (Catalog catalog = draft.openEmpty()) {
+            return replay(keys, members, journal, catalog, lenient);
+        } catch (StoreException e) {
+            throw journal.leftOut().isEmpty()
+                    ? e
+                    : new StoreException(e.reason(), e.getMessage() + " " + String.join(" ", journal.leftOut()), e);
         }
     }
 
@@ -183,7 +195,6 @@ public final class Recovery {
 
     private Replayed replay(
             KeySearch.Found keys, Members members, JournalClouds journal, Catalog catalog, boolean lenient) {
-        journal.allowFor(config.pools());
         if (!readOnly && consent != null) {
             consent.require(Replay.lastWriter(journal));
             consent = null; // A try with another key from the escrow does not ask again.
@@ -202,8 +213,9 @@ public final class Recovery {
         } catch (StoreException e) {
             throw new StoreException(e.reason(), e.getMessage() + layout.advice() + oldPlaces.advice(), e);
         }
+        List<String> warnings = new ArrayList<>(journal.leftOut());
         if (readOnly) {
-            oldPlaces.allowReads();
+            warnings.addAll(oldPlaces.allowReads());
         }
         derive(catalog, PackRows.all(catalog), (transaction, pack) -> {
             PackRows.count(transaction, pack, 1);
@@ -211,8 +223,8 @@ public final class Recovery {
         });
         derive(catalog, Inventory.of(catalog), Usage::count);
         KeyKeeper.save(catalog, keys.key(), keys.wrapped());
-        return new Replayed(
-                keys.key(), layout, gaps, KeyKeeper.advice(catalog, keys.key().id()));
+        KeyKeeper.advice(catalog, keys.key().id()).ifPresent(warnings::add);
+        return new Replayed(keys.key(), layout, gaps, warnings);
     }
 
     /// Fills the tables that are not journalled.

@@ -6,8 +6,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
 import strew.store.catalog.Records;
@@ -24,12 +27,14 @@ import strew.store.runtime.Host;
 public final class JournalClouds {
     static final int MAX_BLOB_BYTES = 64 << 20;
 
+    private static final Logger LOG = LoggerFactory.getLogger(JournalClouds.class);
+
     private final Host host;
     private final Members members;
     private final Sealer sealer;
     private final Duration linger;
+    private final Map<String, String> leftOut = new ConcurrentSkipListMap<>();
     private volatile Quorum quorum;
-    private volatile int faults = Integer.MAX_VALUE;
     private volatile Runnable onGap = () -> {};
 
     public JournalClouds(Host host, Members members, Sealer sealer, Quorum quorum, Duration linger) {
@@ -80,27 +85,34 @@ public final class JournalClouds {
         return Records.decode(Zstd.decompress(sealer.openJournal(name, sealed)), type);
     }
 
-    /// Says how many clouds may fail, which is what [#isSuspect] needs to know.
-    public void allowFor(List<PoolConfig> pools) {
-        faults = pools.stream()
-                .mapToInt(pool -> pool.clouds().size() - pool.k())
-                .max()
-                .orElse(faults);
-    }
+    public void allowFor(List<PoolConfig> pools) {}
 
-    /// Whether a blob that opens is under a replaced key, and the other clouds show that it is no part of the journal.
-    boolean isSuspect(String name, byte[] sealed, Member holder, Map<Member, Map<String, Long>> listings) {
-        if (!sealer.underReplacedKey(sealed)) {
+    /// Whether a blob that opens was sealed after its key was retired, as the other clouds show.
+    ///
+    /// That one cloud alone holds it shows nothing: it may be the last copy.
+    boolean isForged(String name, byte[] sealed, Member holder, Map<Member, Map<String, Long>> listings) {
+        if (!sealer.hasNewerKeyThan(sealed)) {
             return false;
         }
         LoneCopies copy = new LoneCopies(name, sealed, holder, listings);
-        Set<String> others = copy.otherClouds();
-        boolean neverAcknowledged = quorum.groups().stream()
-                .filter(group -> group.needed() > 0)
-                .allMatch(group -> group.among(others) - (group.clouds().size() - group.needed()) > faults);
-        return quorum.test(others)
+        // A checkpoint is written after the segment at its position, so its key says nothing of that one's.
+        boolean samePositionCounts = !name.startsWith(Segment.PREFIX);
+        return quorum.test(copy.otherClouds())
                 && copy.isLone()
-                && (neverAcknowledged || copy.followsNewerKey(sealer, Survey::positionOf));
+                && copy.followsNewerKey(sealer, Survey::positionOf, samePositionCounts);
+    }
+
+    void noteLeftOut(String name, Member holder) {
+        String finding =
+                "Cloud %s holds %s under a retired key, so that copy is left out.".formatted(holder.name(), name);
+        if (leftOut.putIfAbsent(holder.name(), finding) == null) {
+            LOG.warn("{}", finding);
+        }
+    }
+
+    /// A sentence for each cloud that gave a blob which opened and was not believed. It names the first such blob.
+    public List<String> leftOut() {
+        return List.copyOf(leftOut.values());
     }
 
     /// The same blob under the present key, or null if it is under that already.

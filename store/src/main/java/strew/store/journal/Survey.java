@@ -164,10 +164,14 @@ final class Survey {
             try {
                 byte[] sealed = member.await(cloud -> cloud.getWhole(name, JournalClouds.MAX_BLOB_BYTES));
                 T content = clouds.open(name, sealed, type);
-                if (!clouds.isSuspect(name, sealed, member, lengths)) {
+                if (!clouds.isForged(name, sealed, member, lengths)) {
                     return new Opened<>(content, sealed);
                 }
+                clouds.noteLeftOut(name, member);
             } catch (BrokenSealException e) {
+                if (e.retired()) {
+                    clouds.noteLeftOut(name, member);
+                }
                 // Another cloud's copy may be whole. Only a quorum is believed when it says that a newer strew wrote
                 // this.
                 if (!e.damaged()

@@ -11,8 +11,13 @@ public final class BrokenSealException extends IOException {
         super(message);
     }
 
+    /// Whether it opened, but under a key that is no longer believed.
+    public boolean retired() {
+        return RETIRED.equals(getMessage());
+    }
+
     /// Whether it is mere noise or a forgery, and not something that another store or a newer strew wrote.
     public boolean damaged() {
-        return DAMAGED.equals(getMessage()) || RETIRED.equals(getMessage());
+        return DAMAGED.equals(getMessage()) || retired();
     }
 }

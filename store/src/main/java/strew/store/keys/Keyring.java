@@ -107,9 +107,10 @@ public final class Keyring {
         sealer.extend(stored.keys());
     }
 
-    /// The first key seals until this is called.
+    /// Takes the sealing key from the catalog. The first key seals until then.
     public void sealWith(int keyId) {
         sealer.sealWith(keyId);
+        sealer.followCatalog();
     }
 
     /// Has each seal ask `storedKey` which key to use, so that the key changes at the very commit that says so.

@@ -33,6 +33,7 @@ public final class Sealer {
     private volatile int sealingKey;
     private volatile @Nullable IntSupplier pendingSwitch;
     private volatile KeyFloor floor = KeyFloor.NONE;
+    private boolean followsCatalog;
 
     /// A key's id is its place in the list.
     Sealer(Host host, byte[] storeId, List<byte[]> keys) {
@@ -78,6 +79,19 @@ public final class Sealer {
     public synchronized void raiseFloor(KeyFloor least) {
         sealWith(least.journal());
         floor = floor.max(least);
+    }
+
+    /// From now on the catalog alone says which key seals.
+    synchronized void followCatalog() {
+        followsCatalog = true;
+    }
+
+    /// Takes in the floor of a marker under `keyId`. Beside a catalog only the sealing key is believed, since whoever
+    /// kept another could shut out every honest cloud with it.
+    public synchronized void heed(int keyId, KeyFloor claimed) {
+        if (!followsCatalog || keyId == sealingKey) {
+            raiseFloor(claimed);
+        }
     }
 
     public byte[] seal(String name, byte[] plain) {
@@ -133,8 +147,8 @@ public final class Sealer {
         return plain;
     }
 
-    /// Whether a blob that opens is under a key that has been replaced, and so may be in other hands.
-    public boolean underReplacedKey(byte[] sealed) {
+    /// Whether the keyring has a later key than that of a blob that opens. The blob's may still be the one that seals.
+    public boolean hasNewerKeyThan(byte[] sealed) {
         return keyIdOf(sealed) < keys.size() - 1;
     }
 
