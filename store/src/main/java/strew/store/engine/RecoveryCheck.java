@@ -141,7 +141,7 @@ public final class RecoveryCheck {
                 keyring.sealer(),
                 ConfigCheck.journalQuorum(config).joinedWith(everyCloud),
                 config.tuning().writeDeadline());
-        journal.allowFor(config.pools());
+
         var catalog = new LayoutCatalog();
         var replay = new Replay(host, journal, catalog, null, progress);
         replay.run(false);

@@ -30,7 +30,7 @@ public final class Ledger implements AutoCloseable {
         Tuning tuning = config.tuning();
         this.catalog = cluster.catalog();
         this.clouds = clouds;
-        clouds.allowFor(config.pools());
+
         this.shipping = cluster instanceof Membership membership
                 ? new Relay(host, membership, clouds, tuning)
                 : new Writer(host, catalog, Readers::new, clouds, tuning);

@@ -158,8 +158,8 @@ public final class SpoolKeeper {
         if (Long.bitCount(pack.held() & pool.upMask()) < pool.k()) {
             return;
         }
-        try (var _ = plant.budget().reserve((long) pack.length() * (pool.k() + 1))) {
-            byte[] @Nullable [] verified = plant.packReader().verifiedBlobs(pool, pack);
+        try (var _ = plant.budget().reserve(plant.packReader().rebuildBytes(pool, pack))) {
+            byte[] @Nullable [] verified = plant.packReader().blobsToRebuildFrom(pool, pack);
             spool.write(blob, BlobContent.of(plant.packReader().rebuild(pool, pack, verified, blob.cloud())));
         } catch (StoreException e) {
             LOG.debug("Cannot rebuild the spooled blob of {} now.", pack.id().name(), e);
