@@ -18,7 +18,6 @@ import strew.store.clouds.Fanout;
 import strew.store.clouds.LoneCopies;
 import strew.store.clouds.Member;
 import strew.store.clouds.Members;
-import strew.store.config.PoolConfig;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Sealer;
 import strew.store.runtime.Host;
@@ -84,8 +83,6 @@ public final class JournalClouds {
     <T> T open(String name, byte[] sealed, Class<T> type) throws BrokenSealException {
         return Records.decode(Zstd.decompress(sealer.openJournal(name, sealed)), type);
     }
-
-    public void allowFor(List<PoolConfig> pools) {}
 
     /// Whether a blob that opens was sealed after its key was retired, as the other clouds show.
     ///
