@@ -16,14 +16,12 @@ import strew.gateway.s3.protocol.S3Request;
 import strew.store.Bucket;
 import strew.store.Buckets;
 import strew.store.StoreException;
-import strew.store.admin.User;
 
 /// Refuses a request that seems to have its bucket in a host name which is under no domain. Read in the path style,
 /// it would reach the bucket that its key begins with.
 ///
-/// Such a request looks just like one in the path style to a server of that name. So a refusal rests only on what the
-/// caller, an administrator or the owner of the bucket in the path has done. Otherwise any user could shut the others
-/// out, by naming a bucket after the server.
+/// Such a request looks just like one in the path style to a server of that name. Where it could be either, it is
+/// refused: a wrong refusal says how to end it, and a wrong guess would overwrite another bucket's object.
 final class HostGuard {
     /// What a key gets when it is taken for a bucket, and version 2's signature when it is checked without one.
     private static final Set<S3Error> SYMPTOMS =
@@ -56,7 +54,7 @@ final class HostGuard {
         for (Domains.Split split : request.unknownHost()) {
             String inPath = Iterables.get(Splitter.on('/').split(request.path()), 1);
             Boolean counts = Failures.unless(
-                    StoreException.Reason.NO_SUCH_BUCKET, () -> counts(buckets.get(split.bucket()), inPath, caller));
+                    StoreException.Reason.NO_SUCH_BUCKET, () -> counts(buckets.get(split.bucket()), caller));
             // Its creator could not reach it afterwards, not even to delete it.
             boolean creates = caller != null && request.method().equals("PUT") && inPath.equals(split.bucket());
             if (creates || Boolean.TRUE.equals(counts)) {
@@ -65,15 +63,9 @@ final class HostGuard {
         }
     }
 
-    private boolean counts(Bucket inHost, String inPath, @Nullable Caller caller) {
-        if (caller == null && !authorizer.isPublic(inHost)) {
-            return false; // A refusal would tell a stranger that the bucket exists.
-        }
-        if (inHost.owner().equals(User.ROOT)
-                || (caller != null && !caller.isRoot() && authorizer.formulasAdmit(caller, inHost))) {
-            return true;
-        }
-        return buckets.get(inPath).owner().equals(inHost.owner());
+    /// A refusal must not tell a stranger that a private bucket exists.
+    private boolean counts(Bucket inHost, @Nullable Caller caller) {
+        return caller != null || authorizer.isPublic(inHost);
     }
 
     /// Adds advice to a failure that such a request may have caused. It is the same whatever buckets there are.

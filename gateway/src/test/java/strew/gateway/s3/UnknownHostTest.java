@@ -58,17 +58,18 @@ class UnknownHostTest extends Gateway {
     }
 
     @Test
-    void soItIsForAUserWhoOwnsItOrIsAdmittedByItsFormulas() throws IOException {
+    void soItIsWhoeverOwnsTheTwoBuckets() throws IOException {
         Credentials owner = user("host-owner");
         Credentials writer = user("host-writer");
-        create(owner, "owned");
-        create(owner, "owned-too");
-        setPolicy("owned", "nobody", "user:host-writer");
-        setPolicy(bucket, "nobody", "user:host-writer or user:host-owner");
-        for (Credentials caller : List.of(owner, writer)) {
-            assertRefused("localhost", sendTo(caller, "owned.localhost", "PUT", "/" + bucket + "/k", "x"));
-        }
-        assertRefused("localhost", sendTo(Signing.ROOT, "owned.localhost", "PUT", "/owned-too/k", "x"));
+        create(owner, "owned", "x-amz-grant-write", "id=host-writer");
+        create(writer, "writers");
+        put("tiny", "kept");
+
+        assertRefused("localhost", sendTo(writer, "owned.localhost", "PUT", "/writers/k", "x"));
+        assertRefused("localhost", sendTo(owner, "owned.localhost", "PUT", "/writers/k", "x"));
+        assertRefused("localhost", sendTo(Signing.ROOT, "owned.localhost", "DELETE", "/" + bucket + "/tiny", ""));
+        assertRefused("localhost", sendTo(Signing.ROOT, "owned.localhost", "PUT", "/an-empty-file", ""));
+        assertThat(get("tiny")).isEqualTo("kept");
     }
 
     @Test
@@ -86,21 +87,17 @@ class UnknownHostTest extends Gateway {
     }
 
     @Test
-    void noUserShutsOthersOutByNamingABucketAfterTheServer() throws IOException {
-        Credentials squatter = user("squatter");
-        Credentials other = user("bystander");
-        create(other, "bystanders");
-        create(squatter, "gateway", "x-amz-acl", "public-read-write");
-        create(squatter, "s3.example", "x-amz-grant-full-control", "id=bystander, id=root");
-        send("PUT", "/open", "x", "x-amz-acl", "public-read");
+    void aHostThatBeginsWithNoBucketIsTheServersOwn() throws IOException {
+        Credentials user = user("bystander");
+        create(user, "bystanders");
+
         for (String host : List.of("gateway.example.com", "s3.example.com")) {
-            for (Credentials caller : List.of(other, Signing.ROOT)) {
+            for (Credentials caller : List.of(user, Signing.ROOT)) {
                 assertThat(sendTo(caller, host, "PUT", "/bystanders/k", "x").status())
                         .isEqualTo(200);
                 assertThat(sendTo(caller, host, "GET", "/", "").body()).contains("<Name>bystanders</Name>");
                 assertError(404, "NoSuchBucket", sendTo(caller, host, "GET", "/absent", ""));
             }
-            assertThat(unsigned(host, "GET", "/" + bucket + "/open").status()).isEqualTo(200);
         }
     }
 

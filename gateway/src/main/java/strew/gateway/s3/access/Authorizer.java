@@ -81,11 +81,6 @@ public final class Authorizer {
         return access(bucket).opensToPublic(bucket.name());
     }
 
-    /// Whether the caller is root or the bucket's owner, or may read or write it under its formulas.
-    public boolean formulasAdmit(Caller caller, Bucket bucket) {
-        return formulaAdmits(caller, bucket, Action.Need.EITHER);
-    }
-
     Ceilings ceilings() {
         return ceilings;
     }
