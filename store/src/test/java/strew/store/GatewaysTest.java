@@ -213,6 +213,7 @@ class GatewaysTest {
         assertThat(gateway.store.stopped()).isFalse();
 
         gateway.cloudNames.forEach(gateway::toggle);
+        eventually(() -> gateway.store.status().clouds().stream().allMatch(StoreStatus.CloudStatus::up));
         assertFails(Reason.UNAVAILABLE, "behind the clouds", () -> gateway.get("after"));
         assertThat(gateway.store.stopped()).isTrue();
     }

@@ -68,6 +68,7 @@ class ReadLeaseTest extends StoreTest {
 
         assertAnswersNothing("catalog is current");
         outOfReach.removeAll(Set.of("a", "b"));
+        eventually(() -> isUp("a") && isUp("b"));
         assertAnswersNothing("taken over");
     }
 
@@ -146,6 +147,7 @@ class ReadLeaseTest extends StoreTest {
                 "catalog is current",
                 () -> test.start().store.buckets().get("later"));
         toggle("c");
+        eventually(() -> isUp("c"));
         assertFails(UNAVAILABLE, "behind the clouds", () -> test.store.buckets().get("later"));
         assertThat(test.store.stopped()).isTrue();
     }
