@@ -12,7 +12,7 @@
   <description>The S3 and admin servers, the command line and the configuration.</description>
 
   <properties>
-    <may.use>strew:codec,strew:store,strew:s3-adapters,strew:keyservice</may.use>
+    <may.use>strew:codec,strew:store,strew:s3-adapters,strew:keyservice,strew:testbed:*:*:test</may.use>
     <forkCount>3</forkCount>
     <test.flags>-Dio.netty.leakDetection.level=paranoid -Dio.netty.customResourceLeakDetector=io.netty.util.LeakPresenceDetector</test.flags>
   </properties>
@@ -100,6 +100,12 @@
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
       <version>3.0.9</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>strew</groupId>
+      <artifactId>testbed</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -36,6 +36,7 @@ import strew.it.harness.Layout;
 import strew.it.harness.Samples;
 import strew.it.harness.Sandbox;
 import strew.testbed.Backend;
+import strew.testbed.BlockedFolders;
 import strew.testbed.TcpProxy;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -287,21 +288,11 @@ class ConsoleTest {
         tab.button("Add user").click();
         tab.field("Name").fill("late");
         Locator dialog = tab.page().getByRole(AriaRole.DIALOG);
-        List<Path> journals = List.of(
+        try (var _ = new BlockedFolders(
                 layout.folder("a").root().resolve("journal"),
-                layout.folder("b").root().resolve("journal"));
-        for (Path journal : journals) { // The clouds seem to be up, but take no segment.
-            Files.move(journal, journal.resolveSibling("away"));
-            Files.createFile(journal);
-        }
-        try {
+                layout.folder("b").root().resolve("journal"))) {
             tab.button("Add").click();
             assertThat(dialog).containsText("The change is pending");
-        } finally {
-            for (Path journal : journals) {
-                Files.delete(journal);
-                Files.move(journal.resolveSibling("away"), journal);
-            }
         }
         assertThat(dialog).containsText("has taken effect");
         try (S3Client client = clientOfShownKeys()) {

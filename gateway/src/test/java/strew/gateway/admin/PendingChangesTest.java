@@ -2,11 +2,9 @@ package strew.gateway.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
-import java.util.List;
 import org.junit.jupiter.api.Test;
+import strew.testbed.BlockedFolders;
 import tools.jackson.databind.JsonNode;
 
 /// Changes that are made while the clouds seem to be up, but take no segment of the journal.
@@ -17,18 +15,8 @@ class PendingChangesTest extends AdminServer {
 
     private static <T> T withoutJournal(During<T> work) throws Exception {
         call(200, "PUT /v1/tenants/any/quota", "{'quota_bytes': 1}"); // So that the journal has begun.
-        List<Path> journals = List.of(directory.resolve("a/journal"), directory.resolve("b/journal"));
-        for (Path journal : journals) {
-            Files.move(journal, journal.resolveSibling("away"));
-            Files.createFile(journal);
-        }
-        try {
+        try (var _ = new BlockedFolders(directory.resolve("a/journal"), directory.resolve("b/journal"))) {
             return work.run();
-        } finally {
-            for (Path journal : journals) {
-                Files.delete(journal);
-                Files.move(journal.resolveSibling("away"), journal);
-            }
         }
     }
 

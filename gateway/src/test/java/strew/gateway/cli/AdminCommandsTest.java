@@ -9,13 +9,13 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.gateway.admin.JobRequest;
+import strew.testbed.BlockedFolders;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -140,22 +140,12 @@ class AdminCommandsTest {
     @Test
     void aPendingChangeExitsWithThreeAndShowsItsSecret() throws Exception {
         run(0, "bucket create late");
-        List<Path> journals = List.of(home.resolve("data/clouds/a/journal"), home.resolve("data/clouds/b/journal"));
-        for (Path journal : journals) { // The clouds seem to be up, but take no segment.
-            Files.move(journal, journal.resolveSibling("away"));
-            Files.createFile(journal);
-        }
         String added;
         String rekeyed;
-        try {
+        try (var _ = new BlockedFolders(home.resolve("data/clouds/a/journal"), home.resolve("data/clouds/b/journal"))) {
             added = run(3, "user add late");
             rekeyed = run(3, "rekey late");
             assertThat(run(3, "audit --change", reference(added))).contains("pending: ");
-        } finally {
-            for (Path journal : journals) {
-                Files.delete(journal);
-                Files.move(journal.resolveSibling("away"), journal);
-            }
         }
         assertThat(added).containsPattern("Secret key: \\w{40}").doesNotContain("Added");
         Instant deadline = Instant.now().plusSeconds(60);
