@@ -12,11 +12,14 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,12 +30,15 @@ import strew.cloud.BlobContent;
 import strew.cloud.directory.DirectoryCloud;
 import strew.store.StoreException.Reason;
 import strew.store.catalog.Records;
+import strew.store.catalog.RocksCatalog;
 import strew.store.catalog.StoredRecord;
 import strew.store.clouds.Marker;
 import strew.store.journal.Forger;
 import strew.store.keys.KeyFloor;
 import strew.store.keys.Keyring;
 import strew.store.keys.RecoveryKey;
+import strew.store.pack.Pack;
+import strew.store.pack.PackRows;
 import strew.store.runtime.SystemHost;
 
 /// What is sealed under a retired key, and put on a cloud, changes nothing.
@@ -282,6 +288,22 @@ class StolenKeyTest extends StoreTest {
         right.forEach((blob, bytes) -> assertThat(blob).hasBinaryContent(bytes));
     }
 
+    /// Repair would fail on its length, and stop before the other packs.
+    @Test
+    void aBlobThatWasCutShortUnderItsOldMacDoesNotMatch() throws IOException {
+        test.put("k", DATA);
+        test.close();
+        try (var catalog = new RocksCatalog(test.root.resolve("state/catalog"))) {
+            Pack pack = PackRows.all(catalog).iterator().next();
+            String name = pack.id().name();
+            byte[] blob = Files.readAllBytes(test.cloud("a").resolve(name));
+
+            assertThat(pack.matches(keyring(), 0, blob)).isTrue();
+            assertThat(pack.matches(keyring(), 0, withTheSameMac(keyring(), name, 0, blob, 64)))
+                    .isFalse();
+        }
+    }
+
     @Test
     void aForgedPackThatCannotBeRepairedKeepsNoOtherFromIt() throws IOException {
         for (int i = 0; i < 4; i++) {
@@ -325,23 +347,37 @@ class StolenKeyTest extends StoreTest {
                 new SystemHost(), key, Files.readAllBytes(test.cloud("a").resolve(key.keyringName())));
     }
 
-    /// The MAC is linear, so among 129 flipped bits there are some whose changes to it cancel out.
     private static byte[] withTheSameMac(Keyring keyring, String name, byte[] blob) {
+        return withTheSameMac(keyring, name, 0, blob, blob.length);
+    }
+
+    /// Other bytes of that length. The MAC is linear, so among 256 bits there are some whose flips put it right.
+    private static byte[] withTheSameMac(Keyring keyring, String name, int cloud, byte[] blob, int length) {
         record Flips(BigInteger change, BigInteger bits) {}
-        BigInteger mac = new BigInteger(1, keyring.mac(0, name, 0, BlobContent.of(blob)));
+        Function<byte[], BigInteger> mac =
+                bytes -> new BigInteger(1, keyring.mac(0, name, cloud, BlobContent.of(bytes)));
+        byte[] start = flip(Arrays.copyOf(blob, length), BigInteger.ONE.shiftLeft(256));
         Map<Integer, Flips> basis = new HashMap<>();
-        for (int bit = 0; ; bit++) {
+        UnaryOperator<Flips> reduce = flips -> {
+            for (Flips known; (known = basis.get(flips.change().bitLength())) != null; ) {
+                flips = new Flips(
+                        flips.change().xor(known.change()), flips.bits().xor(known.bits()));
+            }
+            return flips;
+        };
+        for (int bit = 0; bit < 256; bit++) {
             BigInteger bits = BigInteger.ONE.shiftLeft(bit);
-            BigInteger change = mac.xor(new BigInteger(1, keyring.mac(0, name, 0, BlobContent.of(flip(blob, bits)))));
-            for (Flips known; (known = basis.get(change.bitLength())) != null; ) {
-                change = change.xor(known.change());
-                bits = bits.xor(known.bits());
+            Flips flips = reduce.apply(new Flips(mac.apply(start).xor(mac.apply(flip(start, bits))), bits));
+            if (flips.change().signum() != 0) {
+                basis.put(flips.change().bitLength(), flips);
             }
-            if (change.signum() == 0) {
-                return flip(blob, bits);
-            }
-            basis.put(change.bitLength(), new Flips(change, bits));
         }
+        byte[] forged = flip(
+                start,
+                reduce.apply(new Flips(mac.apply(start).xor(mac.apply(blob)), BigInteger.ZERO))
+                        .bits());
+        assertThat(mac.apply(forged)).isEqualTo(mac.apply(blob));
+        return forged;
     }
 
     private static byte[] flip(byte[] blob, BigInteger bits) {

@@ -151,8 +151,10 @@ final class Compactor {
             }
             try {
                 Pool pool = plant.poolOf(pack);
-                CrossCheck.require(
-                        plant.keyring(), pool, pack, plant.packReader().verifiedBlobs(pool, pack));
+                if (!CrossCheck.require(
+                        plant.keyring(), pool, pack, plant.packReader().verifiedBlobs(pool, pack))) {
+                    return false;
+                }
             } catch (StoreException _) {
                 return false;
             }

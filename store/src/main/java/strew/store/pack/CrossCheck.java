@@ -27,15 +27,17 @@ public final class CrossCheck {
     }
 
     /// If the pack's key is retired, fails unless each other blob with a right MAC follows from the `verified` ones.
-    public static void require(Keyring keyring, Pool pool, Pack pack, byte[] @Nullable [] verified) {
+    /// Gives false if one that the pack is said to hold is missing or damaged, and so could not be compared.
+    public static boolean require(Keyring keyring, Pool pool, Pack pack, byte[] @Nullable [] verified) {
         if (!applies(keyring, pack)) {
-            return;
+            return true;
         }
         byte[] @Nullable [] first = new byte[pool.n()][];
         for (int cloud = 0, taken = 0; taken < pool.k(); cloud++) {
             first[cloud] = verified[cloud];
             taken += verified[cloud] == null ? 0 : 1;
         }
+        boolean comparedAll = true;
         for (int cloud = 0; cloud < pool.n(); cloud++) {
             if (first[cloud] != null || !pack.heldBy(cloud)) {
                 continue;
@@ -43,12 +45,13 @@ public final class CrossCheck {
             byte[] blob = verified[cloud] != null
                     ? verified[cloud]
                     : fetch(pool.members().get(cloud), pack);
-            if (blob != null
-                    && pack.matches(keyring, cloud, blob)
-                    && !Arrays.equals(blob, pool.scheme().repair(new Shares(first, 0, pack.length()), cloud))) {
+            if (blob == null || !pack.matches(keyring, cloud, blob)) {
+                comparedAll = false;
+            } else if (!Arrays.equals(blob, pool.scheme().repair(new Shares(first, 0, pack.length()), cloud))) {
                 throw disagreement(pack);
             }
         }
+        return comparedAll;
     }
 
     /// The `verified` blobs and the others within reach, without those that are shown to be forged. Fails if they
@@ -121,7 +124,7 @@ public final class CrossCheck {
         return new StoreException(
                 StoreException.Reason.DAMAGED,
                 ("The blobs of %s disagree, so one was forged with a retired key, and the pack is left as it is."
-                                + " Reading its objects finds the forged blob, and has it repaired.")
+                                + " Reads check each chunk, so `strew bucket move` to another pool rewrites its objects soundly.")
                         .formatted(pack.id().name()));
     }
 

@@ -69,7 +69,8 @@ public record Pack(
 
     /// Whether these are the very bytes of blob `cloud`.
     public boolean matches(Keyring keyring, int cloud, byte[] blob) {
-        return MessageDigest.isEqual(
-                blobs.get(cloud).mac(), keyring.mac(keyId, id.name(), cloud, BlobContent.of(blob)));
+        return blob.length == length
+                && MessageDigest.isEqual(
+                        blobs.get(cloud).mac(), keyring.mac(keyId, id.name(), cloud, BlobContent.of(blob)));
     }
 }

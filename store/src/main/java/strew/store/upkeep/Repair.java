@@ -36,8 +36,8 @@ final class Repair {
 
     private final Plant plant;
     private final Lock running = new ReentrantLock();
-    // Trying a lost pack downloads what is left of it, so unasked repair does that seldom, or when it has gained
-    // a blob. The values are the clouds that held it.
+    // Trying a lost pack downloads what is left of it, so unasked repair does that seldom, or when its blobs
+    // within reach have changed. The values are the clouds that held those.
     private final Cache<PackId, Long> hopeless;
 
     Repair(Plant plant) {
@@ -138,7 +138,8 @@ final class Repair {
                 .boxed()
                 .toList();
         Long heldThen = hopeless.getIfPresent(id);
-        boolean beyondRepair = heldThen != null && (pack.held() & ~heldThen) == 0;
+        long reachable = pack.held() & pool.upMask();
+        boolean beyondRepair = heldThen != null && heldThen == reachable;
         long written = 0;
         if (!targets.isEmpty()) {
             plant.ledger().awaitWritable();
@@ -163,7 +164,7 @@ final class Repair {
             } catch (StoreException e) {
                 if (e.reason() == StoreException.Reason.DAMAGED) {
                     LOG.warn("Cannot repair a pack. {}", e.getMessage());
-                    hopeless.put(id, pack.held());
+                    hopeless.put(id, reachable);
                     beyondRepair = true;
                 } else {
                     LOG.debug("Cannot repair {} now.", id.name(), e);
