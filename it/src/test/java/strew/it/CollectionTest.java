@@ -134,9 +134,13 @@ class CollectionTest {
         return model.distinctBytes() * 4 / 3;
     }
 
-    /// All that is on the clouds, the journal included.
+    /// All that is on the clouds, the journal included, less the 4 KiB to which each of its segments is padded.
     private long storedBytes() throws IOException {
-        return new CloudFolder(sandbox.path("clouds")).bytes();
+        CloudFolder clouds = new CloudFolder(sandbox.path("clouds"));
+        long segments = clouds.files().stream()
+                .filter(file -> file.getParent().endsWith("journal"))
+                .count();
+        return clouds.bytes() - segments * 4 * KIB;
     }
 
     private static void inParallel(int width, int count, IntConsumer work) throws Exception {
