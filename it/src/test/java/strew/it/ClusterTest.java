@@ -251,7 +251,6 @@ class ClusterTest {
                         .err()
                         .contains("behind the clouds"));
         Model.refused(503, () -> shipper.get("before the failover"));
-        Thread.sleep(Duration.ofSeconds(2)); // A shorter absence goes unremarked.
         unaware.signal("CONT");
         Model.refused(503, () -> unaware.get("before the failover"));
         awaitUnready(unaware, "");

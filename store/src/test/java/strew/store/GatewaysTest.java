@@ -364,6 +364,26 @@ class GatewaysTest {
         }
     }
 
+    /// As one that was frozen in the middle of a read. Nothing is damaged, so its client should try another gateway.
+    @Test
+    void aReadThatCollectionOvertakesOnAnExpelledGatewayIsUnavailable() throws Exception {
+        TestStore shipper = gateway().start().withBucket();
+        shipper.put("deleted", MORE);
+        server.sql(database.url(), "CREATE TABLE earlier AS SELECT key FROM strew_catalog");
+        TestStore expelled = gateway().start();
+
+        try (OpenObject reading = expelled.store.objects().open(BUCKET, "deleted")) {
+            server.sql(
+                    database.url(),
+                    "DELETE FROM strew_catalog WHERE key >= 'gm' AND key < 'gq' AND key NOT IN (TABLE earlier)");
+            assertThat(expelled.store.expelled()).succeedsWithin(Duration.ofSeconds(60));
+            shipper.delete("deleted");
+            shipper.collect();
+
+            assertFails(Reason.UNAVAILABLE, "lost its place", () -> TestStore.read(reading, 0, MORE.length));
+        }
+    }
+
     @Test
     void aGatewayThatDoesNotShipCanScrubAndCollect() throws Exception {
         TestStore shipper = gateway().start().withBucket();

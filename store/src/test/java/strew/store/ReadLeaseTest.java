@@ -72,6 +72,19 @@ class ReadLeaseTest extends StoreTest {
         assertAnswersNothing("taken over");
     }
 
+    @Test
+    void aReadThatItsSuccessorsCollectionOvertakesIsNotCalledDamage() {
+        test.put("k", DATA);
+        try (OpenObject reading = test.store.objects().open(BUCKET, "k");
+                TestStore successor = beside("successor")) {
+            successor.recover(root.resolve("recovery.key"), false);
+            successor.start().delete("k");
+            successor.collect();
+
+            assertFails(UNAVAILABLE, "taken over", () -> TestStore.read(reading, 0, DATA.length));
+        }
+    }
+
     /// The recovery is configured with a far shorter lease.
     @Test
     void aRecoveryWaitsOutTheOldGatewaysLease() {

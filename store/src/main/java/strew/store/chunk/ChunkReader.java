@@ -28,6 +28,7 @@ import strew.codec.ChunkRef;
 import strew.codec.Shares;
 import strew.store.StoreException;
 import strew.store.catalog.View;
+import strew.store.journal.Ledger;
 import strew.store.pack.ChunkIndex;
 import strew.store.pack.Copy;
 import strew.store.pack.Indexer;
@@ -56,14 +57,16 @@ public final class ChunkReader {
             Run run, List<byte[]> chunks, @Nullable StoreException failure) {}
 
     private final Host host;
+    private final Ledger ledger;
     private final View catalog;
     private final Packs packs;
     private final PackReader reader;
     private final RecipeCache recipes;
 
-    public ChunkReader(Host host, View catalog, Packs packs, PackReader reader, RecipeCache recipes) {
+    public ChunkReader(Host host, Ledger ledger, Packs packs, PackReader reader, RecipeCache recipes) {
         this.host = host;
-        this.catalog = catalog;
+        this.ledger = ledger;
+        this.catalog = ledger.latest();
         this.packs = packs;
         this.reader = reader;
         this.recipes = recipes;
@@ -236,10 +239,14 @@ public final class ChunkReader {
             return new StoreException(
                     StoreException.Reason.UNAVAILABLE, "A pack's table has not been read since the recovery.");
         }
-        return failures.stream()
+        StoreException worst = failures.stream()
                 .min(Comparator.comparing(failure -> failure.reason() == StoreException.Reason.DAMAGED))
                 .orElseGet(() -> new StoreException(
                         StoreException.Reason.DAMAGED,
                         "A chunk is in no pack that can be read. `strew scrub` names the objects that need it."));
+        if (worst.reason() == StoreException.Reason.DAMAGED) {
+            ledger.requireCurrent(); // Collection spares no read of a gateway that was expelled or replaced.
+        }
+        return worst;
     }
 }

@@ -83,6 +83,9 @@ public final class Alone implements Cluster {
     }
 
     @Override
+    public void requireMember() {}
+
+    @Override
     public CompletableFuture<Void> expelled() {
         return new CompletableFuture<>();
     }

@@ -73,6 +73,9 @@ public interface Cluster extends AutoCloseable {
     /// gateway have seen what it committed, and so have noticed its loss.
     boolean steadySince(long moment);
 
+    /// Fails if this gateway has been expelled.
+    void requireMember();
+
     /// Ends when this gateway finds that it has been expelled.
     CompletableFuture<Void> expelled();
 

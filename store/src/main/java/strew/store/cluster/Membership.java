@@ -249,7 +249,7 @@ public final class Membership implements Cluster {
         return Presence.all(catalog).stream().anyMatch(any -> any.roles().contains(role));
     }
 
-    /// Fails if this gateway has been expelled.
+    @Override
     public void requireMember() {
         catalog.requireMember();
     }

@@ -79,7 +79,7 @@ public final class Engine implements Store {
         PackWriter packWriter = new PackWriter(host, ledger, keyring, packs, recipes, tuning);
         OtherSpools otherSpools = new OtherSpools(host, parts.cluster(), keyring.sealer(), packs);
         PackReader packReader = new PackReader(host, keyring, packs, otherSpools, tuning);
-        ChunkReader chunkReader = new ChunkReader(host, ledger.latest(), packs, packReader, recipes);
+        ChunkReader chunkReader = new ChunkReader(host, ledger, packs, packReader, recipes);
         Chunks chunks = new Chunks(host, budget, ledger.latest(), parts.pools(), packs, packWriter);
         Contents contents = new Contents(host, budget, chunks, chunkReader);
         Namespace names = new Namespace(

@@ -21,6 +21,7 @@ public final class Ledger implements AutoCloseable {
     private static final int EPOCH_TRIES = 3;
     private static final int LOOK_TRIES = 3;
 
+    private final Cluster cluster;
     private final Catalog catalog;
     private final JournalClouds clouds;
     private final Shipping shipping;
@@ -28,6 +29,7 @@ public final class Ledger implements AutoCloseable {
 
     public Ledger(Host host, Cluster cluster, JournalClouds clouds, StoreConfig config) {
         Tuning tuning = config.tuning();
+        this.cluster = cluster;
         this.catalog = cluster.catalog();
         this.clouds = clouds;
 
@@ -108,6 +110,12 @@ public final class Ledger implements AutoCloseable {
         try (Published state = leased()) {
             return reader.apply(state.view());
         }
+    }
+
+    /// Fails if this gateway has been expelled, or may have been replaced.
+    public void requireCurrent() {
+        cluster.requireMember();
+        leased().close();
     }
 
     /// A state that is on the clouds, and no older than any that users have seen. The caller closes it.
