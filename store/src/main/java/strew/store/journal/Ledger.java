@@ -36,7 +36,7 @@ public final class Ledger implements AutoCloseable {
         this.shipping = cluster instanceof Membership membership
                 ? new Relay(host, membership, clouds, tuning)
                 : new Writer(host, catalog, Readers::new, clouds, tuning);
-        this.readLease = new ReadLease(host, cluster, clouds, shipping);
+        this.readLease = new ReadLease(host, cluster, clouds, shipping, tuning.lease());
     }
 
     /// Fails with `REFUSED` if the clouds hold writes that this catalog lacks.

@@ -20,6 +20,7 @@ import strew.store.clouds.Members;
 import strew.store.cluster.Cluster;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
+import strew.store.runtime.Task;
 
 /// The right to answer from the catalog, which a gateway has only while no other can have acknowledged a write.
 ///
@@ -34,6 +35,7 @@ final class ReadLease implements AutoCloseable {
     private static final String TOO_FEW = "Too few of the journal's clouds answer to show that the catalog is current";
     private static final Duration START_PATIENCE = Duration.ofSeconds(3);
     private static final Duration LINGER = Duration.ofMillis(100);
+    private static final Duration FLUSH_PATIENCE = Duration.ofSeconds(25);
     private static final Duration WAIT_LIMIT = Duration.ofSeconds(45);
     private static final Duration REST = Duration.ofDays(1);
 
@@ -43,24 +45,30 @@ final class ReadLease implements AutoCloseable {
     /// A look that found no epoch above the confirmed one.
     private record Grant(Confirmed under, Term began) {}
 
+    /// A flush that reads wait for, begun at the [Host#nanoTime] `since`.
+    private record Flush(Task<?> task, long since) {}
+
     private final Host host;
     private final Cluster cluster;
     private final JournalClouds clouds;
     private final Shipping shipping;
+    private final Duration flushPatience;
     private final Loop looking;
     private final Loop confirming;
     private final AtomicReference<@Nullable CompletableFuture<Long>> nextLook = new AtomicReference<>();
     private final AtomicReference<@Nullable Confirmed> confirmed = new AtomicReference<>();
     private volatile @Nullable Grant grant;
+    private volatile @Nullable Flush flush;
     private volatile boolean outbid;
     private volatile @Nullable StoreException behind;
     private volatile boolean closed;
 
-    ReadLease(Host host, Cluster cluster, JournalClouds clouds, Shipping shipping) {
+    ReadLease(Host host, Cluster cluster, JournalClouds clouds, Shipping shipping, Duration lease) {
         this.host = host;
         this.cluster = cluster;
         this.clouds = clouds;
         this.shipping = shipping;
+        this.flushPatience = FLUSH_PATIENCE.plus(lease);
         this.looking = new Loop(host, "read lease", this::lookForThoseWaiting);
         this.confirming = new Loop(host, "read lease's flush", this::confirm);
     }
@@ -200,7 +208,21 @@ final class ReadLease implements AutoCloseable {
         }
         // Readers do not see that segment yet. If this catalog is a copy, its original may have acknowledged it.
         if (inDoubt && !cluster.shared() && clouds.quorum().test(Members.namesUp(clouds.members()))) {
-            var _ = confirm();
+            awaitFlush();
+        }
+    }
+
+    /// A flush that outlasts the last writer's lease by long is held by a cloud that the quorum needs. Reads then go on
+    /// as they would with that cloud down.
+    private void awaitFlush() {
+        Flush current = flush;
+        if (current == null || current.task().result().isDone()) {
+            current = new Flush(new Task<>(host, "flush for a read", this::confirm), host.nanoTime());
+            flush = current;
+        }
+        Duration left = flushPatience.minus(host.since(current.since()));
+        if (left.isPositive()) {
+            host.await(current.task().result(), left);
         }
     }
 
@@ -238,6 +260,7 @@ final class ReadLease implements AutoCloseable {
         closed = true;
         looking.close();
         confirming.close();
+        Optional.ofNullable(flush).ifPresent(last -> last.task().abandon());
         Optional.ofNullable(nextLook.get()).ifPresent(look -> look.completeExceptionally(Shipper.closedError()));
     }
 }
