@@ -157,6 +157,11 @@ public final class Configuration {
         return Lists.transform(clouds, CloudSettings::name);
     }
 
+    /// The sum of the clouds' `max_requests`.
+    public int maxRequests() {
+        return clouds.stream().mapToInt(cloud -> cloud.limits().maxRequests()).sum();
+    }
+
     public Schedule schedule() {
         return schedule;
     }
