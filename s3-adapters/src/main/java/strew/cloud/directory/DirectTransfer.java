@@ -36,9 +36,16 @@ final class DirectTransfer implements AutoCloseable {
     private static final Semaphore TURNS = new Semaphore(MOST_AT_ONCE);
     private static final Deque<ByteBuffer> IDLE = new ConcurrentLinkedDeque<>();
 
-    private final ByteBuffer buffer;
+    /// Opens a file as [FileChannel#open] does.
+    interface Opener {
+        FileChannel open(Path file, OpenOption... options) throws IOException;
+    }
 
-    private DirectTransfer(ByteBuffer buffer) {
+    private final ByteBuffer buffer;
+    private final Opener opener;
+
+    private DirectTransfer(ByteBuffer buffer, Opener opener) {
+        this.opener = opener;
         this.buffer = buffer;
     }
 
@@ -53,7 +60,7 @@ final class DirectTransfer implements AutoCloseable {
     }
 
     /// Null if there is no buffer to be had. Nobody waits for one, since a hung disk may hold them.
-    static @Nullable DirectTransfer begin() {
+    static @Nullable DirectTransfer begin(Opener opener) {
         if (!TURNS.tryAcquire()) {
             return null;
         }
@@ -62,7 +69,8 @@ final class DirectTransfer implements AutoCloseable {
             return new DirectTransfer(
                     idle != null
                             ? idle
-                            : Arena.ofAuto().allocate(BUFFER_BYTES, BLOCK_BYTES).asByteBuffer());
+                            : Arena.ofAuto().allocate(BUFFER_BYTES, BLOCK_BYTES).asByteBuffer(),
+                    opener);
         } catch (OutOfMemoryError _) {
             TURNS.release();
             return null;
@@ -71,7 +79,7 @@ final class DirectTransfer implements AutoCloseable {
 
     /// Makes a new file, and forces it to the disk.
     void write(Path file, BlobContent content) throws IOException {
-        try (FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE, DIRECT)) {
+        try (FileChannel channel = opener.open(file, CREATE_NEW, WRITE, DIRECT)) {
             buffer.clear();
             for (byte[] piece : content.pieces()) {
                 for (int at = 0; at < piece.length; ) {
@@ -99,7 +107,7 @@ final class DirectTransfer implements AutoCloseable {
 
     /// @throws EOFException if the file ends before the range does
     byte[] read(Path file, long offset, int length) throws IOException {
-        try (FileChannel channel = FileChannel.open(file, READ, DIRECT)) {
+        try (FileChannel channel = opener.open(file, READ, DIRECT)) {
             byte[] bytes = new byte[length];
             for (int done = 0; done < length; ) {
                 int skipped = (int) ((offset + done) % BLOCK_BYTES);

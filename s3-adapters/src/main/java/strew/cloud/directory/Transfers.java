@@ -10,35 +10,75 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import strew.cloud.BlobContent;
 
 /// Moves bytes between the heap and the files under one root.
 final class Transfers {
+    private static final Logger LOG = LoggerFactory.getLogger(Transfers.class);
+
     /// The JDK copies each read and write through a native buffer of its size, which the thread then keeps.
     private static final int SLICE_BYTES = 128 * 1024;
 
     /// Another disk may be mounted in its place.
     private static final Duration DISK_TRUST = Duration.ofSeconds(10);
 
-    private final Supplier<Boolean> direct;
+    /// What looked like a refusal may have been a passing error.
+    private static final Duration REFUSAL_TRUST = Duration.ofHours(1);
+
+    private interface Direct<T> {
+        T run(DirectTransfer transfer) throws IOException;
+    }
+
+    private final Path root;
+    private final Supplier<Boolean> suits;
+    private final DirectTransfer.Opener opener;
+    private volatile long refusedAt = System.nanoTime() - REFUSAL_TRUST.toNanos();
 
     Transfers(Path root) {
-        direct = Suppliers.memoizeWithExpiration(() -> DirectTransfer.suits(root), DISK_TRUST);
+        this(root, Suppliers.memoizeWithExpiration(() -> DirectTransfer.suits(root), DISK_TRUST), FileChannel::open);
+    }
+
+    /// @param suits whether to try direct transfers
+    /// @param opener opens the files for those
+    Transfers(Path root, Supplier<Boolean> suits, DirectTransfer.Opener opener) {
+        this.root = root;
+        this.suits = suits;
+        this.opener = opener;
     }
 
     /// Makes a new file, and forces it to the disk.
     void write(Path file, BlobContent content) throws IOException {
-        try (DirectTransfer transfer = tryDirect(content.length())) {
-            if (transfer != null) {
-                transfer.write(file, content);
-                return;
-            }
-        }
+        transfer(
+                content.length(),
+                direct -> {
+                    try {
+                        direct.write(file, content);
+                        return file;
+                    } catch (IOException | UnsupportedOperationException e) {
+                        if (!(e instanceof FileAlreadyExistsException)) {
+                            Files.deleteIfExists(file); // Linux makes the file before it refuses.
+                        }
+                        throw e;
+                    }
+                },
+                () -> {
+                    writeCached(file, content);
+                    return file;
+                });
+    }
+
+    private static void writeCached(Path file, BlobContent content) throws IOException {
         try (FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE)) {
             int slice = Math.clamp(content.length(), 1, SLICE_BYTES);
             OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), slice);
@@ -54,22 +94,17 @@ final class Transfers {
 
     /// @throws EOFException if the file ends before the range does
     byte[] read(Path file, long offset, int length) throws IOException {
-        try (DirectTransfer transfer = tryDirect(length)) {
-            if (transfer != null) {
-                return transfer.read(file, offset, length);
+        return transfer(length, direct -> direct.read(file, offset, length), () -> {
+            try (FileChannel channel = FileChannel.open(file)) {
+                return read(channel, offset, length);
             }
-        }
-        try (FileChannel channel = FileChannel.open(file)) {
-            return read(channel, offset, length);
-        }
+        });
     }
 
     /// Only a large file is opened again. A small one may be the marker, which can be replaced by one of another
     /// length.
     byte[] readWhole(Path file, FileChannel opened, int size) throws IOException {
-        try (DirectTransfer transfer = tryDirect(size)) {
-            return transfer != null ? transfer.read(file, 0, size) : read(opened, 0, size);
-        }
+        return transfer(size, direct -> direct.read(file, 0, size), () -> read(opened, 0, size));
     }
 
     private static byte[] read(FileChannel channel, long offset, int length) throws IOException {
@@ -84,7 +119,31 @@ final class Transfers {
         return bytes;
     }
 
+    /// Java hides errno, so a refusal is any failure of a direct transfer that then works through the page cache.
+    private <T> T transfer(int length, Direct<T> direct, DiskThreads.Job<T> cached) throws IOException {
+        Exception failure = null;
+        try (DirectTransfer transfer = tryDirect(length)) {
+            if (transfer != null) {
+                return direct.run(transfer);
+            }
+        } catch (NoSuchFileException | ClosedByInterruptException e) {
+            throw e;
+        } catch (IOException | UnsupportedOperationException e) {
+            failure = e;
+        }
+        T result = cached.run();
+        if (failure != null) {
+            refusedAt = System.nanoTime();
+            LOG.info("Direct I/O failed in {}, so the page cache is used: {}", root, failure.toString());
+        }
+        return result;
+    }
+
     private @Nullable DirectTransfer tryDirect(int length) {
-        return length >= DirectTransfer.LEAST_BYTES && direct.get() ? DirectTransfer.begin() : null;
+        return length >= DirectTransfer.LEAST_BYTES
+                        && System.nanoTime() - refusedAt >= REFUSAL_TRUST.toNanos()
+                        && suits.get()
+                ? DirectTransfer.begin(opener)
+                : null;
     }
 }

@@ -9,6 +9,7 @@ import static strew.cloud.directory.DirectTransfer.BUFFER_BYTES;
 import static strew.cloud.directory.DirectTransfer.LEAST_BYTES;
 
 import java.io.EOFException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -42,7 +43,7 @@ class DirectTransferTest {
         Path file = root.resolve("blob");
         var places = new Random(length);
         int cut = places.nextInt(length);
-        try (DirectTransfer transfer = requireNonNull(DirectTransfer.begin())) {
+        try (DirectTransfer transfer = requireNonNull(DirectTransfer.begin(FileChannel::open))) {
             transfer.write(
                     file, new BlobContent(List.of(Arrays.copyOf(bytes, cut), Arrays.copyOfRange(bytes, cut, length))));
 
@@ -65,7 +66,7 @@ class DirectTransferTest {
     void goesThroughThePageCacheWhileAllBuffersAreInUse() throws Exception {
         byte[] bytes = random(LEAST_BYTES + 1);
         Path file = root.resolve("blob");
-        List<DirectTransfer> hung = Stream.generate(DirectTransfer::begin)
+        List<DirectTransfer> hung = Stream.generate(() -> DirectTransfer.begin(FileChannel::open))
                 .takeWhile(Objects::nonNull)
                 .toList();
         try {
