@@ -113,6 +113,13 @@ class ArchiveTest {
     }
 
     @Test
+    void theUnitLetsAnEnclaveOpenItsDevice() throws Exception {
+        assertThat(Files.readAllLines(home.resolve("deploy/strew.service")))
+                .contains("DevicePolicy=closed", "DeviceAllow=/dev/sgx_enclave rw")
+                .noneMatch(line -> line.startsWith("PrivateDevices="));
+    }
+
+    @Test
     void theLibrarysExampleRunsOnTheCodecAloneWithoutTheVectorModule() throws Exception {
         Matcher example =
                 Pattern.compile("(?s)```java\n(.+?)```").matcher(Files.readString(home.resolve("docs/install.md")));
