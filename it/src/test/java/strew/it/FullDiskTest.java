@@ -78,12 +78,14 @@ class FullDiskTest {
                     }
                 }))
                 .contains("is full", "16 MiB free");
+        gateway.admin().call(503, "GET", "/readyz", "");
         model.assertReadable(gateway);
 
         disk.makeRoom();
         Eventually.until(
                 "writes succeed again",
                 () -> catchThrowableOfType(S3Exception.class, () -> model.put(gateway, "after", KIB)) == null);
+        gateway.admin().get("/readyz");
 
         disk.fill();
         gateway.kill();

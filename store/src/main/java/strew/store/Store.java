@@ -1,6 +1,7 @@
 package strew.store;
 
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import strew.store.admin.Admin;
 import strew.store.usage.Meters;
 
@@ -25,6 +26,10 @@ public interface Store extends AutoCloseable {
 
     /// Whether the catalog answered a moment ago.
     boolean reachesCatalog();
+
+    /// Why the embedded catalog takes no writes, if so.
+    @Nullable
+    CatalogFault catalogFault();
 
     /// Whether it has been superseded or is behind the clouds, and so refuses reads and writes for good.
     boolean stopped();

@@ -18,6 +18,9 @@ final class StatusRoutes {
         if (!service.store().reachesCatalog()) {
             throw new Refusal(Code.UNAVAILABLE, "The catalog's database does not answer.");
         }
+        if (service.store().catalogFault() != null) {
+            throw new Refusal(Code.UNAVAILABLE, "The catalog takes no writes: `strew status` says why.");
+        }
         if (service.store().stopped()) {
             throw new Refusal(Code.UNAVAILABLE, "This gateway has stopped serving: `strew status` says why.");
         }

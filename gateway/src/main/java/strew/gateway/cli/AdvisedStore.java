@@ -4,8 +4,10 @@ import com.google.common.collect.ImmutableList;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import strew.gateway.monitor.Checkup;
 import strew.store.Buckets;
+import strew.store.CatalogFault;
 import strew.store.Setup;
 import strew.store.Store;
 import strew.store.StoreStatus;
@@ -79,6 +81,11 @@ record AdvisedStore(Store store, Advice advice) implements Store {
     @Override
     public boolean reachesCatalog() {
         return store.reachesCatalog();
+    }
+
+    @Override
+    public @Nullable CatalogFault catalogFault() {
+        return store.catalogFault();
     }
 
     @Override

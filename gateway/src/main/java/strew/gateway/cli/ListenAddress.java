@@ -30,9 +30,10 @@ final class ListenAddress implements ITypeConverter<InetSocketAddress> {
     }
 
     /// @param option the option that chose the address, for the error
-    static HttpServer listen(InetSocketAddress address, String option, Transport transport, Handler handler) {
+    static HttpServer listen(
+            InetSocketAddress address, String option, Transport transport, int connections, Handler handler) {
         try {
-            return HttpServer.start(address, handler, transport);
+            return HttpServer.start(address, handler, transport, connections);
         } catch (IOException e) {
             throw new CommandException("Cannot listen on %s (%s): choose another address with %s."
                     .formatted(

@@ -1,6 +1,7 @@
 package strew.gateway.cli;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -75,6 +76,7 @@ final class ServeCommand implements Callable<Integer> {
 
     private final CompletableFuture<Void> stop = new CompletableFuture<>();
     private final Doorway doorway = new Doorway();
+    private final CatalogWatch catalogWatch = new CatalogWatch(Duration.ofSeconds(1));
     private volatile @Nullable Service serving;
 
     @Override
@@ -101,11 +103,16 @@ final class ServeCommand implements Callable<Integer> {
             var herald = new Herald(configuration.alerts());
             var adminHandler = new AdminHandler(
                     () -> Optional.ofNullable(serving), herald::absence, secrets.get(Secret.ADMIN_TOKEN));
+            var budget = ConnectionBudget.of(configuration);
             try (herald;
-                    HttpServer s3 =
-                            ListenAddress.listen(listen, "--listen", transport, requests.around("s3", doorway));
+                    HttpServer s3 = ListenAddress.listen(
+                            listen, "--listen", transport, budget.s3(), requests.around("s3", doorway));
                     HttpServer admin = ListenAddress.listen(
-                            adminListen, "--admin-listen", transport, requests.around("admin", adminHandler))) {
+                            adminListen,
+                            "--admin-listen",
+                            transport,
+                            budget.admin(),
+                            requests.around("admin", adminHandler))) {
                 if (certificates != null) {
                     certificates.watch(pins -> directory.recordAdminTls(endpoints.direct(admin.address()), pins));
                 }
@@ -136,7 +143,7 @@ final class ServeCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    /// Opens the store, and serves until it is stopped or expelled.
+    /// Opens the store, and serves until it is stopped, is expelled, or has to be opened anew.
     private void serve(DataDirectory directory, Configuration configuration, Ports ports, Runnable whenReady)
             throws IOException, InterruptedException {
         try (Store store = directory.openStore(configuration)) {
@@ -183,7 +190,9 @@ final class ServeCommand implements Callable<Integer> {
                     monitor,
                     new Billing(directory.prices(), places.specs()));
             whenReady.run();
-            CompletableFuture.anyOf(stop, store.expelled()).join();
+            CompletableFuture<Void> reopen = catalogWatch.watch(store::catalogFault);
+            CompletableFuture.anyOf(stop, store.expelled(), reopen).join();
+            reopen.cancel(false);
             serving = null;
             if (stop.isDone()) {
                 log.info("Stopping once the requests in progress end, in {} seconds at most.", DRAIN.toSeconds());
@@ -191,7 +200,9 @@ final class ServeCommand implements Callable<Integer> {
                 ports.admin().close();
             } else {
                 log.warn(
-                        "This gateway has lost its place in the store. Its requests in progress fail, and it joins again.");
+                        reopen.isCancelled()
+                                ? "This gateway has lost its place in the store. Its requests in progress fail, and it joins again."
+                                : "The catalog's disk works again. The requests in progress fail, and the store is opened anew.");
                 doorway.shut();
             }
         }
@@ -202,12 +213,17 @@ final class ServeCommand implements Callable<Integer> {
         var backoff = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(10));
         while (!stop.isDone()) {
             try {
-                serve(directory, Configuration.read(directory.config(), System.getenv()), ports, () -> {
-                    log.info("This gateway has joined again.");
+                Configuration configuration = Configuration.read(directory.config(), System.getenv());
+                boolean embedded = configuration.database() == null;
+                if (embedded && !directory.holdsStore()) { // Or else a new, empty store might be made.
+                    throw new IOException(directory.state() + " is missing: is its disk mounted?");
+                }
+                serve(directory, configuration, ports, () -> {
+                    log.info(embedded ? "The store is open again." : "This gateway has joined again.");
                     ports.herald().joined();
                 });
                 backoff.reset();
-            } catch (IOException | StoreException | ConfigException e) {
+            } catch (IOException | UncheckedIOException | StoreException | ConfigException e) {
                 log.warn("This gateway cannot join, and will try again. {}", Failures.sentence(e));
                 ports.herald().absent(Failures.sentence(e));
                 doorway.giveUp();

@@ -73,6 +73,16 @@ final class Connection {
         inbox.stop();
     }
 
+    /// How long it has waited for a request of which nothing has come.
+    Duration idleFor() {
+        return inbox.idleFor();
+    }
+
+    /// Ends the connection if it has been idle for that long.
+    void evictIfIdle(Duration least) {
+        inbox.endIfIdle(least);
+    }
+
     void disconnect() {
         if (channel.isOpen()) {
             var _ = channel.close();

@@ -5,17 +5,28 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/// A server's open connections. Sits on the listening channel, and stops accepting while there are too many.
+/// A server's open connections. Sits on the listening channel, and stops accepting while there are too many. Then it
+/// closes those that have been idle the longest, which would otherwise keep working clients out for minutes.
 final class Crowd extends ChannelInboundHandlerAdapter {
+    /// A new connection gets this long for its TLS handshake and the first byte of its request.
+    private static final Duration LEAST_IDLE = Duration.ofSeconds(1);
+
+    private static final long SWEEP_MILLIS = 100;
+    /// A sweep closes at most one in this many, so that clients' pools mostly survive a short peak.
+    private static final int SWEEP_SHARE = 4;
+
     private final int limit;
     private final AtomicInteger sockets = new AtomicInteger();
     private final Map<Connection, Thread> serving = new ConcurrentHashMap<>();
     private volatile boolean stopping;
+    private boolean sweepDue;
 
     Crowd(int limit) {
         this.limit = limit;
@@ -87,6 +98,22 @@ final class Crowd extends ChannelInboundHandlerAdapter {
     private synchronized void regulate(Channel listener) {
         if (!stopping) {
             listener.config().setAutoRead(sockets.get() < limit);
+            if (sockets.get() >= limit && !sweepDue) {
+                sweepDue = true;
+                var _ = listener.eventLoop().schedule(() -> sweep(listener), SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+            }
         }
+    }
+
+    private synchronized void sweep(Channel listener) {
+        sweepDue = false;
+        if (sockets.get() >= limit) {
+            serving.keySet().stream()
+                    .map(connection -> Map.entry(connection, connection.idleFor()))
+                    .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+                    .limit(Math.ceilDiv(limit, SWEEP_SHARE))
+                    .forEach(idle -> idle.getKey().evictIfIdle(LEAST_IDLE));
+        }
+        regulate(listener);
     }
 }

@@ -21,6 +21,9 @@ import org.slf4j.LoggerFactory;
 
 /// Listens on one address, and gives each request to a [Handler].
 public final class HttpServer implements AutoCloseable {
+    /// Each has buffers outside the memory budget.
+    public static final int MOST_CONNECTIONS = 2048;
+
     private static final Logger log = LoggerFactory.getLogger(HttpServer.class);
     private static final int BACKLOG = 1024;
     /// How long handlers get to notice that their connections are gone.
@@ -45,6 +48,12 @@ public final class HttpServer implements AutoCloseable {
 
     public static HttpServer start(InetSocketAddress address, Handler handler, Transport transport) throws IOException {
         return start(address, handler, transport, Limits.DEFAULT);
+    }
+
+    /// Starts serving at most that many connections at once.
+    public static HttpServer start(InetSocketAddress address, Handler handler, Transport transport, int connections)
+            throws IOException {
+        return start(address, handler, transport, Limits.DEFAULT.withConnections(connections));
     }
 
     static HttpServer start(InetSocketAddress address, Handler handler, Transport transport, Limits limits)

@@ -41,6 +41,8 @@ final class Inbox extends ChannelInboundHandlerAdapter {
     private boolean paused;
     private boolean ended;
     private boolean stopping;
+    private boolean awaitingHead;
+    private long awaitingSince;
     private volatile boolean sawBytes;
 
     Inbox(Channel channel, IntSupplier window) {
@@ -98,7 +100,10 @@ final class Inbox extends ChannelInboundHandlerAdapter {
     HttpObject takeHead(Limits limits) {
         lock.lock();
         try {
+            awaitingHead = true;
+            awaitingSince = System.nanoTime();
             await(limits.idle(), () -> stopping || sawBytes);
+            awaitingHead = false;
             if (sawBytes) {
                 await(limits.head(), () -> stopping);
             }
@@ -128,6 +133,23 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         } finally {
             lock.unlock();
         }
+    }
+
+    /// How long it has waited for a request of which nothing has come, or zero.
+    Duration idleFor() {
+        lock.lock();
+        try {
+            return awaitingHead && !sawBytes && messages.isEmpty()
+                    ? Duration.ofNanos(System.nanoTime() - awaitingSince)
+                    : Duration.ZERO;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /// Takes nothing more, unless a request has begun or it has been idle for less than `least`.
+    void endIfIdle(Duration least) {
+        change(() -> ended |= idleFor().compareTo(least) >= 0);
     }
 
     /// Ends any wait for a new request, now or later.

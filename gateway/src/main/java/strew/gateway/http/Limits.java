@@ -4,14 +4,18 @@ import java.time.Duration;
 
 /// What one server allows its clients.
 ///
-/// @param connections past this many, new connections wait in the kernel's backlog
+/// @param connections at this many, idle ones are closed, and new ones wait in the kernel's backlog
 /// @param idle how long a connection may wait between requests; longer than the clients' own pools keep one
 /// @param head how long a request's line and headers may take, from their first byte
 /// @param stall how long a body may make no progress, in either direction
 /// @param linger how long an unwanted body is read and dropped, so that the client can see an early answer
 record Limits(int connections, Duration idle, Duration head, Duration stall, Duration linger) {
     static final Limits DEFAULT = new Limits(
-            2048, Duration.ofSeconds(120), Duration.ofSeconds(20), Duration.ofSeconds(120), Duration.ofSeconds(5));
+            HttpServer.MOST_CONNECTIONS,
+            Duration.ofSeconds(120),
+            Duration.ofSeconds(20),
+            Duration.ofSeconds(120),
+            Duration.ofSeconds(5));
 
     static final int REQUEST_LINE_BYTES = 16 * 1024;
     static final int HEADER_BYTES = 64 * 1024;
@@ -20,6 +24,10 @@ record Limits(int connections, Duration idle, Duration head, Duration stall, Dur
     static final int PIPELINED_REQUESTS = 32;
     static final long LINGER_BYTES = 64L << 20;
     private static final int FEW_CONNECTIONS = 32;
+
+    Limits withConnections(int connections) {
+        return new Limits(connections, idle, head, stall, linger);
+    }
 
     /// How many bytes a connection may buffer each way. A few get room to run fast; a crowd shares less.
     static int windowBytes(int openConnections) {

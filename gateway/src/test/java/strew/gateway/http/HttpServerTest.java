@@ -243,6 +243,20 @@ class HttpServerTest {
     }
 
     @Test
+    void atTheLimitIdleConnectionsMakeRoomAndRequestsInProgressStay() throws IOException {
+        Duration forEver = Duration.ofHours(1);
+        RawClient midBody = serve(ECHO, new Limits(3, forEver, forEver, forEver, SHORT));
+        midBody.send(put(1, "Expect: 100-continue\r\n")).head();
+        RawClient midHead = connect().send("GET / HT");
+        RawClient idle = connect();
+
+        assertThat(idle.in().read()).isEqualTo(-1);
+        assertThat(connect().send(GET).reply().status()).isEqualTo(200);
+        assertThat(midBody.send("a").reply().body()).isEqualTo("a");
+        assertThat(midHead.send("TP/1.1\r\n\r\n").reply().status()).isEqualTo(200);
+    }
+
+    @Test
     void drainingClosesIdleConnectionsAndFinishesRequests() throws Exception {
         RawClient idle = serve(ECHO);
         idle.send(GET).reply();

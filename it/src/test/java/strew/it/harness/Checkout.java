@@ -42,7 +42,7 @@ public final class Checkout {
     }
 
     /// Lets the launcher build, if it must, where Maven's settings are at hand. A sandbox has none.
-    static synchronized void build() throws IOException, InterruptedException {
+    public static synchronized void build() throws IOException, InterruptedException {
         if (!built) {
             Process launcher = new ProcessBuilder(LAUNCHER.toString(), "--version")
                     .redirectErrorStream(true)

@@ -1,5 +1,8 @@
 package strew.store.catalog;
 
+import org.jspecify.annotations.Nullable;
+import strew.store.CatalogFault;
+
 /// The database under a store. Reading it directly gives the latest state.
 public interface Catalog extends View, AutoCloseable {
     Snapshot snapshot();
@@ -20,6 +23,11 @@ public interface Catalog extends View, AutoCloseable {
     /// Whether it has been found to lack batches that had applied, after which it fails until it is opened anew.
     default boolean wentBack() {
         return false;
+    }
+
+    /// Why its disk keeps it from applying batches, if so.
+    default @Nullable CatalogFault fault() {
+        return null;
     }
 
     /// Has risen, by the time a read returns, whenever what answered it may not be what answered before: another

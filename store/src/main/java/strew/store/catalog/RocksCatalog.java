@@ -1,11 +1,15 @@
 package strew.store.catalog;
 
+import static com.google.common.base.Preconditions.checkState;
+
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -26,7 +30,9 @@ import org.rocksdb.Slice;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
+import strew.store.CatalogFault;
 import strew.store.StoreException;
+import strew.store.runtime.OpenFiles;
 
 /// The embedded catalog.
 public final class RocksCatalog implements Catalog {
@@ -46,17 +52,21 @@ public final class RocksCatalog implements Catalog {
     private final ReentrantReadWriteLock open = new ReentrantReadWriteLock();
     private final Set<Reader> snapshots = ConcurrentHashMap.newKeySet();
     private final Reader latest = new Reader(null);
+    private final AtomicLong errors = new AtomicLong();
+    private final Path directory;
     private final RocksDB db;
+    /// How many errors there had been when a write was last seen to work.
+    private volatile long errorsSurvived;
     private boolean closed;
 
     public RocksCatalog(Path directory) {
+        this.directory = directory;
         try {
             db = RocksDB.open(options, directory.toString());
         } catch (RocksDBException e) {
             releaseOptions();
-            String advice = e.getStatus() != null && e.getStatus().getCode() == Status.Code.Corruption
-                    ? " Move the state directory aside and run `strew recover`."
-                    : "";
+            String advice =
+                    is(e, Status.Code.Corruption) ? " Move the state directory aside and run `strew recover`." : "";
             throw new StoreException(
                     StoreException.Reason.REFUSED,
                     "Cannot open the catalog in %s: %s.%s".formatted(directory, e.getMessage(), advice),
@@ -83,7 +93,7 @@ public final class RocksCatalog implements Catalog {
                 .setMemtablePrefixBloomSizeRatio(0.02)
                 .setMemtableWholeKeyFiltering(true)
                 .setAllowFAllocate(false)
-                .setMaxOpenFiles(512)
+                .setMaxOpenFiles(OpenFiles.forCatalog())
                 .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
                 .setMaxLogFileSize(1 << 20)
                 .setKeepLogFileNum(2);
@@ -146,6 +156,35 @@ public final class RocksCatalog implements Catalog {
         });
     }
 
+    /// RocksDB does not say whether an error has stopped it, so after each one an empty write is tried.
+    @Override
+    public @Nullable CatalogFault fault() {
+        open.readLock().lock();
+        try {
+            if (!closed) {
+                long count = errors.get() + db.getLongProperty("rocksdb.background-errors");
+                if (count != errorsSurvived) {
+                    write(Map.of());
+                    db.syncWal();
+                    errorsSurvived = count;
+                }
+            }
+            return null;
+        } catch (RocksDBException e) {
+            return new CatalogFault(
+                    String.valueOf(explain(e).getMessage()),
+                    isFull(e),
+                    () -> is(e, Status.Code.IOError) && diskWorks());
+        } finally {
+            open.readLock().unlock();
+        }
+    }
+
+    /// Opening flushes up to a write buffer. A disk that is not mounted would show no catalog.
+    private boolean diskWorks() {
+        return Files.exists(directory.resolve("CURRENT")) && DiskProbe.takes(directory, MEMTABLE_BYTES);
+    }
+
     @Override
     public void close() {
         open.writeLock().lock();
@@ -181,24 +220,45 @@ public final class RocksCatalog implements Catalog {
             }
             return call.run();
         } catch (RocksDBException e) {
-            if (e.getStatus() != null && e.getStatus().getSubCode() == Status.SubCode.NoSpace) {
-                // RocksDB takes writes again by itself, but only when it could flush a whole write buffer.
-                throw new StoreException(
-                        StoreException.Reason.FULL,
-                        "The disk that holds the catalog is full: writes go on once it has %d MiB free."
-                                .formatted(MEMTABLE_BYTES >> 20),
-                        e);
-            }
-            throw new StoreException(StoreException.Reason.UNAVAILABLE, "The catalog failed: " + e.getMessage(), e);
+            errors.incrementAndGet();
+            throw explain(e);
         } finally {
             open.readLock().unlock();
         }
+    }
+
+    private static StoreException explain(RocksDBException e) {
+        // RocksDB takes an exceeded quota for any other I/O error.
+        if (isFull(e) || String.valueOf(e.getMessage()).contains("uota exceeded")) {
+            return new StoreException(
+                    StoreException.Reason.FULL,
+                    "The disk that holds the catalog is full: writes go on once it has %d MiB free."
+                            .formatted(MEMTABLE_BYTES >> 20),
+                    e);
+        }
+        String advice = is(e, Status.Code.IOError)
+                ? " It resumes by itself once its files can be used again."
+                : is(e, Status.Code.Corruption)
+                        ? " Restart the server. If that does not help, move the state directory aside and run `strew recover`."
+                        : "";
+        return new StoreException(
+                StoreException.Reason.UNAVAILABLE, "The catalog failed: %s.%s".formatted(e.getMessage(), advice), e);
+    }
+
+    /// RocksDB then takes writes again by itself, but only when it could flush a whole write buffer.
+    private static boolean isFull(RocksDBException e) {
+        return e.getStatus() != null && e.getStatus().getSubCode() == Status.SubCode.NoSpace;
+    }
+
+    private static boolean is(RocksDBException e, Status.Code code) {
+        return e.getStatus() != null && e.getStatus().getCode() == code;
     }
 
     /// Reads one snapshot, or the latest state if it has none.
     private final class Reader implements Snapshot {
         private final org.rocksdb.@Nullable Snapshot snapshot;
         private final ReadOptions reading;
+        private volatile boolean released;
 
         Reader(org.rocksdb.@Nullable Snapshot snapshot) {
             this.snapshot = snapshot;
@@ -207,7 +267,7 @@ public final class RocksCatalog implements Catalog {
 
         @Override
         public byte @Nullable [] get(Key key) {
-            return RocksCatalog.this.<byte @Nullable []>call(() -> db.get(reading, key.bytes()));
+            return this.<byte @Nullable []>read(() -> db.get(reading, key.bytes()));
         }
 
         @Override
@@ -220,7 +280,7 @@ public final class RocksCatalog implements Catalog {
 
         @Override
         public List<Row> scan(Key from, Key to, int limit) {
-            return call(() -> {
+            return read(() -> {
                 try (Slice end = new Slice(to.bytes());
                         ReadOptions bounded =
                                 new ReadOptions().setSnapshot(snapshot).setIterateUpperBound(end);
@@ -235,11 +295,20 @@ public final class RocksCatalog implements Catalog {
             });
         }
 
+        /// Reading a released snapshot would kill the process.
+        private <T extends @Nullable Object> T read(Call<T> call) {
+            return RocksCatalog.this.<T>call(() -> {
+                checkState(!released, "The snapshot is closed.");
+                return call.run();
+            });
+        }
+
         @Override
         public void close() {
             open.readLock().lock();
             try {
                 if (snapshots.remove(this)) {
+                    released = true;
                     reading.close();
                     db.releaseSnapshot(snapshot);
                 }

@@ -2,7 +2,9 @@ package strew.store.engine;
 
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import strew.store.Buckets;
+import strew.store.CatalogFault;
 import strew.store.Setup;
 import strew.store.Store;
 import strew.store.StoreStatus;
@@ -183,6 +185,11 @@ public final class Engine implements Store {
     @Override
     public boolean reachesCatalog() {
         return parts.cluster().inTouch();
+    }
+
+    @Override
+    public @Nullable CatalogFault catalogFault() {
+        return parts.catalog().fault();
     }
 
     @Override

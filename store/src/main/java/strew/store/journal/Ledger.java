@@ -3,6 +3,7 @@ package strew.store.journal;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import strew.store.CatalogFault;
 import strew.store.StoreException;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.CommitHook;
@@ -201,7 +202,11 @@ public final class Ledger implements AutoCloseable {
     /// Why writes are failing, if they are.
     public @Nullable String problem() {
         StoreException stopped = stopped();
-        return stopped != null ? stopped.getMessage() : shipping.problem();
+        if (stopped != null) {
+            return stopped.getMessage();
+        }
+        CatalogFault fault = catalog.fault();
+        return fault != null ? fault.message() : shipping.problem();
     }
 
     /// Fails if this gateway will never write.

@@ -1,5 +1,6 @@
 package strew.store.catalog;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
@@ -19,6 +20,16 @@ class RocksCatalogTest extends CatalogContract {
         closed.close();
         assertThatThrownBy(() -> snapshot.get(Table.OBJECT.key())).hasMessage("The store is closed.");
         assertThatThrownBy(closed::sync).hasMessage("The store is closed.");
+        assertThat(closed.fault()).isNull();
         snapshot.close();
+    }
+
+    @Test
+    void aSnapshotThatWasClosedIsAnErrorAndNotACrash(@TempDir Path directory) {
+        try (Catalog catalog = new RocksCatalog(directory)) {
+            Snapshot snapshot = catalog.snapshot();
+            snapshot.close();
+            assertThatThrownBy(() -> snapshot.get(Table.OBJECT.key())).hasMessage("The snapshot is closed.");
+        }
     }
 }

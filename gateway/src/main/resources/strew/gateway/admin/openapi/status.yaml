@@ -6,7 +6,7 @@ paths:
       security: []
       responses:
         "200":
-          description: They are, and the gateway holds a read lease. Otherwise the answer is 503.
+          description: They are, the catalog takes writes, and the gateway holds a read lease. Otherwise the answer is 503.
           content: {application/json: {schema: {$ref: "#/components/schemas/Ready"}}}
   /v1/status:
     get:
