@@ -1,5 +1,10 @@
 package strew.gateway.s3;
 
+import strew.gateway.s3.settings.TagSettings;
+import strew.gateway.s3.protocol.Tags;
+import strew.gateway.s3.xml.XmlTree;
+import org.jspecify.annotations.Nullable;
+import java.util.HashMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static strew.store.StoreException.Reason.BUCKET_EXISTS;
@@ -31,6 +36,24 @@ import strew.store.Keeping;
 
 /// Creates, finds, lists and deletes buckets.
 final class BucketOperations {
+    /// What the body of a request says of a new bucket.
+    ///
+    /// @param region whichever the client was set up with. It has no bearing on where data goes
+    /// @param tags as the bucket keeps them
+    private record Configuration(String region, @Nullable String tags) {
+        static final Configuration NONE = new Configuration("", null);
+
+        static Configuration of(XmlTree root) {
+            if (root.has("Location") || root.has("Bucket")) {
+                throw S3Error.NOT_IMPLEMENTED.because("Directory buckets are not supported.");
+            }
+            root.only("LocationConstraint", "Tags");
+            return new Configuration(
+                    root.orEmpty("LocationConstraint").only().text(),
+                    TagSettings.store(Tags.readEach(root.orEmpty("Tags").only("Tag"), Tags.MOST_OF_A_BUCKET)));
+        }
+    }
+
     private static final int MAX_PAGE = 10_000;
 
     private final Buckets buckets;
@@ -46,14 +69,9 @@ final class BucketOperations {
         if (declared.length() == 0) {
             call.document(declared).verified();
             call.permit().confirm();
-            commit(call, bucket, "");
+            commit(call, bucket, Configuration.NONE);
         } else {
-            documents.read(
-                    call,
-                    declared,
-                    "CreateBucketConfiguration",
-                    BucketOperations::region,
-                    region -> commit(call, bucket, region));
+            commit(call, bucket, documents.setting(call, "CreateBucketConfiguration", Configuration::of));
         }
     }
 
@@ -116,11 +134,17 @@ final class BucketOperations {
                 .iterator());
     }
 
-    private void commit(Call call, String bucket, String region) {
+    private void commit(Call call, String bucket, Configuration asked) {
         Caller caller = requireNonNull(call.permit().caller());
         Keeping keeping = locks(call.request()) ? Keeping.LOCKING : Keeping.NOTHING;
         String access = access(call).store();
-        Map<String, String> settings = access == null ? Map.of() : Map.of(BucketAccess.SETTING, access);
+        var settings = new HashMap<String, String>();
+        if (access != null) {
+            settings.put(BucketAccess.SETTING, access);
+        }
+        if (asked.tags() != null) {
+            settings.put(TagSettings.SETTING, asked.tags());
+        }
         if (Failures.unless(
                         BUCKET_EXISTS, () -> buckets.create(bucket, caller.name(), caller.tenant(), keeping, settings))
                 == null) {
@@ -129,7 +153,8 @@ final class BucketOperations {
                 throw S3Error.BUCKET_ALREADY_EXISTS.because("Another user has a bucket of that name.");
             }
             // In its first region S3 lets an owner repeat this. Here too, if the bucket is all that was asked for.
-            if (!region.isEmpty()
+            if (!asked.region().isEmpty()
+|| (asked.tags() != null && !asked.tags().equals(buckets.setting(bucket, TagSettings.SETTING)))
                     || (keeping.locking() && !taken.keeping().locking())
                     || !Objects.equals(access, buckets.setting(bucket, BucketAccess.SETTING))) {
                 throw S3Error.BUCKET_ALREADY_OWNED_BY_YOU.because("You own that bucket already.");
@@ -153,19 +178,5 @@ final class BucketOperations {
                 .withAcl(call.permit().acls(null).ofHeaders(call.request().headers()))
                 .withOwnership(
                         ownership == null ? null : BucketAccess.Ownership.named(ownership, S3Error.INVALID_ARGUMENT));
-    }
-
-    /// Clients name whichever region they were set up with. It has no bearing on where data goes.
-    private static String region(XmlReader xml) throws XMLStreamException {
-        String region = "";
-        while (xml.nextChild()) {
-            region = switch (xml.name()) {
-                case "LocationConstraint" -> xml.text();
-                case "Location", "Bucket", "Tags" ->
-                    throw S3Error.NOT_IMPLEMENTED.because("A new bucket's " + xml.name() + " is not supported.");
-                default -> throw xml.unexpected();
-            };
-        }
-        return region;
     }
 }

@@ -1,5 +1,9 @@
 package strew.gateway.s3;
 
+import strew.gateway.s3.protocol.S3Request;
+import strew.gateway.s3.protocol.HttpTime;
+import strew.store.ObjectInfo;
+import java.time.Instant;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
@@ -33,13 +37,21 @@ import strew.store.StoredObjects;
 /// Deletes objects, one at a time or in batches.
 final class DeleteOperations {
     /// One key of a batch.
-    ///
-    /// @param unsupported the name of a condition that strew cannot judge
     private record Target(
             String key,
             @Nullable String versionId,
             @Nullable String etag,
-            @Nullable String unsupported) {}
+            @Nullable String size,
+            @Nullable String modified) {
+        /// Fails unless the object has the size and the time that are given. Times compare in whole seconds.
+        void check(ObjectInfo found) {
+            Instant time = HttpTime.parse(modified);
+            if ((size != null && S3Request.number(size.strip()) != found.size())
+                    || (modified != null && (time == null || time.getEpochSecond() != found.modified().getEpochSecond()))) {
+                throw S3Error.PRECONDITION_FAILED.because("The object has another Size or LastModifiedTime.");
+            }
+        }
+    }
 
     private record Batch(List<Target> targets, boolean quiet) {}
 
@@ -106,13 +118,15 @@ final class DeleteOperations {
 
     private static Deletion deletion(Permit permit, String bucket, Target target) {
         var name = new ObjectName(bucket, target.key(), target.versionId());
-        if (target.unsupported() != null) {
-            throw S3Error.NOT_IMPLEMENTED.because("Deleting by " + target.unsupported() + " is not supported.");
-        }
-        var conditions = new Conditions(target.etag(), null, null, null);
+        // A size or a time tells of the object as an ETag does, and so takes the same right.
+        boolean probes = target.size() != null || target.modified() != null;
+        var conditions = new Conditions(target.etag() == null && probes ? "*" : target.etag(), null, null, null);
         return new Deletion(name.key(), name.version(), permit.bypasses(name), found -> {
             permit.requireToDelete(name, conditions, found);
             conditions.checkDelete(found);
+            if (found != null) {
+                target.check(found);
+            }
         });
     }
 
@@ -156,12 +170,10 @@ final class DeleteOperations {
 
     private static Target readTarget(XmlReader xml) throws XMLStreamException {
         var fields = new HashMap<String, String>();
-        String unsupported = null;
         while (xml.nextChild()) {
             String field = xml.name();
             switch (field) {
-                case "Key", "VersionId", "ETag" -> {}
-                case "Size", "LastModifiedTime" -> unsupported = field;
+                case "Key", "VersionId", "ETag", "Size", "LastModifiedTime" -> {}
                 default -> throw xml.unexpected();
             }
             if (fields.put(field, xml.text()) != null) {
@@ -172,6 +184,6 @@ final class DeleteOperations {
         if (key == null) {
             throw S3Error.MALFORMED_XML.because("Each Object needs a Key.");
         }
-        return new Target(key, Strings.emptyToNull(fields.get("VersionId")), fields.get("ETag"), unsupported);
+        return new Target(key, Strings.emptyToNull(fields.get("VersionId")), fields.get("ETag"), fields.get("Size"), fields.get("LastModifiedTime"));
     }
 }

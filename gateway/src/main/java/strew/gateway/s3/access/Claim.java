@@ -83,6 +83,14 @@ record Claim(Action action, Bucket bucket, @Nullable ObjectName object) {
             case TAGGING -> get ? Action.GET_BUCKET_TAGGING : Action.PUT_BUCKET_TAGGING;
             case VERSIONING -> get ? Action.GET_BUCKET_VERSIONING : Action.PUT_BUCKET_VERSIONING;
             case WEBSITE -> Action.GET_BUCKET_WEBSITE;
+            case ACCELERATE -> get ? Action.GET_ACCELERATE_CONFIGURATION : Action.PUT_ACCELERATE_CONFIGURATION;
+            case LOGGING -> get ? Action.GET_BUCKET_LOGGING : Action.PUT_BUCKET_LOGGING;
+            case NOTIFICATION -> get ? Action.GET_BUCKET_NOTIFICATION : Action.PUT_BUCKET_NOTIFICATION;
+            case REQUEST_PAYMENT -> get ? Action.GET_BUCKET_REQUEST_PAYMENT : Action.PUT_BUCKET_REQUEST_PAYMENT;
+            case ANALYTICS -> Action.GET_ANALYTICS_CONFIGURATION;
+            case INTELLIGENT_TIERING -> Action.GET_INTELLIGENT_TIERING_CONFIGURATION;
+            case INVENTORY -> Action.GET_INVENTORY_CONFIGURATION;
+            case METRICS -> Action.GET_METRICS_CONFIGURATION;
         };
     }
 

@@ -11,7 +11,7 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.s3.protocol.Conditions;
+import strew.gateway.s3.protocol.HttpTime;
 import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
@@ -37,7 +37,7 @@ public final class RequestTime {
 
     static @Nullable Instant parse(String text) {
         try {
-            return text.length() == 16 ? TIMESTAMP.parse(text, Instant::from) : Conditions.time(text);
+            return text.length() == 16 ? TIMESTAMP.parse(text, Instant::from) : HttpTime.parse(text);
         } catch (DateTimeParseException _) {
             return null;
         }

@@ -37,7 +37,8 @@ record V2Claim(
 
     static V2Claim ofQuery(S3Request request) {
         String accessKey = request.parameter("AWSAccessKeyId");
-        String signature = request.parameter("Signature");
+        // Base64 has no spaces, so each is a plus that the client did not encode.
+        String signature = request.parameter("Signature").replace(' ', '+');
         if (accessKey.isEmpty() || signature.isEmpty() || S3Request.number(request.parameter("Expires")) < 0) {
             throw S3Error.ACCESS_DENIED.because(
                     "A presigned request needs AWSAccessKeyId, Signature, and Expires in seconds since 1970.");

@@ -154,7 +154,10 @@ record V4Claim(
         var lines = new StringBuilder();
         for (String name : signedHeaders) {
             var values = new StringJoiner(",", name + ":", "\n");
-            request.sentHeaders().getAll(name).forEach(value -> values.add(BLANK.trimAndCollapseFrom(value, ' ')));
+            List<String> sent = request.sentHeaders().getAll(name);
+            // A presigner may name a header that it has moved into the query, and that the link's holder does not send.
+            String moved = sent.isEmpty() && lifetime != null ? request.header(name) : null;
+            (moved == null ? sent : List.of(moved)).forEach(value -> values.add(BLANK.trimAndCollapseFrom(value, ' ')));
             lines.append(values);
         }
         return lines.toString();

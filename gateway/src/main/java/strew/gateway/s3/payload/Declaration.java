@@ -1,5 +1,6 @@
 package strew.gateway.s3.payload;
 
+import com.google.common.collect.Maps;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
@@ -40,6 +41,7 @@ public record Declaration(
         }
     }
 
+    private static final String CRC32_OF_NOTHING = "AAAAAA==";
     private static final Pattern SHA256 = Pattern.compile("\\p{XDigit}{64}");
 
     /// Reads the headers. `httpLength` is the length of the HTTP body, or -1.
@@ -48,7 +50,7 @@ public record Declaration(
         String sha256 = SHA256.matcher(mode).matches() ? Ascii.toLowerCase(mode) : null;
         Framing framing = sha256 != null ? Framing.PLAIN : framing(mode);
         long length = request.lengthHeader("x-amz-decoded-content-length");
-        Checksum checksum = Checksum.within(request.headers());
+        Checksum checksum = checksum(request);
         Algorithm trailer = trailer(request);
         if (framing == Framing.PLAIN && httpLength >= 0) {
             if (length >= 0 && length != httpLength) {
@@ -73,6 +75,16 @@ public record Declaration(
     /// For a request whose checksum header is of an object, not of the body.
     public Declaration withoutChecksum() {
         return new Declaration(framing, length, sha256, md5, null, trailer);
+    }
+
+    /// The JavaScript SDK presigns an upload before it has the body, and puts the CRC32 of no bytes in the query.
+    private static @Nullable Checksum checksum(S3Request request) {
+        String crc32 = Algorithm.CRC32.header();
+        boolean placeholder = request.method().equals("PUT")
+                && request.presigned()
+                && CRC32_OF_NOTHING.equals(request.header(crc32))
+                && !request.sentHeaders().contains(crc32);
+        return Checksum.within(placeholder ? Maps.filterKeys(request.headers(), name -> !name.equals(crc32)) : request.headers());
     }
 
     private static Framing framing(String mode) {

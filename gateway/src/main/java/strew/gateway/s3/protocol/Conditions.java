@@ -56,13 +56,13 @@ public record Conditions(
         if (noneMatch != null) {
             return !matches(noneMatch, object, true);
         }
-        Instant since = time(modifiedSince);
+        Instant since = HttpTime.parse(modifiedSince);
         return since == null || changedAfter(object, since);
     }
 
     /// Fails unless the object now under the key, if any, may be replaced.
     public void checkWrite(@Nullable ObjectInfo current) {
-        if (unmodifiedSince != null && time(unmodifiedSince) == null) {
+        if (unmodifiedSince != null && HttpTime.parse(unmodifiedSince) == null) {
             throw S3Error.INVALID_ARGUMENT.because("If-Unmodified-Since is not an HTTP date.");
         }
         if (current == null) {
@@ -87,7 +87,7 @@ public record Conditions(
     /// Whether an `If-Range` header names this state of the object.
     public static boolean sameState(String ifRange, ObjectInfo object) {
         return ifRange.equals(quote(object.description().etag()))
-                || object.modified().truncatedTo(ChronoUnit.SECONDS).equals(time(ifRange));
+                || object.modified().truncatedTo(ChronoUnit.SECONDS).equals(HttpTime.parse(ifRange));
     }
 
     public static String quote(String etag) {
@@ -106,7 +106,7 @@ public record Conditions(
             }
             return;
         }
-        Instant since = time(unmodifiedSince);
+        Instant since = HttpTime.parse(unmodifiedSince);
         if (since != null && changedAfter(object, since)) {
             throw S3Error.PRECONDITION_FAILED.because("If-Unmodified-Since does not hold: the object is newer.");
         }
@@ -123,15 +123,5 @@ public record Conditions(
 
     private static boolean changedAfter(ObjectInfo object, Instant time) {
         return object.modified().getEpochSecond() > time.getEpochSecond();
-    }
-
-    /// Reads an HTTP date, or gives null.
-    public static @Nullable Instant time(@Nullable String header) {
-        try {
-            Date date = header == null ? null : DateFormatter.parseHttpDate(header);
-            return date == null ? null : date.toInstant();
-        } catch (IllegalArgumentException _) { // Netty throws at a date of over 64 characters.
-            return null;
-        }
     }
 }

@@ -26,6 +26,9 @@ public final class LockHeaders {
         }
         Instant time = IsoTime.parse(until);
         if (time == null) {
+            time = HttpTime.parse(until);
+        }
+        if (time == null) {
             throw S3Error.INVALID_ARGUMENT.because("The time to retain until must have the form 2030-01-31T23:59:59Z.");
         }
         return new Retention(mode(mode, S3Error.INVALID_ARGUMENT), time.toEpochMilli());

@@ -27,9 +27,12 @@ public final class S3Request {
             "X-Amz-SignedHeaders",
             "X-Amz-Signature");
 
-    /// botocore repeats in the query the two standard headers that version 2 signs. The headers are what counts.
     private static final Set<String> VERSION_2_PARAMETERS =
-            Set.of("AWSAccessKeyId", "Signature", "Expires", "content-md5", "content-type");
+            Set.of("AWSAccessKeyId", "Signature", "Expires");
+
+    /// The standard headers that presigners copy into the query.
+    private static final Set<String> COPIED_HEADERS = Set.of(
+            "cache-control", "content-disposition", "content-encoding", "content-language", "content-md5", "content-type");
 
     private static final Pattern ORIGIN = Pattern.compile("(?i)https?://[^/?]*/?");
     private static final Pattern HEADER_NAME = Pattern.compile("[a-z0-9!#$%&'*+.^_`|~-]+");
@@ -69,12 +72,17 @@ public final class S3Request {
         if (mark >= 0) {
             Splitter.on('&').omitEmptyStrings().split(local.substring(mark + 1)).forEach(this::addParameter);
         }
+        parameters.forEach((name, value) -> {
+            if (copiesHeader(name)) {
+                addCopiedHeader(Ascii.toLowerCase(name), headerValue(name, value));
+            }
+        });
     }
 
     private void addParameter(String pair) {
         int equals = pair.indexOf('=');
-        String name = UriCoding.decode(equals < 0 ? pair : pair.substring(0, equals));
-        String value = equals < 0 ? "" : UriCoding.decode(pair.substring(equals + 1));
+        String name = UriCoding.decodeQuery(equals < 0 ? pair : pair.substring(0, equals));
+        String value = equals < 0 ? "" : UriCoding.decodeQuery(pair.substring(equals + 1));
         if (parameters.put(name, value) != null) {
             throw S3Error.INVALID_ARGUMENT.because("The parameter " + name + " is given twice.");
         }
@@ -82,6 +90,23 @@ public final class S3Request {
         if (standsForHeader(name)) {
             headers.putIfAbsent(Ascii.toLowerCase(name), headerValue(name, value));
         }
+    }
+
+    /// Version 4 signs the parameter, so a header that the link's holder adds must not displace it. Version 2 signs the
+    /// header's value and no parameter, so there the parameter only stands in for a header that was not sent.
+    private void addCopiedHeader(String name, String value) {
+        String sent = headers.putIfAbsent(name, value);
+        if (sent == null || sent.equals(value) || presignedWithVersion2()) {
+            return;
+        }
+        if (name.equals("content-md5")) {
+            throw S3Error.BAD_DIGEST.because("The header Content-MD5 differs from the parameter of that name.");
+        }
+        headers.put(name, value);
+    }
+
+    private boolean copiesHeader(String parameter) {
+        return presigned() && COPIED_HEADERS.contains(Ascii.toLowerCase(parameter));
     }
 
     public static boolean standsForHeader(String parameter) {
@@ -140,14 +165,18 @@ public final class S3Request {
                 + UriCoding.encodePath((hostedBucket == null ? "/" + name.bucket() : "") + "/" + name.key());
     }
 
+    public boolean presigned() {
+        return has("X-Amz-Signature") || presignedWithVersion2();
+    }
+
     public boolean presignedWithVersion2() {
         return has("AWSAccessKeyId") || has("Signature");
     }
 
-    /// Whether a parameter is part of this request's signature, and so says nothing of its operation.
+    /// Whether a parameter is part of this request's signature or a presigner's copy of a header, and so says nothing of its operation.
     public boolean signsWith(String parameter) {
         return SIGNING_PARAMETERS.contains(parameter)
-                || (VERSION_2_PARAMETERS.contains(parameter) && presignedWithVersion2());
+ || copiesHeader(parameter) || (VERSION_2_PARAMETERS.contains(parameter) && presignedWithVersion2());
     }
 
     /// The headers as they were sent, which is how they are signed.

@@ -13,17 +13,25 @@ public sealed interface Subresource {
     /// Of a bucket.
     @SuppressWarnings("ImmutableEnumChecker")
     enum OfBucket implements Subresource {
+        ACCELERATE("accelerate", "PUT"),
         ACL("acl", "PUT"),
+        ANALYTICS("analytics"),
         CORS("cors", "PUT", "DELETE"),
         ENCRYPTION("encryption", "PUT", "DELETE"),
+        INTELLIGENT_TIERING("intelligent-tiering"),
+        INVENTORY("inventory"),
         LIFECYCLE("lifecycle", "PUT", "DELETE"),
         LOCATION("location"),
+        LOGGING("logging", "PUT"),
+        METRICS("metrics"),
+        NOTIFICATION("notification", "PUT"),
         OBJECT_LOCK("object-lock", "PUT"),
         OWNERSHIP_CONTROLS("ownershipControls", "PUT", "DELETE"),
         POLICY("policy", "PUT", "DELETE"),
         POLICY_STATUS("policyStatus"),
         PUBLIC_ACCESS_BLOCK("publicAccessBlock", "PUT", "DELETE"),
         REPLICATION("replication"),
+        REQUEST_PAYMENT("requestPayment", "PUT"),
         TAGGING("tagging", "PUT", "DELETE"),
         VERSIONING("versioning", "PUT"),
         WEBSITE("website");

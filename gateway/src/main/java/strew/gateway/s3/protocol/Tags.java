@@ -25,9 +25,9 @@ public final class Tags {
     public static SortedMap<String, String> within(Map<String, String> headers) {
         var tags = new TreeMap<String, String>();
         for (String pair : Splitter.on('&').omitEmptyStrings().split(headers.getOrDefault(HEADER, ""))) {
-            List<String> sides = Splitter.on('=').limit(2).splitToList(pair.replace('+', ' '));
-            String value = sides.size() == 1 ? "" : UriCoding.decode(sides.getLast());
-            add(tags, UriCoding.decode(sides.getFirst()), value, MOST_OF_AN_OBJECT);
+            List<String> sides = Splitter.on('=').limit(2).splitToList(pair);
+            String value = sides.size() == 1 ? "" : UriCoding.decodeQuery(sides.getLast());
+            add(tags, UriCoding.decodeQuery(sides.getFirst()), value, MOST_OF_AN_OBJECT);
         }
         return tags;
     }
@@ -40,7 +40,7 @@ public final class Tags {
 
     /// Reads a `Tagging` document.
     public static SortedMap<String, String> read(XmlTree tagging, int most) {
-        return readEach(tagging.only("TagSet").one("TagSet").only("Tag"), most);
+        return readEach(tagging.only("TagSet").orEmpty("TagSet").only("Tag"), most);
     }
 
     /// Reads an element's `Tag` children.
@@ -50,7 +50,7 @@ public final class Tags {
             add(
                     tags,
                     tag.only("Key", "Value").one("Key").text(),
-                    tag.one("Value").text(),
+                    tag.orEmpty("Value").only().text(),
                     most);
         }
         return tags;

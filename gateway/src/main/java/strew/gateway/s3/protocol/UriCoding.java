@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
 
-/// Percent-encoding as S3 has it: a plus is a plus, and a space is `%20`.
+/// Percent-encoding as S3 has it: a space goes out as `%20`, and a plus comes in as a space only in a query.
 public final class UriCoding {
     private static final Escaper PATH = new PercentEscaper("-_.~/", false);
     private static final Escaper COMPONENT = new PercentEscaper("-_.~", false);
@@ -21,6 +21,11 @@ public final class UriCoding {
 
     public static String encodeComponent(String text) {
         return COMPONENT.escape(text);
+    }
+
+    /// Decodes a name or a value of a query.
+    public static String decodeQuery(String raw) {
+        return decode(raw.replace('+', ' '));
     }
 
     /// Decodes strictly. The libraries' decoders repair bad UTF-8, which would give two keys one name.

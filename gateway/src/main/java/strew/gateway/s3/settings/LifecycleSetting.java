@@ -33,6 +33,8 @@ record LifecycleSetting(Buckets buckets, Documents documents) implements Setting
     private static final String UPLOAD_DAYS = "DaysAfterInitiation";
     private static final String LARGER = "ObjectSizeGreaterThan";
     private static final String SMALLER = "ObjectSizeLessThan";
+    private static final String MINIMUM_SIZE = "x-amz-transition-default-minimum-object-size";
+    private static final List<String> MINIMUM_SIZES = List.of(InertOption.TRANSITION_MINIMUM_SIZE.byDefault(), "varies_by_storage_class");
     private static final int MOST_RULES = 1000;
     private static final int LONGEST_ID = 255;
     private static final int MOST_KEPT = 100;
@@ -43,6 +45,7 @@ record LifecycleSetting(Buckets buckets, Documents documents) implements Setting
         if (rules.isEmpty()) {
             throw Settings.none(S3Error.NO_SUCH_LIFECYCLE_CONFIGURATION);
         }
+        call.responseHeaders().set(MINIMUM_SIZE, InertOption.TRANSITION_MINIMUM_SIZE.get(buckets, bucket));
         call.stream(ROOT, xml -> {
             for (LifecycleRule rule : rules) {
                 xml.group("Rule", _ -> write(xml, rule));
@@ -52,6 +55,10 @@ record LifecycleSetting(Buckets buckets, Documents documents) implements Setting
 
     @Override
     public void put(Call call, String bucket) throws IOException {
+        String minimumSize = requireNonNullElse(call.request().header(MINIMUM_SIZE), MINIMUM_SIZES.getFirst());
+        if (!MINIMUM_SIZES.contains(minimumSize)) {
+            throw S3Error.INVALID_ARGUMENT.because(MINIMUM_SIZE + " must be " + String.join(" or ", MINIMUM_SIZES) + ".");
+        }
         List<LifecycleRule> rules = documents.setting(
                 call,
                 ROOT,
@@ -65,6 +72,8 @@ record LifecycleSetting(Buckets buckets, Documents documents) implements Setting
             throw S3Error.INVALID_ARGUMENT.because("Each rule needs an ID of its own.");
         }
         buckets.setLifecycle(bucket, rules);
+        InertOption.TRANSITION_MINIMUM_SIZE.set(buckets, bucket, minimumSize);
+        call.responseHeaders().set(MINIMUM_SIZE, minimumSize);
     }
 
     @Override

@@ -29,7 +29,7 @@ public final class Settings {
         Setting<String> setting = switch (operation.setting()) {
             case ACL -> new AclSettings.OfBucket(access, documents);
             case CORS -> new CorsSetting(buckets, documents);
-            case ENCRYPTION -> new EncryptionSetting(documents);
+            case ENCRYPTION -> new EncryptionSetting(buckets, documents);
             case LIFECYCLE -> new LifecycleSetting(buckets, documents);
             // An empty location means `us-east-1`.
             case LOCATION -> (_, _) -> call.respond("LocationConstraint", _ -> {});
@@ -38,10 +38,18 @@ public final class Settings {
             case POLICY -> access.new Policy();
             case POLICY_STATUS -> AccessSettings::status;
             case PUBLIC_ACCESS_BLOCK -> access.new PublicAccessBlock();
-            case REPLICATION -> absent(S3Error.REPLICATION_CONFIGURATION_NOT_FOUND_ERROR);
+            case REPLICATION -> new AbsentFeatures.NotFound(S3Error.REPLICATION_CONFIGURATION_NOT_FOUND_ERROR);
             case TAGGING -> new TagSettings.OfBucket(buckets, documents);
             case VERSIONING -> new VersioningSetting(buckets, documents);
-            case WEBSITE -> absent(S3Error.NO_SUCH_WEBSITE_CONFIGURATION);
+            case WEBSITE -> new AbsentFeatures.NotFound(S3Error.NO_SUCH_WEBSITE_CONFIGURATION);
+            case ACCELERATE -> new AbsentFeatures.Acceleration(buckets, documents);
+            case LOGGING -> new AbsentFeatures.Empty(documents, "BucketLoggingStatus");
+            case NOTIFICATION -> new AbsentFeatures.Empty(documents, "NotificationConfiguration");
+            case REQUEST_PAYMENT -> new AbsentFeatures.RequestPayment(documents);
+            case ANALYTICS -> new AbsentFeatures.EmptyList("ListBucketAnalyticsConfigurationResult");
+            case INTELLIGENT_TIERING -> new AbsentFeatures.EmptyList("ListBucketIntelligentTieringConfigurationsOutput");
+            case INVENTORY -> new AbsentFeatures.EmptyList("ListInventoryConfigurationsResult");
+            case METRICS -> new AbsentFeatures.EmptyList("ListMetricsConfigurationsResult");
         };
         boolean silent = operation.setting() == Subresource.OfBucket.POLICY
                 || operation.setting() == Subresource.OfBucket.TAGGING;
@@ -71,12 +79,6 @@ public final class Settings {
                 call.exchange().respond(204);
             }
         }
-    }
-
-    private static Setting<String> absent(S3Error absence) {
-        return (_, _) -> {
-            throw none(absence);
-        };
     }
 
     static S3Exception none(S3Error absence) {

@@ -1,5 +1,6 @@
 package strew.gateway.s3.settings;
 
+import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.util.Map;
 import java.util.SortedMap;
@@ -14,14 +15,20 @@ import strew.gateway.s3.protocol.Tags;
 import strew.store.Buckets;
 
 /// The tags of buckets and objects.
-final class TagSettings {
+public final class TagSettings {
+    /// The name under which a bucket keeps its tags.
+    public static final String SETTING = "tags";
+
     private static final String ROOT = "Tagging";
 
     private TagSettings() {}
 
-    record OfBucket(Buckets buckets, Documents documents) implements Setting<String> {
-        private static final String SETTING = "tags";
+    /// A bucket's tags as it keeps them, or null for none.
+    public static @Nullable String store(SortedMap<String, String> tags) {
+        return tags.isEmpty() ? null : StrictJson.store(new OfBucket.Stored(tags));
+    }
 
+    record OfBucket(Buckets buckets, Documents documents) implements Setting<String> {
         record Stored(SortedMap<String, String> tags) {}
 
         @Override
@@ -37,7 +44,7 @@ final class TagSettings {
         public void put(Call call, String bucket) throws IOException {
             SortedMap<String, String> tags =
                     documents.setting(call, ROOT, root -> Tags.read(root, Tags.MOST_OF_A_BUCKET));
-            buckets.changeSetting(bucket, SETTING, _ -> tags.isEmpty() ? null : StrictJson.store(new Stored(tags)));
+            buckets.changeSetting(bucket, SETTING, _ -> store(tags));
         }
 
         @Override

@@ -1,5 +1,6 @@
 package strew.gateway.s3.settings;
 
+import java.util.stream.Stream;
 import com.google.common.base.Ascii;
 import java.io.IOException;
 import strew.gateway.s3.call.Call;
@@ -25,7 +26,9 @@ record VersioningSetting(Buckets buckets, Documents documents) implements Settin
     @Override
     public void put(Call call, String bucket) throws IOException {
         Keeping.Versioning versioning = documents.setting(call, ROOT, root -> {
-            if (root.only("Status", "MfaDelete").has("MfaDelete") && !"Disabled".equals(root.word("MfaDelete"))) {
+            // The SDKs call the field MFADelete, and some write that.
+            root.only("Status", "MfaDelete", "MFADelete");
+            if (Stream.of("MfaDelete", "MFADelete").anyMatch(name -> root.has(name) && !"Disabled".equals(root.word(name)))) {
                 throw S3Error.NOT_IMPLEMENTED.because("MFA delete is not supported. Object lock protects versions.");
             }
             return Keeping.Versioning.valueOf(Ascii.toUpperCase(root.oneOf("Status", "Enabled", "Suspended")));

@@ -1,5 +1,6 @@
 package strew.gateway.s3.xml;
 
+import java.util.Map;
 import com.ctc.wstx.api.WstxInputProperties;
 import com.ctc.wstx.stax.WstxInputFactory;
 import com.google.common.base.Ascii;
@@ -32,6 +33,15 @@ public final class XmlReader {
     private static final int MAX_DEPTH = 32;
     private static final int MAX_ELEMENTS = 50_000;
 
+    /// Some SDKs name a root after their own type or field, and other servers take that.
+    private static final Map<String, String> ROOT_ALIASES = Map.of(
+            "CompletedMultipartUpload", "CompleteMultipartUpload",
+            "MultipartUpload", "CompleteMultipartUpload",
+            "BucketLifecycleConfiguration", "LifecycleConfiguration",
+            "ObjectLockRetention", "Retention",
+            "ObjectLockLegalHold", "LegalHold",
+            "CreateBucketConstraint", "CreateBucketConfiguration");
+
     private final XMLStreamReader in;
     private int elements;
 
@@ -44,7 +54,7 @@ public final class XmlReader {
         try {
             XMLStreamReader in = factory().createXMLStreamReader(body);
             var xml = new XmlReader(in);
-            if (!xml.nextChild() || !xml.name().equals(root)) {
+            if (!xml.nextChild() || !(xml.name().equals(root) || root.equals(ROOT_ALIASES.get(xml.name())))) {
                 throw S3Error.MALFORMED_XML.because("The root element must be " + root + ".");
             }
             T result = grammar.read(xml);

@@ -126,6 +126,33 @@ class Version2Test {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"Content-Type", "content-type"})
+    void aTypeInTheQueryCountsOnlyIfItIsTheSignedOne(String name) {
+        String link = "/bucket/key?" + query(sign("PUT\n\na/b\n" + EXPIRES + "\n/bucket/key")) + "&" + name;
+        for (S3Request put :
+                List.of(request("PUT", link + "=a%2Fb"), request("PUT", link + "=c%2Fd", "Content-Type", "a/b"))) {
+            assertThat(AUTHENTICATOR.authenticate(put)).isNotNull();
+            assertThat(Router.route(put)).isInstanceOf(Operation.PutObject.class);
+            assertThat(put.header("content-type")).isEqualTo("a/b");
+        }
+        assertRefused(S3Error.SIGNATURE_DOES_NOT_MATCH, () -> check("PUT", link + "=c%2Fd"));
+        assertRefused(S3Error.SIGNATURE_DOES_NOT_MATCH, () -> check("PUT", link + "=a%2Fb", "Content-Type", "c/d"));
+    }
+
+    @Test
+    void aPlusInASignatureNeedNotBeEncoded() {
+        String link = "/photos/puppy.jpg?" + query("NpgCjnDzrM+WFzoENXmpNDUsSn8=").replace("%2B", "+");
+        assertThat(check("GET", link, "Host", "johnsmith.s3.test")).isNotNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Wed, 28 Mar 2007 03:36:42 +0800", "Tue, 27 Mar 2007 12:36:42 PDT", "2007-03-27T19:36:42Z"})
+    void aDateMayBeInAnyZone(String date) {
+        assertThat(check("GET", "/", "Date", date, "Authorization", "AWS key:" + sign("GET\n\n\n" + date + "\n/")))
+                .isNotNull();
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"/bucket", "/bucket/"})
     void aListingsParametersAreNotSignedAndItsSlashIsOptional(String signed) {
         assertThat(check("GET", "/bucket?list-type=2&prefix=a&" + presign("GET", signed)))

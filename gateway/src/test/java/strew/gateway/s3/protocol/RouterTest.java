@@ -42,7 +42,7 @@ class RouterTest {
         "GET,/?list-type=2&prefix=a,NOT_IMPLEMENTED",
         "GET,/?delimiter=%2F,NOT_IMPLEMENTED",
         "GET,/?encoding-type=url,NOT_IMPLEMENTED",
-        "PUT,/bucket?logging,NOT_IMPLEMENTED",
+        "PUT,/bucket?website,NOT_IMPLEMENTED",
         "PUT,/bucket/key?x-amz-storage-class=GLACIER,NOT_IMPLEMENTED",
         "PUT,/bucket/key?uploadId=,INVALID_ARGUMENT",
         "PUT,/bucket/key?uploadId=1&partNumber=10001,INVALID_ARGUMENT",
