@@ -1,10 +1,5 @@
 package strew.gateway.s3;
 
-import strew.gateway.s3.settings.TagSettings;
-import strew.gateway.s3.protocol.Tags;
-import strew.gateway.s3.xml.XmlTree;
-import org.jspecify.annotations.Nullable;
-import java.util.HashMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static strew.store.StoreException.Reason.BUCKET_EXISTS;
@@ -12,13 +7,13 @@ import static strew.store.StoreException.Reason.NO_SUCH_BUCKET;
 
 import com.google.common.collect.Iterators;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
-import javax.xml.stream.XMLStreamException;
+import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.access.BucketAccess;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.call.Call;
@@ -28,7 +23,9 @@ import strew.gateway.s3.payload.Declaration;
 import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.S3Request;
-import strew.gateway.s3.xml.XmlReader;
+import strew.gateway.s3.protocol.Tags;
+import strew.gateway.s3.settings.TagSettings;
+import strew.gateway.s3.xml.XmlTree;
 import strew.gateway.s3.xml.XmlWriter;
 import strew.store.Bucket;
 import strew.store.Buckets;
@@ -154,7 +151,7 @@ final class BucketOperations {
             }
             // In its first region S3 lets an owner repeat this. Here too, if the bucket is all that was asked for.
             if (!asked.region().isEmpty()
-|| (asked.tags() != null && !asked.tags().equals(buckets.setting(bucket, TagSettings.SETTING)))
+                    || (asked.tags() != null && !asked.tags().equals(buckets.setting(bucket, TagSettings.SETTING)))
                     || (keeping.locking() && !taken.keeping().locking())
                     || !Objects.equals(access, buckets.setting(bucket, BucketAccess.SETTING))) {
                 throw S3Error.BUCKET_ALREADY_OWNED_BY_YOU.because("You own that bucket already.");

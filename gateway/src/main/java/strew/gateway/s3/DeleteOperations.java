@@ -1,13 +1,10 @@
 package strew.gateway.s3;
 
-import strew.gateway.s3.protocol.S3Request;
-import strew.gateway.s3.protocol.HttpTime;
-import strew.store.ObjectInfo;
-import java.time.Instant;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -23,13 +20,16 @@ import strew.gateway.s3.call.Failures;
 import strew.gateway.s3.call.Targets;
 import strew.gateway.s3.payload.Declaration;
 import strew.gateway.s3.protocol.Conditions;
+import strew.gateway.s3.protocol.HttpTime;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Exception;
 import strew.gateway.s3.protocol.S3Limits;
+import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.xml.XmlReader;
 import strew.gateway.s3.xml.XmlWriter;
 import strew.store.Deletion;
+import strew.store.ObjectInfo;
 import strew.store.Precondition;
 import strew.store.StoreException;
 import strew.store.StoredObjects;
@@ -47,7 +47,9 @@ final class DeleteOperations {
         void check(ObjectInfo found) {
             Instant time = HttpTime.parse(modified);
             if ((size != null && S3Request.number(size.strip()) != found.size())
-                    || (modified != null && (time == null || time.getEpochSecond() != found.modified().getEpochSecond()))) {
+                    || (modified != null
+                            && (time == null
+                                    || time.getEpochSecond() != found.modified().getEpochSecond()))) {
                 throw S3Error.PRECONDITION_FAILED.because("The object has another Size or LastModifiedTime.");
             }
         }
@@ -184,6 +186,11 @@ final class DeleteOperations {
         if (key == null) {
             throw S3Error.MALFORMED_XML.because("Each Object needs a Key.");
         }
-        return new Target(key, Strings.emptyToNull(fields.get("VersionId")), fields.get("ETag"), fields.get("Size"), fields.get("LastModifiedTime"));
+        return new Target(
+                key,
+                Strings.emptyToNull(fields.get("VersionId")),
+                fields.get("ETag"),
+                fields.get("Size"),
+                fields.get("LastModifiedTime"));
     }
 }

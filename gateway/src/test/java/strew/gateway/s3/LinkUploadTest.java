@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.s3.model.ChecksumAlgorithm;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
 import strew.gateway.http.RawClient.Reply;
 import strew.gateway.s3.protocol.UriCoding;
 
@@ -37,8 +38,10 @@ class LinkUploadTest extends Gateway {
         s3.completeMultipartUpload(r -> r.bucket(bucket)
                 .key("k")
                 .uploadId(id)
-                .multipartUpload(
-                        all -> all.parts(one -> one.partNumber(1).eTag(part.headers().get("etag")))));
+                .multipartUpload(all -> all.parts(CompletedPart.builder()
+                        .partNumber(1)
+                        .eTag(part.headers().get("etag"))
+                        .build())));
         assertThat(get("k")).isEqualTo("hello");
     }
 

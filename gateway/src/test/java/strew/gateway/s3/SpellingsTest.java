@@ -21,8 +21,12 @@ class SpellingsTest extends Gateway {
             put(key, "x");
             s3.createMultipartUpload(r -> r.bucket(bucket).key(key));
         }
-        assertThat(getWithPluses(listing + "prefix=p%20q/").body()).contains("<Key>p q/a<").doesNotContain("p+q");
-        assertThat(getWithPluses(listing + "prefix=p%2Bq/").body()).contains("<Key>p+q/a<").doesNotContain("p q");
+        assertThat(getWithPluses(listing + "prefix=p%20q/").body())
+                .contains("<Key>p q/a<")
+                .doesNotContain("p+q");
+        assertThat(getWithPluses(listing + "prefix=p%2Bq/").body())
+                .contains("<Key>p+q/a<")
+                .doesNotContain("p q");
     }
 
     @Test
@@ -37,7 +41,8 @@ class SpellingsTest extends Gateway {
     @ParameterizedTest
     @ValueSource(strings = {"CompletedMultipartUpload", "MultipartUpload"})
     void aListOfPartsMayHaveItsTypesName(String root) throws IOException {
-        String rest = "/k?uploadId=" + s3.createMultipartUpload(r -> r.bucket(bucket).key("k")).uploadId();
+        String rest = "/k?uploadId="
+                + s3.createMultipartUpload(r -> r.bucket(bucket).key("k")).uploadId();
         String etag = send("PUT", rest + "&partNumber=1", "x").headers().get("etag");
         String part = "<Part><ETag>" + etag + "</ETag><PartNumber>1</PartNumber></Part>";
         assertError(400, "MalformedXML", send("POST", rest, element("BucketLifecycleConfiguration", part)));
@@ -48,8 +53,11 @@ class SpellingsTest extends Gateway {
     @Test
     void soMayOtherDocuments() throws IOException {
         accept("-new", "<CreateBucketConstraint><LocationConstraint>EU</LocationConstraint></CreateBucketConstraint>");
-        accept("?lifecycle", element("BucketLifecycleConfiguration",
-                "<Rule><Prefix/><Status>Enabled</Status><Expiration><Date>2099-01-01T00:00:00</Date></Expiration></Rule>"));
+        accept(
+                "?lifecycle",
+                element(
+                        "BucketLifecycleConfiguration",
+                        "<Rule><Prefix/><Status>Enabled</Status><Expiration><Date>2099-01-01T00:00:00</Date></Expiration></Rule>"));
         assertThat(send("GET", "?lifecycle", "").body()).contains("<Date>2099-01-01T00:00:00.000Z<");
 
         String versioning = element("VersioningConfiguration", "<Status>Enabled</Status><MFADelete>%s</MFADelete>");
@@ -58,11 +66,16 @@ class SpellingsTest extends Gateway {
         accept("?object-lock", element("ObjectLockConfiguration", "<ObjectLockEnabled>Enabled</ObjectLockEnabled>"));
         put("k", "x");
         accept("/k?legal-hold", element("ObjectLockLegalHold", "<Status>ON</Status>"));
-        accept("/k?retention", element("ObjectLockRetention",
-                "<Mode>GOVERNANCE</Mode><RetainUntilDate>Thu, 01 Jan 2099 01:00:00 +0100</RetainUntilDate>"));
+        accept(
+                "/k?retention",
+                element(
+                        "ObjectLockRetention",
+                        "<Mode>GOVERNANCE</Mode><RetainUntilDate>Thu, 01 Jan 2099 01:00:00 +0100</RetainUntilDate>"));
         assertThat(send("GET", "/k", "").headers())
                 .containsEntry("x-amz-object-lock-legal-hold", "ON")
-                .hasEntrySatisfying("x-amz-object-lock-retain-until-date", until -> assertThat(until).startsWith("2099-01-01T00:00:00"));
+                .hasEntrySatisfying(
+                        "x-amz-object-lock-retain-until-date",
+                        until -> assertThat(until).startsWith("2099-01-01T00:00:00"));
     }
 
     @Test
@@ -78,8 +91,10 @@ class SpellingsTest extends Gateway {
     void aConditionsZoneCounts() throws IOException {
         put("k", "first");
         Instant now = Instant.now();
-        String before = DateTimeFormatter.RFC_1123_DATE_TIME.format(now.minusSeconds(600).atOffset(ZoneOffset.ofHours(8)));
-        String after = DateTimeFormatter.RFC_1123_DATE_TIME.format(now.plusSeconds(600).atOffset(ZoneOffset.ofHours(-8)));
+        String before = DateTimeFormatter.RFC_1123_DATE_TIME.format(
+                now.minusSeconds(600).atOffset(ZoneOffset.ofHours(8)));
+        String after =
+                DateTimeFormatter.RFC_1123_DATE_TIME.format(now.plusSeconds(600).atOffset(ZoneOffset.ofHours(-8)));
         assertError(412, "PreconditionFailed", send("PUT", "/k", "second", "If-Unmodified-Since", before));
         assertThat(send("GET", "/k", "", "If-Modified-Since", before).body()).isEqualTo("first");
         assertThat(send("GET", "/k", "", "If-Modified-Since", after).status()).isEqualTo(304);
@@ -89,8 +104,12 @@ class SpellingsTest extends Gateway {
     @Test
     void aBatchDeleteJudgesSizesAndTimes() throws IOException {
         put("k", "abc");
-        String time = element("LastModifiedTime", send("GET", "/k", "").headers().get("last-modified"));
-        for (String wrong : List.of("<Size>4</Size>", "<Size>x</Size>", element("LastModifiedTime", "x"),
+        String time =
+                element("LastModifiedTime", send("GET", "/k", "").headers().get("last-modified"));
+        for (String wrong : List.of(
+                "<Size>4</Size>",
+                "<Size>x</Size>",
+                element("LastModifiedTime", "x"),
                 "<Size>3</Size>" + element("LastModifiedTime", "Thu, 01 Jan 2015 00:00:00 GMT"))) {
             assertThat(delete(Signing.ROOT, wrong)).contains("<Code>PreconditionFailed<");
         }
@@ -107,7 +126,8 @@ class SpellingsTest extends Gateway {
 
     private String delete(Credentials keys, String conditions) throws IOException {
         String batch = "<Delete><Object><Key>k</Key>" + conditions + "</Object></Delete>";
-        return send(keys, "POST", "?delete", batch, "Content-MD5", base64("MD5", batch)).body();
+        return send(keys, "POST", "?delete", batch, "Content-MD5", base64("MD5", batch))
+                .body();
     }
 
     /// Signs each space as `%20`, and sends it as a plus.

@@ -1,9 +1,9 @@
 package strew.gateway.s3.payload;
 
-import com.google.common.collect.Maps;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +84,8 @@ public record Declaration(
                 && request.presigned()
                 && CRC32_OF_NOTHING.equals(request.header(crc32))
                 && !request.sentHeaders().contains(crc32);
-        return Checksum.within(placeholder ? Maps.filterKeys(request.headers(), name -> !name.equals(crc32)) : request.headers());
+        return Checksum.within(
+                placeholder ? Maps.filterKeys(request.headers(), name -> !name.equals(crc32)) : request.headers());
     }
 
     private static Framing framing(String mode) {

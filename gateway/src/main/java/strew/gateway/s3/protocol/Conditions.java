@@ -2,10 +2,8 @@ package strew.gateway.s3.protocol;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import io.netty.handler.codec.DateFormatter;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package strew.gateway.s3.protocol;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -52,13 +53,22 @@ public record ObjectName(
             }
             version = query.substring("versionId=".length());
         }
-        String path = UriCoding.decode(mark < 0 ? header : header.substring(0, mark));
+        String raw = mark < 0 ? header : header.substring(0, mark);
+        String path = isFormEncoded(raw) ? UriCoding.decodeQuery(raw) : UriCoding.decode(raw);
         int start = path.startsWith("/") ? 1 : 0;
         int slash = path.indexOf('/', start);
         if (slash < 0) {
             throw S3Error.INVALID_ARGUMENT.because("The copy source must have the form bucket/key.");
         }
         return new ObjectName(path.substring(start, slash), path.substring(slash + 1), version);
+    }
+
+    /// Some clients encode a copy's source as a path, and leave a plus as it is. Others, such as Terraform, encode it
+    /// as
+    /// a form's field, where a plus is a space. Those also escape slashes and pluses, and never write `%20`.
+    private static boolean isFormEncoded(String source) {
+        String upper = Ascii.toUpperCase(source);
+        return (upper.contains("%2F") || upper.contains("%2B")) && !upper.contains("%20");
     }
 
     public static void checkVersion(String version) {

@@ -27,12 +27,16 @@ public final class S3Request {
             "X-Amz-SignedHeaders",
             "X-Amz-Signature");
 
-    private static final Set<String> VERSION_2_PARAMETERS =
-            Set.of("AWSAccessKeyId", "Signature", "Expires");
+    private static final Set<String> VERSION_2_PARAMETERS = Set.of("AWSAccessKeyId", "Signature", "Expires");
 
     /// The standard headers that presigners copy into the query.
     private static final Set<String> COPIED_HEADERS = Set.of(
-            "cache-control", "content-disposition", "content-encoding", "content-language", "content-md5", "content-type");
+            "cache-control",
+            "content-disposition",
+            "content-encoding",
+            "content-language",
+            "content-md5",
+            "content-type");
 
     private static final Pattern ORIGIN = Pattern.compile("(?i)https?://[^/?]*/?");
     private static final Pattern HEADER_NAME = Pattern.compile("[a-z0-9!#$%&'*+.^_`|~-]+");
@@ -173,10 +177,12 @@ public final class S3Request {
         return has("AWSAccessKeyId") || has("Signature");
     }
 
-    /// Whether a parameter is part of this request's signature or a presigner's copy of a header, and so says nothing of its operation.
+    /// Whether a parameter is part of this request's signature or a presigner's copy of a header, and so says nothing
+    /// of its operation.
     public boolean signsWith(String parameter) {
         return SIGNING_PARAMETERS.contains(parameter)
- || copiesHeader(parameter) || (VERSION_2_PARAMETERS.contains(parameter) && presignedWithVersion2());
+                || copiesHeader(parameter)
+                || (VERSION_2_PARAMETERS.contains(parameter) && presignedWithVersion2());
     }
 
     /// The headers as they were sent, which is how they are signed.

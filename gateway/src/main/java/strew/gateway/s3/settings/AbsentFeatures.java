@@ -58,7 +58,8 @@ final class AbsentFeatures {
 
         @Override
         public void put(Call call, String bucket) throws IOException {
-            String payer = documents.setting(call, ROOT, root -> root.only("Payer").oneOf("Payer", OWNER, "Requester"));
+            String payer =
+                    documents.setting(call, ROOT, root -> root.only("Payer").oneOf("Payer", OWNER, "Requester"));
             if (!payer.equals(OWNER)) {
                 throw S3Error.NOT_IMPLEMENTED.because("Charging the requester is not supported.");
             }
@@ -76,7 +77,8 @@ final class AbsentFeatures {
 
         @Override
         public void put(Call call, String bucket) throws IOException {
-            String status = documents.setting(call, ROOT, root -> root.only("Status").oneOf("Status", "Enabled", "Suspended"));
+            String status =
+                    documents.setting(call, ROOT, root -> root.only("Status").oneOf("Status", "Enabled", "Suspended"));
             if (status.equals("Enabled")) {
                 throw S3Error.NOT_IMPLEMENTED.because("Transfer acceleration is not supported.");
             }

@@ -9,14 +9,16 @@ import strew.store.Buckets;
 /// @param name of the setting that holds it, unless it has its default
 record InertOption(String name, String byDefault) {
     static final InertOption ACCELERATION = new InertOption("acceleration", "");
+    static final InertOption BLOCKED_ENCRYPTION = new InertOption("blocked-encryption", "");
     static final InertOption BUCKET_KEY = new InertOption("bucket-key", "false");
-    static final InertOption TRANSITION_MINIMUM_SIZE = new InertOption("transition-minimum-size", "all_storage_classes_128K");
 
     record Stored(String value) {}
 
     String get(Buckets buckets, String bucket) {
         String stored = buckets.setting(bucket, name);
-        return stored == null ? byDefault : StrictJson.load(stored, Stored.class).value();
+        return stored == null
+                ? byDefault
+                : StrictJson.load(stored, Stored.class).value();
     }
 
     void set(Buckets buckets, String bucket, String value) {

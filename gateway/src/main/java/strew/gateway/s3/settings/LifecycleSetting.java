@@ -7,7 +7,10 @@ import com.google.common.primitives.Booleans;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.call.Call;
@@ -15,6 +18,7 @@ import strew.gateway.s3.call.Documents;
 import strew.gateway.s3.protocol.IsoTime;
 import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Limits;
+import strew.gateway.s3.protocol.StrictJson;
 import strew.gateway.s3.protocol.Tags;
 import strew.gateway.s3.xml.XmlTree;
 import strew.gateway.s3.xml.XmlWriter;
@@ -24,20 +28,29 @@ import strew.store.LifecycleRule;
 /// A bucket's lifecycle rules, as S3 writes them. The store applies them.
 record LifecycleSetting(Buckets buckets, Documents documents) implements Setting<String> {
     private static final String ROOT = "LifecycleConfiguration";
-    private static final String EXPIRATION = "Expiration";
-    private static final String LONE_MARKERS = "ExpiredObjectDeleteMarker";
-    private static final String NONCURRENT = "NoncurrentVersionExpiration";
-    private static final String NONCURRENT_DAYS = "NoncurrentDays";
-    private static final String KEPT = "NewerNoncurrentVersions";
-    private static final String ABORT = "AbortIncompleteMultipartUpload";
-    private static final String UPLOAD_DAYS = "DaysAfterInitiation";
-    private static final String LARGER = "ObjectSizeGreaterThan";
-    private static final String SMALLER = "ObjectSizeLessThan";
+    static final String EXPIRATION = "Expiration";
+    static final String LONE_MARKERS = "ExpiredObjectDeleteMarker";
+    static final String NONCURRENT = "NoncurrentVersionExpiration";
+    static final String NONCURRENT_DAYS = "NoncurrentDays";
+    static final String KEPT = "NewerNoncurrentVersions";
+    static final String ABORT = "AbortIncompleteMultipartUpload";
+    static final String UPLOAD_DAYS = "DaysAfterInitiation";
+    static final String LARGER = "ObjectSizeGreaterThan";
+    static final String SMALLER = "ObjectSizeLessThan";
     private static final String MINIMUM_SIZE = "x-amz-transition-default-minimum-object-size";
-    private static final List<String> MINIMUM_SIZES = List.of(InertOption.TRANSITION_MINIMUM_SIZE.byDefault(), "varies_by_storage_class");
+    private static final List<String> MINIMUM_SIZES = List.of("all_storage_classes_128K", "varies_by_storage_class");
     private static final int MOST_RULES = 1000;
     private static final int LONGEST_ID = 255;
     private static final int MOST_KEPT = 100;
+
+    /// What a PUT said that changes no rule, and a GET says again. It is committed after the rules, and is harmless
+    /// beside any others.
+    ///
+    /// @param rules by their ids
+    record Form(String minimumSize, Map<String, LifecycleWriter.Spelling> rules) {
+        static final String SETTING = "lifecycle-form";
+        static final Form DEFAULT = new Form(MINIMUM_SIZES.getFirst(), Map.of());
+    }
 
     @Override
     public void get(Call call, String bucket) throws IOException {
@@ -45,26 +58,33 @@ record LifecycleSetting(Buckets buckets, Documents documents) implements Setting
         if (rules.isEmpty()) {
             throw Settings.none(S3Error.NO_SUCH_LIFECYCLE_CONFIGURATION);
         }
-        call.responseHeaders().set(MINIMUM_SIZE, InertOption.TRANSITION_MINIMUM_SIZE.get(buckets, bucket));
+        String stored = buckets.setting(bucket, Form.SETTING);
+        Form form = stored == null ? Form.DEFAULT : StrictJson.load(stored, Form.class);
+        call.responseHeaders().set(MINIMUM_SIZE, form.minimumSize());
         call.stream(ROOT, xml -> {
             for (LifecycleRule rule : rules) {
-                xml.group("Rule", _ -> write(xml, rule));
+                xml.group(
+                        "Rule", _ -> new LifecycleWriter(xml, rule, form.rules().get(rule.id())).write());
             }
         });
     }
 
     @Override
     public void put(Call call, String bucket) throws IOException {
-        String minimumSize = requireNonNullElse(call.request().header(MINIMUM_SIZE), MINIMUM_SIZES.getFirst());
+        String minimumSize = requireNonNullElse(call.request().header(MINIMUM_SIZE), Form.DEFAULT.minimumSize());
         if (!MINIMUM_SIZES.contains(minimumSize)) {
-            throw S3Error.INVALID_ARGUMENT.because(MINIMUM_SIZE + " must be " + String.join(" or ", MINIMUM_SIZES) + ".");
+            throw S3Error.INVALID_ARGUMENT.because(
+                    MINIMUM_SIZE + " must be " + String.join(" or ", MINIMUM_SIZES) + ".");
         }
-        List<LifecycleRule> rules = documents.setting(
-                call,
-                ROOT,
-                root -> root.only("Rule").children().stream()
-                        .map(LifecycleSetting::rule)
-                        .toList());
+        var spellings = new TreeMap<String, LifecycleWriter.Spelling>();
+        List<LifecycleRule> rules = documents.setting(call, ROOT, root -> {
+            var read = new ArrayList<LifecycleRule>();
+            for (XmlTree xml : root.only("Rule").children()) {
+                read.add(rule(xml));
+                spellings.put(read.getLast().id(), LifecycleWriter.Spelling.of(xml));
+            }
+            return read;
+        });
         if (rules.isEmpty() || rules.size() > MOST_RULES) {
             throw S3Error.MALFORMED_XML.because("A lifecycle has from 1 to " + MOST_RULES + " rules.");
         }
@@ -72,13 +92,15 @@ record LifecycleSetting(Buckets buckets, Documents documents) implements Setting
             throw S3Error.INVALID_ARGUMENT.because("Each rule needs an ID of its own.");
         }
         buckets.setLifecycle(bucket, rules);
-        InertOption.TRANSITION_MINIMUM_SIZE.set(buckets, bucket, minimumSize);
+        String form = StrictJson.store(new Form(minimumSize, spellings));
+        buckets.changeSetting(bucket, Form.SETTING, _ -> form);
         call.responseHeaders().set(MINIMUM_SIZE, minimumSize);
     }
 
     @Override
     public void delete(Call call, String bucket) {
         buckets.setLifecycle(bucket, List.of());
+        buckets.changeSetting(bucket, Form.SETTING, _ -> null);
     }
 
     private static LifecycleRule rule(XmlTree xml) {
@@ -162,44 +184,5 @@ record LifecycleSetting(Buckets buckets, Documents documents) implements Setting
             throw S3Error.INVALID_ARGUMENT.because("A Date must be a midnight in UTC, such as 2030-01-31T00:00:00Z.");
         }
         return date == null ? null : date.toEpochMilli();
-    }
-
-    private static void write(XmlWriter xml, LifecycleRule rule) throws IOException {
-        xml.element("ID", rule.id());
-        write(xml, rule.filter());
-        xml.element("Status", rule.enabled() ? "Enabled" : "Disabled");
-        Long date = rule.date();
-        if (date != null) {
-            xml.group(EXPIRATION, _ -> xml.element("Date", Instant.ofEpochMilli(date)));
-        } else if (rule.days() > 0) {
-            xml.group(EXPIRATION, _ -> xml.element("Days", rule.days()));
-        } else if (rule.loneMarkers()) {
-            xml.group(EXPIRATION, _ -> xml.element(LONE_MARKERS, true));
-        }
-        if (rule.noncurrentDays() > 0) {
-            xml.group(
-                    NONCURRENT,
-                    _ -> xml.element(NONCURRENT_DAYS, rule.noncurrentDays())
-                            .optional(KEPT, rule.keptVersions() == 0 ? null : rule.keptVersions()));
-        }
-        if (rule.uploadDays() > 0) {
-            xml.group(ABORT, _ -> xml.element(UPLOAD_DAYS, rule.uploadDays()));
-        }
-    }
-
-    private static void write(XmlWriter xml, LifecycleRule.Filter filter) throws IOException {
-        boolean prefixed = !filter.prefix().isEmpty() || filter.onlyByPrefix();
-        XmlWriter.Content terms = _ -> {
-            xml.optional("Prefix", prefixed ? filter.prefix() : null);
-            Tags.writeEach(xml, filter.tags());
-            xml.optional(LARGER, filter.largerThan()).optional(SMALLER, filter.smallerThan());
-        };
-        int count = filter.tags().size()
-                + Booleans.countTrue(prefixed, filter.largerThan() != null, filter.smallerThan() != null);
-        if (filter.bare()) {
-            terms.write(xml);
-        } else {
-            xml.group("Filter", count == 1 ? terms : _ -> xml.group("And", terms));
-        }
     }
 }

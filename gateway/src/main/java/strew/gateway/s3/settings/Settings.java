@@ -47,7 +47,8 @@ public final class Settings {
             case NOTIFICATION -> new AbsentFeatures.Empty(documents, "NotificationConfiguration");
             case REQUEST_PAYMENT -> new AbsentFeatures.RequestPayment(documents);
             case ANALYTICS -> new AbsentFeatures.EmptyList("ListBucketAnalyticsConfigurationResult");
-            case INTELLIGENT_TIERING -> new AbsentFeatures.EmptyList("ListBucketIntelligentTieringConfigurationsOutput");
+            case INTELLIGENT_TIERING ->
+                new AbsentFeatures.EmptyList("ListBucketIntelligentTieringConfigurationsOutput");
             case INVENTORY -> new AbsentFeatures.EmptyList("ListInventoryConfigurationsResult");
             case METRICS -> new AbsentFeatures.EmptyList("ListMetricsConfigurationsResult");
         };

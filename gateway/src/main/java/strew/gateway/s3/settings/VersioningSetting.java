@@ -1,8 +1,8 @@
 package strew.gateway.s3.settings;
 
-import java.util.stream.Stream;
 import com.google.common.base.Ascii;
 import java.io.IOException;
+import java.util.stream.Stream;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
 import strew.gateway.s3.protocol.S3Error;
@@ -28,7 +28,8 @@ record VersioningSetting(Buckets buckets, Documents documents) implements Settin
         Keeping.Versioning versioning = documents.setting(call, ROOT, root -> {
             // The SDKs call the field MFADelete, and some write that.
             root.only("Status", "MfaDelete", "MFADelete");
-            if (Stream.of("MfaDelete", "MFADelete").anyMatch(name -> root.has(name) && !"Disabled".equals(root.word(name)))) {
+            if (Stream.of("MfaDelete", "MFADelete")
+                    .anyMatch(name -> root.has(name) && !"Disabled".equals(root.word(name)))) {
                 throw S3Error.NOT_IMPLEMENTED.because("MFA delete is not supported. Object lock protects versions.");
             }
             return Keeping.Versioning.valueOf(Ascii.toUpperCase(root.oneOf("Status", "Enabled", "Suspended")));

@@ -141,7 +141,8 @@ class Version2Test {
 
     @Test
     void aPlusInASignatureNeedNotBeEncoded() {
-        String link = "/photos/puppy.jpg?" + query("NpgCjnDzrM+WFzoENXmpNDUsSn8=").replace("%2B", "+");
+        String link =
+                "/photos/puppy.jpg?" + query("NpgCjnDzrM+WFzoENXmpNDUsSn8=").replace("%2B", "+");
         assertThat(check("GET", link, "Host", "johnsmith.s3.test")).isNotNull();
     }
 
