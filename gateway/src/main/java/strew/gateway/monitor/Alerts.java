@@ -5,6 +5,7 @@ import static java.time.temporal.ChronoUnit.SECONDS;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -68,7 +69,8 @@ final class Alerts {
             Instant time, List<Trouble> troubles, Map<Id, Instant> nowSeen, Map<Id, Alert> nowFiring) {
         for (Trouble trouble : troubles) {
             var id = new Id(trouble.name(), trouble.subject());
-            Instant since = seen.getOrDefault(id, time);
+            // A clock that has gone back must not put the alert off.
+            Instant since = Collections.min(List.of(seen.getOrDefault(id, time), time));
             nowSeen.put(id, since);
             if (firing.containsKey(id) || !since.plus(trouble.patience()).isAfter(time)) {
                 nowFiring.put(id, new Alert(id.name(), id.subject(), trouble.message(), since.truncatedTo(SECONDS)));

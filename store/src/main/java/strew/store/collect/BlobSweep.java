@@ -87,7 +87,9 @@ final class BlobSweep {
 
     private boolean deleteRetired(Pack pack) {
         Pool pool = plant.poolOf(pack);
-        boolean due = pastGrace(Instant.ofEpochMilli(pack.retired()));
+        String name = "retired " + pack.id().name();
+        Instant retired = Instant.ofEpochMilli(pack.retired());
+        boolean due = pastGrace(name, retired);
         boolean gone = due;
         for (int cloud = 0; cloud < pool.n(); cloud++) {
             // From every cloud, since a put that failed may have landed.
@@ -104,6 +106,7 @@ final class BlobSweep {
         }
         if (gone && !dryRun) {
             plant.ledger().apply(transaction -> PackRows.remove(transaction, pack.id()));
+            plant.ages().forget(name, retired);
         }
         return gone;
     }
@@ -117,13 +120,13 @@ final class BlobSweep {
     }
 
     private boolean deleteStray(Member member, BlobInfo blob) {
-        boolean removed = pastGrace(blob.modified()) && delete(member, blob.name());
+        boolean removed = pastGrace(member.name() + " " + blob.name(), blob.modified()) && delete(member, blob.name());
         (removed ? deleted : waiting).addAndGet(blob.length());
         return removed;
     }
 
-    private boolean pastGrace(Instant since) {
-        return grace.isZero() || Duration.between(since, plant.host().now()).compareTo(grace) >= 0;
+    private boolean pastGrace(String name, Instant since) {
+        return grace.isZero() || plant.ages().passed(name, since, grace);
     }
 
     private boolean delete(Member member, String name) {

@@ -115,7 +115,7 @@ public final class Collector {
         long expired = 0;
         for (BucketRecord bucket : BucketRecord.all(plant.ledger().latest())) {
             expired += uploadExpiry.isPositive()
-                    ? UploadRows.abortAll(plant.ledger(), bucket, (_, used) -> used.isBefore(oldest))
+                    ? UploadRows.abortAll(plant.names(), bucket, (_, used) -> used.isBefore(oldest))
                     : 0;
         }
         return expired;
@@ -163,7 +163,7 @@ public final class Collector {
                 .filter(compactor::mayRetire)
                 .toList();
         for (Pack pack : going) {
-            Instant now = plant.host().now();
+            Instant now = plant.ages().stamp();
             plant.ledger()
                     .apply(transaction -> PackRows.update(transaction, pack.id(), record -> record.retiredAt(now)));
             plant.recipes().remove(pack.id());

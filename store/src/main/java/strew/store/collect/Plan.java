@@ -1,7 +1,6 @@
 package strew.store.collect;
 
 import com.google.common.collect.Iterables;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -92,11 +91,11 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
 
     private static boolean mayGoNow(Plant plant, Marks marks, Pack pack) {
         Pool pool = plant.poolOf(pack);
-        Duration age = Duration.between(
-                Instant.ofEpochMilli(pack.created()), plant.host().now());
+        Instant created = Instant.ofEpochMilli(pack.created());
         boolean stillBilled = pool.members().stream()
                 .map(member -> member.config().minimumBilled())
-                .anyMatch(minimum -> minimum.isPositive() && age.compareTo(minimum) < 0);
+                .anyMatch(minimum ->
+                        minimum.isPositive() && !plant.ages().passed(pack.id().name(), created, minimum));
         boolean canRewrite = Long.bitCount(pool.upMask()) == pool.n() && pack.holders() >= pool.k();
         // Nobody knows what an unindexed pack holds, and it may be the better copy.
         boolean unknown = Indexer.isQueued(plant.ledger().latest(), pack.id()) && pack.holders() >= pool.k();

@@ -45,6 +45,7 @@ import strew.store.upkeep.Goals;
 import strew.store.upkeep.InProgress;
 import strew.store.upkeep.Jobs;
 import strew.store.upkeep.Plant;
+import strew.store.usage.Ages;
 import strew.store.usage.Meters;
 
 /// A running store.
@@ -90,7 +91,8 @@ public final class Engine implements Store {
                 keyring,
                 parts.pools(),
                 contents,
-                new Roots(host, parts.pools(), keyring, new Authority(host, ledger, keyring)));
+                new Roots(host, parts.pools(), keyring, new Authority(host, ledger, keyring)),
+                new Ages(host, parts.catalog()));
         this.objects = new CatalogObjects(names);
         this.uploads = new CatalogUploads(names);
 
