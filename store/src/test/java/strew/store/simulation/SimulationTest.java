@@ -120,6 +120,7 @@ class SimulationTest {
                 .containsKeys(
                         "changes pending",
                         "watches checked",
+                        "clock jumps",
                         "packs collected",
                         "objects moved",
                         "recoveries",

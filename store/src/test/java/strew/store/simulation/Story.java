@@ -84,6 +84,10 @@ final class Story {
             new OlderExport(world, narrator, site, clients).play();
             settle();
         }
+        if (world.chance(0.2)) {
+            new ClockJumps(world, narrator, site, this::count).play();
+            settle();
+        }
         loseGatewayAndClouds();
         deleteEverything();
         clients.forEach(client -> count("acknowledged writes", client.acknowledged()));
@@ -155,6 +159,7 @@ final class Story {
         }));
         List<CompletableFuture<?>> others = List.of(fork(this::keepUp), fork(this::bringDisasters));
         requests.add(fork(keyChanges::play));
+        requests.add(fork(new ClockJumps(world, narrator, site, this::count)::disturb));
         requests.forEach(each -> narrator.await(each, Duration.ofDays(9)));
         requestsRunning = false;
         others.forEach(each -> narrator.await(each, Duration.ofDays(9)));
