@@ -2,7 +2,6 @@ package strew.gateway.admin;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -91,10 +90,10 @@ public final class Jobs implements AutoCloseable {
             closed = true;
         }
         newestFirst().forEach(Job::cancel);
-        Instant deadline = Instant.now().plus(UNWIND);
+        long began = System.nanoTime();
         try {
             for (Job job : newestFirst()) {
-                if (!job.awaitEnd(Duration.between(Instant.now(), deadline))) {
+                if (!job.awaitEnd(UNWIND.minusNanos(System.nanoTime() - began))) {
                     log.warn("Job {} has not stopped, and ends with the server.", job.id());
                 }
                 job.lost().close();

@@ -2,7 +2,6 @@ package strew.gateway.cli;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,7 @@ final class NextStart {
     private final Store store;
     private final List<String> startedWith;
     private List<String> checked = List.of();
-    private Instant checkedAt = Instant.EPOCH;
+    private long checkedAtNanos;
     private @Nullable String refusal;
 
     /// @param running what the store was opened with
@@ -62,7 +61,7 @@ final class NextStart {
         if (inputs.equals(startedWith)) {
             return;
         }
-        if (!inputs.equals(checked) || checkedAt.plus(REST).isBefore(Instant.now())) {
+        if (!inputs.equals(checked) || System.nanoTime() - checkedAtNanos > REST.toNanos()) {
             try {
                 store.setup().checkStart(configuration.storeConfig(directory.state(), directory.recoveryKey()));
                 refusal = null;
@@ -73,7 +72,7 @@ final class NextStart {
                 refusal = Failures.sentence(e);
             }
             checked = inputs;
-            checkedAt = Instant.now();
+            checkedAtNanos = System.nanoTime();
         }
         if (refusal != null) {
             throw new CommandException(refusal);

@@ -77,10 +77,13 @@ public final class CatalogBucketSettings implements BucketSettings {
 
     @Override
     public List<Details> overdue() {
+        Instant now = names.host().now();
+        // A date in the future would keep the watch silent until then.
         return watched().stream()
-                .filter(bucket -> bucket.watchedSince()
-                        .plus(Objects.requireNonNull(bucket.watch()))
-                        .isBefore(names.host().now()))
+                .filter(bucket -> bucket.watchedSince().isAfter(now.plus(WatchIndex.CLOCK_LEEWAY))
+                        || bucket.watchedSince()
+                                .plus(Objects.requireNonNull(bucket.watch()))
+                                .isBefore(now))
                 .toList();
     }
 

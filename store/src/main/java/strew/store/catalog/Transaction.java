@@ -1,6 +1,7 @@
 package strew.store.catalog;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -71,15 +72,26 @@ public final class Transaction implements Lookup {
         return empty;
     }
 
-    /// The least key under a prefix, with this transaction's writes. The caller guards against keys that others add.
-    public @Nullable Key first(Key prefix) {
-        Key end = prefix.end();
+    /// The least key in a range, with this transaction's writes. The caller guards against keys that others add.
+    public @Nullable Key first(Key from, Key to) {
         Stream<Key> written =
-                batch.writes().keySet().stream().filter(key -> key.compareTo(prefix) >= 0 && key.compareTo(end) < 0);
-        Stream<Key> stored = Streams.stream(latest.rows(prefix)).map(Row::key);
-        return Stream.concat(written.filter(this::has), stored.filter(this::has).limit(1))
+                batch.writes().keySet().stream().filter(key -> key.compareTo(from) >= 0 && key.compareTo(to) < 0);
+        return Stream.concat(written.filter(this::has), Stream.ofNullable(firstStored(from, to)))
                 .min(Comparator.naturalOrder())
                 .orElse(null);
+    }
+
+    private @Nullable Key firstStored(Key from, Key to) {
+        // It is nearly always the first row, unless this transaction has deleted that.
+        List<Row> one = latest.scan(from, to, 1);
+        return one.isEmpty()
+                ? null
+                : Streams.stream(Iterables.concat(
+                                one, latest.rows(one.getFirst().key().next(), to)))
+                        .map(Row::key)
+                        .filter(this::has)
+                        .findFirst()
+                        .orElse(null);
     }
 
     private boolean has(Key key) {

@@ -16,15 +16,20 @@ public interface View extends Lookup {
 
     /// Every row under a prefix, fetched a page at a time.
     default Iterable<Row> rows(Key prefix) {
+        return rows(prefix, prefix.end());
+    }
+
+    /// Every row from `first`, up to but not including `to`, fetched a page at a time.
+    default Iterable<Row> rows(Key first, Key to) {
         int pageSize = 128;
         return () -> new AbstractIterator<Row>() {
             private Iterator<Row> page = Collections.emptyIterator();
-            private Key from = prefix;
+            private Key from = first;
 
             @Override
             protected @Nullable Row computeNext() {
                 if (!page.hasNext()) {
-                    page = scan(from, prefix.end(), pageSize).iterator();
+                    page = scan(from, to, pageSize).iterator();
                 }
                 if (!page.hasNext()) {
                     return endOfData();

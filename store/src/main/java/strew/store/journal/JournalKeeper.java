@@ -3,13 +3,13 @@ package strew.store.journal;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.BlobInfo;
@@ -38,7 +38,7 @@ final class JournalKeeper implements AutoCloseable {
     private final Lock working = new ReentrantLock();
     private final AtomicBoolean checkWanted = new AtomicBoolean(true);
     private final Backoff checkpointRetry = new Backoff(RETRY, REST);
-    private volatile Instant nextCheckpoint = Instant.EPOCH;
+    private volatile @Nullable Long nextCheckpointNanos;
     private volatile boolean awaitingLease = true;
     private volatile boolean resting = true;
 
@@ -76,8 +76,9 @@ final class JournalKeeper implements AutoCloseable {
     /// A checkpoint costs no more than the segments that it replaces, so its cost follows the changes.
     private boolean checkpointDue() {
         JournalState state = outbox.state();
+        Long next = nextCheckpointNanos;
         return state.debt() >= Math.max(leastDebt, state.checkpointBytes())
-                && !host.now().isBefore(nextCheckpoint);
+                && (next == null || host.passed(next, Duration.ZERO));
     }
 
     private Duration step() {
@@ -111,7 +112,8 @@ final class JournalKeeper implements AutoCloseable {
             LOG.warn(
                     "A checkpoint of the journal failed, and will be tried again. {}",
                     outbox.explain(e).getMessage());
-            nextCheckpoint = host.now().plus(checkpointRetry.afterFailure());
+            nextCheckpointNanos =
+                    host.nanoTime() + checkpointRetry.afterFailure().toNanos();
         }
     }
 

@@ -166,8 +166,12 @@ public record BucketRecord(
         return Table.OLDER.key().withLong(id);
     }
 
+    Key histories() {
+        return Table.HISTORY.key().withLong(id);
+    }
+
     Key history(String key) {
-        return Table.HISTORY.key().withLong(id).with(key);
+        return histories().with(key);
     }
 
     /// The prefix of the lists of parts that its versions were joined from.

@@ -75,7 +75,7 @@ public final class CatalogBuckets implements Buckets {
             if (withUploads.isEmpty()) {
                 return;
             }
-            UploadRows.abortAll(ledger, withUploads.get(), (_, _) -> true);
+            UploadRows.abortAll(names, withUploads.get(), (_, _) -> true);
         }
         throw new StoreException(StoreException.Reason.BUCKET_NOT_EMPTY, "Uploads keep being begun in the bucket.");
     }

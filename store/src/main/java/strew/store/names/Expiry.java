@@ -1,9 +1,13 @@
 package strew.store.names;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import strew.store.Deletion;
 import strew.store.LifecycleRule;
 import strew.store.ObjectInfo;
@@ -23,6 +27,20 @@ public final class Expiry {
     /// A bucket's rules, as they are stored.
     @StoredRecord(version = 1)
     record Rules(List<LifecycleRule> rules) {}
+
+    /// Where a walk down a key's history has stopped, with the version above that place and its rank.
+    private record Place(Key from, @Nullable ObjectInfo newer, int rank) {}
+
+    private record Plan(List<Deletion> due, @Nullable Place next) {}
+
+    /// What a transaction has done. The next may go on from `next` while the key's versions are as it left them.
+    private record Round(
+            int done,
+            @Nullable Place next,
+            ObjectRows.History history,
+            @Nullable Version current) {
+        static final Round NONE = new Round(0, null, ObjectRows.History.NONE, null);
+    }
 
     private final Namespace names;
     private final BucketRecord bucket;
@@ -75,43 +93,68 @@ public final class Expiry {
                 .toList();
         long expired = 0;
         while (!rules.isEmpty()
-                && !plan(names.ledger().latest(), bucket, key, rules).isEmpty()) {
-            int done = names.ledger().compute(transaction -> apply(transaction, key, rules));
-            if (done == 0) {
+                && !plan(names.ledger().latest(), bucket, key, rules, null)
+                        .due()
+                        .isEmpty()) {
+            long before = expired;
+            Round round = Round.NONE;
+            do {
+                Round last = round;
+                round = names.ledger().compute(transaction -> apply(transaction, key, rules, last));
+                expired += round.done();
+            } while (round.done() > 0 && round.next() != null);
+            if (expired == before) {
                 break;
             }
-            expired += done;
         }
         return expired;
     }
 
-    private int apply(Transaction transaction, String key, List<LifecycleRule> rules) {
+    private Round apply(Transaction transaction, String key, List<LifecycleRule> rules, Round last) {
         BucketRecord present = bucket.reread(transaction);
         if (!rulesOf(transaction, present).equals(all)) {
-            return 0;
+            return Round.NONE;
         }
+        boolean unchanged = last.history().equals(ObjectRows.history(transaction, present, key))
+                && Objects.equals(last.current(), currentVersion(transaction, present, key));
+        Plan plan = plan(transaction, present, key, rules, unchanged ? last.next() : null);
         var versions = new Versions(names, transaction, present, key);
         int done = 0;
-        for (Deletion deletion : plan(transaction, present, key, rules)) {
+        for (Deletion deletion : plan.due()) {
             done += versions.delete(deletion) instanceof Deletion.Done ? 1 : 0;
         }
-        return done;
+        return new Round(
+                done,
+                plan.next(),
+                ObjectRows.history(transaction, present, key),
+                currentVersion(transaction, present, key));
     }
 
-    private List<Deletion> plan(Lookup catalog, BucketRecord present, String key, List<LifecycleRule> rules) {
+    private static @Nullable Version currentVersion(Lookup catalog, BucketRecord present, String key) {
         ObjectRows.Found current = ObjectRows.find(catalog, present, key, null);
-        long older = ObjectRows.history(catalog, present, key).rows();
-        List<Deletion> due = new ArrayList<>();
-        ObjectInfo newer = current == null ? null : current.record().info(key, List.of());
-        if (newer != null && expires(newer, rules)) {
-            return List.of(Deletion.of(key));
+        return current == null ? null : current.record().version();
+    }
+
+    private Plan plan(
+            Lookup catalog, BucketRecord present, String key, List<LifecycleRule> rules, @Nullable Place resumed) {
+        ObjectRows.Found found = ObjectRows.find(catalog, present, key, null);
+        ObjectRows.History history = ObjectRows.history(catalog, present, key);
+        ObjectInfo current = found == null ? null : dated(found.record(), key);
+        if (current != null && expires(current, rules)) {
+            return new Plan(List.of(Deletion.of(key)), null);
         }
-        int rank = 0;
-        for (Row row :
-                older == 0 ? List.<Row>of() : names.ledger().latest().rows(KeyText.exact(present.older(), key))) {
-            ObjectInfo version = row.as(ObjectRecord.class).info(key, List.of());
+        if (history.rows() == 0) {
+            return new Plan(List.of(), null);
+        }
+        Place start =
+                requireNonNullElse(resumed, new Place(ObjectRows.older(present, key, history.ceiling()), current, 0));
+        List<Deletion> due = new ArrayList<>();
+        ObjectInfo newer = start.newer();
+        int rank = start.rank();
+        for (Row row : names.ledger().latest().rows(start.from(), ObjectRows.olderEnd(present, key))) {
+            ObjectInfo version = dated(row.as(ObjectRecord.class), key);
             boolean goes = newer == null
-                    ? older == 1 && version.marker() && markerGoes(version, rules)
+                    ? history.rows() == 1 && version.marker() && markerGoes(version, rules)
                     : noncurrentGoes(version, newer.modified(), rank++, rules);
             // Reading it again makes the transaction depend on its tags.
             if (goes
@@ -119,12 +162,22 @@ public final class Expiry {
                     && Arrays.equals(catalog.get(row.key()), row.value())) {
                 due.add(new Deletion(key, version.version(), false, Precondition.NONE));
             }
-            if (due.size() == DELETIONS_A_TRANSACTION) {
-                break;
-            }
             newer = version;
+            if (due.size() == DELETIONS_A_TRANSACTION) {
+                return new Plan(due, new Place(row.key().next(), newer, rank));
+            }
         }
-        return due;
+        return new Plan(due, null);
+    }
+
+    /// A version with the time from which its days count, which is its own unless that is in the future.
+    private ObjectInfo dated(ObjectRecord record, String key) {
+        Instant modified = Instant.ofEpochMilli(record.modified());
+        if (!modified.isAfter(now)) {
+            return record.info(key, List.of());
+        }
+        String name = bucket.id() + "/" + record.version().sequence() + "/" + key;
+        return record.writtenAt(names.ages().since(name, modified)).info(key, List.of());
     }
 
     private boolean expires(ObjectInfo current, List<LifecycleRule> rules) {
@@ -144,11 +197,11 @@ public final class Expiry {
 
     private long abortUploads() {
         return UploadRows.abortAll(
-                names.ledger(),
+                names,
                 bucket,
                 (upload, _) -> enabled.stream()
                         .anyMatch(rule -> upload.key().startsWith(rule.filter().prefix())
-                                && passed(upload.initiated(), rule.uploadDays())));
+                                && passed(UploadRows.begun(names, upload), rule.uploadDays())));
     }
 
     private boolean passed(Instant since, int days) {

@@ -21,9 +21,11 @@ import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 import strew.store.pool.Tenant;
 import strew.store.runtime.Host;
+import strew.store.usage.Ages;
 
 /// What buckets, objects and uploads are all built on.
-public record Namespace(Host host, Ledger ledger, Keyring keyring, Pools pools, Contents contents, Roots roots) {
+public record Namespace(
+        Host host, Ledger ledger, Keyring keyring, Pools pools, Contents contents, Roots roots, Ages ages) {
 
     /// A write into one bucket.
     record Write(BucketRecord bucket, ContentWriter writer, Splicer splicer) implements Splice {

@@ -3,6 +3,7 @@ package strew.store.names;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.store.ObjectInfo;
@@ -32,15 +33,35 @@ public final class ObjectRows {
     ///
     /// @param clock above every sequence in it, and new at each change
     /// @param nullSequence that of the null version, or 0 unless that is in it
-    @StoredRecord(version = 1)
-    record History(long clock, long rows, long nullSequence) {
-        static final History NONE = new History(0, 0, 0);
+    /// @param newest the highest sequence in it, so that no scan passes the deleted rows above. Version 1 lacks it
+    @StoredRecord(version = 2)
+    record History(
+            long clock,
+            long rows,
+            long nullSequence,
+            @Nullable Long newest) {
+        static final History NONE = new History(0, 0, 0, null);
+
+        /// No row has a higher sequence.
+        long ceiling() {
+            return requireNonNullElse(newest, clock);
+        }
     }
 
     private ObjectRows() {}
 
     static Key older(BucketRecord bucket, String key, long sequence) {
         return KeyText.exact(bucket.older(), key).withLong(~sequence);
+    }
+
+    static Key olderEnd(BucketRecord bucket, String key) {
+        return KeyText.exact(bucket.older(), key).end();
+    }
+
+    /// The sequence of a row that [#older] has named.
+    static long sequenceIn(Key row) {
+        byte[] bytes = row.bytes();
+        return ~ByteBuffer.wrap(bytes).getLong(bytes.length - Long.BYTES);
     }
 
     static Key joined(BucketRecord bucket, String key, ObjectRecord record) {
@@ -86,11 +107,14 @@ public final class ObjectRows {
     /// The current version, or the marker that stands in its place.
     static @Nullable Found latest(View catalog, BucketRecord bucket, String key) {
         Found current = find(catalog, bucket, key, null);
-        if (current != null || !bucket.keeping().versioned()) {
+        if (current != null) {
             return current;
         }
-        Key history = KeyText.exact(bucket.older(), key);
-        return catalog.scan(history, history.end(), 1).stream()
+        History history = history(catalog, bucket, key);
+        if (history.rows() == 0) {
+            return null;
+        }
+        return catalog.scan(older(bucket, key, history.ceiling()), olderEnd(bucket, key), 1).stream()
                 .map(row -> new Found(row.key(), row.as(ObjectRecord.class)))
                 .findFirst()
                 .orElse(null);

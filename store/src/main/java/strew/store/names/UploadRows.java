@@ -1,5 +1,6 @@
 package strew.store.names;
 
+import com.google.common.collect.Comparators;
 import java.time.Instant;
 import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -50,17 +51,27 @@ public final class UploadRows {
         transaction.delete(ofKey(bucket, upload.key()).with(upload.id()));
     }
 
+    static Instant begun(Namespace names, Upload upload) {
+        return names.ages().since(upload.id(), upload.initiated());
+    }
+
     /// Aborts a bucket's uploads that `due` accepts. It is also told when each was begun or last given a part.
-    public static int abortAll(Ledger ledger, BucketRecord bucket, BiPredicate<Upload, Instant> due) {
+    public static int abortAll(Namespace names, BucketRecord bucket, BiPredicate<Upload, Instant> due) {
+        Ledger ledger = names.ledger();
         int aborted = 0;
         for (Row row : ledger.latest().rows(bucket.uploads())) {
             Open upload = row.as(Open.class);
             AtomicBoolean removed = new AtomicBoolean();
             ledger.apply(transaction -> {
-                long last = transaction.rows(parts(bucket, upload.id())).stream()
-                        .mapToLong(part -> part.as(ObjectRecord.class).modified())
-                        .reduce(upload.initiated(), Math::max);
-                removed.set(due.test(upload.show(), Instant.ofEpochMilli(last)));
+                // Each on its own, since a date in the future would hide the parts that came after it.
+                Instant last = transaction.rows(parts(bucket, upload.id())).stream()
+                        .map(part -> names.ages()
+                                .since(
+                                        upload.id(),
+                                        Instant.ofEpochMilli(
+                                                part.as(ObjectRecord.class).modified())))
+                        .reduce(begun(names, upload.show()), Comparators::max);
+                removed.set(due.test(upload.show(), last));
                 if (removed.get()) {
                     remove(transaction, bucket, upload);
                 }

@@ -38,6 +38,7 @@ public record Usage(long objects, long bytes, long changes, long lastWriteSecond
     public static void count(Transaction transaction, Inventory.Item item) {
         if (item.isObject()) {
             countObject(transaction, item.bucket(), item.record(), 1);
+            dateWrite(transaction, item.bucket(), item.record(), Long.MAX_VALUE);
             WatchIndex.recover(transaction, item.bucket(), item.key(), item.record());
         } else {
             countPart(transaction, item.bucket(), item.record(), 1);
@@ -52,9 +53,21 @@ public record Usage(long objects, long bytes, long changes, long lastWriteSecond
         transaction.add(key(bucket, Kind.BYTES), sign * record.size());
         transaction.add(OF_TENANTS.with(bucket.tenant()), sign * record.size());
         countChange(transaction, bucket);
+    }
+
+    /// Counts a new object in. Its time replaces one that a clock which ran ahead has left.
+    static void countWrite(Transaction transaction, BucketRecord bucket, ObjectRecord record) {
+        countObject(transaction, bucket, record, 1);
+        dateWrite(transaction, bucket, record, WatchIndex.CLOCK_LEEWAY.toSeconds());
+    }
+
+    /// A later time stays, if it is no more than `leewaySeconds` later.
+    private static void dateWrite(
+            Transaction transaction, BucketRecord bucket, ObjectRecord record, long leewaySeconds) {
         // To the second, so that writes seldom fight over it.
         long second = record.modified() / 1000;
-        if (sign > 0 && second > transaction.tally(key(bucket, Kind.LAST_WRITE))) {
+        long last = transaction.tally(key(bucket, Kind.LAST_WRITE));
+        if (second > last || last - second > leewaySeconds) {
             transaction.write(key(bucket, Kind.LAST_WRITE), Longs.toByteArray(second));
         }
     }

@@ -39,7 +39,7 @@ final class Versions {
         boolean replaces = transaction.get(currentRow) != null;
         ObjectRecord record = written.describedAs(description).at(makeWay(false));
         WatchIndex.add(transaction, bucket, key, record, replaces);
-        Usage.countObject(transaction, bucket, record, 1);
+        Usage.countWrite(transaction, bucket, record);
         transaction.put(currentRow, record);
         if (!parts.isEmpty()) {
             transaction.put(ObjectRows.joined(bucket, key, record), new ObjectRows.Parts(parts));
@@ -128,14 +128,20 @@ final class Versions {
         if (transaction.get(currentRow) != null || history().rows() == 0) {
             return;
         }
-        Key row = transaction.first(KeyText.exact(bucket.older(), key));
-        // There is none only if another transaction has come between, and then this one will not apply.
+        Key row = newestRow(history().ceiling());
         ObjectRows.Found newest = row == null ? null : ObjectRows.at(transaction, row);
         if (newest != null && !newest.record().version().marker()) {
             forget(newest);
             WatchIndex.add(transaction, bucket, key, newest.record(), false);
             transaction.put(currentRow, underPresentKey(newest.record()));
         }
+    }
+
+    /// The newest row of a history that has some. There is none only if another transaction has come between, and then
+    /// this one will not apply.
+    private @Nullable Key newestRow(long ceiling) {
+        Key top = ObjectRows.older(bucket, key, ceiling);
+        return transaction.get(top) != null ? top : transaction.first(top.next(), ObjectRows.olderEnd(bucket, key));
     }
 
     private void remember(ObjectRecord record) {
@@ -155,7 +161,15 @@ final class Versions {
         if (was.rows() + sign == 0) {
             transaction.delete(bucket.history(key));
         } else {
-            transaction.put(bucket.history(key), new ObjectRows.History(clock, was.rows() + sign, nullSequence));
+            long ceiling = Math.max(was.ceiling(), version.sequence());
+            Key newest = newestRow(ceiling);
+            transaction.put(
+                    bucket.history(key),
+                    new ObjectRows.History(
+                            clock,
+                            was.rows() + sign,
+                            nullSequence,
+                            newest == null ? ceiling : ObjectRows.sequenceIn(newest)));
         }
         Usage.countChange(transaction, bucket);
     }

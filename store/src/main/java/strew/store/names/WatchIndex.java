@@ -9,6 +9,7 @@ import com.google.common.hash.Hashing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -34,6 +35,9 @@ public final class WatchIndex {
     /// restic replaces its lock every five minutes.
     private static final Duration LONGEST_DELAY = Duration.ofMinutes(10);
 
+    /// How far another gateway's clock may be ahead of this one's. A later time is taken to be wrong.
+    public static final Duration CLOCK_LEEWAY = Duration.ofMinutes(15);
+
     private enum Phase {
         /// Of the entries of an earlier watch.
         CLEARING,
@@ -41,7 +45,7 @@ public final class WatchIndex {
         BUILT
     }
 
-    /// @param after the last key that filling has seen, if any
+    /// @param after the last key that filling has seen, or in hex the last entry that clearing has deleted, if any
     @StoredRecord(version = 1)
     record State(
             long bucketId,
@@ -87,18 +91,18 @@ public final class WatchIndex {
         return state != null && state.phase() == Phase.BUILT;
     }
 
-    /// When the newest object that counts was written. The index must be [#built].
+    /// When the newest object that counts was written, other than in the future. The index must be [#built].
     public static Optional<Instant> newest(View catalog, BucketRecord bucket, Instant now) {
         Duration delay = Comparators.min(
                 LONGEST_DELAY,
                 Duration.ofSeconds(Duration.ofMillis(bucket.watch()).toMinutes()));
         Key atOnce = entries(bucket, false);
         Key delayed = entries(bucket, true);
-        Key oldEnough =
-                delay.isZero() ? delayed : delayed.withLong(~now.minus(delay).toEpochMilli());
+        long latest = now.plus(CLOCK_LEEWAY).toEpochMilli();
+        long oldEnough = delay.isZero() ? latest : now.minus(delay).toEpochMilli();
         return Stream.concat(
-                        catalog.scan(atOnce, atOnce.end(), 1).stream(),
-                        catalog.scan(oldEnough, delayed.end(), 1).stream())
+                        catalog.scan(atOnce.withLong(~latest), atOnce.end(), 1).stream(),
+                        catalog.scan(delayed.withLong(~oldEnough), delayed.end(), 1).stream())
                 .map(row -> Instant.ofEpochMilli(~row.key().after(atOnce).getLong()))
                 .max(Comparator.naturalOrder());
     }
@@ -125,10 +129,13 @@ public final class WatchIndex {
         State state = transaction.read(STATES.withLong(which.id()), State.class);
         if (state != null && state.phase() == Phase.CLEARING) {
             Key all = ENTRIES.withLong(which.id());
-            List<Row> rows = latest.scan(all, all.end(), ROWS_A_STEP);
+            Key from = state.after() == null ? all : new Key(HexFormat.of().parseHex(state.after())).next();
+            List<Row> rows = latest.scan(from, all.end(), ROWS_A_STEP);
             transaction.prefetch(Lists.transform(rows, Row::key));
             rows.forEach(row -> transaction.delete(row.key()));
             if (rows.size() == ROWS_A_STEP) {
+                String last = HexFormat.of().formatHex(rows.getLast().key().bytes());
+                set(transaction, which.id(), which.name(), Phase.CLEARING, last);
                 return true;
             }
         }
@@ -138,7 +145,11 @@ public final class WatchIndex {
             return false;
         }
         return (state == null || state.phase() != Phase.BUILT)
-                && fill(transaction, latest, bucket, state == null ? null : state.after());
+                && fill(
+                        transaction,
+                        latest,
+                        bucket,
+                        state != null && state.phase() == Phase.FILLING ? state.after() : null);
     }
 
     private static boolean fill(Transaction transaction, View latest, BucketRecord bucket, @Nullable String after) {

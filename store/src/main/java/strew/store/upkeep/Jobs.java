@@ -93,6 +93,7 @@ public final class Jobs implements Upkeep, AutoCloseable {
             publishSoon();
         });
         if (!plant.ledger().readOnly()) {
+            plant.ages().start();
             loops.add(SpoolKeeper.loop(plant, repair));
             unasked("schedule", scheduler::step);
             unasked("bucket move", this::resumeMoves);
@@ -282,5 +283,6 @@ public final class Jobs implements Upkeep, AutoCloseable {
     @Override
     public void close() {
         loops.forEach(Loop::close);
+        plant.ages().save();
     }
 }

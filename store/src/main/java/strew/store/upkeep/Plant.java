@@ -19,6 +19,7 @@ import strew.store.pack.RecipeCache;
 import strew.store.pool.Pool;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
+import strew.store.usage.Ages;
 
 /// The parts of a running store that its jobs work on.
 public record Plant(
@@ -42,6 +43,10 @@ public record Plant(
 
     public Ledger ledger() {
         return names.ledger();
+    }
+
+    public Ages ages() {
+        return names.ages();
     }
 
     public Keyring keyring() {

@@ -2,6 +2,7 @@ package strew.store.upkeep;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import java.time.Duration;
@@ -80,6 +81,11 @@ final class Scheduler {
 
     Duration step() {
         update(state -> state);
+        // The schedule is journalled, so even after a recovery it shows that the clock has gone back.
+        State before = state();
+        plant.ages()
+                .keep(Instant.ofEpochMilli(
+                        Math.max(before.scrub().tried(), before.collection().tried())));
         if (due(state().collection(), schedule.collectEvery())) {
             Run run = attempt("collection", state().collection(), this::collect);
             update(state -> new State(state.scrub(), run, state.month(), state.downloaded()));
@@ -135,11 +141,14 @@ final class Scheduler {
     }
 
     private boolean due(Run run, Duration every) {
-        long now = plant.host().now().toEpochMilli();
-        return every.isPositive()
-                && inWindow()
-                && now - run.succeeded() >= every.toMillis()
-                && now - run.tried() >= Math.min(every.toMillis(), RETRY.toMillis());
+        Duration retry = Comparators.min(every, RETRY);
+        return every.isPositive() && inWindow() && passed(run.succeeded(), every) && passed(run.tried(), retry);
+    }
+
+    /// A time that is well in the future says nothing of when the job ran, so it does not hold the job back.
+    private boolean passed(long since, Duration wait) {
+        Duration age = Duration.ofMillis(plant.host().now().toEpochMilli() - since);
+        return age.compareTo(wait) >= 0 || age.negated().compareTo(Comparators.min(wait, RETRY)) > 0;
     }
 
     private boolean inWindow() {

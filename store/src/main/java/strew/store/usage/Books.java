@@ -92,7 +92,7 @@ public final class Books {
             debt = null;
             return null;
         }
-        if (debt == null) {
+        if (debt == null || debt.since() > now.toEpochMilli()) { // A clock that ran ahead must not put off the alert.
             debt = new Debt(now.toEpochMilli());
         }
         return Instant.ofEpochMilli(debt.since());

@@ -22,6 +22,7 @@ import strew.store.admin.User;
 import strew.store.admin.Users;
 import strew.store.admin.WatchFilter;
 import strew.store.engine.Engine;
+import strew.store.names.WatchIndex;
 
 /// Makes audited changes, and holds what it was told and what the audit log says to what the store shows.
 final class Administrator {
@@ -177,6 +178,7 @@ final class Administrator {
 
     private void checkWatch(Site.Gateway gateway, String name) {
         Details bucket = gateway.store().admin().buckets().get(name);
+        Instant latest = world.now().plus(WatchIndex.CLOCK_LEEWAY);
         if (bucket.watch() == null) {
             return;
         }
@@ -184,6 +186,7 @@ final class Administrator {
                 .filter(object -> object.key().startsWith(bucket.watchPrefix()))
                 .filter(object -> object.size() >= bucket.watchMinBytes())
                 .map(ObjectInfo::modified)
+                .filter(time -> !time.isAfter(latest))
                 .max(Comparator.naturalOrder())
                 .orElse(null);
         assertThat(bucket.lastBackup()).as("the last backup in %s", name).isEqualTo(newest);

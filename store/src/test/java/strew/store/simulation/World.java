@@ -31,6 +31,9 @@ final class World {
     private record Ready(Machine machine, Runnable step) {}
 
     final SplittableRandom random;
+    /// How far the machines' clock is ahead of the true time.
+    Duration clockError = Duration.ZERO;
+
     private final List<Ready> ready = new ArrayList<>();
     private final TreeSet<Timer> timers =
             new TreeSet<>(Comparator.comparingLong(Timer::at).thenComparingLong(Timer::number));
@@ -146,7 +149,7 @@ final class World {
 
         @Override
         public Instant now() {
-            return World.this.now();
+            return World.this.now().plus(clockError);
         }
 
         @Override

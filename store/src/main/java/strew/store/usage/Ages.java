@@ -1,0 +1,165 @@
+package strew.store.usage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Iterables;
+import com.google.common.hash.Hashing;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.store.StoreException;
+import strew.store.catalog.Batch;
+import strew.store.catalog.Catalog;
+import strew.store.catalog.Key;
+import strew.store.catalog.Row;
+import strew.store.catalog.StoredRecord;
+import strew.store.catalog.Table;
+import strew.store.catalog.Transaction;
+import strew.store.runtime.Host;
+
+/// Gives an age to what is dated in the future: the time that the store has run since it first met that date.
+///
+/// Either the date or the present clock is wrong, and nothing here can tell which. So no date is rewritten, and the
+/// age rests on the monotonic clock alone, which makes it never more than the true one. The rows are not journalled:
+/// after a recovery the count begins again.
+public final class Ages {
+    private static final Logger LOG = LoggerFactory.getLogger(Ages.class);
+    private static final Key UPTIME = Table.USAGE.key().with("u");
+    private static final Key SIGHTINGS = Table.USAGE.key().with("f");
+    private static final int ROWS_A_BATCH = 1000;
+
+    /// Always in the future.
+    private static final Instant UNDATED = Instant.parse("9999-01-01T00:00:00Z");
+
+    /// @param millis how long the store has run, on any gateway
+    /// @param ticks rises with each write, so that a gateway notices another's and no time counts twice
+    /// @param latest the latest time that a clock has shown
+    @StoredRecord(version = 1)
+    record Uptime(long millis, long ticks, long latest) {
+        static final Uptime NONE = new Uptime(0, 0, 0);
+    }
+
+    /// The uptime at which a date was first met.
+    @StoredRecord(version = 1)
+    record Sighting(long millis) {}
+
+    private record Written(Uptime uptime, long nanoTime) {}
+
+    private final Host host;
+    private final Catalog catalog;
+    private final Lock ticking = new ReentrantLock();
+    private volatile @Nullable Written written;
+
+    public Ages(Host host, Catalog catalog) {
+        this.host = host;
+        this.catalog = catalog;
+    }
+
+    /// Whether a thing with this date is at least this old.
+    ///
+    /// @param name tells the thing from others of the same date
+    public boolean passed(String name, Instant date, Duration wait) {
+        Instant now = host.now();
+        return (date.isAfter(now) ? sinceFirstMet(name, date) : Duration.between(date, now)).compareTo(wait) >= 0;
+    }
+
+    /// The date, or if it is in the future, a time by the present clock that is no earlier than the true one.
+    public Instant since(String name, Instant date) {
+        if (!date.isAfter(host.now())) {
+            return date;
+        }
+        Duration age = sinceFirstMet(name, date);
+        return host.now().minus(age);
+    }
+
+    private Duration sinceFirstMet(String name, Instant date) {
+        Key key = key(name, date);
+        Sighting first = catalog.read(key, Sighting.class);
+        if (first == null) {
+            tick(host.now(), key);
+            return Duration.ZERO;
+        }
+        return Duration.ofMillis(Math.max(0, millis(catalog.read(UPTIME, Uptime.class)) - first.millis()));
+    }
+
+    /// The date to store for a wait that begins now. A clock that has gone back may yet be put right, which would end
+    /// the wait at once, so its date is one that is always measured by uptime.
+    public Instant stamp() {
+        Instant now = host.now();
+        Uptime uptime = catalog.read(UPTIME, Uptime.class);
+        return uptime != null && now.toEpochMilli() < uptime.latest() ? UNDATED : now;
+    }
+
+    /// For a thing that has gone, and whose date came from [#stamp].
+    public void forget(String name, Instant date) {
+        if (date.isAfter(host.now())) {
+            catalog.apply(new Batch().write(key(name, date), null));
+        }
+    }
+
+    /// Saves the uptime, and drops the sightings of dates that have come. One gateway calls it every few minutes.
+    ///
+    /// @param shown a time that a clock of this store has shown
+    public void keep(Instant shown) {
+        tick(shown, null);
+        Key come = SIGHTINGS.withLong(Math.max(0, host.now().toEpochMilli()));
+        for (List<Row> rows : Iterables.partition(catalog.rows(SIGHTINGS, come), ROWS_A_BATCH)) {
+            Batch batch = new Batch();
+            rows.forEach(row -> batch.write(row.key(), null));
+            catalog.apply(batch);
+        }
+    }
+
+    /// Counts from now on, and notes what the clock shows.
+    public void start() {
+        tick(host.now(), null);
+    }
+
+    /// Saves the uptime that this gateway has counted, if any.
+    public void save() {
+        if (written != null) {
+            tick(host.now(), null);
+        }
+    }
+
+    private void tick(Instant shown, @Nullable Key sighted) {
+        ticking.lock();
+        try {
+            Uptime saved = Transaction.run(catalog, transaction -> {
+                Uptime was = requireNonNullElse(transaction.read(UPTIME, Uptime.class), Uptime.NONE);
+                long latest = Math.max(shown.toEpochMilli(), host.now().toEpochMilli());
+                var next = new Uptime(millis(was), was.ticks() + 1, Math.max(was.latest(), latest));
+                transaction.put(UPTIME, next);
+                if (sighted != null && transaction.get(sighted) == null) {
+                    transaction.put(sighted, new Sighting(next.millis()));
+                }
+                return next;
+            });
+            written = new Written(saved, host.nanoTime());
+        } catch (StoreException e) {
+            // Waits only grow by this, and a full disk must not stop the collection that would free it.
+            LOG.debug("The uptime is not saved.", e);
+        } finally {
+            ticking.unlock();
+        }
+    }
+
+    /// With the time since the row was written, if this gateway wrote it.
+    private long millis(@Nullable Uptime stored) {
+        Written own = written;
+        Duration unsaved = own != null && own.uptime().equals(stored) ? host.since(own.nanoTime()) : Duration.ZERO;
+        return (stored == null ? 0 : stored.millis()) + unsaved.toMillis();
+    }
+
+    private static Key key(String name, Instant date) {
+        return SIGHTINGS
+                .withLong(date.toEpochMilli())
+                .with(Hashing.sha256().hashString(name, UTF_8).asBytes());
+    }
+}

@@ -1,0 +1,253 @@
+package strew.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static strew.store.TestStore.BUCKET;
+import static strew.store.TestStore.PLAIN;
+import static strew.store.TestStore.random;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import strew.store.admin.BucketSettings;
+import strew.store.admin.WatchFilter;
+import strew.store.config.CloudConfig;
+import strew.store.config.Schedule;
+import strew.store.engine.SetClock;
+
+/// Times that a wrong clock has stored stall nothing once it is right, and end no wait early.
+class ClockJumpTest extends StoreTest {
+    private static final Duration HOUR = Duration.ofHours(1);
+    private static final Duration DAY = Duration.ofDays(1);
+    private static final Duration YEAR = Duration.ofDays(365);
+    private static final byte[] DATA = random(1, 20_000);
+
+    private final SetClock clock = new SetClock(Instant.now().plusSeconds(1));
+
+    private void restartAfterJump(Duration jump) {
+        test.close();
+        clock.advance(jump);
+        test.store = clock.open(test.config());
+    }
+
+    private void pass(Duration time) {
+        clock.advance(time);
+        clock.delay(time);
+    }
+
+    private Upkeep.CollectReport collect() {
+        return test.store.upkeep().collect(new Upkeep.CollectOptions(DAY, false), Progress.NONE);
+    }
+
+    private void makeGarbage() {
+        test.put("dead", DATA);
+        test.delete("dead");
+    }
+
+    private void assertPacksGoAfterADay() {
+        collect();
+        long bytes = test.packBytes();
+        pass(DAY.minus(HOUR));
+        collect();
+        assertThat(test.packBytes()).isEqualTo(bytes).isPositive();
+        restartAfterJump(Duration.ZERO);
+        pass(HOUR);
+        collect();
+        assertThat(test.packBytes()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {365, -365})
+    void scheduledJobsRunAgainAfterAStartWithAWrongClock(int days) {
+        Duration often = Duration.ofMillis(50);
+        test.schedule = new Schedule(often, often, Duration.ZERO, Duration.ZERO, 0, null);
+        test.put("kept", random(2, 100));
+        for (int jump : new int[] {0, days, -days}) {
+            restartAfterJump(Duration.ofDays(jump));
+            long live = test.store.status().storedBytes();
+            makeGarbage();
+            TestStore.eventually(() -> {
+                clock.advance(often);
+                return test.store.status().storedBytes() <= live;
+            });
+            test.files("c", "packs").forEach(TestStore::remove);
+            TestStore.eventually(() -> {
+                clock.advance(often);
+                return !test.files("c", "packs").isEmpty();
+            });
+        }
+    }
+
+    @Test
+    void aPackRetiredUnderAFastClockWaitsOneGrace() {
+        restartAfterJump(YEAR);
+        makeGarbage();
+        assertThat(collect().droppedPacks()).isPositive();
+        restartAfterJump(YEAR.negated());
+        assertPacksGoAfterADay();
+    }
+
+    @Test
+    void aPackRetiredUnderASlowClockKeepsItsGrace() {
+        restartAfterJump(Duration.ZERO);
+        makeGarbage();
+        // The machine is off for a week, and wakes with its clock reset.
+        restartAfterJump(YEAR.negated());
+        assertThat(collect().droppedPacks()).isPositive();
+        restartAfterJump(YEAR.plusDays(7));
+        assertPacksGoAfterADay();
+    }
+
+    @Test
+    void aSlowClockDoesNotShortenAGraceThatHasBegun() {
+        restartAfterJump(Duration.ZERO);
+        makeGarbage();
+        collect();
+        restartAfterJump(YEAR.negated());
+        collect();
+        restartAfterJump(YEAR);
+        assertPacksGoAfterADay();
+    }
+
+    @Test
+    void aStrayBlobFromTheFutureWaitsOneGrace() throws Exception {
+        restartAfterJump(Duration.ZERO);
+        makeGarbage();
+        Path stray = test.files("a", "packs").getFirst();
+        byte[] blob = Files.readAllBytes(stray);
+        test.collect();
+        Files.createDirectories(stray.getParent());
+        Files.setLastModifiedTime(
+                Files.write(stray, blob), FileTime.from(clock.now().plus(YEAR)));
+        assertPacksGoAfterADay();
+    }
+
+    @Test
+    void aPackWrittenUnderAFastClockIsSparedForItsBilledDaysAlone() {
+        test.eachCloud = cloud -> new CloudConfig(cloud.name(), cloud.cloud(), true, 0, DAY.multipliedBy(30), true);
+        restartAfterJump(YEAR);
+        makeGarbage();
+        restartAfterJump(YEAR.negated());
+        collect();
+        pass(DAY.multipliedBy(29));
+        assertThat(collect().droppedPacks()).isZero();
+        pass(DAY);
+        assertThat(collect().droppedPacks()).isPositive();
+    }
+
+    @Test
+    void anUploadFromTheFutureExpiresUnlessItIsStillGivenParts() {
+        restartAfterJump(YEAR);
+        test.store.uploads().create(BUCKET, "abandoned", new TreeMap<>());
+        String id = test.store.uploads().create(BUCKET, "busy", new TreeMap<>()).id();
+        putPart(id, 1);
+        restartAfterJump(YEAR.negated());
+        collect();
+        pass(DAY.multipliedBy(6));
+        assertThat(collect().expiredUploads()).isZero();
+        putPart(id, 2);
+        pass(DAY.multipliedBy(2));
+        assertThat(collect().expiredUploads()).isOne();
+        assertThat(test.store.uploads().parts(BUCKET, "busy", id, 0, 9)).hasSize(2);
+    }
+
+    private void putPart(String id, int number) {
+        try (Draft part = test.draft(BUCKET, DATA)) {
+            test.store.uploads().putPart(part, "busy", id, number, PLAIN);
+        }
+    }
+
+    @Test
+    void lifecycleRulesCountTheDaysOfWhatCameFromTheFuture() {
+        restartAfterJump(YEAR);
+        test.put("current", DATA);
+        test.store.uploads().create(BUCKET, "upload", new TreeMap<>());
+        test.store.buckets().changeKeeping(BUCKET, _ -> new Keeping(Keeping.Versioning.ENABLED, false, null));
+        test.put("replaced", DATA);
+        test.put("replaced", DATA);
+        restartAfterJump(YEAR.negated());
+
+        List<String> left = List.of();
+        for (int days : new int[] {0, 2, 2}) {
+            pass(DAY.multipliedBy(days));
+            assertThat(left).as("what two days leave").isIn(List.of(), List.of("current", "replaced", "replaced"));
+            left = applyRules();
+        }
+        assertThat(left).containsExactly("replaced");
+        assertThat(test.store
+                        .uploads()
+                        .list(BUCKET, new ListQuery("", "", "", 9), "")
+                        .entries())
+                .isEmpty();
+    }
+
+    /// Gives the keys of the versions that are left. A later bucket's object shows that a pass has ended.
+    private List<String> applyRules() {
+        test.store
+                .buckets()
+                .setLifecycle(
+                        BUCKET,
+                        List.of(
+                                new LifecycleRule("a", true, under("current"), 3, null, false, 0, 0, 0),
+                                new LifecycleRule("b", true, under(""), 0, null, false, 3, 0, 3)));
+        String witness = "witness" + clock.now().getEpochSecond();
+        test.store.buckets().create(witness, "owner", "tenant");
+        for (String id : List.of("a pass that may have begun earlier", "the next")) {
+            test.put(witness, "k", new byte[0]);
+            test.store
+                    .buckets()
+                    .setLifecycle(witness, List.of(new LifecycleRule(id, true, under(""), 0, 0L, false, 0, 0, 0)));
+            TestStore.eventually(() -> test.store.objects().find(witness, "k", null) == null);
+        }
+        return test.store.objects().listVersions(BUCKET, new ListQuery("", "", "", 9), null).entries().stream()
+                .map(StoredObjects.Listed::object)
+                .filter(object -> !object.marker()
+                        && (object.key().equals("replaced")
+                                || !test.store
+                                        .objects()
+                                        .find(BUCKET, object.key(), null)
+                                        .marker()))
+                .map(ObjectInfo::key)
+                .toList();
+    }
+
+    private static LifecycleRule.Filter under(String prefix) {
+        return new LifecycleRule.Filter(prefix, new TreeMap<>(), null, null, false);
+    }
+
+    @Test
+    void nothingFromTheFutureSilencesAWatch() {
+        restartAfterJump(YEAR);
+        test.store.buckets().create("early", "owner", "tenant");
+        for (String bucket : List.of(BUCKET, "early")) {
+            test.store.admin().buckets().setWatch(bucket, DAY, WatchFilter.ANY);
+            test.put(bucket, "future", DATA);
+        }
+        restartAfterJump(YEAR.negated());
+        BucketSettings buckets = test.store.admin().buckets();
+        test.put("today", DATA);
+        assertThat(buckets.overdue()).map(BucketSettings.Details::name).containsExactly("early");
+        assertThat(buckets.get(BUCKET).lastWrite()).isBeforeOrEqualTo(clock.now());
+        pass(DAY.plus(HOUR));
+        assertThat(buckets.overdue()).hasSize(2);
+    }
+
+    @Test
+    void aRepairDebtFromTheFutureAgesFromToday() {
+        restartAfterJump(YEAR);
+        test.toggle("d");
+        test.put("k", DATA);
+        assertThat(test.store.meters().vitals().debtSince()).isNotNull();
+        restartAfterJump(YEAR.negated());
+        Instant corrected = clock.now();
+        test.store.meters().vitals();
+        pass(HOUR);
+        assertThat(test.store.meters().vitals().debtSince()).isBeforeOrEqualTo(corrected);
+    }
+}

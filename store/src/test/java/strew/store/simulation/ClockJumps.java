@@ -1,0 +1,155 @@
+package strew.store.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Sets;
+import java.io.ByteArrayInputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
+import java.util.function.UnaryOperator;
+import strew.store.Draft;
+import strew.store.Precondition;
+import strew.store.TestStore;
+import strew.store.config.Schedule;
+import strew.store.config.StoreConfig;
+import strew.store.engine.Engine;
+import strew.store.pack.PackId;
+
+/// Sets the gateways' clock wrong, and right again. The clouds keep the true time.
+final class ClockJumps {
+    private static final String BUCKET = "clock";
+    private static final Duration YEAR = Duration.ofDays(365);
+    private static final Duration EVERY = Duration.ofSeconds(10);
+    private static final Duration GRACE = Duration.ofSeconds(40);
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+    private final World world;
+    private final World.Machine narrator;
+    private final Site site;
+    private final ObjLongConsumer<String> count;
+
+    ClockJumps(World world, World.Machine narrator, Site site, ObjLongConsumer<String> count) {
+        this.world = world;
+        this.narrator = narrator;
+        this.site = site;
+        this.count = count;
+    }
+
+    /// Jumps while requests and jobs run, by less than would expire an open upload, and ends with the right time.
+    void disturb() {
+        for (int jumps = world.pick(List.of(0, 0, 1, 3)); jumps > 0; jumps--) {
+            narrator.sleep(world.upTo(3000));
+            Duration size = world.pick(List.of(Duration.ofSeconds(5), Duration.ofHours(1), Duration.ofDays(3)));
+            setError(world.chance(0.5) ? size : size.negated());
+            narrator.sleep(world.upTo(3000));
+        }
+        world.clockError = Duration.ZERO;
+    }
+
+    /// Runs the schedule under a clock that is a year out. Once that is right, scheduled work must end, and no pack may
+    /// go before its grace has truly passed. It begins and ends in calm, with every gateway running.
+    void play() {
+        ask(store -> store.buckets().create(BUCKET, BUCKET, BUCKET));
+        site.forStart = ClockJumps::scheduled;
+        site.killAll();
+        setError(world.chance(0.5) ? YEAR : YEAR.negated());
+        site.restart();
+        Instant began = world.now();
+        Set<String> garbage = makeGarbage();
+        awaitScheduledJobs();
+
+        boolean restarts = world.chance(0.5);
+        if (restarts) {
+            site.killAll();
+        }
+        setError(Duration.ZERO);
+        site.restart();
+        await("the packs of a deleted object to go", () -> {
+            Set<String> left = Sets.intersection(garbage, packs());
+            if (world.now().isBefore(began.plus(GRACE))) {
+                assertThat(left).as("packs in their grace").isEqualTo(garbage);
+            }
+            return left.isEmpty();
+        });
+        awaitScheduledJobs();
+        count.accept("schedules resumed after a clock jump", 1);
+
+        ask(store -> {
+            store.buckets().delete(BUCKET);
+            return true;
+        });
+        site.forStart = UnaryOperator.identity();
+        site.killAll();
+        site.restart();
+    }
+
+    private void setError(Duration error) {
+        world.note("the clock is out by " + error);
+        world.clockError = error;
+        count.accept("clock jumps", 1);
+    }
+
+    /// Gives the blobs that hold nothing else.
+    private Set<String> makeGarbage() {
+        Set<String> before = packs();
+        byte[] bytes = TestStore.random(world.random.nextLong(), 3000);
+        ask(store -> {
+            try (Draft draft = TestStore.io(
+                    () -> store.objects().write(BUCKET, BUCKET, new ByteArrayInputStream(bytes), bytes.length))) {
+                store.objects().put(draft, "key", TestStore.PLAIN, Precondition.NONE);
+            }
+            return true;
+        });
+        Set<String> added = Sets.difference(packs(), before).immutableCopy();
+        ask(store -> {
+            store.objects().delete(BUCKET, "key", Precondition.NONE);
+            return true;
+        });
+        assertThat(added).isNotEmpty();
+        return added;
+    }
+
+    private Set<String> packs() {
+        return new HashSet<>(site.providers.getFirst().names(PackId.PREFIX));
+    }
+
+    private void awaitScheduledJobs() {
+        int from = world.log().size();
+        for (String job : List.of("collection", "scrub")) {
+            await("a scheduled " + job, () -> world.log().subList(from, world.log().size()).stream()
+                    .anyMatch(line -> line.contains("The scheduled " + job + " has ended")));
+        }
+    }
+
+    private void await(String what, BooleanSupplier done) {
+        Instant deadline = world.now().plus(PATIENCE);
+        while (!done.getAsBoolean()) {
+            assertThat(world.now()).as("the wait for %s", what).isBefore(deadline);
+            narrator.sleep(Duration.ofSeconds(1));
+        }
+    }
+
+    private <T> T ask(Function<Engine, T> call) {
+        Site.Gateway gateway = world.pick(site.gateways);
+        return site.on(gateway.machine(), () -> call.apply(gateway.store()));
+    }
+
+    /// With no download budget, collection only drops packs, and so writes none that could be taken for garbage.
+    private static StoreConfig scheduled(StoreConfig config) {
+        return new StoreConfig(
+                config.stateDirectory(),
+                config.recoveryKeyFile(),
+                config.clouds(),
+                config.pools(),
+                config.keySources(),
+                config.tuning(),
+                config.escrow(),
+                new Schedule(EVERY, EVERY, GRACE, Duration.ZERO, 0, null));
+    }
+}
