@@ -122,8 +122,10 @@ final class ClockJumps {
     private void awaitScheduledJobs() {
         int from = world.log().size();
         for (String job : List.of("collection", "scrub")) {
-            await("a scheduled " + job, () -> world.log().subList(from, world.log().size()).stream()
-                    .anyMatch(line -> line.contains("The scheduled " + job + " has ended")));
+            await(
+                    "a scheduled " + job,
+                    () -> world.log().subList(from, world.log().size()).stream()
+                            .anyMatch(line -> line.contains("The scheduled " + job + " has ended")));
         }
     }
 
