@@ -186,7 +186,7 @@ final class ServeCommand implements Callable<Integer> {
                     new AdvisedStore(store, advice),
                     jobs,
                     secrets.get(Secret.ACCESS_KEY),
-                    cloud -> Configuration.read(directory.config(), environment).openCloud(cloud),
+                    cloud -> places.reconnect(cloud, store.upkeep()),
                     monitor,
                     new Billing(directory.prices(), places.specs()));
             whenReady.run();
