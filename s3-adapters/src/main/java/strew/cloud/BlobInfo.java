@@ -4,8 +4,15 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /// A listed blob. `checksum` is the provider's, opaque, and null where it keeps none. Equal bytes may differ in it.
+///
+/// @param archived whether its storage class is one that must be restored before it can be read
 public record BlobInfo(
         String name,
         long length,
         Instant modified,
-        @Nullable String checksum) {}
+        @Nullable String checksum,
+        boolean archived) {
+    public BlobInfo(String name, long length, Instant modified, @Nullable String checksum) {
+        this(name, length, modified, checksum, false);
+    }
+}

@@ -16,6 +16,9 @@ public enum Backend {
     /// Creates buckets on SeaweedFS, with the same secret. The usual key may not, or any put would create its bucket.
     public static final String SEAWEED_ADMIN_KEY = "testbed-admin";
 
+    /// May use only the bucket `shares` on SeaweedFS, with the same secret.
+    public static final String SEAWEED_SHARES_KEY = "testbed-shares";
+
     /// Azurite's credentials.
     public static final String ACCOUNT = "testbed";
 

@@ -68,10 +68,12 @@ record Launch(ProcessBuilder process, int port) {
         Files.writeString(directory.resolve("s3.json"), """
                 {"identities": [{"name": "admin", "actions": ["Admin"],
                                  "credentials": [{"accessKey": "%1$s", "secretKey": "%3$s"}]},
+                                {"name": "shares", "actions": ["Read:shares", "Write:shares", "List:shares"],
+                                 "credentials": [{"accessKey": "%4$s", "secretKey": "%3$s"}]},
                                 {"name": "user", "actions": ["Read", "Write", "List"],
                                  "credentials": [{"accessKey": "%2$s", "secretKey": "%3$s"}]}]}
                 """.formatted(
-                        Backend.SEAWEED_ADMIN_KEY, Backend.ACCESS_KEY, Backend.SECRET_KEY));
+                        Backend.SEAWEED_ADMIN_KEY, Backend.ACCESS_KEY, Backend.SECRET_KEY, Backend.SEAWEED_SHARES_KEY));
         StringBuilder arguments = new StringBuilder("server -dir=data -ip=127.0.0.1 -ip.bind=127.0.0.1")
                 .append(" -master.telemetry=false -master.peers=none -master.volumeSizeLimitMB=256")
                 .append(" -master.electionTimeout=1s -master.heartbeatInterval=100ms")

@@ -6,7 +6,6 @@ import java.util.function.Function;
 import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
 import strew.store.StoreStatus.PoolStatus;
-import strew.store.config.CloudConfig;
 
 /// Clouds and pools, which only the configuration adds and removes.
 final class CloudRoutes {
@@ -27,13 +26,11 @@ final class CloudRoutes {
     }
 
     private static CloudStatus reconnect(Call call) {
-        CloudConfig place;
         try {
-            place = call.service().clouds().open(cloud(call).name());
+            call.service().clouds().reconnect(cloud(call).name());
         } catch (IOException e) {
             throw new Refusal(Code.BAD_CONFIGURATION, "The server cannot read its configuration: " + e.getMessage());
         }
-        call.service().store().upkeep().reconnectCloud(place);
         return cloud(call);
     }
 

@@ -57,7 +57,7 @@ final class Advice {
         }
         return latest.copy()
                 .completeOnTimeout(
-                        new Checkup(last.export(), last.start(), List.of(SLOW)),
+                        new Checkup(last.export(), last.start(), last.kits(), List.of(SLOW)),
                         PATIENCE.toNanos() - (System.nanoTime() - beganAt),
                         TimeUnit.NANOSECONDS);
     }
@@ -71,10 +71,14 @@ final class Advice {
         try {
             configuration = Configuration.read(directory.config(), environment);
         } catch (IOException | ConfigException e) {
-            last = new Checkup(last.export(), START_FAILS + Failures.sentence(e), List.of());
+            last = new Checkup(last.export(), START_FAILS + Failures.sentence(e), last.kits(), List.of());
             return last;
         }
-        last = new Checkup(exportProblem(configuration), startProblem(configuration), configuration.sharedFates());
+        last = new Checkup(
+                exportProblem(configuration),
+                startProblem(configuration),
+                configuration.kitExpiries(),
+                configuration.sharedFates());
         return last;
     }
 

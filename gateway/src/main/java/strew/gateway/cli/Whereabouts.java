@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import strew.cloud.CloudSpec;
 import strew.gateway.admin.Jobs;
 import strew.gateway.config.Configuration;
+import strew.store.Upkeep;
 import strew.store.config.CloudConfig;
 
 /// Where a running server's clouds are. A replacement moves one, and its price and its disk must follow.
@@ -24,6 +25,13 @@ final class Whereabouts implements Jobs.Places {
     /// A live view.
     Map<String, CloudSpec> specs() {
         return Collections.unmodifiableMap(specs);
+    }
+
+    /// Credentials that the store refuses change nothing, so the alert for the old ones stays.
+    void reconnect(String cloud, Upkeep upkeep) throws IOException {
+        Configuration configuration = Configuration.read(directory.config(), environment);
+        upkeep.reconnectCloud(configuration.openCloud(cloud));
+        specs.replace(cloud, configuration.spec(cloud));
     }
 
     @Override

@@ -5,25 +5,29 @@ import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import strew.cloud.Expiry;
 
 /// The `[alerts]` table.
 ///
 /// @param downFor how long a cloud or key source is down, or writes are refused, before it is an alert
 /// @param debtAge how long repair may be owed
 /// @param minFreeDisk in bytes, and 0 for any
+/// @param expiryNotice how long before credentials end that is an alert
 /// @param webhook a secret, since whoever has it can post
 public record AlertSettings(
         Duration downFor,
         Duration debtAge,
         long minFreeDisk,
+        Duration expiryNotice,
         @Nullable URI webhook) {
     static AlertSettings read(Table table) {
-        table.allow("down_for", "debt_age", "min_free_disk", "webhook");
+        table.allow("down_for", "debt_age", "min_free_disk", "expiry_notice", "webhook");
         return new AlertSettings(
                 table.duration("down_for").orElse(Duration.ofMinutes(5)),
                 table.duration("debt_age").orElse(Duration.ofHours(6)),
                 table.unless("min_free_disk", Table.OFF, 0L, key -> table.size(key, 1 << 20, 1L << 60))
                         .orElse(1L << 30),
+                table.duration("expiry_notice").orElse(Expiry.NOTICE),
                 table.value("webhook", "an http:// or https:// URL with no user name", AlertSettings::url)
                         .orElse(null));
     }

@@ -26,9 +26,10 @@ record CloudSettings(
         boolean journal) {
     static final String CREDENTIALS_FILE = "credentials_file";
     static final String KIT_CREDENTIALS_FILE = "kit_credentials_file";
+    static final String CA_FILE = "ca_file";
     static final String UNKNOWN = "unknown";
     /// The keys whose meaning depends on where the file is.
-    static final List<String> PATH_KEYS = List.of("path", "kit_path", CREDENTIALS_FILE, KIT_CREDENTIALS_FILE);
+    static final List<String> PATH_KEYS = List.of("path", "kit_path", CREDENTIALS_FILE, KIT_CREDENTIALS_FILE, CA_FILE);
 
     private static final Map<String, Function<Table, CloudSpec>> TYPES = Map.of(
             "directory",
@@ -98,36 +99,58 @@ record CloudSettings(
                 "access_key",
                 "secret_key",
                 "kit_access_key",
-                "kit_secret_key");
+                "kit_secret_key",
+                CA_FILE);
         return new CloudSpec.S3(
                 table.required("bucket", table::text),
                 table.text("prefix").orElse(""),
                 table.text("endpoint").orElse(null),
                 table.text("region").orElse(null),
                 table.text("access_key").orElse(null),
-                table.text("secret_key").orElse(null));
+                table.text("secret_key").orElse(null),
+                table.path(CA_FILE).orElse(null));
     }
 
     private static CloudSpec gcs(Table table) {
-        allow(table, "bucket", "prefix", "endpoint", "project", CREDENTIALS_FILE, "anonymous", KIT_CREDENTIALS_FILE);
+        allow(
+                table,
+                "bucket",
+                "prefix",
+                "endpoint",
+                "project",
+                CREDENTIALS_FILE,
+                "anonymous",
+                KIT_CREDENTIALS_FILE,
+                CA_FILE);
         return new CloudSpec.Gcs(
                 table.required("bucket", table::text),
                 table.text("prefix").orElse(""),
                 table.text("endpoint").orElse(null),
                 table.text("project").orElse(null),
                 table.path(CREDENTIALS_FILE).orElse(null),
-                table.flag("anonymous").orElse(false));
+                table.flag("anonymous").orElse(false),
+                table.path(CA_FILE).orElse(null));
     }
 
     private static CloudSpec azure(Table table) {
-        allow(table, "account", "container", "prefix", "endpoint", "account_key", "sas_token", "kit_sas_token");
+        allow(
+                table,
+                "account",
+                "container",
+                "prefix",
+                "endpoint",
+                "account_key",
+                "sas_token",
+                "kit_sas_token",
+                CA_FILE);
         return new CloudSpec.Azure(
                 table.required("account", table::text),
                 table.required("container", table::text),
                 table.text("prefix").orElse(""),
                 table.text("endpoint").orElse(null),
                 table.text("account_key").orElse(null),
-                table.text("sas_token").orElse(null));
+                table.text("sas_token").orElse(null),
+                table.path(CA_FILE).orElse(null));
     }
 
     /// Azure's account key is not offered, since it cannot be read-only.
@@ -145,15 +168,28 @@ record CloudSettings(
                                     s3.endpoint(),
                                     s3.region(),
                                     table.required("kit_access_key", table::text),
-                                    table.required("kit_secret_key", table::text)));
+                                    table.required("kit_secret_key", table::text),
+                                    s3.caFile()));
                 case CloudSpec.Gcs gcs ->
                     table.path(KIT_CREDENTIALS_FILE)
                             .map(file -> new CloudSpec.Gcs(
-                                    gcs.bucket(), gcs.prefix(), gcs.endpoint(), gcs.project(), file, false));
+                                    gcs.bucket(),
+                                    gcs.prefix(),
+                                    gcs.endpoint(),
+                                    gcs.project(),
+                                    file,
+                                    false,
+                                    gcs.caFile()));
                 case CloudSpec.Azure azure ->
                     table.text("kit_sas_token")
                             .map(token -> new CloudSpec.Azure(
-                                    azure.account(), azure.container(), azure.prefix(), azure.endpoint(), null, token));
+                                    azure.account(),
+                                    azure.container(),
+                                    azure.prefix(),
+                                    azure.endpoint(),
+                                    null,
+                                    token,
+                                    azure.caFile()));
             };
         } catch (IllegalArgumentException e) {
             // The place has passed already, so the message begins with the name of a credential's key.

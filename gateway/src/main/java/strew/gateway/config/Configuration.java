@@ -11,10 +11,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.CloudException;
 import strew.cloud.CloudSpec;
+import strew.cloud.Expiry;
 import strew.cloud.setup.Clouds;
 import strew.gateway.s3.protocol.Ceilings;
 import strew.keyservice.enclave.Expectation;
@@ -137,7 +139,7 @@ public final class Configuration {
 
     /// Opens one cloud, which the caller then owns. It makes no request.
     ///
-    /// @throws ConfigException if there is no such cloud, or its credentials file is unusable
+    /// @throws ConfigException if there is no such cloud, or a file that it names is unusable
     public CloudConfig openCloud(String name) {
         try {
             return cloud(name).open();
@@ -212,6 +214,15 @@ public final class Configuration {
                 .filter(CloudSettings::borrowsCredentials)
                 .map(CloudSettings::name)
                 .toList();
+    }
+
+    /// When the credentials for kits end, for each cloud whose do.
+    public Map<String, Expiry> kitExpiries() {
+        Map<String, Expiry> ends = new TreeMap<>();
+        for (CloudSettings cloud : clouds) {
+            Optional.ofNullable(cloud.kit()).flatMap(Expiry::of).ifPresent(end -> ends.put(cloud.name(), end));
+        }
+        return ends;
     }
 
     /// The enrolment files that the key sources name, and that are not there.

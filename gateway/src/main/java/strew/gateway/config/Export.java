@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import strew.cloud.net.CaFile;
 import strew.keyservice.remote.Enrolment;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -32,7 +33,9 @@ public final class Export {
             CloudSettings.CREDENTIALS_FILE,
             Kit.CREDENTIALS_TEXT,
             CloudSettings.KIT_CREDENTIALS_FILE,
-            "kit_credentials_text");
+            "kit_credentials_text",
+            CloudSettings.CA_FILE,
+            Kit.CA_TEXT);
 
     private static final List<String> PLACE =
             List.of("type", "path", "endpoint", "account", "bucket", "container", "prefix");
@@ -80,7 +83,11 @@ public final class Export {
                 Optional<Path> path = table.path(key);
                 if (path.isPresent() && EMBEDDED.containsKey(key)) {
                     cloud.remove(key);
-                    cloud.put(EMBEDDED.get(key), Toml.read(path.get()));
+                    cloud.put(
+                            EMBEDDED.get(key),
+                            key.equals(CloudSettings.CA_FILE)
+                                    ? CaFile.read(path.get()).pem()
+                                    : Toml.read(path.get()));
                 } else if (path.isPresent()) {
                     cloud.put(key, Table.literal(path.get().toString()));
                 }
@@ -88,6 +95,7 @@ public final class Export {
             clouds.add(cloud);
         }
         embedKeySourceFiles(configuration, tree, keyFolder);
+        Toml.requireReadable("The export", tree);
         ObjectNode keys = tree.putObject(TABLE).put(RECOVERY_KEY, recoveryKey);
         new TreeMap<>(credentials).forEach((key, value) -> keys.put(key, Table.literal(value)));
         // The last line, so that a file that was cut short has none.
@@ -225,7 +233,8 @@ public final class Export {
             EMBEDDED.forEach((fileKey, textKey) -> {
                 if (node instanceof ObjectNode cloud && cloud.path(textKey).isString()) {
                     String text = cloud.remove(textKey).asString();
-                    Path place = folder.resolve("cloud-%.16s.json".formatted(sha256(text)));
+                    Path place = folder.resolve("cloud-%.16s.%s"
+                            .formatted(sha256(text), fileKey.equals(CloudSettings.CA_FILE) ? "pem" : "json"));
                     cloud.put(fileKey, Table.literal(place.toString()));
                     files.put(place, text);
                 }

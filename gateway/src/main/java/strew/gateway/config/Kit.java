@@ -24,6 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
 /// the keys have a checksum, so that a person can correct a path or an expired token.
 public final class Kit {
     static final String CREDENTIALS_TEXT = "credentials_text";
+    static final String CA_TEXT = "ca_text";
 
     private static final String TABLE = "kit";
     private static final int VERSION = 1;
@@ -110,15 +111,12 @@ public final class Kit {
     /// Opens the clouds, by name, and leaves it to `owner` to close them. It makes no request.
     public Map<String, Place> open(Closer owner) throws IOException {
         ObjectNode plain = tree.deepCopy();
-        // Google's adapter reads its key from a file, once, as it opens.
-        try (Closer keyFiles = Closer.create()) {
+        // The adapters read their files once, as they open.
+        try (Closer files = Closer.create()) {
             for (JsonNode node : plain.path("cloud")) {
-                if (node instanceof ObjectNode cloud
-                        && cloud.path(CREDENTIALS_TEXT).isString()) {
-                    Path keyFile = Files.createTempFile("strew-kit-", ".json");
-                    keyFiles.register(() -> Files.delete(keyFile));
-                    Files.writeString(keyFile, cloud.remove(CREDENTIALS_TEXT).asString());
-                    cloud.put(CloudSettings.CREDENTIALS_FILE, Table.literal(keyFile.toString()));
+                if (node instanceof ObjectNode cloud) {
+                    moveToFile(cloud, CREDENTIALS_TEXT, CloudSettings.CREDENTIALS_FILE, files);
+                    moveToFile(cloud, CA_TEXT, CloudSettings.CA_FILE, files);
                 }
             }
             Map<String, Place> places = new LinkedHashMap<>();
@@ -131,15 +129,25 @@ public final class Kit {
         }
     }
 
+    private static void moveToFile(ObjectNode cloud, String textKey, String fileKey, Closer files) throws IOException {
+        if (cloud.path(textKey).isString()) {
+            Path temporary = Files.createTempFile("strew-kit-", "." + textKey);
+            files.register(() -> Files.delete(temporary));
+            Files.writeString(temporary, cloud.remove(textKey).asString());
+            cloud.put(fileKey, Table.literal(temporary.toString()));
+        }
+    }
+
     private Cloud open(CloudSettings settings) {
         if (settings.borrowsCredentials()) {
             throw new ConfigException("%s: [[cloud]] \"%s\" has no credentials.".formatted(file, settings.name()));
         }
         try {
             return settings.open().cloud();
-        } catch (CloudException _) {
-            throw new ConfigException("%s: the credentials of [[cloud]] \"%s\" are not a service account's JSON key."
-                    .formatted(file, settings.name()));
+        } catch (CloudException e) {
+            // The temporary files' names would mean nothing to the reader.
+            String why = e.getMessage().replaceFirst("^(\\w+)_file .*\\.\\1_text ", "$1_text ");
+            throw new ConfigException("%s: in [[cloud]] \"%s\", %s.".formatted(file, settings.name(), why));
         }
     }
 }

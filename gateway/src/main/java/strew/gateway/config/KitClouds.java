@@ -1,9 +1,9 @@
 package strew.gateway.config;
 
-import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -13,6 +13,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.CloudSpec;
+import strew.cloud.Expiry;
+import strew.cloud.SasToken;
+import strew.cloud.net.CaFile;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -52,12 +55,17 @@ public final class KitClouds {
             } else {
                 tables.add(table(written.get(i), cloud.kit()));
                 included.add(cloud.name());
+                Expiry.of(cloud.kit())
+                        .ifPresent(end ->
+                                warnings.add("The kit's SAS token for cloud %s %s, and with it the kit's access there."
+                                        .formatted(cloud.name(), end.describe(Instant.now()))));
             }
         }
         configuration.root().tables("pool").forEach(pool -> requireEnough(pool, clouds, included));
+        Toml.requireReadable("The kit", JsonNodeFactory.instance.objectNode().set("cloud", tables));
     }
 
-    /// A sentence for each cloud that is left out.
+    /// A sentence for each cloud that is left out, or whose credentials will end.
     public List<String> warnings() {
         return warnings;
     }
@@ -77,6 +85,9 @@ public final class KitClouds {
                     .formatted(kitKeys(kit)));
         }
         ObjectNode table = cloud.resolved().retain(PLACE_KEYS);
+        if (kit instanceof CloudSpec.Remote remote && remote.caFile() != null) {
+            table.put(Kit.CA_TEXT, CaFile.read(remote.caFile()).pem());
+        }
         switch (kit) {
             case CloudSpec.Directory directory ->
                 put(table, "path", directory.path().toString());
@@ -133,11 +144,7 @@ public final class KitClouds {
     }
 
     private static Optional<String> sasPart(CloudSpec.Azure azure, String name) {
-        return Splitter.on('&')
-                .splitToStream(Strings.nullToEmpty(azure.sasToken()))
-                .filter(part -> part.startsWith(name + "="))
-                .map(part -> part.substring(name.length() + 1))
-                .findFirst();
+        return SasToken.part(Strings.nullToEmpty(azure.sasToken()), name);
     }
 
     private static void requireEnough(Table pool, List<CloudSettings> clouds, Set<String> included) {

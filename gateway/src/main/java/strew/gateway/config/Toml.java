@@ -20,6 +20,7 @@ import tools.jackson.dataformat.toml.TomlMapper;
 /// From a file to a tree, with errors that give the line but never quote it: it may hold a secret.
 final class Toml {
     private static final int MOST_BYTES = 1 << 20;
+    private static final int ROOM_FOR_KEYS = 64 << 10;
     private static final TomlMapper MAPPER = new TomlMapper();
 
     private Toml() {}
@@ -39,6 +40,14 @@ final class Toml {
         } catch (CharacterCodingException _) {
             throw new ConfigException(
                     StandardStreams.inputName(file) + " is not in UTF-8: save it again with that encoding.");
+        }
+    }
+
+    /// Refuses to make a file that [#read] would refuse. `what` is such as "The export".
+    static void requireReadable(String what, ObjectNode tree) {
+        if (write(tree).getBytes(UTF_8).length > MOST_BYTES - ROOM_FOR_KEYS) {
+            throw new ConfigException(
+                    what + " would be too long to read back: keep only the needed certificates in each ca_file.");
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import strew.cloud.Expiry;
 import strew.gateway.config.AlertSettings;
 import strew.gateway.config.Units;
 import strew.store.Words;
@@ -26,6 +27,7 @@ final class Alerts {
             "job_failed",
             "disk_low",
             "bucket_stale",
+            "credentials_expiring",
             "export_needed",
             "start_would_fail");
 
@@ -142,6 +144,9 @@ final class Alerts {
         });
         reading.overdue().forEach(bucket -> all.add(atOnce("bucket_stale", bucket.name(), bucket.describeOverdue())));
         Checkup files = reading.checkup();
+        all.addAll(expiring(
+                reading.expiries(), "sas_token", reading.time(), "then run `strew cloud reconnect`, or restart"));
+        all.addAll(expiring(files.kits(), "kit_sas_token", reading.time(), "then give it to each kit's holder"));
         if (files.export() != null) {
             all.add(atOnce("export_needed", "", files.export()));
         }
@@ -149,6 +154,17 @@ final class Alerts {
             all.add(atOnce("start_would_fail", "", files.start()));
         }
         return all;
+    }
+
+    private List<Trouble> expiring(Map<String, Expiry> ends, String key, Instant now, String nextStep) {
+        return ends.entrySet().stream()
+                .filter(cloud -> cloud.getValue().within(settings.expiryNotice(), now))
+                .map(cloud -> atOnce(
+                        "credentials_expiring",
+                        cloud.getKey() + " " + key,
+                        "The %s of cloud %s %s. Put a new one in the configuration, and %s."
+                                .formatted(key, cloud.getKey(), cloud.getValue().describe(now), nextStep)))
+                .toList();
     }
 
     private static Trouble atOnce(String name, String subject, String message) {

@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import strew.cloud.net.Proxies;
 import strew.gateway.config.AlertSettings;
 import strew.store.runtime.SystemHost;
 
@@ -27,7 +28,11 @@ public final class Herald implements AutoCloseable {
         this.webhook = settings.webhook() == null
                 ? null
                 : new Webhook(
-                        settings.webhook(), new SystemHost().name(), Duration.ofSeconds(10), Duration.ofSeconds(2));
+                        settings.webhook(),
+                        new SystemHost().name(),
+                        Duration.ofSeconds(10),
+                        Duration.ofSeconds(2),
+                        Proxies.ofThisProcess());
     }
 
     /// Notes one more failure to join the store again.

@@ -8,11 +8,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.CloudSpec;
+import strew.cloud.Expiry;
 import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.admin.BucketSettings;
@@ -118,7 +120,9 @@ public final class Monitor implements AutoCloseable {
             log.debug("The watched buckets cannot be read.", e);
         }
         Map<String, Path> folders = new HashMap<>(Map.of("state", state));
+        Map<String, Expiry> expiries = new TreeMap<>();
         clouds.forEach((name, spec) -> {
+            Expiry.of(spec).ifPresent(end -> expiries.put(name, end));
             if (spec instanceof CloudSpec.Directory(Path folder)) {
                 folders.put("cloud " + name, folder);
             }
@@ -126,7 +130,14 @@ public final class Monitor implements AutoCloseable {
         Checkup files = checkup.get();
         warnings = files.warnings();
         return new Reading(
-                Instant.now(), store.meters().vitals(), jobs.get(), disks.free(folders), watched, overdue, files);
+                Instant.now(),
+                store.meters().vitals(),
+                jobs.get(),
+                disks.free(folders),
+                watched,
+                overdue,
+                expiries,
+                files);
     }
 
     /// Once this returns, the store is left alone.

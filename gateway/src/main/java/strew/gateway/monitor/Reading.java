@@ -3,6 +3,7 @@ package strew.gateway.monitor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import strew.cloud.Expiry;
 import strew.store.admin.BucketSettings;
 import strew.store.usage.Vitals;
 
@@ -10,6 +11,7 @@ import strew.store.usage.Vitals;
 ///
 /// @param freeDisk the bytes free for `state`, and for each directory cloud as `cloud NAME`
 /// @param overdue those of the `watched` buckets that lack a recent write
+/// @param expiries when the credentials in use end, by cloud
 record Reading(
         Instant time,
         Vitals vitals,
@@ -17,4 +19,5 @@ record Reading(
         Map<String, Long> freeDisk,
         List<BucketSettings.Details> watched,
         List<BucketSettings.Details> overdue,
+        Map<String, Expiry> expiries,
         Checkup checkup) {}

@@ -21,6 +21,8 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import strew.cloud.net.HttpProxy;
+import strew.cloud.net.Proxies;
 import tools.jackson.databind.json.JsonMapper;
 
 /// Posts alerts to one URL, in order. The URL is a secret, so no message repeats it or an exception's text.
@@ -40,20 +42,24 @@ final class Webhook implements AutoCloseable {
     private final String gateway;
     private final Duration deadline;
     private final Duration firstPause;
-    private final Supplier<HttpClient> client = Suppliers.memoize(() -> HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .followRedirects(HttpClient.Redirect.NEVER)
-            .build());
+    private final Proxies proxies;
+    private final Supplier<HttpClient> client;
     private final BlockingQueue<Notice> queue = new LinkedBlockingQueue<>(QUEUE);
     private final Thread sender;
     private final LongAdder dropped = new LongAdder();
 
     /// Each pause between tries is three times the last.
-    Webhook(URI url, String gateway, Duration deadline, Duration firstPause) {
+    Webhook(URI url, String gateway, Duration deadline, Duration firstPause, Proxies proxies) {
         this.url = url;
         this.gateway = gateway;
         this.deadline = deadline;
         this.firstPause = firstPause;
+        this.proxies = proxies;
+        this.client = Suppliers.memoize(() -> HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .followRedirects(HttpClient.Redirect.NEVER)
+                .proxy(proxies)
+                .build());
         this.sender = Thread.ofVirtual().name("webhook").start(this::run);
     }
 
@@ -116,12 +122,18 @@ final class Webhook implements AutoCloseable {
     }
 
     private Optional<Failure> post(Notice notice) throws InterruptedException {
-        HttpRequest request = HttpRequest.newBuilder(url)
+        HttpRequest.Builder request = HttpRequest.newBuilder(url)
                 .header("Content-Type", "application/json")
-                .POST(HttpRequest.BodyPublishers.ofByteArray(JsonMapper.shared().writeValueAsBytes(notice)))
-                .build();
+                .POST(HttpRequest.BodyPublishers.ofByteArray(JsonMapper.shared().writeValueAsBytes(notice)));
+        try {
+            proxies.forUrl(url)
+                    .flatMap(HttpProxy::authorization)
+                    .ifPresent(value -> request.header(HttpProxy.AUTHORIZATION, value));
+        } catch (IllegalArgumentException _) {
+            return Optional.of(new Failure("HTTPS_PROXY or HTTP_PROXY is not an http:// URL", false));
+        }
         CompletableFuture<HttpResponse<Void>> answer =
-                client.get().sendAsync(request, HttpResponse.BodyHandlers.discarding());
+                client.get().sendAsync(request.build(), HttpResponse.BodyHandlers.discarding());
         try {
             int status = answer.get(deadline.toMillis(), TimeUnit.MILLISECONDS).statusCode();
             return status / 100 == 2

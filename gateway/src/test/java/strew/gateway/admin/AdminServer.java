@@ -74,7 +74,12 @@ abstract class AdminServer {
                 directory,
                 specs);
         service = new Service(
-                store, jobs, ROOT_ACCESS_KEY, clouds, monitor, new Billing(directory.resolve("prices.toml"), specs));
+                store,
+                jobs,
+                ROOT_ACCESS_KEY,
+                name -> store.upkeep().reconnectCloud(clouds.open(name)),
+                monitor,
+                new Billing(directory.resolve("prices.toml"), specs));
         server = HttpServer.start(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 new AdminHandler(() -> Optional.ofNullable(service), Optional::empty, ROOT_TOKEN));

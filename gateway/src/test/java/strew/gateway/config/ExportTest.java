@@ -12,6 +12,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.cloud.CloudSpec;
+import strew.gateway.tls.Openssl;
 
 class ExportTest {
     private static final String AWKWARD = "a'b\"c\\d$${e}${F}#\u00e9\uD83D\uDE00";
@@ -55,6 +56,23 @@ class ExportTest {
         assertThat(export.recoveryKey()).isEqualTo("KEY");
         assertThat(export.credential("secret_key")).contains(AWKWARD);
         assertThat(export.fingerprint()).isEqualTo(export(CONFIG, "KEY").fingerprint());
+    }
+
+    @Test
+    void anExportCarriesTheCertificatesOfACaFileOrIsRefused() throws Exception {
+        new Openssl(folder).selfSigned(Openssl.EC_KEY);
+        String certificate = Files.readString(folder.resolve("cert"));
+        Path file =
+                Files.writeString(folder.resolve("both.pem"), certificate + Files.readString(folder.resolve("key")));
+        String config = CONFIG.replace("bucket =", "ca_file = 'both.pem', bucket =");
+        Export.Unpacked after = reread(export(config, "KEY").text()).unpack(Path.of("/new"), Path.of("/new"), Map.of());
+        for (String name : new String[] {"s3", "gcs"}) {
+            assertThat(after.files())
+                    .containsEntry(((CloudSpec.Remote) after.configuration().spec(name)).caFile(), certificate);
+        }
+
+        Files.writeString(file, certificate.repeat(500_000 / certificate.length()));
+        assertThatThrownBy(() -> export(config, "KEY")).hasMessageContaining("too long to read back");
     }
 
     @Test

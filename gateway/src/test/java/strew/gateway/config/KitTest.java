@@ -17,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import strew.cloud.CloudSpec;
+import strew.gateway.tls.Openssl;
 
 /// No request is made: opening a cloud makes none.
 class KitTest {
@@ -107,6 +108,31 @@ class KitTest {
                             new CloudSpec.Azure("a", "c", "", "http://127.0.0.1:9/a", null, "sp=rl&sig=reader"));
             assertThat(((CloudSpec.Gcs) specs.get("gcs")).credentialsFile()).doesNotExist();
         }
+    }
+
+    @Test
+    void aKitCarriesTheCertificatesOfACaFileAndNotItsKey() throws Exception {
+        new Openssl(folder).selfSigned(Openssl.EC_KEY);
+        String certificate = Files.readString(folder.resolve("cert"));
+        Files.writeString(folder.resolve("OWN.pem"), Files.readString(folder.resolve("key")) + certificate);
+        KitClouds clouds = clouds(CONFIG.replace("endpoint =", "ca_file = 'OWN.pem'\nendpoint ="));
+        assertThat(clouds.tables().findValuesAsString("ca_text"))
+                .containsExactly(certificate, certificate, certificate);
+
+        String text = Kit.text(clouds, "user", 1, KEYS);
+        assertThat(text).doesNotContain("OWN.pem");
+        try (Closer opened = Closer.create()) {
+            assertThat(((CloudSpec.Remote) read(text).open(opened).get("s3").spec()).caFile())
+                    .doesNotExist();
+            assertThatThrownBy(() -> read(text.replace("BEGIN CERT", "BEGUN")).open(opened))
+                    .hasMessageEndingWith("in [[cloud]] \"s3\", ca_text holds no certificate in PEM form.");
+        }
+    }
+
+    @Test
+    void saysWhenAKitsTokenEnds() throws IOException {
+        assertThat(clouds(CONFIG.replace("sp=rl", "sp=rl&se=2020-01-31")).warnings())
+                .anyMatch(warning -> warning.contains("cloud azure expired at 2020-01-31T00:00:00Z"));
     }
 
     @ParameterizedTest

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import strew.cloud.Expiry;
 import strew.gateway.config.AlertSettings;
 import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
@@ -24,7 +25,7 @@ class AlertsTest {
 
     private final List<String> told = new ArrayList<>();
     private final Alerts alerts = new Alerts(
-            new AlertSettings(Duration.ofMinutes(5), Duration.ofHours(1), 1000, null),
+            new AlertSettings(Duration.ofMinutes(5), Duration.ofHours(1), 1000, Duration.ofDays(14), null),
             (alert, firing) -> told.add((firing ? "+" : "-") + alert.name()));
 
     /// All is well, or nothing is.
@@ -82,7 +83,8 @@ class AlertsTest {
                 Map.of("state", well ? 1000L : 999L),
                 stale,
                 stale,
-                well ? Checkup.WELL : new Checkup("None.", "It would.", List.of()));
+                Map.of("azure", new Expiry(START.plus(Duration.ofDays(well ? 90 : 14)))),
+                well ? Checkup.WELL : new Checkup("None.", "It would.", Map.of(), List.of()));
     }
 
     private static Instant at(int minute) {
@@ -103,6 +105,7 @@ class AlertsTest {
                         "+job_failed",
                         "+disk_low",
                         "+bucket_stale",
+                        "+credentials_expiring",
                         "+export_needed",
                         "+start_would_fail");
         assertThat(changes(reading(4, false))).isEmpty();
@@ -125,6 +128,7 @@ class AlertsTest {
                         "+job_failed",
                         "+disk_low",
                         "+bucket_stale",
+                        "+credentials_expiring",
                         "+export_needed",
                         "+start_would_fail");
 
@@ -138,9 +142,22 @@ class AlertsTest {
                         "-job_failed",
                         "-disk_low",
                         "-bucket_stale",
+                        "-credentials_expiring",
                         "-export_needed",
                         "-start_would_fail",
                         "-writes_refused");
+    }
+
+    @Test
+    void theTokenForKitsHasAnAlertOfItsOwnThatOutlastsIt() {
+        Reading well = reading(0, true);
+        var files = new Checkup(null, null, Map.of("azure", new Expiry(at(-1))), List.of());
+        assertThat(alerts.evaluate(new Reading(
+                        START, well.vitals(), List.of(), Map.of(), List.of(), List.of(), well.expiries(), files)))
+                .singleElement()
+                .extracting(Alert::message)
+                .asString()
+                .startsWith("The kit_sas_token of cloud azure expired at 2029-12-31T23:59:00Z.");
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -19,6 +20,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import strew.cloud.net.Proxies;
 import strew.gateway.config.AlertSettings;
 import strew.gateway.http.HttpServer;
 import tools.jackson.databind.JsonNode;
@@ -48,12 +50,12 @@ class WebhookTest {
     }
 
     private Webhook webhook(Duration deadline) {
-        return new Webhook(url(), "7@north", deadline, Duration.ofMillis(1));
+        return new Webhook(url(), "7@north", deadline, Duration.ofMillis(1), new Proxies(Map.of()));
     }
 
     @Test
     void aGatewayThatCannotJoinSaysWhy() throws InterruptedException {
-        try (var herald = new Herald(new AlertSettings(Duration.ZERO, Duration.ZERO, 0, url()))) {
+        try (var herald = new Herald(new AlertSettings(Duration.ZERO, Duration.ZERO, 0, Duration.ZERO, url()))) {
             herald.absent("The catalog is behind.");
             assertThat(received.poll(60, SECONDS).required("text").asString())
                     .contains("cannot join")
@@ -63,6 +65,23 @@ class WebhookTest {
             herald.joined();
             assertThat(herald.absence()).isEmpty();
         }
+    }
+
+    @Test
+    void goesThroughTheProxy() throws Exception {
+        Queue<String> logins = new ConcurrentLinkedQueue<>();
+        try (var proxy = HttpServer.start(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), exchange -> {
+            logins.add(exchange.headers().get("Proxy-Authorization"));
+            exchange.respond(200);
+        })) {
+            var proxies = new Proxies(
+                    Map.of("HTTP_PROXY", "me:pw@127.0.0.1:" + proxy.address().getPort()));
+            try (var webhook = new Webhook(url(), "7@north", Duration.ofMinutes(1), Duration.ZERO, proxies)) {
+                assertThat(webhook.test()).isEmpty();
+            }
+        }
+        assertThat(logins).containsExactly("Basic bWU6cHc=");
+        assertThat(received).isEmpty();
     }
 
     private static Alert alert(String message) {

@@ -1,15 +1,13 @@
 package strew.cloud.azure;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.azure.core.credential.AzureSasCredential;
 import com.azure.core.http.HttpClient;
-import com.azure.core.http.jdk.httpclient.JdkHttpClientBuilder;
 import com.azure.core.http.rest.PagedResponse;
 import com.azure.identity.DefaultAzureCredentialBuilder;
 import com.azure.storage.blob.BlobContainerAsyncClient;
 import com.azure.storage.blob.BlobServiceAsyncClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
+import com.azure.storage.blob.models.AccessTier;
 import com.azure.storage.blob.models.BlobDownloadAsyncResponse;
 import com.azure.storage.blob.models.BlobItem;
 import com.azure.storage.blob.models.BlobItemProperties;
@@ -35,6 +33,7 @@ import strew.cloud.BlobContent;
 import strew.cloud.BlobInfo;
 import strew.cloud.BlobPage;
 import strew.cloud.CloudSpec;
+import strew.cloud.net.Network;
 import strew.cloud.policy.Progress;
 import strew.cloud.remote.BucketReport;
 import strew.cloud.remote.ByteRange;
@@ -52,16 +51,10 @@ public final class AzureProvider implements Provider {
     private final BlobServiceAsyncClient service;
     private final BlobContainerAsyncClient container;
 
-    public AzureProvider(CloudSpec.Azure spec) {
-        // Requests are timed in the policy layer.
-        HttpClient http = new JdkHttpClientBuilder()
-                .connectionTimeout(Duration.ofSeconds(10))
-                .writeTimeout(Duration.ZERO)
-                .responseTimeout(Duration.ZERO)
-                .readTimeout(Duration.ZERO)
-                .build();
+    public AzureProvider(CloudSpec.Azure spec, Network network) {
+        HttpClient http = new AzureHttp(network);
         BlobServiceClientBuilder builder = new BlobServiceClientBuilder()
-                .endpoint(requireNonNullElse(spec.endpoint(), "https://" + spec.account() + ".blob.core.windows.net"))
+                .endpoint(spec.url())
                 .httpClient(http)
                 .retryOptions(new RequestRetryOptions(RetryPolicyType.FIXED, 1, (Duration) null, null, null, null));
         if (spec.accountKey() != null) {
@@ -158,6 +151,7 @@ public final class AzureProvider implements Provider {
                 blob.getName(),
                 properties.getContentLength(),
                 properties.getLastModified().toInstant(),
-                md5 == null || md5.length == 0 ? null : HexFormat.of().formatHex(md5));
+                md5 == null || md5.length == 0 ? null : HexFormat.of().formatHex(md5),
+                AccessTier.ARCHIVE.equals(properties.getAccessTier()));
     }
 }

@@ -4,6 +4,8 @@ import static strew.cloud.CloudException.Kind.REFUSED;
 
 import com.google.api.client.http.HttpRequestInitializer;
 import com.google.api.client.http.HttpResponseException;
+import com.google.api.client.http.HttpTransport;
+import com.google.api.client.http.apache.v2.ApacheHttpTransport;
 import com.google.api.services.storage.StorageScopes;
 import com.google.auth.http.HttpCredentialsAdapter;
 import com.google.auth.oauth2.GoogleCredentials;
@@ -15,8 +17,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
+import org.apache.http.impl.NoConnectionReuseStrategy;
 import strew.cloud.CloudException;
 import strew.cloud.CloudSpec;
+import strew.cloud.net.Network;
 import strew.cloud.remote.Problem;
 import strew.cloud.remote.ProviderException;
 
@@ -24,14 +28,19 @@ import strew.cloud.remote.ProviderException;
 final class GcsCredentials {
     private GcsCredentials() {}
 
-    static HttpRequestInitializer of(CloudSpec.Gcs spec) throws CloudException {
+    static HttpRequestInitializer of(CloudSpec.Gcs spec, Network network) throws CloudException {
         if (spec.anonymous()) {
             return _ -> {};
         }
+        // Google's library keeps its default credentials for good, so this is never closed, and keeps no connection.
+        HttpTransport transport = new ApacheHttpTransport(GcsHttp.builder(network)
+                .setConnectionReuseStrategy(NoConnectionReuseStrategy.INSTANCE)
+                .build());
         Path file = spec.credentialsFile();
         // The search may use the network, so it waits for the first call, which has a time limit.
-        Supplier<HttpRequestInitializer> signer =
-                file == null ? Suppliers.memoize(GcsCredentials::search) : Suppliers.ofInstance(signer(read(file)));
+        Supplier<HttpRequestInitializer> signer = file == null
+                ? Suppliers.memoize(() -> search(transport))
+                : Suppliers.ofInstance(signer(read(file, transport)));
         return request -> {
             try {
                 signer.get().initialize(request);
@@ -50,20 +59,20 @@ final class GcsCredentials {
                 credentials.createScoped(StorageScopes.DEVSTORAGE_READ_WRITE).createWithCustomRetryStrategy(false));
     }
 
-    private static HttpRequestInitializer search() {
+    private static HttpRequestInitializer search(HttpTransport transport) {
         try {
-            return signer(GoogleCredentials.getApplicationDefault());
+            return signer(GoogleCredentials.getApplicationDefault(() -> transport));
         } catch (IOException _) {
             throw new UncheckedIOException(new ProviderException(Problem.NO_CREDENTIALS, "set credentials_file"));
         }
     }
 
-    private static GoogleCredentials read(Path file) throws CloudException {
+    private static GoogleCredentials read(Path file, HttpTransport transport) throws CloudException {
         if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
             throw new CloudException(REFUSED, "credentials_file " + file + " is missing or cannot be read");
         }
         try (InputStream json = Files.newInputStream(file)) {
-            return ServiceAccountCredentials.fromStream(json);
+            return ServiceAccountCredentials.fromStream(json, () -> transport);
         } catch (IOException | RuntimeException _) {
             // The parser's message may quote the key.
             throw new CloudException(REFUSED, "credentials_file " + file + " is not a service account's JSON key");

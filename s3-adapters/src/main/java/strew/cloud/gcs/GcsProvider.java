@@ -32,6 +32,7 @@ import strew.cloud.BlobPage;
 import strew.cloud.CloudException;
 import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
+import strew.cloud.net.Network;
 import strew.cloud.policy.Progress;
 import strew.cloud.remote.BucketReport;
 import strew.cloud.remote.ByteRange;
@@ -53,11 +54,11 @@ public final class GcsProvider implements Provider {
     private final Storage storage;
     private final String bucket;
 
-    public GcsProvider(CloudSpec.Gcs spec) throws CloudException {
-        HttpRequestInitializer signIn = GcsCredentials.of(spec);
+    public GcsProvider(CloudSpec.Gcs spec, Network network) throws CloudException {
+        HttpRequestInitializer signIn = GcsCredentials.of(spec, network);
         this.bucket = spec.bucket();
         // Requests are counted and timed in the policy layer, and urgent ones must not wait for the pool.
-        this.transport = new ApacheHttpTransport(ApacheHttpTransport.newDefaultHttpClientBuilder()
+        this.transport = new ApacheHttpTransport(GcsHttp.builder(network)
                 .setMaxConnTotal(2 * CloudLimits.MAX_REQUESTS)
                 .setMaxConnPerRoute(2 * CloudLimits.MAX_REQUESTS)
                 .disableContentCompression()
@@ -72,7 +73,7 @@ public final class GcsProvider implements Provider {
                             // Used only to send again with a fresh token, after a 401.
                             .setNumberOfRetries(1);
                 })
-                .setRootUrl(requireNonNullElse(spec.endpoint(), "https://storage.googleapis.com") + "/")
+                .setRootUrl(spec.url() + "/")
                 .setApplicationName("strew")
                 .build();
     }

@@ -24,13 +24,16 @@ public final class BucketReport {
     }
 
     /// Runs one look at the settings. It leaves a finding whether it reports something, nothing, or fails.
-    public void look(String subject, Look look) {
+    ///
+    /// @return whether it could look
+    public boolean look(String subject, Look look) {
         int before = findings.size();
         try {
             look.run();
             if (findings.size() == before) {
                 findings.add(new Finding(OK, "nothing in " + subject + " gets in the way"));
             }
+            return true;
         } catch (IOException | RuntimeException e) {
             ProviderException failure = ProviderException.of(e);
             if (failure.problem() == Problem.DENIED) {
@@ -39,6 +42,7 @@ public final class BucketReport {
             } else {
                 cannotLook(subject, String.valueOf(failure.getMessage()));
             }
+            return false;
         }
     }
 
@@ -58,6 +62,15 @@ public final class BucketReport {
 
     public void keepsVersions() {
         warn("versioning is on, so deleted blobs stay billed until a lifecycle rule removes old versions");
+    }
+
+    public void keepsVersionsByDefault() {
+        warn("this provider keeps and bills deleted blobs by default: set the bucket to keep only the last version");
+    }
+
+    public void keepsDeleteMarkers() {
+        warn("every deleted blob leaves a delete marker, and those slow listings until they fail: add a lifecycle rule"
+                + " with ExpiredObjectDeleteMarker");
     }
 
     public void expiresVersions() {

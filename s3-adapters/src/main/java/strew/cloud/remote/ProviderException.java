@@ -1,5 +1,6 @@
 package strew.cloud.remote;
 
+import static java.net.HttpURLConnection.HTTP_PROXY_AUTH;
 import static java.time.format.DateTimeFormatter.RFC_1123_DATE_TIME;
 
 import com.google.common.base.Ascii;
@@ -13,6 +14,7 @@ import java.net.NoRouteToHostException;
 import java.net.UnknownHostException;
 import java.net.http.HttpConnectTimeoutException;
 import java.nio.channels.UnresolvedAddressException;
+import java.security.cert.CertPathBuilderException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -45,6 +47,9 @@ public final class ProviderException extends IOException {
     /// @param known what its error code means, or null to go by the status
     public static ProviderException answered(
             int status, @Nullable String code, @Nullable Problem known, Headers headers) {
+        if (status == HTTP_PROXY_AUTH) {
+            return new ProviderException(Problem.UNREACHABLE, "the proxy wants another user name and password");
+        }
         return new ProviderException(
                 known == null ? Problem.ofStatus(status) : known,
                 ("HTTP " + status + " " + Strings.nullToEmpty(code)).strip(),
@@ -62,6 +67,9 @@ public final class ProviderException extends IOException {
         for (Throwable cause : Throwables.getCausalChain(failure)) {
             if (cause instanceof ProviderException known) {
                 return known;
+            }
+            if (cause instanceof CertPathBuilderException) {
+                return new ProviderException(Problem.NO_TLS, "no trusted authority has signed it: see ca_file");
             }
             problem = switch (cause) {
                 case UnknownHostException _, UnresolvedAddressException _ -> Problem.UNKNOWN_HOST;

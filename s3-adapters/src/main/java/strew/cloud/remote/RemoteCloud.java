@@ -73,7 +73,11 @@ public final class RemoteCloud implements Cloud {
             List<BlobInfo> ours = page.blobs().stream()
                     .filter(blob -> blob.name().startsWith(start))
                     .map(blob -> new BlobInfo(
-                            blob.name().substring(keyPrefix.length()), blob.length(), blob.modified(), blob.checksum()))
+                            blob.name().substring(keyPrefix.length()),
+                            blob.length(),
+                            blob.modified(),
+                            blob.checksum(),
+                            blob.archived()))
                     .filter(blob -> BlobNames.isValid(blob.name()))
                     .toList();
             return new BlobPage(ours, Strings.emptyToNull(page.nextToken()));

@@ -67,6 +67,10 @@ final class S3Listing {
 
     private static BlobInfo infoOf(S3Object blob) {
         return new BlobInfo(
-                blob.key(), blob.size(), blob.lastModified(), blob.eTag() == null ? null : checksumOf(blob.eTag()));
+                blob.key(),
+                blob.size(),
+                blob.lastModified(),
+                blob.eTag() == null ? null : checksumOf(blob.eTag()),
+                S3Settings.isArchive(blob.storageClassAsString()));
     }
 }

@@ -1,13 +1,12 @@
 package strew.cloud.s3;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.hash.HashCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Base64;
+import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -22,6 +21,7 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.http.apache5.ProxyConfiguration;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -30,6 +30,7 @@ import strew.cloud.BlobContent;
 import strew.cloud.BlobPage;
 import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
+import strew.cloud.net.Network;
 import strew.cloud.policy.Progress;
 import strew.cloud.remote.BucketReport;
 import strew.cloud.remote.ByteRange;
@@ -42,14 +43,16 @@ import strew.cloud.remote.ProviderException;
 public final class S3Provider implements Provider {
     private final S3Client client;
     private final String bucket;
+    private final boolean backblaze;
 
-    public S3Provider(CloudSpec.S3 spec) {
-        String region = requireNonNullElse(spec.region(), "us-east-1");
+    /// @param backblaze whether it is B2, whose buckets have defaults of their own
+    public S3Provider(CloudSpec.S3 spec, Network network, boolean backblaze) {
         this.bucket = spec.bucket();
+        this.backblaze = backblaze;
         this.client = S3Client.builder()
-                .region(Region.of(region))
+                .region(Region.of(spec.regionOrDefault()))
                 // Always explicit: the user's AWS_ENDPOINT_URL may well point at strew itself.
-                .endpointOverride(URI.create(requireNonNullElse(spec.endpoint(), awsEndpoint(region))))
+                .endpointOverride(URI.create(spec.url()))
                 .forcePathStyle(spec.endpoint() != null)
                 .dualstackEnabled(false)
                 .fipsEnabled(false)
@@ -62,7 +65,7 @@ public final class S3Provider implements Provider {
                 .overrideConfiguration(sdk -> sdk.retryStrategy(AwsRetryStrategy.doNotRetry())
                         .defaultProfileFile(ProfileFile.aggregator().build()))
                 // Requests are counted and timed in the policy layer, and urgent ones must not wait for the pool.
-                .httpClientBuilder(Apache5HttpClient.builder()
+                .httpClientBuilder(http(network)
                         .maxConnections(2 * CloudLimits.MAX_REQUESTS)
                         .connectionTimeout(Duration.ofSeconds(10))
                         .connectionMaxIdleTime(Duration.ofSeconds(15))
@@ -105,7 +108,7 @@ public final class S3Provider implements Provider {
 
     @Override
     public void inspect(String probeKey, BucketReport report) {
-        new S3Settings(client, bucket, report).inspect();
+        new S3Settings(client, bucket, backblaze, report).inspect();
     }
 
     @Override
@@ -113,8 +116,19 @@ public final class S3Provider implements Provider {
         client.close();
     }
 
-    private static String awsEndpoint(String region) {
-        return "https://s3." + region + ".amazonaws.com" + (region.startsWith("cn-") ? ".cn" : "");
+    private static Apache5HttpClient.Builder http(Network network) {
+        ProxyConfiguration.Builder route =
+                ProxyConfiguration.builder().useSystemPropertyValues(false).useEnvironmentVariableValues(false);
+        network.proxy().ifPresent(proxy -> {
+            route.endpoint(URI.create("http://" + proxy));
+            if (proxy.user() != null) {
+                // Unasked, so that no upload is sent twice.
+                route.username(proxy.user()).password(proxy.password()).preemptiveBasicAuthenticationEnabled(true);
+            }
+        });
+        Apache5HttpClient.Builder http = Apache5HttpClient.builder().proxyConfiguration(route.build());
+        network.tls().ifPresent(tls -> http.tlsSocketStrategy(new DefaultClientTlsStrategy(tls)));
+        return http;
     }
 
     private static AwsCredentialsProvider credentials(CloudSpec.S3 spec) {

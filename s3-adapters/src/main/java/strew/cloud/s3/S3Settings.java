@@ -6,6 +6,7 @@ import com.google.common.base.Strings;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.BucketVersioningStatus;
@@ -27,17 +28,27 @@ final class S3Settings {
     private final S3Client client;
     private final String bucket;
     private final BucketReport report;
+    private final boolean backblaze;
     private boolean oldVersionsExpire;
+    private boolean markersExpire;
 
-    S3Settings(S3Client client, String bucket, BucketReport report) {
+    S3Settings(S3Client client, String bucket, boolean backblaze, BucketReport report) {
         this.client = client;
         this.bucket = bucket;
         this.report = report;
+        this.backblaze = backblaze;
+        this.markersExpire = backblaze; // B2 removes a marker with the last version under it.
+    }
+
+    static boolean isArchive(@Nullable String storageClass) {
+        return storageClass != null && OFFLINE_CLASSES.contains(storageClass);
     }
 
     void inspect() {
         report.look("the lifecycle rules", this::lifecycle);
-        report.look("versioning", this::versioning);
+        if (!report.look("versioning", this::versioning) && backblaze && !oldVersionsExpire) {
+            report.keepsVersionsByDefault();
+        }
         report.look("object lock", this::objectLock);
     }
 
@@ -56,8 +67,11 @@ final class S3Settings {
                 report.expires(name);
             }
             for (Transition move : rule.transitions()) {
-                report.moves(name, move.storageClassAsString(), OFFLINE_CLASSES.contains(move.storageClassAsString()));
+                report.moves(name, move.storageClassAsString(), isArchive(move.storageClassAsString()));
             }
+            markersExpire |= expiry != null
+                    && requireNonNullElse(expiry.expiredObjectDeleteMarker(), false)
+                    && report.covers(prefixOf(rule));
             oldVersionsExpire |= rule.noncurrentVersionExpiration() != null
                     && requireNonNullElse(rule.noncurrentVersionExpiration().newerNoncurrentVersions(), 0) == 0
                     && report.covers(prefixOf(rule));
@@ -67,10 +81,15 @@ final class S3Settings {
     private void versioning() throws ProviderException {
         BucketVersioningStatus status = S3Errors.call(() -> client.getBucketVersioning(get -> get.bucket(bucket)))
                 .status();
-        if (status == BucketVersioningStatus.ENABLED && oldVersionsExpire) {
-            report.expiresVersions();
-        } else if (status == BucketVersioningStatus.ENABLED) {
+        boolean enabled = status == BucketVersioningStatus.ENABLED;
+        if (enabled && !oldVersionsExpire) {
             report.keepsVersions();
+        }
+        // While versioning is suspended, a delete still leaves a marker.
+        if ((enabled || status == BucketVersioningStatus.SUSPENDED) && !markersExpire) {
+            report.keepsDeleteMarkers();
+        } else if (enabled && oldVersionsExpire) {
+            report.expiresVersions();
         }
     }
 

@@ -7,6 +7,7 @@ import static strew.cloud.Finding.Level.PROBLEM;
 import static strew.cloud.Finding.Level.UNKNOWN;
 import static strew.cloud.Finding.Level.WARNING;
 
+import java.net.URI;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +24,9 @@ import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
+import strew.cloud.Expiry;
 import strew.cloud.Finding;
+import strew.cloud.net.Proxies;
 import strew.cloud.policy.Watchdog;
 import strew.cloud.remote.Problem;
 import strew.cloud.remote.ProviderException;
@@ -61,11 +64,39 @@ public final class CloudCheck {
 
     /// The cloud is usable if no finding is a [Finding.Level#PROBLEM].
     public static List<Finding> run(CloudSpec spec) {
-        try (Cloud adapter = Clouds.adapter(spec, RemoteCloud.PAGE_BLOBS)) {
-            return new CloudCheck(spec, adapter).findings();
+        return run(spec, Proxies.ofThisProcess());
+    }
+
+    static List<Finding> run(CloudSpec spec, Proxies proxies) {
+        try (Cloud adapter = Clouds.adapter(spec, RemoteCloud.PAGE_BLOBS, proxies)) {
+            List<Finding> all = new ArrayList<>();
+            if (spec instanceof CloudSpec.Remote remote) {
+                all.addAll(beforeAnyRequest(remote, proxies));
+            }
+            all.addAll(new CloudCheck(spec, adapter).findings());
+            return List.copyOf(all);
         } catch (CloudException e) {
             return List.of(new Finding(PROBLEM, e.getMessage()));
         }
+    }
+
+    /// These may also explain why the first request fails.
+    private static List<Finding> beforeAnyRequest(CloudSpec.Remote spec, Proxies proxies) {
+        List<Finding> found = new ArrayList<>();
+        proxies.forUrl(URI.create(spec.url()))
+                .ifPresent(proxy -> found.add(new Finding(OK, "requests go through the proxy at " + proxy)));
+        if (spec.caFile() != null && spec.url().startsWith("http:")) {
+            found.add(new Finding(WARNING, "ca_file protects nothing, since the endpoint is not https"));
+        }
+        if (spec instanceof CloudSpec.Azure azure && azure.sasToken() != null) {
+            Instant now = Instant.now();
+            found.add(Expiry.of(spec)
+                    .map(end -> new Finding(
+                            end.within(Expiry.NOTICE, now) ? WARNING : OK, "the SAS token " + end.describe(now)))
+                    .orElse(new Finding(
+                            UNKNOWN, "the SAS token does not say when it expires: see its stored access policy")));
+        }
+        return found;
     }
 
     List<Finding> findings() {

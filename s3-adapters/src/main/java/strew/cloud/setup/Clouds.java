@@ -9,7 +9,10 @@ import strew.cloud.UnknownCloud;
 import strew.cloud.azure.AzureProvider;
 import strew.cloud.directory.DirectoryCloud;
 import strew.cloud.gcs.GcsProvider;
+import strew.cloud.net.Network;
+import strew.cloud.net.Proxies;
 import strew.cloud.policy.GuardedCloud;
+import strew.cloud.remote.Provider;
 import strew.cloud.remote.RemoteCloud;
 import strew.cloud.s3.S3Provider;
 
@@ -22,7 +25,7 @@ public final class Clouds {
 
     /// Makes no request, so it succeeds while the cloud is down. Only the SDK that `spec` needs is loaded.
     ///
-    /// @throws CloudException if a credentials file is unusable
+    /// @throws CloudException if a file that it names, or the proxy's variable, is unusable
     public static Cloud open(CloudSpec spec, CloudLimits limits) throws CloudException {
         return guard(adapter(spec, RemoteCloud.PAGE_BLOBS), spec, limits);
     }
@@ -46,13 +49,24 @@ public final class Clouds {
     }
 
     static Cloud adapter(CloudSpec spec, int pageBlobs) throws CloudException {
-        String place = spec.toString();
+        return adapter(spec, pageBlobs, Proxies.ofThisProcess());
+    }
+
+    static Cloud adapter(CloudSpec spec, int pageBlobs, Proxies proxies) throws CloudException {
         return switch (spec) {
             case CloudSpec.Directory directory -> new DirectoryCloud(directory.path());
             case CloudSpec.Unknown _ -> new UnknownCloud();
-            case CloudSpec.S3 s3 -> new RemoteCloud(new S3Provider(s3), place, s3.prefix(), pageBlobs);
-            case CloudSpec.Gcs gcs -> new RemoteCloud(new GcsProvider(gcs), place, gcs.prefix(), pageBlobs);
-            case CloudSpec.Azure azure -> new RemoteCloud(new AzureProvider(azure), place, azure.prefix(), pageBlobs);
+            case CloudSpec.Remote remote ->
+                new RemoteCloud(provider(remote, proxies), spec.toString(), remote.prefix(), pageBlobs);
+        };
+    }
+
+    static Provider provider(CloudSpec.Remote spec, Proxies proxies) throws CloudException {
+        Network network = Network.of(spec, proxies);
+        return switch (spec) {
+            case CloudSpec.S3 s3 -> new S3Provider(s3, network, Location.of(s3).isBackblaze());
+            case CloudSpec.Gcs gcs -> new GcsProvider(gcs, network);
+            case CloudSpec.Azure azure -> new AzureProvider(azure, network);
         };
     }
 }

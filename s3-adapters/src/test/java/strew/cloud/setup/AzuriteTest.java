@@ -1,6 +1,7 @@
 package strew.cloud.setup;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static strew.cloud.CloudException.Kind.REFUSED;
 import static strew.cloud.Finding.Level.PROBLEM;
 import static strew.cloud.Finding.Level.UNKNOWN;
 import static strew.cloud.Finding.Level.WARNING;
@@ -8,6 +9,7 @@ import static strew.testbed.Backend.ACCOUNT;
 
 import com.azure.storage.blob.BlobServiceClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
+import com.azure.storage.blob.models.AccessTier;
 import com.azure.storage.blob.models.BlobRetentionPolicy;
 import com.azure.storage.blob.models.BlobServiceProperties;
 import com.azure.storage.blob.sas.BlobContainerSasPermission;
@@ -16,6 +18,7 @@ import com.azure.storage.common.StorageSharedKeyCredential;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import org.junit.jupiter.api.Test;
+import strew.cloud.BlobInfo;
 import strew.cloud.CloudSpec;
 import strew.cloud.Finding;
 import strew.testbed.Backend;
@@ -52,6 +55,22 @@ class AzuriteTest extends ServerContract {
         } finally {
             setSoftDelete(new BlobRetentionPolicy().setEnabled(false));
         }
+    }
+
+    @Test
+    void theCheckWarnsOfATokenThatEndsSoon() {
+        assertThat(CloudCheck.run(withToken("rwdl")))
+                .anyMatch(
+                        finding -> finding.level() == WARNING && finding.text().contains("SAS token expires at"));
+    }
+
+    @Test
+    void aListingShowsWhatIsArchived() throws Exception {
+        put("cold", 10);
+        put("hot", 10);
+        admin().getBlobContainerClient(BUCKET).getBlobClient(prefix + "cold").setAccessTier(AccessTier.ARCHIVE);
+        assertThat(cloud.list("", null).blobs()).map(BlobInfo::archived).containsExactly(true, false);
+        assertFails(REFUSED, () -> cloud.get("cold", 0, 1));
     }
 
     private void setSoftDelete(BlobRetentionPolicy policy) {

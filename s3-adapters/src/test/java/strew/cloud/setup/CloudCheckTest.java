@@ -1,5 +1,6 @@
 package strew.cloud.setup;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.cloud.Finding.Level.OK;
 import static strew.cloud.setup.ScriptedServer.answer;
@@ -9,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.cloud.BlobContent;
@@ -20,7 +23,10 @@ import strew.cloud.CloudSpec;
 import strew.cloud.Finding;
 import strew.cloud.ForwardingCloud;
 import strew.cloud.directory.DirectoryCloud;
+import strew.cloud.net.Network;
+import strew.cloud.net.Proxies;
 import strew.cloud.remote.RemoteCloud;
+import strew.cloud.s3.S3Provider;
 import strew.cloud.setup.ScriptedServer.Answer;
 import strew.testbed.Backend;
 
@@ -147,6 +153,62 @@ class CloudCheckTest {
                         text -> assertThat(text).contains("PROBLEM", "\"cold\"", "cannot read them"),
                         text -> assertThat(text).startsWith("UNKNOWN not allowed to look at versioning"),
                         text -> assertThat(text).startsWith("UNKNOWN could not look at object lock"));
+    }
+
+    @Test
+    void suspendedVersioningStillLeavesDeleteMarkers() throws IOException {
+        Answer suspended = answer(200, "<VersioningConfiguration><Status>Suspended</Status></VersioningConfiguration>");
+        assertThat(inspect(
+                        Backend.MINIO,
+                        answer(200, "<LifecycleConfiguration/>"),
+                        suspended,
+                        answer(200, "<ObjectLockConfiguration/>")))
+                .singleElement()
+                .asString()
+                .contains("WARNING", "delete marker");
+    }
+
+    @Test
+    void knowsThatBackblazeKeepsVersionsAndRemovesMarkers() throws IOException {
+        Answer denied = answer(403, "<Error><Code>AccessDenied</Code></Error>");
+        Answer enabled = answer(200, "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>");
+        try (ScriptedServer server = new ScriptedServer()) {
+            var spec = (CloudSpec.S3) Specs.of(Backend.MINIO, server.endpoint(), "shares", "");
+            var provider = new S3Provider(spec, Network.of(spec, new Proxies(Map.of())), true);
+            try (var cloud = new RemoteCloud(provider, "b2", "", 1)) {
+                server.play(denied);
+                assertThat(complaints(cloud.inspect("probe"))).anyMatch(text -> text.contains("by default"));
+                server.play(denied, enabled, denied);
+                assertThat(complaints(cloud.inspect("probe"))).noneMatch(text -> text.contains("marker"));
+            }
+        }
+    }
+
+    @Test
+    void anS3ListingShowsWhatIsArchived() throws IOException {
+        String blobs = Stream.of("DEEP_ARCHIVE", "GLACIER", "GLACIER_IR", "STANDARD")
+                .map(("<Contents><Key>k</Key><Size>1</Size><LastModified>2030-01-01T00:00:00Z</LastModified>"
+                        + "<StorageClass>%s</StorageClass></Contents>")::formatted)
+                .collect(joining());
+        try (ScriptedServer server = new ScriptedServer();
+                Cloud cloud = Clouds.adapter(Specs.of(Backend.MINIO, server.endpoint(), "shares", ""), 9)) {
+            server.play(
+                    answer(200, "<ListBucketResult><IsTruncated>false</IsTruncated>" + blobs + "</ListBucketResult>"));
+            assertThat(cloud.list("", null).blobs()).map(BlobInfo::archived).containsExactly(true, true, false, false);
+        }
+    }
+
+    @Test
+    void namesAnUnusableCaFile() throws IOException {
+        Path file = root.resolve("ca.pem");
+        try (ScriptedServer server = new ScriptedServer()) {
+            CloudSpec spec = Specs.of(Backend.MINIO, server.endpoint(), "shares", "", file);
+            ServerContract.assertProblem(spec, "ca_file " + file + " is missing");
+            Files.writeString(file, "");
+            ServerContract.assertProblem(spec, "holds no certificate");
+            Files.writeString(file, "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----");
+            ServerContract.assertProblem(spec, "damaged certificate");
+        }
     }
 
     @Test

@@ -7,15 +7,19 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import strew.cloud.CloudSpec;
 import strew.cloud.CloudSpec.Azure;
 import strew.cloud.CloudSpec.Directory;
 import strew.cloud.CloudSpec.Gcs;
 import strew.cloud.CloudSpec.S3;
+import strew.cloud.Expiry;
 
 /// No spec here is opened, except a directory.
 class CloudsTest {
@@ -76,6 +80,44 @@ class CloudsTest {
                 .isFalse();
         assertThat(Clouds.overlap(aws, new Gcs("b", "x", null, null, null, true)))
                 .isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            s3.wasabisys.com               | s3.eu-central-1.wasabisys.com     | id    | the same account
+            s3.us-west-004.backblazeb2.com | s3.eu-central-003.backblazeb2.com | other | the same provider
+            one.r2.cloudflarestorage.com   | one.eu.r2.cloudflarestorage.com   | other | the same account
+            one.r2.cloudflarestorage.com   | two.r2.cloudflarestorage.com      | other | the same provider
+            s3.wasabisys.com               | s3.notwasabisys.com               | id    |
+            """)
+    void foldsAProvidersHostsButNotTheirBuckets(String host, String otherHost, String otherKey, String shared) {
+        CloudSpec first = new S3("b", "", "https://" + host, null, "id", "secret");
+        CloudSpec second = new S3("b", "", "https://" + otherHost, null, otherKey, "secret");
+        assertThat(Clouds.shared(first, second).orElse(null)).isEqualTo(shared);
+        assertThat(Clouds.overlap(first, second)).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"eu-west-1, amazonaws.com", "cn-north-1, amazonaws.com.cn", "eusc-de-east-1, amazonaws.eu"})
+    void findsTheHostOfEachOfAmazonsPartitions(String region, String domain) {
+        assertThat(new S3("b", "", null, region, "id", "secret").url())
+                .isEqualTo("https://s3." + region + "." + domain);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            se=2030-01-31T03%3A04%3A05Z       | 2030-01-31T03:04:05Z
+            se=2030-01-31T03:04+01:00         | 2030-01-31T02:04:00Z
+            se=2030-01-31T03:04:05.1234567Z   | 2030-01-31T03:04:05.1234567Z
+            se=2030-01-31&ske=2030-01-07      | 2030-01-07T00:00:00Z
+            si=policy&ses=2030-01-31          |
+            se=%soon                          |
+            """)
+    void readsWhenASasTokenEnds(String parts, Instant end) {
+        assertThat(Expiry.of(new Azure("a", "c", "", null, null, parts + "&sig=1"))
+                        .map(Expiry::time)
+                        .orElse(null))
+                .isEqualTo(end);
     }
 
     @Test

@@ -47,15 +47,20 @@ class MinioTest extends ServerContract {
             LifecycleRule tidy = rule("tidy", "strew/")
                     .noncurrentVersionExpiration(after -> after.noncurrentDays(1))
                     .build();
+            LifecycleRule markers = rule("markers", "strew/tidy/")
+                    .expiration(after -> after.expiredObjectDeleteMarker(true))
+                    .build();
             admin.putBucketLifecycleConfiguration(
-                    put -> put.bucket("ruled").lifecycleConfiguration(rules -> rules.rules(expiry, tidy)));
+                    put -> put.bucket("ruled").lifecycleConfiguration(rules -> rules.rules(expiry, tidy, markers)));
         }
         assertThat(warnings("logs/strew"))
                 .satisfiesExactly(
                         text -> assertThat(text).contains("\"short\" deletes blobs"),
                         text -> assertThat(text).contains("versioning is on"),
+                        text -> assertThat(text).contains("delete marker"),
                         text -> assertThat(text).contains("object lock is on"));
-        assertThat(warnings("strew")).singleElement().asString().contains("object lock is on");
+        assertThat(warnings("strew")).hasSize(2).first().asString().contains("ExpiredObjectDeleteMarker");
+        assertThat(warnings("strew/tidy")).singleElement().asString().contains("object lock is on");
     }
 
     private static LifecycleRule.Builder rule(String id, String prefix) {

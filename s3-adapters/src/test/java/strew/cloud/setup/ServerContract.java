@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -24,13 +25,14 @@ import strew.cloud.CloudContract;
 import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
 import strew.cloud.Finding;
-import strew.cloud.azure.AzureProvider;
-import strew.cloud.gcs.GcsProvider;
+import strew.cloud.net.Proxies;
 import strew.cloud.remote.Provider;
-import strew.cloud.s3.S3Provider;
 import strew.testbed.Backend;
 import strew.testbed.BackendServer;
+import strew.testbed.LoopbackProxy;
+import strew.testbed.PrivateCa;
 import strew.testbed.TcpProxy;
+import strew.testbed.TlsFront;
 
 /// The contract, and what else needs a real server. Each test has its own prefix in one bucket.
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -93,12 +95,7 @@ abstract class ServerContract extends CloudContract {
 
     @Test
     void theServerRejectsADamagedUpload() throws Exception {
-        try (Provider provider = switch (spec()) {
-            case CloudSpec.S3 s3 -> new S3Provider(s3);
-            case CloudSpec.Gcs gcs -> new GcsProvider(gcs);
-            case CloudSpec.Azure azure -> new AzureProvider(azure);
-            case CloudSpec.Directory _, CloudSpec.Unknown _ -> throw new AssertionError();
-        }) {
+        try (Provider provider = Clouds.provider((CloudSpec.Remote) spec(), new Proxies(Map.of()))) {
             assertThatThrownBy(() ->
                             provider.put(prefix + "pack", BlobContent.of(random(50)), HashCode.fromBytes(random(16))))
                     .hasMessageContaining("HTTP 400");
@@ -156,6 +153,48 @@ abstract class ServerContract extends CloudContract {
         assertThat(findings).noneMatch(finding -> finding.level() == PROBLEM || finding.level() == WARNING);
         assertThat(findings).filteredOn(finding -> finding.level() == OK).hasSizeGreaterThanOrEqualTo(8);
         assertThat(names("")).isEmpty();
+    }
+
+    @Test
+    void trustsAPrivateAuthorityForItsOwnNamesAndGoesThroughTheProxy(@TempDir Path folder) throws Exception {
+        PrivateCa authority = PrivateCa.create(folder);
+        // Java's client, which Azure's adapter uses, gives a tunnel a password only if told so before its first use.
+        String login = backend == Backend.AZURITE ? "" : "me:hunter2";
+        try (var front = new TlsFront(server.port(), authority);
+                var proxy = new LoopbackProxy(front.port(), login)) {
+            String url =
+                    server.endpoint().replace("http://127.0.0.1:" + server.port(), "https://127.0.0.1:" + front.port());
+            CloudSpec secure = Specs.of(backend, url, BUCKET, prefix, authority.certificate());
+            assertWorks(secure, Map.of("HTTP_PROXY", proxy.address()));
+            assertWorks(secure, Map.of("HTTPS_PROXY", proxy.address(), "NO_PROXY", "127.0.0.1"));
+            assertThat(proxy.admitted).hasValue(0);
+
+            Map<String, String> proxied = Map.of("HTTPS_PROXY", (login.isEmpty() ? "" : login + "@") + proxy.address());
+            assertWorks(secure, proxied);
+            assertThat(proxy.admitted).hasPositiveValue();
+            assertThatThrownBy(() -> assertWorks(Specs.of(backend, url, BUCKET, prefix), proxied))
+                    .hasMessageContaining("see ca_file");
+            CloudSpec misnamed =
+                    Specs.of(backend, url.replace("127.0.0.1", "localhost"), BUCKET, prefix, authority.certificate());
+            assertThatThrownBy(() -> assertWorks(misnamed, proxied)).hasMessageContaining("no secure connection");
+        }
+    }
+
+    @Test
+    void givesTheProxyItsPassword() throws Exception {
+        try (var proxy = new LoopbackProxy(server.port(), "me:hunter@2")) {
+            assertWorks(spec(), Map.of("http_proxy", "http://me:hunter%402@" + proxy.address()));
+            assertThatThrownBy(() -> assertWorks(spec(), Map.of("http_proxy", "http://me:hunter3@" + proxy.address())))
+                    .hasMessageContaining("the proxy wants")
+                    .hasMessageNotContaining("hunter");
+        }
+    }
+
+    static void assertWorks(CloudSpec spec, Map<String, String> environment) throws IOException {
+        try (Cloud routed = Clouds.adapter(spec, PAGE_BLOBS, new Proxies(environment))) {
+            routed.put("pack", BlobContent.of(random(100_000)));
+            assertThat(routed.getWhole("pack", 100_000)).isEqualTo(random(100_000));
+        }
     }
 
     @Test

@@ -6,7 +6,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobInfo;
+import strew.cloud.CloudException;
 import strew.store.StoreException;
+import strew.store.Words;
 import strew.store.catalog.View;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.Listings;
@@ -24,6 +26,9 @@ final class CloudAudit {
     private final Member member;
     private final AtomicLong found = new AtomicLong();
     private final AtomicLong bytesRead = new AtomicLong();
+    private final AtomicLong unreadable = new AtomicLong();
+    private volatile @Nullable CloudException refusal;
+    private volatile boolean refusesArchived;
 
     CloudAudit(Plant plant, Member member) {
         this.plant = plant;
@@ -44,6 +49,7 @@ final class CloudAudit {
     /// @param catalog from before the listing begins
     /// @param deep which packs to read in full
     /// @param doubtUnchecked whether to read also the blobs for which the provider gives no checksum
+    /// @throws StoreException once all the rest is done, if the cloud lists blobs that it will not serve
     void run(View catalog, Predicate<PackId> deep, boolean doubtUnchecked, Runnable tick) {
         var listing = Iterators.peekingIterator(Listings.stream(member, PackId.PREFIX));
         Iterable<Pack> held = Iterables.filter(
@@ -57,15 +63,28 @@ final class CloudAudit {
             tick.run();
             return new Listed(pack, listing.hasNext() && listing.peek().name().equals(name) ? listing.next() : null);
         });
-        Iterable<Listed> doubtful = Iterables.filter(
-                listed, each -> deep.test(each.pack().id()) || !looksRight(each.pack(), each.blob(), doubtUnchecked));
+        Predicate<Listed> toRead =
+                each -> deep.test(each.pack().id()) || !looksRight(each.pack(), each.blob(), doubtUnchecked);
+        Iterable<Listed> doubtful = Iterables.filter(listed, each -> toRead.test(each) || isArchived(each.blob()));
         Ahead.forEach(
                 plant.host(),
                 doubtful,
                 WIDTH,
-                each -> examine(each.pack(), each.blob()),
+                each -> examine(each.pack(), each.blob(), toRead.test(each)),
                 bad -> found.addAndGet(bad ? 1 : 0));
         var _ = listing.hasNext(); // One that begins with the last pack shows only here that it is out of order.
+        CloudException why = refusal;
+        if (why != null) {
+            throw new StoreException(
+                    StoreException.Reason.UNAVAILABLE,
+                    "Cloud %s lists %s that it will not serve, such as: %s."
+                            .formatted(member.name(), Words.count(unreadable.get(), "pack"), why.getMessage()),
+                    why);
+        }
+    }
+
+    private static boolean isArchived(@Nullable BlobInfo blob) {
+        return blob != null && blob.archived();
     }
 
     private int index(Pack pack) {
@@ -85,8 +104,52 @@ final class CloudAudit {
                 : checksum.equals(pack.blobs().get(index(pack)).checksum());
     }
 
+    /// A blob that is refused is counted, and not recorded as missing: a restore or a key brings it back, whereas a
+    /// pack
+    /// with too many blobs missing is given up.
+    private boolean examine(Pack pack, @Nullable BlobInfo blob, boolean whole) {
+        if (isArchived(blob) && refusesArchived) {
+            unreadable.incrementAndGet();
+            return false;
+        }
+        try {
+            // Some servers name an archive's class, and serve the blob all the same.
+            return (whole || !servesFirstByte(pack)) && recordIfBad(pack, blob);
+        } catch (StoreException e) {
+            if (!(e.getCause() instanceof CloudException cause) || cause.kind() != CloudException.Kind.REFUSED) {
+                throw e;
+            }
+            confirmCloud();
+            refusal = cause;
+            if (isArchived(blob)) {
+                refusesArchived = true;
+            }
+            unreadable.incrementAndGet();
+            return false;
+        }
+    }
+
+    private boolean servesFirstByte(Pack pack) {
+        try {
+            return member.await(source -> source.get(pack.id().name(), 0, 1)).length == 1;
+        } catch (StoreException e) {
+            if (Fanout.meansDamage(e.getCause())) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    /// Fails if the trouble is the whole cloud's.
+    private void confirmCloud() {
+        member.await(_ -> {
+            member.confirm();
+            return true;
+        });
+    }
+
     /// Only the blob itself is evidence: a listing may lag, and a checksum changes when a bucket is copied.
-    private boolean examine(Pack pack, @Nullable BlobInfo blob) {
+    private boolean recordIfBad(Pack pack, @Nullable BlobInfo blob) {
         int cloud = index(pack);
         if (isRight(pack, cloud)) {
             if (blob != null && blob.checksum() != null && !looksRight(pack, blob, false)) {
@@ -94,10 +157,7 @@ final class CloudAudit {
             }
             return false;
         }
-        member.await(_ -> {
-            member.confirm();
-            return true;
-        });
+        confirmCloud();
         if (plant.livePack(pack.id()) == null) {
             return false;
         }

@@ -16,6 +16,7 @@ import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 import strew.store.clouds.Member;
+import strew.store.journal.ArchivedJournal;
 import strew.store.journal.JournalHealth;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
@@ -133,6 +134,7 @@ final class Scrub {
             tryOn(
                     member,
                     () -> damaged += plant.keys().check(member, options.repair() ? plant.ledger()::ensureLease : null));
+            tryOn(member, () -> ArchivedJournal.on(member).ifPresent(unchecked::add));
         }
     }
 
