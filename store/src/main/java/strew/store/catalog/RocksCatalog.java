@@ -25,8 +25,6 @@ import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
-import org.rocksdb.RocksIterator;
-import org.rocksdb.Slice;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
@@ -55,6 +53,7 @@ public final class RocksCatalog implements Catalog {
     private final AtomicLong errors = new AtomicLong();
     private final Path directory;
     private final RocksDB db;
+    private final RocksScanner scanner;
     /// How many errors there had been when a write was last seen to work.
     private volatile long errorsSurvived;
     private boolean closed;
@@ -63,6 +62,7 @@ public final class RocksCatalog implements Catalog {
         this.directory = directory;
         try {
             db = RocksDB.open(options, directory.toString());
+            scanner = new RocksScanner(db, directory);
         } catch (RocksDBException e) {
             releaseOptions();
             String advice =
@@ -192,6 +192,7 @@ public final class RocksCatalog implements Catalog {
             if (!closed) {
                 snapshots.forEach(Reader::close);
                 closed = true;
+                scanner.close();
                 db.close();
                 releaseOptions();
             }
@@ -280,19 +281,7 @@ public final class RocksCatalog implements Catalog {
 
         @Override
         public List<Row> scan(Key from, Key to, int limit) {
-            return read(() -> {
-                try (Slice end = new Slice(to.bytes());
-                        ReadOptions bounded =
-                                new ReadOptions().setSnapshot(snapshot).setIterateUpperBound(end);
-                        RocksIterator cursor = db.newIterator(bounded)) {
-                    List<Row> rows = new ArrayList<>();
-                    for (cursor.seek(from.bytes()); rows.size() < limit && cursor.isValid(); cursor.next()) {
-                        rows.add(new Row(new Key(cursor.key()), cursor.value()));
-                    }
-                    cursor.status(); // An iterator that failed looks like one that ended.
-                    return rows;
-                }
-            });
+            return read(() -> scanner.scan(snapshot, from, to, limit));
         }
 
         /// Reading a released snapshot would kill the process.
