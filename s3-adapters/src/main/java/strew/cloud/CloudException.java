@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import strew.cloud.policy.Throttled;
 
 /// A cloud call failed. The message is one sentence for the operator, and holds no credential.
 public final class CloudException extends IOException {
@@ -36,6 +37,11 @@ public final class CloudException extends IOException {
 
     public Kind kind() {
         return kind;
+    }
+
+    /// Whether a live server asked for patience, and went on asking until the retries ended.
+    public boolean throttled() {
+        return kind == Kind.TRANSIENT && getCause() instanceof Throttled;
     }
 
     @Override

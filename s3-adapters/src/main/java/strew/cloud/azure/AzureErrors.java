@@ -5,7 +5,6 @@ import com.azure.core.exception.HttpResponseException;
 import com.azure.core.http.HttpHeaderName;
 import com.azure.core.http.HttpHeaders;
 import com.google.common.base.Strings;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import strew.cloud.remote.Headers;
 import strew.cloud.remote.Problem;
@@ -23,7 +22,9 @@ final class AzureErrors {
         } catch (HttpResponseException e) {
             Headers headers = headersOf(e.getResponse().getHeaders());
             String code = Strings.nullToEmpty(headers.get("x-ms-error-code"));
-            throw ProviderException.answered(e.getResponse().getStatusCode(), code, meaning(code), headers);
+            int status = e.getResponse().getStatusCode();
+            Problem problem = code.isEmpty() ? null : meaning(status, code, Strings.nullToEmpty(e.getMessage()));
+            throw ProviderException.answered(status, code, problem, headers);
         }
     }
 
@@ -31,17 +32,19 @@ final class AzureErrors {
         return name -> headers.getValue(HttpHeaderName.fromString(name));
     }
 
-    private static @Nullable Problem meaning(String code) {
+    private static Problem meaning(int status, String code, String message) {
         return switch (code) {
             case "BlobNotFound" -> Problem.NO_BLOB;
             case "ContainerNotFound", "ContainerBeingDeleted", "InvalidResourceName" -> Problem.NO_BUCKET;
-            case "AuthenticationFailed", "InvalidAuthenticationInfo" -> Problem.BAD_CREDENTIALS;
+            case "AuthenticationFailed", "InvalidAuthenticationInfo" ->
+                message.contains("Request date header too") ? Problem.WRONG_CLOCK : Problem.BAD_CREDENTIALS;
             case "AccountIsDisabled" -> Problem.ACCOUNT_DISABLED;
             case "BlobArchived", "BlobBeingRehydrated" -> Problem.ARCHIVED;
             case "BlobImmutableDueToPolicy", "BlobImmutableDueToLegalHold" -> Problem.LOCKED;
-            case "ServerBusy" -> Problem.THROTTLED;
+            // A partition at its limit gives either.
+            case "ServerBusy", "OperationTimedOut" -> Problem.THROTTLED;
             case "Md5Mismatch" -> Problem.DAMAGED;
-            default -> null;
+            default -> Problem.ofProvidersStatus(status);
         };
     }
 }

@@ -5,6 +5,9 @@ import com.google.api.client.googleapis.json.GoogleJsonResponseException;
 import com.google.api.client.http.HttpResponseException;
 import com.google.common.base.Strings;
 import java.io.IOException;
+import org.apache.http.HttpResponse;
+import org.apache.http.impl.client.DefaultClientConnectionReuseStrategy;
+import org.apache.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.remote.Problem;
 import strew.cloud.remote.ProviderException;
@@ -35,11 +38,40 @@ final class GcsErrors {
         return ProviderException.answered(
                 failure.getStatusCode(),
                 reason,
-                error == null ? null : meaning(error, reason),
+                error == null ? meaningOfText(failure) : meaning(error, reason),
                 failure.getHeaders()::getFirstHeaderStringValue);
     }
 
+    /// Why Google gave no token for the credentials.
+    static IOException explainSignIn(IOException failure) {
+        if (!(failure.getCause() instanceof HttpResponseException refusal)) {
+            return failure;
+        }
+        return switch (refusal.getStatusCode()) {
+            case 400, 401 ->
+                Strings.nullToEmpty(refusal.getContent()).contains("reasonable timeframe")
+                        ? new ProviderException(Problem.WRONG_CLOCK, "Google gave no token")
+                        : new ProviderException(Problem.BAD_CREDENTIALS, "Google gave no token for them");
+            case 429, 503 -> new ProviderException(Problem.THROTTLED, "Google gave no token");
+            default -> failure;
+        };
+    }
+
+    /// A download's errors are plain text, and only a header shows that they are Google's own.
+    private static @Nullable Problem meaningOfText(HttpResponseException failure) {
+        return failure.getHeaders().getFirstHeaderStringValue("X-GUploader-UploadID") == null
+                ? null
+                : Problem.ofProvidersStatus(failure.getStatusCode());
+    }
+
+    /// Tells the HTTP client to drop a connection after a 5xx, so that the next try may reach another server.
+    static boolean mayReuseConnection(HttpResponse response, HttpContext context) {
+        return response.getStatusLine().getStatusCode() < 500
+                && DefaultClientConnectionReuseStrategy.INSTANCE.keepAlive(response, context);
+    }
+
     private static @Nullable Problem meaning(GoogleJsonError error, String reason) {
+        String message = Strings.nullToEmpty(error.getMessage());
         if (error.getCode() == 404) {
             return Problem.NO_BUCKET;
         }
@@ -47,8 +79,10 @@ final class GcsErrors {
             case "rateLimitExceeded", "userRateLimitExceeded" -> Problem.THROTTLED;
             case "accountDisabled", "UserProjectAccountProblem" -> Problem.ACCOUNT_DISABLED;
             case "retentionPolicyNotMet", "objectUnderActiveHold" -> Problem.LOCKED;
-            case "invalid" -> Strings.nullToEmpty(error.getMessage()).contains("MD5") ? Problem.DAMAGED : null;
-            default -> null;
+            // A hold has the same reason as a lack of permission.
+            case "forbidden" -> message.contains("cannot be deleted") ? Problem.LOCKED : null;
+            case "invalid" -> message.contains("MD5") ? Problem.DAMAGED : null;
+            default -> error.getCode() == 503 ? Problem.THROTTLED : null;
         };
     }
 }

@@ -1,36 +1,23 @@
 package strew.cloud.policy;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static strew.cloud.CloudException.Kind.TRANSIENT;
 
-import com.google.common.base.Stopwatch;
-import com.google.common.collect.Comparators;
-import java.time.Duration;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.cloud.CloudLimits;
 
-/// Puts [CloudLimits] and retries around a cloud that makes one try for each call.
+/// Puts [CloudLimits] and [Retries] around a cloud that makes one try for each call.
 public final class GuardedCloud implements Cloud {
-    private static final Logger LOG = LoggerFactory.getLogger(GuardedCloud.class);
-
-    /// Few, so that a dead cloud is known within a second. Throttling is retried until the deadline instead.
-    private static final int MAX_FAULTS = 4;
-
-    private static final long FIRST_PAUSE_MILLIS = 100;
-    private static final int MAX_DOUBLINGS = 6;
     private static final Pacer UNPACED = new Pacer(0);
 
     private final Cloud inner;
     private final Watchdog watchdog;
     private final CloudLimits limits;
+    private final Retries retries;
     private final Semaphore slots;
     private final Pacer uploads;
     private final Pacer downloads;
@@ -44,6 +31,8 @@ public final class GuardedCloud implements Cloud {
         this.inner = inner;
         this.watchdog = watchdog;
         this.limits = limits;
+        Retries ordinary = new Retries(Retries.REAL_TIME, limits.deadline());
+        this.retries = urgent ? ordinary.urgent() : ordinary;
         this.slots = new Semaphore(urgent ? Integer.MAX_VALUE : limits.maxRequests(), true);
         this.uploads = urgent ? UNPACED : new Pacer(limits.bytesPerSecond());
         this.downloads = urgent ? UNPACED : new Pacer(limits.bytesPerSecond());
@@ -106,42 +95,17 @@ public final class GuardedCloud implements Cloud {
                 throw watchdog.timedOut(action, "earlier requests have filled max_requests", limits.deadline());
             }
             try {
-                return retry(action, pacer, bytes, call);
+                return retries.run(number -> {
+                    if (number > 0) {
+                        pacer.acquire(bytes);
+                    }
+                    return watchdog.run(action, call);
+                });
             } finally {
                 slots.release();
             }
         } catch (InterruptedException e) {
             throw watchdog.cancelled(action);
         }
-    }
-
-    private <T extends @Nullable Object> T retry(String action, Pacer pacer, int bytes, Watchdog.Call<T> call)
-            throws CloudException, InterruptedException {
-        Stopwatch clock = Stopwatch.createStarted();
-        int faults = 0;
-        for (int tries = 0; ; tries++) {
-            try {
-                return watchdog.run(action, call);
-            } catch (CloudException e) {
-                Duration pause = backoff(tries);
-                if (e.getCause() instanceof Throttled throttled) {
-                    pause = Comparators.max(pause, throttled.retryAfter());
-                } else {
-                    faults++;
-                }
-                boolean late = clock.elapsed().plus(pause).compareTo(limits.deadline()) > 0;
-                if (urgent || e.kind() != TRANSIENT || faults == MAX_FAULTS || late) {
-                    throw e;
-                }
-                LOG.debug("{}; trying again in {} ms", e.getMessage(), pause.toMillis());
-                Thread.sleep(pause);
-                pacer.acquire(bytes);
-            }
-        }
-    }
-
-    private static Duration backoff(int tries) {
-        long most = FIRST_PAUSE_MILLIS << Math.min(tries, MAX_DOUBLINGS);
-        return Duration.ofMillis(ThreadLocalRandom.current().nextLong(most / 2, most));
     }
 }

@@ -26,7 +26,7 @@ public enum Problem {
     LOCKED(REFUSED, "a retention rule or legal hold protects the blob"),
     REJECTED(REFUSED, "the provider rejected the request"),
 
-    THROTTLED(TRANSIENT, "the provider asks for fewer requests"),
+    THROTTLED(TRANSIENT, "the provider is busy, and asks for fewer requests"),
     SERVER_FAULT(TRANSIENT, "the provider failed"),
     DAMAGED(TRANSIENT, "the upload was damaged or cut off on its way"),
     BROKEN_ANSWER(TRANSIENT, "the answer makes no sense"),
@@ -50,6 +50,12 @@ public enum Problem {
 
     String words() {
         return words;
+    }
+
+    /// For a provider's own error whose code is not known. Its 503 means "not now", where a proxy's means "nobody
+    /// there".
+    public static Problem ofProvidersStatus(int status) {
+        return status == 503 ? THROTTLED : ofStatus(status);
     }
 
     /// For an answer with no known error code. A bare 404 says nothing of the blob: a proxy may have sent it.

@@ -1,8 +1,8 @@
 package strew.cloud.s3;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.http.SdkHttpResponse;
@@ -25,7 +25,9 @@ final class S3Errors {
     static ProviderException explain(AwsServiceException failure) {
         AwsErrorDetails error = failure.awsErrorDetails();
         Headers headers = headersOf(error.sdkHttpResponse());
-        Problem problem = meaning(Strings.nullToEmpty(error.errorCode()), Strings.nullToEmpty(error.errorMessage()));
+        String code = Strings.nullToEmpty(error.errorCode());
+        Problem problem =
+                code.isEmpty() ? null : meaning(failure.statusCode(), code, Strings.nullToEmpty(error.errorMessage()));
         String region = headers.get("x-amz-bucket-region");
         if (problem == Problem.WRONG_REGION && region != null) {
             return new ProviderException(problem, "it is in " + region);
@@ -37,7 +39,7 @@ final class S3Errors {
         return name -> response.firstMatchingHeader(name).orElse(null);
     }
 
-    private static @Nullable Problem meaning(String code, String message) {
+    private static Problem meaning(int status, String code, String message) {
         return switch (code) {
             case "NoSuchKey" -> Problem.NO_BLOB;
             case "NoSuchBucket", "InvalidBucketName" -> Problem.NO_BUCKET;
@@ -52,12 +54,33 @@ final class S3Errors {
             case "RequestTimeTooSkewed" -> Problem.WRONG_CLOCK;
             case "InvalidObjectState" -> Problem.ARCHIVED;
             case "XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded" -> Problem.NO_SPACE;
-            // Wasabi throttles with a 400.
-            case "SlowDown", "SlowDownRead", "SlowDownWrite", "TooManyRequests", "RequestRateLimitExceeded" ->
-                Problem.THROTTLED;
-            case "BadDigest", "IncompleteBody", "RequestTimeout", "XAmzContentSHA256Mismatch" -> Problem.DAMAGED;
+            case "ObjectLockedByBucketPolicy" -> Problem.LOCKED;
+            case "AccessDenied", "InvalidRequest" ->
+                namesALock(message) ? Problem.LOCKED : Problem.ofProvidersStatus(status);
+            // Wasabi throttles with a 400, and so does Amazon's key service.
+            case "SlowDown",
+                    "SlowDownRead",
+                    "SlowDownWrite",
+                    "TooManyRequests",
+                    "TooManyRequestsException",
+                    "RequestRateLimitExceeded",
+                    "RequestLimitExceeded",
+                    "RequestThrottled",
+                    "Throttling",
+                    "ThrottlingException",
+                    "KMS.ThrottlingException" -> Problem.THROTTLED;
+            case "BadDigest", "ClientDisconnect", "IncompleteBody", "RequestTimeout", "XAmzContentSHA256Mismatch" ->
+                Problem.DAMAGED;
             case "OperationAborted" -> Problem.SERVER_FAULT;
-            default -> null;
+            // A 503 from a server that is not running, rather than busy.
+            case "XMinioServerNotInitialized" -> Problem.SERVER_FAULT;
+            default -> Problem.ofProvidersStatus(status);
         };
+    }
+
+    /// Amazon and MinIO have no code of their own for a locked object.
+    private static boolean namesALock(String message) {
+        String text = Ascii.toLowerCase(message);
+        return text.contains("protected by object lock") || text.contains("worm protected");
     }
 }

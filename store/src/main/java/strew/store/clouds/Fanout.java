@@ -62,7 +62,8 @@ public final class Fanout<T> {
     }
 
     private Fanout<T> finish(Predicate<Set<String>> enough, Duration linger, boolean write) {
-        Predicate<Member> notWorthIt = member -> write && member.pace().leftBehind();
+        Predicate<Member> notWorthIt =
+                member -> member.busy() || (write && member.pace().leftBehind());
         try {
             waitUntil(() -> enough.test(answered()), Member.CALL_LIMIT);
             waitUntil(() -> pending.keySet().stream().allMatch(notWorthIt), linger);

@@ -35,6 +35,7 @@ public final class Member {
     static final Duration PROBE_LIMIT = Duration.ofSeconds(10);
     static final Duration CALL_LIMIT = Duration.ofMinutes(30);
     private static final String FROZEN = "It has not answered for " + PROBE_LIMIT.toSeconds() + " seconds.";
+    private static final String BUSY = "It has turned away every request for several seconds: ";
     private static final Duration LATE = Duration.ofSeconds(1);
     private static final Duration REMOTE_MARKER_TRUST = Duration.ofSeconds(10);
 
@@ -98,6 +99,15 @@ public final class Member {
     /// Whether it is down in the way that makes every call wait.
     public boolean frozen() {
         return FROZEN.equals(outage);
+    }
+
+    /// Whether it is down because it throttles everything. Its calls go on trying, for those who cannot do without it.
+    boolean busy() {
+        return isBusy(outage);
+    }
+
+    private static boolean isBusy(@Nullable String problem) {
+        return problem != null && problem.startsWith(BUSY);
     }
 
     public int generationSeen() {
@@ -231,11 +241,15 @@ public final class Member {
     private void runProbe(Cloud cloud, long number) {
         long began = host.nanoTime();
         Task<Optional<String>> look = new Task<>(host, "marker-" + name(), () -> {
-            // Urgent calls are not retried, and one dropped connection is no outage.
-            return findProblem(cloud).flatMap(_ -> findProblem(cloud));
+            // Urgent calls retry only throttling, and one dropped connection is no outage.
+            return findProblem(cloud).flatMap(first -> isBusy(first) ? Optional.of(first) : findProblem(cloud));
         });
         if (host.await(look.result(), PROBE_LIMIT)) {
-            conclude(number, look.succeeded() ? look.result().resultNow().orElse(null) : "Its adapter failed.");
+            String problem = look.succeeded() ? look.result().resultNow().orElse(null) : "Its adapter failed.";
+            // A cloud that throttled the probe, and served others meanwhile, is only slow.
+            if (!isBusy(problem) || answeredAt - began <= 0) {
+                conclude(number, problem);
+            }
             return;
         }
         look.cancel(new IOException(FROZEN));
@@ -284,6 +298,7 @@ public final class Member {
             case BrokenSealException seal -> "Its marker " + seal.getMessage() + ": " + advice;
             case CloudException cloud
             when cloud.kind() == CloudException.Kind.NOT_FOUND -> "It lacks this store's marker: " + advice;
+            case CloudException cloud when cloud.throttled() -> BUSY + cloud.getMessage();
             default -> String.valueOf(failure.getMessage());
         };
     }

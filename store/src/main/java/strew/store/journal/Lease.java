@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
+import strew.cloud.CloudException;
 import strew.store.StoreException;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.Member;
@@ -191,13 +192,25 @@ final class Lease {
 
     private boolean lookAt(Member member, Cloud queued) throws IOException {
         Cloud cloud = queued.urgent();
-        List<Epoch> epochs = EpochMarker.list(cloud);
+        List<Epoch> epochs = listEpochs(cloud);
         if (EpochMarker.anyAbove(epoch, clouds, cloud, epochs)) {
             superseded = true;
         } else if (!epochs.contains(epoch)) {
             member.put(cloud, EpochMarker.name(epoch), BlobContent.of(marker));
         }
         return true;
+    }
+
+    /// Urgent calls retry only throttling, and one dropped connection should not fail the requests that wait.
+    static List<Epoch> listEpochs(Cloud urgent) throws IOException {
+        try {
+            return EpochMarker.list(urgent);
+        } catch (CloudException e) {
+            if (e.kind() != CloudException.Kind.TRANSIENT || e.throttled()) {
+                throw e;
+            }
+            return EpochMarker.list(urgent);
+        }
     }
 
     /// A damaged marker may be real, so its number is skipped too. One far above the rest is a cloud's invention.

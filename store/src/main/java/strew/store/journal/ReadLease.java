@@ -183,7 +183,7 @@ final class ReadLease implements AutoCloseable {
     /// A cloud that answers late still ends the lease, if it has a higher epoch.
     private boolean lookAt(Confirmed under, Member member, Cloud queued) throws IOException {
         Cloud cloud = queued.urgent();
-        List<Epoch> listed = EpochMarker.list(cloud);
+        List<Epoch> listed = Lease.listEpochs(cloud);
         if (EpochMarker.anyAbove(under.terms().epoch(), clouds, cloud, listed)) {
             outbid |= !cluster.shared(); // On a shared catalog it is mostly the next shipper's.
             confirmed.compareAndSet(under, null);

@@ -15,11 +15,16 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.random.RandomGenerator;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobInfo;
 import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
+import strew.cloud.CloudLimits;
+import strew.cloud.policy.Retries;
+import strew.cloud.policy.Throttled;
+import strew.store.StoreException;
 import strew.store.clouds.Marker;
 import strew.store.pack.PackId;
 
@@ -34,10 +39,13 @@ final class Provider {
         FALSE_404,
         SHORT_BODY,
         ALTERED_BODY,
-        CRASH
+        CRASH,
+        /// Unlike the others, which are what is left of a call after its retries, this meets each try.
+        THROTTLING
     }
 
-    private static final List<Fault> SURVIVABLE = List.copyOf(EnumSet.complementOf(EnumSet.of(Fault.CRASH)));
+    private static final List<Fault> SURVIVABLE =
+            List.copyOf(EnumSet.complementOf(EnumSet.of(Fault.CRASH, Fault.THROTTLING)));
 
     private record Blob(ByteBuffer bytes, Instant modified) {
         String checksum() {
@@ -53,8 +61,13 @@ final class Provider {
     /// The chance that a call meets a fault other than a crash.
     double faultRate;
     double crashRate;
+    /// The chance that a try is told to slow down, and the pause that the answer asks for.
+    double throttleRate;
+    Duration retryAfter = Duration.ZERO;
     /// Whether a listing may leave blobs out. No protocol survives that on more than n - k clouds.
     boolean hidesBlobs;
+    boolean dropsNextUrgentCall;
+    boolean throttlesEveryUrgentCall;
     boolean down;
     boolean frozen;
     /// As a full cloud does, which still has room for the journal.
@@ -74,6 +87,7 @@ final class Provider {
     void calm() {
         faultRate = 0;
         crashRate = 0;
+        throttleRate = 0;
         hidesBlobs = false;
         down = false;
         frozen = false;
@@ -111,6 +125,54 @@ final class Provider {
         return down ? Fault.ERROR : frozen ? Fault.HANG : fault;
     }
 
+    /// Returns once a try gets past the throttling, under the retries that real clouds have.
+    private void awaitAdmission(World.Machine caller, boolean urgent) throws CloudException {
+        boolean always = urgent && throttlesEveryUrgentCall;
+        if ((throttleRate == 0 && !always) || down || frozen || caller.cutOff) {
+            return;
+        }
+        Retries.Timer timer = new SimulatedTimer(caller);
+        Retries retries = new Retries(timer, CloudLimits.DEFAULT.deadline());
+        try {
+            (urgent ? retries.urgent() : retries).run(number -> {
+                if (always || world.chance(throttleRate)) {
+                    injected.merge(Fault.THROTTLING, 1L, Long::sum);
+                    timer.sleep(world.upTo(20));
+                    throw new CloudException(CloudException.Kind.TRANSIENT, "Slow down.", new Throttled(retryAfter));
+                }
+                return number;
+            });
+        } catch (InterruptedException _) {
+            throw cancelled();
+        }
+    }
+
+    private record SimulatedTimer(World.Machine machine) implements Retries.Timer {
+        @Override
+        public long nanoTime() {
+            return machine.nanoTime();
+        }
+
+        @Override
+        public void sleep(Duration time) throws InterruptedException {
+            try {
+                machine.sleep(time);
+            } catch (StoreException _) {
+                throw new InterruptedException();
+            }
+        }
+
+        @Override
+        public RandomGenerator random() {
+            return machine.random();
+        }
+    }
+
+    private static CloudException cancelled() {
+        Thread.currentThread().interrupt();
+        return new CloudException(CloudException.Kind.CANCELLED, "Cancelled.");
+    }
+
     /// The effect is the provider's own doing, so it happens even if the caller has died or given up.
     private <T> T call(World.Machine caller, String what, Effect<T> effect) throws CloudException {
         Fault fault = caller.cutOff ? Fault.ERROR : draw();
@@ -141,8 +203,7 @@ final class Provider {
         } catch (ExecutionException e) {
             throw (CloudException) e.getCause();
         } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
-            throw new CloudException(CloudException.Kind.CANCELLED, "Cancelled.");
+            throw cancelled();
         }
     }
 
@@ -160,7 +221,25 @@ final class Provider {
     }
 
     Cloud seenFrom(World.Machine caller) {
+        return seenFrom(caller, false);
+    }
+
+    private Cloud seenFrom(World.Machine caller, boolean urgent) {
         return new Cloud() {
+            private <T> T call(String what, Effect<T> effect) throws CloudException {
+                if (urgent && dropsNextUrgentCall) {
+                    dropsNextUrgentCall = false;
+                    throw new CloudException(CloudException.Kind.TRANSIENT, "The connection failed.");
+                }
+                awaitAdmission(caller, urgent);
+                return Provider.this.call(caller, what, effect);
+            }
+
+            @Override
+            public Cloud urgent() {
+                return seenFrom(caller, true);
+            }
+
             @Override
             public String put(String blob, BlobContent content) throws CloudException {
                 ByteBuffer bytes = ByteBuffer.wrap(Bytes.concat(content.pieces().toArray(byte[][]::new)));
@@ -169,7 +248,7 @@ final class Provider {
                         && !firstContents.computeIfAbsent(blob, _ -> bytes).equals(bytes)) {
                     world.fail(new AssertionError(blob + " is given a second content"));
                 }
-                return call(caller, "put " + blob, _ -> {
+                return call("put " + blob, _ -> {
                     if (refusesPacks && blob.startsWith(PackId.PREFIX)) {
                         throw new CloudException(CloudException.Kind.FULL, "It is full.");
                     }
@@ -181,7 +260,6 @@ final class Provider {
             @Override
             public byte[] get(String blob, long offset, int length) throws CloudException {
                 return call(
-                        caller,
                         "read " + blob,
                         fault -> spoil(
                                 Arrays.copyOfRange(find(blob, fault), (int) offset, (int) offset + length), fault));
@@ -189,12 +267,12 @@ final class Provider {
 
             @Override
             public byte[] getWhole(String blob, int maxLength) throws CloudException {
-                return call(caller, "read " + blob, fault -> spoil(find(blob, fault), fault));
+                return call("read " + blob, fault -> spoil(find(blob, fault), fault));
             }
 
             @Override
             public BlobPage list(String prefix, String token) throws CloudException {
-                return call(caller, "read the listing of " + prefix, fault -> {
+                return call("read the listing of " + prefix, fault -> {
                     List<BlobInfo> page = blobs
                             .subMap(token == null ? prefix : token, token == null, prefix + "~", false)
                             .entrySet()
@@ -217,7 +295,7 @@ final class Provider {
 
             @Override
             public void delete(String blob) throws CloudException {
-                call(caller, "delete " + blob, _ -> Optional.ofNullable(blobs.remove(blob)));
+                call("delete " + blob, _ -> Optional.ofNullable(blobs.remove(blob)));
             }
 
             @Override

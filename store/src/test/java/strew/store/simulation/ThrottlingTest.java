@@ -1,0 +1,117 @@
+package strew.store.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import strew.store.catalog.MemoryCatalog;
+import strew.store.keys.RecoveryKey;
+
+/// Busy clouds, on the simulation's clock.
+class ThrottlingTest {
+    @TempDir
+    Path folder;
+
+    private final Map<Provider.Fault, Long> injected = new EnumMap<>(Provider.Fault.class);
+    private World world;
+    private World.Machine narrator;
+    private Site site;
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2})
+    void everythingSucceedsWhileThreeTriesInTenAreTurnedAway(long seed) {
+        run(seed, OwnDisk::new, story -> story.play(90));
+        assertThat(injected.get(Provider.Fault.THROTTLING)).isGreaterThan(300);
+    }
+
+    @Test
+    void alsoWithThreeGateways() {
+        run(
+                1,
+                its -> new SharedDatabase(its, () -> new MemoryCatalog(new MemoryCatalog.Disk(), () -> {})),
+                story -> story.play(15));
+    }
+
+    @Test
+    void aWriteOutlastsSecondsInWhichEveryCloudTurnsAwayEverything() {
+        runWithAnObject(story -> {
+            site.providers.forEach(provider -> provider.throttleRate = 1);
+            world.after(Duration.ofSeconds(4), site::calm);
+            story.put("second");
+            story.readAll();
+            assertThat(site.spooled()).isEmpty();
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"dead, 2, Injected", "frozen, 13, has not answered", "busy, 8, turned away every request"})
+    void aCloudThatServesNothingIsFoundAndLeftBehind(String state, int seconds, String reason) {
+        runWithAnObject(story -> {
+            Provider absent = site.providers.getFirst();
+            absent.down = state.equals("dead");
+            absent.frozen = state.equals("frozen");
+            absent.throttleRate = 1;
+            long began = narrator.nanoTime();
+            story.put("second");
+            assertThat(narrator.since(began)).isLessThan(Duration.ofSeconds(seconds));
+            assertThat(world.log()).anyMatch(line -> line.contains("Cloud a is down") && line.contains(reason));
+            story.readAll();
+
+            site.calm();
+            narrator.sleep(Duration.ofSeconds(20));
+            assertThat(world.log()).anyMatch(line -> line.contains("Cloud a is up"));
+        });
+    }
+
+    @Test
+    void nothingIsReadOrAcknowledgedWhileTheLeasesAreTurnedAway() {
+        runWithAnObject(story -> {
+            site.providers.forEach(provider -> provider.throttlesEveryUrgentCall = true);
+            assertThatThrownBy(() -> story.put("second")).hasMessageContaining("The journal needs");
+            assertThatThrownBy(story::readAll).hasMessageContaining("show that the catalog is current");
+        });
+    }
+
+    @Test
+    void aLeaseSurvivesOneDroppedConnectionToEachCloud() {
+        runWithAnObject(story -> {
+            site.providers.forEach(provider -> provider.dropsNextUrgentCall = true);
+            story.put("second");
+            assertThat(site.providers).noneMatch(provider -> provider.dropsNextUrgentCall);
+        });
+    }
+
+    /// Begins once the leases have ended.
+    private void runWithAnObject(Consumer<Throttling> rest) {
+        run(1, OwnDisk::new, story -> {
+            story.createBucket();
+            story.put("first");
+            narrator.sleep(Duration.ofSeconds(3));
+            rest.accept(story);
+        });
+    }
+
+    private void run(long seed, Function<World, Disks> disks, Consumer<Throttling> story) {
+        Path keyFile = folder.resolve("recovery.key");
+        RecoveryKey.create(new World(0).new Machine()).write(keyFile);
+        world = new World(seed);
+        try (StoreLog _ = new StoreLog(world)) {
+            world.run(machine -> {
+                narrator = machine;
+                site = new Site(world, narrator, keyFile, folder.resolve("state"), () -> disks.apply(world), injected);
+                site.restart();
+                story.accept(new Throttling(world, narrator, site));
+            });
+        }
+    }
+}
