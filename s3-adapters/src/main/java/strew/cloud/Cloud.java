@@ -27,7 +27,7 @@ public interface Cloud extends AutoCloseable {
     /// Deletes a blob. Deleting one that is absent succeeds.
     void delete(String name) throws CloudException;
 
-    /// The same cloud without its queue, bandwidth limit or retries, for small calls that must be timely.
+    /// The same cloud for small calls that must be timely: no queue or bandwidth limit, and only throttling is retried.
     default Cloud urgent() {
         return this;
     }

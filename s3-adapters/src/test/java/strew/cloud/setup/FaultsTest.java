@@ -70,7 +70,7 @@ class FaultsTest {
 
     @Test
     void theSdkNeverRetriesByItself() {
-        server.play(error(503, "ServiceUnavailable"));
+        server.play(error(500, "InternalError"));
         assertEveryCallIsTransient();
         assertThat(server.requests()).isEqualTo(5);
     }

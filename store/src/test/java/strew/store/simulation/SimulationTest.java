@@ -14,10 +14,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.logging.Handler;
-import java.util.logging.Level;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,8 +33,6 @@ import strew.testbed.Postgres;
 ///
 /// `-Dsimulation.seeds=10000` runs more, from `-Dsimulation.first`. `-Dsimulation.seed=N` replays one, with its log.
 class SimulationTest {
-    private static final Logger STORE_LOG = Logger.getLogger("strew.store");
-
     @TempDir
     Path folder;
 
@@ -142,7 +136,7 @@ class SimulationTest {
 
     private void run(long seed, Function<World, Disks> disks, Consumer<List<String>> log) {
         World world = new World(seed);
-        Handler handler = listenTo(world);
+        StoreLog storeLog = new StoreLog(world);
         Path keyFile = folder.resolve("recovery.key");
         Path state = folder.resolve("state");
         if (!Files.exists(keyFile)) {
@@ -159,34 +153,11 @@ class SimulationTest {
             throw new AssertionError(
                     "Replay with -Dsimulation.seed=%d: %s".formatted(seed, failure.getMessage()), failure.getCause());
         } finally {
-            STORE_LOG.removeHandler(handler);
-            STORE_LOG.setUseParentHandlers(true);
+            storeLog.close();
             if (Files.exists(state)) {
                 TestStore.remove(state);
             }
             log.accept(world.log());
         }
-    }
-
-    /// The store logs an error only for a bug in its background work, which no request would show.
-    private static Handler listenTo(World world) {
-        Handler handler = new Handler() {
-            @Override
-            public void publish(LogRecord line) {
-                world.note(line.getMessage());
-                if (line.getLevel().equals(Level.SEVERE)) {
-                    world.fail(new AssertionError(line.getMessage() + " " + line.getThrown(), line.getThrown()));
-                }
-            }
-
-            @Override
-            public void flush() {}
-
-            @Override
-            public void close() {}
-        };
-        STORE_LOG.setUseParentHandlers(false);
-        STORE_LOG.addHandler(handler);
-        return handler;
     }
 }

@@ -79,6 +79,10 @@ final class Story {
             settle();
         }
         new Outage(world, narrator, site, this::count).play();
+        if (world.chance(0.15)) {
+            count("spells of throttling", 1);
+            new Throttling(world, narrator, site).play(3);
+        }
         if (world.chance(0.3)) {
             count("recoveries from an older export", 1);
             new OlderExport(world, narrator, site, clients).play();
@@ -121,6 +125,9 @@ final class Story {
             provider.faultRate = storm ? stormRate : 0;
         }
         site.upsetDatabase(storm ? stormRate / 20 : 0);
+        if (world.chance(0.2)) {
+            new Throttling(world, narrator, site).begin();
+        }
         if (!storm && world.chance(0.75)) {
             traitors.addAll(someClouds(site.spare));
             traitors.getFirst().hidesBlobs = true;
