@@ -98,6 +98,13 @@ class AlertsTest {
     }
 
     @Test
+    void aClockThatGoesBackDoesNotPutAnAlertOff() {
+        changes(reading(500_000, false));
+        assertThat(changes(reading(0, false))).doesNotContain("+cloud_down");
+        assertThat(changes(reading(5, false))).contains("+cloud_down");
+    }
+
+    @Test
     void eachKindFiresOnceInItsOwnTimeAndResolvesOnce() {
         assertThat(changes(reading(0, false)))
                 .containsExactly(
