@@ -3,6 +3,7 @@ package strew.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.TestStore.BUCKET;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,6 +21,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import strew.store.StoredObjects.Listed;
+import strew.store.catalog.Batch;
+import strew.store.catalog.Catalog;
+import strew.store.catalog.Key;
+import strew.store.catalog.Records;
+import strew.store.catalog.StoredRecord;
+import strew.store.catalog.Table;
 import strew.store.config.DatabaseConfig;
 import strew.store.engine.SetClock;
 import strew.store.engine.StepCounter;
@@ -116,6 +123,29 @@ class DeletedRowsTest {
         steps.take();
         assertThat(test.store.objects().find(BUCKET, "key", null).marker()).isTrue();
         assertThat(steps.take()).isOne();
+    }
+
+    @StoredRecord(version = 1)
+    record FirstHistory(long clock, long rows, long nullSequence) {}
+
+    @Test
+    void aHistoryThatDoesNotNameItsNewestRowStillFindsIt() {
+        open(null);
+        test.put("key", new byte[7]);
+        mark(Collections.nCopies(3, "key"));
+        List<Listed> all = page(null, 9);
+        try (Catalog catalog = HookedCatalog.ofStopped(test)) {
+            Key row =
+                    Iterables.getOnlyElement(catalog.rows(Table.HISTORY.key())).key();
+            long clock = Long.parseLong(all.getFirst().object().version(), 16) + 1000;
+            catalog.apply(new Batch().write(row, Records.encode(new FirstHistory(clock, all.size(), 0))));
+        }
+        test.start();
+        assertThat(page(null, 9)).isEqualTo(all);
+        assertThat(test.store.objects().find(BUCKET, "key", null))
+                .isEqualTo(all.getFirst().object());
+        delete(all.subList(0, 3).reversed());
+        assertThat(test.get("key")).hasSize(7);
     }
 
     @Test
