@@ -109,8 +109,11 @@ class ArchiveTest extends StoreTest {
     }
 
     @Test
-    void anArchivedJournalIsNamed() {
-        listedAsArchived = refused = (cloud, blob) -> cloud.equals("b") && blob.matches("(checkpoints|journal)/.*");
+    void anArchivedJournalIsNamedThoughAllButOneBlobIsRestored() {
+        List<Path> segments = test.files("b", "journal").stream().sorted().toList();
+        assertThat(segments).hasSizeGreaterThan(2);
+        listedAsArchived = (cloud, blob) -> cloud.equals("b") && blob.matches("(checkpoints|journal)/.*");
+        refused = listedAsArchived.and((_, blob) -> segments.get(1).endsWith(blob));
         assertThat(test.scrub(0, false).uncheckedClouds())
                 .containsExactly("Cloud b has archived a part of the journal: injected.");
     }

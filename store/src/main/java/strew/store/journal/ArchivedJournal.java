@@ -12,31 +12,34 @@ import strew.store.clouds.Member;
 public final class ArchivedJournal {
     private ArchivedJournal() {}
 
-    /// A sentence, if the cloud refuses to serve its archived part of the journal.
+    /// A sentence, if the cloud refuses to serve an archived part of the journal. Each is tried, since a blob that has
+    /// been restored is still listed as archived.
     public static Optional<String> on(Member member) {
-        return member.config().local()
-                ? Optional.empty()
-                : member.await(ArchivedJournal::refusal)
-                        .map(why -> "Cloud %s has archived a part of the journal: %s.".formatted(member.name(), why));
+        if (member.config().local()) {
+            return Optional.empty();
+        }
+        for (String prefix : List.of(Manifest.PREFIX, Segment.PREFIX)) {
+            for (BlobInfo blob : member.await(cloud -> Listings.all(cloud, prefix))) {
+                Optional<String> why = blob.archived() ? member.await(cloud -> refusal(cloud, blob)) : Optional.empty();
+                if (why.isPresent()) {
+                    return Optional.of(
+                            "Cloud %s has archived a part of the journal: %s.".formatted(member.name(), why.get()));
+                }
+            }
+        }
+        return Optional.empty();
     }
 
-    private static Optional<String> refusal(Cloud cloud) throws CloudException {
-        for (String prefix : List.of(Manifest.PREFIX, Segment.PREFIX)) {
-            Optional<BlobInfo> archived = Listings.all(cloud, prefix).stream()
-                    .filter(BlobInfo::archived)
-                    .findFirst();
-            try {
-                if (archived.isPresent()) {
-                    cloud.get(archived.get().name(), 0, 1);
-                }
-            } catch (CloudException e) {
-                if (e.kind() == CloudException.Kind.REFUSED) {
-                    return Optional.of(e.getMessage());
-                }
-                // A new checkpoint may just have replaced it.
-                if (e.kind() != CloudException.Kind.NOT_FOUND) {
-                    throw e;
-                }
+    private static Optional<String> refusal(Cloud cloud, BlobInfo blob) throws CloudException {
+        try {
+            cloud.get(blob.name(), 0, 1);
+        } catch (CloudException e) {
+            if (e.kind() == CloudException.Kind.REFUSED) {
+                return Optional.of(e.getMessage());
+            }
+            // A new checkpoint may just have replaced it.
+            if (e.kind() != CloudException.Kind.NOT_FOUND) {
+                throw e;
             }
         }
         return Optional.empty();
