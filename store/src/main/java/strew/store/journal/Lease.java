@@ -49,6 +49,7 @@ final class Lease {
     private final Epoch epoch;
     private final Duration length;
     private volatile byte[] marker;
+    private volatile boolean resealUnwritten;
     private volatile @Nullable Term lookBegan;
     private volatile boolean superseded;
     private Set<String> fenced = Set.of();
@@ -111,8 +112,12 @@ final class Lease {
     void reseal() {
         byte[] resealed = clouds.resealed(EpochMarker.name(epoch), marker);
         if (resealed != null) {
-            clouds.write(EpochMarker.name(epoch), resealed);
-            marker = resealed;
+            marker = resealed; // First, or a look meanwhile could put the old one back.
+            resealUnwritten = true;
+        }
+        if (resealUnwritten) {
+            clouds.write(EpochMarker.name(epoch), marker);
+            resealUnwritten = false;
         }
     }
 
