@@ -111,11 +111,10 @@ public final class Collector {
     }
 
     private long expireUploads() {
-        Instant oldest = plant.host().now().minus(uploadExpiry);
         long expired = 0;
         for (BucketRecord bucket : BucketRecord.all(plant.ledger().latest())) {
             expired += uploadExpiry.isPositive()
-                    ? UploadRows.abortAll(plant.names(), bucket, (_, used) -> used.isBefore(oldest))
+                    ? UploadRows.abortAll(plant.names(), bucket, (_, idle) -> idle.compareTo(uploadExpiry) > 0)
                     : 0;
         }
         return expired;
