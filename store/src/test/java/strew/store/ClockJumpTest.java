@@ -29,6 +29,7 @@ class ClockJumpTest extends StoreTest {
     private static final byte[] DATA = random(1, 20_000);
 
     private final SetClock clock = new SetClock(Instant.now().plusSeconds(1));
+    private int passes;
 
     private void restartAfterJump(Duration jump) {
         test.close();
@@ -157,6 +158,35 @@ class ClockJumpTest extends StoreTest {
         assertThat(test.store.uploads().parts(BUCKET, "busy", id, 0, 9)).hasSize(2);
     }
 
+    @Test
+    void aClockThatIsPutRightDuringACollectionAbortsNoFreshUpload() {
+        restartAfterJump(YEAR);
+        test.store.uploads().create(BUCKET, "one", new TreeMap<>());
+        test.store.uploads().create(BUCKET, "two", new TreeMap<>());
+        Instant wrong = clock.now();
+        clock.advanceDuring("Collector.expireUploads", YEAR.negated());
+        assertThat(collect().expiredUploads()).isZero();
+        assertThat(clock.now()).isBefore(wrong);
+    }
+
+    @Test
+    void aClockThatIsPutRightDuringALifecyclePassExpiresNothingFresh() {
+        restartAfterJump(YEAR);
+        test.put("current", DATA);
+        test.store.uploads().create(BUCKET, "upload", new TreeMap<>());
+        applyRules();
+        Instant wrong = clock.now();
+        clock.advance(DAY);
+        clock.advanceDuring("Lifecycle.step", YEAR.negated());
+        assertThat(applyRules()).containsExactly("current");
+        assertThat(clock.now()).isBefore(wrong);
+        assertThat(test.store
+                        .uploads()
+                        .list(BUCKET, new ListQuery("", "", "", 9), "")
+                        .entries())
+                .hasSize(1);
+    }
+
     private void putPart(String id, int number) {
         try (Draft part = test.draft(BUCKET, DATA)) {
             test.store.uploads().putPart(part, "busy", id, number, PLAIN);
@@ -196,7 +226,7 @@ class ClockJumpTest extends StoreTest {
                         List.of(
                                 new LifecycleRule("a", true, under("current"), 3, null, false, 0, 0, 0),
                                 new LifecycleRule("b", true, under(""), 0, null, false, 3, 0, 3)));
-        String witness = "witness" + clock.now().getEpochSecond();
+        String witness = "witness" + passes++;
         test.store.buckets().create(witness, "owner", "tenant");
         for (String id : List.of("a pass that may have begun earlier", "the next")) {
             test.put(witness, "k", new byte[0]);

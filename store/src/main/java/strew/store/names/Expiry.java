@@ -18,7 +18,7 @@ import strew.store.catalog.Lookup;
 import strew.store.catalog.Row;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
-/// Applies one bucket's lifecycle rules as of one moment.
+/// Applies one bucket's lifecycle rules. Each decision reads the clock anew, since it may be put right meanwhile.
 
 public final class Expiry {
     private static final int DELETIONS_A_TRANSACTION = 500;
@@ -46,14 +46,12 @@ public final class Expiry {
     private final BucketRecord bucket;
     private final List<LifecycleRule> all;
     private final List<LifecycleRule> enabled;
-    private final Instant now;
 
-    public Expiry(Namespace names, BucketRecord bucket, List<LifecycleRule> rules, Instant now) {
+    public Expiry(Namespace names, BucketRecord bucket, List<LifecycleRule> rules) {
         this.names = names;
         this.bucket = bucket;
         this.all = rules;
         this.enabled = rules.stream().filter(LifecycleRule::enabled).toList();
-        this.now = now;
     }
 
     public static List<LifecycleRule> rulesOf(Lookup catalog, BucketRecord bucket) {
@@ -139,7 +137,7 @@ public final class Expiry {
             Lookup catalog, BucketRecord present, String key, List<LifecycleRule> rules, @Nullable Place resumed) {
         ObjectRows.Found found = ObjectRows.find(catalog, present, key, null);
         ObjectRows.History history = ObjectRows.history(catalog, present, key);
-        ObjectInfo current = found == null ? null : dated(found.record(), key);
+        ObjectInfo current = found == null ? null : found.record().info(key, List.of());
         if (current != null && expires(current, rules)) {
             return new Plan(List.of(Deletion.of(key)), null);
         }
@@ -152,13 +150,13 @@ public final class Expiry {
         ObjectInfo newer = start.newer();
         int rank = start.rank();
         for (Row row : names.ledger().latest().rows(start.from(), ObjectRows.olderEnd(present, key))) {
-            ObjectInfo version = dated(row.as(ObjectRecord.class), key);
+            ObjectInfo version = row.as(ObjectRecord.class).info(key, List.of());
             boolean goes = newer == null
                     ? history.rows() == 1 && version.marker() && markerGoes(version, rules)
-                    : noncurrentGoes(version, newer.modified(), rank++, rules);
+                    : noncurrentGoes(version, newer, rank++, rules);
             // Reading it again makes the transaction depend on its tags.
             if (goes
-                    && Locks.onDeleting(version.description(), now, false) == null
+                    && Locks.onDeleting(version.description(), names.host().now(), false) == null
                     && Arrays.equals(catalog.get(row.key()), row.value())) {
                 due.add(new Deletion(key, version.version(), false, Precondition.NONE));
             }
@@ -170,29 +168,23 @@ public final class Expiry {
         return new Plan(due, null);
     }
 
-    /// A version with the time from which its days count, which is its own unless that is in the future.
-    private ObjectInfo dated(ObjectRecord record, String key) {
-        Instant modified = Instant.ofEpochMilli(record.modified());
-        if (!modified.isAfter(now)) {
-            return record.info(key, List.of());
-        }
-        String name = bucket.id() + "/" + record.version().sequence() + "/" + key;
-        return record.writtenAt(names.ages().since(name, modified)).info(key, List.of());
-    }
-
     private boolean expires(ObjectInfo current, List<LifecycleRule> rules) {
-        return rules.stream().map(rule -> rule.expiry(current)).anyMatch(due -> due != null && !due.isAfter(now));
+        return rules.stream().anyMatch(rule -> {
+            Instant due = rule.expiry(current);
+            return due != null
+                    && (rule.date() != null ? !due.isAfter(names.host().now()) : passed(current, rule.days()));
+        });
     }
 
     private boolean markerGoes(ObjectInfo marker, List<LifecycleRule> rules) {
         return rules.stream().anyMatch(LifecycleRule::loneMarkers) || expires(marker, rules);
     }
 
-    private boolean noncurrentGoes(ObjectInfo version, Instant since, int rank, List<LifecycleRule> rules) {
+    private boolean noncurrentGoes(ObjectInfo version, ObjectInfo newer, int rank, List<LifecycleRule> rules) {
         return rules.stream()
-                .anyMatch(rule -> passed(since, rule.noncurrentDays())
-                        && rank >= rule.keptVersions()
-                        && rule.filter().takes(version));
+                .anyMatch(rule -> rank >= rule.keptVersions()
+                        && rule.filter().takes(version)
+                        && passed(newer, rule.noncurrentDays()));
     }
 
     private long abortUploads() {
@@ -201,10 +193,19 @@ public final class Expiry {
                 bucket,
                 (upload, _) -> enabled.stream()
                         .anyMatch(rule -> upload.key().startsWith(rule.filter().prefix())
-                                && passed(UploadRows.begun(names, upload), rule.uploadDays())));
+                                && passed(upload.id(), upload.initiated(), rule.uploadDays())));
     }
 
-    private boolean passed(Instant since, int days) {
-        return days > 0 && !LifecycleRule.due(since, days).isAfter(now);
+    private boolean passed(ObjectInfo version, int days) {
+        return passed(bucket.id() + "/" + version.version() + "/" + version.key(), version.modified(), days);
+    }
+
+    private boolean passed(String name, Instant date, int days) {
+        if (days <= 0) {
+            return false;
+        }
+        Instant now = names.host().now();
+        return !LifecycleRule.due(now.minus(names.ages().of(name, date, now)), days)
+                .isAfter(now);
     }
 }

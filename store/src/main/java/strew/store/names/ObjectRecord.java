@@ -67,11 +67,6 @@ public record ObjectRecord(
                 size, modified, description, pool, tenant, keyVersion, root, uploadId, joinedParts, place);
     }
 
-    ObjectRecord writtenAt(Instant time) {
-        return new ObjectRecord(
-                size, time.toEpochMilli(), description, pool, tenant, keyVersion, root, uploadId, joinedParts, version);
-    }
-
     ObjectRecord describedAs(Description other) {
         return new ObjectRecord(size, modified, other, pool, tenant, keyVersion, root, uploadId, joinedParts, version);
     }

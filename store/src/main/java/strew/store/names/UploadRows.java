@@ -1,10 +1,13 @@
 package strew.store.names;
 
-import com.google.common.collect.Comparators;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiPredicate;
+import java.util.stream.LongStream;
 import strew.store.StoreException;
 import strew.store.Upload;
 import strew.store.catalog.Key;
@@ -51,27 +54,26 @@ public final class UploadRows {
         transaction.delete(ofKey(bucket, upload.key()).with(upload.id()));
     }
 
-    static Instant begun(Namespace names, Upload upload) {
-        return names.ages().since(upload.id(), upload.initiated());
-    }
-
-    /// Aborts a bucket's uploads that `due` accepts. It is also told when each was begun or last given a part.
-    public static int abortAll(Namespace names, BucketRecord bucket, BiPredicate<Upload, Instant> due) {
+    /// Aborts a bucket's uploads that `due` accepts. It is also told how long ago each was begun or last given a part.
+    public static int abortAll(Namespace names, BucketRecord bucket, BiPredicate<Upload, Duration> due) {
         Ledger ledger = names.ledger();
         int aborted = 0;
         for (Row row : ledger.latest().rows(bucket.uploads())) {
             Open upload = row.as(Open.class);
             AtomicBoolean removed = new AtomicBoolean();
             ledger.apply(transaction -> {
+                List<Row> parts = transaction.rows(parts(bucket, upload.id()));
+                Instant now = names.host().now();
                 // Each on its own, since a date in the future would hide the parts that came after it.
-                Instant last = transaction.rows(parts(bucket, upload.id())).stream()
-                        .map(part -> names.ages()
-                                .since(
-                                        upload.id(),
-                                        Instant.ofEpochMilli(
-                                                part.as(ObjectRecord.class).modified())))
-                        .reduce(begun(names, upload.show()), Comparators::max);
-                removed.set(due.test(upload.show(), last));
+                Duration idle = LongStream.concat(
+                                LongStream.of(upload.initiated()),
+                                parts.stream()
+                                        .mapToLong(part ->
+                                                part.as(ObjectRecord.class).modified()))
+                        .mapToObj(date -> names.ages().of(upload.id(), Instant.ofEpochMilli(date), now))
+                        .min(Comparator.naturalOrder())
+                        .orElseThrow();
+                removed.set(due.test(upload.show(), idle));
                 if (removed.get()) {
                     remove(transaction, bucket, upload);
                 }

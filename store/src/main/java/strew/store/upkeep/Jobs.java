@@ -93,7 +93,7 @@ public final class Jobs implements Upkeep, AutoCloseable {
             publishSoon();
         });
         if (!plant.ledger().readOnly()) {
-            plant.ages().start();
+            plant.ages().start(scheduler.lastTried());
             loops.add(SpoolKeeper.loop(plant, repair));
             unasked("schedule", scheduler::step);
             unasked("bucket move", this::resumeMoves);

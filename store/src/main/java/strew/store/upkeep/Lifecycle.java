@@ -42,7 +42,7 @@ final class Lifecycle {
             }
             var today = new Applied(
                     now.truncatedTo(ChronoUnit.DAYS), Hashing.sha256().hashBytes(Records.forHashing(rules)));
-            if (today.equals(applied.get(bucket.id())) || apply(bucket, rules, now)) {
+            if (today.equals(applied.get(bucket.id())) || apply(bucket, rules)) {
                 upToDate.put(bucket.id(), today);
             }
         }
@@ -50,10 +50,10 @@ final class Lifecycle {
         return REST;
     }
 
-    private boolean apply(BucketRecord bucket, List<LifecycleRule> rules, Instant now) {
+    private boolean apply(BucketRecord bucket, List<LifecycleRule> rules) {
         try {
             plant.ledger().awaitWritable();
-            long expired = new Expiry(plant.names(), bucket, rules, now).run();
+            long expired = new Expiry(plant.names(), bucket, rules).run();
             if (expired > 0) {
                 LOG.info("The lifecycle of bucket {} has expired {} versions or uploads.", bucket.name(), expired);
             }

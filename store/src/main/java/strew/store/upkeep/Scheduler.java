@@ -79,13 +79,18 @@ final class Scheduler {
         return cleared ? new Run(run.succeeded(), run.tried(), "", run.setbacks()) : run;
     }
 
+    /// When a job was last tried. That is journalled, so even after a recovery it shows that the clock has gone back.
+    Instant lastTried() {
+        State state = plant.ledger().latest().read(KEY, State.class);
+        return state == null
+                ? Instant.EPOCH
+                : Instant.ofEpochMilli(
+                        Math.max(state.scrub().tried(), state.collection().tried()));
+    }
+
     Duration step() {
         update(state -> state);
-        // The schedule is journalled, so even after a recovery it shows that the clock has gone back.
-        State before = state();
-        plant.ages()
-                .keep(Instant.ofEpochMilli(
-                        Math.max(before.scrub().tried(), before.collection().tried())));
+        plant.ages().keep();
         if (due(state().collection(), schedule.collectEvery())) {
             Run run = attempt("collection", state().collection(), this::collect);
             update(state -> new State(state.scrub(), run, state.month(), state.downloaded()));

@@ -37,12 +37,19 @@ public final class Ages {
     /// Always in the future.
     private static final Instant UNDATED = Instant.parse("9999-01-01T00:00:00Z");
 
+    /// A clock that has stayed behind for this much uptime is taken to be right, and the later time to have been wrong.
+    private static final Duration DOUBT = Duration.ofDays(1);
+
     /// @param millis how long the store has run, on any gateway
     /// @param ticks rises with each write, so that a gateway notices another's and no time counts twice
-    /// @param latest the latest time that a clock has shown
+    /// @param latest the latest time that a clock has shown, unless that has been given up as wrong
+    /// @param latestAt the uptime at which the clock last showed `latest`
     @StoredRecord(version = 1)
-    record Uptime(long millis, long ticks, long latest) {
-        static final Uptime NONE = new Uptime(0, 0, 0);
+    record Uptime(long millis, long ticks, long latest, long latestAt) {
+        Uptime next(long uptime, long clock) {
+            boolean doubted = clock < latest && uptime - latestAt < DOUBT.toMillis();
+            return new Uptime(uptime, ticks + 1, doubted ? latest : clock, doubted ? latestAt : uptime);
+        }
     }
 
     /// The uptime at which a date was first met.
@@ -61,21 +68,17 @@ public final class Ages {
         this.catalog = catalog;
     }
 
-    /// Whether a thing with this date is at least this old.
+    /// The age of a thing with this date. Read `now` after the date, and judge by no other reading of the clock, which
+    /// may be put right between two.
     ///
     /// @param name tells the thing from others of the same date
-    public boolean passed(String name, Instant date, Duration wait) {
-        Instant now = host.now();
-        return (date.isAfter(now) ? sinceFirstMet(name, date) : Duration.between(date, now)).compareTo(wait) >= 0;
+    public Duration of(String name, Instant date, Instant now) {
+        return date.isAfter(now) ? sinceFirstMet(name, date) : Duration.between(date, now);
     }
 
-    /// The date, or if it is in the future, a time by the present clock that is no earlier than the true one.
-    public Instant since(String name, Instant date) {
-        if (!date.isAfter(host.now())) {
-            return date;
-        }
-        Duration age = sinceFirstMet(name, date);
-        return host.now().minus(age);
+    /// Whether a thing with this date is at least this old.
+    public boolean passed(String name, Instant date, Duration wait) {
+        return of(name, date, host.now()).compareTo(wait) >= 0;
     }
 
     private Duration sinceFirstMet(String name, Instant date) {
@@ -104,10 +107,8 @@ public final class Ages {
     }
 
     /// Saves the uptime, and drops the sightings of dates that have come. One gateway calls it every few minutes.
-    ///
-    /// @param shown a time that a clock of this store has shown
-    public void keep(Instant shown) {
-        tick(shown, null);
+    public void keep() {
+        tick(host.now(), null);
         Key come = SIGHTINGS.withLong(Math.max(0, host.now().toEpochMilli()));
         for (List<Row> rows : Iterables.partition(catalog.rows(SIGHTINGS, come), ROWS_A_BATCH)) {
             Batch batch = new Batch();
@@ -117,8 +118,10 @@ public final class Ages {
     }
 
     /// Counts from now on, and notes what the clock shows.
-    public void start() {
-        tick(host.now(), null);
+    ///
+    /// @param shown a time that the store's clock has shown, for a catalog that has no uptime yet
+    public void start(Instant shown) {
+        tick(shown, null);
     }
 
     /// Saves the uptime that this gateway has counted, if any.
@@ -132,9 +135,9 @@ public final class Ages {
         ticking.lock();
         try {
             Uptime saved = Transaction.run(catalog, transaction -> {
-                Uptime was = requireNonNullElse(transaction.read(UPTIME, Uptime.class), Uptime.NONE);
-                long latest = Math.max(shown.toEpochMilli(), host.now().toEpochMilli());
-                var next = new Uptime(millis(was), was.ticks() + 1, Math.max(was.latest(), latest));
+                Uptime was = requireNonNullElse(
+                        transaction.read(UPTIME, Uptime.class), new Uptime(0, 0, shown.toEpochMilli(), 0));
+                Uptime next = was.next(millis(was), host.now().toEpochMilli());
                 transaction.put(UPTIME, next);
                 if (sighted != null && transaction.get(sighted) == null) {
                     transaction.put(sighted, new Sighting(next.millis()));

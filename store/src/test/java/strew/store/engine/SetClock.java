@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 import strew.store.Store;
@@ -13,6 +14,9 @@ import strew.store.runtime.SystemHost;
 /// The real machine, with clocks that a test moves.
 
 public final class SetClock implements Host {
+    private record Jump(String method, Duration time) {}
+
+    private final AtomicReference<Jump> pending = new AtomicReference<>();
     private final Host real = new SystemHost();
     private final AtomicLong skipped = new AtomicLong();
     private volatile Instant now;
@@ -34,9 +38,23 @@ public final class SetClock implements Host {
         skipped.addAndGet(time.toNanos());
     }
 
+    /// Moves the clock just after the next reading that a method of this name makes, or anything that it calls.
+    public void advanceDuring(String method, Duration time) {
+        pending.set(new Jump(method, time));
+    }
+
     @Override
     public Instant now() {
-        return now;
+        Instant shown = now;
+        Jump jump = pending.get();
+        if (jump != null
+                && StackWalker.getInstance()
+                        .walk(frames -> frames.anyMatch(
+                                frame -> (frame.getClassName() + "." + frame.getMethodName()).endsWith(jump.method())))
+                && pending.compareAndSet(jump, null)) {
+            advance(jump.time());
+        }
+        return shown;
     }
 
     @Override

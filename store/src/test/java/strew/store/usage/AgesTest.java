@@ -21,18 +21,30 @@ class AgesTest {
 
     @Test
     void twoGatewaysCountNoTimeTwiceAndNoneFromBeforeADateWasMet() {
-        one.start();
+        one.start(START);
         clock.delay(HOUR.multipliedBy(5));
         assertThat(other.passed("pack", FUTURE, HOUR)).isFalse();
-        one.keep(START);
+        one.keep();
         assertThat(one.passed("pack", FUTURE, HOUR)).isFalse();
 
         clock.delay(HOUR);
-        one.keep(START);
-        other.keep(START);
+        one.keep();
+        other.keep();
         assertThat(other.passed("pack", FUTURE, HOUR)).isTrue();
         assertThat(other.passed("pack", FUTURE, HOUR.multipliedBy(2))).isFalse();
         assertThat(other.passed("another of that date", FUTURE, HOUR)).isFalse();
+    }
+
+    @Test
+    void aClockThatHasGoneBackIsDoubtedForADayOfUptime() {
+        one.start(FUTURE);
+        clock.delay(HOUR.multipliedBy(23));
+        one.keep();
+        assertThat(one.stamp()).isAfter(FUTURE);
+        clock.delay(HOUR);
+        one.keep();
+        other.start(FUTURE);
+        assertThat(other.stamp()).isEqualTo(START);
     }
 
     @Test
@@ -49,7 +61,7 @@ class AgesTest {
         assertThat(catalog.rows(Table.USAGE.key())).hasSize(3);
         one.forget("gone", FUTURE);
         clock.advance(HOUR.multipliedBy(2));
-        one.keep(START);
+        one.keep();
         assertThat(catalog.rows(Table.USAGE.key())).hasSize(1);
     }
 }
