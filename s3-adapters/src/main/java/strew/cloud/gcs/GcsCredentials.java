@@ -3,7 +3,6 @@ package strew.cloud.gcs;
 import static strew.cloud.CloudException.Kind.REFUSED;
 
 import com.google.api.client.http.HttpRequestInitializer;
-import com.google.api.client.http.HttpResponseException;
 import com.google.api.client.http.HttpTransport;
 import com.google.api.client.http.apache.v2.ApacheHttpTransport;
 import com.google.api.services.storage.StorageScopes;
@@ -45,11 +44,7 @@ final class GcsCredentials {
             try {
                 signer.get().initialize(request);
             } catch (IOException e) {
-                if (e.getCause() instanceof HttpResponseException refusal
-                        && (refusal.getStatusCode() == 400 || refusal.getStatusCode() == 401)) {
-                    throw new ProviderException(Problem.BAD_CREDENTIALS, "Google gave no token for them");
-                }
-                throw e;
+                throw GcsErrors.explainSignIn(e);
             }
         };
     }

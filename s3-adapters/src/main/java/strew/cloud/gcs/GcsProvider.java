@@ -62,6 +62,7 @@ public final class GcsProvider implements Provider {
                 .setMaxConnTotal(2 * CloudLimits.MAX_REQUESTS)
                 .setMaxConnPerRoute(2 * CloudLimits.MAX_REQUESTS)
                 .disableContentCompression()
+                .setConnectionReuseStrategy(GcsErrors::mayReuseConnection)
                 .addInterceptorLast(GcsProvider::remember)
                 .build());
         this.storage = new Storage.Builder(transport, GsonFactory.getDefaultInstance(), request -> {

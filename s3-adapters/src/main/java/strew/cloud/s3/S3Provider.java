@@ -65,11 +65,11 @@ public final class S3Provider implements Provider {
                 .overrideConfiguration(sdk -> sdk.retryStrategy(AwsRetryStrategy.doNotRetry())
                         .defaultProfileFile(ProfileFile.aggregator().build()))
                 // Requests are counted and timed in the policy layer, and urgent ones must not wait for the pool.
-                .httpClientBuilder(http(network)
+                .httpClientBuilder(new ReconnectingClient.Factory(http(network)
                         .maxConnections(2 * CloudLimits.MAX_REQUESTS)
                         .connectionTimeout(Duration.ofSeconds(10))
                         .connectionMaxIdleTime(Duration.ofSeconds(15))
-                        .socketTimeout(Duration.ZERO))
+                        .socketTimeout(Duration.ZERO)))
                 .build();
     }
 
