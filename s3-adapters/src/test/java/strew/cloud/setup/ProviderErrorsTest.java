@@ -170,9 +170,9 @@ class ProviderErrorsTest {
 
     private static Answer error(Backend dialect, int status, String code, String message) {
         if (dialect == Backend.FAKE_GCS) {
-            String json = "{\"error\": {\"code\": %d, \"message\": \"%s\", \"errors\": [{\"reason\": \"%s\"}]}}";
-            return new Answer(
-                    status, json.formatted(status, message, code), Map.of("Content-Type", "application/json"));
+            String json = "{\"error\": {\"code\": %d, \"message\": \"%s\", \"errors\": [{\"reason\": \"%s\"}]}}"
+                    .formatted(status, message, code);
+            return new Answer(status, json, Map.of("Content-Type", "application/json"));
         }
         return new Answer(
                 status,

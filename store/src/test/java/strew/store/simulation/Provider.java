@@ -66,7 +66,8 @@ final class Provider {
     Duration retryAfter = Duration.ZERO;
     /// Whether a listing may leave blobs out. No protocol survives that on more than n - k clouds.
     boolean hidesBlobs;
-    boolean dropsNextUrgentCall;
+    /// Whether each probe, and each look of a lease, loses its first connection.
+    boolean dropsFirstUrgentCall;
     boolean throttlesEveryUrgentCall;
     boolean down;
     boolean frozen;
@@ -226,9 +227,11 @@ final class Provider {
 
     private Cloud seenFrom(World.Machine caller, boolean urgent) {
         return new Cloud() {
+            private boolean dropped;
+
             private <T> T call(String what, Effect<T> effect) throws CloudException {
-                if (urgent && dropsNextUrgentCall) {
-                    dropsNextUrgentCall = false;
+                if (urgent && dropsFirstUrgentCall && !dropped) {
+                    dropped = true;
                     throw new CloudException(CloudException.Kind.TRANSIENT, "The connection failed.");
                 }
                 awaitAdmission(caller, urgent);

@@ -85,9 +85,9 @@ class ThrottlingTest {
     @Test
     void aLeaseSurvivesOneDroppedConnectionToEachCloud() {
         runWithAnObject(story -> {
-            site.providers.forEach(provider -> provider.dropsNextUrgentCall = true);
+            site.providers.forEach(provider -> provider.dropsFirstUrgentCall = true);
             story.put("second");
-            assertThat(site.providers).noneMatch(provider -> provider.dropsNextUrgentCall);
+            story.readAll();
         });
     }
 
