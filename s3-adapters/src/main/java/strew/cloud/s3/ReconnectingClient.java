@@ -18,7 +18,7 @@ import software.amazon.awssdk.utils.AttributeMap;
 /// Drops a connection that has answered with a 5xx, so that the next try may reach another of the provider's servers.
 ///
 /// The SDK's client has no such setting. It pools a connection as soon as the end of its answer is read, so this stops
-/// just short of that. An answer with no body is pooled before it gets here.
+/// just short of that. A connection whose answer has no body is pooled before it gets here.
 final class ReconnectingClient implements SdkHttpClient {
     private static final int MAX_ERROR_BYTES = 16 * 1024;
 
