@@ -15,6 +15,8 @@ import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import strew.gateway.http.RawClient.Reply;
 import strew.store.Description;
 import strew.store.Draft;
@@ -130,6 +132,31 @@ class LockRulesTest extends Gateway {
 
     private static Instant inDays(int days) {
         return Instant.now().plus(Duration.ofDays(days));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            header   | 2100-01-01T00:00:00Z            | 403
+            document | 2100-01-01T00:00:00Z            | 403
+            header   | Fri, 01 Jan 2100 00:00:00 GMT   | 403
+            document | Fri, 01 Jan 2100 00:00:00 GMT   | 403
+            header   | 9999-12-31T23:59:59-08:00       | 403
+            document | Fri, 31 Dec 9999 23:59:59 -0800 | 403
+            header   | Thu, 01 Jan 2099 00:00:00 GMT   | 200
+            document | Thu, 01 Jan 2099 00:00:00 GMT   | 200
+            """)
+    void aPolicyJudgesTheTimeHoweverItIsSpelt(String place, String until, int status) throws IOException {
+        String policy = """
+                {"Statement": {"Effect": "Deny", "Principal": "*", "Action": "s3:PutObjectRetention", "Resource": "*",
+                  "Condition": {"DateGreaterThan": {"s3:object-lock-retain-until-date": "2099-06-01T00:00:00Z"}}}}""";
+        assertThat(send("PUT", "?policy", policy).status()).isEqualTo(204);
+        assertThat(send(writer, "PUT", "/k", "x").status()).isEqualTo(200);
+        String document =
+                "<Retention><Mode>GOVERNANCE</Mode><RetainUntilDate>%s</RetainUntilDate></Retention>".formatted(until);
+        Reply reply = place.equals("header")
+                ? send(writer, "PUT", "/k", "x", MODE, "GOVERNANCE", UNTIL, until)
+                : send(writer, "PUT", "/k?retention", document);
+        assertThat(reply.status()).as(reply.body()).isEqualTo(status);
     }
 
     private void setDefault(Keeping.DefaultRetention rule) {

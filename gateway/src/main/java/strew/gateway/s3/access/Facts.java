@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import strew.gateway.http.Exchange;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.policy.ConditionKey;
+import strew.gateway.s3.protocol.IsoTime;
 import strew.gateway.s3.protocol.LockHeaders;
 import strew.gateway.s3.protocol.Operation;
 import strew.gateway.s3.protocol.S3Error;
@@ -89,7 +90,8 @@ public record Facts(
                     ENCRYPTION,
                     KMS_KEY,
                     CUSTOMER_ALGORITHM -> headers.get().get(name);
-            case LOCK_MODE, RETAIN_UNTIL, LEGAL_HOLD -> headers.get().get("x-amz-" + name);
+            case LOCK_MODE, LEGAL_HOLD -> headers.get().get("x-amz-" + name);
+            case RETAIN_UNTIL -> retainUntil(headers.get().get(LockHeaders.UNTIL));
             case REMAINING_RETENTION_DAYS -> daysLeft(LockHeaders.retention(headers.get()));
             case REQUEST_TAG, REQUEST_TAG_KEYS -> Tags.within(headers.get()).get(key.tag());
             case EXISTING_TAG -> {
@@ -113,6 +115,16 @@ public record Facts(
         return claim.action() == Action.LIST_BUCKET && claim.object() != null
                 ? claim.object().key()
                 : null;
+    }
+
+    /// The time that the lock would get, in a form that a condition reads, however the client spelt it.
+    private static @Nullable String retainUntil(@Nullable String sent) {
+        if (sent == null) {
+            return null;
+        }
+        Instant time = LockHeaders.until(sent);
+        // An offset can carry a time past the year 9999, which a condition reads only as seconds.
+        return IsoTime.parse(time.toString()) == null ? String.valueOf(time.getEpochSecond()) : time.toString();
     }
 
     private static @Nullable String daysLeft(@Nullable Retention retention) {

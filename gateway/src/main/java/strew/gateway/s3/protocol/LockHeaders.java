@@ -24,6 +24,12 @@ public final class LockHeaders {
         if (mode == null || until == null) {
             throw S3Error.INVALID_ARGUMENT.because(MODE + " and " + UNTIL + " go together.");
         }
+        Instant time = until(until);
+        return new Retention(mode(mode, S3Error.INVALID_ARGUMENT), time.toEpochMilli());
+    }
+
+    /// Reads the time to retain until, in ISO 8601 or as an HTTP date.
+    public static Instant until(String until) {
         Instant time = IsoTime.parse(until);
         if (time == null) {
             time = HttpTime.parse(until);
@@ -31,7 +37,7 @@ public final class LockHeaders {
         if (time == null) {
             throw S3Error.INVALID_ARGUMENT.because("The time to retain until must have the form 2030-01-31T23:59:59Z.");
         }
-        return new Retention(mode(mode, S3Error.INVALID_ARGUMENT), time.toEpochMilli());
+        return time;
     }
 
     public static Retention.Mode mode(String text, S3Error refusal) {
