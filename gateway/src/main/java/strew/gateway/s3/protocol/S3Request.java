@@ -38,6 +38,9 @@ public final class S3Request {
             "content-md5",
             "content-type");
 
+    /// Those of them that version 2 signs. Whoever holds a link could add any other.
+    private static final Set<String> VERSION_2_COPIED_HEADERS = Set.of("content-md5", "content-type");
+
     private static final Pattern ORIGIN = Pattern.compile("(?i)https?://[^/?]*/?");
     private static final Pattern HEADER_NAME = Pattern.compile("[a-z0-9!#$%&'*+.^_`|~-]+");
     private static final CharMatcher CONTROL =
@@ -110,7 +113,8 @@ public final class S3Request {
     }
 
     private boolean copiesHeader(String parameter) {
-        return presigned() && COPIED_HEADERS.contains(Ascii.toLowerCase(parameter));
+        Set<String> copied = presignedWithVersion2() ? VERSION_2_COPIED_HEADERS : COPIED_HEADERS;
+        return presigned() && copied.contains(Ascii.toLowerCase(parameter));
     }
 
     public static boolean standsForHeader(String parameter) {

@@ -139,6 +139,14 @@ class Version2Test {
         assertRefused(S3Error.SIGNATURE_DOES_NOT_MATCH, () -> check("PUT", link + "=a%2Fb", "Content-Type", "c/d"));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"content-encoding", "Content-Disposition", "cache-control", "content-language"})
+    void aHeaderThatIsNotSignedCannotComeInTheQuery(String name) {
+        String link = "/bucket/key?" + presign("PUT", "/bucket/key") + "&" + name + "=a";
+        assertRefused(S3Error.ACCESS_DENIED, () -> check("PUT", link));
+        assertThat(request("PUT", link).headers()).isEmpty();
+    }
+
     @Test
     void aPlusInASignatureNeedNotBeEncoded() {
         String link =
