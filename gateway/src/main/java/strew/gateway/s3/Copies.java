@@ -59,7 +59,7 @@ final class Copies {
 
     /// Checks that `length` bytes may be copied from a source.
     static void checkSource(S3Request request, ObjectInfo source, long length) {
-        if (!Conditions.ofCopySource(request.headers()).checkRead(source)) {
+        if (!Conditions.ofCopySource(request.headers()).checkCopySource(source)) {
             throw S3Error.PRECONDITION_FAILED.because("The copy's source has not changed, as the request required.");
         }
         if (length > S3Limits.BODY_BYTES) {

@@ -100,6 +100,24 @@ class SpellingsTest extends Gateway {
         assertThat(send("GET", "/k", "", "If-Modified-Since", after).status()).isEqualTo(304);
     }
 
+    @Test
+    void aCopyIsRefusedIfItsGuardCannotBeRead() throws IOException {
+        put("k", "x");
+        String source = "x-amz-copy-source";
+        String guard = "x-amz-copy-source-if-unmodified-since";
+        String unclear = "Thu, 01 Jan 2015 00:00:00 CET";
+        String part = "/copy?partNumber=1&uploadId="
+                + s3.createMultipartUpload(r -> r.bucket(bucket).key("copy")).uploadId();
+        for (String target : List.of("/copy", part)) {
+            assertError(400, "InvalidArgument", send("PUT", target, "", source, bucket + "/k", guard, unclear));
+        }
+        assertError(404, "NoSuchKey", send("GET", "/copy", ""));
+        assertThat(send("PUT", "/copy", "", source, bucket + "/k", guard, "Thu, 01 Jan 2099 00:00:00 GMT")
+                        .status())
+                .isEqualTo(200);
+        assertThat(send("GET", "/k", "", "If-Unmodified-Since", unclear).body()).isEqualTo("x");
+    }
+
     /// Scripts hand a listing's entries straight to a batch delete, and the SDK then sends their sizes.
     @Test
     void aBatchDeleteJudgesSizesAndTimes() throws IOException {

@@ -58,11 +58,15 @@ public record Conditions(
         return since == null || changedAfter(object, since);
     }
 
+    /// As for a read, except that the conditions guard a write, so an unreadable `if-unmodified-since` is refused.
+    public boolean checkCopySource(ObjectInfo source) {
+        requireReadableGuard("x-amz-copy-source-if-unmodified-since");
+        return checkRead(source);
+    }
+
     /// Fails unless the object now under the key, if any, may be replaced.
     public void checkWrite(@Nullable ObjectInfo current) {
-        if (unmodifiedSince != null && HttpTime.parse(unmodifiedSince) == null) {
-            throw S3Error.INVALID_ARGUMENT.because("If-Unmodified-Since is not an HTTP date.");
-        }
+        requireReadableGuard("If-Unmodified-Since");
         if (current == null) {
             if (match != null) {
                 throw S3Error.NO_SUCH_KEY.because("If-Match was given, but there is no object with that key.");
@@ -95,6 +99,12 @@ public record Conditions(
     /// Clients send ETags both quoted and bare.
     public static String unquote(String etag) {
         return CharMatcher.is('"').trimFrom(etag.trim());
+    }
+
+    private void requireReadableGuard(String header) {
+        if (unmodifiedSince != null && HttpTime.parse(unmodifiedSince) == null) {
+            throw S3Error.INVALID_ARGUMENT.because(header + " is not an HTTP date.");
+        }
     }
 
     private void checkUnchanged(ObjectInfo object) {
