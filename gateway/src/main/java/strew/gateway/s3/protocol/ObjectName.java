@@ -63,9 +63,9 @@ public record ObjectName(
         return new ObjectName(path.substring(start, slash), path.substring(slash + 1), version);
     }
 
-    /// Some clients encode a copy's source as a path, and leave a plus as it is. Others, such as Terraform, encode it
-    /// as
-    /// a form's field, where a plus is a space. Those also escape slashes and pluses, and never write `%20`.
+    /// Some clients encode a copy's source as a path, and leave a plus as it is. Others, such as Terraform,
+    /// encode it as a form's field, where a plus is a space. Those escape slashes and pluses, and never write
+    /// `%20`. This is only a guess: other clients escape slashes too, and must then write a plus as `%2B`.
     private static boolean isFormEncoded(String source) {
         String upper = Ascii.toUpperCase(source);
         return (upper.contains("%2F") || upper.contains("%2B")) && !upper.contains("%20");
