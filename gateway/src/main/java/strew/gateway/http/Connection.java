@@ -13,6 +13,7 @@ import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -75,12 +76,16 @@ final class Connection {
 
     /// How long it has waited for a request of which nothing has come.
     Duration idleFor() {
-        return inbox.idleFor();
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        boolean shakingHands = tls != null && !tls.handshakeFuture().isDone();
+        return shakingHands ? Duration.ZERO : inbox.idleFor();
     }
 
     /// Ends the connection if it has been idle for that long.
     void evictIfIdle(Duration least) {
-        inbox.endIfIdle(least);
+        if (idleFor().compareTo(least) >= 0) {
+            inbox.endIfIdle(least);
+        }
     }
 
     void disconnect() {

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static strew.gateway.tls.Openssl.EC_KEY;
 
+import com.google.common.io.Closer;
 import io.netty.util.LeakPresenceDetector;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -133,6 +135,24 @@ class TlsTest {
             assertThat(client.send(sent).in().readAllBytes())
                     .as("an alert at most")
                     .hasSizeLessThan(32);
+        }
+    }
+
+    @Test
+    void aFullPortClosesAnIdleConnectionAndNotAnOlderHandshake() throws Exception {
+        serve(EC_KEY, Duration.ofMinutes(2));
+        try (Closer closer = Closer.create()) {
+            RawClient midHandshake = new RawClient(server.address()).send("\026\003\001\001\001\001");
+            closer.register(midHandshake::close);
+            RawClient idle = new RawClient(server.address());
+            closer.register(idle::close);
+            for (int i = 0; i < 14; i++) {
+                closer.register(new RawClient(server.address()).send("GET / HT")::close);
+            }
+
+            assertThat(idle.in().read()).isEqualTo(-1);
+            midHandshake.socket().setSoTimeout(200);
+            assertThatThrownBy(midHandshake.in()::read).isInstanceOf(SocketTimeoutException.class);
         }
     }
 
