@@ -71,6 +71,8 @@ final class Provider {
     boolean throttlesEveryUrgentCall;
     boolean down;
     boolean frozen;
+    /// It answers probes and listings, and so counts as up.
+    boolean hangsOnPuts;
     /// As a full cloud does, which still has room for the journal.
     boolean refusesPacks;
 
@@ -92,6 +94,7 @@ final class Provider {
         hidesBlobs = false;
         down = false;
         frozen = false;
+        hangsOnPuts = false;
         refusesPacks = false;
     }
 
@@ -176,7 +179,7 @@ final class Provider {
 
     /// The effect is the provider's own doing, so it happens even if the caller has died or given up.
     private <T> T call(World.Machine caller, String what, Effect<T> effect) throws CloudException {
-        Fault fault = caller.cutOff ? Fault.ERROR : draw();
+        Fault fault = caller.cutOff ? Fault.ERROR : hangsOnPuts && what.startsWith("put") ? Fault.HANG : draw();
         CompletableFuture<T> answer = new CompletableFuture<>();
         CloudException broken = new CloudException(CloudException.Kind.TRANSIENT, "Injected " + fault + ".");
         Duration latency = world.upTo(world.chance(0.02) ? 600 : 20);

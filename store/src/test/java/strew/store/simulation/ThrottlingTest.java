@@ -91,6 +91,25 @@ class ThrottlingTest {
         });
     }
 
+    /// The journal ends in a segment that only one cloud took, and the flush that would settle it needs more.
+    @Test
+    void aReadAfterARestartOutlastsACloudThatHoldsTheFirstFlush() {
+        runWithAnObject(story -> {
+            story.put("second");
+            site.providers.stream().skip(1).forEach(provider -> provider.down = true);
+            Site.Gateway gateway = site.gateways.getFirst();
+            assertThatThrownBy(() -> site.on(
+                            gateway.machine(), () -> gateway.store().buckets().create("late", "", "")))
+                    .hasMessageContaining("The journal needs");
+            site.killAll();
+            site.calm();
+            site.providers.stream().skip(1).forEach(provider -> provider.hangsOnPuts = true);
+            site.restart();
+
+            story.readAll();
+        });
+    }
+
     /// Begins once the leases have ended.
     private void runWithAnObject(Consumer<Throttling> rest) {
         run(1, OwnDisk::new, story -> {
