@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /// Chooses each request's proxy by `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`, or else by Java's own properties. Left
@@ -24,6 +26,10 @@ import java.util.stream.Stream;
 public final class Proxies extends ProxySelector {
     private static final String DISABLED_SCHEMES = "jdk.http.auth.tunneling.disabledSchemes";
     private static final String GOOGLE_METADATA = "metadata.google.internal";
+
+    /// [URI] finds no host in a name with an underscore, which containers often have.
+    private static final Pattern AUTHORITY =
+            Pattern.compile("(?:(?<login>[^@]*)@)?(?<host>\\w[\\w.-]*|\\[.+\\])(?::(?<port>\\d{1,5})?)?");
 
     private final Map<String, String> environment;
 
@@ -88,17 +94,20 @@ public final class Proxies extends ProxySelector {
     private static Optional<HttpProxy> parse(String text) {
         try {
             URI url = new URI(text.contains("://") ? text : "http://" + text);
-            if (!"http".equalsIgnoreCase(url.getScheme())
-                    || url.getHost() == null
-                    || url.getPort() > 65_535
-                    // What looks like a host may then be the start of a password.
-                    || (url.getRawUserInfo() == null && text.contains("@"))) {
+            Matcher authority = AUTHORITY.matcher(Strings.nullToEmpty(url.getRawAuthority()));
+            if (!"http".equalsIgnoreCase(url.getScheme()) || !authority.matches()) {
                 return Optional.empty();
             }
-            String[] login = Strings.nullToEmpty(url.getRawUserInfo()).split(":", 2);
+            String userInfo = authority.group("login");
+            int port = authority.group("port") == null ? 80 : Integer.parseInt(authority.group("port"));
+            // With an @ further on, what looks like a host may be the start of a password.
+            if (port > 65_535 || (userInfo == null && text.contains("@"))) {
+                return Optional.empty();
+            }
+            String[] login = Strings.nullToEmpty(userInfo).split(":", 2);
             return Optional.of(new HttpProxy(
-                    url.getHost(),
-                    url.getPort() < 0 ? 80 : url.getPort(),
+                    authority.group("host"),
+                    port,
                     Strings.emptyToNull(decode(login[0])),
                     login.length > 1 ? decode(login[1]) : ""));
         } catch (URISyntaxException _) {

@@ -6,7 +6,10 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Base64;
+import org.apache.hc.client5.http.impl.auth.CredentialsProviderBuilder;
+import org.apache.hc.client5.http.impl.routing.DefaultProxyRoutePlanner;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
+import org.apache.hc.core5.http.HttpHost;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -30,6 +33,7 @@ import strew.cloud.BlobContent;
 import strew.cloud.BlobPage;
 import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
+import strew.cloud.net.HttpProxy;
 import strew.cloud.net.Network;
 import strew.cloud.policy.Progress;
 import strew.cloud.remote.BucketReport;
@@ -116,19 +120,37 @@ public final class S3Provider implements Provider {
         client.close();
     }
 
-    private static Apache5HttpClient.Builder http(Network network) {
+    static Apache5HttpClient.Builder http(Network network) {
         ProxyConfiguration.Builder route =
                 ProxyConfiguration.builder().useSystemPropertyValues(false).useEnvironmentVariableValues(false);
+        Apache5HttpClient.Builder http = Apache5HttpClient.builder();
         network.proxy().ifPresent(proxy -> {
-            route.endpoint(URI.create("http://" + proxy));
+            URI endpoint = URI.create("http://" + proxy);
+            if (endpoint.getHost() == null) {
+                routeByName(http, proxy);
+                return;
+            }
+            route.endpoint(endpoint);
             if (proxy.user() != null) {
                 // Unasked, so that no upload is sent twice.
                 route.username(proxy.user()).password(proxy.password()).preemptiveBasicAuthenticationEnabled(true);
             }
         });
-        Apache5HttpClient.Builder http = Apache5HttpClient.builder().proxyConfiguration(route.build());
+        http.proxyConfiguration(route.build());
         network.tls().ifPresent(tls -> http.tlsSocketStrategy(new DefaultClientTlsStrategy(tls)));
         return http;
+    }
+
+    /// The SDK takes its proxy as a [URI], which has no host if the name has an underscore, and would then go direct.
+    /// This way, a password is sent only once the proxy asks for it.
+    private static void routeByName(Apache5HttpClient.Builder http, HttpProxy proxy) {
+        var host = new HttpHost(proxy.host(), proxy.port());
+        http.httpRoutePlanner(new DefaultProxyRoutePlanner(host));
+        if (proxy.user() != null) {
+            http.credentialsProvider(CredentialsProviderBuilder.create()
+                    .add(host, proxy.user(), proxy.password().toCharArray())
+                    .build());
+        }
     }
 
     private static AwsCredentialsProvider credentials(CloudSpec.S3 spec) {

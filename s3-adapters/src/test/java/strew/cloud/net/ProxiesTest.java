@@ -45,6 +45,14 @@ class ProxiesTest {
     }
 
     @Test
+    void aProxysNameMayHaveUnderscores() {
+        assertThat(new Proxies(Map.of("HTTPS_PROXY", "http://squid_proxy:3128")).forUrl(CLOUD))
+                .hasValue(new HttpProxy("squid_proxy", 3128, null, ""));
+        assertThat(new Proxies(Map.of("HTTPS_PROXY", "m_e:a_%40@_a.b_.test")).forUrl(CLOUD))
+                .hasValue(new HttpProxy("_a.b_.test", 80, "m_e", "a_@"));
+    }
+
+    @Test
     void decodesAPassword() {
         assertThat(new Proxies(Map.of("HTTPS_PROXY", "http://me:a+b%40:c@proxy.test:1")).forUrl(CLOUD))
                 .hasValue(new HttpProxy("proxy.test", 1, "me", "a+b@:c"));
@@ -57,6 +65,7 @@ class ProxiesTest {
                 "https://proxy.test",
                 "http://me:hunter2 @proxy.test",
                 "http://me:12/hunter2@proxy.test",
+                "http://me:hunter2@squid_proxy:x",
                 "proxy.test:99999"
             })
     void refusesAProxyThatItCannotUseWithoutQuotingIt(String value) {
