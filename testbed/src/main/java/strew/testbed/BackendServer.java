@@ -63,6 +63,11 @@ public final class BackendServer implements AutoCloseable {
         return endpointAt(proxy.port());
     }
 
+    /// The same, over a slow link.
+    public String endpoint(SlowLink link) throws IOException {
+        return endpointAt(link.to(port()));
+    }
+
     /// Creates a bucket or container, unless it exists.
     public void createBucket(String name) throws IOException, InterruptedException {
         HttpResponse<String> response = HTTP.send(

@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import strew.testbed.Backend;
 import strew.testbed.BackendServer;
+import strew.testbed.SlowLink;
 import strew.testbed.TcpProxy;
 
 /// Clouds and pools for a sandbox: it makes the folders, runs the servers and writes the configuration. The clouds lie
@@ -72,6 +73,11 @@ public final class Layout {
         sandbox.own(proxy::close);
         remote(name, backend, server(backend).endpoint(proxy));
         return proxy;
+    }
+
+    /// The same, over a link that other clouds may share.
+    public Layout behind(SlowLink link, String name, Backend backend) throws Exception {
+        return remote(name, backend, server(backend).endpoint(link));
     }
 
     public static String bucketOf(String cloud) {
