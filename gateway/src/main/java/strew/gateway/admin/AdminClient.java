@@ -49,7 +49,7 @@ public final class AdminClient {
 
         /// Whether the change may yet take effect.
         public boolean pending() {
-            return problem.code().equals(Code.PENDING.text());
+            return problem.code().equals(ProblemCode.PENDING.text());
         }
     }
 

@@ -91,10 +91,10 @@ public final class AdminHandler implements Handler {
         // An S3 client that was given this port learns so from the 401.
         authenticate(exchange);
         if (methods.isEmpty()) {
-            throw new Refusal(Code.NO_SUCH_ROUTE, "There is no such route.");
+            throw new ProblemException(ProblemCode.NO_SUCH_ROUTE, "There is no such route.");
         }
         exchange.responseHeaders().set("Allow", String.join(", ", methods.keySet()));
-        throw new Refusal(Code.METHOD_NOT_ALLOWED, "This route does not take that method.");
+        throw new ProblemException(ProblemCode.METHOD_NOT_ALLOWED, "This route does not take that method.");
     }
 
     private @Nullable Object answer(Exchange exchange, Target target, Route route) throws IOException {
@@ -106,21 +106,24 @@ public final class AdminHandler implements Handler {
             return route.answer().to(read(exchange, target, route, token));
         }
         if (token.readOnly()) {
-            throw new Refusal(Code.READ_ONLY_TOKEN, "This token is read-only, and cannot change anything.");
+            throw new ProblemException(
+                    ProblemCode.READ_ONLY_TOKEN, "This token is read-only, and cannot change anything.");
         }
-        Call call = read(exchange, target, route, token);
+        AdminCall call = read(exchange, target, route, token);
         // The body may have been held back until after the token was revoked.
-        return Change.make(authenticate(exchange).name(), route, call);
+        return AuditedRequest.make(authenticate(exchange).name(), route, call);
     }
 
-    private Call read(Exchange exchange, Target target, Route route, @Nullable Token token) throws IOException {
+    private AdminCall read(Exchange exchange, Target target, Route route, @Nullable Token token) throws IOException {
         Object body = Json.readRequest(exchange.body(), route.body());
         Map<String, String> variables = route.match(target.segments()).orElseThrow();
         Optional<Service> service = serving.get();
         if (token != null && service.isEmpty()) {
-            throw absence.get().map(why -> new Refusal(Code.UNAVAILABLE, why)).orElseGet(Call::notServing);
+            throw absence.get()
+                    .map(why -> new ProblemException(ProblemCode.UNAVAILABLE, why))
+                    .orElseGet(AdminCall::notServing);
         }
-        return new Call(service, exchange, token, variables, target.query(), body, null);
+        return new AdminCall(service, exchange, token, variables, target.query(), body, null);
     }
 
     /// The data directory's token needs nothing of the store, so it works when the store cannot be read.
@@ -132,7 +135,7 @@ public final class AdminHandler implements Handler {
             return ROOT;
         }
         if (secret.startsWith(Tokens.PREFIX)) {
-            Service service = serving.get().orElseThrow(Call::notServing);
+            Service service = serving.get().orElseThrow(AdminCall::notServing);
             Token named = service.store().admin().tokens().find(secret);
             if (named != null) {
                 return named;
@@ -140,8 +143,8 @@ public final class AdminHandler implements Handler {
         }
         exchange.responseHeaders()
                 .set("WWW-Authenticate", "Bearer realm=\"strew\"" + (given ? ", error=\"invalid_token\"" : ""));
-        throw new Refusal(
-                Code.UNAUTHORIZED,
+        throw new ProblemException(
+                ProblemCode.UNAUTHORIZED,
                 given
                         ? "The admin token is wrong, or has been revoked."
                         : "This is the admin port, which takes the admin token as a bearer token.");
@@ -152,7 +155,7 @@ public final class AdminHandler implements Handler {
     }
 
     private static void refuse(Exchange exchange, Exception failure) throws IOException {
-        Problem problem = Refusal.of(failure).problem();
+        Problem problem = ProblemException.of(failure).problem();
         if (failure instanceof StoreException && problem.status() >= 500) {
             log.warn("{} failed: {}", exchange.operation(), problem.detail());
         }

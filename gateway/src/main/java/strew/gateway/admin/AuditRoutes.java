@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import strew.store.admin.AuditLog;
 
-/// The audit log, which [Change] writes.
+/// The audit log, which [AuditedRequest] writes.
 final class AuditRoutes {
     static final List<Route> ALL = List.of(
             Route.get("/v1/audit", AuditRoutes::list),
@@ -12,7 +12,7 @@ final class AuditRoutes {
 
     private AuditRoutes() {}
 
-    private static Page<AuditLog.Entry> list(Call call) throws IOException {
+    private static Page<AuditLog.Entry> list(AdminCall call) throws IOException {
         return Page.of(
                 call,
                 (after, max) -> call.admin().audit().list(Page.number(after, Long.MAX_VALUE), max),

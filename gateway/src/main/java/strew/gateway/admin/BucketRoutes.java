@@ -48,37 +48,37 @@ final class BucketRoutes {
 
     private BucketRoutes() {}
 
-    static Details get(Call call) {
+    static Details get(AdminCall call) {
         return call.admin().buckets().get(call.variable("bucket"));
     }
 
-    private static ObjectNode create(Call call) {
+    private static ObjectNode create(AdminCall call) {
         NewBucket wanted = call.body(NewBucket.class);
         try {
             ObjectName.checkBucket(wanted.name());
         } catch (S3Exception e) {
-            throw new Refusal(Code.BAD_VALUE, String.valueOf(e.getMessage()), "name");
+            throw new ProblemException(ProblemCode.BAD_VALUE, String.valueOf(e.getMessage()), "name");
         }
         String owner = Objects.requireNonNullElse(wanted.owner(), User.ROOT);
         ObjectNode bucket = Json.MAPPER.valueToTree(call.admin().buckets().create(wanted.name(), owner, wanted.pool()));
         return bucket.putPOJO("warnings", call.admin().kits().warningsAbout(wanted.name()));
     }
 
-    private static Details setOwner(Call call) {
+    private static Details setOwner(AdminCall call) {
         call.admin()
                 .buckets()
                 .setOwner(call.variable("bucket"), call.body(Owner.class).owner());
         return get(call);
     }
 
-    private static Details setWatch(Call call) {
+    private static Details setWatch(AdminCall call) {
         Watch wanted = call.body(Watch.class);
         var filter = new WatchFilter(Objects.requireNonNullElse(wanted.prefix(), ""), wanted.minBytes());
         call.admin().buckets().setWatch(call.variable("bucket"), wanted.watch(), filter);
         return get(call);
     }
 
-    private static Details clearWatch(Call call) {
+    private static Details clearWatch(AdminCall call) {
         call.admin().buckets().setWatch(call.variable("bucket"), null, WatchFilter.ANY);
         return get(call);
     }

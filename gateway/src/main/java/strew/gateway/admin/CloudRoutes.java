@@ -21,28 +21,30 @@ final class CloudRoutes {
 
     private CloudRoutes() {}
 
-    private static CloudStatus cloud(Call call) {
+    private static CloudStatus cloud(AdminCall call) {
         return find(call, "cloud", status(call).clouds(), CloudStatus::name);
     }
 
-    private static CloudStatus reconnect(Call call) {
+    private static CloudStatus reconnect(AdminCall call) {
         try {
             call.service().clouds().reconnect(cloud(call).name());
         } catch (IOException e) {
-            throw new Refusal(Code.BAD_CONFIGURATION, "The server cannot read its configuration: " + e.getMessage());
+            throw new ProblemException(
+                    ProblemCode.BAD_CONFIGURATION, "The server cannot read its configuration: " + e.getMessage());
         }
         return cloud(call);
     }
 
-    private static <T> T find(Call call, String what, List<T> all, Function<T, String> nameOf) {
+    private static <T> T find(AdminCall call, String what, List<T> all, Function<T, String> nameOf) {
         String name = call.variable(what);
         return all.stream()
                 .filter(item -> nameOf.apply(item).equals(name))
                 .findAny()
-                .orElseThrow(() -> new Refusal(Code.NOT_FOUND, "There is no %s %s.".formatted(what, name)));
+                .orElseThrow(
+                        () -> new ProblemException(ProblemCode.NOT_FOUND, "There is no %s %s.".formatted(what, name)));
     }
 
-    private static StoreStatus status(Call call) {
+    private static StoreStatus status(AdminCall call) {
         return call.service().store().status();
     }
 }

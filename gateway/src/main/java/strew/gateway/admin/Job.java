@@ -73,7 +73,7 @@ final class Job implements Progress {
         Outcome outcome = audit.outcome();
         String why = error;
         if (state != State.RUNNING && outcome != null && outcome.pending()) {
-            why = Change.describe(outcome, audit.reference());
+            why = AuditedRequest.describe(outcome, audit.reference());
         } else if (state == State.PENDING && outcome != null) {
             state = outcome.done() ? State.DONE : State.FAILED;
             ended = Instant.now();

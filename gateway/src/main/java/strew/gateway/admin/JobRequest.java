@@ -39,7 +39,7 @@ public sealed interface JobRequest {
     record Scrub(double deep, boolean repair) implements JobRequest {
         public Scrub {
             if (!(deep >= 0 && deep <= 1)) {
-                throw Json.wrong(Code.BAD_VALUE, "deep must be from 0 to 1", "deep");
+                throw Json.wrong(ProblemCode.BAD_VALUE, "deep must be from 0 to 1", "deep");
             }
         }
     }
@@ -51,7 +51,7 @@ public sealed interface JobRequest {
         public Collect {
             if (grace != null && (grace.isNegative() || grace.compareTo(LONGEST_GRACE) > 0)) {
                 throw Json.wrong(
-                        Code.BAD_VALUE, "grace must be from 0 to " + LONGEST_GRACE.toDays() + " days", "grace");
+                        ProblemCode.BAD_VALUE, "grace must be from 0 to " + LONGEST_GRACE.toDays() + " days", "grace");
             }
         }
     }

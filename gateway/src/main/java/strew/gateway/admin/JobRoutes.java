@@ -18,14 +18,14 @@ final class JobRoutes {
 
     private JobRoutes() {}
 
-    private static Page<JobStatus> list(Call call) throws IOException {
+    private static Page<JobStatus> list(AdminCall call) throws IOException {
         return Page.within(
                 call,
                 call.service().jobs().newestFirst().stream().map(Job::status).toList(),
                 JobStatus::id);
     }
 
-    private static JobStatus start(Call call) throws IOException {
+    private static JobStatus start(AdminCall call) throws IOException {
         Job job = call.service()
                 .jobs()
                 .start(call.body(JobRequest.class), call.audited().endLater());
@@ -33,17 +33,17 @@ final class JobRoutes {
         return job.status();
     }
 
-    private static JobStatus cancel(Call call) {
+    private static JobStatus cancel(AdminCall call) {
         Job job = job(call);
         job.cancel();
         return job.status();
     }
 
-    private static Page<LostObject> lost(Call call) throws IOException {
+    private static Page<LostObject> lost(AdminCall call) throws IOException {
         return job(call).lost().page(Page.number(Page.after(call), 0), Page.limit(call));
     }
 
-    private static Job job(Call call) {
+    private static Job job(AdminCall call) {
         return call.service().jobs().find(call.variable("job"));
     }
 }

@@ -6,7 +6,7 @@ import strew.gateway.monitor.JobSummary;
 import tools.jackson.databind.JsonNode;
 
 /// The jobs, as the monitor sees them.
-public record JobSummaries(Jobs jobs) implements Supplier<List<JobSummary>> {
+public record JobSummaries(JobRegistry jobs) implements Supplier<List<JobSummary>> {
     @Override
     public List<JobSummary> get() {
         return jobs.newestFirst().stream().map(job -> summary(job.status())).toList();

@@ -76,7 +76,8 @@ final class Json {
     static @Nullable Object readRequest(InputStream body, @Nullable Class<?> type) throws IOException {
         byte[] json = body.readNBytes(MOST_REQUEST_BYTES + 1);
         if (json.length > MOST_REQUEST_BYTES) {
-            throw new Refusal(Code.BODY_TOO_LARGE, "The body is over " + MOST_REQUEST_BYTES + " bytes.");
+            throw new ProblemException(
+                    ProblemCode.BODY_TOO_LARGE, "The body is over " + MOST_REQUEST_BYTES + " bytes.");
         }
         if (type == null && json.length == 0) {
             return null;
@@ -94,7 +95,7 @@ final class Json {
             throw notAnObject();
         }
         if (!UTF_8.newEncoder().canEncode(MAPPER.writeValueAsString(request))) {
-            throw wrong(Code.BAD_VALUE, "its text holds half of a surrogate pair", null);
+            throw wrong(ProblemCode.BAD_VALUE, "its text holds half of a surrogate pair", null);
         }
         return type == null ? null : request;
     }
@@ -102,17 +103,17 @@ final class Json {
     /// For the constructors of requests.
     static void require(@Nullable Object value, String field) {
         if (value == null) {
-            throw wrong(Code.MISSING_FIELD, field + " is missing", field);
+            throw wrong(ProblemCode.MISSING_FIELD, field + " is missing", field);
         }
     }
 
-    static Refusal wrong(Code code, String fault, @Nullable String field) {
-        return new Refusal(code, "The body is wrong: " + fault + ".", field);
+    static ProblemException wrong(ProblemCode code, String fault, @Nullable String field) {
+        return new ProblemException(code, "The body is wrong: " + fault + ".", field);
     }
 
     /// Never Jackson's own message, which quotes the body, secrets and all.
-    private static Refusal fault(JacksonException failure) {
-        if (failure.getCause() instanceof Refusal refusal) {
+    private static ProblemException fault(JacksonException failure) {
+        if (failure.getCause() instanceof ProblemException refusal) {
             return refusal;
         }
         String field = failure.getPath().isEmpty()
@@ -120,19 +121,21 @@ final class Json {
                 : failure.getPath().getFirst().getPropertyName();
         return switch (failure) {
             case UnrecognizedPropertyException e ->
-                wrong(Code.UNKNOWN_FIELD, "there is no field " + e.getPropertyName(), e.getPropertyName());
+                wrong(ProblemCode.UNKNOWN_FIELD, "there is no field " + e.getPropertyName(), e.getPropertyName());
             case InvalidTypeIdException e ->
                 e.getTypeId() == null
-                        ? wrong(Code.MISSING_FIELD, "it must be an object with a kind", "kind")
-                        : wrong(Code.BAD_VALUE, "there is no kind " + e.getTypeId(), "kind");
-            case InputCoercionException _ -> wrong(Code.BAD_VALUE, "a number is out of range", field);
-            case StreamReadException _ -> wrong(Code.BAD_JSON, "it is not JSON, or gives a field twice", null);
+                        ? wrong(ProblemCode.MISSING_FIELD, "it must be an object with a kind", "kind")
+                        : wrong(ProblemCode.BAD_VALUE, "there is no kind " + e.getTypeId(), "kind");
+            case InputCoercionException _ -> wrong(ProblemCode.BAD_VALUE, "a number is out of range", field);
+            case StreamReadException _ -> wrong(ProblemCode.BAD_JSON, "it is not JSON, or gives a field twice", null);
             default ->
-                field == null ? notAnObject() : wrong(Code.WRONG_TYPE, field + " has a value of the wrong form", field);
+                field == null
+                        ? notAnObject()
+                        : wrong(ProblemCode.WRONG_TYPE, field + " has a value of the wrong form", field);
         };
     }
 
-    private static Refusal notAnObject() {
-        return wrong(Code.BAD_JSON, "it must be one JSON object", null);
+    private static ProblemException notAnObject() {
+        return wrong(ProblemCode.BAD_JSON, "it must be one JSON object", null);
     }
 }

@@ -35,7 +35,7 @@ final class MonitorRoutes {
 
     private MonitorRoutes() {}
 
-    private static Delivery testWebhook(Call call) {
+    private static Delivery testWebhook(AdminCall call) {
         Optional<String> problem = call.service().monitor().testWebhook();
         problem.ifPresent(call.audited()::note);
         return new Delivery(problem.isEmpty(), problem.orElse(null));

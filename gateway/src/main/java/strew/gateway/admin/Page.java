@@ -18,7 +18,7 @@ record Page<T>(List<T> items, @Nullable String next) {
         List<T> list(String after, int max) throws IOException;
     }
 
-    static <T> Page<T> of(Call call, Source<T> source, Function<T, String> cursor) throws IOException {
+    static <T> Page<T> of(AdminCall call, Source<T> source, Function<T, String> cursor) throws IOException {
         int limit = limit(call);
         List<T> found = source.list(after(call), limit + 1);
         return found.size() <= limit
@@ -27,7 +27,7 @@ record Page<T>(List<T> items, @Nullable String next) {
     }
 
     /// Pages a short list in its own order.
-    static <T> Page<T> within(Call call, List<T> all, Function<T, String> cursor) throws IOException {
+    static <T> Page<T> within(AdminCall call, List<T> all, Function<T, String> cursor) throws IOException {
         int last = Iterables.indexOf(all, item -> cursor.apply(item).equals(after(call)));
         if (last < 0 && !after(call).isEmpty()) {
             throw wrongCursor();
@@ -47,19 +47,21 @@ record Page<T>(List<T> items, @Nullable String next) {
         return number;
     }
 
-    static String after(Call call) {
+    static String after(AdminCall call) {
         return call.query().getOrDefault("after", "");
     }
 
-    static int limit(Call call) {
+    static int limit(AdminCall call) {
         Integer limit = Ints.tryParse(call.query().getOrDefault("limit", String.valueOf(USUAL_ITEMS)));
         if (limit == null || limit < 1 || limit > MOST_ITEMS) {
-            throw new Refusal(Code.BAD_VALUE, "limit must be a whole number from 1 to " + MOST_ITEMS + ".", "limit");
+            throw new ProblemException(
+                    ProblemCode.BAD_VALUE, "limit must be a whole number from 1 to " + MOST_ITEMS + ".", "limit");
         }
         return limit;
     }
 
-    private static Refusal wrongCursor() {
-        return new Refusal(Code.BAD_VALUE, "after must be the next of an earlier page of this list.", "after");
+    private static ProblemException wrongCursor() {
+        return new ProblemException(
+                ProblemCode.BAD_VALUE, "after must be the next of an earlier page of this list.", "after");
     }
 }

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.admin.Comparison.Standing;
-import strew.gateway.admin.Comparison.Totals;
+import strew.gateway.admin.PolicyComparison.Standing;
+import strew.gateway.admin.PolicyComparison.Totals;
 import strew.keyservice.formula.Formula;
 import strew.keyservice.formula.FormulaException;
 import strew.store.admin.Policy;
@@ -43,7 +43,8 @@ final class PolicyRoutes {
             try {
                 return text == null ? null : Formula.parse(text);
             } catch (FormulaException e) {
-                throw new Refusal(Code.BAD_FORMULA, String.valueOf(e.getMessage()), field, e.position());
+                throw new ProblemException(
+                        ProblemCode.BAD_FORMULA, String.valueOf(e.getMessage()), field, e.position());
             }
         }
     }
@@ -61,8 +62,8 @@ final class PolicyRoutes {
 
     private PolicyRoutes() {}
 
-    private static Changed set(Call call, Policy policy) {
-        Comparison comparison = compare(call, policy);
+    private static Changed set(AdminCall call, Policy policy) {
+        PolicyComparison comparison = compare(call, policy);
         List<String> lostWrite = comparison
                 .standings("")
                 .filter(user -> user.couldWrite() && !user.write())
@@ -73,13 +74,13 @@ final class PolicyRoutes {
         return new Changed(Formulas.of(policy), lostRead, lostWrite, unheld);
     }
 
-    private static Verdict explain(Call call) {
+    private static Verdict explain(AdminCall call) {
         String name = call.requiredParameter("user");
         Right right = switch (call.requiredParameter("right")) {
             case "read" -> Right.READ;
             case "write" -> Right.WRITE;
             case "own" -> Right.OWN;
-            default -> throw new Refusal(Code.BAD_VALUE, "right must be read, write or own.", "right");
+            default -> throw new ProblemException(ProblemCode.BAD_VALUE, "right must be read, write or own.", "right");
         };
         String owner = BucketRoutes.get(call).owner();
         if (name.equals(User.ROOT)) {
@@ -90,20 +91,20 @@ final class PolicyRoutes {
         return new Verdict(policy.admits(user, owner, right), policy.explain(user, owner, right));
     }
 
-    private static Preview preview(Call call) throws IOException {
+    private static Preview preview(AdminCall call) throws IOException {
         Policy draft = call.body(Formulas.class).parse();
-        Comparison comparison = compare(call, draft);
+        PolicyComparison comparison = compare(call, draft);
         Page<Standing> page = Page.of(
                 call, (after, max) -> comparison.standings(after).limit(max).toList(), Standing::user);
         return new Preview(
                 Formulas.of(draft), comparison.totals(), comparison.unheldAttributes(), page.items(), page.next());
     }
 
-    private static Comparison compare(Call call, Policy draft) {
-        return new Comparison(call.admin().users(), BucketRoutes.get(call).owner(), present(call), draft);
+    private static PolicyComparison compare(AdminCall call, Policy draft) {
+        return new PolicyComparison(call.admin().users(), BucketRoutes.get(call).owner(), present(call), draft);
     }
 
-    private static Policy present(Call call) {
+    private static Policy present(AdminCall call) {
         return call.admin().buckets().policy(call.variable("bucket"));
     }
 }

@@ -25,14 +25,14 @@ public record Problem(
         @Nullable JsonNode result) {
     static final String CONTENT_TYPE = "application/problem+json";
 
-    static Problem of(Code code, String detail, @Nullable String field, @Nullable Integer position) {
+    static Problem of(ProblemCode code, String detail, @Nullable String field, @Nullable Integer position) {
         String title = HttpResponseStatus.valueOf(code.status).reasonPhrase();
         return new Problem("about:blank", title, code.status, code.text(), detail, field, position, null, null);
     }
 
     /// No 2xx, which a script would take for success.
     static Problem pending(String detail, String reference, @Nullable JsonNode result) {
-        Problem plain = of(Code.PENDING, detail, null, null);
+        Problem plain = of(ProblemCode.PENDING, detail, null, null);
         return new Problem(plain.type, plain.title, plain.status, plain.code, detail, null, null, reference, result);
     }
 }

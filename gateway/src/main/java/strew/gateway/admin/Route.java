@@ -36,7 +36,7 @@ record Route(
     /// Gives a [Content], any other value to send as JSON, or null for no body.
     interface Answer {
         @Nullable
-        Object to(Call call) throws IOException;
+        Object to(AdminCall call) throws IOException;
     }
 
     /// A body that is sent as it is.

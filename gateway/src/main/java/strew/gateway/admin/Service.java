@@ -9,7 +9,7 @@ import strew.store.Store;
 ///
 /// @param rootAccessKey the one that no user may have
 public record Service(
-        Store store, Jobs jobs, String rootAccessKey, Reconnector clouds, Monitor monitor, Billing billing) {
+        Store store, JobRegistry jobs, String rootAccessKey, Reconnector clouds, Monitor monitor, Billing billing) {
     /// Has the store reach a cloud as the configuration now gives it, and makes no folder.
     public interface Reconnector {
         void reconnect(String cloud) throws IOException;

@@ -16,18 +16,21 @@ final class StatusRoutes {
 
     private static Map<String, Boolean> ready(Service service) {
         if (!service.store().reachesCatalog()) {
-            throw new Refusal(Code.UNAVAILABLE, "The catalog's database does not answer.");
+            throw new ProblemException(ProblemCode.UNAVAILABLE, "The catalog's database does not answer.");
         }
         if (service.store().catalogFault() != null) {
-            throw new Refusal(Code.UNAVAILABLE, "The catalog takes no writes: `strew status` says why.");
+            throw new ProblemException(
+                    ProblemCode.UNAVAILABLE, "The catalog takes no writes: `strew status` says why.");
         }
         if (service.store().stopped()) {
-            throw new Refusal(Code.UNAVAILABLE, "This gateway has stopped serving: `strew status` says why.");
+            throw new ProblemException(
+                    ProblemCode.UNAVAILABLE, "This gateway has stopped serving: `strew status` says why.");
         }
         try {
             var _ = service.store().buckets().list("", "", 1); // Any read takes the lease.
         } catch (StoreException _) {
-            throw new Refusal(Code.UNAVAILABLE, "This gateway cannot answer reads: `strew status` says why.");
+            throw new ProblemException(
+                    ProblemCode.UNAVAILABLE, "This gateway cannot answer reads: `strew status` says why.");
         }
         return Map.of("ready", true);
     }

@@ -16,7 +16,7 @@ record Target(List<String> segments, Map<String, String> query) {
             String[] parts = pair.replace('+', ' ').split("=", 2);
             String name = decode(parts[0]);
             if (query.put(name, parts.length == 1 ? "" : decode(parts[1])) != null) {
-                throw new Refusal(Code.BAD_REQUEST, "The query gives " + name + " twice.", name);
+                throw new ProblemException(ProblemCode.BAD_REQUEST, "The query gives " + name + " twice.", name);
             }
         }
         return new Target(Route.segments(halves[0]).stream().map(Target::decode).toList(), query);
@@ -26,7 +26,8 @@ record Target(List<String> segments, Map<String, String> query) {
         try {
             return UriCoding.decode(raw);
         } catch (S3Exception _) {
-            throw new Refusal(Code.BAD_REQUEST, "The path and the query must be percent-encoded UTF-8.");
+            throw new ProblemException(
+                    ProblemCode.BAD_REQUEST, "The path and the query must be percent-encoded UTF-8.");
         }
     }
 }

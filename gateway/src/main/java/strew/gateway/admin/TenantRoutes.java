@@ -25,23 +25,23 @@ final class TenantRoutes {
 
     private TenantRoutes() {}
 
-    private static Tenant get(Call call) {
+    private static Tenant get(AdminCall call) {
         return call.admin().tenants().get(call.variable("tenant"));
     }
 
-    private static @Nullable Object remove(Call call) {
+    private static @Nullable Object remove(AdminCall call) {
         call.admin().tenants().remove(call.variable("tenant"));
         return null;
     }
 
-    private static Tenant setQuota(Call call) {
+    private static Tenant setQuota(AdminCall call) {
         return call.admin()
                 .tenants()
                 .setQuota(call.variable("tenant"), call.body(Quota.class).quotaBytes());
     }
 
     /// Looks the tenant up first, since the store would create a misspelt one.
-    private static Tenant clearQuota(Call call) {
+    private static Tenant clearQuota(AdminCall call) {
         return call.admin().tenants().setQuota(get(call).name(), null);
     }
 }

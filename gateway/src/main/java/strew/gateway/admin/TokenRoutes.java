@@ -32,13 +32,13 @@ final class TokenRoutes {
 
     private TokenRoutes() {}
 
-    private static AddedToken add(Call call) {
+    private static AddedToken add(AdminCall call) {
         NewToken wanted = call.body(NewToken.class);
         return new AddedToken(
                 wanted.name(), wanted.readOnly(), call.admin().tokens().create(wanted.name(), wanted.readOnly()));
     }
 
-    private static @Nullable Object revoke(Call call) {
+    private static @Nullable Object revoke(AdminCall call) {
         call.admin().tokens().revoke(call.variable("token"));
         call.audited().note("token " + call.variable("token"));
         return null;

@@ -76,7 +76,7 @@ final class UserRoutes {
 
     private UserRoutes() {}
 
-    private static AddedUser add(Call call) {
+    private static AddedUser add(AdminCall call) {
         NewUser wanted = call.body(NewUser.class);
         KeyPair keys = keys(call, wanted.accessKey(), wanted.secretKey());
         if (wanted.tenant() == null
@@ -85,7 +85,7 @@ final class UserRoutes {
                                 StoreException.Reason.NOT_FOUND,
                                 () -> users(call).get(wanted.name()))
                         == null) {
-            throw new Refusal(Code.CONFLICT, Users.tenantTaken(wanted.name()), "tenant");
+            throw new ProblemException(ProblemCode.CONFLICT, Users.tenantTaken(wanted.name()), "tenant");
         }
         User user = users(call)
                 .add(
@@ -98,23 +98,23 @@ final class UserRoutes {
         return new AddedUser(user, keys);
     }
 
-    private static Losses remove(Call call) {
+    private static Losses remove(AdminCall call) {
         return users(call).remove(name(call), call.query().get("heir"));
     }
 
-    private static User setEmail(Call call, @Nullable String email) {
+    private static User setEmail(AdminCall call, @Nullable String email) {
         users(call).setEmail(name(call), email);
         return users(call).get(name(call));
     }
 
-    private static Losses changeAttributes(Call call) {
+    private static Losses changeAttributes(AdminCall call) {
         Attributes change = call.body(Attributes.class);
         Set<String> give = requireNonNullElse(change.give(), Set.of());
         Set<String> take = requireNonNullElse(change.take(), Set.of());
         return users(call).changeAttributes(name(call), give, take);
     }
 
-    private static KeyPair addKey(Call call) {
+    private static KeyPair addKey(AdminCall call) {
         NewKey wanted = call.body(NewKey.class);
         KeyPair keys = keys(call, wanted.accessKey(), wanted.secretKey());
         users(call).addKey(name(call), keys);
@@ -122,40 +122,40 @@ final class UserRoutes {
         return keys;
     }
 
-    private static @Nullable Object removeKey(Call call) {
+    private static @Nullable Object removeKey(AdminCall call) {
         users(call).removeKey(name(call), call.variable("access_key"));
         call.audited().note("access key " + call.variable("access_key"));
         return null;
     }
 
-    private static Kits.Issued issueKit(Call call) {
+    private static Kits.Issued issueKit(AdminCall call) {
         Kits.Issued kit =
                 call.admin().kits().issue(name(call), call.body(NewKit.class).clouds());
         call.audited().note("kit " + kit.serial());
         return kit;
     }
 
-    private static Losses revokeKit(Call call) {
+    private static Losses revokeKit(AdminCall call) {
         Integer serial = Ints.tryParse(call.variable("serial"));
         if (serial == null) {
-            throw new Refusal(Code.BAD_VALUE, "A kit's serial is a whole number.", "serial");
+            throw new ProblemException(ProblemCode.BAD_VALUE, "A kit's serial is a whole number.", "serial");
         }
         return call.admin().kits().revoke(name(call), serial);
     }
 
     /// The given pair, or a random one if neither half is given.
-    private static KeyPair keys(Call call, @Nullable String accessKey, @Nullable String secretKey) {
+    private static KeyPair keys(AdminCall call, @Nullable String accessKey, @Nullable String secretKey) {
         if (accessKey == null && secretKey == null) {
             return new KeyPair(random(ACCESS_KEY_LENGTH), random(SECRET_KEY_LENGTH));
         }
         Json.require(accessKey, "access_key");
         Json.require(secretKey, "secret_key");
         if (call.service().rootAccessKey().equals(accessKey)) {
-            throw new Refusal(Code.CONFLICT, "That access key is the root's.", "access_key");
+            throw new ProblemException(ProblemCode.CONFLICT, "That access key is the root's.", "access_key");
         }
         if (requireNonNull(secretKey).length() < SHORTEST_SECRET_KEY) {
-            throw new Refusal(
-                    Code.BAD_VALUE,
+            throw new ProblemException(
+                    ProblemCode.BAD_VALUE,
                     "A secret key needs at least %d characters, since a shorter one can be guessed."
                             .formatted(SHORTEST_SECRET_KEY),
                     "secret_key");
@@ -169,11 +169,11 @@ final class UserRoutes {
         return BaseEncoding.base32().encode(bytes).substring(0, length);
     }
 
-    private static Users users(Call call) {
+    private static Users users(AdminCall call) {
         return call.admin().users();
     }
 
-    private static String name(Call call) {
+    private static String name(AdminCall call) {
         return call.variable("user");
     }
 }

@@ -1,7 +1,7 @@
 package strew.gateway.cli;
 
-import static strew.gateway.cli.Columns.cell;
-import static strew.gateway.cli.Columns.time;
+import static strew.gateway.terminal.Columns.cell;
+import static strew.gateway.terminal.Columns.time;
 
 import java.io.IOException;
 import java.util.List;
@@ -12,6 +12,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import strew.gateway.admin.AdminClient;
+import strew.gateway.terminal.Columns;
 import strew.store.admin.Outcome;
 import tools.jackson.databind.JsonNode;
 
@@ -57,7 +58,7 @@ final class AuditCommand extends ServerCommand implements Callable<Integer> {
         Outcome outcome =
                 entry.required("outcome").stringValueOpt().map(Outcome::parse).orElse(null);
         return outcome == null || outcome.pending()
-                ? Failures.PENDING
+                ? ExitCodes.PENDING
                 : outcome.done() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 

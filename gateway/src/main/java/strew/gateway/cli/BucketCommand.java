@@ -1,10 +1,10 @@
 package strew.gateway.cli;
 
 import static strew.gateway.admin.AdminClient.path;
-import static strew.gateway.cli.Columns.cell;
-import static strew.gateway.cli.Columns.size;
-import static strew.gateway.cli.Columns.time;
 import static strew.gateway.config.Units.formatSize;
+import static strew.gateway.terminal.Columns.cell;
+import static strew.gateway.terminal.Columns.size;
+import static strew.gateway.terminal.Columns.time;
 import static strew.store.Words.count;
 
 import java.io.IOException;

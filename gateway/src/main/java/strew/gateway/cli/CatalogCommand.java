@@ -6,6 +6,11 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 import strew.gateway.config.Configuration;
+import strew.gateway.datadir.DataDirectory;
+import strew.gateway.datadir.DirectoryLock;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.LogFormat;
+import strew.gateway.terminal.ProgressLine;
 import strew.store.config.DatabaseConfig;
 import strew.store.engine.Stores;
 

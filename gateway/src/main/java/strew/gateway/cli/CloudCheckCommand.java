@@ -11,6 +11,9 @@ import strew.cloud.CloudSpec;
 import strew.cloud.Finding;
 import strew.cloud.setup.CloudCheck;
 import strew.gateway.config.Configuration;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.LogFormat;
+import strew.gateway.terminal.Text;
 
 /// `strew cloud check`.
 @Command(name = "check", description = "Try a cloud of the configuration, and say what is wrong. Needs no server.")

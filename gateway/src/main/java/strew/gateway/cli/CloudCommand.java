@@ -2,6 +2,7 @@ package strew.gateway.cli;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParentCommand;
+import strew.gateway.datadir.DataDirectory;
 
 /// `strew cloud`, which only groups its subcommands.
 @Command(

@@ -19,10 +19,11 @@ import picocli.CommandLine.Spec;
 import strew.gateway.admin.AdminClient;
 import strew.gateway.config.Prices;
 import strew.gateway.config.Units;
+import strew.gateway.cost.BillComparison;
 import strew.gateway.cost.Billing;
-import strew.gateway.cost.Comparison;
-import strew.gateway.cost.Design;
 import strew.gateway.cost.Forecast;
+import strew.gateway.cost.Overhead;
+import strew.gateway.terminal.Text;
 
 /// `strew cost`.
 @Command(name = "cost", description = "Show the running store's monthly bill, or with --weekly or --paper, a forecast.")
@@ -80,7 +81,7 @@ final class CostCommand implements Callable<Integer> {
             System.out.print(Prices.builtInText(paper));
             return ExitCode.OK;
         }
-        Comparison comparison = paper || weekly != null ? forecast() : measured();
+        BillComparison comparison = paper || weekly != null ? forecast() : measured();
         if (json) {
             System.out.println(AdminClient.toJson(comparison));
         } else {
@@ -90,16 +91,16 @@ final class CostCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    private Comparison measured() throws IOException {
+    private BillComparison measured() throws IOException {
         for (String option : FORECAST_ONLY) {
             if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
                 throw wrong(option + " is for a forecast: give --weekly too.");
             }
         }
-        return main.dataDirectory().connect().get("/v1/cost", Comparison.class);
+        return main.dataDirectory().connect().get("/v1/cost", BillComparison.class);
     }
 
-    private Comparison forecast() throws IOException {
+    private BillComparison forecast() throws IOException {
         List<String> named =
                 requireNonNullElse(clouds, paper ? Forecast.PAPER.clouds() : List.of("s3", "gcs", "azure", "r2"))
                         .stream()
@@ -117,7 +118,7 @@ final class CostCommand implements Callable<Integer> {
         } catch (IllegalArgumentException e) {
             throw wrong(String.valueOf(e.getMessage()));
         }
-        return forecast.at(prices(), paper ? Design.CDSTORE : Design.strew(forecast.k()));
+        return forecast.at(prices(), paper ? Overhead.CDSTORE : Overhead.strew(forecast.k()));
     }
 
     private Prices prices() throws IOException {

@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.cost.Bill;
-import strew.gateway.cost.Comparison;
+import strew.gateway.cost.BillComparison;
 
 /// A month's bills as a table.
 final class CostReport {
@@ -18,7 +18,7 @@ final class CostReport {
 
     private CostReport() {}
 
-    static List<String> lines(Comparison month, boolean paper, LocalDate today) {
+    static List<String> lines(BillComparison month, boolean paper, LocalDate today) {
         String system = paper ? "CDStore" : "strew";
         Double days = month.measuredDays();
         List<String> lines = new ArrayList<>();

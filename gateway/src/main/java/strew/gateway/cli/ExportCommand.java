@@ -16,6 +16,13 @@ import strew.gateway.config.ConfigException;
 import strew.gateway.config.Configuration;
 import strew.gateway.config.Export;
 import strew.gateway.config.StandardStreams;
+import strew.gateway.datadir.DataDirectory;
+import strew.gateway.datadir.Exports;
+import strew.gateway.datadir.PrivateFiles;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.LogFormat;
+import strew.gateway.terminal.ProgressLine;
+import strew.gateway.terminal.Text;
 import strew.store.StoreException;
 
 /// `strew export`.

@@ -25,11 +25,17 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 import strew.cloud.CloudSpec;
+import strew.gateway.config.ConfigDraft;
 import strew.gateway.config.ConfigException;
 import strew.gateway.config.Configuration;
-import strew.gateway.config.Draft;
-import strew.gateway.config.Margin;
+import strew.gateway.config.Redundancy;
 import strew.gateway.config.StandardStreams;
+import strew.gateway.datadir.DataDirectory;
+import strew.gateway.datadir.PrivateFiles;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.ErrorMessages;
+import strew.gateway.terminal.LogFormat;
+import strew.gateway.terminal.Text;
 
 /// `strew init`.
 @Command(name = "init", description = "Ask for your clouds' details, check them, and write a configuration.")
@@ -57,7 +63,7 @@ final class InitCommand implements Callable<Integer> {
     @Option(names = "--escrow", description = "Keep the recovery key on the clouds, so that they alone are enough.")
     private boolean escrow;
 
-    private final Draft draft = new Draft(System.getenv());
+    private final ConfigDraft draft = new ConfigDraft(System.getenv());
     private final Interview interview = new Interview();
     private final Deque<Path> madeFolders = new ArrayDeque<>();
 
@@ -136,7 +142,7 @@ final class InitCommand implements Callable<Integer> {
                 if (!interview.canRepeat()) {
                     throw e;
                 }
-                System.out.println(Text.printable(Failures.sentence(e) + " Enter it again, or go on without it."));
+                System.out.println(Text.printable(ErrorMessages.sentence(e) + " Enter it again, or go on without it."));
             }
         }
     }
@@ -166,7 +172,7 @@ final class InitCommand implements Callable<Integer> {
         }
         System.out.println("\n k  Space used  Clouds that may fail for reads  and for writes");
         for (int k = 1; k <= n; k++) {
-            Margin margin = draft.margin(k);
+            Redundancy margin = draft.margin(k);
             if (margin.spareForWrites() >= 0) {
                 System.out.printf(
                         Locale.ROOT,
@@ -177,7 +183,7 @@ final class InitCommand implements Callable<Integer> {
                         margin.spareForWrites());
             }
         }
-        int k = chosenK != null ? chosenK : clouds.isEmpty() ? askForK(n) : Margin.proposedK(n);
+        int k = chosenK != null ? chosenK : clouds.isEmpty() ? askForK(n) : Redundancy.proposedK(n);
         if (k < 1 || k > n) {
             throw new CommandException("k must be from 1 to %d, the number of clouds.".formatted(n));
         }
@@ -193,9 +199,9 @@ final class InitCommand implements Callable<Integer> {
 
     private int askForK(int n) throws IOException {
         while (true) {
-            String answer = interview.last("k, from 1 to %d (empty for %d)".formatted(n, Margin.proposedK(n)));
+            String answer = interview.last("k, from 1 to %d (empty for %d)".formatted(n, Redundancy.proposedK(n)));
             int k = answer.isEmpty()
-                    ? Margin.proposedK(n)
+                    ? Redundancy.proposedK(n)
                     : Optional.ofNullable(Ints.tryParse(answer)).orElse(0);
             if ((k >= 1 && k <= n) || !interview.canRepeat()) {
                 return k;

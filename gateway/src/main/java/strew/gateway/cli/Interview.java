@@ -14,6 +14,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.Terminal;
 
 /// The questions of `strew init`. Answers come from the terminal, or a line each from standard input.
 final class Interview {

@@ -9,6 +9,10 @@ import picocli.CommandLine.ExitCode;
 import strew.gateway.admin.AdminClient;
 import strew.gateway.admin.JobRequest;
 import strew.gateway.admin.JobStatus;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.ProgressLine;
+import strew.gateway.terminal.StopSignals;
+import strew.gateway.terminal.Text;
 
 /// A command that has the running server do a long job, waits for its end, and reports. Ctrl-C cancels the job.
 abstract class JobCommand extends ServerCommand implements Callable<Integer> {
@@ -50,7 +54,7 @@ abstract class JobCommand extends ServerCommand implements Callable<Integer> {
             case CANCELLED -> throw new CommandException("The job was cancelled. " + afterCancelling());
             case PENDING -> {
                 System.err.println("strew: " + Text.printable(job.error() + " " + whilePending()));
-                yield Failures.PENDING;
+                yield ExitCodes.PENDING;
             }
             case FAILED, RUNNING -> throw new CommandException(String.valueOf(job.error()));
         };

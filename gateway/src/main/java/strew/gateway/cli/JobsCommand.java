@@ -1,7 +1,7 @@
 package strew.gateway.cli;
 
-import static strew.gateway.cli.Columns.cell;
-import static strew.gateway.cli.Columns.time;
+import static strew.gateway.terminal.Columns.cell;
+import static strew.gateway.terminal.Columns.time;
 
 import java.io.IOException;
 import java.util.List;

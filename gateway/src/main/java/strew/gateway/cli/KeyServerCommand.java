@@ -15,6 +15,12 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 import strew.gateway.config.KeyServerSettings;
+import strew.gateway.datadir.KeyServerDirectory;
+import strew.gateway.server.ListenAddress;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.LogFormat;
+import strew.gateway.terminal.StopSignals;
+import strew.gateway.terminal.Text;
 import strew.keyservice.KeyService;
 import strew.keyservice.enclave.Enclave;
 import strew.keyservice.oprf.OprfService;
@@ -53,9 +59,9 @@ final class KeyServerCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         LogFormat.install(System.getenv());
-        KeyServerFolder folder = folder();
+        KeyServerDirectory folder = folder();
         KeyServerSettings settings = folder.settings();
-        KeyServerFolder.Keys keys = folder.keys();
+        KeyServerDirectory.Keys keys = folder.keys();
         try (var _ = folder.lock();
                 KeyService service = service(settings, keys.secret());
                 KeyServer server = listen(keys.identity(), settings.kind(), service)) {
@@ -69,7 +75,7 @@ final class KeyServerCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    KeyServerFolder folder() {
+    KeyServerDirectory folder() {
         return main.keyServerFolder();
     }
 

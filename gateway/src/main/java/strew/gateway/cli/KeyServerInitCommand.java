@@ -12,6 +12,7 @@ import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 import strew.gateway.config.KeyServerSettings;
 import strew.gateway.config.StandardStreams;
+import strew.gateway.datadir.KeyServerDirectory;
 import strew.keyservice.enclave.Mode;
 
 /// `strew keyserver init`.
@@ -39,7 +40,7 @@ final class KeyServerInitCommand implements Callable<Integer> {
         if (mode.isPresent()) {
             mode.get().requireAvailable();
         }
-        KeyServerFolder folder = server.folder();
+        KeyServerDirectory folder = server.folder();
         if (StandardStreams.isDash(folder.config())) {
             server.reserveOutput();
         }

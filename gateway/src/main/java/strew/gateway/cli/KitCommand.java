@@ -26,6 +26,10 @@ import strew.gateway.config.Configuration;
 import strew.gateway.config.Kit;
 import strew.gateway.config.KitClouds;
 import strew.gateway.config.StandardStreams;
+import strew.gateway.datadir.PrivateFiles;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.LogFormat;
+import strew.gateway.terminal.Text;
 import strew.store.publish.Head;
 import tools.jackson.databind.JsonNode;
 

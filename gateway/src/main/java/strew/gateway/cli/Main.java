@@ -9,7 +9,10 @@ import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
+import strew.gateway.datadir.DataDirectory;
+import strew.gateway.datadir.KeyServerDirectory;
 import strew.gateway.push.Pusher;
+import strew.gateway.server.NamedPath;
 
 /// The `strew` command, and the options that all of its commands take.
 @Command(
@@ -81,16 +84,16 @@ final class Main {
         var line = new CommandLine(new Main());
         (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
         return line.setExpandAtFiles(false)
-                .setParameterExceptionHandler(Failures::wrongUsage)
-                .setExecutionExceptionHandler((failure, command, _) -> Failures.failed(failure, command));
+                .setParameterExceptionHandler(ExitCodes::wrongUsage)
+                .setExecutionExceptionHandler((failure, command, _) -> ExitCodes.failed(failure, command));
     }
 
     DataDirectory dataDirectory() {
         return new DataDirectory(directoryOr("strew-data"), config);
     }
 
-    KeyServerFolder keyServerFolder() {
-        return new KeyServerFolder(directoryOr("strew-keyserver"), config);
+    KeyServerDirectory keyServerFolder() {
+        return new KeyServerDirectory(directoryOr("strew-keyserver"), config);
     }
 
     private Path directoryOr(String usual) {

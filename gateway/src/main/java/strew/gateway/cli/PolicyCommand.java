@@ -1,7 +1,7 @@
 package strew.gateway.cli;
 
 import static strew.gateway.admin.AdminClient.path;
-import static strew.gateway.cli.Columns.cell;
+import static strew.gateway.terminal.Columns.cell;
 
 import java.io.IOException;
 import java.util.List;
@@ -14,6 +14,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import strew.gateway.admin.AdminClient;
 import strew.gateway.admin.Problem;
+import strew.gateway.terminal.Columns;
+import strew.gateway.terminal.Text;
 import tools.jackson.databind.JsonNode;
 
 /// `strew policy`.

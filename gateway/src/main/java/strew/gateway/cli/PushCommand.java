@@ -26,6 +26,8 @@ import strew.gateway.push.Account;
 import strew.gateway.push.CommandOutput;
 import strew.gateway.push.Location;
 import strew.gateway.push.Protocol;
+import strew.gateway.push.PushProgress;
+import strew.gateway.push.PushedFiles;
 import strew.gateway.push.Pusher;
 import strew.gateway.push.SourceFolder;
 import strew.store.Words;

@@ -18,6 +18,13 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 import strew.gateway.config.StandardStreams;
+import strew.gateway.datadir.DataDirectory;
+import strew.gateway.datadir.DirectoryRecovery;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.LogFormat;
+import strew.gateway.terminal.ProgressLine;
+import strew.gateway.terminal.Terminal;
+import strew.gateway.terminal.Text;
 import strew.store.RecoveryReport;
 import strew.store.Words;
 
@@ -69,7 +76,7 @@ final class RecoverCommand implements Callable<Integer> {
             boolean piped = Stream.of(from, recoveryKey, directory.config()).anyMatch(StandardStreams::isDash);
             boolean asks =
                     !yes && (piped ? Terminal.takesErrors() : Terminal.console().isPresent());
-            var rebuild = new Rebuild(
+            var rebuild = new DirectoryRecovery(
                     directory.root(),
                     recoveryKey,
                     readOnly,

@@ -28,6 +28,13 @@ import picocli.CommandLine.Spec;
 import strew.gateway.config.Kit;
 import strew.gateway.config.StandardStreams;
 import strew.gateway.push.Location;
+import strew.gateway.restore.Destination;
+import strew.gateway.restore.Restorer;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.LogFormat;
+import strew.gateway.terminal.ProgressLine;
+import strew.gateway.terminal.Terminal;
+import strew.gateway.terminal.Text;
 import strew.store.Words;
 import strew.store.kit.KitReader;
 
@@ -145,12 +152,12 @@ final class RestoreCommand implements Callable<Integer> {
             bucket.visit(prefix, (item, _) -> total.addAndGet(item.size()));
         }
         var done = new AtomicLong();
-        Restoration restoration;
+        Restorer restoration;
         try (var progress = new ProgressLine();
                 var destination = new Destination(into, overwrite)) {
             LongConsumer show =
                     bytes -> progress.step("restoring, in KiB", done.addAndGet(bytes) >> 10, total.get() >> 10);
-            restoration = new Restoration(destination, prefix, show, (key, why) -> {
+            restoration = new Restorer(destination, prefix, show, (key, why) -> {
                 progress.clear();
                 System.err.println(Text.printable("Not restored: \"%s\". %s".formatted(key, why)));
             });
@@ -161,7 +168,7 @@ final class RestoreCommand implements Callable<Integer> {
         return report(restoration, bucket.describe(), prefix);
     }
 
-    private static int report(Restoration ended, KitReader.Bucket bucket, String prefix) {
+    private static int report(Restorer ended, KitReader.Bucket bucket, String prefix) {
         long failed = ended.failed.get();
         if (ended.restored.get() + ended.present.get() + failed == 0 && !prefix.isEmpty()) {
             throw new CommandException("This kit opens no object whose key begins with \"" + prefix + "\".");

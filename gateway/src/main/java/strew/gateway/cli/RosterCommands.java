@@ -16,6 +16,9 @@ import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 import strew.gateway.config.KeyServerSettings;
 import strew.gateway.config.StandardStreams;
+import strew.gateway.datadir.KeyServerDirectory;
+import strew.gateway.datadir.PrivateFiles;
+import strew.gateway.terminal.CommandException;
 import strew.keyservice.enclave.Mode;
 import strew.keyservice.oprf.OprfService;
 import strew.keyservice.remote.Enrolment;
@@ -55,9 +58,9 @@ final class RosterCommands {
                         spec.commandLine(),
                         "NAME must be up to 64 ASCII letters, digits and . _ -, and start with a letter or a digit.");
             }
-            KeyServerFolder folder = server.folder();
+            KeyServerDirectory folder = server.folder();
             KeyServerSettings settings = folder.settings();
-            KeyServerFolder.Keys keys = folder.keys();
+            KeyServerDirectory.Keys keys = folder.keys();
             Roster roster = folder.roster();
             if (roster.entries().stream().anyMatch(entry -> entry.name().equals(name) && !entry.revoked())) {
                 throw new CommandException(
@@ -100,7 +103,7 @@ final class RosterCommands {
         }
 
         /// All of it is TOML, so that it can be pasted whole.
-        private void explain(KeyServerFolder folder, KeyServerSettings settings, Path file) {
+        private void explain(KeyServerDirectory folder, KeyServerSettings settings, Path file) {
             server.say("");
             server.say("# Enrolled %s. Its file holds a private key: move it to the gateway.".formatted(name));
             server.say("# Replicas admit it once they have a copy of the files in %s.".formatted(folder.gateways()));
@@ -126,7 +129,7 @@ final class RosterCommands {
 
         @Override
         public Integer call() throws IOException {
-            KeyServerFolder folder = server.folder();
+            KeyServerDirectory folder = server.folder();
             Roster roster = folder.roster();
             List<Entry> keys = roster.entries().stream()
                     .filter(entry -> entry.name().equals(name))

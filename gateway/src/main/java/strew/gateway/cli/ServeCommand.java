@@ -19,20 +19,42 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 import strew.gateway.admin.AdminHandler;
+import strew.gateway.admin.JobRegistry;
 import strew.gateway.admin.JobSummaries;
-import strew.gateway.admin.Jobs;
 import strew.gateway.admin.Service;
 import strew.gateway.config.ConfigException;
 import strew.gateway.config.Configuration;
 import strew.gateway.cost.Billing;
+import strew.gateway.datadir.DataDirectory;
+import strew.gateway.datadir.DirectoryLock;
+import strew.gateway.datadir.ExportStatus;
+import strew.gateway.datadir.PrivateFiles;
+import strew.gateway.datadir.RootSecret;
+import strew.gateway.datadir.RootSecrets;
 import strew.gateway.http.HttpServer;
 import strew.gateway.http.Transport;
-import strew.gateway.monitor.Herald;
+import strew.gateway.monitor.AlertNotifier;
 import strew.gateway.monitor.Monitor;
-import strew.gateway.monitor.Requests;
+import strew.gateway.monitor.RequestMetrics;
 import strew.gateway.s3.Credentials;
 import strew.gateway.s3.S3Handler;
 import strew.gateway.s3.protocol.Domains;
+import strew.gateway.server.AdvisedStore;
+import strew.gateway.server.CatalogWatch;
+import strew.gateway.server.CloudLocations;
+import strew.gateway.server.ConnectionBudget;
+import strew.gateway.server.Endpoints;
+import strew.gateway.server.FileChecks;
+import strew.gateway.server.Greeting;
+import strew.gateway.server.ListenAddress;
+import strew.gateway.server.RestartCheck;
+import strew.gateway.server.StartupGate;
+import strew.gateway.server.TransportOptions;
+import strew.gateway.server.TrustLines;
+import strew.gateway.terminal.ErrorMessages;
+import strew.gateway.terminal.LogFormat;
+import strew.gateway.terminal.StopSignals;
+import strew.gateway.terminal.Terminal;
 import strew.gateway.tls.Certificates;
 import strew.gateway.tls.HostNames;
 import strew.store.Store;
@@ -72,10 +94,15 @@ final class ServeCommand implements Callable<Integer> {
 
     /// What outlasts the store's being opened anew.
     private record Ports(
-            HttpServer s3, HttpServer admin, Requests requests, Herald herald, Secrets secrets, Greeting greeting) {}
+            HttpServer s3,
+            HttpServer admin,
+            RequestMetrics requests,
+            AlertNotifier herald,
+            RootSecrets secrets,
+            Greeting greeting) {}
 
     private final CompletableFuture<Void> stop = new CompletableFuture<>();
-    private final Doorway doorway = new Doorway();
+    private final StartupGate doorway = new StartupGate();
     private final CatalogWatch catalogWatch = new CatalogWatch(Duration.ofSeconds(1));
     private volatile @Nullable Service serving;
 
@@ -83,7 +110,7 @@ final class ServeCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         Map<String, String> environment = System.getenv();
         LogFormat.install(environment);
-        var requests = new Requests(LogFormat.accessLog(environment));
+        var requests = new RequestMetrics(LogFormat.accessLog(environment));
         StopSignals.onEach(this::stopAsked);
         DataDirectory directory = main.dataDirectory();
         try (Certificates certificates = options.certificates();
@@ -96,13 +123,13 @@ final class ServeCommand implements Callable<Integer> {
                             : HostNames.of(certificates.current().certificate()),
                     options.domains());
             Configuration configuration = directory.configuration(environment);
-            var secrets = new Secrets(directory, environment);
+            var secrets = new RootSecrets(directory, environment);
             boolean newStore = !directory.holdsStore()
                     && (configuration.database() == null || Files.notExists(directory.recoveryKey()));
             secrets.requireLongEnough(newStore);
-            var herald = new Herald(configuration.alerts());
+            var herald = new AlertNotifier(configuration.alerts());
             var adminHandler = new AdminHandler(
-                    () -> Optional.ofNullable(serving), herald::absence, secrets.get(Secret.ADMIN_TOKEN));
+                    () -> Optional.ofNullable(serving), herald::absence, secrets.get(RootSecret.ADMIN_TOKEN));
             var budget = ConnectionBudget.of(configuration);
             try (herald;
                     HttpServer s3 = ListenAddress.listen(
@@ -157,16 +184,17 @@ final class ServeCommand implements Callable<Integer> {
             Store store, DataDirectory directory, Configuration configuration, Ports ports, Runnable whenReady)
             throws IOException, InterruptedException {
         Map<String, String> environment = System.getenv();
-        Secrets secrets = ports.secrets();
-        var places = new Whereabouts(directory, environment, configuration);
+        RootSecrets secrets = ports.secrets();
+        var places = new CloudLocations(directory, environment, configuration);
         var export = new ExportStatus(directory, environment, store.setup());
-        var advice = new Advice(
+        var advice = new FileChecks(
                 directory,
                 environment,
                 store,
                 export,
-                new NextStart(directory, environment, options, store, configuration));
-        try (var jobs = new Jobs(store.upkeep(), configuration.schedule().grace(), places, export::requireValid);
+                new RestartCheck(directory, environment, options, store, configuration));
+        try (var jobs = new JobRegistry(
+                        store.upkeep(), configuration.schedule().grace(), places, export::requireValid);
                 var monitor = new Monitor(
                         store,
                         ports.herald(),
@@ -178,14 +206,14 @@ final class ServeCommand implements Callable<Integer> {
             PrivateFiles.write(directory.adminUrl(), ports.greeting().admin() + "\n");
             doorway.open(new S3Handler(
                     store,
-                    new Credentials(secrets.get(Secret.ACCESS_KEY), secrets.get(Secret.SECRET_KEY)),
+                    new Credentials(secrets.get(RootSecret.ACCESS_KEY), secrets.get(RootSecret.SECRET_KEY)),
                     new Domains(options.domains()),
                     configuration.proofs(),
                     configuration.ceilings()));
             serving = new Service(
                     new AdvisedStore(store, advice),
                     jobs,
-                    secrets.get(Secret.ACCESS_KEY),
+                    secrets.get(RootSecret.ACCESS_KEY),
                     cloud -> places.reconnect(cloud, store.upkeep()),
                     monitor,
                     new Billing(directory.prices(), places.specs()));
@@ -224,8 +252,8 @@ final class ServeCommand implements Callable<Integer> {
                 });
                 backoff.reset();
             } catch (IOException | UncheckedIOException | StoreException | ConfigException e) {
-                log.warn("This gateway cannot join, and will try again. {}", Failures.sentence(e));
-                ports.herald().absent(Failures.sentence(e));
+                log.warn("This gateway cannot join, and will try again. {}", ErrorMessages.sentence(e));
+                ports.herald().absent(ErrorMessages.sentence(e));
                 doorway.giveUp();
                 stop.copy()
                         .completeOnTimeout(null, backoff.afterFailure().toMillis(), TimeUnit.MILLISECONDS)

@@ -8,6 +8,9 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import strew.gateway.admin.AdminClient;
+import strew.gateway.datadir.DataDirectory;
+import strew.gateway.terminal.Columns;
+import strew.gateway.terminal.Text;
 import tools.jackson.databind.JsonNode;
 
 /// A command, or a group of them, that works through the running server's admin API.

@@ -14,6 +14,9 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 import strew.gateway.admin.AdminClient;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.ErrorMessages;
+import strew.gateway.terminal.Text;
 import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
 import strew.store.StoreStatus.KeySourceStatus;
@@ -77,7 +80,7 @@ final class StatusCommand implements Callable<Integer> {
         try {
             firing = main.dataDirectory().connect().get(ALERTS);
         } catch (IOException | CommandException e) {
-            print(List.of(Failures.sentence(e)));
+            print(List.of(ErrorMessages.sentence(e)));
             return ExitCode.SOFTWARE;
         }
         List<String> alerts = alerts(firing);

@@ -1,8 +1,8 @@
 package strew.gateway.cli;
 
 import static strew.gateway.admin.AdminClient.path;
-import static strew.gateway.cli.Columns.cell;
-import static strew.gateway.cli.Columns.size;
+import static strew.gateway.terminal.Columns.cell;
+import static strew.gateway.terminal.Columns.size;
 
 import com.google.common.primitives.Longs;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package strew.gateway.cli;
 
 import static strew.gateway.admin.AdminClient.path;
-import static strew.gateway.cli.Columns.cell;
-import static strew.gateway.cli.Columns.time;
+import static strew.gateway.terminal.Columns.cell;
+import static strew.gateway.terminal.Columns.time;
 
 import java.io.IOException;
 import java.util.List;

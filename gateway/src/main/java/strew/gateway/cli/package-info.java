@@ -1,4 +1,4 @@
-/// The command line: one class a command, and the files that the commands keep in the data directory.
+/// The command line: one class for each command, which reads its options and prints its result.
 @NullMarked
 package strew.gateway.cli;
 

@@ -20,12 +20,12 @@ public record AlertSettings(
         long minFreeDisk,
         Duration expiryNotice,
         @Nullable URI webhook) {
-    static AlertSettings read(Table table) {
+    static AlertSettings read(TomlTable table) {
         table.allow("down_for", "debt_age", "min_free_disk", "expiry_notice", "webhook");
         return new AlertSettings(
                 table.duration("down_for").orElse(Duration.ofMinutes(5)),
                 table.duration("debt_age").orElse(Duration.ofHours(6)),
-                table.unless("min_free_disk", Table.OFF, 0L, key -> table.size(key, 1 << 20, 1L << 60))
+                table.unless("min_free_disk", TomlTable.OFF, 0L, key -> table.size(key, 1 << 20, 1L << 60))
                         .orElse(1L << 30),
                 table.duration("expiry_notice").orElse(Expiry.NOTICE),
                 table.value("webhook", "an http:// or https:// URL with no user name", AlertSettings::url)

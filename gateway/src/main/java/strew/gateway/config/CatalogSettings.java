@@ -14,7 +14,7 @@ final class CatalogSettings {
     private CatalogSettings() {}
 
     /// Gives null for the embedded catalog.
-    static @Nullable DatabaseConfig read(Table table) {
+    static @Nullable DatabaseConfig read(TomlTable table) {
         if (table.copy().isEmpty()) {
             return null;
         }

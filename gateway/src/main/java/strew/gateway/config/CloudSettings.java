@@ -31,7 +31,7 @@ record CloudSettings(
     /// The keys whose meaning depends on where the file is.
     static final List<String> PATH_KEYS = List.of("path", "kit_path", CREDENTIALS_FILE, KIT_CREDENTIALS_FILE, CA_FILE);
 
-    private static final Map<String, Function<Table, CloudSpec>> TYPES = Map.of(
+    private static final Map<String, Function<TomlTable, CloudSpec>> TYPES = Map.of(
             "directory",
             CloudSettings::directory,
             "s3",
@@ -43,7 +43,7 @@ record CloudSettings(
             UNKNOWN,
             CloudSettings::unknown);
 
-    static CloudSettings read(Table table) {
+    static CloudSettings read(TomlTable table) {
         CloudSpec spec;
         try {
             spec = table.kind("type", TYPES).apply(table);
@@ -57,7 +57,7 @@ record CloudSettings(
                 kit(table, spec).orElse(null),
                 usual.withMaxRequests(table.integer("max_requests", 1, CloudLimits.MAX_REQUESTS)
                                 .orElse(usual.maxRequests()))
-                        .withBytesPerSecond(table.unless("bandwidth", Table.OFF, 0L, table::rate)
+                        .withBytesPerSecond(table.unless("bandwidth", TomlTable.OFF, 0L, table::rate)
                                 .orElse(usual.bytesPerSecond())),
                 table.number("cost").orElse(spec instanceof CloudSpec.Directory ? 0.0 : 1.0),
                 Duration.ofDays(table.integer("min_billed_days", 0, 3650).orElse(0)),
@@ -79,17 +79,17 @@ record CloudSettings(
         };
     }
 
-    private static CloudSpec directory(Table table) {
+    private static CloudSpec directory(TomlTable table) {
         allow(table, "path", "kit_path");
         return new CloudSpec.Directory(table.required("path", table::path));
     }
 
-    private static CloudSpec unknown(Table table) {
+    private static CloudSpec unknown(TomlTable table) {
         allow(table);
         return new CloudSpec.Unknown(table.required("name", table::name));
     }
 
-    private static CloudSpec s3(Table table) {
+    private static CloudSpec s3(TomlTable table) {
         allow(
                 table,
                 "bucket",
@@ -111,7 +111,7 @@ record CloudSettings(
                 table.path(CA_FILE).orElse(null));
     }
 
-    private static CloudSpec gcs(Table table) {
+    private static CloudSpec gcs(TomlTable table) {
         allow(
                 table,
                 "bucket",
@@ -132,7 +132,7 @@ record CloudSettings(
                 table.path(CA_FILE).orElse(null));
     }
 
-    private static CloudSpec azure(Table table) {
+    private static CloudSpec azure(TomlTable table) {
         allow(
                 table,
                 "account",
@@ -154,7 +154,7 @@ record CloudSettings(
     }
 
     /// Azure's account key is not offered, since it cannot be read-only.
-    private static Optional<CloudSpec> kit(Table table, CloudSpec own) {
+    private static Optional<CloudSpec> kit(TomlTable table, CloudSpec own) {
         try {
             return switch (own) {
                 case CloudSpec.Directory _ -> table.path("kit_path").map(CloudSpec.Directory::new);
@@ -197,7 +197,7 @@ record CloudSettings(
         }
     }
 
-    private static void allow(Table table, String... own) {
+    private static void allow(TomlTable table, String... own) {
         table.allow(Stream.of(
                         List.of("name", "type"),
                         List.of(own),

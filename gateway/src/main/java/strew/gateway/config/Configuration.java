@@ -40,7 +40,7 @@ public final class Configuration {
 
     private final Path file;
     private final String text;
-    private final Table root;
+    private final TomlTable root;
     private final List<CloudSettings> clouds;
     private final List<PoolConfig> pools;
     private final boolean escrow;
@@ -62,7 +62,7 @@ public final class Configuration {
             throw new ConfigException(
                     file + " is an export, not a configuration: give it to \"strew recover --from\".");
         }
-        root = new Table(file, environment, tree);
+        root = new TomlTable(file, environment, tree);
         root.allow(
                 "escrow",
                 "cloud",
@@ -78,8 +78,8 @@ public final class Configuration {
         pools = root.tables("pool").stream().map(Configuration::pool).toList();
         var _ = keySources(Path.of("")); // Only checked, since their files depend on the data directory.
         escrow = root.flag("escrow").orElse(false);
-        tuning = Dials.tuning(root.table("tuning"));
-        schedule = Dials.schedule(root.table("schedule"));
+        tuning = TuningSettings.tuning(root.table("tuning"));
+        schedule = TuningSettings.schedule(root.table("schedule"));
         alerts = AlertSettings.read(root.table("alerts"));
         ceilings = S3Settings.read(root.table(S3Settings.TABLE));
         proofs = ProofSettings.read(root.table(ProofSettings.TABLE));
@@ -235,7 +235,7 @@ public final class Configuration {
 
     /// A sentence for each group of clouds that one failure would take together.
     public List<String> sharedFates() {
-        return SharedFates.among(clouds);
+        return SharedFailureDomains.among(clouds);
     }
 
     /// Text that means the same when it is saved as `target`. Variables stay; comments do unless a path must change.
@@ -261,7 +261,7 @@ public final class Configuration {
         return new Configuration(file, other, environment);
     }
 
-    Table root() {
+    TomlTable root() {
         return root;
     }
 
@@ -273,13 +273,13 @@ public final class Configuration {
                         .formatted(file, name, String.join(", ", cloudNames()))));
     }
 
-    static List<CloudSettings> clouds(Table root) {
-        List<Table> tables = root.tables("cloud");
+    static List<CloudSettings> clouds(TomlTable root) {
+        List<TomlTable> tables = root.tables("cloud");
         if (tables.size() > MOST_CLOUDS) {
             throw root.invalid("there may be %d clouds at most".formatted(MOST_CLOUDS));
         }
         List<CloudSettings> clouds = new ArrayList<>();
-        for (Table table : tables) {
+        for (TomlTable table : tables) {
             CloudSettings cloud = CloudSettings.read(table);
             for (CloudSettings earlier : clouds) {
                 if (earlier.name().equals(cloud.name())) {
@@ -296,7 +296,7 @@ public final class Configuration {
         return clouds;
     }
 
-    static PoolConfig pool(Table table) {
+    static PoolConfig pool(TomlTable table) {
         table.allow(
                 "name", "clouds", "k", "scheme", "z", "chunker", "chunk_size", "dedup", "key_source", "write_quorum");
         String chunker = table.choice("chunker", Maps.toMap(PoolConfig.CHUNKERS, name -> name))

@@ -59,12 +59,12 @@ public final class Export {
 
     private final Path file;
     private final ObjectNode tree;
-    private final Table keys;
+    private final TomlTable keys;
 
     private Export(Path file, ObjectNode tree) {
         this.file = file;
         this.tree = tree;
-        this.keys = new Table(file, Map.of(), tree).table(TABLE);
+        this.keys = new TomlTable(file, Map.of(), tree).table(TABLE);
     }
 
     /// Reads the credentials files that the configuration names.
@@ -74,10 +74,10 @@ public final class Export {
     public static Export of(
             Configuration configuration, String recoveryKey, Map<String, String> credentials, Path keyFolder)
             throws IOException {
-        Table root = configuration.root();
+        TomlTable root = configuration.root();
         ObjectNode tree = root.resolved();
         var clouds = tree.putArray("cloud");
-        for (Table table : root.tables("cloud")) {
+        for (TomlTable table : root.tables("cloud")) {
             ObjectNode cloud = table.resolved();
             for (String key : CloudSettings.PATH_KEYS) {
                 Optional<Path> path = table.path(key);
@@ -89,7 +89,7 @@ public final class Export {
                                     ? CaFile.read(path.get()).pem()
                                     : Toml.read(path.get()));
                 } else if (path.isPresent()) {
-                    cloud.put(key, Table.literal(path.get().toString()));
+                    cloud.put(key, TomlTable.literal(path.get().toString()));
                 }
             }
             clouds.add(cloud);
@@ -97,7 +97,7 @@ public final class Export {
         embedKeySourceFiles(configuration, tree, keyFolder);
         Toml.requireReadable("The export", tree);
         ObjectNode keys = tree.putObject(TABLE).put(RECOVERY_KEY, recoveryKey);
-        new TreeMap<>(credentials).forEach((key, value) -> keys.put(key, Table.literal(value)));
+        new TreeMap<>(credentials).forEach((key, value) -> keys.put(key, TomlTable.literal(value)));
         // The last line, so that a file that was cut short has none.
         keys.put("version", VERSION);
         return new Export(Path.of(TABLE), tree);
@@ -106,7 +106,7 @@ public final class Export {
     /// No recovery needs these, but with them new data goes on deduplicating against old.
     private static void embedKeySourceFiles(Configuration configuration, ObjectNode tree, Path keyFolder)
             throws IOException {
-        List<Table> tables = configuration.root().tablesIfAny(KeySourceSettings.TABLE);
+        List<TomlTable> tables = configuration.root().tablesIfAny(KeySourceSettings.TABLE);
         Map<String, Path> halves = configuration.hostHalves(keyFolder);
         for (int i = 0; i < tables.size(); i++) {
             ObjectNode source = (ObjectNode) tree.path(KeySourceSettings.TABLE).get(i);
@@ -114,7 +114,7 @@ public final class Export {
             if (enrolment.isPresent() && Files.notExists(enrolment.get())) {
                 source.put(
                         KeySourceSettings.ENROLMENT,
-                        Table.literal(enrolment.get().toString()));
+                        TomlTable.literal(enrolment.get().toString()));
             } else if (enrolment.isPresent()) {
                 source.remove(KeySourceSettings.ENROLMENT);
                 source.put(ENROLMENT_TEXT, Enrolment.read(enrolment.get()).text());
@@ -235,7 +235,7 @@ public final class Export {
                     String text = cloud.remove(textKey).asString();
                     Path place = folder.resolve("cloud-%.16s.%s"
                             .formatted(sha256(text), fileKey.equals(CloudSettings.CA_FILE) ? "pem" : "json"));
-                    cloud.put(fileKey, Table.literal(place.toString()));
+                    cloud.put(fileKey, TomlTable.literal(place.toString()));
                     files.put(place, text);
                 }
             });
@@ -245,7 +245,7 @@ public final class Export {
             if (node instanceof ObjectNode source && source.path(ENROLMENT_TEXT).isString()) {
                 String text = source.remove(ENROLMENT_TEXT).asString();
                 Path place = folder.resolve("%.16s.enrolment".formatted(sha256(text)));
-                source.put(KeySourceSettings.ENROLMENT, Table.literal(place.toString()));
+                source.put(KeySourceSettings.ENROLMENT, TomlTable.literal(place.toString()));
                 files.put(place, text);
             }
             if (node instanceof ObjectNode source && source.path(HOST_HALF_TEXT).isString()) {

@@ -37,7 +37,7 @@ public record KeyServerSettings(Optional<Mode> mode, Rate rate, boolean speculat
         if (tree.has("cloud")) {
             throw new ConfigException(file + " is a gateway's configuration, not a key server's.");
         }
-        var table = new Table(file, environment, tree);
+        var table = new TomlTable(file, environment, tree);
         Optional<Mode> mode = Optional.empty();
         if (table.kind("type", Map.of("enclave", true, "oprf", false))) {
             table.allow("type", "mode", "rate", "burst", "speculate");
@@ -84,11 +84,11 @@ public record KeyServerSettings(Optional<Mode> mode, Rate rate, boolean speculat
                 tree.putArray("key_source").addObject().put("name", name).put("type", kind().type());
         mode.ifPresent(chosen -> source.put("mode", chosen.toString()));
         source.putArray("servers").add(address);
-        source.put("enrolment", Table.literal(enrolment.toString()));
+        source.put("enrolment", TomlTable.literal(enrolment.toString()));
         return Toml.write(tree);
     }
 
-    private static Optional<Long> keys(Table table, String key) {
+    private static Optional<Long> keys(TomlTable table, String key) {
         return table.value(
                 key,
                 "a whole number of keys from 1 to " + MOST_KEYS,

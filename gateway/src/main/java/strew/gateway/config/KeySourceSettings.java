@@ -21,7 +21,7 @@ final class KeySourceSettings {
     private static final int DEFAULT_PORT = 9002;
     private static final int MOST_SERVERS = 16;
     private static final Map<String, Mode> MODES = Maps.uniqueIndex(Arrays.asList(Mode.values()), Mode::toString);
-    private static final Map<String, BiFunction<Table, Path, KeySourceConfig>> TYPES = Map.of(
+    private static final Map<String, BiFunction<TomlTable, Path, KeySourceConfig>> TYPES = Map.of(
             "enclave", KeySourceSettings::enclave,
             "oprf", (table, _) -> oprf(table),
             "sites", (table, _) -> sites(table));
@@ -29,11 +29,11 @@ final class KeySourceSettings {
     private KeySourceSettings() {}
 
     /// @param keyFolder where an enclave in the gateway keeps its host half
-    static KeySourceConfig read(Table table, Path keyFolder) {
+    static KeySourceConfig read(TomlTable table, Path keyFolder) {
         return table.kind("type", TYPES).apply(table, keyFolder);
     }
 
-    private static KeySourceConfig enclave(Table table, Path keyFolder) {
+    private static KeySourceConfig enclave(TomlTable table, Path keyFolder) {
         table.allow(
                 "name",
                 "type",
@@ -54,7 +54,7 @@ final class KeySourceSettings {
                         name, expectation, imported, keyFolder.resolve("enclave-" + name + ".key"));
     }
 
-    static Expectation expectation(Table table) {
+    static Expectation expectation(TomlTable table) {
         Mode mode = table.choice("mode", MODES)
                 .orElseThrow(() -> table.invalid("mode", "is missing: choose \"plain\", \"simulation\" or \"sgx\""));
         Optional<byte[]> measurement = hash(table, "measurement");
@@ -78,7 +78,7 @@ final class KeySourceSettings {
                 .orElseGet(() -> Expectation.signer(signer.orElseThrow(), product.orElse(1), version.orElse(1)));
     }
 
-    private static Optional<byte[]> hash(Table table, String key) {
+    private static Optional<byte[]> hash(TomlTable table, String key) {
         return table.value(
                 key,
                 "64 hexadecimal digits",
@@ -87,17 +87,17 @@ final class KeySourceSettings {
                         .map(HexFormat.of()::parseHex));
     }
 
-    private static KeySourceConfig oprf(Table table) {
+    private static KeySourceConfig oprf(TomlTable table) {
         table.allow("name", "type", "servers", ENROLMENT);
         return new KeySourceConfig.Oprf(table.required("name", table::name), servers(table));
     }
 
-    private static KeySourceConfig sites(Table table) {
+    private static KeySourceConfig sites(TomlTable table) {
         table.allow("name", "type", "sites");
         return new KeySourceConfig.Sites(table.required("name", table::name), table.required("sites", table::texts));
     }
 
-    private static KeySourceConfig.Servers servers(Table table) {
+    private static KeySourceConfig.Servers servers(TomlTable table) {
         List<HostAndPort> addresses = table.required("servers", table::texts).stream()
                 .map(text -> address(table, text.strip()))
                 .distinct()
@@ -108,7 +108,7 @@ final class KeySourceSettings {
         return new KeySourceConfig.Servers(addresses, table.required(ENROLMENT, table::path));
     }
 
-    private static HostAndPort address(Table table, String text) {
+    private static HostAndPort address(TomlTable table, String text) {
         try {
             HostAndPort address = HostAndPort.fromString(text).withDefaultPort(DEFAULT_PORT);
             if (address.getHost().matches("[\\w.:%-]+") && address.getPort() > 0) {

@@ -53,7 +53,7 @@ public final class Kit {
     public static String text(KitClouds clouds, String user, int serial, byte[] keys) {
         ObjectNode tree = treeOf(clouds);
         tree.putObject(TABLE)
-                .put("user", Table.literal(user))
+                .put("user", TomlTable.literal(user))
                 .put("serial", serial)
                 .put("keys", BaseEncoding.base64().encode(withChecksum(keys)))
                 // The last line, so that a file that was cut short has none.
@@ -76,8 +76,8 @@ public final class Kit {
     /// @throws ConfigException if the file is not a whole kit that this version can read
     public static Kit read(Path file, Map<String, String> environment) throws IOException {
         ObjectNode tree = Toml.parse(file, Toml.read(file));
-        Table root = new Table(file, Map.of(), tree);
-        Table kit = root.table(TABLE);
+        TomlTable root = new TomlTable(file, Map.of(), tree);
+        TomlTable kit = root.table(TABLE);
         int version = kit.integer("version")
                 .orElseThrow(() -> new ConfigException(StandardStreams.inputName(file)
                         + " is not a whole restore kit: one ends with a [kit] table and its version."));
@@ -120,7 +120,7 @@ public final class Kit {
                 }
             }
             Map<String, Place> places = new LinkedHashMap<>();
-            for (CloudSettings settings : Configuration.clouds(new Table(file, environment, plain))) {
+            for (CloudSettings settings : Configuration.clouds(new TomlTable(file, environment, plain))) {
                 Cloud cloud = open(settings);
                 owner.register(cloud::close);
                 places.put(settings.name(), new Place(settings.spec(), cloud));
@@ -134,7 +134,7 @@ public final class Kit {
             Path temporary = Files.createTempFile("strew-kit-", "." + textKey);
             files.register(() -> Files.delete(temporary));
             Files.writeString(temporary, cloud.remove(textKey).asString());
-            cloud.put(fileKey, Table.literal(temporary.toString()));
+            cloud.put(fileKey, TomlTable.literal(temporary.toString()));
         }
     }
 

@@ -45,7 +45,7 @@ public final class KitClouds {
         for (CloudSettings cloud : clouds) {
             own.addAll(marks(cloud.spec()));
         }
-        List<Table> written = configuration.root().tables("cloud");
+        List<TomlTable> written = configuration.root().tables("cloud");
         Set<String> included = new HashSet<>();
         for (int i = 0; i < clouds.size(); i++) {
             CloudSettings cloud = clouds.get(i);
@@ -79,7 +79,7 @@ public final class KitClouds {
         return tables;
     }
 
-    private ObjectNode table(Table cloud, CloudSpec kit) throws IOException {
+    private ObjectNode table(TomlTable cloud, CloudSpec kit) throws IOException {
         if (marks(kit).stream().anyMatch(own::contains)) {
             throw cloud.invalid("the kit's credentials (%s) are the gateway's own; give separate, read-only ones"
                     .formatted(kitKeys(kit)));
@@ -113,7 +113,7 @@ public final class KitClouds {
 
     private static void put(ObjectNode table, String key, @Nullable String value) {
         if (value != null) {
-            table.put(key, Table.literal(value));
+            table.put(key, TomlTable.literal(value));
         }
     }
 
@@ -147,7 +147,7 @@ public final class KitClouds {
         return SasToken.part(Strings.nullToEmpty(azure.sasToken()), name);
     }
 
-    private static void requireEnough(Table pool, List<CloudSettings> clouds, Set<String> included) {
+    private static void requireEnough(TomlTable pool, List<CloudSettings> clouds, Set<String> included) {
         List<String> members = pool.required("clouds", pool::texts);
         int k = pool.required("k", pool::integer);
         long have = members.stream().filter(included::contains).count();

@@ -17,7 +17,7 @@ public final class LayoutEdit {
     /// Tables that are right already stay as they are written, with their variables. If all are, it gives the same
     /// configuration back.
     public static Configuration apply(Configuration configuration, Layout layout) {
-        Table root = configuration.root();
+        TomlTable root = configuration.root();
         ObjectNode tree = root.copy();
         editClouds(tree.putArray("cloud"), root.tables("cloud"), layout);
 
@@ -32,11 +32,11 @@ public final class LayoutEdit {
         return tree.equals(root.copy()) ? configuration : configuration.withText(Toml.write(tree));
     }
 
-    private static void editClouds(ArrayNode clouds, List<Table> tables, Layout layout) {
+    private static void editClouds(ArrayNode clouds, List<TomlTable> tables, Layout layout) {
         for (String name : layout.clouds()) {
             ObjectNode cloud = clouds.objectNode().put("name", name).put("type", CloudSettings.UNKNOWN);
             boolean journal = true;
-            for (Table table : tables) {
+            for (TomlTable table : tables) {
                 if (table.required("name", table::name).equals(name)) {
                     cloud = table.copy();
                     journal = table.flag("journal").orElse(true);

@@ -68,7 +68,7 @@ public record Prices(LocalDate date, String currency, List<Price> prices, List<S
     }
 
     static Prices parse(Path file, String text) {
-        var root = new Table(file, Map.of(), Toml.parse(file, text));
+        var root = new TomlTable(file, Map.of(), Toml.parse(file, text));
         if (root.integer("version").orElse(VERSION) != VERSION) {
             throw root.invalid("version", "is not %d, the only one that this strew reads".formatted(VERSION));
         }
@@ -76,7 +76,7 @@ public record Prices(LocalDate date, String currency, List<Price> prices, List<S
         List<Price> prices = new ArrayList<>();
         Set<String> names = new HashSet<>();
         Set<String> clouds = new HashSet<>();
-        for (Table table : root.tables("price")) {
+        for (TomlTable table : root.tables("price")) {
             Price price = price(table);
             if (!names.add(price.name())) {
                 throw table.invalid("name", "is the name of an earlier price; give each its own");
@@ -93,7 +93,7 @@ public record Prices(LocalDate date, String currency, List<Price> prices, List<S
                 root.tablesIfAny("server").stream().map(Prices::server).toList());
     }
 
-    private static Price price(Table table) {
+    private static Price price(TomlTable table) {
         table.allow("name", "clouds", "storage", "egress", "put", "get");
         return new Price(
                 table.required("name", table::name),
@@ -104,7 +104,7 @@ public record Prices(LocalDate date, String currency, List<Price> prices, List<S
                 table.number("get").orElse(0.0));
     }
 
-    private static Server server(Table table) {
+    private static Server server(TomlTable table) {
         table.allow("name", "disk", "monthly");
         return new Server(
                 table.required("name", table::name),

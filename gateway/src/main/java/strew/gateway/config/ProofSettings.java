@@ -13,7 +13,7 @@ final class ProofSettings {
     private ProofSettings() {}
 
     /// Gives null for a table that is absent or empty.
-    static @Nullable Expectation read(Table table) {
+    static @Nullable Expectation read(TomlTable table) {
         table.allow("mode", "measurement", "signer", "product_id", "least_security_version", CONSENT);
         if (table.copy().isEmpty()) {
             return null;

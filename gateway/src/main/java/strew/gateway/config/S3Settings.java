@@ -14,14 +14,14 @@ final class S3Settings {
 
     private S3Settings() {}
 
-    static Ceilings read(Table table) {
+    static Ceilings read(TomlTable table) {
         table.allow(LOCK, LINK);
         return new Ceilings(
                 period(table, LOCK, Ceilings.DEFAULT.complianceLock()),
                 period(table, LINK, Ceilings.DEFAULT.version2Link()));
     }
 
-    private static Duration period(Table table, String key, Duration ifAbsent) {
+    private static Duration period(TomlTable table, String key, Duration ifAbsent) {
         return table.text(key)
                 .map(text -> Units.parseDuration(text)
                         .filter(period -> period.toDays() <= MOST_DAYS)

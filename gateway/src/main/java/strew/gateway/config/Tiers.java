@@ -27,7 +27,7 @@ public record Tiers(List<Tier> tiers) {
         return cost;
     }
 
-    static Tiers read(Table table, String key) {
+    static Tiers read(TomlTable table, String key) {
         JsonNode list = table.copy().path(key);
         if (!list.isArray()) {
             return new Tiers(List.of(new Tier(table.number(key).orElse(0.0), Double.POSITIVE_INFINITY)));

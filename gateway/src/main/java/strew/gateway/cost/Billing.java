@@ -20,7 +20,7 @@ public record Billing(Path priceFile, Map<String, CloudSpec> clouds) {
         return Files.notExists(file, LinkOption.NOFOLLOW_LINKS) ? Prices.builtIn(false) : Prices.read(file);
     }
 
-    public Comparison of(Store store) throws IOException {
+    public BillComparison of(Store store) throws IOException {
         return Measured.of(store).at(pricesIn(priceFile), Maps.transformValues(clouds, Billing::type));
     }
 

@@ -33,11 +33,11 @@ public record Forecast(long weeklyBytes, int weeks, double dedup, List<String> c
     }
 
     /// Fails with a [ConfigException] if the prices lack a cloud, or a server that is large enough.
-    public Comparison at(Prices prices, Design design) {
+    public BillComparison at(Prices prices, Overhead design) {
         Map<String, Price> priced = new LinkedHashMap<>();
         clouds.forEach(name -> priced.put(Integer.toString(priced.size() + 1), prices.forCloud(name, name)));
         double logical = (double) weeklyBytes * weeks;
-        double written = weeklyBytes * Comparison.DAYS_A_MONTH / 7;
+        double written = weeklyBytes * BillComparison.DAYS_A_MONTH / 7;
         double chunks = logical / design.chunk();
         double stored = chunks / dedup * (design.chunk() + design.tail()) / k + chunks * design.recipeEntry();
 
@@ -53,11 +53,11 @@ public record Forecast(long weeklyBytes, int weeks, double dedup, List<String> c
             notes.add(
                     "Servers: %d of %s, for an index of %s.".formatted(count, server.name(), Units.formatSize(index)));
         }
-        return Comparison.of(
+        return BillComparison.of(
                 prices,
                 null,
                 Bill.of(spread(priced, stored, stored * written / logical), servers),
-                Comparison.onOneCloud(Load.inBlobs(logical, written, (double) restoredBytes), priced),
+                BillComparison.onOneCloud(Load.inBlobs(logical, written, (double) restoredBytes), priced),
                 Bill.of(spread(priced, logical / k, written / k), 0),
                 notes);
     }

@@ -34,10 +34,10 @@ record Measured(StoreStatus status, Totals totals, Map<String, Long> poolBytes) 
     }
 
     /// @param types each cloud's type, by its name
-    Comparison at(Prices prices, Map<String, String> types) {
+    BillComparison at(Prices prices, Map<String, String> types) {
         double days = (double) totals.millis() / Duration.ofDays(1).toMillis();
         // Less than a day is taken for a whole one: a minute's upload is no guide to a month of minutes.
-        double scale = Comparison.DAYS_A_MONTH / Math.max(1, days);
+        double scale = BillComparison.DAYS_A_MONTH / Math.max(1, days);
         double logical = (double) status.logicalBytes();
         double written = totals.writtenBytes() * scale;
         double read = totals.readBytes() * scale;
@@ -67,11 +67,11 @@ record Measured(StoreStatus status, Totals totals, Map<String, Long> poolBytes) 
             dispersal.add(
                     Load.inBlobs(logical * held, written * held, read * asked).at(cloud.name(), price));
         }
-        return Comparison.of(
+        return BillComparison.of(
                 prices,
                 days,
                 Bill.of(own, 0),
-                Comparison.onOneCloud(Load.inBlobs(logical, written, read), priced),
+                BillComparison.onOneCloud(Load.inBlobs(logical, written, read), priced),
                 Bill.of(dispersal, 0),
                 notes(days, prices, priced));
     }

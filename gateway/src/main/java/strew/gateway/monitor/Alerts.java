@@ -53,7 +53,7 @@ final class Alerts {
     }
 
     /// Gives those that fire, the gravest first. The caller keeps other threads out.
-    List<Alert> evaluate(Reading reading) {
+    List<Alert> evaluate(Observation reading) {
         return evaluate(reading.time(), troubles(reading), new HashMap<>(), new LinkedHashMap<>());
     }
 
@@ -93,7 +93,7 @@ final class Alerts {
         });
     }
 
-    private List<Trouble> troubles(Reading reading) {
+    private List<Trouble> troubles(Observation reading) {
         List<Trouble> all = new ArrayList<>();
         Vitals vitals = reading.vitals();
         if (vitals.lostPacks() > 0) {
@@ -143,7 +143,7 @@ final class Alerts {
             }
         });
         reading.overdue().forEach(bucket -> all.add(atOnce("bucket_stale", bucket.name(), bucket.describeOverdue())));
-        Checkup files = reading.checkup();
+        FileCheckResult files = reading.checkup();
         all.addAll(expiring(
                 reading.expiries(), "sas_token", reading.time(), "then run `strew cloud reconnect`, or restart"));
         all.addAll(expiring(files.kits(), "kit_sas_token", reading.time(), "then give it to each kit's holder"));

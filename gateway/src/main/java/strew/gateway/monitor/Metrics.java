@@ -48,7 +48,7 @@ final class Metrics implements AutoCloseable {
                 .forEach(binder -> binder.bindTo(registry));
     }
 
-    synchronized String scrape(Reading reading, List<Alert> alerts, long droppedNotices) {
+    synchronized String scrape(Observation reading, List<Alert> alerts, long droppedNotices) {
         values.clear();
         store(reading.vitals(), reading.time());
         reading.vitals()
@@ -114,7 +114,7 @@ final class Metrics implements AutoCloseable {
         counter("cloud_downloaded_bytes", "Bytes that it gave", traffic.bytesDown(), "cloud", name);
     }
 
-    private void gateway(Reading reading) {
+    private void gateway(Observation reading) {
         for (StoreStatus.KeySourceStatus source : reading.vitals().status().keySources()) {
             long down = source.servers().stream().filter(server -> !server.up()).count();
             gauge("key_source_up", "1 if it gives keys", source.up() ? 1 : 0, "source", source.name());

@@ -27,13 +27,13 @@ public final class Monitor implements AutoCloseable {
     private static final Duration LONGEST_REST = Duration.ofSeconds(15);
 
     private final Store store;
-    private final Requests requests;
+    private final RequestMetrics requests;
     private final Supplier<List<JobSummary>> jobs;
-    private final Supplier<Checkup> checkup;
+    private final Supplier<FileCheckResult> checkup;
     private final Path state;
     private final Map<String, CloudSpec> clouds;
     private final Disks disks = new Disks();
-    private final Herald herald;
+    private final AlertNotifier herald;
     private final Thread watcher;
     private @Nullable Metrics metrics;
     private List<BucketSettings.Details> watched = List.of();
@@ -44,10 +44,10 @@ public final class Monitor implements AutoCloseable {
     /// @param clouds where each cloud is, which may change
     public Monitor(
             Store store,
-            Herald herald,
-            Requests requests,
+            AlertNotifier herald,
+            RequestMetrics requests,
             Supplier<List<JobSummary>> jobs,
-            Supplier<Checkup> checkup,
+            Supplier<FileCheckResult> checkup,
             Path state,
             Map<String, CloudSpec> clouds) {
         this.store = store;
@@ -78,7 +78,7 @@ public final class Monitor implements AutoCloseable {
 
     /// The metrics, in Prometheus's text format.
     public synchronized String scrape() {
-        Reading reading = read();
+        Observation reading = read();
         if (metrics == null) {
             metrics = new Metrics(requests.registry());
         }
@@ -111,7 +111,7 @@ public final class Monitor implements AutoCloseable {
         }
     }
 
-    private Reading read() {
+    private Observation read() {
         try {
             watched = store.admin().buckets().watched();
             overdue = watched.isEmpty() ? List.of() : store.admin().buckets().overdue();
@@ -127,9 +127,9 @@ public final class Monitor implements AutoCloseable {
                 folders.put("cloud " + name, folder);
             }
         });
-        Checkup files = checkup.get();
+        FileCheckResult files = checkup.get();
         warnings = files.warnings();
-        return new Reading(
+        return new Observation(
                 Instant.now(),
                 store.meters().vitals(),
                 jobs.get(),

@@ -26,9 +26,9 @@ final class Bases {
     private boolean overflowed;
 
     /// Learns an object's chunks from the server.
-    void add(Remote remote, Location object) throws IOException {
+    void add(PushClient remote, Location object) throws IOException {
         long base = (long) objects.size() << Protocol.OFFSET_BITS;
-        remote.post(object, Map.of(Protocol.PARAMETER, "chunks"), Remote.BINARY, new byte[0], answer -> {
+        remote.post(object, Map.of(Protocol.PARAMETER, "chunks"), PushClient.BINARY, new byte[0], answer -> {
             if (base == (long) objects.size() << Protocol.OFFSET_BITS) {
                 objects.add(object);
             }

@@ -18,17 +18,17 @@ import strew.keyservice.enclave.Verifier;
 
 /// Proves to the gateway which chunks this machine holds, and learns which of them need not be sent.
 final class Proofs implements AutoCloseable {
-    private final Remote remote;
+    private final PushClient remote;
     private final Prover prover;
     private volatile String session = "";
 
-    private Proofs(Remote remote, Prover prover) {
+    private Proofs(PushClient remote, Prover prover) {
         this.remote = remote;
         this.prover = prover;
     }
 
     /// Starts the enclave, and has the gateway attest it.
-    static Proofs begin(Remote remote, Location object, Mode mode) throws IOException {
+    static Proofs begin(PushClient remote, Location object, Mode mode) throws IOException {
         var proofs = new Proofs(remote, new Prover(mode));
         try {
             proofs.attest(object);
@@ -56,7 +56,7 @@ final class Proofs implements AutoCloseable {
     synchronized Map<Integer, byte[]> held(Location object, Part part, Bases bases) throws IOException {
         try {
             return ask(object, part, bases);
-        } catch (Refused _) {
+        } catch (RefusedException _) {
             attest(object); // A gateway that has restarted has forgotten the session.
             return ask(object, part, bases);
         }

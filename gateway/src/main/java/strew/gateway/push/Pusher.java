@@ -60,7 +60,7 @@ public final class Pusher implements AutoCloseable {
     private static final int REHEARSED_BYTES = 4 << 20;
 
     final Account account;
-    final Remote remote;
+    final PushClient remote;
     final Path notesFolder;
     final Listener listener;
 
@@ -73,7 +73,7 @@ public final class Pusher implements AutoCloseable {
     /// @param notesFolder where unfinished pushes are noted
     public Pusher(Account account, Path notesFolder, Listener listener) {
         this.account = account;
-        this.remote = new Remote(account, listener::note);
+        this.remote = new PushClient(account, listener::note);
         this.notesFolder = notesFolder;
         this.listener = listener;
     }
@@ -95,7 +95,7 @@ public final class Pusher implements AutoCloseable {
             chunker = named;
             return named;
         } catch (IllegalArgumentException e) {
-            throw new Remote.Unfit("This strew cannot cut as the bucket's pool does: " + e.getMessage() + ".");
+            throw new PushClient.Unfit("This strew cannot cut as the bucket's pool does: " + e.getMessage() + ".");
         }
     }
 
@@ -108,7 +108,7 @@ public final class Pusher implements AutoCloseable {
             var chunker =
                     Chunkers.named(Chunkers.DEFAULT, Chunkers.usualLength(Chunkers.DEFAULT), new byte[Sha256.BYTES]);
             try {
-                new Cutter(chunker, new ByteArrayInputStream(bytes), bytes.length)
+                new PartSplitter(chunker, new ByteArrayInputStream(bytes), bytes.length)
                         .next()
                         .delta(new Bases(), Map.of());
             } catch (IOException e) {
@@ -119,8 +119,8 @@ public final class Pusher implements AutoCloseable {
 
     /// Whether a failure is such that other files would fail too.
     public static boolean endsAll(IOException failure) {
-        return failure instanceof Remote.Unfit
-                || (failure instanceof Refused refused
+        return failure instanceof PushClient.Unfit
+                || (failure instanceof RefusedException refused
                         && (refused.status() >= 500
                                 || Set.of(
                                                 "NoSuchBucket",
@@ -138,11 +138,11 @@ public final class Pusher implements AutoCloseable {
 
     /// Whether a stream of this size goes in parts, several at once.
     public static boolean isLarge(long size) {
-        return size < 0 || size > Cutter.FIRST_PART_BYTES;
+        return size < 0 || size > PartSplitter.FIRST_PART_BYTES;
     }
 
     public void push(Job job) throws IOException {
-        var cutter = new Cutter(agree(job.target()), job.in(), job.size());
+        var cutter = new PartSplitter(agree(job.target()), job.in(), job.size());
         Bases bases = basesOf(job);
         Part first = cutter.next();
         if (cutter.ended()) {
@@ -153,7 +153,7 @@ public final class Pusher implements AutoCloseable {
             send(job.target(), step, first, first.size() == 0 ? new Bases() : bases);
             stored(first);
         } else {
-            new PartedPush(this, job.target(), bases).run(first, cutter);
+            new MultipartPush(this, job.target(), bases).run(first, cutter);
         }
     }
 
@@ -182,7 +182,7 @@ public final class Pusher implements AutoCloseable {
     }
 
     static String typeOf(Location object) {
-        return requireNonNullElse(URLConnection.guessContentTypeFromName(object.key()), Remote.BINARY);
+        return requireNonNullElse(URLConnection.guessContentTypeFromName(object.key()), PushClient.BINARY);
     }
 
     /// Gives the part's ETag. If what it was to skip has gone meanwhile, it is sent whole.
@@ -190,7 +190,7 @@ public final class Pusher implements AutoCloseable {
         Map<Integer, byte[]> held = held(object, part, bases);
         try {
             return send(object, step, part, bases, held);
-        } catch (Refused e) {
+        } catch (RefusedException e) {
             boolean mayBeTheirFault = Set.of(403, 404, 412, 500).contains(e.status())
                     && !Set.of("QuotaExceeded", "NoSuchUpload").contains(e.code());
             if (!mayBeTheirFault || (bases.isEmpty() && held.isEmpty())) {
@@ -214,7 +214,7 @@ public final class Pusher implements AutoCloseable {
             parameters.put("session", proofs.session());
         }
         return new String(
-                remote.post(object, parameters, typeOf(object), part.delta(bases, held), Remote::whole), US_ASCII);
+                remote.post(object, parameters, typeOf(object), part.delta(bases, held), PushClient::whole), US_ASCII);
     }
 
     private Bases basesOf(Job job) throws IOException {
@@ -227,7 +227,7 @@ public final class Pusher implements AutoCloseable {
             try {
                 bases.add(remote, base);
                 foundBase = true;
-            } catch (Refused e) {
+            } catch (RefusedException e) {
                 if (job.basesMustExist()) {
                     throw new IOException("%s cannot be a base. %s".formatted(base, e.getMessage()), e);
                 }
@@ -251,7 +251,7 @@ public final class Pusher implements AutoCloseable {
     private Map<Integer, byte[]> held(Location object, Part part, Bases bases) throws IOException {
         try {
             return proofs != null ? proofs.held(object, part, bases) : Map.of();
-        } catch (Refused e) {
+        } catch (RefusedException e) {
             listener.note("Some chunks went without a proof of ownership. " + e.getMessage());
             return Map.of();
         }

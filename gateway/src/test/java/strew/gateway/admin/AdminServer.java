@@ -26,10 +26,10 @@ import strew.cloud.CloudSpec;
 import strew.gateway.config.Configuration;
 import strew.gateway.cost.Billing;
 import strew.gateway.http.HttpServer;
-import strew.gateway.monitor.Checkup;
-import strew.gateway.monitor.Herald;
+import strew.gateway.monitor.AlertNotifier;
+import strew.gateway.monitor.FileCheckResult;
 import strew.gateway.monitor.Monitor;
-import strew.gateway.monitor.Requests;
+import strew.gateway.monitor.RequestMetrics;
 import strew.store.Store;
 import strew.store.engine.Stores;
 import tools.jackson.databind.JsonNode;
@@ -46,7 +46,7 @@ abstract class AdminServer {
     static HttpServer server;
     static Contract contract;
     static volatile Service service;
-    private static Jobs jobs;
+    private static JobRegistry jobs;
     static HttpClient http;
 
     @BeforeAll
@@ -61,16 +61,16 @@ abstract class AdminServer {
         Path file = Files.writeString(directory.resolve("strew.toml"), toml);
         store = Stores.open(Configuration.read(file, Map.of())
                 .storeConfig(directory.resolve("state"), directory.resolve("recovery.key")));
-        Jobs.Places clouds = name -> Configuration.read(file, Map.of()).openCloud(name);
-        jobs = new Jobs(store.upkeep(), Duration.ofDays(1), clouds, () -> {});
+        JobRegistry.Places clouds = name -> Configuration.read(file, Map.of()).openCloud(name);
+        jobs = new JobRegistry(store.upkeep(), Duration.ofDays(1), clouds, () -> {});
         Configuration configuration = Configuration.read(file, Map.of());
         Map<String, CloudSpec> specs = Maps.toMap(configuration.cloudNames(), configuration::spec);
         var monitor = new Monitor(
                 store,
-                new Herald(configuration.alerts()),
-                new Requests(false),
+                new AlertNotifier(configuration.alerts()),
+                new RequestMetrics(false),
                 new JobSummaries(jobs),
-                () -> Checkup.WELL,
+                () -> FileCheckResult.WELL,
                 directory,
                 specs);
         service = new Service(

@@ -52,8 +52,9 @@ class OpenApiTest extends AdminServer {
         assertThat(document.at("/components/schemas/Problem/properties/code/enum")
                         .valueStream()
                         .map(JsonNode::asString))
-                .containsExactlyElementsOf(
-                        Arrays.stream(Code.values()).map(Code::text).toList());
+                .containsExactlyElementsOf(Arrays.stream(ProblemCode.values())
+                        .map(ProblemCode::text)
+                        .toList());
     }
 
     @Test

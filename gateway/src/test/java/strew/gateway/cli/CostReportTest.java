@@ -7,7 +7,7 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import strew.gateway.cost.Bill;
-import strew.gateway.cost.Comparison;
+import strew.gateway.cost.BillComparison;
 
 class CostReportTest {
     @ParameterizedTest
@@ -15,7 +15,7 @@ class CostReportTest {
     void aSavingIsPutInWords(double saving, String words) {
         var today = LocalDate.of(2030, 1, 1);
         var bill = new Bill(List.of(new Bill.Line("a", "s3", 1, 1, 0, 0, 1)), 0, 1);
-        var month = new Comparison(today, "USD", null, 1, bill, bill, bill, saving, null, List.of());
+        var month = new BillComparison(today, "USD", null, 1, bill, bill, bill, saving, null, List.of());
 
         assertThat(CostReport.lines(month, false, today))
                 .filteredOn(line -> line.contains(" costs "))

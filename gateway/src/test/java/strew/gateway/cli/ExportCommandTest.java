@@ -14,6 +14,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import strew.gateway.datadir.RootSecret;
 import strew.store.Description;
 import strew.store.Draft;
 import strew.store.Precondition;
@@ -123,7 +124,7 @@ class ExportCommandTest {
 
     @Test
     void anExportKeepsWhatTheDirectoryHasLost() throws IOException {
-        Files.delete(data.directory.file(Secret.SECRET_KEY));
+        Files.delete(data.directory.file(RootSecret.SECRET_KEY));
         assertThat(data.export(saved)).contains("holds the root credentials");
         assertThat(saved).hasContent(good);
     }

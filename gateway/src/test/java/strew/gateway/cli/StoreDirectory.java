@@ -10,54 +10,60 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.config.Configuration;
-import strew.gateway.monitor.Checkup;
+import strew.gateway.datadir.DataDirectory;
+import strew.gateway.datadir.ExportStatus;
+import strew.gateway.datadir.RootSecrets;
+import strew.gateway.monitor.FileCheckResult;
+import strew.gateway.server.FileChecks;
+import strew.gateway.server.RestartCheck;
+import strew.gateway.server.TransportOptions;
 import strew.store.Store;
 
 /// A data directory with a store that runs in this process, on four folders of which any three are enough.
-final class StoreDirectory implements AutoCloseable {
-    static final String POOL = "[[pool]]\nname = 'default'\nclouds = ['a', 'b', 'c', 'd']\nk = 3\n";
-    static final String CONFIG =
+public final class StoreDirectory implements AutoCloseable {
+    public static final String POOL = "[[pool]]\nname = 'default'\nclouds = ['a', 'b', 'c', 'd']\nk = 3\n";
+    public static final String CONFIG =
             "[tuning]\nlease = '100ms'\n" + cloud("a") + cloud("b") + cloud("c") + cloud("d") + POOL;
 
-    final DataDirectory directory;
+    public final DataDirectory directory;
     private @Nullable Store store;
-    private @Nullable Advice advice;
+    private @Nullable FileChecks advice;
 
-    StoreDirectory(Path root) throws IOException {
+    public StoreDirectory(Path root) throws IOException {
         directory = new DataDirectory(Files.createDirectories(root), null);
         configure(CONFIG);
     }
 
-    static String cloud(String name) {
+    public static String cloud(String name) {
         return "[[cloud]]\nname = '%1$s'\ntype = 'directory'\npath = 'clouds/%1$s'\n".formatted(name);
     }
 
-    void configure(String text) throws IOException {
+    public void configure(String text) throws IOException {
         Files.writeString(directory.config(), text);
     }
 
-    Path path(String relative) {
+    public Path path(String relative) {
         return directory.root().resolve(relative);
     }
 
-    Store start() throws IOException {
+    public Store start() throws IOException {
         close();
         Configuration configuration = directory.configuration(Map.of());
         Store opened = directory.openStore(configuration);
         store = opened;
-        new Secrets(directory, Map.of()).save();
-        advice = new Advice(
+        new RootSecrets(directory, Map.of()).save();
+        advice = new FileChecks(
                 directory,
                 Map.of(),
                 opened,
                 new ExportStatus(directory, Map.of(), opened.setup()),
-                new NextStart(directory, Map.of(), new TransportOptions(), opened, configuration));
+                new RestartCheck(directory, Map.of(), new TransportOptions(), opened, configuration));
         return opened;
     }
 
     /// Asks again while a look is too slow to be waited for.
-    Checkup checkup() {
-        Checkup checkup;
+    public FileCheckResult checkup() {
+        FileCheckResult checkup;
         do {
             checkup = requireNonNull(advice).ask().join();
         } while (checkup.warnings().toString().contains("could not be checked"));

@@ -78,7 +78,7 @@ class CloudSettingsTest {
 
     @Test
     void cloudsThatFailTogetherAreGrouped() {
-        assertThat(SharedFates.among(read(
+        assertThat(SharedFailureDomains.among(read(
                         S3 + ", prefix = 'a'",
                         "type = 'gcs', bucket = 'b', anonymous = true",
                         S3 + ", prefix = 'b'",
@@ -92,9 +92,9 @@ class CloudSettingsTest {
     @ParameterizedTest
     @CsvSource({"1,1,0,0", "2,1,1,0", "3,2,1,1", "4,3,1,1", "5,3,2,1", "6,4,2,1", "9,6,3,2"})
     void theProposalSaysWhatItSurvives(int n, int k, int reads, int writes) {
-        assertThat(Margin.proposedK(n)).isEqualTo(k);
-        assertThat(new Margin(k, n, n).spareForReads()).isEqualTo(reads);
-        assertThat(new Margin(k, n, n).spareForWrites()).isEqualTo(writes);
+        assertThat(Redundancy.proposedK(n)).isEqualTo(k);
+        assertThat(new Redundancy(k, n, n).spareForReads()).isEqualTo(reads);
+        assertThat(new Redundancy(k, n, n).spareForWrites()).isEqualTo(writes);
     }
 
     private static List<CloudSettings> read(String... tables) {
@@ -102,6 +102,6 @@ class CloudSettingsTest {
         for (int i = 0; i < tables.length; i++) {
             text.append("{ name = 'c%d', %s },\n".formatted(i, tables[i]));
         }
-        return Configuration.clouds(new Table(FILE, Map.of(), Toml.parse(FILE, text + "]")));
+        return Configuration.clouds(new TomlTable(FILE, Map.of(), Toml.parse(FILE, text + "]")));
     }
 }

@@ -24,8 +24,8 @@ class ForecastTest {
     /// The figures are those of section 5.6. None of these rests on the fitted recipe entry.
     @Test
     void thePapersBaselinesAndServersFollowFromItsInputs() throws IOException {
-        var prototype = new Design(8 << 10, 32, 40, 69, true);
-        Comparison month = Forecast.PAPER.at(Prices.builtIn(true), prototype);
+        var prototype = new Overhead(8 << 10, 32, 40, 69, true);
+        BillComparison month = Forecast.PAPER.at(Prices.builtIn(true), prototype);
 
         assertThat(month.oneCloud().total()).isCloseTo(12_250, withinPercentage(1.5));
         assertThat(month.dispersal().total()).isCloseTo(16_400, withinPercentage(1.5));
@@ -35,7 +35,7 @@ class ForecastTest {
 
     @Test
     void withTheFittedRecipeEntryTheSavingIsThePapers() throws IOException {
-        Comparison month = Forecast.PAPER.at(Prices.builtIn(true), Design.CDSTORE);
+        BillComparison month = Forecast.PAPER.at(Prices.builtIn(true), Overhead.CDSTORE);
 
         assertThat(month.deduplicated().total()).isCloseTo(3_540, withinPercentage(1));
         assertThat(month.savingOverOneCloud()).isCloseTo(1 - 3_540.0 / 12_250, within(0.01));
@@ -44,8 +44,8 @@ class ForecastTest {
 
     @Test
     void aRestoreAvoidsTheDearestEgressAndOneCloudIsTheCheapest() throws IOException {
-        Comparison month = new Forecast(TIB, 3, 1, List.of("gcs", "azure", "r2"), 2, 200 * GIB)
-                .at(Prices.builtIn(false), Design.strew(2));
+        BillComparison month = new Forecast(TIB, 3, 1, List.of("gcs", "azure", "r2"), 2, 200 * GIB)
+                .at(Prices.builtIn(false), Overhead.strew(2));
 
         assertThat(month.dispersal().clouds())
                 .map(line -> Math.round(line.egress() * 100))
@@ -57,11 +57,11 @@ class ForecastTest {
 
     @Test
     void whatCannotBePricedIsRefused() {
-        assertThatThrownBy(
-                        () -> new Forecast(TIB, 1, 1, List.of("tape"), 1, 0).at(Prices.builtIn(false), Design.strew(1)))
+        assertThatThrownBy(() ->
+                        new Forecast(TIB, 1, 1, List.of("tape"), 1, 0).at(Prices.builtIn(false), Overhead.strew(1)))
                 .hasMessageContaining("no [[price]] named \"tape\"");
         assertThatThrownBy(() ->
-                        new Forecast(999 * TIB, 26, 2, List.of("s3"), 1, 0).at(Prices.builtIn(true), Design.CDSTORE))
+                        new Forecast(999 * TIB, 26, 2, List.of("s3"), 1, 0).at(Prices.builtIn(true), Overhead.CDSTORE))
                 .hasMessageContaining("No [[server]]");
         assertThatThrownBy(() -> new Forecast(TIB, 1, Double.NaN, List.of("s3"), 1, 0))
                 .hasMessageContaining("ratio");
@@ -84,7 +84,7 @@ class ForecastTest {
         var traffic = new Traffic(9000, 50_000, 1000, 777, 0, GIB, 5 * GIB);
         var halfAMonth = new Totals(Duration.ofHours(365).toMillis(), 0, 0, 0, Map.of("far", traffic, "usb", traffic));
 
-        Comparison month = new Measured(status, halfAMonth, Map.of("default", 1000 * GIB))
+        BillComparison month = new Measured(status, halfAMonth, Map.of("default", 1000 * GIB))
                 .at(Prices.builtIn(false), Map.of("far", "gcs", "usb", "directory"));
 
         assertThat(month.measuredDays()).isCloseTo(15.2, within(0.01));

@@ -29,7 +29,7 @@ class AlertsTest {
             (alert, firing) -> told.add((firing ? "+" : "-") + alert.name()));
 
     /// All is well, or nothing is.
-    private static Reading reading(int minute, boolean well, JobSummary... jobs) {
+    private static Observation reading(int minute, boolean well, JobSummary... jobs) {
         var status = new StoreStatus(
                 0,
                 0,
@@ -76,7 +76,7 @@ class AlertsTest {
                         false,
                         false,
                         null));
-        return new Reading(
+        return new Observation(
                 at(minute),
                 vitals,
                 List.of(jobs),
@@ -84,14 +84,14 @@ class AlertsTest {
                 stale,
                 stale,
                 Map.of("azure", new Expiry(START.plus(Duration.ofDays(well ? 90 : 14)))),
-                well ? Checkup.WELL : new Checkup("None.", "It would.", Map.of(), List.of()));
+                well ? FileCheckResult.WELL : new FileCheckResult("None.", "It would.", Map.of(), List.of()));
     }
 
     private static Instant at(int minute) {
         return START.plus(Duration.ofMinutes(minute));
     }
 
-    private List<String> changes(Reading reading) {
+    private List<String> changes(Observation reading) {
         told.clear();
         alerts.evaluate(reading);
         return told;
@@ -157,9 +157,9 @@ class AlertsTest {
 
     @Test
     void theTokenForKitsHasAnAlertOfItsOwnThatOutlastsIt() {
-        Reading well = reading(0, true);
-        var files = new Checkup(null, null, Map.of("azure", new Expiry(at(-1))), List.of());
-        assertThat(alerts.evaluate(new Reading(
+        Observation well = reading(0, true);
+        var files = new FileCheckResult(null, null, Map.of("azure", new Expiry(at(-1))), List.of());
+        assertThat(alerts.evaluate(new Observation(
                         START, well.vitals(), List.of(), Map.of(), List.of(), List.of(), well.expiries(), files)))
                 .singleElement()
                 .extracting(Alert::message)
@@ -213,7 +213,7 @@ class AlertsTest {
     @Test
     void inAScrapeANameStaysTextAndWhatIsGoneGoes() {
         try (var metrics = new Metrics(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT))) {
-            Reading bad = reading(10, false);
+            Observation bad = reading(10, false);
             assertThat(metrics.scrape(bad, alerts.evaluate(bad), 0).lines())
                     .contains(
                             "strew_cloud_up{cloud=\"<b>\\\"x\\\"\\\\\\nup 1\"} 0.0",

@@ -55,7 +55,7 @@ class WebhookTest {
 
     @Test
     void aGatewayThatCannotJoinSaysWhy() throws InterruptedException {
-        try (var herald = new Herald(new AlertSettings(Duration.ZERO, Duration.ZERO, 0, Duration.ZERO, url()))) {
+        try (var herald = new AlertNotifier(new AlertSettings(Duration.ZERO, Duration.ZERO, 0, Duration.ZERO, url()))) {
             herald.absent("The catalog is behind.");
             assertThat(received.poll(60, SECONDS).required("text").asString())
                     .contains("cannot join")

@@ -1,0 +1,143 @@
+package strew.gateway.admin;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.SequencedMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.store.Upkeep;
+import strew.store.admin.AuditLog;
+import strew.store.config.CloudConfig;
+
+/// The jobs that were asked for: those that run, and the latest that have ended. A restart forgets them.
+public final class JobRegistry implements AutoCloseable {
+    static final int MOST_RUNNING = 16;
+    static final int MOST_KEPT = 100;
+    private static final Duration UNWIND = Duration.ofSeconds(10);
+    private static final Logger log = LoggerFactory.getLogger(JobRegistry.class);
+
+    /// Opens what the configuration gives for a cloud now, which may not be what the server started with.
+    public interface Places {
+        CloudConfig open(String cloud) throws IOException;
+    }
+
+    /// Fails unless an export holds the store's present key and configuration.
+    public interface ExportCheck {
+        void run() throws IOException;
+    }
+
+    private final Upkeep upkeep;
+    private final Duration defaultGrace;
+    private final Places places;
+    private final ExportCheck exportCheck;
+    /// So that no key is made between the check of the export and the retirement.
+    private final Lock keyJobs = new ReentrantLock();
+    private final SequencedMap<String, Job> jobs = new LinkedHashMap<>();
+    private boolean closed;
+
+    public JobRegistry(Upkeep upkeep, Duration defaultGrace, Places places, ExportCheck exportCheck) {
+        this.upkeep = upkeep;
+        this.defaultGrace = defaultGrace;
+        this.places = places;
+        this.exportCheck = exportCheck;
+    }
+
+    /// Tells `outcome` how the job ended, before its status does.
+    synchronized Job start(JobRequest request, AuditLog.Change outcome) throws IOException {
+        if (closed) {
+            throw new ProblemException(ProblemCode.UNAVAILABLE, "The server is stopping.");
+        }
+        List<Job> ended = jobs.values().stream().filter(job -> !job.running()).toList();
+        if (jobs.size() - ended.size() >= MOST_RUNNING) {
+            throw new ProblemException(
+                    ProblemCode.TOO_MANY_JOBS,
+                    MOST_RUNNING + " jobs are running or waiting already: let one end, or cancel one.");
+        }
+        if (jobs.size() >= MOST_KEPT) {
+            jobs.remove(ended.getFirst().id());
+            ended.getFirst().lost().close();
+        }
+        Job job = new Job(withDefaults(request), this::run, outcome);
+        jobs.put(job.id(), job);
+        job.start();
+        return job;
+    }
+
+    synchronized Job find(String id) {
+        Job job = jobs.get(id);
+        if (job == null) {
+            throw new ProblemException(
+                    ProblemCode.NOT_FOUND,
+                    "There is no such job. The server keeps the last " + MOST_KEPT + " since it started.");
+        }
+        return job;
+    }
+
+    synchronized List<Job> newestFirst() {
+        return List.copyOf(jobs.reversed().values());
+    }
+
+    /// Cancels every job, and waits a few seconds at most. Leaving one behind is as safe as a crash.
+    @Override
+    public void close() throws IOException {
+        synchronized (this) {
+            closed = true;
+        }
+        newestFirst().forEach(Job::cancel);
+        long began = System.nanoTime();
+        try {
+            for (Job job : newestFirst()) {
+                if (!job.awaitEnd(UNWIND.minusNanos(System.nanoTime() - began))) {
+                    log.warn("Job {} has not stopped, and ends with the server.", job.id());
+                }
+                job.lost().close();
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /// So that a job's status says what it really runs with.
+    private JobRequest withDefaults(JobRequest request) {
+        return request instanceof JobRequest.Collect(var grace, boolean dryRun) && grace == null
+                ? new JobRequest.Collect(defaultGrace, dryRun)
+                : request;
+    }
+
+    private @Nullable Object run(Job job) throws IOException {
+        return switch (job.request()) {
+            case JobRequest.Scrub(double deep, boolean repair) ->
+                upkeep.scrub(new Upkeep.ScrubOptions(deep, repair), job.lost()::add, job);
+            case JobRequest.Collect(var grace, boolean dryRun) ->
+                upkeep.collect(new Upkeep.CollectOptions(Objects.requireNonNull(grace), dryRun), job);
+            case JobRequest.ReplaceCloud(String cloud) -> upkeep.replaceCloud(places.open(cloud), job);
+            case JobRequest.MoveBucket(String bucket, String pool, boolean breakKits) ->
+                upkeep.moveBucket(bucket, pool, breakKits, job);
+            case JobRequest.Rekey(String bucket, boolean active) -> upkeep.rekey(bucket, active, job);
+            case JobRequest.Publish(String bucket) -> upkeep.publish(bucket, true, job);
+            case JobRequest.Unpublish(String bucket) -> upkeep.publish(bucket, false, job);
+            case JobRequest.ReplaceKey() -> changeKeys(false);
+            case JobRequest.RetireKeys() -> changeKeys(true);
+        };
+    }
+
+    private Upkeep.@Nullable RetireReport changeKeys(boolean retiring) throws IOException {
+        keyJobs.lock();
+        try {
+            if (retiring) {
+                exportCheck.run();
+                return upkeep.retireEarlierKeys();
+            }
+            upkeep.replaceRecoveryKey();
+            return null;
+        } finally {
+            keyJobs.unlock();
+        }
+    }
+}

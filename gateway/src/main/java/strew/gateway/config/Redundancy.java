@@ -1,0 +1,28 @@
+package strew.gateway.config;
+
+/// What k of n costs and survives, with the default write quorum.
+///
+/// @param journalClouds how many of the n hold the journal
+public record Redundancy(int k, int n, int journalClouds) {
+    /// Lets about a third of the clouds fail.
+    public static int proposedK(int n) {
+        return Math.max(1, n - (n + 1) / 3);
+    }
+
+    /// Bytes on all clouds together for each byte stored.
+    public double overhead() {
+        return (double) n / k;
+    }
+
+    public int spareForReads() {
+        return n - k;
+    }
+
+    /// A write needs the pool's quorum, and the journal on a majority that is also more than n - k. Negative where
+    /// too few clouds hold the journal.
+    public int spareForWrites() {
+        int packQuorum = k + 1 < n ? k + 1 : k;
+        int journalQuorum = Math.max(journalClouds / 2, n - k) + 1;
+        return Math.min(n - packQuorum, journalClouds - journalQuorum);
+    }
+}

@@ -1,0 +1,37 @@
+package strew.gateway.config;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import strew.cloud.setup.Clouds;
+
+/// Finds the clouds that are less independent than their number suggests.
+final class SharedFailureDomains {
+    private record Fate(String firstCloud, String shared) {}
+
+    private SharedFailureDomains() {}
+
+    /// Each cloud joins the first one with which it shares a thing, so four on one disk are one sentence.
+    static List<String> among(List<CloudSettings> clouds) {
+        Map<Fate, List<String>> groups = new LinkedHashMap<>();
+        for (int i = 0; i < clouds.size(); i++) {
+            CloudSettings cloud = clouds.get(i);
+            Map<String, Fate> fates = new LinkedHashMap<>();
+            for (CloudSettings earlier : clouds.subList(0, i)) {
+                Clouds.shared(earlier.spec(), cloud.spec())
+                        .ifPresent(shared -> fates.putIfAbsent(shared, new Fate(earlier.name(), shared)));
+            }
+            for (Fate fate : fates.values()) {
+                groups.computeIfAbsent(fate, _ -> new ArrayList<>(List.of(fate.firstCloud())))
+                        .add(cloud.name());
+            }
+        }
+        return groups.entrySet().stream()
+                .map(group -> "The clouds %s share %s, so they can be lost or read together."
+                        .formatted(
+                                String.join(", ", group.getValue()),
+                                group.getKey().shared()))
+                .toList();
+    }
+}

@@ -1,0 +1,56 @@
+package strew.gateway.cost;
+
+import java.time.LocalDate;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import strew.gateway.config.Prices;
+import strew.gateway.config.Prices.Price;
+
+/// A month's bill, beside the two without deduplication.
+///
+/// @param measuredDays how long the requests and egress were counted, or null for a forecast
+/// @param savingOverOneCloud from 1 down, negative if it costs more, and null if the other is free
+/// @param notes what the reader should know of these figures, a sentence each
+public record BillComparison(
+        LocalDate pricesDate,
+        String currency,
+        @Nullable Double measuredDays,
+        long logicalBytes,
+        Bill deduplicated,
+        Bill oneCloud,
+        Bill dispersal,
+        @Nullable Double savingOverOneCloud,
+        @Nullable Double savingOverDispersal,
+        List<String> notes) {
+    static final double DAYS_A_MONTH = 365.0 / 12;
+
+    static BillComparison of(
+            Prices prices, @Nullable Double measuredDays, Bill own, Bill oneCloud, Bill dispersal, List<String> notes) {
+        return new BillComparison(
+                prices.date(),
+                prices.currency(),
+                measuredDays,
+                oneCloud.clouds().getFirst().storedBytes(),
+                own,
+                oneCloud,
+                dispersal,
+                saving(own, oneCloud),
+                saving(own, dispersal),
+                notes);
+    }
+
+    /// On the cheapest of the clouds, so that the saving is not flattered. A free one counts only if all are.
+    static Bill onOneCloud(Load load, Map<String, Price> clouds) {
+        Bill.Line cheapest = clouds.entrySet().stream()
+                .map(cloud -> load.at(cloud.getKey(), cloud.getValue()))
+                .min(Comparator.comparing((Bill.Line line) -> line.total() == 0).thenComparingDouble(Bill.Line::total))
+                .orElseThrow();
+        return Bill.of(List.of(cheapest), 0);
+    }
+
+    private static @Nullable Double saving(Bill own, Bill other) {
+        return other.total() > 0 ? 1 - own.total() / other.total() : null;
+    }
+}

@@ -1,0 +1,108 @@
+package strew.gateway.monitor;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.cloud.net.Proxies;
+import strew.gateway.config.AlertSettings;
+import strew.store.runtime.SystemHost;
+
+/// Tells the log and the webhook of alerts. It outlasts each [Monitor], so that an alert which fired before a gateway
+/// lost its place in the store is resolved after it has joined again.
+public final class AlertNotifier implements AutoCloseable {
+    private static final Logger log = LoggerFactory.getLogger(AlertNotifier.class);
+
+    private final AlertSettings settings;
+    private final Alerts alerts;
+    private final @Nullable Webhook webhook;
+    private volatile @Nullable String absence;
+    private volatile boolean muted;
+
+    public AlertNotifier(AlertSettings settings) {
+        this.settings = settings;
+        this.alerts = new Alerts(settings, this::tell);
+        this.webhook = settings.webhook() == null
+                ? null
+                : new Webhook(
+                        settings.webhook(),
+                        new SystemHost().name(),
+                        Duration.ofSeconds(10),
+                        Duration.ofSeconds(2),
+                        Proxies.ofThisProcess());
+    }
+
+    /// Notes one more failure to join the store again.
+    public synchronized void absent(String why) {
+        String message = "This gateway cannot join its store, and serves nothing. " + why;
+        absence = message;
+        alerts.evaluateWithoutStore(Instant.now(), message);
+    }
+
+    /// A read-only recovery has the real gateway's webhook, which its troubles must not reach.
+    void mute() {
+        muted = true;
+    }
+
+    public void joined() {
+        absence = null;
+    }
+
+    /// Why the gateway cannot join, while that lasts. It may name hosts and paths.
+    public Optional<String> absence() {
+        return Optional.ofNullable(absence);
+    }
+
+    synchronized List<Alert> evaluate(Observation reading) {
+        return alerts.evaluate(reading);
+    }
+
+    synchronized void note(List<JobSummary> jobs) {
+        alerts.note(jobs);
+    }
+
+    AlertSettings settings() {
+        return settings;
+    }
+
+    private void tell(Alert alert, boolean firing) {
+        if (firing) {
+            log.warn("Alert {} is firing. {}", alert.name(), alert.message());
+        } else {
+            log.info("Alert {} is resolved. It was: {}", alert.name(), alert.message());
+        }
+        if (webhook != null && !muted) {
+            webhook.send(alert, firing);
+        }
+    }
+
+    /// Posts a test notice, and gives a sentence if that fails.
+    Optional<String> test() {
+        if (webhook == null) {
+            return Optional.of("The server was started with no webhook in its [alerts] table.");
+        }
+        if (muted) {
+            return Optional.of("This gateway was recovered read-only, and sends nothing to the webhook.");
+        }
+        try {
+            return webhook.test().map(why -> "The webhook did not take the test: " + why + ".");
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            return Optional.of("The server is stopping.");
+        }
+    }
+
+    long dropped() {
+        return webhook == null ? 0 : webhook.dropped();
+    }
+
+    @Override
+    public void close() {
+        if (webhook != null) {
+            webhook.close();
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package strew.gateway.monitor;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import strew.cloud.Expiry;
+
+/// What a look at the gateway's own files found.
+///
+/// @param export why no export is known to recover the store, if none is
+/// @param start why the next start would fail, if it would
+/// @param kits when the credentials that new kits are given end, by cloud
+/// @param warnings what else the files show, a sentence each
+public record FileCheckResult(
+        @Nullable String export, @Nullable String start, Map<String, Expiry> kits, List<String> warnings) {
+    public static final FileCheckResult WELL = new FileCheckResult(null, null, Map.of(), List.of());
+}

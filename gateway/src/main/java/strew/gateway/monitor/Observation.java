@@ -1,0 +1,23 @@
+package strew.gateway.monitor;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import strew.cloud.Expiry;
+import strew.store.admin.BucketSettings;
+import strew.store.usage.Vitals;
+
+/// One look at the gateway, from which both alerts and metrics follow.
+///
+/// @param freeDisk the bytes free for `state`, and for each directory cloud as `cloud NAME`
+/// @param overdue those of the `watched` buckets that lack a recent write
+/// @param expiries when the credentials in use end, by cloud
+record Observation(
+        Instant time,
+        Vitals vitals,
+        List<JobSummary> jobs,
+        Map<String, Long> freeDisk,
+        List<BucketSettings.Details> watched,
+        List<BucketSettings.Details> overdue,
+        Map<String, Expiry> expiries,
+        FileCheckResult checkup) {}

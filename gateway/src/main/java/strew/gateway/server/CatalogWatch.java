@@ -1,0 +1,83 @@
+package strew.gateway.server;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.store.CatalogFault;
+import strew.store.runtime.Backoff;
+
+/// Says when to open the store anew, which alone makes RocksDB take writes after an I/O error. That is not before the
+/// disk works again, since until then the open store at least answers reads.
+public final class CatalogWatch {
+    private static final Logger log = LoggerFactory.getLogger(CatalogWatch.class);
+    /// RocksDB looks at a full disk every five seconds, and then resumes with no request failing.
+    private static final int BEATS_TO_RESUME = 15;
+    private static final int MOST_BEATS_BETWEEN_PROBES = 10;
+    private static final int MOST_BEATS_BETWEEN_OPENINGS = 300;
+
+    private final Duration beat;
+    /// An error that the probe cannot see, such as a bad sector, comes back after each opening.
+    private final Backoff openings;
+
+    public CatalogWatch(Duration beat) {
+        this.beat = beat;
+        this.openings = new Backoff(beat, beat.multipliedBy(MOST_BEATS_BETWEEN_OPENINGS));
+    }
+
+    /// Watches one open store. The result ends when that should be opened anew. Cancel it before the store is closed.
+    public CompletableFuture<Void> watch(Supplier<@Nullable CatalogFault> faults) {
+        var reopen = new CompletableFuture<Void>();
+        // Not a virtual thread, whose carrier a hung disk would hold.
+        Thread watcher = Thread.ofPlatform().daemon().name("catalog watch").start(() -> {
+            try {
+                do {
+                    awaitFault(faults);
+                } while (!awaitCauseGone(faults));
+                reopen.complete(null);
+            } catch (InterruptedException _) {
+                log.debug("The catalog is not watched any more.");
+            }
+        });
+        var _ = reopen.whenComplete((_, _) -> watcher.interrupt());
+        return reopen;
+    }
+
+    private void awaitFault(Supplier<@Nullable CatalogFault> faults) throws InterruptedException {
+        for (long beats = 0; ; beats++) {
+            CatalogFault fault = faults.get();
+            if (fault != null) {
+                log.warn("Writes are failing. {}", fault.message());
+                Thread.sleep(nextPause(beats > MOST_BEATS_BETWEEN_OPENINGS));
+                return;
+            }
+            Thread.sleep(beat);
+        }
+    }
+
+    private synchronized Duration nextPause(boolean workedForLong) {
+        if (workedForLong) {
+            openings.reset();
+        }
+        return openings.afterFailure();
+    }
+
+    /// False if the catalog has resumed by itself.
+    private boolean awaitCauseGone(Supplier<@Nullable CatalogFault> faults) throws InterruptedException {
+        var probes = new Backoff(beat, beat.multipliedBy(MOST_BEATS_BETWEEN_PROBES));
+        for (CatalogFault fault = faults.get(); fault != null; fault = faults.get()) {
+            if (fault.causeGone().getAsBoolean()) {
+                Thread.sleep(beat.multipliedBy(fault.full() ? BEATS_TO_RESUME : 0));
+                // The disk may have filled again meanwhile.
+                if (!fault.full() || (faults.get() != null && fault.causeGone().getAsBoolean())) {
+                    return true;
+                }
+            }
+            Thread.sleep(probes.afterFailure());
+        }
+        log.info("The catalog takes writes again.");
+        return false;
+    }
+}
