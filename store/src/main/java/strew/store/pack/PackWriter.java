@@ -71,6 +71,11 @@ public final class PackWriter {
         }
     }
 
+    /// Stores chunks that collection is moving as one pack, on all n clouds.
+    public Pack writeCopies(Pool pool, ChunkKind kind, List<Dispersed> chunks) {
+        return write(pool, kind, chunks, pool.n(), Runnable::run);
+    }
+
     private Pack describe(Pool pool, ChunkKind kind, PackId id, List<BlobContent> blobs, int tailLength, int chunks) {
         int keyId = keyring.currentKeyId();
         List<Pack.Blob> checksums = IntStream.range(0, pool.n())
