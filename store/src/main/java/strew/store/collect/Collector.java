@@ -59,11 +59,14 @@ public final class Collector {
         plant.members().probeAll();
         long expired = 0;
         if (options.dryRun()) {
-            Plan plan = plan(Marks.take(plant, progress), _ -> true);
-            dropped = plan.drop().size();
-            rewritten = plan.rewrite().size();
-            download = plan.downloadBytes();
-            reclaimed = plan.reclaimedBytes();
+            Marks marks = Marks.take(plant, progress);
+            for (Predicate<Pack> part : Plan.parts(plant, marks)) {
+                Plan plan = plan(marks, part);
+                dropped += plan.drop().size();
+                rewritten += plan.rewrite().size();
+                download += plan.downloadBytes();
+                reclaimed += plan.reclaimedBytes();
+            }
         } else {
             plant.ledger().awaitWritable();
             try {
@@ -123,31 +126,43 @@ public final class Collector {
     /// Gives whether another round is worth its marks.
     private boolean round() {
         Marks marks = Marks.take(plant, progress);
-        Set<PackId> condemned = plan(marks, _ -> true).ids();
         long retiredBefore = dropped + rewritten;
-        if (!condemned.isEmpty()) {
-            long sparedAtFirst = spared;
-            try {
-                plant.packs().condemn(condemned);
-                // Those writes may be counting on chunks that the first mark found dead. Later ones cannot.
-                progress.step("waiting for earlier writes", 0, 0);
-                plant.inProgress().awaitEarlierWrites(WRITE_LIMIT);
-                marks = Marks.take(plant, progress);
-                carryOut(plan(marks, pack -> condemned.contains(pack.id())), marks);
-                spared += sparedAtFirst;
-            } finally {
-                plant.packs().condemn(Set.of());
+        spared = 0;
+        boolean outdated = false;
+        for (Predicate<Pack> part : Plan.parts(plant, marks)) {
+            if (outdated) {
+                marks.retake(progress);
             }
+            outdated = collect(part, marks);
         }
         boolean anyRetired = Iterables.any(PackRows.all(plant.ledger().latest()), pack -> !pack.live());
         long duplicated = anyRetired || marks.ownersDiffer() ? IndexSweep.run(plant, marks, progress) : 0;
         return dropped + rewritten > retiredBefore && duplicated > liveBytes / 20;
     }
 
+    /// Gives whether it condemned any pack.
+    private boolean collect(Predicate<Pack> part, Marks marks) {
+        Set<PackId> condemned = plan(marks, part).ids();
+        if (condemned.isEmpty()) {
+            return false;
+        }
+        try {
+            plant.packs().condemn(condemned);
+            // Those writes may be counting on chunks that the first mark found dead. Later ones cannot.
+            progress.step("waiting for earlier writes", 0, 0);
+            plant.inProgress().awaitEarlierWrites(WRITE_LIMIT);
+            marks.retake(progress);
+            carryOut(plan(marks, pack -> condemned.contains(pack.id())), marks);
+            return true;
+        } finally {
+            plant.packs().condemn(Set.of());
+        }
+    }
+
     private Plan plan(Marks marks, Predicate<Pack> eligible) {
         Plan plan = Plan.make(plant, marks, eligible, maxDownload - download);
         liveBytes = plan.liveBytes();
-        spared = plan.spared();
+        spared += plan.spared();
         return plan;
     }
 

@@ -1,10 +1,12 @@
 package strew.store.collect;
 
+import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,10 +31,13 @@ import strew.store.pack.PackTable;
 import strew.store.pack.Packs;
 import strew.store.pool.Pool;
 import strew.store.pool.Tenant;
+import strew.store.runtime.MemoryBudget;
 import strew.store.upkeep.Plant;
 
 /// Copies the live shares of condemned packs into new ones, and says which old packs may then go.
 final class Compactor {
+    private static final int LOOK_UPS_AT_ONCE = 512;
+
     private final Plant plant;
     private final Marks marks;
     private final Consumer<String> problems;
@@ -62,11 +67,15 @@ final class Compactor {
         for (List<Pack> shelf : shelves.values()) {
             Pool pool = plant.poolOf(shelf.getFirst());
             ChunkKind kind = shelf.getFirst().kind();
-            try (var _ =
-                    plant.budget().reserve(2L * pool.n() * plant.packWriter().fullLength(kind))) {
+            PackSize size = PackSize.of(plant, pool, kind);
+            long reading = shelf.stream()
+                    .mapToLong(pack -> memoryToRead(pool, pack))
+                    .max()
+                    .orElseThrow();
+            try (var _ = plant.budget().reserve(size.memory() + reading)) {
                 for (Pack pack : shelf) {
                     progress.step("rewriting packs", done++, packs.size());
-                    take(pool, pack);
+                    take(pool, pack, size);
                 }
                 flush(pool, kind);
             } catch (StoreException e) {
@@ -81,12 +90,18 @@ final class Compactor {
     /// Whether every live chunk of a condemned pack is now known to be whole somewhere else.
     boolean mayRetire(Pack pack) {
         return (marks.liveLength(pack.id()) == 0 || moved.contains(pack.id()))
-                && marks.countsOn(pack.id()).stream().allMatch(other -> moved.contains(other) || isSound(other));
+                && marks.countsOn(pack.id()).stream()
+                        .allMatch(other -> moved.contains(other) || isSound(other, plant.budget()::reserve));
     }
 
-    private void take(Pool pool, Pack pack) {
+    private long memoryToRead(Pool pool, Pack pack) {
+        return Math.max((long) pool.n() * pack.length(), plant.packReader().rebuildBytes(pool, pack))
+                + PackTable.memory(pool, pack);
+    }
+
+    private void take(Pool pool, Pack pack, PackSize size) {
         byte[][] blobs = new byte[pool.n()][];
-        List<PackTable.Entry> table;
+        Iterator<PackTable.Located> table;
         try {
             byte[] @Nullable [] good = plant.packReader().verifiedBlobs(pool, pack);
             CrossCheck.require(plant.keyring(), pool, pack, good);
@@ -96,28 +111,28 @@ final class Compactor {
             problems.accept("A pack could not be read. " + e.getMessage());
             return;
         }
+        Iterators.partition(table, LOOK_UPS_AT_ONCE).forEachRemaining(chunks -> take(pool, pack, size, blobs, chunks));
+        sources.add(pack.id());
+    }
+
+    private void take(Pool pool, Pack pack, PackSize size, byte[][] blobs, List<PackTable.Located> chunks) {
         List<List<Copy>> copies =
-                ChunkIndex.find(plant.ledger().latest(), pool.id(), Lists.transform(table, PackTable.Entry::id));
+                ChunkIndex.find(plant.ledger().latest(), pool.id(), Lists.transform(chunks, PackTable.Located::id));
         Function<PackId, Optional<Packs.Standing>> finder = plant.packs().finder();
-        int offset = 0;
-        for (int ordinal = 0;
-                ordinal < table.size();
-                offset += table.get(ordinal++).length()) {
-            PackTable.Entry entry = table.get(ordinal);
-            List<Tenant> owners = marks.owners(pack.id(), ordinal);
-            if (!owners.isEmpty() && copies.get(ordinal).stream().noneMatch(copy -> standsIn(copy, owners, finder))) {
-                int from = offset;
+        for (int i = 0; i < chunks.size(); i++) {
+            Copy own = chunks.get(i).copy();
+            List<Tenant> owners = marks.owners(pack.id(), own.ordinal());
+            if (!owners.isEmpty() && copies.get(i).stream().noneMatch(copy -> standsIn(copy, owners, finder))) {
                 byte[][] shares = Arrays.stream(blobs)
-                        .map(blob -> Arrays.copyOfRange(blob, from, from + entry.length()))
+                        .map(blob -> Arrays.copyOfRange(blob, own.offset(), own.offset() + own.length()))
                         .toArray(byte[][]::new);
-                open.add(new Dispersed(new PackTable.Entry(entry.id(), entry.length(), owners), shares));
-                openLength += entry.length();
-                if (openLength >= plant.packWriter().fullLength(pack.kind())) {
+                open.add(new Dispersed(new PackTable.Entry(chunks.get(i).id(), own.length(), owners), shares));
+                openLength += own.length();
+                if (size.isReachedBy(openLength, open.size())) {
                     flush(pool, pack.kind());
                 }
             }
         }
-        sources.add(pack.id());
     }
 
     /// Whether a copy that a write has stored since the mark makes moving this chunk needless.
@@ -126,7 +141,8 @@ final class Compactor {
                 && finder.apply(copy.pack())
                         .filter(found -> !found.condemned() && found.pack().whole())
                         .isPresent()
-                && isSound(copy.pack());
+                // Waiting while holding memory could be waiting for oneself, and moving the chunk is safe.
+                && isSound(copy.pack(), plant.budget()::tryReserve);
     }
 
     private void flush(Pool pool, ChunkKind kind) {
@@ -142,15 +158,18 @@ final class Compactor {
     }
 
     /// Reads a pack before another is dropped in its favour: the catalog's word for it may be out of date.
-    private boolean isSound(PackId id) {
-        return verified.computeIfAbsent(id, _ -> {
+    private boolean isSound(PackId id, Function<Long, MemoryBudget.@Nullable Reservation> reserve) {
+        Boolean sound = verified.computeIfAbsent(id, _ -> {
             Pack pack = plant.livePack(id);
             // The copy that would be dropped may be the one with a spare, in some gateway's spool.
             if (pack == null || !plant.packs().hasSpareCloud(plant.poolOf(pack), pack)) {
                 return false;
             }
-            try {
-                Pool pool = plant.poolOf(pack);
+            Pool pool = plant.poolOf(pack);
+            try (var memory = reserve.apply(plant.packReader().rebuildBytes(pool, pack))) {
+                if (memory == null) {
+                    return null; // Not known, so it may be asked again.
+                }
                 if (!CrossCheck.require(
                         plant.keyring(), pool, pack, plant.packReader().verifiedBlobs(pool, pack))) {
                     return false;
@@ -161,5 +180,6 @@ final class Compactor {
             Pack after = plant.livePack(id);
             return after != null && after.holders() >= pack.holders();
         });
+        return sound != null && sound;
     }
 }

@@ -5,13 +5,13 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.content.Content;
@@ -31,14 +31,23 @@ import strew.store.upkeep.Plant;
 ///
 /// Of a chunk's copies only the best is marked. The packs of the others remember which packs they count on.
 final class Marks {
-    private static final class OfPack {
-        final Map<Tenant, BitSet> byTenant = new LinkedHashMap<>(2);
-        final Set<PackId> countsOn = new TreeSet<>();
-        long liveLength;
+    /// One tenant's marks in a pack. There may be millions, so those of a pack are chained and need no collection.
+    private static final class Use {
+        final long tenant;
+        final BitSet bits = new BitSet();
+        final @Nullable Use next;
+        /// Of the chunks that this tenant was the first to mark.
+        int length;
+
+        Use(long tenant, @Nullable Use next) {
+            this.tenant = tenant;
+            this.next = next;
+        }
     }
 
     private final Plant plant;
-    private final Map<PackId, OfPack> packs = new HashMap<>();
+    private final Map<PackId, Use> uses = new HashMap<>();
+    private final Map<PackId, Set<PackId>> countsOn = new HashMap<>();
     private boolean ownersDiffer;
 
     private Marks(Plant plant) {
@@ -48,20 +57,28 @@ final class Marks {
     /// Marks all that is on the clouds' side of the journal, and all that is being read. Fails if it cannot see all.
     static Marks take(Plant plant, Progress progress) {
         Marks marks = new Marks(plant);
+        marks.retake(progress);
+        return marks;
+    }
+
+    /// Marks afresh, in the memory that the earlier marks had. After a failure the marks must not be used.
+    void retake(Progress progress) {
+        uses.clear();
+        countsOn.clear();
+        ownersDiffer = false;
         if (!plant.ledger().readOnly()) {
             plant.ledger().flush();
         }
         try (Published state = plant.ledger().shipped()) {
             // After the state is fixed: a read that begins later sees that state or a newer one.
-            plant.inProgress().pinned().forEach(marks::mark);
+            plant.inProgress().pinned().forEach(this::mark);
             long total = state.view().tally(ObjectRows.COUNT);
             long done = 0;
             for (Inventory.Item item : Inventory.of(state.view())) {
                 progress.step("marking objects", Math.min(total, done++), total);
-                marks.mark(plant.names().roots().content(item.bucket(), item.record()));
+                mark(plant.names().roots().content(item.bucket(), item.record()));
             }
         }
-        return marks;
     }
 
     private void mark(Content content) {
@@ -103,7 +120,8 @@ final class Marks {
                             "A chunk is in no pack that can be read. `strew scrub` names the objects that need it."));
             copies.stream()
                     .filter(copy -> !copy.pack().equals(best.pack()))
-                    .forEach(copy -> of(copy.pack()).countsOn.add(best.pack()));
+                    .forEach(copy -> countsOn.computeIfAbsent(copy.pack(), _ -> new TreeSet<>())
+                            .add(best.pack()));
             if (set(best, content.tenant())) {
                 fresh.add(entries.get(i));
             }
@@ -112,42 +130,48 @@ final class Marks {
     }
 
     private boolean set(Copy copy, Tenant tenant) {
-        OfPack marks = of(copy.pack());
-        BitSet bits = marks.byTenant.computeIfAbsent(tenant, _ -> new BitSet());
-        if (bits.get(copy.ordinal())) {
+        Use use = useOf(copy.pack(), tenant);
+        if (use.bits.get(copy.ordinal())) {
             return false;
         }
-        marks.liveLength += owners(copy.pack(), copy.ordinal()).isEmpty() ? copy.length() : 0;
-        bits.set(copy.ordinal());
+        use.length += owners(copy.pack(), copy.ordinal()).isEmpty() ? copy.length() : 0;
+        use.bits.set(copy.ordinal());
         ownersDiffer |= !copy.owners().equals(List.of(tenant));
         return true;
     }
 
-    private OfPack of(PackId id) {
-        return packs.computeIfAbsent(id, _ -> new OfPack());
+    private Use useOf(PackId pack, Tenant tenant) {
+        for (Use use = uses.get(pack); use != null; use = use.next) {
+            if (use.tenant == tenant.number()) {
+                return use;
+            }
+        }
+        return uses.compute(pack, (_, others) -> new Use(tenant.number(), others));
     }
 
     /// The tenants that use a copy: none if it is dead.
     List<Tenant> owners(PackId pack, int ordinal) {
-        OfPack marks = packs.get(pack);
-        return marks == null
-                ? List.of()
-                : marks.byTenant.entrySet().stream()
-                        .filter(bits -> bits.getValue().get(ordinal))
-                        .map(Map.Entry::getKey)
-                        .toList();
+        List<Tenant> owners = new ArrayList<>();
+        for (Use use = uses.get(pack); use != null; use = use.next) {
+            if (use.bits.get(ordinal)) {
+                owners.add(new Tenant(use.tenant));
+            }
+        }
+        return List.copyOf(owners.reversed());
     }
 
     /// How much of each of the pack's blobs is live.
     long liveLength(PackId pack) {
-        OfPack marks = packs.get(pack);
-        return marks == null ? 0 : marks.liveLength;
+        long length = 0;
+        for (Use use = uses.get(pack); use != null; use = use.next) {
+            length += use.length;
+        }
+        return length;
     }
 
     /// The packs that hold the marked copies of this pack's live but unmarked chunks.
     Set<PackId> countsOn(PackId pack) {
-        OfPack marks = packs.get(pack);
-        return marks == null ? Set.of() : marks.countsOn;
+        return countsOn.getOrDefault(pack, Set.of());
     }
 
     /// Whether the index may be wrong about who uses some chunk.

@@ -1,6 +1,7 @@
 package strew.store.collect;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import strew.codec.ChunkKind;
 import strew.store.pack.Indexer;
@@ -27,7 +29,24 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
     // So what is kept is at most 1.18 times what is live, and a rewrite frees at least a sixth of what it writes.
     private static final double SPARSE = 0.85;
 
+    private static final int MEMORY_A_PACK = 400;
+    private static final int MEMORY_A_BLOB = 150;
+
     private record Shelf(int pool, ChunkKind kind) {}
+
+    /// Divides the packs so that a plan for one part holds about a quarter of the memory budget at most.
+    static List<Predicate<Pack>> parts(Plant plant, Marks marks) {
+        long memory = Streams.stream(PackRows.all(plant.ledger().latest()))
+                .filter(pack -> pack.live() && (wasteful(marks, pack) || small(plant, pack)))
+                .mapToLong(pack ->
+                        MEMORY_A_PACK + (long) MEMORY_A_BLOB * pack.blobs().size())
+                .sum();
+        long parts = 1 + memory * 4 / plant.budget().total();
+        return LongStream.range(0, parts)
+                .<Predicate<Pack>>mapToObj(
+                        part -> pack -> Math.floorMod(pack.id().high(), parts) == part)
+                .toList();
+    }
 
     /// Plans among the live packs that `eligible` accepts.
     static Plan make(Plant plant, Marks marks, Predicate<Pack> eligible, long maxDownload) {
@@ -86,7 +105,7 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
     }
 
     private static boolean small(Plant plant, Pack pack) {
-        return pack.length() < plant.packWriter().fullLength(pack.kind()) / 4;
+        return PackSize.of(plant, plant.poolOf(pack), pack.kind()).isFarAbove(pack);
     }
 
     private static boolean mayGoNow(Plant plant, Marks marks, Pack pack) {

@@ -96,7 +96,7 @@ public final class Engine implements Store {
         this.objects = new CatalogObjects(names);
         this.uploads = new CatalogUploads(names);
 
-        Indexer indexer = new Indexer(host, ledger, parts.pools(), packReader);
+        Indexer indexer = new Indexer(host, budget, ledger, parts.pools(), packReader);
         this.plant = new Plant(
                 names,
                 parts.cluster(),

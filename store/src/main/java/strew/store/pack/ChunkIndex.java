@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,9 @@ import strew.store.catalog.View;
 
 /// From a chunk's id to its copies. There is one, except after a loss or until collection merges the tenants'.
 public final class ChunkIndex {
+    /// About what a chunk's entry, and its rows in a transaction, take of the heap.
+    public static final int MEMORY_A_CHUNK = 768;
+
     private static final byte VERSION = 1;
     private static final byte[] HEADER = {VERSION};
     private static final int COPY_BYTES = PackId.BYTES + 4 * Integer.BYTES;
@@ -41,17 +45,18 @@ public final class ChunkIndex {
 
     /// Indexes all of a pack's chunks. It rests on none of their rows, so another tenant's commit never makes it retry.
     public static void add(Transaction transaction, Pack pack, List<PackTable.Entry> table) {
-        boolean hinted = Hints.areKept(transaction, pack.pool());
-        int offset = 0;
-        for (int ordinal = 0; ordinal < table.size(); ordinal++) {
-            PackTable.Entry entry = table.get(ordinal);
-            List<Copy> added = List.of(new Copy(pack.id(), ordinal, offset, entry.length(), entry.owners()));
-            transaction.batch().extend(key(pack.pool(), entry.id()), HEADER, encode(added));
+        add(transaction, pack.pool(), PackTable.locate(pack.id(), table.iterator()));
+    }
+
+    static void add(Transaction transaction, int pool, Iterator<PackTable.Located> chunks) {
+        boolean hinted = Hints.areKept(transaction, pool);
+        chunks.forEachRemaining(chunk -> {
+            List<Copy> added = List.of(chunk.copy());
+            transaction.batch().extend(key(pool, chunk.id()), HEADER, encode(added));
             if (hinted) {
-                Hints.follow(transaction, pack.pool(), entry.id(), List.of(), added);
+                Hints.follow(transaction, pool, chunk.id(), List.of(), added);
             }
-            offset += entry.length();
-        }
+        });
     }
 
     public static void update(Transaction transaction, int pool, Key key, UnaryOperator<List<Copy>> change) {

@@ -1,10 +1,15 @@
 package strew.store.pack;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Iterators;
+import com.google.common.primitives.Ints;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.catalog.Key;
@@ -17,20 +22,28 @@ import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 import strew.store.runtime.Ahead;
 import strew.store.runtime.Host;
+import strew.store.runtime.MemoryBudget;
 
 /// Rebuilds the chunk index from the packs' tables. A pack stays in its queue until its table has been read.
+///
+/// A long table enters in several transactions. The pack's row in the queue then counts the chunks that are in.
 public final class Indexer {
     private static final Key QUEUE = Table.UNINDEXED.key();
     private static final int WIDTH = 16;
+    private static final int CHUNKS_A_TRANSACTION = 2048;
+
+    private record Queued(Key row, @Nullable Pack pack) {}
 
     private final Host host;
+    private final MemoryBudget budget;
     private final Ledger ledger;
     private final Pools pools;
     private final PackReader reader;
     private final Lock running = new ReentrantLock();
 
-    public Indexer(Host host, Ledger ledger, Pools pools, PackReader reader) {
+    public Indexer(Host host, MemoryBudget budget, Ledger ledger, Pools pools, PackReader reader) {
         this.host = host;
+        this.budget = budget;
         this.ledger = ledger;
         this.pools = pools;
         this.reader = reader;
@@ -63,27 +76,60 @@ public final class Indexer {
             long total = Iterables.size(ledger.latest().rows(QUEUE));
             AtomicLong tried = new AtomicLong();
             AtomicLong left = new AtomicLong();
-            Ahead.forEach(host, ledger.latest().rows(QUEUE), WIDTH, row -> index(row.key()), indexed -> {
-                left.addAndGet(indexed ? 0 : 1);
-                progress.step("reading the packs' tables", tried.incrementAndGet(), total);
-            });
+            Ahead.forEach(
+                    host,
+                    Iterables.transform(ledger.latest().rows(QUEUE), row -> queued(row.key())),
+                    WIDTH,
+                    queued -> queued.pack() == null ? 0 : memoryFor(queued.pack()),
+                    budget.total() / 2,
+                    this::index,
+                    indexed -> {
+                        left.addAndGet(indexed ? 0 : 1);
+                        progress.step("reading the packs' tables", tried.incrementAndGet(), total);
+                    });
             return left.get();
         } finally {
             running.unlock();
         }
     }
 
-    private boolean index(Key queued) {
-        Pack pack = PackRows.find(ledger.latest(), PackId.read(queued.after(QUEUE)));
+    private Queued queued(Key row) {
+        return new Queued(row, PackRows.find(ledger.latest(), PackId.read(row.after(QUEUE))));
+    }
+
+    private long memoryFor(Pack pack) {
+        if (!pack.live()) {
+            return 0; // Its pool may have gone.
+        }
+        Pool pool = pools.withId(pack.pool());
+        return (long) pool.n() * pack.tailLength()
+                + PackTable.memory(pool, pack)
+                + (long) Math.min(pack.chunks(), CHUNKS_A_TRANSACTION) * ChunkIndex.MEMORY_A_CHUNK;
+    }
+
+    private boolean index(Queued queued) {
+        Pack pack = queued.pack();
         if (pack == null || !pack.live()) {
-            ledger.apply(transaction -> transaction.delete(queued));
+            ledger.apply(transaction -> transaction.delete(queued.row()));
             return true;
         }
         Pool pool = pools.withId(pack.pool());
         if (!reader.mayReach(pool, pack)) {
             return false;
         }
-        List<PackTable.Entry> table;
+        MemoryBudget.Reservation memory;
+        try {
+            memory = budget.reserve(memoryFor(pack));
+        } catch (StoreException _) {
+            return false; // Requests have the budget for now.
+        }
+        try (memory) {
+            return index(queued.row(), pool, pack);
+        }
+    }
+
+    private boolean index(Key queued, Pool pool, Pack pack) {
+        Iterator<PackTable.Located> table;
         try {
             table = reader.table(pool, pack);
         } catch (StoreException e) {
@@ -92,12 +138,27 @@ public final class Indexer {
             }
             return false;
         }
-        ledger.apply(transaction -> {
-            if (transaction.get(queued) != null) { // Another gateway may have been quicker.
-                ChunkIndex.add(transaction, pack, table);
-                transaction.delete(queued);
-            }
-        });
+        do {
+            List<PackTable.Located> some = ImmutableList.copyOf(Iterators.limit(table, CHUNKS_A_TRANSACTION));
+            byte[] after =
+                    table.hasNext() ? Ints.toByteArray(some.getLast().copy().ordinal() + 1) : null;
+            ledger.apply(transaction -> {
+                byte[] before = transaction.get(queued);
+                // Another gateway may have been quicker, or an earlier try cut short.
+                if (before != null && (after == null || chunksIn(before) < chunksIn(after))) {
+                    ChunkIndex.add(
+                            transaction,
+                            pack.pool(),
+                            Iterators.filter(
+                                    some.iterator(), chunk -> chunk.copy().ordinal() >= chunksIn(before)));
+                    transaction.write(queued, after);
+                }
+            });
+        } while (table.hasNext());
         return true;
+    }
+
+    private static int chunksIn(byte[] row) {
+        return row.length == 0 ? 0 : Ints.fromByteArray(row);
     }
 }

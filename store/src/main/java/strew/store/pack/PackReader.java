@@ -3,6 +3,7 @@ package strew.store.pack;
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -93,8 +94,9 @@ public final class PackReader {
         return decoding.results();
     }
 
-    public List<PackTable.Entry> table(Pool pool, Pack pack) {
-        Decoder<List<PackTable.Entry>> decoder = tail -> PackTable.decode(keyring.sealer(), pool, pack.id(), tail);
+    Iterator<PackTable.Located> table(Pool pool, Pack pack) {
+        Decoder<Iterator<PackTable.Located>> decoder =
+                tail -> PackTable.decode(keyring.sealer(), pool, pack.id(), tail);
         return read(pool, pack, List.of(new Piece<>(pack.length() - pack.tailLength(), pack.tailLength(), decoder)))
                 .getFirst();
     }

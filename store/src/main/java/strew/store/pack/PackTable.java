@@ -3,15 +3,17 @@ package strew.store.pack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.Zstd;
+import com.google.common.collect.AbstractIterator;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import strew.codec.BadSharesException;
 import strew.codec.ChunkId;
 import strew.codec.Secret;
@@ -29,11 +31,20 @@ import strew.store.pool.Tenant;
 /// Both are sealed to the pack's name and dispersed like a recipe, so the index can be rebuilt from the packs alone.
 public final class PackTable {
     private static final byte VERSION = 1;
+    private static final int USUAL_ENTRY_BYTES = ChunkId.BYTES + 2 * Integer.BYTES + Long.BYTES;
 
     /// One chunk. `length` is that of each share, and the shares lie end to end from the start of the blob.
     public record Entry(ChunkId id, int length, List<Tenant> owners) {}
 
+    /// A chunk, and its copy in this pack.
+    public record Located(ChunkId id, Copy copy) {}
+
     private PackTable() {}
+
+    /// About the most memory that decoding a pack's table takes, besides the shares.
+    public static long memory(Pool pool, Pack pack) {
+        return 3L * pool.k() * pack.tailLength() + (long) USUAL_ENTRY_BYTES * pack.chunks();
+    }
 
     /// Each cloud's tail.
     static byte[][] encode(Sealer sealer, Pool pool, PackId id, List<Entry> entries, RandomGenerator random) {
@@ -55,8 +66,9 @@ public final class PackTable {
                 .toArray(byte[][]::new);
     }
 
-    /// Reads the table from shares that end where the blobs do.
-    public static List<Entry> decode(Sealer sealer, Pool pool, PackId id, Shares tail) throws BadSharesException {
+    /// Reads the table from shares that end where the blobs do. Entries are made as they are asked for, since a pack
+    /// may have a hundred thousand.
+    public static Iterator<Located> decode(Sealer sealer, Pool pool, PackId id, Shares tail) throws BadSharesException {
         Scheme scheme = pool.metadataScheme();
         int footerLength = scheme.shareLength(Integer.BYTES + Sealer.OVERHEAD);
         int footerAt = tail.length() - footerLength;
@@ -65,11 +77,33 @@ public final class PackTable {
         byte[] table = rebuild(sealer, scheme, tableName(id), tail.slice(footerAt - tableLength, tableLength));
         ByteBuffer in = ByteBuffer.wrap(Zstd.decompress(table));
         Records.checkVersion(in.get(), VERSION, "A pack's table");
-        List<Entry> entries = new ArrayList<>();
-        while (in.hasRemaining()) {
-            entries.add(new Entry(ChunkId.read(in), in.getInt(), readOwners(in)));
-        }
-        return entries;
+        return locate(id, new AbstractIterator<>() {
+            @Override
+            protected @Nullable Entry computeNext() {
+                return in.hasRemaining() ? new Entry(ChunkId.read(in), in.getInt(), readOwners(in)) : endOfData();
+            }
+        });
+    }
+
+    /// Places a whole table's entries end to end.
+    static Iterator<Located> locate(PackId id, Iterator<Entry> entries) {
+        return new Iterator<>() {
+            private int ordinal;
+            private int offset;
+
+            @Override
+            public boolean hasNext() {
+                return entries.hasNext();
+            }
+
+            @Override
+            public Located next() {
+                Entry entry = entries.next();
+                Copy copy = new Copy(id, ordinal++, offset, entry.length(), entry.owners());
+                offset += entry.length();
+                return new Located(entry.id(), copy);
+            }
+        };
     }
 
     static void writeOwners(ByteBuffer out, List<Tenant> owners) {

@@ -58,6 +58,10 @@ public final class MemoryBudget {
         return new Reservation(bytes);
     }
 
+    public long total() {
+        return total;
+    }
+
     public synchronized long used() {
         return total - free;
     }
