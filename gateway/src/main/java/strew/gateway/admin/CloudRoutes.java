@@ -45,6 +45,6 @@ final class CloudRoutes {
     }
 
     private static StoreStatus status(AdminCall call) {
-        return call.service().store().status();
+        return call.service().status().get();
     }
 }

@@ -36,7 +36,7 @@ final class StatusRoutes {
     }
 
     private static ObjectNode status(Service service) {
-        ObjectNode status = Json.MAPPER.valueToTree(service.store().status());
+        ObjectNode status = Json.MAPPER.valueToTree(service.status().get());
         return status.set("alerts", Json.MAPPER.valueToTree(service.monitor().alerts()));
     }
 }

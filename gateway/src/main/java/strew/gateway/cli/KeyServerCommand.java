@@ -16,7 +16,6 @@ import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 import strew.gateway.config.KeyServerSettings;
 import strew.gateway.datadir.KeyServerDirectory;
-import strew.gateway.server.ListenAddress;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.LogFormat;
 import strew.gateway.terminal.StopSignals;

@@ -12,7 +12,6 @@ import picocli.CommandLine.ScopeType;
 import strew.gateway.datadir.DataDirectory;
 import strew.gateway.datadir.KeyServerDirectory;
 import strew.gateway.push.Pusher;
-import strew.gateway.server.NamedPath;
 
 /// The `strew` command, and the options that all of its commands take.
 @Command(

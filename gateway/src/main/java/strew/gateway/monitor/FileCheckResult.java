@@ -13,5 +13,5 @@ import strew.cloud.Expiry;
 /// @param warnings what else the files show, a sentence each
 public record FileCheckResult(
         @Nullable String export, @Nullable String start, Map<String, Expiry> kits, List<String> warnings) {
-    public static final FileCheckResult WELL = new FileCheckResult(null, null, Map.of(), List.of());
+    public static final FileCheckResult OK = new FileCheckResult(null, null, Map.of(), List.of());
 }

@@ -11,7 +11,7 @@ import strew.store.runtime.Backoff;
 
 /// Says when to open the store anew, which alone makes RocksDB take writes after an I/O error. That is not before the
 /// disk works again, since until then the open store at least answers reads.
-public final class CatalogWatch {
+final class CatalogWatch {
     private static final Logger log = LoggerFactory.getLogger(CatalogWatch.class);
     /// RocksDB looks at a full disk every five seconds, and then resumes with no request failing.
     private static final int BEATS_TO_RESUME = 15;
@@ -22,13 +22,13 @@ public final class CatalogWatch {
     /// An error that the probe cannot see, such as a bad sector, comes back after each opening.
     private final Backoff openings;
 
-    public CatalogWatch(Duration beat) {
+    CatalogWatch(Duration beat) {
         this.beat = beat;
         this.openings = new Backoff(beat, beat.multipliedBy(MOST_BEATS_BETWEEN_OPENINGS));
     }
 
     /// Watches one open store. The result ends when that should be opened anew. Cancel it before the store is closed.
-    public CompletableFuture<Void> watch(Supplier<@Nullable CatalogFault> faults) {
+    CompletableFuture<Void> watch(Supplier<@Nullable CatalogFault> faults) {
         var reopen = new CompletableFuture<Void>();
         // Not a virtual thread, whose carrier a hung disk would hold.
         Thread watcher = Thread.ofPlatform().daemon().name("catalog watch").start(() -> {

@@ -12,24 +12,24 @@ import strew.store.Upkeep;
 import strew.store.config.CloudConfig;
 
 /// Where a running server's clouds are. A replacement moves one, and its price and its disk must follow.
-public final class CloudLocations implements JobRegistry.Places {
+final class CloudLocations implements JobRegistry.Places {
     private final DataDirectory directory;
     private final Map<String, String> environment;
     private final Map<String, CloudSpec> specs = new ConcurrentHashMap<>();
 
-    public CloudLocations(DataDirectory directory, Map<String, String> environment, Configuration configuration) {
+    CloudLocations(DataDirectory directory, Map<String, String> environment, Configuration configuration) {
         this.directory = directory;
         this.environment = environment;
         configuration.cloudNames().forEach(name -> specs.put(name, configuration.spec(name)));
     }
 
     /// A live view.
-    public Map<String, CloudSpec> specs() {
+    Map<String, CloudSpec> specs() {
         return Collections.unmodifiableMap(specs);
     }
 
     /// Credentials that the store refuses change nothing, so the alert for the old ones stays.
-    public void reconnect(String cloud, Upkeep upkeep) throws IOException {
+    void reconnect(String cloud, Upkeep upkeep) throws IOException {
         Configuration configuration = Configuration.read(directory.config(), environment);
         upkeep.reconnectCloud(configuration.openCloud(cloud));
         specs.replace(cloud, configuration.spec(cloud));

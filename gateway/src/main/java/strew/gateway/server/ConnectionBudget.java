@@ -8,7 +8,7 @@ import strew.store.config.DatabaseConfig;
 import strew.store.runtime.OpenFiles;
 
 /// How many connections each port may hold, from the file descriptors that the store does not need.
-public record ConnectionBudget(int s3, int admin) {
+record ConnectionBudget(int s3, int admin) {
     private static final Logger log = LoggerFactory.getLogger(ConnectionBudget.class);
     /// For selectors, the spool, the caches, key servers, the webhook, and the few that each port accepts past its
     /// limit.
@@ -17,7 +17,7 @@ public record ConnectionBudget(int s3, int admin) {
     private static final int URGENT_CALLS = 8;
     private static final int FEWEST = 8;
 
-    public static ConnectionBudget of(Configuration configuration) {
+    static ConnectionBudget of(Configuration configuration) {
         DatabaseConfig database = configuration.database();
         long reserved = OpenFiles.inUse()
                 + SPARE

@@ -13,16 +13,16 @@ import strew.gateway.tls.HostNames;
 /// The URLs of a server's ports.
 ///
 /// @param certified the names in its certificate, or null for plain HTTP
-public record Endpoints(@Nullable HostNames certified, List<InternetDomainName> domains) {
+record Endpoints(@Nullable HostNames certified, List<InternetDomainName> domains) {
     /// Where a client on this machine reaches the port, with no name to look up.
-    public URI direct(InetSocketAddress address) {
+    URI direct(InetSocketAddress address) {
         InetAddress host = address.getAddress();
         // Java's wildcard socket takes IPv4 too, whichever form it was asked in.
         return url(host.isAnyLocalAddress() ? "127.0.0.1" : InetAddresses.toUriString(host), address);
     }
 
     /// What to give a client, which over TLS takes only a host that the certificate names.
-    public URI advertised(InetSocketAddress address) {
+    URI advertised(InetSocketAddress address) {
         URI direct = direct(address);
         if (certified == null) {
             return direct;
@@ -44,7 +44,7 @@ public record Endpoints(@Nullable HostNames certified, List<InternetDomainName> 
     }
 
     /// What stands between a client and the advertised URL.
-    public List<String> warnings(InetSocketAddress address) {
+    List<String> warnings(InetSocketAddress address) {
         List<String> warnings = new ArrayList<>();
         if (certified == null) {
             return warnings;

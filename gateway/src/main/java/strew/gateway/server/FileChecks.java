@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.config.ConfigException;
 import strew.gateway.config.Configuration;
@@ -16,11 +18,12 @@ import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.ErrorMessages;
 import strew.store.Store;
 import strew.store.StoreException;
+import strew.store.StoreStatus;
 
 /// Looks for clouds that would fail together, an export that is missing or out of date, and files with which the next
 /// start would fail. It reads the files anew each time, since they can change while the server runs.
-public final class FileChecks {
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+final class FileChecks {
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final String START_FAILS = "The next start would fail. ";
     private static final String SLOW =
             "The configuration and the export could not be checked: a disk or a new cloud does not answer.";
@@ -29,44 +32,69 @@ public final class FileChecks {
     private final Map<String, String> environment;
     private final Store store;
     private final ExportStatus export;
-    private final RestartCheck nextStart;
-    private CompletableFuture<FileCheckResult> latest = CompletableFuture.completedFuture(FileCheckResult.WELL);
+    private final RestartCheck restart;
+    private CompletableFuture<FileCheckResult> latest = CompletableFuture.completedFuture(FileCheckResult.OK);
     private boolean queued;
     private long beganAt;
-    private volatile FileCheckResult last = FileCheckResult.WELL;
+    private volatile FileCheckResult last = FileCheckResult.OK;
 
-    public FileChecks(
+    FileChecks(
             DataDirectory directory,
             Map<String, String> environment,
             Store store,
             ExportStatus export,
-            RestartCheck nextStart) {
+            RestartCheck restart) {
         this.directory = directory;
         this.environment = environment;
         this.store = store;
         this.export = export;
-        this.nextStart = nextStart;
+        this.restart = restart;
     }
 
-    /// Gives a look that begins after this call. A dead mount blocks whoever looks at it, so only one look runs at a
-    /// time, and nobody waits long for it.
-    public synchronized CompletableFuture<FileCheckResult> ask() {
+    /// The store's status, with these checks' findings among its warnings.
+    StoreStatus statusWithWarnings() {
+        CompletableFuture<FileCheckResult> checking = check();
+        StoreStatus own = store.status();
+        FileCheckResult files = checking.join();
+        List<String> warnings = Stream.of(
+                        own.warnings().stream(),
+                        files.warnings().stream(),
+                        Stream.ofNullable(files.export()),
+                        Stream.ofNullable(files.start()))
+                .flatMap(Function.identity())
+                .toList();
+        return new StoreStatus(
+                own.objects(),
+                own.logicalBytes(),
+                own.storedBytes(),
+                own.packs(),
+                own.degradedPacks(),
+                own.clouds(),
+                own.pools(),
+                own.keySources(),
+                own.gateways(),
+                warnings);
+    }
+
+    /// Gives the result of a check that begins after this call. A dead mount blocks the thread that reads it, so only
+    /// one check runs at a time, and after a timeout the caller gets the last result with a warning.
+    synchronized CompletableFuture<FileCheckResult> check() {
         if (latest.isDone()) {
             beganAt = System.nanoTime();
         }
         if (!queued) {
             queued = true;
             latest = latest.handleAsync(
-                    (_, _) -> look(), Thread.ofPlatform().daemon().name("advice")::start);
+                    (_, _) -> checkNow(), Thread.ofPlatform().daemon().name("file checks")::start);
         }
         return latest.copy()
                 .completeOnTimeout(
                         new FileCheckResult(last.export(), last.start(), last.kits(), List.of(SLOW)),
-                        PATIENCE.toNanos() - (System.nanoTime() - beganAt),
+                        TIMEOUT.toNanos() - (System.nanoTime() - beganAt),
                         TimeUnit.NANOSECONDS);
     }
 
-    private FileCheckResult look() {
+    private FileCheckResult checkNow() {
         synchronized (this) {
             queued = false;
             beganAt = System.nanoTime();
@@ -98,14 +126,14 @@ public final class FileChecks {
 
     private @Nullable String startProblem(Configuration configuration) {
         try {
-            nextStart.check(configuration);
+            restart.check(configuration);
             return null;
         } catch (IOException | ConfigException | CommandException | StoreException e) {
             return catalogFailed(e) ? last.start() : START_FAILS + ErrorMessages.sentence(e);
         }
     }
 
-    /// That says nothing of the files, and has an alert of its own.
+    /// A failure of the catalog says nothing about the files, and has an alert of its own.
     private boolean catalogFailed(Exception failure) {
         return failure instanceof StoreException e
                 && (e.reason() != StoreException.Reason.REFUSED || store.stopped() || !store.reachesCatalog());

@@ -16,12 +16,19 @@ import strew.gateway.terminal.Text;
 
 /// What `serve` prints once it is ready: where it listens, how to enter the console, and lines to paste for the usual
 /// clients.
-public record Greeting(DataDirectory directory, RootSecrets secrets, URI s3, URI admin, TrustLines trust) {
+///
+/// @param newStore the configuration of the store that this run has made, if it has made one
+public record Greeting(
+        DataDirectory directory,
+        RootSecrets secrets,
+        URI s3,
+        URI admin,
+        TrustLines trust,
+        @Nullable Configuration newStore) {
     /// The whole greeting.
     ///
     /// @param showSecret whether to print the secret key, and not lines that read it from its file
-    /// @param newStore the configuration of the store that this run has made, if it has
-    public String text(boolean showSecret, @Nullable Configuration newStore) {
+    public String text(boolean showSecret) {
         String secretFile = Text.shellWord(directory.file(RootSecret.SECRET_KEY).toString());
         String secretKey =
                 showSecret ? Text.shellWord(secrets.get(RootSecret.SECRET_KEY)) : "\"$(cat %s)\"".formatted(secretFile);

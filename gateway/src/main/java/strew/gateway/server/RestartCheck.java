@@ -10,20 +10,21 @@ import strew.gateway.config.Configuration;
 import strew.gateway.config.Export;
 import strew.gateway.datadir.DataDirectory;
 import strew.gateway.datadir.RootSecrets;
+import strew.gateway.server.NetworkSettings.TlsFiles;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.ErrorMessages;
 import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.keys.RecoveryKey;
 
-/// Makes the checks of a start on a running gateway's files, as they are now. One thread uses it at a time.
-public final class RestartCheck {
+/// Checks whether a running gateway would start again with its files as they are now. Not thread-safe.
+final class RestartCheck {
     /// Opening the clouds' clients is costly, and a new cloud is sent requests.
-    private static final Duration REST = Duration.ofMinutes(1);
+    private static final Duration RECHECK_AFTER = Duration.ofMinutes(1);
 
     private final DataDirectory directory;
     private final Map<String, String> environment;
-    private final TransportOptions transport;
+    private final @Nullable TlsFiles tls;
     private final Store store;
     private final List<String> startedWith;
     private List<String> checked = List.of();
@@ -31,15 +32,15 @@ public final class RestartCheck {
     private @Nullable String refusal;
 
     /// @param running what the store was opened with
-    public RestartCheck(
+    RestartCheck(
             DataDirectory directory,
             Map<String, String> environment,
-            TransportOptions transport,
+            @Nullable TlsFiles tls,
             Store store,
             Configuration running) {
         this.directory = directory;
         this.environment = environment;
-        this.transport = transport;
+        this.tls = tls;
         this.store = store;
         this.startedWith = inputs(running);
     }
@@ -54,8 +55,8 @@ public final class RestartCheck {
         var secrets = new RootSecrets(directory, environment);
         secrets.requireLongEnough(false);
         secrets.requireNoUsers(store);
-        try (var _ = transport.certificates()) {
-            // Reading them is the check.
+        if (tls != null) {
+            tls.read().close(); // Reading them is the check.
         }
         checkStore(configuration);
     }
@@ -65,7 +66,7 @@ public final class RestartCheck {
         if (inputs.equals(startedWith)) {
             return;
         }
-        if (!inputs.equals(checked) || System.nanoTime() - checkedAtNanos > REST.toNanos()) {
+        if (!inputs.equals(checked) || System.nanoTime() - checkedAtNanos > RECHECK_AFTER.toNanos()) {
             try {
                 store.setup().checkStart(configuration.storeConfig(directory.state(), directory.recoveryKey()));
                 refusal = null;

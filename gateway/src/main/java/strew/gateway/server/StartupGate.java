@@ -12,24 +12,24 @@ import strew.gateway.s3.S3Handler;
 
 /// Holds early requests until the store is open. It lets the port be taken first, so that a busy port is found before
 /// anything is written to the clouds.
-public final class StartupGate implements Handler {
+final class StartupGate implements Handler {
     private static final int PATIENCE_SECONDS = 20;
     private static final Handler UNAVAILABLE = S3Handler::turnAway;
 
     private volatile CompletableFuture<Handler> handler = new CompletableFuture<>();
 
-    public void open(Handler opened) {
+    void open(Handler opened) {
         handler.complete(opened);
         handler = CompletableFuture.completedFuture(opened);
     }
 
     /// Holds requests again, while the store is opened anew.
-    public void shut() {
+    void shut() {
         handler = new CompletableFuture<>();
     }
 
     /// Turns requests away until it is opened, unless it is open already.
-    public void giveUp() {
+    void giveUp() {
         handler.complete(UNAVAILABLE);
     }
 

@@ -10,10 +10,10 @@ import strew.gateway.tls.Trust;
 ///
 /// @param root a file that they must trust, if one is needed and known
 /// @param advice a paragraph, or nothing
-public record TrustLines(@Nullable Path root, String advice) {
+record TrustLines(@Nullable Path root, String advice) {
     private static final TrustLines NONE = new TrustLines(null, "");
 
-    public static TrustLines of(@Nullable Certificates certificates) {
+    static TrustLines of(@Nullable Certificates certificates) {
         if (certificates == null) {
             return NONE;
         }

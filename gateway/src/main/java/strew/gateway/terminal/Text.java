@@ -18,7 +18,7 @@ public final class Text {
                         "\\u%04x".formatted(match.group().codePointAt(0))));
     }
 
-    /// Reads like "1 object" or "2,000 objects".
+    /// Quotes text, where that is needed, so that a shell takes it as one word.
     public static String shellWord(String text) {
         return PLAIN_WORD.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";
     }

@@ -70,11 +70,12 @@ abstract class AdminServer {
                 new AlertNotifier(configuration.alerts()),
                 new RequestMetrics(false),
                 new JobSummaries(jobs),
-                () -> FileCheckResult.WELL,
+                () -> FileCheckResult.OK,
                 directory,
                 specs);
         service = new Service(
                 store,
+                store::status,
                 jobs,
                 ROOT_ACCESS_KEY,
                 name -> store.upkeep().reconnectCloud(clouds.open(name)),

@@ -2,11 +2,13 @@ package strew.gateway.cli;
 
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
-import static strew.gateway.cli.StoreDirectory.CONFIG;
+import static strew.gateway.server.StoreDirectory.CONFIG;
 
 import com.google.common.collect.ImmutableSortedMap;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -15,6 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.gateway.datadir.RootSecret;
+import strew.gateway.server.StoreDirectory;
 import strew.store.Description;
 import strew.store.Draft;
 import strew.store.Precondition;
@@ -40,7 +43,7 @@ class ExportCommandTest {
         }
         saved = home.resolve("saved");
         assertThat(data.checkup().export()).contains("has not been exported");
-        assertThat(data.export(saved)).isEmpty();
+        assertThat(export(data, saved)).isEmpty();
         assertThat(data.checkup().export()).isNull();
         good = Files.readString(saved);
     }
@@ -56,7 +59,7 @@ class ExportCommandTest {
         Path oldKey = Files.copy(key, home.resolve("old.key"));
         store.upkeep().replaceRecoveryKey();
         assertThat(data.checkup().export()).contains("have changed since the last export");
-        assertThat(data.export(saved)).isEmpty();
+        assertThat(export(data, saved)).isEmpty();
         good = Files.readString(saved);
         Path newKey = Files.copy(key, home.resolve("new.key"));
 
@@ -77,7 +80,7 @@ class ExportCommandTest {
     @Test
     void cloudsAndPoolsThatDoNotGiveTheStoreAreNeverExported() throws IOException {
         data.close();
-        assertThat(data.export(saved)).isEmpty();
+        assertThat(export(data, saved)).isEmpty();
         data.configure(CONFIG.replace("k = 3", "k = 2"));
         assertRefused("k was 3");
         data.configure(CONFIG.replace("clouds/a", "clouds/x").replace("clouds/b", "clouds/y"));
@@ -101,7 +104,7 @@ class ExportCommandTest {
         try (var other = new StoreDirectory(home.resolve("other"))) {
             Files.copy(data.directory.recoveryKey(), other.directory.recoveryKey());
             other.start();
-            assertThat(other.export(saved)).contains("may be another store's");
+            assertThat(export(other, saved)).contains("may be another store's");
         }
         data.configure(CONFIG.replace("clouds/", "../other/clouds/"));
         assertRefused("It holds another store");
@@ -110,30 +113,43 @@ class ExportCommandTest {
     @Test
     void aCloudThatCannotBeReadKeepsItsEarlierSettingsAndTheAlert() throws IOException {
         data.configure(CONFIG.replace("clouds/d", "clouds/mistyped"));
-        assertThat(data.export(saved)).contains("other settings for cloud d");
+        assertThat(export(data, saved)).contains("other settings for cloud d");
         assertThat(saved).hasContent(good);
-        assertThat(data.export(home.resolve("second"))).isEmpty();
+        assertThat(export(data, home.resolve("second"))).isEmpty();
         assertThat(data.checkup().export()).contains("could not be checked against cloud d");
 
         data.configure(CONFIG);
-        assertThat(data.export(saved)).isEmpty();
+        assertThat(export(data, saved)).isEmpty();
         Files.move(data.path("clouds/d"), home.resolve("unmounted"));
-        assertThat(data.export(saved)).isEmpty();
+        assertThat(export(data, saved)).isEmpty();
         assertThat(data.checkup().export()).isNull();
     }
 
     @Test
     void anExportKeepsWhatTheDirectoryHasLost() throws IOException {
         Files.delete(data.directory.file(RootSecret.SECRET_KEY));
-        assertThat(data.export(saved)).contains("holds the root credentials");
+        assertThat(export(data, saved)).contains("holds the root credentials");
         assertThat(saved).hasContent(good);
     }
 
     private void assertRefused(String why) {
-        assertThat(data.export(saved)).contains("Nothing was written", why);
+        assertThat(export(data, saved)).contains("Nothing was written", why);
         assertThat(saved).hasContent(good);
-        assertThat(data.export(home.resolve("fresh"))).contains(why);
+        assertThat(export(data, home.resolve("fresh"))).contains(why);
         assertThat(home.resolve("fresh")).doesNotExist();
         assertThat(data.directory.state()).isDirectoryNotContaining("glob:**/export-[0-9]*");
+    }
+
+    /// Runs `strew export`, and gives why it refused, or "".
+    private static String export(StoreDirectory from, Path file) {
+        var errors = new StringWriter();
+        int code = Main.commandLine("export")
+                .setErr(new PrintWriter(errors, true))
+                .execute(
+                        "export",
+                        file.toString(),
+                        "--dir",
+                        from.directory.root().toString());
+        return code == 0 ? "" : "Exit %d. %s".formatted(code, errors);
     }
 }

@@ -84,7 +84,7 @@ class AlertsTest {
                 stale,
                 stale,
                 Map.of("azure", new Expiry(START.plus(Duration.ofDays(well ? 90 : 14)))),
-                well ? FileCheckResult.WELL : new FileCheckResult("None.", "It would.", Map.of(), List.of()));
+                well ? FileCheckResult.OK : new FileCheckResult("None.", "It would.", Map.of(), List.of()));
     }
 
     private static Instant at(int minute) {

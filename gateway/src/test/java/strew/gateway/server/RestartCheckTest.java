@@ -2,9 +2,9 @@ package strew.gateway.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static strew.gateway.cli.StoreDirectory.CONFIG;
-import static strew.gateway.cli.StoreDirectory.POOL;
-import static strew.gateway.cli.StoreDirectory.cloud;
+import static strew.gateway.server.StoreDirectory.CONFIG;
+import static strew.gateway.server.StoreDirectory.POOL;
+import static strew.gateway.server.StoreDirectory.cloud;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,7 +15,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import strew.gateway.cli.StoreDirectory;
 import strew.gateway.datadir.RootSecret;
 import strew.store.Store;
 import strew.store.admin.Users;

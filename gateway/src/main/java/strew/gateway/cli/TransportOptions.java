@@ -1,9 +1,8 @@
-package strew.gateway.server;
+package strew.gateway.cli;
 
 import com.google.common.net.InternetDomainName;
-import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +13,11 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 import strew.gateway.http.Network;
-import strew.gateway.tls.Certificates;
+import strew.gateway.server.NetworkSettings;
+import strew.gateway.server.NetworkSettings.TlsFiles;
 
 /// The options of `serve` that say how clients reach it.
-@SuppressWarnings("NullAway.Init")
-public // picocli sets the fields.
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class TransportOptions {
     @Spec(Spec.Target.MIXEE)
     private CommandSpec spec;
@@ -51,26 +50,19 @@ final class TransportOptions {
             description = "Believe X-Forwarded-For and X-Forwarded-Proto from these addresses. May be repeated.")
     private List<Network> proxies = new ArrayList<>();
 
-    /// Reads the files, or gives null for plain HTTP.
-    public @Nullable Certificates certificates() throws IOException {
+    NetworkSettings settings(InetSocketAddress s3, InetSocketAddress admin) {
+        return new NetworkSettings(s3, admin, tlsFiles(), domains, proxies);
+    }
+
+    private @Nullable TlsFiles tlsFiles() {
         if (certificateFile == null) {
             if (keyFile != null) {
                 throw new ParameterException(spec.commandLine(), "--tls-key needs --tls-cert.");
             }
             return null;
         }
-        return new Certificates(
-                certificateFile.toAbsolutePath(),
-                (keyFile == null ? certificateFile : keyFile).toAbsolutePath(),
-                InstantSource.system());
-    }
-
-    public List<InternetDomainName> domains() {
-        return domains;
-    }
-
-    public List<Network> proxies() {
-        return proxies;
+        return new TlsFiles(
+                certificateFile.toAbsolutePath(), (keyFile == null ? certificateFile : keyFile).toAbsolutePath());
     }
 
     static final class DomainName implements ITypeConverter<InternetDomainName> {

@@ -1,10 +1,8 @@
-package strew.gateway.cli;
+package strew.gateway.server;
 
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -14,9 +12,6 @@ import strew.gateway.datadir.DataDirectory;
 import strew.gateway.datadir.ExportStatus;
 import strew.gateway.datadir.RootSecrets;
 import strew.gateway.monitor.FileCheckResult;
-import strew.gateway.server.FileChecks;
-import strew.gateway.server.RestartCheck;
-import strew.gateway.server.TransportOptions;
 import strew.store.Store;
 
 /// A data directory with a store that runs in this process, on four folders of which any three are enough.
@@ -27,7 +22,7 @@ public final class StoreDirectory implements AutoCloseable {
 
     public final DataDirectory directory;
     private @Nullable Store store;
-    private @Nullable FileChecks advice;
+    private @Nullable FileChecks checks;
 
     public StoreDirectory(Path root) throws IOException {
         directory = new DataDirectory(Files.createDirectories(root), null);
@@ -52,31 +47,22 @@ public final class StoreDirectory implements AutoCloseable {
         Store opened = directory.openStore(configuration);
         store = opened;
         new RootSecrets(directory, Map.of()).save();
-        advice = new FileChecks(
+        checks = new FileChecks(
                 directory,
                 Map.of(),
                 opened,
                 new ExportStatus(directory, Map.of(), opened.setup()),
-                new RestartCheck(directory, Map.of(), new TransportOptions(), opened, configuration));
+                new RestartCheck(directory, Map.of(), null, opened, configuration));
         return opened;
     }
 
-    /// Asks again while a look is too slow to be waited for.
+    /// Asks again while a check is too slow to be waited for.
     public FileCheckResult checkup() {
         FileCheckResult checkup;
         do {
-            checkup = requireNonNull(advice).ask().join();
+            checkup = requireNonNull(checks).check().join();
         } while (checkup.warnings().toString().contains("could not be checked"));
         return checkup;
-    }
-
-    /// Runs `strew export`, and gives why it refused, or "".
-    String export(Path file) {
-        var errors = new StringWriter();
-        int code = Main.commandLine("export")
-                .setErr(new PrintWriter(errors, true))
-                .execute("export", file.toString(), "--dir", directory.root().toString());
-        return code == 0 ? "" : "Exit %d. %s".formatted(code, errors);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package strew.gateway.server;
+package strew.gateway.cli;
 
 import java.nio.file.Path;
 import picocli.CommandLine.ITypeConverter;
@@ -6,7 +6,7 @@ import picocli.CommandLine.TypeConversionException;
 import strew.gateway.config.StandardStreams;
 
 /// For a folder, or a file that is watched for changes, which no stream can stand for.
-public final class NamedPath implements ITypeConverter<Path> {
+final class NamedPath implements ITypeConverter<Path> {
     @Override
     public Path convert(String text) {
         Path path = Path.of(text);
