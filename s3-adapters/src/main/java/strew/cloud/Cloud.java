@@ -32,6 +32,11 @@ public interface Cloud extends AutoCloseable {
         return this;
     }
 
+    /// Grows while bytes of unfinished calls arrive or leave, which tells a slow cloud from a frozen one.
+    default long bytesMoved() {
+        return 0;
+    }
+
     @Override
     void close();
 }

@@ -1,39 +1,57 @@
 package strew.cloud.policy;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
-import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.cloud.CloudLimits;
+import strew.cloud.Throughput;
 
 /// Puts [CloudLimits] and [Retries] around a cloud that makes one try for each call.
 public final class GuardedCloud implements Cloud {
     private static final Pacer UNPACED = new Pacer(0);
 
+    /// A download shows progress in steps, behind the SDK's and TLS's buffers.
+    private static final int BUFFERED_BYTES = 32 * 1024;
+
+    /// A listing shows none until its whole page has come.
+    private static final int PAGE_BYTES = 256 * 1024;
+
+    /// What a call carries: its bytes, if they are known, and how many of them may arrive without a sign.
+    private record Load(Direction direction, Pacer pacer, int bytes, int unreported) {}
+
     private final Cloud inner;
     private final Watchdog watchdog;
     private final CloudLimits limits;
     private final Retries retries;
-    private final Semaphore slots;
+    private final Slots slots;
+    private final Direction up;
+    private final Direction down;
     private final Pacer uploads;
     private final Pacer downloads;
     private final boolean urgent;
 
     public GuardedCloud(Cloud inner, String place, CloudLimits limits) {
-        this(inner, new Watchdog(place, limits.stallTimeout()), limits, false);
+        this(
+                inner,
+                new Watchdog(place, limits.stallTimeout()),
+                limits,
+                new Direction(true),
+                new Direction(false),
+                false);
     }
 
-    private GuardedCloud(Cloud inner, Watchdog watchdog, CloudLimits limits, boolean urgent) {
+    private GuardedCloud(
+            Cloud inner, Watchdog watchdog, CloudLimits limits, Direction up, Direction down, boolean urgent) {
         this.inner = inner;
         this.watchdog = watchdog;
         this.limits = limits;
         Retries ordinary = new Retries(Retries.REAL_TIME, limits.deadline());
         this.retries = urgent ? ordinary.urgent() : ordinary;
-        this.slots = new Semaphore(urgent ? Integer.MAX_VALUE : limits.maxRequests(), true);
+        this.slots = new Slots(urgent ? Integer.MAX_VALUE : limits.maxRequests());
+        this.up = up;
+        this.down = down;
         this.uploads = urgent ? UNPACED : new Pacer(limits.bytesPerSecond());
         this.downloads = urgent ? UNPACED : new Pacer(limits.bytesPerSecond());
         this.urgent = urgent;
@@ -41,17 +59,20 @@ public final class GuardedCloud implements Cloud {
 
     @Override
     public @Nullable String put(String name, BlobContent content) throws CloudException {
-        return this.<@Nullable String>call("write " + name, uploads, content.length(), () -> inner.put(name, content));
+        Load load = new Load(up, uploads, content.length(), 0);
+        return this.<@Nullable String>call("write " + name, load, () -> inner.put(name, content));
     }
 
     @Override
     public byte[] get(String name, long offset, int length) throws CloudException {
-        return call("read " + name, downloads, length, () -> inner.get(name, offset, length));
+        Load load = new Load(down, downloads, length, Math.min(length, BUFFERED_BYTES));
+        return call("read " + name, load, () -> inner.get(name, offset, length));
     }
 
     @Override
     public byte[] getWhole(String name, int maxLength) throws CloudException {
-        byte[] bytes = call("read " + name, UNPACED, 0, () -> inner.getWhole(name, maxLength));
+        byte[] bytes = call(
+                "read " + name, answerOf(Math.min(maxLength, BUFFERED_BYTES)), () -> inner.getWhole(name, maxLength));
         try {
             downloads.acquire(bytes.length); // Only now is the length known.
         } catch (InterruptedException e) {
@@ -62,12 +83,12 @@ public final class GuardedCloud implements Cloud {
 
     @Override
     public BlobPage list(String prefix, @Nullable String token) throws CloudException {
-        return call("list " + prefix + "*", UNPACED, 0, () -> inner.list(prefix, token));
+        return call("list " + prefix + "*", answerOf(PAGE_BYTES), () -> inner.list(prefix, token));
     }
 
     @Override
     public void delete(String name) throws CloudException {
-        call("delete " + name, UNPACED, 0, () -> {
+        call("delete " + name, answerOf(0), () -> {
             inner.delete(name);
             return name;
         });
@@ -75,7 +96,12 @@ public final class GuardedCloud implements Cloud {
 
     @Override
     public Cloud urgent() {
-        return urgent ? this : new GuardedCloud(inner, watchdog, limits, true);
+        return urgent ? this : new GuardedCloud(inner, watchdog, limits, up, down, true);
+    }
+
+    @Override
+    public long bytesMoved() {
+        return up.moved.sum() + down.moved.sum();
     }
 
     /// Closing the urgent view leaves the cloud open.
@@ -86,26 +112,42 @@ public final class GuardedCloud implements Cloud {
         }
     }
 
+    private Load answerOf(int unreported) {
+        return new Load(down, UNPACED, 0, urgent ? 0 : unreported);
+    }
+
     /// A call keeps its slot between tries, so that a throttled cloud sees fewer requests, not other ones.
-    private <T extends @Nullable Object> T call(String action, Pacer pacer, int bytes, Watchdog.Call<T> call)
-            throws CloudException {
+    private <T extends @Nullable Object> T call(String action, Load load, Watchdog.Call<T> call) throws CloudException {
         try {
-            pacer.acquire(bytes);
-            if (!slots.tryAcquire(limits.deadline().toNanos(), NANOSECONDS)) {
+            load.pacer().acquire(load.bytes());
+            if (!slots.acquire(load.bytes(), limits.deadline())) {
                 throw watchdog.timedOut(action, "earlier requests have filled max_requests", limits.deadline());
             }
             try {
                 return retries.run(number -> {
                     if (number > 0) {
-                        pacer.acquire(bytes);
+                        load.pacer().acquire(load.bytes());
                     }
-                    return watchdog.run(action, call);
+                    return tryOnce(action, load, call);
                 });
             } finally {
-                slots.release();
+                slots.release(load.bytes());
             }
         } catch (InterruptedException e) {
             throw watchdog.cancelled(action);
+        }
+    }
+
+    private <T extends @Nullable Object> T tryOnce(String action, Load load, Watchdog.Call<T> call)
+            throws CloudException {
+        Throughput.Transfer transfer = load.direction().throughput.begin(load.bytes());
+        boolean succeeded = false;
+        try {
+            T result = watchdog.run(action, new Progress(load.direction(), load.unreported()), call);
+            succeeded = true;
+            return result;
+        } finally {
+            transfer.end(succeeded);
         }
     }
 }

@@ -3,7 +3,9 @@ package strew.cloud.policy;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
+import strew.cloud.Throughput;
 
 /// How an adapter tells the [Watchdog] that a transfer is still moving.
 public final class Progress {
@@ -12,20 +14,42 @@ public final class Progress {
     /// Less than this is not progress, so a server cannot hold a call open by sending a byte now and then.
     private static final int STEP_BYTES = 16 * 1024;
 
+    /// A socket's buffer takes this long at most to fill. What it takes later shows that the other side is reading.
+    private static final long FILLING_NANOS = Duration.ofSeconds(1).toNanos();
+
+    private final Direction direction;
+    private final int unreported;
     private final AtomicLong bytes = new AtomicLong();
     private volatile long lastStepNanos = System.nanoTime();
 
-    Progress() {}
+    private volatile long firstByteNanos;
+
+    Progress() {
+        this(new Direction(false), 0);
+    }
+
+    /// @param unreported how much may arrive before the adapter says so
+    Progress(Direction direction, int unreported) {
+        this.direction = direction;
+        this.unreported = unreported;
+    }
 
     /// That of the call on this thread. It may be handed to other threads.
     public static Progress current() {
-        return CURRENT.orElse(new Progress());
+        return CURRENT.isBound() ? CURRENT.get() : new Progress();
     }
 
     public void add(int count) {
         long before = bytes.getAndAdd(count);
+        long now = System.nanoTime();
+        if (before == 0) {
+            firstByteNanos = now;
+        }
+        if (!direction.up || now - firstByteNanos > FILLING_NANOS) {
+            direction.moved.add(count);
+        }
         if (before / STEP_BYTES != (before + count) / STEP_BYTES) {
-            lastStepNanos = System.nanoTime();
+            lastStepNanos = now;
         }
     }
 
@@ -38,6 +62,15 @@ public final class Progress {
                 return count;
             }
         };
+    }
+
+    Throughput link() {
+        return direction.throughput;
+    }
+
+    /// The solo time for what may be moving unseen. Sockets and proxies can hold all that an upload has given them.
+    long unseenNanos() {
+        return direction.nanosAllowedFor(direction.up ? bytes.get() : unreported);
     }
 
     long idleNanos() {

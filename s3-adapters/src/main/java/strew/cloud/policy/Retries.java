@@ -71,7 +71,7 @@ public final class Retries {
     private final Duration deadline;
     private final Schedule schedule;
 
-    /// No try starts later than `deadline` after the first.
+    /// No try starts later than `deadline` after the first has failed, which on a slow link may take minutes.
     public Retries(Timer timer, Duration deadline) {
         this(timer, deadline, Schedule.ORDINARY);
     }
@@ -88,13 +88,16 @@ public final class Retries {
     }
 
     public <T extends @Nullable Object> T run(Attempt<T> attempt) throws CloudException, InterruptedException {
-        long began = timer.nanoTime();
+        long began = 0;
         long mostMillis = schedule.firstPauseMillis;
         int faults = 0;
         for (int number = 0; ; number++) {
             try {
                 return attempt.run(number);
             } catch (CloudException e) {
+                if (number == 0) {
+                    began = timer.nanoTime();
+                }
                 Duration pause = Duration.ofMillis(timer.random().nextLong(mostMillis / 2, mostMillis));
                 if (e.getCause() instanceof Throttled throttled) {
                     pause = Comparators.max(pause, Comparators.min(throttled.retryAfter(), schedule.longestRetryAfter));

@@ -17,6 +17,7 @@ import strew.cloud.CloudException;
 /// for that, so it is free at once whatever the SDK does.
 public final class Watchdog {
     private static final Duration INTERRUPT_INTERVAL = Duration.ofMillis(100);
+    private static final long LOOK_NANOS = Duration.ofMillis(100).toNanos();
     private static final int MAX_INTERRUPTS = 600;
 
     public interface Call<T extends @Nullable Object> {
@@ -32,10 +33,13 @@ public final class Watchdog {
     }
 
     public <T extends @Nullable Object> T run(String action, Call<T> call) throws CloudException {
+        return run(action, new Progress(), call);
+    }
+
+    <T extends @Nullable Object> T run(String action, Progress progress, Call<T> call) throws CloudException {
         if (Thread.currentThread().isInterrupted()) {
             throw cancelled(action);
         }
-        Progress progress = new Progress();
         var result = new CompletableFuture<T>();
         Thread worker = Thread.ofVirtual().name("cloud-call").start(() -> {
             try {
@@ -46,8 +50,9 @@ public final class Watchdog {
         });
         try {
             while (!Waits.await(result, stallTimeout.toNanos() - progress.idleNanos())) {
-                if (progress.idleNanos() >= stallTimeout.toNanos()) {
-                    throw timedOut(action, "no answer", stallTimeout);
+                if (staysIdle(progress, result)) {
+                    progress.link().doubt();
+                    throw timedOut(action, "no answer", Duration.ofNanos(progress.idleNanos()));
                 }
             }
             return result.get();
@@ -64,6 +69,20 @@ public final class Watchdog {
                 Thread.startVirtualThread(() -> stop(worker));
             }
         }
+    }
+
+    /// Waits for as long as bytes may be moving unseen.
+    private boolean staysIdle(Progress progress, CompletableFuture<?> result) throws InterruptedException {
+        long began = progress.link().soloNanos();
+        while (progress.idleNanos() >= stallTimeout.toNanos()) {
+            if (progress.link().soloNanos() - began >= progress.unseenNanos()) {
+                return true;
+            }
+            if (Waits.await(result, LOOK_NANOS)) {
+                break;
+            }
+        }
+        return false;
     }
 
     /// One interrupt is not enough: the AWS SDK may clear it, and then block to drain the response.

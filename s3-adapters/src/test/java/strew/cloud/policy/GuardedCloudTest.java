@@ -16,6 +16,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.cloud.BlobContent;
@@ -140,6 +141,53 @@ class GuardedCloudTest {
         Watchdog watchdog = new Watchdog("test", Duration.ofSeconds(1));
         assertThat(watchdog.run("read", () -> transfer(64 * 1024))).isEqualTo("done");
         assertFails(TRANSIENT, () -> watchdog.run("read", () -> transfer(1)));
+    }
+
+    @Test
+    void cutsOffAHungUploadSoonOnALinkThatWasFast() throws Exception {
+        BlobContent large = BlobContent.of(new byte[64 << 20]);
+        Cloud hanging = new ForwardingCloud(new DirectoryCloud(root)) {
+            @Override
+            public String put(String name, BlobContent content) {
+                Progress.current().add(content.length());
+                if (name.equals("hung")) {
+                    LockSupport.parkNanos(LONG.toNanos());
+                }
+                return "";
+            }
+        };
+        try (Cloud cloud = new GuardedCloud(hanging, "test", CloudLimits.DEFAULT.withTimeouts(SHORT, SHORT))) {
+            cloud.put("quick", large);
+            assertThatThrownBy(() -> cloud.urgent().put("hung", large)).hasMessageContaining("no answer");
+            assertThat(cloud.bytesMoved()).as("what only filled a buffer").isZero();
+        }
+    }
+
+    @Test
+    void largeCallsWaitOutASlowLinkAndLeaveASlotForSmallOnes() throws Exception {
+        Slots slots = new Slots(8);
+        for (int i = 0; i < 7; i++) {
+            assertThat(slots.acquire(1 << 20, Duration.ZERO)).isTrue();
+        }
+        FutureTask<Boolean> eighth = new FutureTask<>(() -> slots.acquire(1 << 20, Duration.ZERO));
+        Thread.startVirtualThread(eighth).join(SHORT);
+        assertThat(eighth).isNotDone();
+        assertThat(slots.acquire(1000, Duration.ZERO)).isTrue();
+        slots.release(1 << 20);
+        assertThat(eighth.get()).isTrue();
+    }
+
+    @Test
+    void triesAgainAfterAFirstTryThatOutlastedTheDeadline() throws Exception {
+        try (Cloud cloud = guard(CloudLimits.DEFAULT.withTimeouts(LONG, SHORT), () -> {
+            if (tries.get() == 1) {
+                sleepUninterruptibly(SHORT);
+                throw new CloudException(TRANSIENT, "reset");
+            }
+        })) {
+            cloud.delete("a");
+            assertThat(tries).hasValue(2);
+        }
     }
 
     private static String transfer(int bytesPerStep) {

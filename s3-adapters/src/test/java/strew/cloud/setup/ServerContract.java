@@ -31,6 +31,7 @@ import strew.testbed.Backend;
 import strew.testbed.BackendServer;
 import strew.testbed.LoopbackProxy;
 import strew.testbed.PrivateCa;
+import strew.testbed.SlowLink;
 import strew.testbed.TcpProxy;
 import strew.testbed.TlsFront;
 
@@ -101,6 +102,19 @@ abstract class ServerContract extends CloudContract {
                     .hasMessageContaining("HTTP 400");
         }
         assertThat(names("")).isEmpty();
+    }
+
+    @Test
+    void waitsForAnUploadThatIsDrainingOverASlowLink() throws Exception {
+        CloudLimits hasty = CloudLimits.DEFAULT.withTimeouts(Duration.ofMillis(700), Duration.ofMinutes(1));
+        byte[] bytes = random(200_000);
+        put("first", 1); // Loads the SDK's classes, which could pass for a stall.
+        try (SlowLink link = new SlowLink(1, 4096);
+                Cloud slow = Clouds.open(Specs.of(backend, server.endpoint(link), BUCKET, prefix), hasty)) {
+            slow.put("pack", BlobContent.of(bytes));
+            assertThat(link.bytesUp()).isBetween(200_000L, 220_000L);
+        }
+        assertThat(cloud.getWhole("pack", bytes.length)).isEqualTo(bytes);
     }
 
     @Test
