@@ -55,6 +55,14 @@ class ScatteredReadTest extends StoreTest {
         assertThat(requestsToRead(false, Duration.ofSeconds(1))).isGreaterThanOrEqualTo(fromDisks);
     }
 
+    @Test
+    void aVerySlowLinkNarrowsEvenTheWindowsThatAreNotScattered() {
+        whole = random(SOURCES, 8 << 20);
+        test.put("woven", whole);
+        assertThat(requestsToRead(false, Duration.ofSeconds(5)))
+                .isGreaterThan(3 * requestsToRead(false, Duration.ZERO));
+    }
+
     private int requestsToRead(boolean local, Duration each) {
         var clock = new SetClock(Instant.now());
         var requests = new AtomicInteger();

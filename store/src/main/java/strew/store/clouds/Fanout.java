@@ -2,10 +2,10 @@ package strew.store.clouds;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,9 +65,12 @@ public final class Fanout<T> {
         Predicate<Member> notWorthIt =
                 member -> member.busy() || (write && member.pace().leftBehind());
         try {
+            long began = host.nanoTime();
             waitUntil(() -> enough.test(answered()), Member.CALL_LIMIT);
-            waitUntil(() -> pending.keySet().stream().allMatch(notWorthIt), linger);
-            waitUntil(() -> false, Collections.min(List.of(linger, LINGER_FOR_THE_LATE)));
+            // Clouds that share a slow link end far apart, and an upload that is cut off must be sent again.
+            Duration spread = write && linger.isPositive() ? host.since(began) : Duration.ZERO;
+            waitUntil(() -> pending.keySet().stream().allMatch(notWorthIt), Comparators.max(linger, spread));
+            waitUntil(() -> false, Comparators.max(Comparators.min(linger, LINGER_FOR_THE_LATE), spread.dividedBy(2)));
             if (write) {
                 pending.keySet().forEach(member -> member.pace().markLeftBehind());
             }
@@ -131,7 +134,7 @@ public final class Fanout<T> {
     private void waitUntil(BooleanSupplier done, Duration limit) {
         long began = host.nanoTime();
         while (!pending.isEmpty() && !done.getAsBoolean() && !host.passed(began, limit)) {
-            Task.awaitAny(host, pending.values(), Collections.min(List.of(TICK, limit.minus(host.since(began)))));
+            Task.awaitAny(host, pending.values(), Comparators.min(TICK, limit.minus(host.since(began))));
             pending.entrySet().removeIf(call -> collect(call.getKey(), call.getValue()));
             if (host.passed(began, TICK)) {
                 pending.keySet().forEach(Member::suspect);

@@ -39,6 +39,9 @@ public final class Member {
     private static final Duration LATE = Duration.ofSeconds(1);
     private static final Duration REMOTE_MARKER_TRUST = Duration.ofSeconds(10);
 
+    /// Less than this in the time of a probe is a trickle, which does not count as answering.
+    private static final int LEAST_MOVED = 16 * 1024;
+
     /// One or more calls to a cloud.
     public interface Call<T> {
         T run(Cloud cloud) throws IOException;
@@ -47,6 +50,8 @@ public final class Member {
     private final Host host;
     private final Sealer sealer;
     private final Runnable onReturn;
+    private final Gate uploads;
+    private final Gate downloads;
     private final Pace pace;
     private final CloudMeter meter = new CloudMeter();
     private final Set<Task<?>> calls = new LinkedHashSet<>();
@@ -61,11 +66,20 @@ public final class Member {
     private boolean closed;
     private CompletableFuture<Boolean> probe = CompletableFuture.completedFuture(false);
 
-    Member(Host host, Sealer sealer, CloudConfig config, int generation, Runnable onReturn) {
+    Member(
+            Host host,
+            Sealer sealer,
+            CloudConfig config,
+            int generation,
+            Gate uploads,
+            Gate downloads,
+            Runnable onReturn) {
         this.host = host;
         this.sealer = sealer;
         this.config = config;
         this.generation = generation;
+        this.uploads = uploads;
+        this.downloads = downloads;
         this.onReturn = onReturn;
         this.pace = new Pace(host);
     }
@@ -84,6 +98,11 @@ public final class Member {
 
     public Traffic traffic() {
         return meter.traffic();
+    }
+
+    /// See [Cloud#bytesMoved].
+    public long bytesMoved() {
+        return config.cloud().bytesMoved();
     }
 
     public boolean up() {
@@ -183,8 +202,23 @@ public final class Member {
         });
     }
 
+    /// Reads a range, from inside a call, and notes the cloud's pace.
+    public byte[] get(Cloud cloud, String blob, int offset, int length) throws CloudException {
+        return downloads.pass(() -> {
+            long began = host.nanoTime();
+            byte[] bytes = cloud.get(blob, offset, length);
+            pace.record(host.since(began), length);
+            return bytes;
+        });
+    }
+
     /// Writes a blob, from inside a call, and gives the provider's checksum or "".
     public String put(Cloud cloud, String blob, BlobContent content) throws CloudException {
+        return uploads.pass(() -> putAtOnce(cloud, blob, content));
+    }
+
+    /// As [#put], even during a [Pause].
+    public String putAtOnce(Cloud cloud, String blob, BlobContent content) throws CloudException {
         confirm();
         try {
             String checksum = cloud.put(blob, content);
@@ -240,6 +274,7 @@ public final class Member {
 
     private void runProbe(Cloud cloud, long number) {
         long began = host.nanoTime();
+        long moved = bytesMoved();
         Task<Optional<String>> look = new Task<>(host, "marker-" + name(), () -> {
             // Urgent calls retry only throttling, and one dropped connection is no outage.
             return findProblem(cloud).flatMap(first -> isBusy(first) ? Optional.of(first) : findProblem(cloud));
@@ -253,8 +288,8 @@ public final class Member {
             return;
         }
         look.cancel(new IOException(FROZEN));
-        // On a saturated link the probe starves while other calls get through.
-        if (answeredAt - began <= 0 && conclude(number, FROZEN)) {
+        // On a saturated link the probe starves while other calls get through, or are still on their way.
+        if (answeredAt - began <= 0 && bytesMoved() - moved < LEAST_MOVED && conclude(number, FROZEN)) {
             cancelCalls(FROZEN);
         }
     }

@@ -27,13 +27,18 @@ public final class Members implements AutoCloseable {
     private final Host host;
     private final Map<String, Member> byName = new LinkedHashMap<>();
     private final List<Runnable> returnListeners = new CopyOnWriteArrayList<>();
+    private final Gate uploads;
+    private final Gate downloads;
     private final Loop watch;
 
     public Members(Host host, Sealer sealer, List<CloudConfig> clouds, Function<String, Integer> generations) {
         this.host = host;
+        this.uploads = new Gate(host);
+        this.downloads = new Gate(host);
         Runnable onReturn = () -> returnListeners.forEach(Runnable::run);
-        clouds.forEach(cloud ->
-                byName.put(cloud.name(), new Member(host, sealer, cloud, generations.apply(cloud.name()), onReturn)));
+        clouds.forEach(cloud -> byName.put(
+                cloud.name(),
+                new Member(host, sealer, cloud, generations.apply(cloud.name()), uploads, downloads, onReturn)));
         this.watch = new Loop(host, "cloud watch", this::probeThoseDue);
     }
 
@@ -51,6 +56,11 @@ public final class Members implements AutoCloseable {
 
     public void whenOneReturns(Runnable listener) {
         returnListeners.add(listener);
+    }
+
+    /// Holds nothing back until it is asked to.
+    public Pause pause() {
+        return new Pause(host, uploads, downloads);
     }
 
     public void startWatching() {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import strew.cloud.Throughput;
 import strew.codec.ChunkRef;
 import strew.store.StoreException;
 import strew.store.chunk.ChunkReader;
@@ -43,8 +44,10 @@ final class ContentStream extends InputStream {
 
     private static final int WIDE_WINDOWS_AHEAD = 2;
     private static final int MOST_RUNS_UNLESS_SCATTERED = 10;
+    private static final int FEW_RUNS = 4;
     /// A disk has little delay to hide, and what waits long in memory falls out of the CPU's caches.
     private static final int WINDOWS_AHEAD_ON_DISKS = 2;
+    private static final Duration FLUSH_AFTER = Duration.ofSeconds(1);
     private static final Duration WINDOW_LIMIT = Duration.ofMinutes(15);
 
     /// Chunks on their way. A lean window has no memory of its own, and uses the stream's.
@@ -60,6 +63,7 @@ final class ContentStream extends InputStream {
     private final Host host;
     private final MemoryBudget budget;
     private final ChunkReader reader;
+    private final Downlink downlink;
     private final Flow flow;
     private final Pool pool;
     private final Tenant tenant;
@@ -77,10 +81,18 @@ final class ContentStream extends InputStream {
     private long unread;
 
     ContentStream(
-            Host host, MemoryBudget budget, ChunkReader reader, Flow flow, Content content, long offset, long length) {
+            Host host,
+            MemoryBudget budget,
+            ChunkReader reader,
+            Downlink downlink,
+            Flow flow,
+            Content content,
+            long offset,
+            long length) {
         this.host = host;
         this.budget = budget;
         this.reader = reader;
+        this.downlink = downlink;
         this.flow = flow;
         this.pool = content.pool();
         this.tenant = content.tenant();
@@ -128,6 +140,9 @@ final class ContentStream extends InputStream {
     public long transferTo(OutputStream out) throws IOException {
         long before = unread;
         while (unread > 0) {
+            if (unread < before && nextWindowIsLate()) {
+                out.flush();
+            }
             advance();
             int count = (int) Math.min(unread, current.remaining());
             out.write(current.array(), current.arrayOffset() + current.position(), count);
@@ -138,22 +153,40 @@ final class ContentStream extends InputStream {
         return before;
     }
 
+    /// Then the client should have what has come so far, or it might time out.
+    private boolean nextWindowIsLate() {
+        if (current.hasRemaining() || chunks.hasNext()) {
+            return false;
+        }
+        return !host.await(nextWindow().chunks().result(), FLUSH_AFTER);
+    }
+
     private void advance() {
         if (!current.hasRemaining()) {
             current = chunks.hasNext() ? ByteBuffer.wrap(chunks.next()) : openNextWindow();
         }
     }
 
-    /// Gives the window's first chunk.
-    private ByteBuffer openNextWindow() {
+    private Window nextWindow() {
         if (failure != null) {
             throw failure; // Going on would skip the window that failed.
         }
         try {
             dropOpen();
             planAhead();
-            Window next = windows.removeFirst();
-            open = next;
+            return windows.getFirst();
+        } catch (StoreException e) {
+            failure = e;
+            throw e;
+        }
+    }
+
+    /// Gives the window's first chunk.
+    private ByteBuffer openNextWindow() {
+        Window next = nextWindow();
+        windows.removeFirst();
+        open = next;
+        try {
             chunks = host.join(next.chunks().result(), WINDOW_LIMIT, "the clouds")
                     .iterator();
             if (next.memory() != null) {
@@ -170,7 +203,10 @@ final class ContentStream extends InputStream {
     private void planAhead() {
         boolean wide = scattered && !pool.local();
         while (unplanned > 0 && windows.size() < (wide ? WIDE_WINDOWS_AHEAD : ahead)) {
-            long bytes = Math.min(wide ? wideBytes : WINDOW_BYTES, unplanned);
+            if (!windows.isEmpty() && !wide && !pool.local() && downlink.full()) {
+                return;
+            }
+            long bytes = Math.min(windowBytes(wide), unplanned);
             MemoryBudget.Reservation memory = budget.tryReserve(memoryFor(bytes));
             while (memory == null && bytes > WINDOW_BYTES) {
                 bytes = Math.max(WINDOW_BYTES, bytes - WINDOW_BYTES);
@@ -191,6 +227,11 @@ final class ContentStream extends InputStream {
         }
     }
 
+    private long windowBytes(boolean wide) {
+        long share = pool.local() ? WINDOW_BYTES : Math.clamp(downlink.share(), LEAN_WINDOW_BYTES, WINDOW_BYTES);
+        return wide && share == WINDOW_BYTES ? wideBytes : share;
+    }
+
     private void plan(long bytes, MemoryBudget.@Nullable Reservation memory) {
         RecipeCursor.Step first = cursor.next();
         List<ChunkRef> refs = new ArrayList<>(List.of(first.ref()));
@@ -200,15 +241,28 @@ final class ContentStream extends InputStream {
             covered += refs.getLast().length();
         }
         unplanned -= Math.min(covered, unplanned);
-        windows.add(new Window(new Task<>(host, "window", () -> fetch(refs, bytes)), first.skip(), bytes, memory));
+        Throughput.Transfer transfer = downlink.begin(bytes);
+        Task<List<byte[]>> task = new Task<>(host, "window", () -> {
+            boolean succeeded = false;
+            try {
+                List<byte[]> read = fetch(refs, bytes);
+                succeeded = true;
+                return read;
+            } finally {
+                transfer.end(succeeded);
+            }
+        });
+        windows.add(new Window(task, first.skip(), bytes, memory));
     }
 
     /// Only a scattered window shows the link's pace: another may be one chunk of zeros, over and over.
     private List<byte[]> fetch(List<ChunkRef> refs, long bytes) {
         long began = host.nanoTime();
+        long mostRuns =
+                Math.clamp(MOST_RUNS_UNLESS_SCATTERED * bytes / WINDOW_BYTES, FEW_RUNS, MOST_RUNS_UNLESS_SCATTERED);
         var inManyRuns = new AtomicBoolean();
         List<byte[]> read = reader.read(pool, tenant, refs, runs -> {
-            inManyRuns.set(runs > MOST_RUNS_UNLESS_SCATTERED);
+            inManyRuns.set(runs > mostRuns);
             scattered = inManyRuns.get();
         });
         if (inManyRuns.get()) {

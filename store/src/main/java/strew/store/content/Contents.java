@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,7 @@ public final class Contents {
     private final ChunkReader reader;
     private final Activity writes;
     private final Activity openings;
+    private final Map<Integer, Downlink> downlinks = new ConcurrentHashMap<>();
     private final Map<Object, Content> pinned = new LinkedHashMap<>();
 
     public Contents(Host host, MemoryBudget budget, Chunks chunks, ChunkReader reader) {
@@ -91,9 +93,10 @@ public final class Contents {
 
     public InputStream read(Content content, long offset, long length) {
         Objects.checkFromToIndex(offset, offset + length, content.size());
+        Downlink downlink = downlinks.computeIfAbsent(content.pool().id(), _ -> new Downlink(host));
         return content.root() == null || length == 0
                 ? InputStream.nullInputStream()
-                : new ContentStream(host, budget, reader, chunks.flow(), content, offset, length);
+                : new ContentStream(host, budget, reader, downlink, chunks.flow(), content, offset, length);
     }
 
     /// Something found in the catalog, whose content collection leaves alone until this is closed.

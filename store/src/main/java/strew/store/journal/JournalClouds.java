@@ -18,6 +18,7 @@ import strew.store.clouds.Fanout;
 import strew.store.clouds.LoneCopies;
 import strew.store.clouds.Member;
 import strew.store.clouds.Members;
+import strew.store.clouds.Pause;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Sealer;
 import strew.store.runtime.Host;
@@ -61,6 +62,10 @@ public final class JournalClouds {
         return members.all().stream()
                 .filter(member -> quorum.includes(member.name()))
                 .toList();
+    }
+
+    Pause pause() {
+        return members.pause();
     }
 
     void requireUp() {

@@ -20,6 +20,7 @@ import strew.cloud.CloudException;
 import strew.store.StoreException;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.Member;
+import strew.store.clouds.Pause;
 import strew.store.runtime.Host;
 import strew.store.runtime.Task;
 
@@ -139,18 +140,25 @@ final class Lease {
     }
 
     /// Returns only while the lease is held.
+    ///
+    /// On a full link every look may outlast the lease. So after one that did, transfers pause.
     void ensure() {
-        for (int looks = 0; !heldFor(length); looks++) {
-            if (superseded) {
-                throw supersededError();
+        try (Pause pause = clouds.pause()) {
+            for (int looks = 0; !heldFor(length); ) {
+                if (superseded) {
+                    throw supersededError();
+                }
+                if (looks == LOOKS) {
+                    throw new StoreException(
+                            StoreException.Reason.UNAVAILABLE,
+                            "The clouds take longer to answer than the lease of %d ms lasts: configure a longer lease."
+                                    .formatted(length.toMillis()));
+                }
+                if (looks == 0 || !pause.draining()) {
+                    looks++;
+                }
+                host.join(look(), LOOK_LIMIT, "the journal's clouds");
             }
-            if (looks == LOOKS) {
-                throw new StoreException(
-                        StoreException.Reason.UNAVAILABLE,
-                        "The clouds take longer to answer than the lease of %d ms lasts: configure a longer lease."
-                                .formatted(length.toMillis()));
-            }
-            host.join(look(), LOOK_LIMIT, "the journal's clouds");
         }
     }
 
@@ -201,7 +209,7 @@ final class Lease {
         if (EpochMarker.anyAbove(epoch, clouds, cloud, epochs)) {
             superseded = true;
         } else if (!epochs.contains(epoch)) {
-            member.put(cloud, EpochMarker.name(epoch), BlobContent.of(marker));
+            member.putAtOnce(cloud, EpochMarker.name(epoch), BlobContent.of(marker));
         }
         return true;
     }

@@ -49,6 +49,7 @@ final class RangeFetch implements AutoCloseable {
     private final Map<Integer, Task<byte[]>> pending = new LinkedHashMap<>();
     private final Map<Integer, String> outages = new TreeMap<>();
     private final byte[] @Nullable [] answers;
+    private final long[] movedBefore;
     private int answered;
     private boolean askedOthers;
     private @Nullable String othersProblem;
@@ -71,6 +72,7 @@ final class RangeFetch implements AutoCloseable {
         this.check = check;
         this.onBad = onBad;
         this.answers = new byte[pool.n()][];
+        this.movedBefore = new long[pool.n()];
         this.untried = new ArrayDeque<>(bestFirst());
     }
 
@@ -160,6 +162,7 @@ final class RangeFetch implements AutoCloseable {
                 MOST_PATIENCE, LEAST_PATIENCE.plus(typicalTime(length).multipliedBy(3)));
         long began = host.nanoTime();
         long askedAt = began;
+        Duration firstAnswer = null;
         Set<Integer> overdue = new HashSet<>();
         while (answered + pending.size() < atOnce && mayHedge()) {
             askNext();
@@ -175,11 +178,17 @@ final class RangeFetch implements AutoCloseable {
                 return false;
             }
             Task.awaitAny(host, pending.values(), Comparators.min(TICK, patience.dividedBy(4)));
+            int before = answered;
             pending.entrySet().removeIf(call -> collect(call.getKey(), call.getValue()));
+            if (answered > before && firstAnswer == null) {
+                firstAnswer = host.since(began);
+            }
             if (answered < wanted && host.passed(askedAt, patience)) {
-                overdue.addAll(pending.keySet());
+                List<Integer> late = late(firstAnswer != null && host.passed(began, firstAnswer.multipliedBy(3)));
+                overdue.addAll(late);
                 pending.keySet().forEach(cloud -> pool.members().get(cloud).suspect());
-                for (int missing = wanted - answered; missing > 0 && mayHedge(); missing--) {
+                int onTheirWay = pending.size() - late.size();
+                for (int missing = wanted - answered - onTheirWay; missing > 0 && mayHedge(); missing--) {
                     askNext();
                 }
                 askedAt = host.nanoTime();
@@ -195,6 +204,19 @@ final class RangeFetch implements AutoCloseable {
         return answered >= wanted;
     }
 
+    /// A cloud that is sending is late only if another was far quicker. On a slow link, asking more does harm.
+    private List<Integer> late(boolean outrun) {
+        List<Integer> late = new ArrayList<>();
+        for (int cloud : pending.keySet()) {
+            long moved = pool.members().get(cloud).bytesMoved();
+            if (outrun || moved == movedBefore[cloud]) {
+                late.add(cloud);
+            }
+            movedBefore[cloud] = moved;
+        }
+        return late;
+    }
+
     private boolean mayHedge() {
         return !untried.isEmpty() && pool.members().get(untried.getFirst()).up();
     }
@@ -206,10 +228,9 @@ final class RangeFetch implements AutoCloseable {
             outages.put(index, String.valueOf(member.problem()));
             return;
         }
+        movedBefore[index] = member.bytesMoved();
         pending.put(index, member.start(cloud -> {
-            long began = host.nanoTime();
-            byte[] bytes = cloud.get(pack.id().name(), offset, length);
-            member.pace().record(host.since(began), length);
+            byte[] bytes = member.get(cloud, pack.id().name(), offset, length);
             if (bytes.length != length || !check.passes(index, bytes)) {
                 throw new CloudException(CloudException.Kind.WRONG_LENGTH, "Its blob is altered.");
             }

@@ -115,6 +115,7 @@ class SimulationTest {
                         "changes pending",
                         "watches checked",
                         "clock jumps",
+                        "rounds on slow links",
                         "packs collected",
                         "objects moved",
                         "recoveries",

@@ -39,6 +39,7 @@ final class Site {
     record Gateway(World.Machine machine, Engine store) {}
 
     final List<Provider> providers;
+    final Link link = new Link();
     final int spare;
     final Model model;
     long expulsions;
@@ -110,7 +111,7 @@ final class Site {
     }
 
     CloudConfig cloud(Provider provider, World.Machine machine) {
-        return new CloudConfig(provider.name, provider.seenFrom(machine), false, 1, Duration.ZERO, true);
+        return new CloudConfig(provider.name, link.to(provider, machine), false, 1, Duration.ZERO, true);
     }
 
     private StoreConfig config(World.Machine machine) {
@@ -128,6 +129,7 @@ final class Site {
 
     void calm() {
         providers.forEach(Provider::calm);
+        link.calm();
         upsetDatabase(0);
     }
 

@@ -83,6 +83,10 @@ final class Story {
             count("spells of throttling", 1);
             new Throttling(world, narrator, site).play(3);
         }
+        if (world.chance(0.15)) {
+            count("spells of slow links", 1);
+            new SlowLinks(world, narrator, site).play(world.pick(List.of(2, 10)), world.pick(List.of(16, 64)), 3, 1);
+        }
         if (world.chance(0.3)) {
             count("recoveries from an older export", 1);
             new OlderExport(world, narrator, site, clients).play();
@@ -127,6 +131,10 @@ final class Story {
         site.upsetDatabase(storm ? stormRate / 20 : 0);
         if (world.chance(0.2)) {
             new Throttling(world, narrator, site).begin();
+        }
+        if (world.chance(0.15)) {
+            count("rounds on slow links", 1);
+            new SlowLinks(world, narrator, site).begin();
         }
         if (!storm && world.chance(0.75)) {
             traitors.addAll(someClouds(site.spare));

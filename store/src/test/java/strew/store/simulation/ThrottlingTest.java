@@ -3,30 +3,17 @@ package strew.store.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.EnumMap;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import strew.store.catalog.MemoryCatalog;
-import strew.store.keys.RecoveryKey;
 
 /// Busy clouds, on the simulation's clock.
-class ThrottlingTest {
-    @TempDir
-    Path folder;
-
-    private final Map<Provider.Fault, Long> injected = new EnumMap<>(Provider.Fault.class);
-    private World world;
-    private World.Machine narrator;
-    private Site site;
-
+class ThrottlingTest extends SimulatedTest {
     @ParameterizedTest
     @ValueSource(longs = {1, 2})
     void everythingSucceedsWhileThreeTriesInTenAreTurnedAway(long seed) {
@@ -121,16 +108,6 @@ class ThrottlingTest {
     }
 
     private void run(long seed, Function<World, Disks> disks, Consumer<Throttling> story) {
-        Path keyFile = folder.resolve("recovery.key");
-        RecoveryKey.create(new World(0).new Machine()).write(keyFile);
-        world = new World(seed);
-        try (StoreLog _ = new StoreLog(world)) {
-            world.run(machine -> {
-                narrator = machine;
-                site = new Site(world, narrator, keyFile, folder.resolve("state"), () -> disks.apply(world), injected);
-                site.restart();
-                story.accept(new Throttling(world, narrator, site));
-            });
-        }
+        simulate(seed, disks, () -> story.accept(new Throttling(world, narrator, site)));
     }
 }
