@@ -107,8 +107,7 @@ final class Connection {
         Origin origin = Origin.of(peer, encrypted, request.headers(), proxies);
         try (RequestId id = RequestId.begin()) {
             return serve(
-                    new Exchange(channel, inbox, request, origin, id.text(), problem == null, crowd, limits.stall()),
-                    problem);
+                    new Exchange(channel, inbox, request, origin, id.text(), problem == null, crowd, limits), problem);
         }
     }
 

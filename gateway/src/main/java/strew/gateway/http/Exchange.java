@@ -1,14 +1,18 @@
 package strew.gateway.http;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.net.InetAddresses;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
@@ -16,11 +20,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /// One request and its response. In the target and in header values, each character stands for one byte.
@@ -33,16 +37,26 @@ public final class Exchange {
                     "EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
             .withZone(ZoneOffset.UTC);
 
+    /// Clients that skip any number of `100 Continue`, and begin their read timeout anew at each: botocore, and the
+    /// Java
+    /// SDK over Apache's client. Others gain nothing, or fail, as programs built with an older Go do at the sixth.
+    private static final Pattern KEPT_ALIVE_BY_CONTINUE = Pattern.compile("Botocore/|aws-cli/|http[/#]Apache");
+
+    /// A response that may begin before its outcome is known.
+    private record Early(HttpResponse head, String prolog, KeepAlive spaces) {}
+
     private final Channel channel;
     private final HttpRequest request;
     private final Origin origin;
     private final String id;
     private final Crowd crowd;
-    private final Duration stall;
+    private final Limits limits;
     private final boolean wellFormed;
     private final RequestBody body;
     private final HttpHeaders responseHeaders = new DefaultHttpHeaders();
     private @Nullable ResponseBody response;
+    private volatile @Nullable KeepAlive continues;
+    private @Nullable Early early;
     private String operation = "unknown";
     private int status;
     private boolean receivedWhole;
@@ -56,15 +70,16 @@ public final class Exchange {
             String id,
             boolean wellFormed,
             Crowd crowd,
-            Duration stall) {
+            Limits limits) {
         this.channel = channel;
         this.request = request;
         this.origin = origin;
         this.id = id;
         this.wellFormed = wellFormed;
         this.crowd = crowd;
-        this.stall = stall;
-        this.body = new RequestBody(inbox, stall, HttpUtil.is100ContinueExpected(request) ? this::invite : null);
+        this.limits = limits;
+        this.body =
+                new RequestBody(inbox, limits.stall(), HttpUtil.is100ContinueExpected(request) ? this::invite : null);
     }
 
     /// What the response and the log call this request.
@@ -142,8 +157,46 @@ public final class Exchange {
 
     /// Responds with a whole body.
     public void respond(int status, String contentType, byte[] content) throws IOException {
+        if (early != null && early.spaces().stop()) {
+            endEarly(early, status, content);
+            return;
+        }
         responseHeaders.set("Content-Type", contentType);
         stream(status, content.length).write(content);
+    }
+
+    /// If the response is long in coming, begins it with 200, the headers so far and `prolog`, and goes on with spaces.
+    /// The client then sees no later status or header, so the content alone must tell the outcome. It must be given
+    /// whole, and begin with `prolog`. For a request whose body has been read.
+    public void keepAlive(String contentType, String prolog) {
+        if (!modern()) {
+            return;
+        }
+        stopContinues();
+        HttpResponse head = head(200, UNKNOWN_LENGTH);
+        head.headers().set("Content-Type", contentType);
+        Runnable begin = () -> {
+            var _ = channel.write(head);
+            var _ = channel.write(new DefaultHttpContent(Unpooled.wrappedBuffer(prolog.getBytes(US_ASCII))));
+        };
+        var spaces = new KeepAlive(
+                channel,
+                limits.silence(),
+                begin,
+                () -> new DefaultHttpContent(Unpooled.wrappedBuffer(new byte[] {' '})));
+        early = new Early(head, prolog, spaces);
+    }
+
+    private void endEarly(Early begun, int outcome, byte[] content) throws IOException {
+        checkState(!started(), "The response has already started.");
+        status = outcome;
+        response = new ResponseBody(channel, begun.head(), UNKNOWN_LENGTH, false, crowd::windowBytes, limits.stall());
+        response.skipHead();
+        int sent = begun.prolog().length();
+        if (!new String(content, US_ASCII).startsWith(begun.prolog())) {
+            throw new IOException("The response has begun as another kind of document.");
+        }
+        response.write(content, sent, content.length - sent);
     }
 
     /// Begins a response, in place of any that has not started. Writes block while the client is slow.
@@ -152,30 +205,45 @@ public final class Exchange {
     ///
     /// @param length the body's length, or `UNKNOWN_LENGTH` to send it chunked, a piece at each `flush`
     public OutputStream stream(int status, long length) {
-        checkState(!started(), "The response has already started.");
+        checkState(!started() && (early == null || !early.spaces().stop()), "The response has already started.");
+        stopContinues();
         if (response != null) {
             response.release();
         }
-        boolean modern = request.protocolVersion().equals(HttpVersion.HTTP_1_1);
-        boolean bodiless = status == 204 || status == 304;
-        boolean headOnly = bodiless || method().equals("HEAD");
+        this.status = status;
+        response = new ResponseBody(
+                channel, head(status, length), length, headOnly(status), crowd::windowBytes, limits.stall());
+        return response;
+    }
+
+    /// Also decides whether the connection can take another request.
+    private HttpResponse head(int status, long length) {
         receivedWhole = wellFormed && body.settle(bodyLength() == 0);
-        reusable = receivedWhole && modern && HttpUtil.isKeepAlive(request) && crowd.welcomesMore();
+        reusable = receivedWhole && modern() && HttpUtil.isKeepAlive(request) && crowd.welcomesMore();
 
         HttpHeaders headers =
                 responseHeaders.copy().set("Date", date(Instant.now())).set(RequestId.HEADER, id);
-        if (length >= 0 && !bodiless) {
+        if (length >= 0 && !bodiless(status)) {
             headers.set("Content-Length", length);
-        } else if (modern && !headOnly) {
+        } else if (modern() && !headOnly(status)) {
             headers.set("Transfer-Encoding", "chunked");
         }
         if (!reusable) {
             headers.set("Connection", "close");
         }
-        this.status = status;
-        var head = new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status), headers);
-        response = new ResponseBody(channel, head, length, headOnly, crowd::windowBytes, stall);
-        return response;
+        return new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status), headers);
+    }
+
+    private boolean modern() {
+        return request.protocolVersion().equals(HttpVersion.HTTP_1_1);
+    }
+
+    private static boolean bodiless(int status) {
+        return status == 204 || status == 304;
+    }
+
+    private boolean headOnly(int status) {
+        return bodiless(status) || method().equals("HEAD");
     }
 
     /// Whether the status line has gone out. After that, the only way to report a failure is to throw.
@@ -203,12 +271,31 @@ public final class Exchange {
 
     void release() {
         body.release();
+        stopContinues();
+        if (early != null) {
+            early.spaces().stop();
+        }
         if (response != null) {
             response.release();
         }
     }
 
+    /// An upload's answer is all in its status and headers, so only an interim response can come before it is stored.
     private void invite() {
-        var _ = channel.writeAndFlush(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+        var _ = channel.writeAndFlush(interim());
+        if (KEPT_ALIVE_BY_CONTINUE.matcher(headers().get("User-Agent", "")).find()) {
+            continues = new KeepAlive(channel, limits.silence(), () -> {}, Exchange::interim);
+        }
+    }
+
+    private void stopContinues() {
+        KeepAlive running = continues;
+        if (running != null) {
+            running.stop();
+        }
+    }
+
+    private static HttpResponse interim() {
+        return new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE);
     }
 }

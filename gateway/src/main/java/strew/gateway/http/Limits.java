@@ -9,13 +9,15 @@ import java.time.Duration;
 /// @param head how long a request's line and headers may take, from their first byte
 /// @param stall how long a body may make no progress, in either direction
 /// @param linger how long an unwanted body is read and dropped, so that the client can see an early answer
-record Limits(int connections, Duration idle, Duration head, Duration stall, Duration linger) {
+/// @param silence how long a client that is kept alive hears nothing; the Java SDK waits 30 seconds, and botocore 60
+record Limits(int connections, Duration idle, Duration head, Duration stall, Duration linger, Duration silence) {
     static final Limits DEFAULT = new Limits(
             HttpServer.MOST_CONNECTIONS,
             Duration.ofSeconds(120),
             Duration.ofSeconds(20),
             Duration.ofSeconds(120),
-            Duration.ofSeconds(5));
+            Duration.ofSeconds(5),
+            Duration.ofSeconds(20));
 
     static final int REQUEST_LINE_BYTES = 16 * 1024;
     static final int HEADER_BYTES = 64 * 1024;
@@ -26,7 +28,7 @@ record Limits(int connections, Duration idle, Duration head, Duration stall, Dur
     private static final int FEW_CONNECTIONS = 32;
 
     Limits withConnections(int connections) {
-        return new Limits(connections, idle, head, stall, linger);
+        return new Limits(connections, idle, head, stall, linger, silence);
     }
 
     /// How many bytes a connection may buffer each way. A few get room to run fast; a crowd shares less.

@@ -88,6 +88,11 @@ final class ResponseBody extends OutputStream {
     @Override
     public void close() {}
 
+    /// Notes that the head has gone out by another way.
+    void skipHead() {
+        started = true;
+    }
+
     boolean started() {
         return started;
     }

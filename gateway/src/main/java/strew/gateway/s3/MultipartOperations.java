@@ -134,6 +134,8 @@ final class MultipartOperations {
             long size = source.info().size();
             ByteRange range = header == null ? new ByteRange(0, size) : ByteRange.ofCopyHeader(header, size);
             Copies.checkSource(request, source.info(), range.length());
+            to.send(call.responseHeaders());
+            call.keepAlive();
             part = copies.rewrite(
                     call,
                     () -> from.read(source, range.offset(), range.length()),
@@ -143,7 +145,6 @@ final class MultipartOperations {
                     (draft, content) -> to.open(
                             uploads.putPart(draft, copy.name().key(), copy.uploadId(), copy.partNumber(), content)));
         }
-        to.send(call.responseHeaders());
         call.respond("CopyPartResult", xml -> {
             xml.element("LastModified", part.modified())
                     .element("ETag", Conditions.quote(part.description().etag()));
@@ -155,7 +156,6 @@ final class MultipartOperations {
         });
     }
 
-    /// Finishes before it answers, so that the status is true.
     void complete(Call call, Operation.CompleteMultipartUpload complete) throws IOException {
         ObjectName name = complete.name();
         String id = complete.uploadId();
@@ -179,6 +179,7 @@ final class MultipartOperations {
         documents.read(call, declared.withoutChecksum(), "CompleteMultipartUpload", Completion::readParts, listed -> {
             var completion = Completion.of(
                     call.request(), listed, encryption, call.permit().locks());
+            call.keepAlive();
             ObjectInfo made = Failures.unless(
                     StoreException.Reason.NO_SUCH_UPLOAD,
                     () -> uploads.complete(

@@ -107,6 +107,7 @@ final class WriteOperations {
             Checksum had = Checksum.within(original.attributes());
             Algorithm wanted = algorithm != null ? algorithm : had != null ? had.algorithm() : Algorithm.DEFAULT;
             String key = copy.name().key();
+            call.keepAlive();
             if (from.hasKey() || to.hasKey()) {
                 long size = source.info().size();
                 made = copies.rewrite(

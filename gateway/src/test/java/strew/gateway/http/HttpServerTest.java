@@ -155,16 +155,18 @@ class HttpServerTest {
 
     @Test
     void idleDawdlingAndStalledClientsTimeOut() throws IOException {
-        assertThat(serve(ECHO, new Limits(9, SHORT, LONG, LONG, SHORT)).in().read())
+        assertThat(serve(ECHO, new Limits(9, SHORT, LONG, LONG, SHORT, LONG))
+                        .in()
+                        .read())
                 .isEqualTo(-1);
         server.close();
-        assertThat(serve(ECHO, new Limits(9, LONG, SHORT, LONG, SHORT))
+        assertThat(serve(ECHO, new Limits(9, LONG, SHORT, LONG, SHORT, LONG))
                         .send("GET / HT")
                         .in()
                         .read())
                 .isEqualTo(-1);
         server.close();
-        assertThat(serve(ECHO, new Limits(9, LONG, LONG, SHORT, SHORT))
+        assertThat(serve(ECHO, new Limits(9, LONG, LONG, SHORT, SHORT, LONG))
                         .send(put(9, ""))
                         .reply()
                         .body())
@@ -231,7 +233,7 @@ class HttpServerTest {
 
     @Test
     void connectionsPastTheLimitWaitTheirTurn() throws IOException {
-        RawClient first = serve(ECHO, new Limits(1, LONG, LONG, LONG, SHORT));
+        RawClient first = serve(ECHO, new Limits(1, LONG, LONG, LONG, SHORT, LONG));
         assertThat(first.send(put(1, "Expect: 100-continue\r\n")).head().status())
                 .isEqualTo(100);
         RawClient second = connect().send(GET);
@@ -245,7 +247,7 @@ class HttpServerTest {
     @Test
     void atTheLimitIdleConnectionsMakeRoomAndRequestsInProgressStay() throws IOException {
         Duration forEver = Duration.ofHours(1);
-        RawClient midBody = serve(ECHO, new Limits(3, forEver, forEver, forEver, SHORT));
+        RawClient midBody = serve(ECHO, new Limits(3, forEver, forEver, forEver, SHORT, LONG));
         midBody.send(put(1, "Expect: 100-continue\r\n")).head();
         RawClient midHead = connect().send("GET / HT");
         RawClient idle = connect();

@@ -61,7 +61,7 @@ class TlsTest {
                             wanted ? exchange.body().readAllBytes() : new byte[1]);
                 },
                 new Transport(certificates, List.of()),
-                new Limits(16, ample, handshake, ample, ample));
+                new Limits(16, ample, handshake, ample, ample, ample));
     }
 
     private void serve() throws Exception {

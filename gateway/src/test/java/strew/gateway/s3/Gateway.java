@@ -111,9 +111,13 @@ abstract class Gateway {
                         Signing.ROOT,
                         new Domains(List.of(InternetDomainName.from("s3.test"), InternetDomainName.from("vault.test"))),
                         Expectation.unattested(Mode.PLAIN)));
-        s3 = S3Client.builder()
+        s3 = clientOf(server);
+    }
+
+    static S3Client clientOf(HttpServer target) {
+        return S3Client.builder()
                 .endpointOverride(
-                        URI.create("http://127.0.0.1:" + server.address().getPort()))
+                        URI.create("http://127.0.0.1:" + target.address().getPort()))
                 .forcePathStyle(true)
                 .region(Region.EU_WEST_3)
                 .credentialsProvider(StaticCredentialsProvider.create(

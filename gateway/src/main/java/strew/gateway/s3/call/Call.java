@@ -65,6 +65,11 @@ public record Call(Exchange exchange, S3Request request, Permit permit) {
                 exchange.body(), declared, caller == null ? null : caller.signer(), wanted, maxBytes, tooLarge);
     }
 
+    /// For the operations whose clients look for an error inside a 200: copies and completion.
+    public void keepAlive() {
+        XmlWriter.keepAlive(exchange);
+    }
+
     public void respond(String root, XmlWriter.Content content) throws IOException {
         XmlWriter.respond(exchange, root, content);
     }

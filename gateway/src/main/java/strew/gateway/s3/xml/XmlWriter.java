@@ -35,6 +35,7 @@ public final class XmlWriter {
             .or(CharMatcher.inRange((char) 0xfffe, (char) 0xffff));
 
     private static final String CONTENT_TYPE = "application/xml";
+    private static final String DECLARATION = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>";
     private static final String NAMESPACE = "http://s3.amazonaws.com/doc/2006-03-01/";
     private static final WstxOutputFactory FACTORY = new WstxOutputFactory();
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern(
@@ -51,6 +52,12 @@ public final class XmlWriter {
 
     private XmlWriter(XMLStreamWriter2 out) {
         this.out = out;
+    }
+
+    /// As S3 does for work that may take minutes: if the answer is late, it is 200 and white space, and then the result
+    /// or the error.
+    public static void keepAlive(Exchange exchange) {
+        exchange.keepAlive(CONTENT_TYPE, DECLARATION);
     }
 
     /// Answers 200 with a small document.
