@@ -49,6 +49,7 @@ public final class ChunkWriter implements AutoCloseable {
     private final SequencedSet<ChunkId> recent = new LinkedHashSet<>();
 
     private Stage stage = new Stage();
+    private boolean followsFull;
 
     ChunkWriter(Host host, MemoryBudget budget, Packer packer, Tenant tenant, Flow flow) {
         this.host = host;
@@ -144,6 +145,7 @@ public final class ChunkWriter implements AutoCloseable {
                 nextStage();
             }
             awaitSent(memory == null ? 0 : PACKS_IN_FLIGHT);
+            packer.pace(stage, followsFull);
             forgetStored();
         }
     }
@@ -207,6 +209,7 @@ public final class ChunkWriter implements AutoCloseable {
     }
 
     private void nextStage() {
+        followsFull = stage.blobLength() >= packer.fullLength();
         packer.send(stage);
         sent.add(stage);
         stage = new Stage();

@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Consumer;
 import strew.codec.ChunkKind;
 import strew.store.StoreException;
 import strew.store.pack.Dispersed;
@@ -13,7 +14,8 @@ import strew.store.pool.Pool;
 import strew.store.runtime.Gathering;
 import strew.store.runtime.Host;
 
-/// Turns one pool's stages of one kind into packs. A large stage is a pack of its own.
+/// Turns one pool's stages of one kind into packs. A large stage is a pack of its own. If it holds data, it waits for
+/// its turn.
 ///
 /// Small ones share: whatever gathers while earlier packs go up leaves together, so a lone write waits for no timer.
 final class Packer {
@@ -28,6 +30,7 @@ final class Packer {
     private final Claims claims;
     private final Deque<Stage> waiting = new ArrayDeque<>();
     private final Gathering gathering;
+    private final UploadQueue queue;
     private int running;
     private long groupLeftAt;
 
@@ -38,6 +41,7 @@ final class Packer {
         this.writer = writer;
         this.claims = claims;
         this.gathering = new Gathering(host);
+        this.queue = new UploadQueue(host, writer.fullLength(kind));
     }
 
     Pool pool() {
@@ -54,6 +58,19 @@ final class Packer {
 
     int fullLength() {
         return writer.fullLength(kind);
+    }
+
+    /// Holds back the writer of a stage that is large, or follows a full one, while the clouds are busy with others.
+    void pace(Stage stage, boolean followsFull) {
+        List<UploadQueue.Turn> turn = new ArrayList<>(1);
+        if (kind == ChunkKind.DATA && (followsFull || isLarge(stage))) {
+            stage.fill(() -> turn.add(stage.turnIn(queue)));
+        }
+        turn.forEach(UploadQueue.Turn::pause);
+    }
+
+    private boolean isLarge(Stage stage) {
+        return stage.blobLength() >= fullLength() / 4;
     }
 
     /// Sends a stage on its way, unless it already is.
@@ -82,8 +99,11 @@ final class Packer {
                     new StoreException(StoreException.Reason.UNAVAILABLE, "A write of the same data failed."));
         } else if (stage.chunks().isEmpty()) {
             stage.end(null);
-        } else if (stage.blobLength() >= fullLength() / 4) {
-            host.start("pack", () -> store(List.of(stage)));
+        } else if (kind == ChunkKind.DATA && isLarge(stage)) {
+            UploadQueue.Turn turn = stage.turnIn(queue);
+            host.start("pack", () -> store(List.of(stage), upload -> turn.upload(stage.blobLength(), upload)));
+        } else if (isLarge(stage)) {
+            host.start("pack", () -> store(List.of(stage), Runnable::run));
         } else if (enqueue(stage)) {
             host.start("shared pack", this::drain);
         }
@@ -100,7 +120,7 @@ final class Packer {
 
     private void drain() {
         for (List<Stage> group = gather(); !group.isEmpty(); group = gather()) {
-            store(group);
+            store(group, Runnable::run);
         }
     }
 
@@ -121,11 +141,12 @@ final class Packer {
         return group;
     }
 
-    private void store(List<Stage> group) {
+    private void store(List<Stage> group, Consumer<Runnable> runner) {
         try {
             List<Dispersed> chunks =
                     group.stream().flatMap(stage -> stage.chunks().stream()).toList();
-            writer.write(pool, kind, chunks, pool.writeQuorum(), entering -> claims.settle(group, entering));
+            runner.accept(() ->
+                    writer.write(pool, kind, chunks, pool.writeQuorum(), entering -> claims.settle(group, entering)));
             group.forEach(stage -> stage.end(null));
         } catch (RuntimeException | Error failure) {
             end(group, failure);

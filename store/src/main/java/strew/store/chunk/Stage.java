@@ -21,6 +21,7 @@ final class Stage {
     private final List<Claims.Claim> claims = new ArrayList<>();
     private final CompletableFuture<Void> stored = new CompletableFuture<>();
     private final AtomicInteger blobLength = new AtomicInteger();
+    private UploadQueue.@Nullable Turn turn;
     private boolean closed;
     private boolean reliedOn;
 
@@ -46,6 +47,15 @@ final class Stage {
     /// From within [#fill]. The memory is given back when the stage ends.
     void hold(MemoryBudget.Reservation reservation) {
         memory.add(reservation);
+    }
+
+    /// Its place in the queue, which it takes at the first call and gives up when it ends. From within [#fill], or by
+    /// whoever closed it.
+    UploadQueue.Turn turnIn(UploadQueue queue) {
+        if (turn == null) {
+            turn = queue.join();
+        }
+        return turn;
     }
 
     /// Takes no more chunks. True for the one caller who must then see that it ends.
@@ -96,6 +106,9 @@ final class Stage {
         chunks.clear();
         claims.clear();
         memory.forEach(MemoryBudget.Reservation::close);
+        if (turn != null) {
+            turn.close();
+        }
         if (failure == null) {
             stored.complete(null);
         } else {
