@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.admin.api.ProblemCode;
+import strew.gateway.admin.api.ProblemException;
 import strew.gateway.http.Exchange;
 import strew.store.admin.Admin;
 import strew.store.admin.Tokens.Token;

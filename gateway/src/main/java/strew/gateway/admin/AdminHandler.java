@@ -14,6 +14,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.gateway.admin.Route.Access;
 import strew.gateway.admin.Route.Content;
+import strew.gateway.admin.api.Json;
+import strew.gateway.admin.api.Problem;
+import strew.gateway.admin.api.ProblemCode;
+import strew.gateway.admin.api.ProblemException;
 import strew.gateway.console.ConsoleFiles;
 import strew.gateway.http.BadRequestException;
 import strew.gateway.http.Exchange;
@@ -115,7 +119,7 @@ public final class AdminHandler implements Handler {
     }
 
     private AdminCall read(Exchange exchange, Target target, Route route, @Nullable Token token) throws IOException {
-        Object body = Json.readRequest(exchange.body(), route.body());
+        Object body = RequestReader.read(exchange.body(), route.body());
         Map<String, String> variables = route.match(target.segments()).orElseThrow();
         Optional<Service> service = serving.get();
         if (token != null && service.isEmpty()) {

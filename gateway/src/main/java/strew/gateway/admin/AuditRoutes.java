@@ -1,21 +1,25 @@
 package strew.gateway.admin;
 
+import static strew.gateway.admin.api.AuditApi.AUDIT;
+import static strew.gateway.admin.api.AuditApi.AUDIT_ENTRY;
+
 import java.io.IOException;
 import java.util.List;
+import strew.gateway.admin.api.Page;
 import strew.store.admin.AuditLog;
 
 /// The audit log, which [AuditedRequest] writes.
 final class AuditRoutes {
     static final List<Route> ALL = List.of(
-            Route.get("/v1/audit", AuditRoutes::list),
-            Route.get("/v1/audit/{reference}", call -> call.admin().audit().get(call.variable("reference"))));
+            Route.get(AUDIT, AuditRoutes::list),
+            Route.get(AUDIT_ENTRY, call -> call.admin().audit().get(call.variable("reference"))));
 
     private AuditRoutes() {}
 
     private static Page<AuditLog.Entry> list(AdminCall call) throws IOException {
-        return Page.of(
+        return Paging.of(
                 call,
-                (after, max) -> call.admin().audit().list(Page.number(after, Long.MAX_VALUE), max),
+                (after, max) -> call.admin().audit().list(Paging.number(after, Long.MAX_VALUE), max),
                 entry -> String.valueOf(entry.id()));
     }
 }

@@ -1,50 +1,37 @@
 package strew.gateway.admin;
 
-import java.time.Duration;
+import static strew.gateway.admin.api.BucketApi.BUCKET;
+import static strew.gateway.admin.api.BucketApi.BUCKETS;
+import static strew.gateway.admin.api.BucketApi.OWNER;
+import static strew.gateway.admin.api.BucketApi.WATCH;
+
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import strew.gateway.admin.api.BucketApi.CreatedBucket;
+import strew.gateway.admin.api.BucketApi.NewBucket;
+import strew.gateway.admin.api.BucketApi.Owner;
+import strew.gateway.admin.api.BucketApi.Watch;
+import strew.gateway.admin.api.ProblemCode;
+import strew.gateway.admin.api.ProblemException;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.S3Exception;
 import strew.store.admin.BucketSettings.Details;
 import strew.store.admin.User;
 import strew.store.admin.WatchFilter;
-import tools.jackson.databind.node.ObjectNode;
 
 /// Buckets, with their owners and watches.
 final class BucketRoutes {
-    private static final String BUCKETS = "/v1/buckets";
-    static final String BUCKET = BUCKETS + "/{bucket}";
 
     static final List<Route> ALL = List.of(
-            Route.get(BUCKETS, call -> Page.of(call, call.admin().buckets()::list, Details::name)),
+            Route.get(BUCKETS, call -> Paging.of(call, call.admin().buckets()::list, Details::name)),
             Route.change("bucket.create", "POST", BUCKETS, 201, BucketRoutes::create)
                     .reading(NewBucket.class),
             Route.get(BUCKET, BucketRoutes::get),
-            Route.change("bucket.owner.set", "PUT", BUCKET + "/owner", 200, BucketRoutes::setOwner)
+            Route.change("bucket.owner.set", "PUT", OWNER, 200, BucketRoutes::setOwner)
                     .reading(Owner.class),
-            Route.change("bucket.watch.set", "PUT", BUCKET + "/watch", 200, BucketRoutes::setWatch)
+            Route.change("bucket.watch.set", "PUT", WATCH, 200, BucketRoutes::setWatch)
                     .reading(Watch.class),
-            Route.change("bucket.watch.clear", "DELETE", BUCKET + "/watch", 200, BucketRoutes::clearWatch));
-
-    record NewBucket(
-            String name, @Nullable String owner, @Nullable String pool) {
-        NewBucket {
-            Json.require(name, "name");
-        }
-    }
-
-    record Owner(String owner) {
-        Owner {
-            Json.require(owner, "owner");
-        }
-    }
-
-    record Watch(Duration watch, @Nullable String prefix, long minBytes) {
-        Watch {
-            Json.require(watch, "watch");
-        }
-    }
+            Route.change("bucket.watch.clear", "DELETE", WATCH, 200, BucketRoutes::clearWatch));
 
     private BucketRoutes() {}
 
@@ -52,7 +39,7 @@ final class BucketRoutes {
         return call.admin().buckets().get(call.variable("bucket"));
     }
 
-    private static ObjectNode create(AdminCall call) {
+    private static CreatedBucket create(AdminCall call) {
         NewBucket wanted = call.body(NewBucket.class);
         try {
             ObjectName.checkBucket(wanted.name());
@@ -60,8 +47,8 @@ final class BucketRoutes {
             throw new ProblemException(ProblemCode.BAD_VALUE, String.valueOf(e.getMessage()), "name");
         }
         String owner = Objects.requireNonNullElse(wanted.owner(), User.ROOT);
-        ObjectNode bucket = Json.MAPPER.valueToTree(call.admin().buckets().create(wanted.name(), owner, wanted.pool()));
-        return bucket.putPOJO("warnings", call.admin().kits().warningsAbout(wanted.name()));
+        Details bucket = call.admin().buckets().create(wanted.name(), owner, wanted.pool());
+        return new CreatedBucket(bucket, call.admin().kits().warningsAbout(wanted.name()));
     }
 
     private static Details setOwner(AdminCall call) {

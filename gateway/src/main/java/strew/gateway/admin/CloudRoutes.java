@@ -1,23 +1,29 @@
 package strew.gateway.admin;
 
+import static strew.gateway.admin.api.CloudApi.CLOUD;
+import static strew.gateway.admin.api.CloudApi.CLOUDS;
+import static strew.gateway.admin.api.CloudApi.POOL;
+import static strew.gateway.admin.api.CloudApi.POOLS;
+import static strew.gateway.admin.api.CloudApi.RECONNECT;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
+import strew.gateway.admin.api.ProblemCode;
+import strew.gateway.admin.api.ProblemException;
 import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
 import strew.store.StoreStatus.PoolStatus;
 
 /// Clouds and pools, which only the configuration adds and removes.
 final class CloudRoutes {
-    private static final String CLOUDS = "/v1/clouds";
-    private static final String POOLS = "/v1/pools";
 
     static final List<Route> ALL = List.of(
-            Route.get(CLOUDS, call -> Page.within(call, status(call).clouds(), CloudStatus::name)),
-            Route.get(CLOUDS + "/{cloud}", CloudRoutes::cloud),
-            Route.change("cloud.reconnect", "POST", CLOUDS + "/{cloud}/reconnect", 200, CloudRoutes::reconnect),
-            Route.get(POOLS, call -> Page.within(call, status(call).pools(), PoolStatus::name)),
-            Route.get(POOLS + "/{pool}", call -> find(call, "pool", status(call).pools(), PoolStatus::name)));
+            Route.get(CLOUDS, call -> Paging.within(call, status(call).clouds(), CloudStatus::name)),
+            Route.get(CLOUD, CloudRoutes::cloud),
+            Route.change("cloud.reconnect", "POST", RECONNECT, 200, CloudRoutes::reconnect),
+            Route.get(POOLS, call -> Paging.within(call, status(call).pools(), PoolStatus::name)),
+            Route.get(POOL, call -> find(call, "pool", status(call).pools(), PoolStatus::name)));
 
     private CloudRoutes() {}
 

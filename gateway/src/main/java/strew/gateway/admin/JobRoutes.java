@@ -1,25 +1,31 @@
 package strew.gateway.admin;
 
+import static strew.gateway.admin.api.JobApi.CANCEL;
+import static strew.gateway.admin.api.JobApi.JOB;
+import static strew.gateway.admin.api.JobApi.JOBS;
+import static strew.gateway.admin.api.JobApi.LOST;
+
 import java.io.IOException;
 import java.util.List;
+import strew.gateway.admin.api.JobRequest;
+import strew.gateway.admin.api.JobStatus;
+import strew.gateway.admin.api.Page;
 import strew.store.Upkeep.LostObject;
 
 /// Long jobs: starting, following and cancelling them.
 final class JobRoutes {
-    static final String JOBS = "/v1/jobs";
-    private static final String JOB = JOBS + "/{job}";
 
     static final List<Route> ALL = List.of(
             Route.get(JOBS, JobRoutes::list),
             Route.change("job.start", "POST", JOBS, 202, JobRoutes::start).reading(JobRequest.class),
             Route.get(JOB, call -> job(call).status()),
-            Route.change("job.cancel", "POST", JOB + "/cancel", 202, JobRoutes::cancel),
-            Route.get(JOB + "/lost", JobRoutes::lost));
+            Route.change("job.cancel", "POST", CANCEL, 202, JobRoutes::cancel),
+            Route.get(LOST, JobRoutes::lost));
 
     private JobRoutes() {}
 
     private static Page<JobStatus> list(AdminCall call) throws IOException {
-        return Page.within(
+        return Paging.within(
                 call,
                 call.service().jobs().newestFirst().stream().map(Job::status).toList(),
                 JobStatus::id);
@@ -40,7 +46,7 @@ final class JobRoutes {
     }
 
     private static Page<LostObject> lost(AdminCall call) throws IOException {
-        return job(call).lost().page(Page.number(Page.after(call), 0), Page.limit(call));
+        return job(call).lost().page(Paging.number(Paging.after(call), 0), Paging.limit(call));
     }
 
     private static Job job(AdminCall call) {

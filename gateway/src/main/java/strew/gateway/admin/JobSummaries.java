@@ -2,8 +2,8 @@ package strew.gateway.admin;
 
 import java.util.List;
 import java.util.function.Supplier;
+import strew.gateway.admin.api.JobStatus;
 import strew.gateway.monitor.JobSummary;
-import tools.jackson.databind.JsonNode;
 
 /// The jobs, as the monitor sees them.
 public record JobSummaries(JobRegistry jobs) implements Supplier<List<JobSummary>> {
@@ -13,10 +13,8 @@ public record JobSummaries(JobRegistry jobs) implements Supplier<List<JobSummary
     }
 
     private static JobSummary summary(JobStatus job) {
-        JsonNode request = Json.MAPPER.valueToTree(job.request());
-        String subject = request.path("cloud").asString(request.path("bucket").asString(""));
         return new JobSummary(
-                (request.required("kind").asString() + " " + subject).strip(),
+                (job.request().kind() + " " + job.request().goal().subject()).strip(),
                 job.ended(),
                 job.state() == JobStatus.State.FAILED ? String.valueOf(job.error()) : null,
                 job.state() == JobStatus.State.DONE);

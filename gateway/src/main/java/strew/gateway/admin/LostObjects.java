@@ -7,6 +7,8 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import strew.gateway.admin.api.Json;
+import strew.gateway.admin.api.Page;
 import strew.store.Upkeep.LostObject;
 import tools.jackson.databind.MappingIterator;
 

@@ -1,17 +1,20 @@
 package strew.gateway.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static strew.gateway.admin.api.MonitorApi.ALERTS;
+import static strew.gateway.admin.api.MonitorApi.COST;
+import static strew.gateway.admin.api.MonitorApi.HISTORY;
+import static strew.gateway.admin.api.MonitorApi.TEST_WEBHOOK;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import strew.gateway.admin.api.MonitorApi.Alerts;
+import strew.gateway.admin.api.MonitorApi.Delivery;
+import strew.gateway.admin.api.MonitorApi.History;
 
 /// Metrics, alerts, the store's size over time, and its bill.
 final class MonitorRoutes {
     private static final String PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8";
-
-    record Delivery(boolean delivered, @Nullable String problem) {}
 
     static final List<Route> ALL = List.of(
             Route.get(
@@ -19,19 +22,14 @@ final class MonitorRoutes {
                     call -> new Route.Content(
                             PROMETHEUS, call.service().monitor().scrape().getBytes(UTF_8))),
             Route.get(
-                    "/v1/alerts",
-                    call -> Map.of(
-                            "alerts",
+                    ALERTS,
+                    call -> new Alerts(
                             call.service().monitor().alerts(),
-                            "warnings",
                             call.service().monitor().warnings())),
-            Route.change("alerts.test", "POST", "/v1/alerts/test", 200, MonitorRoutes::testWebhook),
+            Route.change("alerts.test", "POST", TEST_WEBHOOK, 200, MonitorRoutes::testWebhook),
             Route.get(
-                    "/v1/history",
-                    call -> Map.of("samples", call.service().store().meters().history())),
-            Route.get(
-                    "/v1/cost",
-                    call -> call.service().billing().of(call.service().store())));
+                    HISTORY, call -> new History(call.service().store().meters().history())),
+            Route.get(COST, call -> call.service().billing().of(call.service().store())));
 
     private MonitorRoutes() {}
 

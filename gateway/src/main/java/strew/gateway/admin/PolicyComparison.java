@@ -4,6 +4,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import strew.gateway.admin.api.Page;
+import strew.gateway.admin.api.PolicyApi.Totals;
+import strew.gateway.admin.api.PolicyApi.UserRights;
 import strew.store.admin.Policy;
 import strew.store.admin.Policy.Right;
 import strew.store.admin.User;
@@ -11,39 +14,34 @@ import strew.store.admin.Users;
 
 /// A bucket's present policy beside a draft, user by user. It holds one page of users at a time.
 record PolicyComparison(Users users, String owner, Policy present, Policy draft) {
-    /// What the draft lets a user do, and what the present policy does.
-    record Standing(String user, boolean read, boolean write, boolean couldRead, boolean couldWrite) {}
-
-    /// How many users the draft lets read and write, and how many gain or lose either right by it.
-    record Totals(int readers, int writers, int gaining, int losing) {
-        private Totals plus(Totals other) {
-            return new Totals(
-                    readers + other.readers, writers + other.writers, gaining + other.gaining, losing + other.losing);
-        }
-
-        private static Totals of(Standing user) {
-            return new Totals(
-                    user.read ? 1 : 0,
-                    user.write ? 1 : 0,
-                    (user.read && !user.couldRead) || (user.write && !user.couldWrite) ? 1 : 0,
-                    (user.couldRead && !user.read) || (user.couldWrite && !user.write) ? 1 : 0);
-        }
-    }
-
     /// The users after a name whom either policy admits to anything.
-    Stream<Standing> standings(String after) {
+    Stream<UserRights> rightsAfter(String after) {
         return usersAfter(after)
-                .map(user -> new Standing(
+                .map(user -> new UserRights(
                         user.name(),
                         draft.admits(user, owner, Right.READ),
                         draft.admits(user, owner, Right.WRITE),
                         present.admits(user, owner, Right.READ),
                         present.admits(user, owner, Right.WRITE)))
-                .filter(user -> user.read || user.write || user.couldRead || user.couldWrite);
+                .filter(user -> user.read() || user.write() || user.couldRead() || user.couldWrite());
     }
 
     Totals totals() {
-        return standings("").map(Totals::of).reduce(new Totals(0, 0, 0, 0), Totals::plus);
+        return rightsAfter("").map(PolicyComparison::count).reduce(new Totals(0, 0, 0, 0), PolicyComparison::sum);
+    }
+
+    private static Totals count(UserRights user) {
+        boolean gains = (user.read() && !user.couldRead()) || (user.write() && !user.couldWrite());
+        boolean loses = (user.couldRead() && !user.read()) || (user.couldWrite() && !user.write());
+        return new Totals(user.read() ? 1 : 0, user.write() ? 1 : 0, gains ? 1 : 0, loses ? 1 : 0);
+    }
+
+    private static Totals sum(Totals one, Totals other) {
+        return new Totals(
+                one.readers() + other.readers(),
+                one.writers() + other.writers(),
+                one.gaining() + other.gaining(),
+                one.losing() + other.losing());
     }
 
     /// The draft's attributes that no user has, which may be misspelt.

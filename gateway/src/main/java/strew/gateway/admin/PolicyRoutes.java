@@ -1,11 +1,21 @@
 package strew.gateway.admin;
 
+import static strew.gateway.admin.api.PolicyApi.EXPLAIN;
+import static strew.gateway.admin.api.PolicyApi.POLICY;
+import static strew.gateway.admin.api.PolicyApi.PREVIEW;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.admin.PolicyComparison.Standing;
-import strew.gateway.admin.PolicyComparison.Totals;
+import strew.gateway.admin.api.Page;
+import strew.gateway.admin.api.PolicyApi.Changed;
+import strew.gateway.admin.api.PolicyApi.Formulas;
+import strew.gateway.admin.api.PolicyApi.Preview;
+import strew.gateway.admin.api.PolicyApi.UserRights;
+import strew.gateway.admin.api.PolicyApi.Verdict;
+import strew.gateway.admin.api.ProblemCode;
+import strew.gateway.admin.api.ProblemException;
 import strew.keyservice.formula.Formula;
 import strew.keyservice.formula.FormulaException;
 import strew.store.admin.Policy;
@@ -14,64 +24,27 @@ import strew.store.admin.User;
 
 /// A bucket's policy: what it is, whom it admits, and why.
 final class PolicyRoutes {
-    private static final String POLICY = BucketRoutes.BUCKET + "/policy";
 
     static final List<Route> ALL = List.of(
-            Route.get(POLICY, call -> Formulas.of(present(call))),
-            Route.change(
-                            "policy.set",
-                            "PUT",
-                            POLICY,
-                            200,
-                            call -> set(call, call.body(Formulas.class).parse()))
+            Route.get(POLICY, call -> formulas(present(call))),
+            Route.change("policy.set", "PUT", POLICY, 200, call -> set(call, requested(call)))
                     .reading(Formulas.class),
             Route.change("policy.clear", "DELETE", POLICY, 200, call -> set(call, Policy.OWNER_ONLY)),
-            Route.get(POLICY + "/explain", PolicyRoutes::explain),
-            Route.question(POLICY + "/preview", PolicyRoutes::preview).reading(Formulas.class));
-
-    /// A policy as text. Null admits only the owner.
-    record Formulas(@Nullable String read, @Nullable String write) {
-        static Formulas of(Policy policy) {
-            return new Formulas(Objects.toString(policy.read(), null), Objects.toString(policy.write(), null));
-        }
-
-        Policy parse() {
-            return new Policy(parse("read", read), parse("write", write));
-        }
-
-        private static @Nullable Formula parse(String field, @Nullable String text) {
-            try {
-                return text == null ? null : Formula.parse(text);
-            } catch (FormulaException e) {
-                throw new ProblemException(
-                        ProblemCode.BAD_FORMULA, String.valueOf(e.getMessage()), field, e.position());
-            }
-        }
-    }
-
-    record Changed(Formulas policy, List<String> lostRead, List<String> lostWrite, List<String> unheldAttributes) {}
-
-    record Verdict(boolean allowed, String reason) {}
-
-    record Preview(
-            Formulas policy,
-            Totals totals,
-            List<String> unheldAttributes,
-            List<Standing> items,
-            @Nullable String next) {}
+            Route.get(EXPLAIN, PolicyRoutes::explain),
+            Route.question(PREVIEW, PolicyRoutes::preview).reading(Formulas.class));
 
     private PolicyRoutes() {}
 
     private static Changed set(AdminCall call, Policy policy) {
         PolicyComparison comparison = compare(call, policy);
         List<String> lostWrite = comparison
-                .standings("")
+                .rightsAfter("")
                 .filter(user -> user.couldWrite() && !user.write())
-                .map(Standing::user)
+                .map(UserRights::user)
                 .toList();
         List<String> unheld = comparison.unheldAttributes();
         List<String> lostRead = call.admin().buckets().setPolicy(call.variable("bucket"), policy);
-        return new Changed(Formulas.of(policy), lostRead, lostWrite, unheld);
+        return new Changed(formulas(policy), lostRead, lostWrite, unheld);
     }
 
     private static Verdict explain(AdminCall call) {
@@ -92,16 +65,33 @@ final class PolicyRoutes {
     }
 
     private static Preview preview(AdminCall call) throws IOException {
-        Policy draft = call.body(Formulas.class).parse();
+        Policy draft = requested(call);
         PolicyComparison comparison = compare(call, draft);
-        Page<Standing> page = Page.of(
-                call, (after, max) -> comparison.standings(after).limit(max).toList(), Standing::user);
+        Page<UserRights> page = Paging.of(
+                call, (after, max) -> comparison.rightsAfter(after).limit(max).toList(), UserRights::user);
         return new Preview(
-                Formulas.of(draft), comparison.totals(), comparison.unheldAttributes(), page.items(), page.next());
+                formulas(draft), comparison.totals(), comparison.unheldAttributes(), page.items(), page.next());
     }
 
     private static PolicyComparison compare(AdminCall call, Policy draft) {
         return new PolicyComparison(call.admin().users(), BucketRoutes.get(call).owner(), present(call), draft);
+    }
+
+    private static Formulas formulas(Policy policy) {
+        return new Formulas(Objects.toString(policy.read(), null), Objects.toString(policy.write(), null));
+    }
+
+    private static Policy requested(AdminCall call) {
+        Formulas formulas = call.body(Formulas.class);
+        return new Policy(parse("read", formulas.read()), parse("write", formulas.write()));
+    }
+
+    private static @Nullable Formula parse(String field, @Nullable String text) {
+        try {
+            return text == null ? null : Formula.parse(text);
+        } catch (FormulaException e) {
+            throw new ProblemException(ProblemCode.BAD_FORMULA, String.valueOf(e.getMessage()), field, e.position());
+        }
     }
 
     private static Policy present(AdminCall call) {

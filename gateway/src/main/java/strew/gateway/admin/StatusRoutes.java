@@ -1,13 +1,16 @@
 package strew.gateway.admin;
 
+import static strew.gateway.admin.api.MonitorApi.STATUS;
+
 import java.util.List;
 import java.util.Map;
+import strew.gateway.admin.api.MonitorApi.Status;
+import strew.gateway.admin.api.ProblemCode;
+import strew.gateway.admin.api.ProblemException;
 import strew.store.StoreException;
-import tools.jackson.databind.node.ObjectNode;
 
 /// How the server and the store are doing.
 final class StatusRoutes {
-    static final String STATUS = "/v1/status";
 
     static final List<Route> ALL = List.of(
             Route.open("/readyz", call -> ready(call.service())), Route.get(STATUS, call -> status(call.service())));
@@ -35,8 +38,7 @@ final class StatusRoutes {
         return Map.of("ready", true);
     }
 
-    private static ObjectNode status(Service service) {
-        ObjectNode status = Json.MAPPER.valueToTree(service.status().get());
-        return status.set("alerts", Json.MAPPER.valueToTree(service.monitor().alerts()));
+    private static Status status(Service service) {
+        return new Status(service.status().get(), service.monitor().alerts());
     }
 }

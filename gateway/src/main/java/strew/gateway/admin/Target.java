@@ -4,6 +4,8 @@ import com.google.common.base.Splitter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import strew.gateway.admin.api.ProblemCode;
+import strew.gateway.admin.api.ProblemException;
 import strew.gateway.s3.protocol.S3Exception;
 import strew.gateway.s3.protocol.UriCoding;
 

@@ -1,27 +1,24 @@
 package strew.gateway.admin;
 
+import static strew.gateway.admin.api.TenantApi.QUOTA;
+import static strew.gateway.admin.api.TenantApi.TENANT;
+import static strew.gateway.admin.api.TenantApi.TENANTS;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.admin.api.TenantApi.Quota;
 import strew.store.admin.Tenants.Tenant;
 
 /// Tenants and their quotas.
 final class TenantRoutes {
-    private static final String TENANTS = "/v1/tenants";
-    private static final String TENANT = TENANTS + "/{tenant}";
 
     static final List<Route> ALL = List.of(
-            Route.get(TENANTS, call -> Page.of(call, call.admin().tenants()::list, Tenant::name)),
+            Route.get(TENANTS, call -> Paging.of(call, call.admin().tenants()::list, Tenant::name)),
             Route.get(TENANT, TenantRoutes::get),
             Route.change("tenant.remove", "DELETE", TENANT, 204, TenantRoutes::remove),
-            Route.change("tenant.quota.set", "PUT", TENANT + "/quota", 200, TenantRoutes::setQuota)
+            Route.change("tenant.quota.set", "PUT", QUOTA, 200, TenantRoutes::setQuota)
                     .reading(Quota.class),
-            Route.change("tenant.quota.clear", "DELETE", TENANT + "/quota", 200, TenantRoutes::clearQuota));
-
-    record Quota(Long quotaBytes) {
-        Quota {
-            Json.require(quotaBytes, "quota_bytes");
-        }
-    }
+            Route.change("tenant.quota.clear", "DELETE", QUOTA, 200, TenantRoutes::clearQuota));
 
     private TenantRoutes() {}
 

@@ -1,36 +1,32 @@
 package strew.gateway.admin;
 
 import static java.util.Objects.requireNonNull;
+import static strew.gateway.admin.api.TokenApi.CALLER;
+import static strew.gateway.admin.api.TokenApi.TOKEN;
+import static strew.gateway.admin.api.TokenApi.TOKENS;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.admin.api.TokenApi.AddedToken;
+import strew.gateway.admin.api.TokenApi.Caller;
+import strew.gateway.admin.api.TokenApi.NewToken;
 import strew.store.admin.Tokens.Token;
 
 /// Named tokens. The data directory's own is not among them.
 final class TokenRoutes {
-    private static final String TOKENS = "/v1/tokens";
 
     static final List<Route> ALL = List.of(
-            Route.get("/v1/caller", call -> Caller.of(requireNonNull(call.token()))),
-            Route.get(TOKENS, call -> Page.of(call, call.admin().tokens()::list, Token::name)),
+            Route.get(CALLER, TokenRoutes::caller),
+            Route.get(TOKENS, call -> Paging.of(call, call.admin().tokens()::list, Token::name)),
             Route.change("token.add", "POST", TOKENS, 201, TokenRoutes::add).reading(NewToken.class),
-            Route.change("token.revoke", "DELETE", TOKENS + "/{token}", 204, TokenRoutes::revoke));
-
-    record NewToken(String name, boolean readOnly) {
-        NewToken {
-            Json.require(name, "name");
-        }
-    }
-
-    record AddedToken(String name, boolean readOnly, String token) {}
-
-    record Caller(String name, boolean readOnly) {
-        static Caller of(Token token) {
-            return new Caller(token.name(), token.readOnly());
-        }
-    }
+            Route.change("token.revoke", "DELETE", TOKEN, 204, TokenRoutes::revoke));
 
     private TokenRoutes() {}
+
+    private static Caller caller(AdminCall call) {
+        Token token = requireNonNull(call.token());
+        return new Caller(token.name(), token.readOnly());
+    }
 
     private static AddedToken add(AdminCall call) {
         NewToken wanted = call.body(NewToken.class);

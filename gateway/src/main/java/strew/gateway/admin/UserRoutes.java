@@ -2,6 +2,14 @@ package strew.gateway.admin;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static strew.gateway.admin.api.UserApi.ATTRIBUTES;
+import static strew.gateway.admin.api.UserApi.EMAIL;
+import static strew.gateway.admin.api.UserApi.KEY;
+import static strew.gateway.admin.api.UserApi.KEYS;
+import static strew.gateway.admin.api.UserApi.KIT;
+import static strew.gateway.admin.api.UserApi.KITS;
+import static strew.gateway.admin.api.UserApi.USER;
+import static strew.gateway.admin.api.UserApi.USERS;
 
 import com.google.common.io.BaseEncoding;
 import com.google.common.primitives.Ints;
@@ -9,6 +17,15 @@ import java.security.SecureRandom;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.admin.api.Json;
+import strew.gateway.admin.api.ProblemCode;
+import strew.gateway.admin.api.ProblemException;
+import strew.gateway.admin.api.UserApi.AddedUser;
+import strew.gateway.admin.api.UserApi.Attributes;
+import strew.gateway.admin.api.UserApi.Email;
+import strew.gateway.admin.api.UserApi.NewKey;
+import strew.gateway.admin.api.UserApi.NewKit;
+import strew.gateway.admin.api.UserApi.NewUser;
 import strew.gateway.s3.access.BucketAccess;
 import strew.gateway.s3.call.Failures;
 import strew.store.StoreException;
@@ -20,59 +37,30 @@ import strew.store.admin.Users.Losses;
 
 /// Users, with their access keys and their kits.
 final class UserRoutes {
-    private static final String USERS = "/v1/users";
-    private static final String USER = USERS + "/{user}";
     private static final int ACCESS_KEY_LENGTH = 20;
     private static final int SECRET_KEY_LENGTH = 40;
     private static final int SHORTEST_SECRET_KEY = 16;
 
     static final List<Route> ALL = List.of(
-            Route.get(USERS, call -> Page.of(call, users(call)::list, User::name)),
+            Route.get(USERS, call -> Paging.of(call, users(call)::list, User::name)),
             Route.change("user.add", "POST", USERS, 201, UserRoutes::add).reading(NewUser.class),
             Route.get(USER, call -> users(call).get(name(call))),
             Route.change("user.remove", "DELETE", USER, 200, UserRoutes::remove).taking("heir"),
             Route.change(
                             "user.email.set",
                             "PUT",
-                            USER + "/email",
+                            EMAIL,
                             200,
                             call -> setEmail(call, call.body(Email.class).email()))
                     .reading(Email.class),
-            Route.change("user.email.clear", "DELETE", USER + "/email", 200, call -> setEmail(call, null)),
-            Route.change("user.attributes.change", "POST", USER + "/attributes", 200, UserRoutes::changeAttributes)
+            Route.change("user.email.clear", "DELETE", EMAIL, 200, call -> setEmail(call, null)),
+            Route.change("user.attributes.change", "POST", ATTRIBUTES, 200, UserRoutes::changeAttributes)
                     .reading(Attributes.class),
-            Route.change("user.key.add", "POST", USER + "/keys", 201, UserRoutes::addKey)
-                    .reading(NewKey.class),
-            Route.change("user.key.remove", "DELETE", USER + "/keys/{access_key}", 204, UserRoutes::removeKey),
-            Route.change("user.kit.issue", "POST", USER + "/kits", 201, UserRoutes::issueKit)
+            Route.change("user.key.add", "POST", KEYS, 201, UserRoutes::addKey).reading(NewKey.class),
+            Route.change("user.key.remove", "DELETE", KEY, 204, UserRoutes::removeKey),
+            Route.change("user.kit.issue", "POST", KITS, 201, UserRoutes::issueKit)
                     .reading(NewKit.class),
-            Route.change("user.kit.revoke", "DELETE", USER + "/kits/{serial}", 200, UserRoutes::revokeKit));
-
-    record NewUser(
-            String name,
-            @Nullable String email,
-            @Nullable String tenant,
-            @Nullable Set<String> attributes,
-            @Nullable String accessKey,
-            @Nullable String secretKey) {
-        NewUser {
-            Json.require(name, "name");
-        }
-    }
-
-    record AddedUser(User user, KeyPair keys) {}
-
-    record NewKey(@Nullable String accessKey, @Nullable String secretKey) {}
-
-    record NewKit(@Nullable Set<String> clouds) implements Json.MayBeEmpty {}
-
-    record Email(String email) {
-        Email {
-            Json.require(email, "email");
-        }
-    }
-
-    record Attributes(@Nullable Set<String> give, @Nullable Set<String> take) {}
+            Route.change("user.kit.revoke", "DELETE", KIT, 200, UserRoutes::revokeKit));
 
     private UserRoutes() {}
 

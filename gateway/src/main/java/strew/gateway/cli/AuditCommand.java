@@ -1,5 +1,7 @@
 package strew.gateway.cli;
 
+import static strew.gateway.admin.api.AuditApi.AUDIT;
+import static strew.gateway.admin.api.AuditApi.AUDIT_ENTRY;
 import static strew.gateway.terminal.Columns.cell;
 import static strew.gateway.terminal.Columns.time;
 
@@ -11,10 +13,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import strew.gateway.admin.AdminClient;
+import strew.gateway.admin.api.AdminClient;
 import strew.gateway.terminal.Columns;
+import strew.store.admin.AuditLog.Entry;
 import strew.store.admin.Outcome;
-import tools.jackson.databind.JsonNode;
 
 /// `strew audit`.
 @Command(name = "audit", description = "List the changes that were asked for, newest first.")
@@ -46,28 +48,22 @@ final class AuditCommand extends ServerCommand implements Callable<Integer> {
         if (reference != null) {
             return showOne(reference);
         }
-        printList("/v1/audit", limit, json, HEADING, AuditCommand::row);
+        printList(AUDIT, limit, Entry.class, json, HEADING, AuditCommand::row);
         return ExitCode.OK;
     }
 
     private int showOne(String wanted) throws IOException {
-        JsonNode entry = server().get(AdminClient.path("/v1/audit/{}", wanted));
+        Entry entry = server().get(AdminClient.path(AUDIT_ENTRY, wanted), Entry.class);
         if (!json.printed(entry)) {
             Columns.print(List.of(HEADING.split(" ", -1)), List.of(row(entry)));
         }
-        Outcome outcome =
-                entry.required("outcome").stringValueOpt().map(Outcome::parse).orElse(null);
+        Outcome outcome = entry.outcome() == null ? null : Outcome.parse(entry.outcome());
         return outcome == null || outcome.pending()
                 ? ExitCodes.PENDING
                 : outcome.done() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 
-    private static List<String> row(JsonNode entry) {
-        return List.of(
-                time(entry, "time"),
-                cell(entry, "actor"),
-                cell(entry, "action"),
-                cell(entry, "detail"),
-                cell(entry, "outcome"));
+    private static List<String> row(Entry entry) {
+        return List.of(time(entry.time()), entry.actor(), entry.action(), entry.detail(), cell(entry.outcome()));
     }
 }

@@ -1,31 +1,35 @@
 package strew.gateway.cli;
 
-import static strew.gateway.admin.AdminClient.path;
+import static strew.gateway.admin.api.AdminClient.path;
+import static strew.gateway.admin.api.BucketApi.BUCKETS;
+import static strew.gateway.admin.api.BucketApi.OWNER;
+import static strew.gateway.admin.api.BucketApi.WATCH;
 import static strew.gateway.config.Units.formatSize;
-import static strew.gateway.terminal.Columns.cell;
 import static strew.gateway.terminal.Columns.size;
 import static strew.gateway.terminal.Columns.time;
 import static strew.store.Words.count;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import strew.gateway.admin.AdminClient;
-import strew.gateway.admin.JobRequest;
-import strew.gateway.admin.JobStatus;
+import strew.gateway.admin.api.AdminClient;
+import strew.gateway.admin.api.BucketApi.CreatedBucket;
+import strew.gateway.admin.api.BucketApi.NewBucket;
+import strew.gateway.admin.api.BucketApi.Owner;
+import strew.gateway.admin.api.BucketApi.Watch;
+import strew.gateway.admin.api.JobRequest;
+import strew.gateway.admin.api.JobStatus;
 import strew.gateway.config.Units;
 import strew.store.Upkeep.MoveReport;
 import strew.store.Upkeep.PublishReport;
-import tools.jackson.databind.JsonNode;
+import strew.store.admin.BucketSettings.Details;
 
 /// `strew bucket`.
 @Command(
@@ -33,27 +37,22 @@ import tools.jackson.databind.JsonNode;
         description = "List, create, hand over, watch, move and publish buckets.",
         subcommands = {BucketCommand.Move.class, BucketCommand.Publish.class, BucketCommand.Unpublish.class})
 final class BucketCommand extends ServerCommand {
-    private static final String BUCKETS = "/v1/buckets";
-
-    record NewBucket(
-            String name, @Nullable String owner, @Nullable String pool) {}
-
-    record Watch(Duration watch, @Nullable String prefix, long minBytes) {}
 
     @Command(name = "list", description = "List every user's buckets.")
     void list(@Mixin JsonOption json) throws IOException {
         printList(
                 BUCKETS,
                 Long.MAX_VALUE,
+                Details.class,
                 json,
                 "NAME OWNER POOL OBJECTS SIZE WRITTEN NOTES",
                 bucket -> List.of(
-                        cell(bucket, "name"),
-                        cell(bucket, "owner"),
-                        cell(bucket, "pool"),
-                        cell(bucket, "objects"),
-                        size(bucket, "bytes"),
-                        time(bucket, "last_write"),
+                        bucket.name(),
+                        bucket.owner(),
+                        bucket.pool(),
+                        String.valueOf(bucket.objects()),
+                        size(bucket.bytes()),
+                        time(bucket.lastWrite()),
                         notes(bucket)));
     }
 
@@ -66,9 +65,10 @@ final class BucketCommand extends ServerCommand {
                     @Nullable
                     String pool)
             throws IOException {
-        JsonNode bucket = server().call("POST", BUCKETS, new NewBucket(name, owner, pool));
-        say("Created bucket %s for %s, in pool %s.".formatted(name, cell(bucket, "owner"), cell(bucket, "pool")));
-        bucket.path("warnings").forEach(warning -> warn(warning.asString()));
+        CreatedBucket created = server().call("POST", BUCKETS, new NewBucket(name, owner, pool), CreatedBucket.class);
+        Details bucket = created.bucket();
+        say("Created bucket %s for %s, in pool %s.".formatted(name, bucket.owner(), bucket.pool()));
+        created.warnings().forEach(ServerCommand::warn);
     }
 
     @Command(name = "owner", description = "Give a bucket to another owner, and its bytes to their tenant.")
@@ -76,7 +76,7 @@ final class BucketCommand extends ServerCommand {
             @Parameters(paramLabel = "BUCKET", description = "The bucket's name.") String name,
             @Parameters(paramLabel = "USER", description = "A user, or root.") String owner)
             throws IOException {
-        server().call("PUT", path(BUCKETS + "/{}/owner", name), Map.of("owner", owner));
+        server().call("PUT", path(OWNER, name), new Owner(owner));
         say("Bucket %s belongs to %s.".formatted(name, owner));
     }
 
@@ -94,7 +94,7 @@ final class BucketCommand extends ServerCommand {
                     @Nullable
                     String minSize)
             throws IOException {
-        String path = path(BUCKETS + "/{}/watch", name);
+        String path = path(WATCH, name);
         if (duration.equals("off")) {
             if (prefix != null || minSize != null) {
                 throw wrongUsage("--prefix and --min-size do not go with off.");
@@ -108,25 +108,34 @@ final class BucketCommand extends ServerCommand {
         long minBytes = minSize == null
                 ? 0
                 : Units.parseSize(minSize).orElseThrow(() -> wrongUsage("--min-size must be a size such as 1MB."));
-        JsonNode bucket = server().call("PUT", path, new Watch(watch, prefix, minBytes));
+        Details bucket = server().call("PUT", path, new Watch(watch, prefix, minBytes), Details.class);
         say("Bucket %s is overdue after %s without a new object%s.".formatted(name, duration, filter(bucket)));
     }
 
     /// Which objects a bucket's watch counts, or nothing if all.
-    private static String filter(JsonNode bucket) {
-        long minBytes = bucket.required("watch_min_bytes").asLong();
-        String prefix = bucket.required("watch_prefix").asString();
+    private static String filter(Details bucket) {
+        long minBytes = bucket.watchMinBytes();
+        String prefix = bucket.watchPrefix();
         return (minBytes == 0 ? "" : " of at least " + formatSize(minBytes))
                 + (prefix.isEmpty() ? "" : " under " + prefix);
     }
 
-    private static String notes(JsonNode bucket) {
-        Stream<String> states = Stream.of("moving", "rekeying", "published")
-                .filter(state -> bucket.required(state).asBoolean());
-        // PT26H reads as 26h.
-        Stream<String> watch = bucket.required("watch").stringValueOpt().stream()
-                .map(iso -> "watch " + iso.substring(2).toLowerCase(Locale.ROOT) + filter(bucket));
-        return Stream.concat(states, watch).collect(Collectors.joining(", "));
+    private static String notes(Details bucket) {
+        List<String> notes = new ArrayList<>();
+        if (bucket.moving()) {
+            notes.add("moving");
+        }
+        if (bucket.rekeying()) {
+            notes.add("rekeying");
+        }
+        if (bucket.published()) {
+            notes.add("published");
+        }
+        if (bucket.watch() != null) {
+            // PT26H reads as 26h.
+            notes.add("watch " + bucket.watch().toString().substring(2).toLowerCase(Locale.ROOT) + filter(bucket));
+        }
+        return String.join(", ", notes);
     }
 
     @SuppressWarnings("NullAway.Init") // picocli sets the fields.

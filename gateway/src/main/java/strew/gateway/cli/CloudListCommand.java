@@ -26,7 +26,7 @@ final class CloudListCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        StoreStatus status = parent.dataDirectory().connect().status();
+        StoreStatus status = parent.dataDirectory().connect().status().store();
         List<Row> rows = new ArrayList<>(List.of(new Row("NAME", "STATE", "STORED", "POOLS", "")));
         status.clouds().forEach(cloud -> rows.add(row(cloud, status.pools())));
         int names = rows.stream().mapToInt(row -> row.name().length()).max().orElseThrow();

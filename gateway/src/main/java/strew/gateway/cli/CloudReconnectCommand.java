@@ -5,7 +5,8 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
-import strew.gateway.admin.AdminClient;
+import strew.gateway.admin.api.AdminClient;
+import strew.gateway.admin.api.CloudApi;
 
 /// `strew cloud reconnect`.
 @Command(name = "reconnect", description = "Reach a cloud with the credentials that the configuration now gives.")
@@ -16,7 +17,7 @@ final class CloudReconnectCommand extends ServerCommand implements Callable<Inte
 
     @Override
     public Integer call() throws IOException {
-        server().call("POST", AdminClient.path("/v1/clouds/{}/reconnect", name), null);
+        server().call("POST", AdminClient.path(CloudApi.RECONNECT, name), null);
         say("Cloud %s took a write, and is now reached as the configuration gives it.".formatted(name));
         return ExitCode.OK;
     }

@@ -4,9 +4,9 @@ import static strew.store.Words.count;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import strew.gateway.admin.AdminClient;
-import strew.gateway.admin.JobRequest;
-import strew.gateway.admin.JobStatus;
+import strew.gateway.admin.api.AdminClient;
+import strew.gateway.admin.api.JobRequest;
+import strew.gateway.admin.api.JobStatus;
 import strew.store.Upkeep.ReplaceReport;
 
 /// `strew cloud replace`.

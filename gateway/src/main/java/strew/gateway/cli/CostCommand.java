@@ -16,7 +16,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
-import strew.gateway.admin.AdminClient;
+import strew.gateway.admin.api.Json;
+import strew.gateway.admin.api.MonitorApi;
 import strew.gateway.config.Prices;
 import strew.gateway.config.Units;
 import strew.gateway.cost.BillComparison;
@@ -83,7 +84,7 @@ final class CostCommand implements Callable<Integer> {
         }
         BillComparison comparison = paper || weekly != null ? forecast() : measured();
         if (json) {
-            System.out.println(AdminClient.toJson(comparison));
+            System.out.println(Json.MAPPER.writeValueAsString(comparison));
         } else {
             CostReport.lines(comparison, paper, LocalDate.now(ZoneOffset.UTC))
                     .forEach(line -> System.out.println(Text.printable(line)));
@@ -97,7 +98,7 @@ final class CostCommand implements Callable<Integer> {
                 throw wrong(option + " is for a forecast: give --weekly too.");
             }
         }
-        return main.dataDirectory().connect().get("/v1/cost", BillComparison.class);
+        return main.dataDirectory().connect().get(MonitorApi.COST, BillComparison.class);
     }
 
     private BillComparison forecast() throws IOException {

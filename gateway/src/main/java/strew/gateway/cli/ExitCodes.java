@@ -9,7 +9,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
-import strew.gateway.admin.AdminClient;
+import strew.gateway.admin.api.AdminClient;
 import strew.gateway.config.ConfigException;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.ErrorMessages;

@@ -12,6 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
+import strew.gateway.admin.api.MonitorApi;
 import strew.gateway.config.ConfigException;
 import strew.gateway.config.Configuration;
 import strew.gateway.config.Export;
@@ -105,7 +106,7 @@ final class ExportCommand implements Callable<Integer> {
     /// Has it look now, so that its alert ends and the other gateways hear of the export.
     private static void tellServer(DataDirectory directory) {
         try {
-            directory.connect().get(StatusCommand.ALERTS);
+            directory.connect().get(MonitorApi.ALERTS, MonitorApi.Alerts.class);
         } catch (IOException | CommandException e) {
             LoggerFactory.getLogger(ExportCommand.class).debug("A server finds the export at its next look.", e);
         }

@@ -9,9 +9,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
-import strew.gateway.admin.AdminClient;
-import strew.gateway.admin.JobRequest;
-import strew.gateway.admin.JobStatus;
+import strew.gateway.admin.api.AdminClient;
+import strew.gateway.admin.api.JobRequest;
+import strew.gateway.admin.api.JobStatus;
 import strew.gateway.config.Units;
 import strew.store.Upkeep.CollectReport;
 

@@ -1,16 +1,17 @@
 package strew.gateway.cli;
 
+import static strew.gateway.admin.api.JobApi.JOBS;
 import static strew.gateway.terminal.Columns.cell;
 import static strew.gateway.terminal.Columns.time;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
-import strew.gateway.admin.AdminClient;
-import strew.gateway.admin.JobStatus;
-import tools.jackson.databind.JsonNode;
+import strew.gateway.admin.api.AdminClient;
+import strew.gateway.admin.api.JobStatus;
 
 /// `strew job`, for jobs that another command or the API has started.
 @Command(name = "job", description = "List and cancel long jobs.")
@@ -20,15 +21,16 @@ final class JobsCommand extends ServerCommand {
     @Command(name = "list", description = "List the jobs that were asked for since the server started, newest first.")
     void list(@Mixin JsonOption json) throws IOException {
         printList(
-                "/v1/jobs",
+                JOBS,
                 Long.MAX_VALUE,
+                JobStatus.class,
                 json,
                 "ID KIND STARTED STATE NOTE",
                 job -> List.of(
-                        cell(job, "id"),
-                        cell(job.required("request"), "kind"),
-                        time(job, "started"),
-                        cell(job, "state"),
+                        job.id(),
+                        job.request().kind(),
+                        time(job.started()),
+                        job.state().name().toLowerCase(Locale.ROOT),
                         note(job)));
     }
 
@@ -49,15 +51,11 @@ final class JobsCommand extends ServerCommand {
         }
     }
 
-    private static String note(JsonNode job) {
-        if (!cell(job, "state").equals("running")) {
-            return cell(job, "error");
+    private static String note(JobStatus job) {
+        if (job.state() != JobStatus.State.RUNNING) {
+            return cell(job.error());
         }
-        JsonNode step = job.required("step");
-        long total = step.required("total").asLong();
-        return cell(step, "name")
-                + (total == 0
-                        ? ""
-                        : ": %,d of %,d".formatted(step.required("done").asLong(), total));
+        JobStatus.Step step = job.step();
+        return step.name() + (step.total() == 0 ? "" : ": %,d of %,d".formatted(step.done(), step.total()));
     }
 }

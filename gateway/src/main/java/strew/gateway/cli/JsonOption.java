@@ -1,8 +1,8 @@
 package strew.gateway.cli;
 
 import picocli.CommandLine.Option;
+import strew.gateway.admin.api.Json;
 import tools.jackson.core.json.JsonWriteFeature;
-import tools.jackson.databind.json.JsonMapper;
 
 /// `--json`.
 final class JsonOption {
@@ -12,10 +12,8 @@ final class JsonOption {
     /// Prints `value` if JSON is wanted, in ASCII so that no name can steer a terminal.
     boolean printed(Object value) {
         if (wanted) {
-            ServerCommand.say(JsonMapper.shared()
-                    .writer()
-                    .with(JsonWriteFeature.ESCAPE_NON_ASCII)
-                    .writeValueAsString(value));
+            ServerCommand.say(
+                    Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(value));
         }
         return wanted;
     }

@@ -1,9 +1,9 @@
 package strew.gateway.cli;
 
 import picocli.CommandLine.Command;
-import strew.gateway.admin.AdminClient;
-import strew.gateway.admin.JobRequest;
-import strew.gateway.admin.JobStatus;
+import strew.gateway.admin.api.AdminClient;
+import strew.gateway.admin.api.JobRequest;
+import strew.gateway.admin.api.JobStatus;
 import strew.store.Upkeep.RetireReport;
 
 /// `strew key`. It takes two steps, so that the only key that works is never on the gateway's disk alone.

@@ -1,14 +1,15 @@
 package strew.gateway.cli;
 
 import static java.util.Objects.requireNonNull;
+import static strew.gateway.admin.api.UserApi.KIT;
+import static strew.gateway.admin.api.UserApi.KITS;
 
 import com.google.common.io.Closer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.Base64;
-import java.util.Map;
+import java.util.LinkedHashSet;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,8 @@ import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.cloud.CloudSpec;
-import strew.gateway.admin.AdminClient;
+import strew.gateway.admin.api.AdminClient;
+import strew.gateway.admin.api.UserApi.NewKit;
 import strew.gateway.config.Configuration;
 import strew.gateway.config.Kit;
 import strew.gateway.config.KitClouds;
@@ -30,14 +32,14 @@ import strew.gateway.datadir.PrivateFiles;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.LogFormat;
 import strew.gateway.terminal.Text;
+import strew.store.admin.Kits.Issued;
+import strew.store.admin.Users.Losses;
 import strew.store.publish.Head;
-import tools.jackson.databind.JsonNode;
 
 /// `strew kit`.
 @Command(name = "kit", description = "Issue or revoke a kit, with which a user restores straight from the clouds.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class KitCommand extends ServerCommand implements Callable<Integer> {
-    private static final String KITS = "/v1/users/{}/kits";
 
     static final class Action {
         @Option(
@@ -66,11 +68,11 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
         if (action.out != null) {
             issue(server, action.out);
         } else {
-            JsonNode losses = revoke(server, action.serial);
+            Losses losses = revoke(server, action.serial);
             say("Revoked kit %d of %s.".formatted(action.serial, user));
             sayIfAny(
                     "It opens what these buckets hold now, until \"strew rekey BUCKET --active\"",
-                    losses.required("rekeyed_buckets"));
+                    losses.rekeyedBuckets());
         }
         return ExitCode.OK;
     }
@@ -93,18 +95,18 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
                 }
             });
         }
-        AdminClient.Keeper saving = kit -> save(server, file, clouds, kit);
-        saving.keep(server.create(AdminClient.path(KITS, user), Map.of("clouds", clouds.names()), saving));
+        Issued kit = server.create(
+                AdminClient.path(KITS, user),
+                new NewKit(new LinkedHashSet<>(clouds.names())),
+                Issued.class,
+                pending -> save(server, file, clouds, pending.answer()));
+        save(server, file, clouds, kit);
     }
 
-    private void save(AdminClient server, Path file, KitClouds clouds, JsonNode kit) throws IOException {
+    private void save(AdminClient server, Path file, KitClouds clouds, Issued kit) throws IOException {
         boolean piped = StandardStreams.isDash(file);
-        int serial = kit.required("serial").asInt();
-        String text = Kit.text(
-                clouds,
-                user,
-                serial,
-                Base64.getDecoder().decode(kit.required("keys").asString()));
+        int serial = kit.serial();
+        String text = Kit.text(clouds, user, serial, kit.keys());
         try {
             if (piped) {
                 StandardStreams.write(text);
@@ -119,11 +121,11 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
                 .formatted(serial, user, piped ? "to standard output" : "in " + file));
         say("To use it: strew restore --kit " + Text.shellWord(file.toString()));
         clouds.warnings().forEach(ServerCommand::warn);
-        kit.required("warnings").forEach(warning -> warn(warning.asString()));
+        kit.warnings().forEach(ServerCommand::warn);
     }
 
-    private JsonNode revoke(AdminClient server, int serial) throws IOException {
-        return server.call("DELETE", AdminClient.path(KITS + "/{}", user, String.valueOf(serial)), null);
+    private Losses revoke(AdminClient server, int serial) throws IOException {
+        return server.call("DELETE", AdminClient.path(KIT, user, String.valueOf(serial)), null, Losses.class);
     }
 
     private static void requireRoom(Path file, Configuration configuration) throws IOException {

@@ -1,7 +1,8 @@
 package strew.gateway.cli;
 
-import static strew.gateway.admin.AdminClient.path;
-import static strew.gateway.terminal.Columns.cell;
+import static strew.gateway.admin.api.AdminClient.path;
+import static strew.gateway.admin.api.PolicyApi.EXPLAIN;
+import static strew.gateway.admin.api.PolicyApi.POLICY;
 
 import java.io.IOException;
 import java.util.List;
@@ -12,20 +13,19 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import strew.gateway.admin.AdminClient;
-import strew.gateway.admin.Problem;
+import strew.gateway.admin.api.AdminClient;
+import strew.gateway.admin.api.PolicyApi.Changed;
+import strew.gateway.admin.api.PolicyApi.Formulas;
+import strew.gateway.admin.api.PolicyApi.Verdict;
+import strew.gateway.admin.api.Problem;
 import strew.gateway.terminal.Columns;
 import strew.gateway.terminal.Text;
-import tools.jackson.databind.JsonNode;
 
 /// `strew policy`.
 @Command(name = "policy", description = "Say who may read and write a bucket, besides its owner.")
 final class PolicyCommand extends ServerCommand {
-    private static final String POLICY = "/v1/buckets/{}/policy";
     /// Code points shown on each side of a formula's fault, so that the line does not wrap.
     private static final int AROUND_FAULT = 35;
-
-    record Formulas(@Nullable String read, @Nullable String write) {}
 
     @Command(name = "set", description = "Replace a bucket's whole policy.")
     int set(
@@ -44,7 +44,7 @@ final class PolicyCommand extends ServerCommand {
             throw wrongUsage("Give --read, --write or both. \"strew policy clear\" leaves a bucket to its owner.");
         }
         try {
-            sayChange(server().call("PUT", path(POLICY, bucket), new Formulas(read, write)));
+            sayChange(server().call("PUT", path(POLICY, bucket), new Formulas(read, write), Changed.class));
             return ExitCode.OK;
         } catch (AdminClient.Refused e) {
             Problem problem = e.problem();
@@ -64,7 +64,7 @@ final class PolicyCommand extends ServerCommand {
             @Parameters(paramLabel = "BUCKET", description = "The bucket's name.") String bucket,
             @Mixin JsonOption json)
             throws IOException {
-        JsonNode policy = server().get(path(POLICY, bucket));
+        Formulas policy = server().get(path(POLICY, bucket), Formulas.class);
         if (!json.printed(policy)) {
             sayPolicy(policy);
         }
@@ -73,7 +73,7 @@ final class PolicyCommand extends ServerCommand {
     @Command(name = "clear", description = "Leave a bucket to its owner alone.")
     void clear(@Parameters(paramLabel = "BUCKET", description = "The bucket's name.") String bucket)
             throws IOException {
-        sayChange(server().call("DELETE", path(POLICY, bucket), null));
+        sayChange(server().call("DELETE", path(POLICY, bucket), null, Changed.class));
     }
 
     @Command(name = "explain", description = "Say whether a user may read and write a bucket, and why.")
@@ -82,13 +82,8 @@ final class PolicyCommand extends ServerCommand {
             @Parameters(paramLabel = "USER", description = "The user's name.") String user)
             throws IOException {
         for (String right : List.of("read", "write")) {
-            JsonNode verdict = server().get(path(POLICY + "/explain?user={}&right={}", bucket, user, right));
-            say("%s %s %s. %s"
-                    .formatted(
-                            user,
-                            verdict.required("allowed").asBoolean() ? "may" : "may not",
-                            right,
-                            cell(verdict, "reason")));
+            Verdict verdict = server().get(path(EXPLAIN + "?user={}&right={}", bucket, user, right), Verdict.class);
+            say("%s %s %s. %s".formatted(user, verdict.allowed() ? "may" : "may not", right, verdict.reason()));
         }
     }
 
@@ -102,16 +97,15 @@ final class PolicyCommand extends ServerCommand {
         return before + after + "\n" + " ".repeat(Columns.width(before)) + "^\n";
     }
 
-    private static void sayChange(JsonNode change) {
-        sayPolicy(change.required("policy"));
-        sayIfAny("Can no longer read", change.required("lost_read"));
-        sayIfAny("Can no longer write", change.required("lost_write"));
-        change.required("unheld_attributes")
-                .forEach(attribute -> warn("Nobody has the attribute %s.".formatted(attribute)));
+    private static void sayChange(Changed change) {
+        sayPolicy(change.policy());
+        sayIfAny("Can no longer read", change.lostRead());
+        sayIfAny("Can no longer write", change.lostWrite());
+        change.unheldAttributes().forEach(attribute -> warn("Nobody has the attribute \"%s\".".formatted(attribute)));
     }
 
-    private static void sayPolicy(JsonNode policy) {
-        say("Read:  " + policy.required("read").stringValueOpt().orElse("(only the owner)"));
-        say("Write: " + policy.required("write").stringValueOpt().orElse("(only the owner)"));
+    private static void sayPolicy(Formulas policy) {
+        say("Read:  " + Objects.requireNonNullElse(policy.read(), "(only the owner)"));
+        say("Write: " + Objects.requireNonNullElse(policy.write(), "(only the owner)"));
     }
 }

@@ -10,9 +10,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
-import strew.gateway.admin.AdminClient;
-import strew.gateway.admin.JobRequest;
-import strew.gateway.admin.JobStatus;
+import strew.gateway.admin.api.AdminClient;
+import strew.gateway.admin.api.JobRequest;
+import strew.gateway.admin.api.JobStatus;
 import strew.store.Upkeep.LostObject;
 import strew.store.Upkeep.ScrubReport;
 

@@ -7,11 +7,10 @@ import java.util.function.Function;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
-import strew.gateway.admin.AdminClient;
+import strew.gateway.admin.api.AdminClient;
 import strew.gateway.datadir.DataDirectory;
 import strew.gateway.terminal.Columns;
 import strew.gateway.terminal.Text;
-import tools.jackson.databind.JsonNode;
 
 /// A command, or a group of them, that works through the running server's admin API.
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -28,10 +27,11 @@ abstract class ServerCommand {
     }
 
     /// Prints a list's first `most` items: as JSON, or as a table with a `row` for each.
-    final void printList(String path, long most, JsonOption json, String heading, Function<JsonNode, List<String>> row)
+    final <T> void printList(
+            String path, long most, Class<T> type, JsonOption json, String heading, Function<T, List<String>> row)
             throws IOException {
-        List<JsonNode> items = new ArrayList<>();
-        server().list(path, most, items::add);
+        List<T> items = new ArrayList<>();
+        server().list(path, most, type, items::add);
         if (!json.printed(items)) {
             Columns.print(
                     List.of(heading.split(" ", -1)), items.stream().map(row).toList());
@@ -53,9 +53,9 @@ abstract class ServerCommand {
     }
 
     /// Says nothing of an empty list.
-    static void sayIfAny(String label, JsonNode list) {
+    static void sayIfAny(String label, List<?> list) {
         if (!list.isEmpty()) {
-            say(label + ": " + Columns.cell(list));
+            say(label + ": " + Columns.list(list));
         }
     }
 }

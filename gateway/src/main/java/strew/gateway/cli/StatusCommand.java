@@ -1,19 +1,25 @@
 package strew.gateway.cli;
 
+import static strew.gateway.admin.api.MonitorApi.ALERTS;
+import static strew.gateway.admin.api.MonitorApi.TEST_WEBHOOK;
 import static strew.gateway.config.Units.formatSize;
 
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
-import strew.gateway.admin.AdminClient;
+import strew.gateway.admin.api.AdminClient;
+import strew.gateway.admin.api.Json;
+import strew.gateway.admin.api.MonitorApi.Alerts;
+import strew.gateway.admin.api.MonitorApi.Delivery;
+import strew.gateway.admin.api.MonitorApi.Status;
+import strew.gateway.monitor.Alert;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.ErrorMessages;
 import strew.gateway.terminal.Text;
@@ -21,13 +27,11 @@ import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
 import strew.store.StoreStatus.KeySourceStatus;
 import strew.store.StoreStatus.PoolStatus;
-import tools.jackson.databind.JsonNode;
 
 /// `strew status`.
 @Command(name = "status", description = "Show what the running server stores, and how its clouds are.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class StatusCommand implements Callable<Integer> {
-    static final String ALERTS = "/v1/alerts";
 
     @ParentCommand
     private Main main;
@@ -53,54 +57,49 @@ final class StatusCommand implements Callable<Integer> {
         }
         AdminClient server = main.dataDirectory().connect();
         if (mode.testWebhook) {
-            JsonNode delivery = server.call("POST", "/v1/alerts/test", Map.of());
-            if (!delivery.required("delivered").asBoolean()) {
-                throw new CommandException(delivery.required("problem").asString());
+            Delivery delivery = server.call("POST", TEST_WEBHOOK, null, Delivery.class);
+            if (!delivery.delivered()) {
+                throw new CommandException(String.valueOf(delivery.problem()));
             }
             System.out.println("The webhook took the test.");
         } else if (mode.json) {
-            System.out.println(server.statusJson());
+            System.out.println(Json.MAPPER.writeValueAsString(server.status()));
         } else {
-            StoreStatus status = server.status();
-            JsonNode firing = server.get(ALERTS);
-            print(report(status));
-            List<String> alerted = firing.findValuesAsString("message");
-            print(status.warnings().stream()
+            Status status = server.status();
+            print(report(status.store()));
+            List<String> alerted = status.alerts().stream().map(Alert::message).toList();
+            print(status.store().warnings().stream()
                     .filter(warning -> !alerted.contains(warning))
                     .map(warning -> "Warning: " + warning)
                     .toList());
-            print(alerts(firing));
+            print(lines(status.alerts()));
         }
         return ExitCode.OK;
     }
 
     /// A server that cannot be asked is a finding like any other: monitors show only standard output.
     private int check() {
-        JsonNode firing;
+        Alerts firing;
         try {
-            firing = main.dataDirectory().connect().get(ALERTS);
+            firing = main.dataDirectory().connect().get(ALERTS, Alerts.class);
         } catch (IOException | CommandException e) {
             print(List.of(ErrorMessages.sentence(e)));
             return ExitCode.SOFTWARE;
         }
-        List<String> alerts = alerts(firing);
+        List<String> alerts = lines(firing.alerts());
         if (!alerts.isEmpty()) {
             print(alerts);
             return ExitCode.SOFTWARE;
         }
         var line = new StringBuilder("No alert is firing.");
-        firing.path("warnings").forEach(warning -> line.append(' ').append(warning.asString()));
+        firing.warnings().forEach(warning -> line.append(' ').append(warning));
         print(List.of(line.toString()));
         return ExitCode.OK;
     }
 
-    private static List<String> alerts(JsonNode firing) {
-        return firing.required("alerts")
-                .valueStream()
-                .map(alert -> "Alert %s: %s"
-                        .formatted(
-                                alert.required("name").asString(),
-                                alert.required("message").asString()))
+    private static List<String> lines(List<Alert> alerts) {
+        return alerts.stream()
+                .map(alert -> "Alert %s: %s".formatted(alert.name(), alert.message()))
                 .toList();
     }
 

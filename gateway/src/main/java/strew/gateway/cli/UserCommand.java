@@ -1,26 +1,39 @@
 package strew.gateway.cli;
 
-import static strew.gateway.admin.AdminClient.path;
+import static strew.gateway.admin.api.AdminClient.path;
+import static strew.gateway.admin.api.UserApi.ATTRIBUTES;
+import static strew.gateway.admin.api.UserApi.EMAIL;
+import static strew.gateway.admin.api.UserApi.KEY;
+import static strew.gateway.admin.api.UserApi.KEYS;
+import static strew.gateway.admin.api.UserApi.USER;
+import static strew.gateway.admin.api.UserApi.USERS;
 import static strew.gateway.terminal.Columns.cell;
 import static strew.gateway.terminal.Columns.time;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import tools.jackson.databind.JsonNode;
+import strew.gateway.admin.api.Pending;
+import strew.gateway.admin.api.UserApi.AddedUser;
+import strew.gateway.admin.api.UserApi.Attributes;
+import strew.gateway.admin.api.UserApi.Email;
+import strew.gateway.admin.api.UserApi.NewKey;
+import strew.gateway.admin.api.UserApi.NewUser;
+import strew.gateway.terminal.Columns;
+import strew.store.admin.User;
+import strew.store.admin.Users.KeyPair;
+import strew.store.admin.Users.Losses;
 
 /// `strew user`.
 @Command(name = "user", description = "Add, change and remove users.", subcommands = UserCommand.Keys.class)
 final class UserCommand extends ServerCommand {
-    private static final String USERS = "/v1/users";
-    private static final String USER = USERS + "/{}";
 
     static final class GivenKeys {
         @Option(
@@ -34,19 +47,6 @@ final class UserCommand extends ServerCommand {
         private @Nullable String secretKey;
     }
 
-    record NewUser(
-            String name,
-            @Nullable String email,
-            @Nullable String tenant,
-            @Nullable List<String> attributes,
-            @Nullable String accessKey,
-            @Nullable String secretKey) {}
-
-    record NewKey(@Nullable String accessKey, @Nullable String secretKey) {}
-
-    record AttributeChange(
-            @Nullable List<String> give, @Nullable List<String> take) {}
-
     @Command(name = "add", description = "Add a user, and print their S3 keys once.")
     void add(
             @Parameters(paramLabel = "NAME", description = "The user's name.") String name,
@@ -57,15 +57,20 @@ final class UserCommand extends ServerCommand {
                     String tenant,
             @Option(names = "--attribute", paramLabel = "X", description = "An attribute for policies to name.")
                     @Nullable
-                    List<String> attributes,
+                    Set<String> attributes,
             @Mixin JsonOption json)
             throws IOException {
         GivenKeys keys = Objects.requireNonNullElseGet(given, GivenKeys::new);
         var wanted = new NewUser(name, email, tenant, attributes, keys.accessKey, keys.secretKey);
-        JsonNode added = server().create(USERS, wanted, pending -> sayPendingKeys(json, pending));
+        AddedUser added = server().create(
+                        USERS,
+                        wanted,
+                        AddedUser.class,
+                        pending ->
+                                sayPendingKeys(json, pending, pending.answer().keys()));
         if (!json.printed(added)) {
-            say("Added user %s, of tenant %s.".formatted(name, cell(added.required("user"), "tenant")));
-            sayKeys(added.required("keys"));
+            say("Added user %s, of tenant %s.".formatted(name, added.user().tenant()));
+            sayKeys(added.keys());
         }
     }
 
@@ -74,35 +79,36 @@ final class UserCommand extends ServerCommand {
         printList(
                 USERS,
                 Long.MAX_VALUE,
+                User.class,
                 json,
                 "NAME TENANT EMAIL KEYS KITS ATTRIBUTES",
                 user -> List.of(
-                        cell(user, "name"),
-                        cell(user, "tenant"),
-                        cell(user, "email"),
-                        String.valueOf(user.required("access_keys").size()),
-                        String.valueOf(user.required("kits").size()),
-                        cell(user, "attributes")));
+                        user.name(),
+                        user.tenant(),
+                        cell(user.email()),
+                        String.valueOf(user.accessKeys().size()),
+                        String.valueOf(user.kits().size()),
+                        Columns.list(user.attributes())));
     }
 
     @Command(name = "show", description = "Show a user, with their access keys and kits.")
     void show(@Parameters(paramLabel = "NAME", description = "The user's name.") String name, @Mixin JsonOption json)
             throws IOException {
-        JsonNode user = server().get(path(USER, name));
+        User user = server().get(path(USER, name), User.class);
         if (json.printed(user)) {
             return;
         }
-        say("Name:       " + cell(user, "name"));
-        say("Tenant:     " + cell(user, "tenant"));
-        say("Email:      " + cell(user, "email"));
-        say("Attributes: " + cell(user, "attributes"));
-        say("Added:      " + time(user, "created"));
-        for (JsonNode key : user.required("access_keys")) {
-            say("Access key: %s, of %s".formatted(cell(key, "id"), time(key, "created")));
+        say("Name:       " + user.name());
+        say("Tenant:     " + user.tenant());
+        say("Email:      " + cell(user.email()));
+        say("Attributes: " + Columns.list(user.attributes()));
+        say("Added:      " + time(user.created()));
+        for (User.AccessKey key : user.accessKeys()) {
+            say("Access key: %s, of %s".formatted(key.id(), time(key.created())));
         }
-        for (JsonNode kit : user.required("kits")) {
+        for (User.Kit kit : user.kits()) {
             say("Kit:        %s, of %s, with attributes %s"
-                    .formatted(cell(kit, "serial"), time(kit, "created"), cell(kit, "attributes")));
+                    .formatted(kit.serial(), time(kit.created()), Columns.list(kit.attributes())));
         }
     }
 
@@ -112,23 +118,23 @@ final class UserCommand extends ServerCommand {
             @Option(names = "--email", paramLabel = "E", description = "The new address, or '' for none.") @Nullable
                     String email,
             @Option(names = "--give", paramLabel = "X", description = "An attribute to give.") @Nullable
-                    List<String> give,
+                    Set<String> give,
             @Option(names = "--take", paramLabel = "X", description = "An attribute to take.") @Nullable
-                    List<String> take)
+                    Set<String> take)
             throws IOException {
         if (give != null || take != null) {
-            JsonNode losses = server().call("POST", path(USER + "/attributes", name), new AttributeChange(give, take));
+            Losses losses = server().call("POST", path(ATTRIBUTES, name), new Attributes(give, take), Losses.class);
             say("Changed the attributes of %s.".formatted(name));
             sayLosses(losses);
         } else if (email == null) {
             throw wrongUsage("Say what to change, with --email, --give or --take.");
         }
         if (email != null) {
-            String path = path(USER + "/email", name);
-            JsonNode user = email.isEmpty()
-                    ? server().call("DELETE", path, null)
-                    : server().call("PUT", path, Map.of("email", email));
-            say("Email of %s: %s".formatted(name, cell(user, "email")));
+            String path = path(EMAIL, name);
+            User user = email.isEmpty()
+                    ? server().call("DELETE", path, null, User.class)
+                    : server().call("PUT", path, new Email(email), User.class);
+            say("Email of %s: %s".formatted(name, cell(user.email())));
         }
     }
 
@@ -139,10 +145,13 @@ final class UserCommand extends ServerCommand {
                     @Nullable
                     String heir)
             throws IOException {
-        JsonNode losses =
-                server().call("DELETE", heir == null ? path(USER, name) : path(USER + "?heir={}", name, heir), null);
+        Losses losses = server().call(
+                        "DELETE",
+                        heir == null ? path(USER, name) : path(USER + "?heir={}", name, heir),
+                        null,
+                        Losses.class);
         say("Removed user %s.".formatted(name));
-        sayIfAny("Buckets that %s now owns".formatted(heir), losses.required("handed_over"));
+        sayIfAny("Buckets that %s now owns".formatted(heir), losses.handedOver());
         sayLosses(losses);
     }
 
@@ -157,10 +166,11 @@ final class UserCommand extends ServerCommand {
                 @Mixin JsonOption json)
                 throws IOException {
             GivenKeys keys = Objects.requireNonNullElseGet(given, GivenKeys::new);
-            JsonNode added = server().create(
-                            path(USER + "/keys", name),
+            KeyPair added = server().create(
+                            path(KEYS, name),
                             new NewKey(keys.accessKey, keys.secretKey),
-                            pending -> sayPendingKeys(json, pending));
+                            KeyPair.class,
+                            pending -> sayPendingKeys(json, pending, pending.answer()));
             if (!json.printed(added)) {
                 sayKeys(added);
             }
@@ -171,29 +181,28 @@ final class UserCommand extends ServerCommand {
                 @Parameters(paramLabel = "NAME", description = "The user's name.") String name,
                 @Parameters(paramLabel = "ACCESS_KEY", description = "The pair's access key.") String accessKey)
                 throws IOException {
-            server().call("DELETE", path(USER + "/keys/{}", name, accessKey), null);
+            server().call("DELETE", path(KEY, name, accessKey), null);
             say("Access key %s no longer works.".formatted(accessKey));
         }
     }
 
-    /// They work if the change takes effect, and cannot be fetched then.
-    private static void sayPendingKeys(JsonOption json, JsonNode answer) {
+    /// Pending keys are shown too: they work if the change takes effect, and cannot be fetched later.
+    private static void sayPendingKeys(JsonOption json, Pending<?> answer, KeyPair keys) {
         if (!json.printed(answer)) {
-            sayKeys(answer.has("keys") ? answer.required("keys") : answer);
+            sayKeys(keys);
         }
     }
 
-    private static void sayKeys(JsonNode keys) {
-        say("Access key: " + cell(keys, "access_key"));
-        say("Secret key: " + cell(keys, "secret_key"));
+    private static void sayKeys(KeyPair keys) {
+        say("Access key: " + keys.accessKey());
+        say("Secret key: " + keys.secretKey());
         say("The secret key is not shown again.");
     }
 
-    private static void sayLosses(JsonNode losses) {
-        sayIfAny("Kits revoked", losses.required("revoked_kits"));
-        sayIfAny("Buckets whose next write gets a new key", losses.required("rekeyed_buckets"));
-        if (!losses.required("revoked_kits").isEmpty()
-                && !losses.required("rekeyed_buckets").isEmpty()) {
+    private static void sayLosses(Losses losses) {
+        sayIfAny("Kits revoked", losses.revokedKits());
+        sayIfAny("Buckets whose next write gets a new key", losses.rekeyedBuckets());
+        if (!losses.revokedKits().isEmpty() && !losses.rekeyedBuckets().isEmpty()) {
             say("A revoked kit opens what those hold now, until you run \"strew rekey BUCKET --active\".");
         }
     }

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.CloudSpec;
-import strew.gateway.admin.AdminClient;
+import strew.gateway.admin.api.AdminClient;
 import strew.gateway.config.Configuration;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.tls.Pins;

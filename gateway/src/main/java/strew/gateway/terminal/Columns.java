@@ -1,16 +1,17 @@
 package strew.gateway.terminal;
 
+import com.google.common.base.Joiner;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import strew.gateway.config.Units;
-import tools.jackson.databind.JsonNode;
 
-/// Lays the admin API's values out in columns.
+/// Prints tables, and formats their cells.
 public final class Columns {
     private static final String NONE = "-";
     /// So that one long name does not push every row aside.
@@ -47,31 +48,21 @@ public final class Columns {
         return spaced.codePointCount(0, spaced.length());
     }
 
-    /// A value or a list of them, or a dash for none.
-    public static String cell(JsonNode value) {
-        if (value.isArray()) {
-            return value.isEmpty()
-                    ? NONE
-                    : value.valueStream().map(JsonNode::asString).collect(Collectors.joining(", "));
-        }
-        return value.isNull() ? NONE : value.asString();
+    /// The text, or a dash for null.
+    public static String cell(@Nullable String text) {
+        return text == null ? NONE : text;
     }
 
-    public static String cell(JsonNode item, String field) {
-        return cell(item.required(field));
+    /// The values with commas between them, or a dash for none.
+    public static String list(Collection<?> values) {
+        return values.isEmpty() ? NONE : Joiner.on(", ").join(values);
     }
 
-    public static String size(JsonNode item, String field) {
-        return item.required(field).isNull()
-                ? NONE
-                : Units.formatSize(item.required(field).asLong());
+    public static String size(@Nullable Long bytes) {
+        return bytes == null ? NONE : Units.formatSize(bytes);
     }
 
-    public static String time(JsonNode item, String field) {
-        return item.required(field).isNull()
-                ? NONE
-                : Instant.parse(cell(item, field))
-                        .truncatedTo(ChronoUnit.SECONDS)
-                        .toString();
+    public static String time(@Nullable Instant time) {
+        return time == null ? NONE : time.truncatedTo(ChronoUnit.SECONDS).toString();
     }
 }

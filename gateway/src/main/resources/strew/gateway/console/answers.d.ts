@@ -1,33 +1,41 @@
-/** The parts of the admin API's answers that the console reads. */
+// Generated from the admin API's records by ConsoleTypesTest, with -Dconsole.types.update. Do not edit.
 declare namespace Api {
-  type Page<T> = { items: T[]; next: string | null };
-  type Problem = {
-    code: string;
-    detail: string;
-    field?: string;
-    position?: number;
-    reference?: string;
-    result?: unknown;
+  type AccessKey = {
+    id: string;
+    created: string;
   };
-  type AuditEntry = { outcome: string | null };
-  type Caller = { name: string; read_only: boolean };
-
-  type Cloud = { name: string; up: boolean; stored_bytes: number; problem: string | null };
-  type Pool = { name: string; clouds: string[]; k: number; scheme: string; spare_clouds: number };
-  type Alert = { name: string; subject: string; message: string; since: string };
-  type Status = {
-    objects: number;
-    logical_bytes: number;
-    stored_bytes: number;
-    packs: number;
-    degraded_packs: number;
-    clouds: Cloud[];
-    pools: Pool[];
+  type AddedUser = {
+    user: User;
+    keys: KeyPair;
+  };
+  type Alert = {
+    name: string;
+    subject: string;
+    message: string;
+    since: string;
+  };
+  type Alerts = {
     alerts: Alert[];
     warnings: string[];
   };
-  type Sample = { time: string; logical_bytes: number; stored_bytes: number };
-
+  type Attributes = {
+    give: string[] | null;
+    take: string[] | null;
+  };
+  type AuditEntry = {
+    id: number;
+    reference: string;
+    time: string;
+    actor: string;
+    action: string;
+    detail: string;
+    outcome: string | null;
+  };
+  type Bill = {
+    clouds: BillLine[];
+    servers: number;
+    total: number;
+  };
   type BillLine = {
     cloud: string;
     price: string;
@@ -37,24 +45,13 @@ declare namespace Api {
     egress: number;
     total: number;
   };
-  type Bill = { clouds: BillLine[]; total: number };
-  type Cost = {
-    prices_date: string;
-    currency: string;
-    measured_days: number;
-    deduplicated: Bill;
-    one_cloud: Bill;
-    dispersal: Bill;
-    saving_over_one_cloud: number | null;
-    saving_over_dispersal: number | null;
-    notes: string[];
-  };
-
   type Bucket = {
     name: string;
     owner: string;
+    tenant: string;
     pool: string;
     moving: boolean;
+    created: string;
     objects: number;
     bytes: number;
     last_write: string | null;
@@ -65,37 +62,57 @@ declare namespace Api {
     key_version: number;
     rekeying: boolean;
     published: boolean;
+    published_at: string | null;
   };
-  type Policy = { read: string | null; write: string | null };
-  type Standing = { user: string; read: boolean; write: boolean; could_read: boolean; could_write: boolean };
-  type Preview = Page<Standing> & {
-    policy: Policy;
-    totals: { readers: number; writers: number; gaining: number; losing: number };
-    unheld_attributes: string[];
-  };
-
-  type AccessKey = { id: string; created: string };
-  type User = {
+  type Caller = {
     name: string;
-    email: string | null;
-    tenant: string;
-    attributes: string[];
-    created: string;
-    access_keys: AccessKey[];
-    kits: { serial: number }[];
+    read_only: boolean;
   };
-  type KeyPair = { access_key: string; secret_key: string };
-  type Losses = { rekeyed_buckets: string[]; revoked_kits: number[]; handed_over: string[] };
-
-  type JobRequest = {
-    kind: string;
-    deep?: number;
-    repair?: boolean;
-    dry_run?: boolean;
-    active?: boolean;
-    bucket?: string;
-    cloud?: string;
-    pool?: string;
+  type Cloud = {
+    name: string;
+    up: boolean;
+    stored_bytes: number;
+    problem: string | null;
+  };
+  type Cost = {
+    prices_date: string;
+    currency: string;
+    measured_days: number | null;
+    logical_bytes: number;
+    deduplicated: Bill;
+    one_cloud: Bill;
+    dispersal: Bill;
+    saving_over_one_cloud: number | null;
+    saving_over_dispersal: number | null;
+    notes: string[];
+  };
+  type CreatedBucket = {
+    name: string;
+    owner: string;
+    tenant: string;
+    pool: string;
+    moving: boolean;
+    created: string;
+    objects: number;
+    bytes: number;
+    last_write: string | null;
+    watch: string | null;
+    watch_prefix: string;
+    watch_min_bytes: number;
+    last_backup: string | null;
+    key_version: number;
+    rekeying: boolean;
+    published: boolean;
+    published_at: string | null;
+    warnings: string[];
+  };
+  type GatewayStatus = {
+    name: string;
+    this_one: boolean;
+    shipper: boolean;
+  };
+  type History = {
+    samples: Sample[];
   };
   type Job = {
     id: string;
@@ -103,13 +120,189 @@ declare namespace Api {
     state: "running" | "pending" | "done" | "failed" | "cancelled";
     started: string;
     ended: string | null;
-    step: { name: string; done: number; total: number };
-    result: Record<string, number | string[]> | null;
+    step: Step;
+    estimated_download_bytes: number | null;
+    result: JobReport | null;
     error: string | null;
+    reference: string;
   };
-  type LostObject = { bucket: string; key: string; upload_id: string | null };
+  type JobReport = {
+    bytes?: number;
+    bytes_read?: number;
+    copied?: number;
+    damaged_blobs?: number;
+    deleted_bytes?: number;
+    download_bytes?: number;
+    dropped_packs?: number;
+    expired_uploads?: number;
+    key_version?: number;
+    kits_to_issue?: string[];
+    live_bytes?: number;
+    lost_objects?: number;
+    missing?: number;
+    objects?: number;
+    packs?: number;
+    problems?: string[];
+    rebuilt?: number;
+    reclaimed_bytes?: number;
+    rewrapped_roots?: number;
+    rewritten_packs?: number;
+    spared_packs?: number;
+    unchecked_clouds?: string[];
+    unrepaired_blobs?: number;
+    waiting_bytes?: number;
+    warnings?: string[];
+  };
+  type JobRequest = {
+    kind: "bucket-move" | "cloud-replace" | "gc" | "key-replace" | "key-retire" | "publish" | "rekey" | "scrub" | "unpublish";
+    active?: boolean;
+    break_kits?: boolean;
+    bucket?: string;
+    cloud?: string;
+    deep?: number;
+    dry_run?: boolean;
+    grace?: string | null;
+    pool?: string;
+    repair?: boolean;
+  };
+  type KeyPair = {
+    access_key: string;
+    secret_key: string;
+  };
+  type KeyServerStatus = {
+    address: string;
+    up: boolean;
+    problem: string | null;
+  };
+  type KeySourceStatus = {
+    name: string;
+    description: string;
+    up: boolean;
+    batches: number;
+    chunks: number;
+    servers: KeyServerStatus[];
+  };
+  type Kit = {
+    serial: number;
+    created: string;
+    attributes: string[];
+  };
+  type Losses = {
+    rekeyed_buckets: string[];
+    revoked_kits: number[];
+    handed_over: string[];
+  };
+  type LostObject = {
+    bucket: string;
+    key: string;
+    version_id: string | null;
+    upload_id: string | null;
+  };
+  type NewBucket = {
+    name: string;
+    owner: string | null;
+    pool: string | null;
+  };
+  type NewUser = {
+    name: string;
+    email: string | null;
+    tenant: string | null;
+    attributes: string[] | null;
+    access_key: string | null;
+    secret_key: string | null;
+  };
+  type Page<T> = {
+    items: T[];
+    next: string | null;
+  };
+  type Policy = {
+    read: string | null;
+    write: string | null;
+  };
+  type PolicyChange = {
+    policy: Policy;
+    lost_read: string[];
+    lost_write: string[];
+    unheld_attributes: string[];
+  };
+  type Pool = {
+    name: string;
+    clouds: string[];
+    k: number;
+    scheme: string;
+    blow_up: number;
+    hidden_from_clouds: number;
+    secrecy: string;
+    key_source: string;
+    spare_clouds: number;
+  };
+  type Preview = {
+    policy: Policy;
+    totals: Totals;
+    unheld_attributes: string[];
+    items: UserRights[];
+    next: string | null;
+  };
+  type Problem = {
+    type: string;
+    title: string;
+    status: number;
+    code: string;
+    detail: string;
+    field?: string;
+    position?: number;
+    reference?: string;
+    result?: unknown;
+  };
+  type Sample = {
+    time: string;
+    objects: number;
+    logical_bytes: number;
+    stored_bytes: number;
+  };
+  type Status = {
+    objects: number;
+    logical_bytes: number;
+    stored_bytes: number;
+    packs: number;
+    degraded_packs: number;
+    clouds: Cloud[];
+    pools: Pool[];
+    key_sources: KeySourceStatus[];
+    gateways: GatewayStatus[];
+    warnings: string[];
+    alerts: Alert[];
+  };
+  type Step = {
+    name: string;
+    done: number;
+    total: number;
+  };
+  type Totals = {
+    readers: number;
+    writers: number;
+    gaining: number;
+    losing: number;
+  };
+  type User = {
+    name: string;
+    email: string | null;
+    tenant: string;
+    attributes: string[];
+    created: string;
+    access_keys: AccessKey[];
+    kits: Kit[];
+  };
+  type UserRights = {
+    user: string;
+    read: boolean;
+    write: boolean;
+    could_read: boolean;
+    could_write: boolean;
+  };
+  type Watch = {
+    watch: string;
+    prefix: string | null;
+    min_bytes: number;
+  };
 }
-
-/** What an element may hold. A string always becomes text. */
-type Content = Node | string | false | null | undefined | Content[];
-type Tone = "good" | "warn" | "bad" | "info" | "plain";

@@ -11,7 +11,7 @@ export const session = { readOnly: false, away: false, heard: new Date() };
 
 /** A problem document, or no answer at all, whose code is `away`. */
 export class Failure extends Error {
-  /** @param {Api.Problem} problem */
+  /** @param {Omit<Api.Problem, "type" | "title" | "status">} problem */
   constructor(problem) {
     super(problem.detail);
     this.problem = problem;

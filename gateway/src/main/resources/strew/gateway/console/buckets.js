@@ -63,8 +63,9 @@ function create() {
     ],
     verb: "Create",
     async send() {
+      /** @type {Api.NewBucket} */
       const wanted = { name: bucket.value.trim(), owner: owner.value.trim() || null, pool: pool.value.trim() || null };
-      /** @type {{warnings: string[]}} */
+      /** @type {Api.CreatedBucket} */
       const { warnings } = await call("POST", "buckets", wanted);
       const open = () => {
         location.hash = path`#/buckets/${wanted.name}`;

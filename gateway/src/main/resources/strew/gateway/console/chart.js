@@ -71,9 +71,9 @@ export function historyCard(signal) {
   sizes.observe(frame);
   signal.addEventListener("abort", () => sizes.disconnect());
 
-  /** @returns {Promise<{samples: Api.Sample[]}>} */
+  /** @returns {Promise<Api.History>} */
   const load = () => get("history");
-  /** @param {{samples: Api.Sample[]}} history */
+  /** @param {Api.History} history */
   const hasData = ({ samples }) => samples.some((sample) => sample.logical_bytes + sample.stored_bytes > 0);
   const nothing = empty("Nothing is stored yet", "Write to a bucket with any S3 client, and its size shows here.");
   const body = live(signal, load, (history) => (hasData(history) ? chart : nothing), {

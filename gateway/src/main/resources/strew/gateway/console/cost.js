@@ -20,7 +20,7 @@ export function costView(signal) {
  * @returns {Content}
  */
 function report(cost) {
-  const basis = `Prices of ${cost.prices_date}. Requests were measured for ${number(cost.measured_days, 1)} days.`;
+  const basis = `Prices of ${cost.prices_date}. Requests were measured for ${number(cost.measured_days ?? 0, 1)} days.`;
   const notes = [basis, ...cost.notes].map((note) => h("p", { class: "hint" }, prose(note)));
   return [
     stats(

@@ -10,7 +10,11 @@ import { action, badge, bucketLink, button, empty, heading, name, notice, table,
 const BUSY_PAUSE_MS = 500;
 const IDLE_PAUSE_MS = 5000;
 
-/** A report's fields that are bad news unless they are 0. */
+/**
+ * A report's fields that are bad news unless they are 0.
+ * @type {string[]}
+ * @satisfies {(keyof Api.JobReport)[]}
+ */
 const TROUBLES = ["unrepaired_blobs", "lost_objects", "missing"];
 
 /** @type {Record<Api.Job["state"], Tone>} */
@@ -109,7 +113,7 @@ function entry(job, control, body) {
  * @returns {Content}
  */
 function title({ kind, deep, repair, dry_run: dryRun, active, bucket = "", cloud = "", pool = "" }) {
-  /** @type {Record<string, Content>} */
+  /** @type {Record<Api.JobRequest["kind"], Content>} */
   const titles = {
     scrub: ["Scrub", deep ? `, reading ${percent(deep)}` : "", repair && ", with repair"],
     gc: dryRun ? "Collection, as a dry run" : "Collection",

@@ -63,7 +63,7 @@ export function policyEditor(signal, bucket, present, onSaved) {
 
   /** @param {Api.Policy} policy */
   async function save(policy) {
-    /** @type {{policy: Api.Policy}} */
+    /** @type {Api.PolicyChange} */
     const change = await call("PUT", route, policy);
     reset(change.policy);
     toast("The policy is saved, and holds from the next request.");

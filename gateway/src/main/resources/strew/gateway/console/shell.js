@@ -123,7 +123,7 @@ function watch(signal, banner, main) {
   /** @returns {Promise<number>} */
   async function countAlerts() {
     ageTimes();
-    /** @type {Promise<{alerts: Api.Alert[]}>} */
+    /** @type {Promise<Api.Alerts>} */
     const answer = call("GET", "alerts", undefined, { patienceMs: PULSE_PATIENCE_MS });
     // The banner and the views say what has failed.
     return answer.then(

@@ -79,6 +79,7 @@ function changeAttributes(user, onChange) {
     ],
     verb: "Save",
     async send() {
+      /** @type {Api.Attributes} */
       const change = { give: attributesIn(given), take: user.attributes.filter((_, i) => !kept[i].checked) };
       toast("The attributes are saved.", consequences(await call("POST", path`users/${user.name}/attributes`, change)));
       onChange();

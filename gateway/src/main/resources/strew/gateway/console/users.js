@@ -92,13 +92,15 @@ function add(onAdded) {
     ],
     verb: "Add",
     async send() {
-      /** @type {Promise<{user: Api.User, keys: Api.KeyPair}>} */
-      const sent = call("POST", "users", {
+      /** @type {Partial<Api.NewUser>} */
+      const wanted = {
         name: user.value.trim(),
         attributes: attributesIn(attributes),
         tenant: tenant.value.trim() || null,
         email: email.value.trim() || null,
-      });
+      };
+      /** @type {Promise<Api.AddedUser>} */
+      const sent = call("POST", "users", wanted);
       const { made, pending } = await withSecret(sent);
       onAdded();
       return () => showKeys(made.user.name, made.keys, pending);

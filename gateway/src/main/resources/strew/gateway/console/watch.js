@@ -60,7 +60,9 @@ function edit(bucket, onChange) {
         await call("DELETE", route);
       } else {
         const watch = `PT${Math.round(Number(hours.value) * 3600)}S`;
-        await call("PUT", route, { watch, prefix: prefix.value, min_bytes: Number(least.value) });
+        /** @type {Api.Watch} */
+        const wanted = { watch, prefix: prefix.value, min_bytes: Number(least.value) };
+        await call("PUT", route, wanted);
       }
       onChange();
     },

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import strew.cloud.CloudSpec;
+import strew.gateway.admin.api.Json;
 import strew.gateway.config.Configuration;
 import strew.gateway.cost.Billing;
 import strew.gateway.http.HttpServer;

@@ -1,7 +1,7 @@
 package strew.gateway.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static strew.gateway.admin.AdminClient.path;
+import static strew.gateway.admin.api.AdminClient.path;
 
 import java.util.ArrayList;
 import java.util.Base64;
@@ -16,7 +16,11 @@ import java.util.logging.SimpleFormatter;
 import java.util.logging.StreamHandler;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import strew.gateway.admin.api.AdminClient;
+import strew.gateway.admin.api.Page;
 import strew.store.Upkeep.LostObject;
+import strew.store.admin.Tenants.Tenant;
+import strew.store.admin.User;
 import tools.jackson.databind.JsonNode;
 
 /// What the routes do: names, pages, policies and the audit log.
@@ -27,9 +31,9 @@ class AdministrationTest extends AdminServer {
         for (String name :
                 List.of("a/b", "../x", "100%25", "a+b c", "<b>\"it's\"</b>", "two\r\nlines", "{user}", "?#&=é😀")) {
             client.call("POST", "/v1/users", Map.of("name", name));
-            assertThat(client.get(path("/v1/users/{}", name)).get("name").asString())
+            assertThat(client.get(path("/v1/users/{}", name), User.class).name())
                     .isEqualTo(name);
-            assertThat(client.get(path("/v1/tenants/{}", name)).get("name").asString())
+            assertThat(client.get(path("/v1/tenants/{}", name), Tenant.class).name())
                     .isEqualTo(name);
         }
         List<String> whole = get("/v1/users").findValuesAsString("name");
@@ -66,7 +70,7 @@ class AdministrationTest extends AdminServer {
             all.forEach(lost::add);
             List<LostObject> read = new ArrayList<>();
             for (String after = ""; after != null; ) {
-                Page<LostObject> page = lost.page(Page.number(after, 0), 750);
+                Page<LostObject> page = lost.page(Paging.number(after, 0), 750);
                 assertThat(page.items()).hasSize(750);
                 read.addAll(page.items());
                 after = page.next();

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
+import strew.gateway.admin.api.ProblemCode;
 import tools.jackson.databind.JsonNode;
 
 /// The document against the routes, and one real call of each.

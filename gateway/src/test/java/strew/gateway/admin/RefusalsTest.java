@@ -10,6 +10,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import strew.gateway.admin.api.AdminClient;
 import strew.gateway.http.RawClient;
 import tools.jackson.databind.JsonNode;
 
@@ -141,8 +142,7 @@ class RefusalsTest extends AdminServer {
             call(204, "DELETE /v1/tokens/leaver", "");
             assertThat(client.send(body).reply().status()).isEqualTo(401);
         }
-        assertThatThrownBy(() -> new AdminClient(address(), token).get("/v1/users"))
-                .hasMessageContaining("revoked");
+        assertThatThrownBy(() -> new AdminClient(address(), token).status()).hasMessageContaining("revoked");
     }
 
     @Test

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import strew.gateway.admin.JobRequest;
+import strew.gateway.admin.api.JobRequest;
 import strew.gateway.datadir.DataDirectory;
 import strew.testbed.BlockedFolders;
 import tools.jackson.databind.JsonNode;

@@ -1,4 +1,4 @@
-package strew.gateway.admin;
+package strew.gateway.admin.api;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -8,30 +8,30 @@ import strew.gateway.http.BadRequestException;
 import strew.store.StoreException;
 
 /// A request that is answered with a problem document. The message is its detail.
-final class ProblemException extends RuntimeException {
+public final class ProblemException extends RuntimeException {
     private static final Logger log = LoggerFactory.getLogger(ProblemException.class);
 
     private final Problem problem;
 
-    ProblemException(ProblemCode code, String detail) {
+    public ProblemException(ProblemCode code, String detail) {
         this(code, detail, null, null);
     }
 
-    ProblemException(ProblemCode code, String detail, @Nullable String field) {
+    public ProblemException(ProblemCode code, String detail, @Nullable String field) {
         this(code, detail, field, null);
     }
 
-    ProblemException(ProblemCode code, String detail, @Nullable String field, @Nullable Integer position) {
+    public ProblemException(ProblemCode code, String detail, @Nullable String field, @Nullable Integer position) {
         this(Problem.of(code, detail, field, position));
     }
 
-    ProblemException(Problem problem) {
+    public ProblemException(Problem problem) {
         super(problem.detail());
         this.problem = problem;
     }
 
     /// What to tell the caller of a failure. One that is not expected goes to the log instead.
-    static ProblemException of(Exception failure) {
+    public static ProblemException of(Exception failure) {
         return switch (failure) {
             case ProblemException e -> e;
             case StoreException e -> new ProblemException(ProblemCode.of(e.reason()), e.getMessage());
@@ -45,7 +45,7 @@ final class ProblemException extends RuntimeException {
         };
     }
 
-    Problem problem() {
+    public Problem problem() {
         return problem;
     }
 }

@@ -1,4 +1,4 @@
-package strew.gateway.admin;
+package strew.gateway.admin.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -23,7 +23,7 @@ public record Problem(
         @Nullable Integer position,
         @Nullable String reference,
         @Nullable JsonNode result) {
-    static final String CONTENT_TYPE = "application/problem+json";
+    public static final String CONTENT_TYPE = "application/problem+json";
 
     static Problem of(ProblemCode code, String detail, @Nullable String field, @Nullable Integer position) {
         String title = HttpResponseStatus.valueOf(code.status).reasonPhrase();
@@ -31,7 +31,7 @@ public record Problem(
     }
 
     /// No 2xx, which a script would take for success.
-    static Problem pending(String detail, String reference, @Nullable JsonNode result) {
+    public static Problem pending(String detail, String reference, @Nullable JsonNode result) {
         Problem plain = of(ProblemCode.PENDING, detail, null, null);
         return new Problem(plain.type, plain.title, plain.status, plain.code, detail, null, null, reference, result);
     }

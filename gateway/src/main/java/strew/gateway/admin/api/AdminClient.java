@@ -1,6 +1,7 @@
-package strew.gateway.admin;
+package strew.gateway.admin.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,9 +16,8 @@ import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.protocol.UriCoding;
-import strew.store.StoreStatus;
 import strew.store.Upkeep.LostObject;
-import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.JavaType;
 import tools.jackson.databind.node.ObjectNode;
 
 /// Calls a running server's admin port.
@@ -30,7 +30,7 @@ public final class AdminClient {
     private static final int MOST_BYTES = 64 << 20;
 
     static {
-        // A change whose answer was lost must not be sent again unasked.
+        // A change whose answer was lost must not be sent again automatically.
         System.setProperty("sun.net.http.retryPost", "false");
     }
 
@@ -53,9 +53,9 @@ public final class AdminClient {
         }
     }
 
-    /// Takes an answer that holds the only copy of a secret.
-    public interface Keeper {
-        void keep(JsonNode answer) throws IOException;
+    /// Saves or shows an answer that holds the only copy of a secret.
+    public interface SecretSink<T> {
+        void accept(Pending<T> answer) throws IOException;
     }
 
     private final URI address;
@@ -66,91 +66,81 @@ public final class AdminClient {
         this(address, token, null);
     }
 
-    /// @param pinned knows the server by its key, so that the names in its certificate do not matter
+    /// @param pinned trusts the server by its key, so that the names in its certificate do not matter
     public AdminClient(URI address, String token, @Nullable SSLSocketFactory pinned) {
         this.pinned = pinned;
         this.address = address;
         this.token = token;
     }
 
-    /// Puts each name, percent-encoded, in the place of a `{}`.
+    /// Puts each name, percent-encoded, in the place of a `{variable}`.
     public static String path(String template, String... names) {
         return template.replace("%", "%%")
-                .replace("{}", "%s")
+                .replaceAll("\\{\\w*}", "%s")
                 .formatted(Arrays.stream(names).map(UriCoding::encodeComponent).toArray());
     }
 
-    public JsonNode get(String path) throws IOException {
-        return call("GET", path, null);
+    public <T> T get(String path, Class<T> answer) throws IOException {
+        return call("GET", path, null, answer);
     }
 
-    public <T> T get(String path, Class<T> type) throws IOException {
-        return Json.MAPPER.readValue(exchange("GET", path, null), type);
+    public <T> T call(String method, String path, @Nullable Object request, Class<T> answer) throws IOException {
+        return Json.MAPPER.readValue(exchange(method, path, request), answer);
     }
 
-    /// As the server would send it.
-    public static String toJson(Object value) {
-        return Json.MAPPER.writeValueAsString(value);
+    /// For a change whose answer is not needed.
+    public void call(String method, String path, @Nullable Object request) throws IOException {
+        exchange(method, path, request);
     }
 
-    /// Sends `body`, a record or a map, as JSON.
-    public JsonNode call(String method, String path, @Nullable Object body) throws IOException {
-        return Json.MAPPER.readTree(exchange(method, path, body));
-    }
-
-    /// Posts a change whose answer holds a secret. If the change is pending, `ifPending` gets that answer, with the
-    /// change's reference as `pending`, before this fails.
-    public JsonNode create(String path, Object body, Keeper ifPending) throws IOException {
+    /// Posts a change whose answer holds a secret. If the change is pending, `ifPending` gets that answer before this
+    /// fails.
+    public <T> T create(String path, Object request, Class<T> answer, SecretSink<T> ifPending) throws IOException {
         try {
-            return call("POST", path, body);
+            return call("POST", path, request, answer);
         } catch (Refused e) {
             if (e.problem().result() instanceof ObjectNode result) {
-                ifPending.keep(result.put("pending", e.problem().reference()));
+                ifPending.accept(new Pending<>(
+                        Json.MAPPER.treeToValue(result, answer),
+                        requireNonNull(e.problem().reference())));
             }
             throw e;
         }
     }
 
-    /// Tells `each` of a list's first `most` items, fetching a page at a time.
-    public void list(String path, long most, Consumer<JsonNode> each) throws IOException {
+    /// Gives `each` a list's first `most` items, fetching a page at a time.
+    public <T> void list(String path, long most, Class<T> item, Consumer<T> each) throws IOException {
+        JavaType pageType = Json.MAPPER.getTypeFactory().constructParametricType(Page.class, item);
         long left = most;
         for (String after = ""; after != null && left > 0; ) {
-            JsonNode page =
-                    get(path + path("?limit={}&after={}", String.valueOf(Math.min(left, Page.MOST_ITEMS)), after));
-            page.required("items").forEach(each);
-            left -= page.required("items").size();
-            after = page.required("next").stringValue(null);
+            String query = path("?limit={}&after={}", String.valueOf(Math.min(left, Page.MOST_ITEMS)), after);
+            Page<T> page = Json.MAPPER.readValue(exchange("GET", path + query, null), pageType);
+            page.items().forEach(each);
+            left -= page.items().size();
+            after = page.next();
         }
     }
 
-    public StoreStatus status() throws IOException {
-        return Json.MAPPER.readValue(statusJson(), StoreStatus.class);
-    }
-
-    /// The status as the server wrote it, on one line.
-    public String statusJson() throws IOException {
-        return exchange("GET", StatusRoutes.STATUS, null);
+    public MonitorApi.Status status() throws IOException {
+        return get(MonitorApi.STATUS, MonitorApi.Status.class);
     }
 
     public JobStatus start(JobRequest request) throws IOException {
-        return Json.MAPPER.readValue(exchange("POST", JobRoutes.JOBS, request), JobStatus.class);
+        return call("POST", JobApi.JOBS, request, JobStatus.class);
     }
 
     public JobStatus job(String id) throws IOException {
-        return Json.MAPPER.readValue(exchange("GET", path(JobRoutes.JOBS + "/{}", id), null), JobStatus.class);
+        return get(path(JobApi.JOB, id), JobStatus.class);
     }
 
     /// Does not wait for the job to stop.
     public void cancel(String id) throws IOException {
-        exchange("POST", path(JobRoutes.JOBS + "/{}/cancel", id), null);
+        call("POST", path(JobApi.CANCEL, id), null);
     }
 
-    /// Tells `each` of the objects that a scrub, which has ended, found lost.
+    /// Gives `each` the objects that a finished scrub found lost.
     public void lostObjects(String id, Consumer<LostObject> each) throws IOException {
-        list(
-                path(JobRoutes.JOBS + "/{}/lost", id),
-                Long.MAX_VALUE,
-                item -> each.accept(Json.MAPPER.treeToValue(item, LostObject.class)));
+        list(path(JobApi.LOST, id), Long.MAX_VALUE, LostObject.class, each);
     }
 
     /// Not `java.net.http`, which takes longer to load than a whole command does to run.

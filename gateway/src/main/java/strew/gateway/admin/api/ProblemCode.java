@@ -1,11 +1,11 @@
-package strew.gateway.admin;
+package strew.gateway.admin.api;
 
 import java.util.Locale;
 import strew.gateway.http.BadRequestException;
 import strew.store.StoreException;
 
 /// Every kind of problem. Programs depend on these names.
-enum ProblemCode {
+public enum ProblemCode {
     BAD_REQUEST(400),
     BAD_JSON(400),
     UNKNOWN_FIELD(400),
@@ -40,7 +40,7 @@ enum ProblemCode {
         this.status = status;
     }
 
-    String text() {
+    public String text() {
         return name().toLowerCase(Locale.ROOT);
     }
 

@@ -1,6 +1,7 @@
 package strew.gateway.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static strew.gateway.admin.api.Json.wrong;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -9,6 +10,9 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.admin.api.Json;
+import strew.gateway.admin.api.ProblemCode;
+import strew.gateway.admin.api.ProblemException;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.StreamReadFeature;
@@ -17,7 +21,6 @@ import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.MapperFeature;
-import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.cfg.CoercionAction;
 import tools.jackson.databind.cfg.CoercionInputShape;
@@ -27,15 +30,11 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.type.LogicalType;
 
-/// The admin API's JSON: a record's components, in snake case.
-final class Json {
-    static final JsonMapper MAPPER = JsonMapper.builder()
-            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-            .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-            .build();
-
-    /// Guesses nothing: a misspelt `dry_run` must not delete anything.
-    private static final JsonMapper STRICT = MAPPER.rebuild()
+/// Reads a request's JSON into its record, and says exactly what is wrong with one that does not fit.
+final class RequestReader {
+    /// Strict, since a misspelt `dry_run` must not delete anything.
+    private static final JsonMapper STRICT = Json.MAPPER
+            .rebuild()
             .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
@@ -55,9 +54,6 @@ final class Json {
     /// The body of a route that takes none may still be `{}`.
     private record Nothing() {}
 
-    /// A request whose body may be left out, which then stands for `{}`.
-    interface MayBeEmpty {}
-
     /// Jackson's own takes a number too, in a unit that the sender may not have meant.
     private static final class IsoDuration extends ValueDeserializer<Duration> {
         @Override
@@ -70,10 +66,10 @@ final class Json {
         }
     }
 
-    private Json() {}
+    private RequestReader() {}
 
-    /// Gives null, without a `type`.
-    static @Nullable Object readRequest(InputStream body, @Nullable Class<?> type) throws IOException {
+    /// Gives null if `type` is null, which is for a route that takes no body.
+    static @Nullable Object read(InputStream body, @Nullable Class<?> type) throws IOException {
         byte[] json = body.readNBytes(MOST_REQUEST_BYTES + 1);
         if (json.length > MOST_REQUEST_BYTES) {
             throw new ProblemException(
@@ -82,7 +78,7 @@ final class Json {
         if (type == null && json.length == 0) {
             return null;
         }
-        if (type != null && json.length == 0 && MayBeEmpty.class.isAssignableFrom(type)) {
+        if (type != null && json.length == 0 && Json.MayBeEmpty.class.isAssignableFrom(type)) {
             json = "{}".getBytes(UTF_8);
         }
         Object request;
@@ -94,21 +90,10 @@ final class Json {
         if (request == null) {
             throw notAnObject();
         }
-        if (!UTF_8.newEncoder().canEncode(MAPPER.writeValueAsString(request))) {
+        if (!UTF_8.newEncoder().canEncode(Json.MAPPER.writeValueAsString(request))) {
             throw wrong(ProblemCode.BAD_VALUE, "its text holds half of a surrogate pair", null);
         }
         return type == null ? null : request;
-    }
-
-    /// For the constructors of requests.
-    static void require(@Nullable Object value, String field) {
-        if (value == null) {
-            throw wrong(ProblemCode.MISSING_FIELD, field + " is missing", field);
-        }
-    }
-
-    static ProblemException wrong(ProblemCode code, String fault, @Nullable String field) {
-        return new ProblemException(code, "The body is wrong: " + fault + ".", field);
     }
 
     /// Never Jackson's own message, which quotes the body, secrets and all.

@@ -1,7 +1,7 @@
-package strew.gateway.admin;
+package strew.gateway.admin.api;
 
-import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import strew.store.admin.Goal;
@@ -9,18 +9,11 @@ import strew.store.admin.Goal.Kind;
 
 /// The work that a job is to do. In JSON, `kind` says which.
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
-@JsonSubTypes({
-    @JsonSubTypes.Type(value = JobRequest.Scrub.class, name = "scrub"),
-    @JsonSubTypes.Type(value = JobRequest.Collect.class, name = "gc"),
-    @JsonSubTypes.Type(value = JobRequest.ReplaceCloud.class, name = "cloud-replace"),
-    @JsonSubTypes.Type(value = JobRequest.MoveBucket.class, name = "bucket-move"),
-    @JsonSubTypes.Type(value = JobRequest.Rekey.class, name = "rekey"),
-    @JsonSubTypes.Type(value = JobRequest.Publish.class, name = "publish"),
-    @JsonSubTypes.Type(value = JobRequest.Unpublish.class, name = "unpublish"),
-    @JsonSubTypes.Type(value = JobRequest.ReplaceKey.class, name = "key-replace"),
-    @JsonSubTypes.Type(value = JobRequest.RetireKeys.class, name = "key-retire")
-})
 public sealed interface JobRequest {
+    default String kind() {
+        return getClass().getAnnotation(JsonTypeName.class).value();
+    }
+
     /// How the store can tell the job's outcome, if it outlasts the job.
     default Goal goal() {
         return switch (this) {
@@ -36,6 +29,7 @@ public sealed interface JobRequest {
     }
 
     /// `deep` is the part of the packs to read in full.
+    @JsonTypeName("scrub")
     record Scrub(double deep, boolean repair) implements JobRequest {
         public Scrub {
             if (!(deep >= 0 && deep <= 1)) {
@@ -45,6 +39,7 @@ public sealed interface JobRequest {
     }
 
     /// Without a `grace`, the schedule's holds.
+    @JsonTypeName("gc")
     record Collect(@Nullable Duration grace, boolean dryRun) implements JobRequest {
         public static final Duration LONGEST_GRACE = Duration.ofDays(3650);
 
@@ -57,6 +52,7 @@ public sealed interface JobRequest {
     }
 
     /// Takes what the configuration now gives for `cloud` as its new place.
+    @JsonTypeName("cloud-replace")
     record ReplaceCloud(String cloud) implements JobRequest {
         public ReplaceCloud {
             Json.require(cloud, "cloud");
@@ -64,6 +60,7 @@ public sealed interface JobRequest {
     }
 
     /// Rewrites `bucket` into `pool`, and if `breakKits`, even if some kits could then not restore it.
+    @JsonTypeName("bucket-move")
     record MoveBucket(String bucket, String pool, boolean breakKits) implements JobRequest {
         public MoveBucket {
             Json.require(bucket, "bucket");
@@ -72,6 +69,7 @@ public sealed interface JobRequest {
     }
 
     /// Gives `bucket` a new key for later writes, and if `active` for what it holds too.
+    @JsonTypeName("rekey")
     record Rekey(String bucket, boolean active) implements JobRequest {
         public Rekey {
             Json.require(bucket, "bucket");
@@ -79,6 +77,7 @@ public sealed interface JobRequest {
     }
 
     /// Lets kits restore `bucket`.
+    @JsonTypeName("publish")
     record Publish(String bucket) implements JobRequest {
         public Publish {
             Json.require(bucket, "bucket");
@@ -86,6 +85,7 @@ public sealed interface JobRequest {
     }
 
     /// Takes what kits need of `bucket` off the clouds.
+    @JsonTypeName("unpublish")
     record Unpublish(String bucket) implements JobRequest {
         public Unpublish {
             Json.require(bucket, "bucket");
@@ -93,8 +93,10 @@ public sealed interface JobRequest {
     }
 
     /// Makes a new recovery key.
+    @JsonTypeName("key-replace")
     record ReplaceKey() implements JobRequest {}
 
     /// Stops the earlier recovery keys from working.
+    @JsonTypeName("key-retire")
     record RetireKeys() implements JobRequest {}
 }

@@ -1,4 +1,4 @@
-package strew.gateway.admin;
+package strew.gateway.admin.api;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;

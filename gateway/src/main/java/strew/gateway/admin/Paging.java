@@ -6,17 +6,20 @@ import com.google.common.primitives.Longs;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import strew.gateway.admin.api.Page;
+import strew.gateway.admin.api.ProblemCode;
+import strew.gateway.admin.api.ProblemException;
 
-/// A part of a list. `next` is what to send as `after` for the part that follows, and null on the last.
-record Page<T>(List<T> items, @Nullable String next) {
-    static final int MOST_ITEMS = 1000;
+/// Cuts a list into the [Page] that a request's `after` and `limit` ask for.
+final class Paging {
     private static final int USUAL_ITEMS = 100;
 
     /// Gives up to `max` items. An empty `after` is the list's start.
     interface Source<T> {
         List<T> list(String after, int max) throws IOException;
     }
+
+    private Paging() {}
 
     static <T> Page<T> of(AdminCall call, Source<T> source, Function<T, String> cursor) throws IOException {
         int limit = limit(call);
@@ -53,9 +56,9 @@ record Page<T>(List<T> items, @Nullable String next) {
 
     static int limit(AdminCall call) {
         Integer limit = Ints.tryParse(call.query().getOrDefault("limit", String.valueOf(USUAL_ITEMS)));
-        if (limit == null || limit < 1 || limit > MOST_ITEMS) {
+        if (limit == null || limit < 1 || limit > Page.MOST_ITEMS) {
             throw new ProblemException(
-                    ProblemCode.BAD_VALUE, "limit must be a whole number from 1 to " + MOST_ITEMS + ".", "limit");
+                    ProblemCode.BAD_VALUE, "limit must be a whole number from 1 to " + Page.MOST_ITEMS + ".", "limit");
         }
         return limit;
     }

@@ -1,0 +1,48 @@
+package strew.gateway.admin.api;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import strew.store.admin.User;
+import strew.store.admin.Users.KeyPair;
+
+/// Users, with their access keys and their kits.
+public final class UserApi {
+    public static final String USERS = "/v1/users";
+    public static final String USER = USERS + "/{user}";
+    public static final String EMAIL = USER + "/email";
+    public static final String ATTRIBUTES = USER + "/attributes";
+    public static final String KEYS = USER + "/keys";
+    public static final String KEY = KEYS + "/{access_key}";
+    public static final String KITS = USER + "/kits";
+    public static final String KIT = KITS + "/{serial}";
+
+    public record NewUser(
+            String name,
+            @Nullable String email,
+            @Nullable String tenant,
+            @Nullable Set<String> attributes,
+            @Nullable String accessKey,
+            @Nullable String secretKey) {
+        public NewUser {
+            Json.require(name, "name");
+        }
+    }
+
+    public record AddedUser(User user, KeyPair keys) {}
+
+    public record NewKey(
+            @Nullable String accessKey, @Nullable String secretKey) {}
+
+    public record NewKit(@Nullable Set<String> clouds) implements Json.MayBeEmpty {}
+
+    public record Email(String email) {
+        public Email {
+            Json.require(email, "email");
+        }
+    }
+
+    public record Attributes(
+            @Nullable Set<String> give, @Nullable Set<String> take) {}
+
+    private UserApi() {}
+}

@@ -1,0 +1,77 @@
+package strew.gateway.admin.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import strew.gateway.cost.Bill;
+import strew.gateway.cost.BillComparison;
+import strew.store.StoreStatus;
+import strew.store.Upkeep;
+import strew.store.admin.AuditLog;
+import strew.store.admin.BucketSettings;
+import strew.store.admin.Users;
+
+/// Keeps the console's types equal to the API's records. `scripts/lint` then checks the console against those types, so
+/// a field that is renamed in Java fails one or the other.
+class ConsoleTypesTest {
+    private static final Path FILE = Path.of("src/main/resources/strew/gateway/console/answers.d.ts");
+    private static final String UPDATE = "console.types.update";
+
+    /// What the console sends and reads. The records inside these are added automatically.
+    private static final List<Class<?>> USED = List.of(
+            Page.class,
+            Problem.class,
+            AuditLog.Entry.class,
+            TokenApi.Caller.class,
+            MonitorApi.Status.class,
+            MonitorApi.Alerts.class,
+            MonitorApi.History.class,
+            BillComparison.class,
+            BucketSettings.Details.class,
+            BucketApi.NewBucket.class,
+            BucketApi.CreatedBucket.class,
+            BucketApi.Watch.class,
+            PolicyApi.Changed.class,
+            PolicyApi.Preview.class,
+            UserApi.NewUser.class,
+            UserApi.AddedUser.class,
+            UserApi.Attributes.class,
+            Users.Losses.class,
+            JobStatus.class,
+            Upkeep.LostObject.class);
+
+    private static final Map<Class<?>, String> NAMES = Map.of(
+            AuditLog.Entry.class, "AuditEntry",
+            StoreStatus.CloudStatus.class, "Cloud",
+            StoreStatus.PoolStatus.class, "Pool",
+            BillComparison.class, "Cost",
+            Bill.Line.class, "BillLine",
+            BucketSettings.Details.class, "Bucket",
+            PolicyApi.Formulas.class, "Policy",
+            PolicyApi.Changed.class, "PolicyChange",
+            JobStatus.class, "Job");
+
+    @Test
+    void theConsolesTypesAreThoseOfTheRecords() throws IOException {
+        var types = new TypeScript(NAMES);
+        USED.forEach(types::declare);
+        types.declareMerged(
+                "JobReport",
+                Arrays.stream(Upkeep.class.getDeclaredClasses())
+                        .filter(type -> type.getSimpleName().endsWith("Report")));
+        String generated = "// Generated from the admin API's records by ConsoleTypesTest, with -D%s. Do not edit.\n%s"
+                .formatted(UPDATE, types.namespace("Api"));
+        if (System.getProperty(UPDATE) != null) {
+            Files.writeString(FILE, generated);
+        }
+        assertThat(FILE)
+                .as("The records have changed: run this test with -D%s", UPDATE)
+                .hasContent(generated);
+    }
+}
