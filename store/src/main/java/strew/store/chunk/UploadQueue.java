@@ -5,15 +5,16 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import strew.cloud.Throughput;
 import strew.store.runtime.Host;
 
-/// Lets one pool's large packs go up in turn, no more at once than its link carries in [#LINK_TIME].
+/// Lets one pool's large packs go up in turn, no more at once than its link carries in 20 seconds.
 ///
 /// Packs that all share a slow link all end late, and leave little of it to small writes and the journal. A stage joins
 /// the queue while it is still being filled, so that its writer can leave the rest of the body with the client. On a
 /// fast link nobody waits, once the first pack has shown that it is fast.
 final class UploadQueue {
-    private static final Duration LINK_TIME = Duration.ofSeconds(20);
+    private static final int LINK_SECONDS = 20;
     private static final int PACKS_AT_FIRST = 2;
     /// How long room is kept for a stage to fill, so that a slow client leaves the link idle no longer.
     private static final Duration FILL_TIME = Duration.ofSeconds(1);
@@ -25,14 +26,14 @@ final class UploadQueue {
 
     private final Host host;
     private final int fullLength;
-    private final Uplink link;
+    private final Throughput link;
     private final Set<Turn> waiting = new LinkedHashSet<>();
 
     /// @param fullLength that of a full pack's blob. All lengths here are of one blob
     UploadQueue(Host host, int fullLength) {
         this.host = host;
         this.fullLength = fullLength;
-        this.link = new Uplink(host, LINK_TIME, (long) PACKS_AT_FIRST * fullLength);
+        this.link = new Throughput(host::nanoTime, (double) PACKS_AT_FIRST * fullLength / LINK_SECONDS);
     }
 
     synchronized Turn join() {
@@ -44,7 +45,7 @@ final class UploadQueue {
 
     /// Gives the link's room to the earliest turns.
     private synchronized void advance() {
-        long room = link.room();
+        long room = (long) Math.ceil(link.bytesPerSecond() * LINK_SECONDS) - link.bytesUnderWay();
         for (var turns = waiting.iterator(); room > 0 && turns.hasNext(); ) {
             Turn turn = turns.next();
             if (turn.length > 0) {
@@ -78,7 +79,7 @@ final class UploadQueue {
         private long invitedAt;
         /// Zero while the stage is being filled.
         private int length;
-        private Uplink.@Nullable Transfer transfer;
+        private Throughput.@Nullable Transfer transfer;
 
         private Turn() {}
 
@@ -93,12 +94,16 @@ final class UploadQueue {
                 length = blobLength;
             }
             await(started, LONGEST_WAIT);
-            try (Uplink.Transfer running = startNow()) {
+            Throughput.Transfer running = startNow();
+            boolean succeeded = false;
+            try {
                 upload.run();
-                running.carried(blobLength);
-            } catch (RuntimeException e) {
-                startAllFilled();
-                throw e;
+                succeeded = true;
+            } finally {
+                running.end(succeeded);
+                if (!succeeded) {
+                    startAllFilled();
+                }
             }
         }
 
@@ -109,14 +114,14 @@ final class UploadQueue {
             }
         }
 
-        private Uplink.Transfer startNow() {
+        private Throughput.Transfer startNow() {
             synchronized (UploadQueue.this) {
                 waiting.remove(this);
                 return start();
             }
         }
 
-        private Uplink.Transfer start() {
+        private Throughput.Transfer start() {
             if (transfer == null) {
                 transfer = link.begin(length);
                 invite();
