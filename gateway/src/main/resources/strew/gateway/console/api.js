@@ -11,7 +11,7 @@ export const session = { readOnly: false, away: false, heard: new Date() };
 
 /** A problem document, or no answer at all, whose code is `away`. */
 export class Failure extends Error {
-  /** @param {Omit<Api.Problem, "type" | "title" | "status">} problem */
+  /** @param {Api.Problem} problem */
   constructor(problem) {
     super(problem.detail);
     this.problem = problem;
@@ -84,7 +84,8 @@ export async function call(method, route, body, options = {}) {
   } catch {
     setAway(true);
     const doubt = method === "GET" ? "" : " The audit log tells whether the change was made.";
-    throw new Failure({ code: "away", detail: `The gateway does not answer.${doubt}` });
+    const detail = `The gateway does not answer.${doubt}`;
+    throw new Failure({ type: "about:blank", title: "No answer", status: 0, code: "away", detail });
   }
   session.heard = new Date();
   setAway(false);

@@ -145,6 +145,10 @@ class AdminCommandsTest {
         String rekeyed;
         try (var _ = new BlockedFolders(home.resolve("data/clouds/a/journal"), home.resolve("data/clouds/b/journal"))) {
             added = run(3, "user add late");
+            String json = run(3, "user add later --json");
+            assertThat(json)
+                    .containsPattern("\\{\"user\":\\{.*},\"keys\":\\{.*\"secret_key\":\"\\w{40}\"},\"pending\":\"%s\"}"
+                            .formatted(reference(json)));
             rekeyed = run(3, "rekey late");
             assertThat(run(3, "audit --change", reference(added))).contains("pending: ");
         }
@@ -158,6 +162,7 @@ class AdminCommandsTest {
         assertThat(run(0, "audit --change", reference(added))).contains("done: access key");
         assertThat(Files.readString(home.resolve("log"))).containsPattern("user.add .*late.* by root: pending");
         run(0, "user remove late");
+        run(0, "user remove later");
         run(1, "audit --change 1-a");
     }
 
