@@ -6,29 +6,32 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.PerfContext;
+import org.rocksdb.PerfLevel;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
-import org.rocksdb.Status;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/// Scans RocksDB, and has a range compacted when a scan meets a long run of deleted rows in it.
+/// Scans RocksDB, and has a range compacted when a scan meets many deleted rows in it.
 ///
 /// RocksDB keeps a tombstone for each until a compaction happens to reach it, and every scan steps over them one by
 /// one. So whoever lists a bucket's first page, deletes it and lists again would pay more each time.
 final class RocksScanner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RocksScanner.class);
 
-    /// Stepping over this many tombstones and old values costs less than reading a page of rows.
-    static final int LONG_RUN = 4000;
+    /// Stepping over this many tombstones costs less than reading a page of rows.
+    static final int FEW_TOMBSTONES = 2000;
+
+    /// And over this many, less than reading one row.
+    private static final int TOMBSTONES_A_ROW = 8;
 
     /// A compaction is followed by a rest of this many times its length, since an open snapshot can make it useless.
     private static final int REST_FACTOR = 10;
 
-    private static final long UNLIMITED = 0;
     private static final long SPARE_BYTES = 64 << 20;
     private static final long MOST_BYTES_REWRITTEN = 2L << 30;
 
@@ -48,28 +51,23 @@ final class RocksScanner implements AutoCloseable {
 
     /// As [View#scan], of a snapshot or of the latest state.
     List<Row> scan(org.rocksdb.@Nullable Snapshot snapshot, Key from, Key to, int limit) throws RocksDBException {
-        try {
-            return read(snapshot, from, to, limit, LONG_RUN);
-        } catch (RocksDBException e) {
-            if (e.getStatus() == null || e.getStatus().getCode() != Status.Code.Incomplete) {
-                throw e;
-            }
+        // The count is the carrier thread's, which nothing in a scan gives up.
+        db.setPerfLevel(PerfLevel.ENABLE_COUNT);
+        PerfContext counts = db.getPerfContext();
+        long before = counts.getInternalDeleteSkippedCount();
+        List<Row> rows = read(snapshot, from, to, limit);
+        if (counts.getInternalDeleteSkippedCount() - before > FEW_TOMBSTONES + (long) TOMBSTONES_A_ROW * rows.size()) {
+            compactSoon(
+                    from,
+                    rows.isEmpty() || rows.size() < limit ? to : rows.getLast().key());
         }
-        // From the start again, so that all the rows are of one moment.
-        List<Row> rows = read(snapshot, from, to, limit, UNLIMITED);
-        compactSoon(
-                from,
-                rows.isEmpty() || rows.size() < limit ? to : rows.getLast().key());
         return rows;
     }
 
-    private List<Row> read(org.rocksdb.@Nullable Snapshot snapshot, Key from, Key to, int limit, long longestRun)
+    private List<Row> read(org.rocksdb.@Nullable Snapshot snapshot, Key from, Key to, int limit)
             throws RocksDBException {
         try (Slice end = new Slice(to.bytes());
-                ReadOptions bounded = new ReadOptions()
-                        .setSnapshot(snapshot)
-                        .setIterateUpperBound(end)
-                        .setMaxSkippableInternalKeys(longestRun);
+                ReadOptions bounded = new ReadOptions().setSnapshot(snapshot).setIterateUpperBound(end);
                 RocksIterator cursor = db.newIterator(bounded)) {
             List<Row> rows = new ArrayList<>();
             cursor.seek(from.bytes());

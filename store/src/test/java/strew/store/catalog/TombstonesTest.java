@@ -3,6 +3,7 @@ package strew.store.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.function.LongSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,9 +65,24 @@ class TombstonesTest {
         for (int deleted = PAGE; deleted < ROWS; deleted += PAGE) {
             int first = deleted;
             write(deleted - PAGE, deleted, null);
-            assertThat(tombstonesBefore(first)).isBetween((long) PAGE, (long) PAGE + RocksScanner.LONG_RUN);
+            assertThat(tombstonesBefore(first)).isBetween((long) PAGE, (long) PAGE + RocksScanner.FEW_TOMBSTONES);
             TestStore.eventually(() -> tombstonesBefore(first) == 0);
         }
+    }
+
+    @Test
+    void soAreManyShortRunsInOnePage() {
+        int apart = 300;
+        for (int kept = 0; kept < ROWS; kept += apart) {
+            write(kept + 1, kept + apart, null);
+        }
+        LongSupplier tombstonesInPage = () -> {
+            counters.getPerfContext().reset();
+            assertThat(catalog.scan(ALL, ALL.end(), 1000)).hasSize(ROWS / apart);
+            return counters.getPerfContext().getInternalDeleteSkippedCount();
+        };
+        assertThat(tombstonesInPage.getAsLong()).isEqualTo(ROWS - ROWS / apart);
+        TestStore.eventually(() -> tombstonesInPage.getAsLong() == 0);
     }
 
     @Test
