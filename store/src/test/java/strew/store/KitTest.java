@@ -15,12 +15,14 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -31,6 +33,7 @@ import strew.cloud.CloudException;
 import strew.cloud.directory.DirectoryCloud;
 import strew.store.config.DedupScope;
 import strew.store.config.PoolConfig;
+import strew.store.config.Tuning;
 import strew.store.kit.KitReader;
 
 class KitTest extends StoreTest {
@@ -77,6 +80,22 @@ class KitTest extends StoreTest {
 
     private static Map<String, byte[]> restore(KitReader kit) {
         return restore(kit, "", () -> {});
+    }
+
+    @Test
+    void moreKeyVersionsThanTheBudgetHoldsAtOnceAreAllPublished() {
+        test.tuning = new Tuning(8 << 20, 0, 256 << 10, Duration.ofSeconds(5), Duration.ofMillis(300), 16 << 20, false);
+        test.start();
+        Map<String, byte[]> expected = new TreeMap<>(Map.of("old", OLD));
+        for (int version = 0; version < 4; version++) {
+            test.store.upkeep().rekey(BUCKET, false, Progress.NONE);
+            for (String key : List.of("a" + version, "z" + version)) {
+                expected.put(key, random(key.hashCode(), 100));
+                test.put(key, expected.get(key));
+            }
+        }
+        refresh();
+        assertThat(restore(kit("stayer"))).containsExactlyInAnyOrderEntriesOf(expected);
     }
 
     @Test

@@ -1,9 +1,11 @@
 package strew.it.harness;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -15,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /// Seeded data and trees of files to store, and comparisons that stay readable when they fail.
@@ -100,6 +103,19 @@ public final class Samples {
                     .as("the first difference in %s", name)
                     .isEqualTo(-1);
         }
+    }
+
+    /// Enough of a tar's header for `tar-fastcdc` to cut at.
+    public static byte[] tarHeader(String name, int length) {
+        byte[] header = new byte[512];
+        ByteBuffer fields = ByteBuffer.wrap(header)
+                .put(0, name.getBytes(US_ASCII))
+                .put(124, "%011o".formatted(length).getBytes(US_ASCII))
+                .put(148, "        0".getBytes(US_ASCII))
+                .put(257, "ustar".getBytes(US_ASCII));
+        int sum = IntStream.range(0, header.length).map(i -> header[i]).sum();
+        fields.put(148, "%06o\0".formatted(sum).getBytes(US_ASCII));
+        return header;
     }
 
     public static void assertSameBytes(String what, byte[] actual, byte[] expected) {

@@ -69,6 +69,11 @@ public final class Sandbox implements AutoCloseable {
         return this;
     }
 
+    /// Starts strew as quickly as usual, with a heap of this size.
+    public void useHeap(int mebibytes) throws Exception {
+        useJavaOptions("%s -Xms%dm -Xmx%<dm".formatted(QuickStart.options(), mebibytes));
+    }
+
     /// Undoes [#useJavaOptions].
     public void startQuickly() {
         unset(JAVA_OPTIONS);

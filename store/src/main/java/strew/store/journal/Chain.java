@@ -75,6 +75,8 @@ record Chain(String manifestName, Manifest manifest, List<Position> segments) {
                 host,
                 chain == null ? List.of() : chain.names(),
                 EXPORT_WIDTH,
+                survey::weight,
+                Survey.MOST_WEIGHT,
                 name -> {
                     // What no cloud has any more is made good by the next check, with a checkpoint.
                     Optional.ofNullable(survey.read(name, typeOf(name)))

@@ -12,7 +12,7 @@ import strew.store.runtime.Host;
 
 /// Writes the published catalog to the clouds whole, so that the segments before it can go.
 final class Checkpoints {
-    private static final int PART_BYTES = 4 << 20;
+    static final int PART_BYTES = 4 << 20;
 
     private Checkpoints() {}
 

@@ -35,7 +35,14 @@ final class JournalRepair {
     /// @param deep reads every copy, where otherwise copies of equal length are trusted
     List<Outcome> run(Chain chain, boolean deep, boolean mend) {
         List<Outcome> outcomes = new ArrayList<>();
-        Ahead.forEach(host, chain.names(), WIDTH, name -> check(name, deep, mend), outcomes::add);
+        Ahead.forEach(
+                host,
+                chain.names(),
+                WIDTH,
+                name -> survey.weight(name) * survey.listings().size(),
+                Survey.MOST_WEIGHT,
+                name -> check(name, deep, mend),
+                outcomes::add);
         return outcomes;
     }
 

@@ -117,6 +117,8 @@ public final class Replay {
                 host,
                 chain.segments(),
                 WIDTH,
+                at -> survey.weight(Segment.name(at)),
+                Survey.MOST_WEIGHT,
                 at -> new Fetched(at, survey.read(Segment.name(at), Segment.class)),
                 fetched -> {
                     Survey.Opened<Segment> segment = fetched.segment();

@@ -27,6 +27,9 @@ import strew.store.keys.BrokenSealException;
 
 /// What the reachable clouds hold of the journal, from one listing of each.
 final class Survey {
+    /// The most [#weight] to read at once: two full segments. Each is in memory several times over while it is opened.
+    static final long MOST_WEIGHT = 10 << 20;
+
     private static final String MANIFEST = Position.PATTERN + "-[0-9a-f]{16}\\.manifest";
 
     /// A blob that opened.
@@ -86,6 +89,14 @@ final class Survey {
     /// Each listed cloud's blobs, with their lengths.
     Map<Member, Map<String, Long>> listings() {
         return lengths;
+    }
+
+    /// About how many bytes a blob holds. A segment is padded to that, whereas a checkpoint's part is compressed.
+    long weight(String name) {
+        boolean part = name.startsWith(Manifest.PREFIX) && !name.endsWith(Manifest.SUFFIX);
+        return lengths.values().stream()
+                .mapToLong(listing -> listing.getOrDefault(name, 0L))
+                .reduce(part ? Checkpoints.PART_BYTES : 0, Math::max);
     }
 
     /// The clouds that were listed, but for those whose newest blobs were no good.

@@ -8,7 +8,9 @@ import com.google.common.hash.Hashing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import strew.store.Progress;
 import strew.store.catalog.Records;
 import strew.store.catalog.Row;
@@ -26,11 +28,12 @@ final class Edition {
     private static final int USUAL_OBJECTS = 256;
     private static final int MOST_OBJECTS = 1024;
     private static final long MOST_BYTES = 4L << 30;
+    private static final int BUDGET_A_SHELF = 8 << 20;
 
     private final class Shelf {
         final Sealer sealer;
         final List<Head.PageRef> pages = new ArrayList<>();
-        final List<PageWriter.Listed> open = new ArrayList<>();
+        List<PageWriter.Listed> open = new ArrayList<>();
         long openBytes;
 
         Shelf(int version) {
@@ -52,7 +55,7 @@ final class Edition {
         void endPage() {
             if (!open.isEmpty()) {
                 pages.add(writer.write(open, sealer));
-                open.clear();
+                open = new ArrayList<>();
                 openBytes = 0;
             }
         }
@@ -86,18 +89,36 @@ final class Edition {
 
     Publication write(long generation, Progress progress) {
         long time = plant.host().now().toEpochMilli();
-        long total = Usage.of(state, bucket).objects();
-        long done = 0;
-        for (Row row : state.rows(bucket.objects())) {
-            progress.step("publishing " + bucket.name(), Math.min(total, done++), total);
-            ObjectRecord record = row.as(ObjectRecord.class);
-            shelf(record.keyVersion()).add(row.key().textAfter(bucket.objects()), record);
-        }
-        shelves.values().forEach(Shelf::endPage);
+        fillShelves(progress);
         String name = Head.name(bucket.id(), generation);
         board.post(plant.names().pools().withId(bucket.pool()), name, keys.publish(name, Records.encode(head(time))));
         writer.forgetOthers();
         return new Publication(bucket.id(), time, stamp(state, bucket), name, writer.blobs());
+    }
+
+    /// Each shelf holds its open page in memory, so many key versions take several passes over the bucket.
+    private void fillShelves(Progress progress) {
+        long shelvesAPass = 1 + plant.budget().total() / BUDGET_A_SHELF;
+        long total = Usage.of(state, bucket).objects();
+        long done = 0;
+        for (boolean more = true; more; ) {
+            more = false;
+            Set<Integer> filling = new TreeSet<>();
+            for (Row row : state.rows(bucket.objects())) {
+                progress.step("publishing " + bucket.name(), Math.min(total, done), total);
+                ObjectRecord record = row.as(ObjectRecord.class);
+                int version = record.keyVersion();
+                if (!shelves.containsKey(version) && filling.size() < shelvesAPass) {
+                    filling.add(version);
+                }
+                if (filling.contains(version)) {
+                    shelf(version).add(row.key().textAfter(bucket.objects()), record);
+                    done++;
+                }
+                more |= !shelves.containsKey(version);
+            }
+            filling.forEach(version -> shelf(version).endPage());
+        }
     }
 
     private Head head(long time) {

@@ -1,14 +1,17 @@
 package strew.store.publish;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
+import strew.store.catalog.Row;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
+import strew.store.journal.Ledger;
 
 /// What this gateway last published of a bucket. It is not journalled: after a recovery all is published afresh.
 ///
@@ -17,6 +20,7 @@ import strew.store.catalog.View;
 @StoredRecord(version = 1)
 record Publication(long bucket, long time, String stamp, String head, List<String> blobs) {
     private static final Key ALL = Table.PUBLISHED.key().with("h");
+    private static final int MEMOS_A_TRANSACTION = 128;
 
     static @Nullable Publication find(Lookup catalog, long bucketId) {
         return catalog.read(ALL.withLong(bucketId), Publication.class);
@@ -37,8 +41,11 @@ record Publication(long bucket, long time, String stamp, String head, List<Strin
         transaction.put(ALL.withLong(bucket), this);
     }
 
-    static void forget(Transaction transaction, long bucketId) {
-        transaction.delete(ALL.withLong(bucketId));
-        transaction.rows(memos(bucketId)).forEach(row -> transaction.delete(row.key()));
+    static void forget(Ledger ledger, long bucketId) {
+        for (List<Row> rows : Iterables.partition(ledger.latest().rows(memos(bucketId)), MEMOS_A_TRANSACTION)) {
+            ledger.apply(transaction -> rows.forEach(row -> transaction.delete(row.key())));
+        }
+        // Last, since this row is what has the next refresh try again.
+        ledger.apply(transaction -> transaction.delete(ALL.withLong(bucketId)));
     }
 }

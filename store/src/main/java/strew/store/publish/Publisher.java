@@ -178,7 +178,7 @@ public final class Publisher {
             }
             List<Long> gone = new ArrayList<>(Publication.bucketIds(ledger.latest()));
             gone.removeAll(Lists.transform(buckets, BucketRecord::id));
-            gone.forEach(id -> ledger.apply(transaction -> Publication.forget(transaction, id)));
+            gone.forEach(id -> Publication.forget(ledger, id));
             if (mayDelete) {
                 board.sweep();
             }
