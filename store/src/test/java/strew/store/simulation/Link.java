@@ -32,6 +32,7 @@ final class Link {
     Queue down = new Queue();
 
     private Set<Provider> slow = Set.of();
+    private Provider hindered;
     private long bytesPerSecond;
     private int turnBytes;
 
@@ -42,6 +43,11 @@ final class Link {
         this.turnBytes = turnBytes;
         up = new Queue();
         down = new Queue();
+    }
+
+    /// Gives one cloud's calls half the share of the others, as TCP does to a distant server.
+    void hinder(Provider provider) {
+        hindered = provider;
     }
 
     void calm() {
@@ -123,7 +129,7 @@ final class Link {
             long done = 0;
             try {
                 while (done < total && slow.contains(provider) && !provider.frozen && !provider.down) {
-                    long turn = Math.min(turnBytes, total - done);
+                    long turn = Math.min(provider.equals(hindered) ? turnBytes / 2 : turnBytes, total - done);
                     long now = caller.nanoTime();
                     queue.busyUntil = Math.max(queue.busyUntil, now) + turn * 1_000_000_000 / bytesPerSecond;
                     Duration wait = Duration.ofNanos(queue.busyUntil - now);

@@ -19,14 +19,26 @@ class SlowLinkTest extends SimulatedTest {
         run(story -> story.play(megabits, queueKibibytes, 10, 1));
     }
 
-    @Test
-    void writesAreAcknowledgedThoughTheLinksQueueOutlastsTheLeaseAndTheProbes() {
+    /// The lease lasts 2 s, and a probe 10 s.
+    @ParameterizedTest
+    @CsvSource({"64, 2", "256, 10"})
+    void writesAreAcknowledgedThoughTheLinksQueueIsLong(int queueKibibytes, int seconds) {
         run(story -> {
-            story.begin(site.providers, 2, 256);
+            story.begin(site.providers, 2, queueKibibytes);
             story.write(10, 3);
-            assertThat(site.link.up.longestWait).isGreaterThan(Duration.ofSeconds(10));
+            assertThat(site.link.up.longestWait).isGreaterThan(Duration.ofSeconds(seconds));
             assertThat(site.link.up.wasted).isLessThan(site.link.up.carried / 100);
             assertThat(world.log()).noneMatch(line -> line.contains(" is down"));
+        });
+    }
+
+    @Test
+    void aBlobIsNotCutOffForEndingLaterThanTheOthersOnASlowLink() {
+        run(story -> {
+            site.link.hinder(site.providers.getFirst());
+            story.begin(site.providers, 1, 16);
+            story.write(10, 1);
+            assertThat(site.link.up.wasted).isLessThan(site.link.up.carried / 100);
         });
     }
 
