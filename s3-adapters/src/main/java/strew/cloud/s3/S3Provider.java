@@ -22,6 +22,7 @@ import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.http.apache5.ProxyConfiguration;
@@ -51,6 +52,10 @@ public final class S3Provider implements Provider {
 
     /// @param backblaze whether it is B2, whose buckets have defaults of their own
     public S3Provider(CloudSpec.S3 spec, Network network, boolean backblaze) {
+        this(spec, network, backblaze, Apache5HttpClient.builder());
+    }
+
+    S3Provider(CloudSpec.S3 spec, Network network, boolean backblaze, Apache5HttpClient.Builder http) {
         this.bucket = spec.bucket();
         this.backblaze = backblaze;
         this.client = S3Client.builder()
@@ -69,11 +74,12 @@ public final class S3Provider implements Provider {
                 .overrideConfiguration(sdk -> sdk.retryStrategy(AwsRetryStrategy.doNotRetry())
                         .defaultProfileFile(ProfileFile.aggregator().build()))
                 // Requests are counted and timed in the policy layer, and urgent ones must not wait for the pool.
-                .httpClientBuilder(new ReconnectingClient.Factory(http(network)
-                        .maxConnections(2 * CloudLimits.MAX_REQUESTS)
-                        .connectionTimeout(Duration.ofSeconds(10))
-                        .connectionMaxIdleTime(Duration.ofSeconds(15))
-                        .socketTimeout(Duration.ZERO)))
+                .httpClientBuilder(new ReconnectingClient.Factory(routed(
+                        network,
+                        http.maxConnections(2 * CloudLimits.MAX_REQUESTS)
+                                .connectionTimeout(Duration.ofSeconds(10))
+                                .connectionMaxIdleTime(Duration.ofSeconds(15))
+                                .socketTimeout(Duration.ZERO))))
                 .build();
     }
 
@@ -120,10 +126,9 @@ public final class S3Provider implements Provider {
         client.close();
     }
 
-    static Apache5HttpClient.Builder http(Network network) {
+    private static SdkHttpClient.Builder<?> routed(Network network, Apache5HttpClient.Builder http) {
         ProxyConfiguration.Builder route =
                 ProxyConfiguration.builder().useSystemPropertyValues(false).useEnvironmentVariableValues(false);
-        Apache5HttpClient.Builder http = Apache5HttpClient.builder();
         network.proxy().ifPresent(proxy -> {
             URI endpoint = URI.create("http://" + proxy);
             if (endpoint.getHost() == null) {
@@ -138,11 +143,13 @@ public final class S3Provider implements Provider {
         });
         http.proxyConfiguration(route.build());
         network.tls().ifPresent(tls -> http.tlsSocketStrategy(new DefaultClientTlsStrategy(tls)));
-        return http;
+        return network.proxy()
+                .<SdkHttpClient.Builder<?>>map(proxy -> ProxySignIn.around(http, proxy))
+                .orElse(http);
     }
 
     /// The SDK takes its proxy as a [URI], which has no host if the name has an underscore, and would then go direct.
-    /// This way, a password is sent only once the proxy asks for it.
+    /// This way, a tunnel's password is sent only once the proxy asks for it.
     private static void routeByName(Apache5HttpClient.Builder http, HttpProxy proxy) {
         var host = new HttpHost(proxy.host(), proxy.port());
         http.httpRoutePlanner(new DefaultProxyRoutePlanner(host));
