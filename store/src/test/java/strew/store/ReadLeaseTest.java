@@ -20,8 +20,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import strew.cloud.CloudException;
 import strew.store.config.DedupScope;
 import strew.store.config.Tuning;
@@ -115,6 +118,39 @@ class ReadLeaseTest extends StoreTest {
 
             assertAnswersNothing("behind the clouds");
         }
+    }
+
+    /// The original went on to acknowledge the write, which the image knows only to have begun.
+    @ParameterizedTest
+    @ValueSource(strings = {"", "put ", "put journal/00000003"})
+    void anImageTakenDuringAWriteRefusesOnlyWhatThatWriteChanged(String failingCalls) {
+        AtomicBoolean armed = new AtomicBoolean();
+        test.eachCloud = HookedCloud.with((cloud, call) -> {
+            if (cloud.equals("a") && call.startsWith("put journal/") && armed.getAndSet(false)) {
+                TestStore.io(this::copyCatalog);
+            }
+        });
+        test.start().put("k", DATA);
+        test.put("other", DATA);
+        armed.set(true);
+        test.delete("k");
+        test.close();
+        test.state = "image";
+        AtomicBoolean failing = new AtomicBoolean(true);
+        test.eachCloud = HookedCloud.with((cloud, call) -> HookedCloud.failIf(
+                failing.get() && Set.of("c", "d").contains(cloud) && call.startsWith(failingCalls),
+                CloudException.Kind.FULL));
+        StoredObjects objects = test.start().store.objects();
+
+        assertFails(UNAVAILABLE, "strew recover --read-only", () -> objects.head(BUCKET, "k"));
+        assertFails(UNAVAILABLE, "the last write", () -> objects.list(BUCKET, new ListQuery("", "", "", 10)));
+        assertThat(objects.head(BUCKET, "other").size()).isEqualTo(DATA.length);
+        assertThat(objects.list(BUCKET, new ListQuery("o", "", "", 10)).entries())
+                .hasSize(1);
+
+        failing.set(false);
+        test.put("new", NEWER);
+        assertThat(objects.find(BUCKET, "k", null)).isNull();
     }
 
     @Test
@@ -254,11 +290,12 @@ class ReadLeaseTest extends StoreTest {
         test.close();
     }
 
-    private void copyCatalog() throws IOException {
+    private Path copyCatalog() throws IOException {
         Path image = Files.createDirectories(test.root.resolve("image/catalog"));
         for (Path file : MoreFiles.listFiles(test.root.resolve("state/catalog"))) {
             Files.copy(file, image.resolve(file.getFileName()));
         }
+        return image;
     }
 
     private void stallListings(String slow) {

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -31,6 +32,27 @@ class RecoveryKeyTest extends StoreTest {
         assertThat(test.loseGateway()).content().isNotEqualTo(Files.readString(old));
         test.recover(old, false);
         assertThat(test.start().get("k")).isEqualTo(DATA);
+    }
+
+    @Test
+    void aCloudThatMissesTheResealedEpochMarkerGetsItLater() {
+        AtomicBoolean refusing = new AtomicBoolean();
+        test.eachCloud = HookedCloud.with((cloud, call) ->
+                failIf(refusing.get() && cloud.equals("d") && call.startsWith("put epochs/"), REFUSED));
+        test.start().put("k", DATA);
+        test.store.upkeep().replaceRecoveryKey();
+        refusing.set(true);
+        test.store.upkeep().retireEarlierKeys();
+        assertThat(newestEpochMarker("d")).isNotEqualTo(newestEpochMarker("a"));
+
+        refusing.set(false);
+        test.scrub(1, true);
+
+        assertThat(newestEpochMarker("d")).isEqualTo(newestEpochMarker("a"));
+    }
+
+    private byte[] newestEpochMarker(String cloud) {
+        return TestStore.io(() -> Files.readAllBytes(Collections.max(test.files(cloud, "epochs"))));
     }
 
     /// The user's only export may be of the later one.

@@ -132,6 +132,8 @@ final class JournalKeeper implements AutoCloseable {
     JournalHealth check(boolean deep, boolean mend) {
         working.lock();
         try {
+            Lease lease = shipper.lease();
+            int oldMarkers = mend && lease != null ? lease.finishReseal() : 0;
             Position end = shipper.link().position();
             Survey survey = new Survey(clouds, clouds.members());
             Chain chain = Chain.to(end, survey);
@@ -148,12 +150,12 @@ final class JournalKeeper implements AutoCloseable {
                 if (mend) {
                     writeCheckpoint();
                 }
-                return new JournalHealth(damaged + 1, mend ? Math.max(0, unlisted) : left + 1);
+                return new JournalHealth(damaged + 1, mend ? Math.max(0, unlisted) + oldMarkers : left + 1);
             }
             if (mend && outcomes.stream().allMatch(outcome -> clouds.quorum().test(outcome.holders()))) {
                 deleteBefore(chain.manifest().link().position(), chain.manifestName(), survey);
             }
-            return new JournalHealth(damaged, left);
+            return new JournalHealth(damaged, left + oldMarkers);
         } finally {
             working.unlock();
         }

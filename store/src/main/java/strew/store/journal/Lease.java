@@ -1,6 +1,7 @@
 package strew.store.journal;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
@@ -43,6 +44,9 @@ final class Lease {
         }
     }
 
+    /// An epoch that is about to be taken, and the longest lease that must be waited out for it.
+    record Choice(Epoch epoch, Duration earlierLease) {}
+
     private record Markers(Map<Epoch, EpochMarker> opened, int highestListed) {}
 
     private final Host host;
@@ -50,7 +54,8 @@ final class Lease {
     private final Epoch epoch;
     private final Duration length;
     private volatile byte[] marker;
-    private volatile boolean resealUnwritten;
+    // The clouds that have taken the marker since it was last sealed again, or null if it never was.
+    private volatile @Nullable Set<String> resealedOn;
     private volatile @Nullable Term lookBegan;
     private volatile boolean superseded;
     private Set<String> fenced = Set.of();
@@ -68,7 +73,7 @@ final class Lease {
     /// Takes an epoch above `floor` and all on the clouds, and waits until no earlier writer can hold a lease.
     ///
     /// @param chosen hears of the epoch before any cloud does
-    static Lease take(Host host, JournalClouds clouds, Duration length, Epoch floor, Consumer<Epoch> chosen) {
+    static Lease take(Host host, JournalClouds clouds, Duration length, Epoch floor, Consumer<Choice> chosen) {
         clouds.requireUp();
         Fanout<Markers> markers = clouds.ask(clouds.members(), (_, cloud) -> readMarkers(clouds, cloud));
         markers.require(clouds.quorum(), clouds.needs());
@@ -79,13 +84,13 @@ final class Lease {
         Lease lease =
                 new Lease(host, clouds, new Epoch(highest + 1, host.random().nextLong()), length);
         lease.previous = seen.isEmpty() ? null : seen.lastEntry().getValue();
-        chosen.accept(lease.epoch);
+        Duration longest = Stream.concat(
+                        Stream.of(length), seen.values().stream().map(EpochMarker::lease))
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        chosen.accept(new Choice(lease.epoch, longest));
         lease.fenced = clouds.write(EpochMarker.name(lease.epoch), lease.marker);
         if (highest > 0) {
-            Duration longest = Stream.concat(
-                            Stream.of(length), seen.values().stream().map(EpochMarker::lease))
-                    .max(Comparator.naturalOrder())
-                    .orElseThrow();
             host.sleep(longest.plus(longest.dividedBy(20))); // The margin is for clocks that run at different rates.
         }
         return lease;
@@ -114,12 +119,28 @@ final class Lease {
         byte[] resealed = clouds.resealed(EpochMarker.name(epoch), marker);
         if (resealed != null) {
             marker = resealed; // First, or a look meanwhile could put the old one back.
-            resealUnwritten = true;
+            resealedOn = Set.of();
         }
-        if (resealUnwritten) {
-            clouds.write(EpochMarker.name(epoch), marker);
-            resealUnwritten = false;
+        Set<String> holders = resealedOn;
+        if (holders != null && !clouds.quorum().test(holders)) {
+            resealedOn = clouds.write(EpochMarker.name(epoch), marker);
         }
+    }
+
+    /// Gives the marker to the clouds that are up and missed [#reseal], and tells how many of them still lack it.
+    int finishReseal() {
+        Set<String> holders = resealedOn;
+        if (holders == null) {
+            return 0;
+        }
+        List<Member> lacking = clouds.members().stream()
+                .filter(member -> member.up() && !holders.contains(member.name()))
+                .toList();
+        Set<String> taken = clouds.ask(
+                        lacking, (member, cloud) -> member.put(cloud, EpochMarker.name(epoch), BlobContent.of(marker)))
+                .answered();
+        resealedOn = Sets.union(holders, taken).immutableCopy();
+        return lacking.size() - taken.size();
     }
 
     boolean superseded() {

@@ -37,7 +37,9 @@ public final class Ledger implements AutoCloseable {
         this.shipping = cluster instanceof Membership membership
                 ? new Relay(host, membership, clouds, tuning)
                 : new Writer(host, catalog, Readers::new, clouds, tuning);
-        this.readLease = new ReadLease(host, cluster, clouds, shipping, tuning.lease());
+        // A shared catalog shows its readers the latest state, which has every segment that it sealed.
+        Doubt doubt = cluster.shared() ? null : new Outbox(catalog).doubt();
+        this.readLease = new ReadLease(host, cluster, clouds, shipping, tuning.lease(), doubt);
     }
 
     /// Fails with `REFUSED` if the clouds hold writes that this catalog lacks.
@@ -92,7 +94,7 @@ public final class Ledger implements AutoCloseable {
     /// As [#published], but only under a [ReadLease], so that it lacks no write which any gateway has acknowledged.
     public Published leased() {
         Published state = published();
-        if (readOnly() || readLease.holds()) {
+        if (readOnly() || readLease.holds(state)) {
             return state;
         }
         for (int tries = 0; tries < LOOK_TRIES; tries++) {
@@ -100,7 +102,7 @@ public final class Ledger implements AutoCloseable {
             long disruptions = readLease.await();
             state = published();
             if (catalog.disruptions() == disruptions) {
-                return state;
+                return readLease.vouchedFor(state);
             }
         }
         state.close();

@@ -9,6 +9,8 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -125,6 +127,18 @@ final class Outbox {
             catalog.apply(Change.batch(entry(number).redo()));
         }
         return snapshot;
+    }
+
+    /// The last segment that was sealed, unless it is known to have landed. Call it before the shipper starts.
+    @Nullable
+    Doubt doubt() {
+        NavigableSet<Key> keys = new TreeSet<>();
+        for (long number = state.head().transaction() + 1;
+                number <= state.sealed().transaction();
+                number++) {
+            entry(number).redo().forEach(change -> keys.add(new Key(change.key())));
+        }
+        return keys.isEmpty() ? null : new Doubt(state.sealed(), keys);
     }
 
     /// The segment after the head: whole transactions, up to `upTo` or to about `maxBytes`.

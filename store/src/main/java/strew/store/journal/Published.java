@@ -9,12 +9,22 @@ public final class Published implements AutoCloseable {
     private final Snapshot snapshot;
     private final View view;
     private final Link link;
-    private final AtomicInteger users = new AtomicInteger(1);
+    private final AtomicInteger users;
 
     Published(Snapshot snapshot, Link link) {
+        this(snapshot, new RememberingView(snapshot), link, new AtomicInteger(1));
+    }
+
+    private Published(Snapshot snapshot, View view, Link link, AtomicInteger users) {
         this.snapshot = snapshot;
-        this.view = new RememberingView(snapshot);
+        this.view = view;
         this.link = link;
+        this.users = users;
+    }
+
+    /// The same state through another view. The caller closes that in place of this.
+    Published seenThrough(View other) {
+        return new Published(snapshot, other, link, users);
     }
 
     public View view() {

@@ -52,23 +52,32 @@ final class ReadLease implements AutoCloseable {
     private final Cluster cluster;
     private final JournalClouds clouds;
     private final Shipping shipping;
-    private final Duration flushPatience;
+    private final Duration lease;
+    private final @Nullable Doubt doubt;
     private final Loop looking;
     private final Loop confirming;
     private final AtomicReference<@Nullable CompletableFuture<Long>> nextLook = new AtomicReference<>();
     private final AtomicReference<@Nullable Confirmed> confirmed = new AtomicReference<>();
     private volatile @Nullable Grant grant;
     private volatile @Nullable Flush flush;
+    private volatile boolean refuted;
     private volatile boolean outbid;
     private volatile @Nullable StoreException behind;
     private volatile boolean closed;
 
-    ReadLease(Host host, Cluster cluster, JournalClouds clouds, Shipping shipping, Duration lease) {
+    ReadLease(
+            Host host,
+            Cluster cluster,
+            JournalClouds clouds,
+            Shipping shipping,
+            Duration lease,
+            @Nullable Doubt doubt) {
         this.host = host;
         this.cluster = cluster;
         this.clouds = clouds;
         this.shipping = shipping;
-        this.flushPatience = FLUSH_PATIENCE.plus(lease);
+        this.lease = lease;
+        this.doubt = doubt;
         this.looking = new Loop(host, "read lease", this::lookForThoseWaiting);
         this.confirming = new Loop(host, "read lease's flush", this::confirm);
     }
@@ -88,14 +97,21 @@ final class ReadLease implements AutoCloseable {
         confirming.start();
     }
 
-    /// Whether what has just been read from the catalog is current. Renews the lease in the background near its end.
-    boolean holds() {
+    /// Whether a state that has just been taken is current. Renews the lease in the background near its end.
+    boolean holds(Published state) {
         Confirmed under = steady();
         Duration left = left(under);
         if (left.isPositive() && nearlyOver(requireNonNull(under), left) && nextLook.get() == null) {
             var _ = ask();
         }
-        return left.isPositive();
+        return left.isPositive() && (doubt == null || doubt.settledIn(state));
+    }
+
+    /// As much of a state that was taken after [#await] as is known to be current.
+    Published vouchedFor(Published state) {
+        return doubt == null || refuted || doubt.settledIn(state)
+                ? state
+                : state.seenThrough(doubt.guard(state.view()));
     }
 
     /// Returns once the catalog has been shown to hold every write that was acknowledged before this call.
@@ -195,20 +211,28 @@ final class ReadLease implements AutoCloseable {
 
     private void compareWithJournal() {
         Survey survey = Survey.until(clouds, clouds.quorum()::overlappedBy, LINGER);
-        boolean inDoubt = requireNotBehind(survey);
+        requireNotBehind(survey);
         if (!clouds.quorum().overlappedBy(survey.witnesses())
                 && survey.witnesses().size() < survey.listings().size()) {
             // A damaged cloud was counted as a witness, so the others may have been cut short.
             survey = Survey.until(clouds, _ -> false, LINGER);
-            inDoubt = requireNotBehind(survey);
+            requireNotBehind(survey);
         }
         if (!clouds.quorum().overlappedBy(survey.witnesses())) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE, TOO_FEW + "." + Members.describeDown(clouds.members()));
         }
-        // Readers do not see that segment yet. If this catalog is a copy, its original may have acknowledged it.
-        if (inDoubt && !cluster.shared() && clouds.quorum().test(Members.namesUp(clouds.members()))) {
-            awaitFlush();
+        if (doubt != null && !settled(doubt)) {
+            refuted = doubt.refutedBy(survey, clouds.quorum());
+            if (!refuted && clouds.quorum().test(Members.namesUp(clouds.members()))) {
+                awaitFlush();
+            }
+        }
+    }
+
+    private boolean settled(Doubt segment) {
+        try (Published state = shipping.published()) {
+            return segment.settledIn(state);
         }
     }
 
@@ -220,16 +244,22 @@ final class ReadLease implements AutoCloseable {
             current = new Flush(new Task<>(host, "flush for a read", this::confirm), host.nanoTime());
             flush = current;
         }
-        Duration left = flushPatience.minus(host.since(current.since()));
-        if (left.isPositive()) {
-            host.await(current.task().result(), left);
+        // The patience grows when the flush finds a marker with a longer lease.
+        Duration left = patienceLeft(current);
+        while (left.isPositive() && !host.await(current.task().result(), left)) {
+            left = patienceLeft(current);
         }
     }
 
-    /// Gives whether the clouds have the catalog's last segment, which it does not know to have landed.
-    private boolean requireNotBehind(Survey survey) {
+    private Duration patienceLeft(Flush current) {
+        return FLUSH_PATIENCE
+                .plus(Comparators.max(lease, shipping.earlierLease()))
+                .minus(host.since(current.since()));
+    }
+
+    private void requireNotBehind(Survey survey) {
         try {
-            return Takeover.ownTip(survey, shipping.state()) != null;
+            Takeover.checkNotBehind(survey, shipping::state);
         } catch (StoreException e) {
             if (e.reason() != StoreException.Reason.REFUSED) {
                 throw e;

@@ -34,6 +34,11 @@ interface Shipping extends JournalUpkeep, AutoCloseable {
     /// Those of the writer that served the last flush.
     Lease.@Nullable Terms terms();
 
+    /// The longest lease that a new writer here has had to wait out, or zero.
+    default Duration earlierLease() {
+        return Duration.ZERO;
+    }
+
     JournalState state();
 
     boolean readOnly();

@@ -12,6 +12,7 @@ final class Takeover {
     private final JournalClouds clouds;
     private final Outbox outbox;
     private final Duration leaseLength;
+    private volatile Duration earlierLease = Duration.ZERO;
 
     Takeover(Host host, JournalClouds clouds, Outbox outbox, Duration leaseLength) {
         this.host = host;
@@ -27,14 +28,20 @@ final class Takeover {
         ownTip(survey, state.get());
     }
 
+    /// The lease that [#run] waits out, once it has read the markers.
+    Duration earlierLease() {
+        return earlierLease;
+    }
+
     /// Takes an epoch, and leaves the head where the epoch's first segment must follow on.
     Lease run() {
-        Lease lease = Lease.take(host, clouds, leaseLength, outbox.state().highestEpoch(), epoch -> {
+        Lease lease = Lease.take(host, clouds, leaseLength, outbox.state().highestEpoch(), choice -> {
+            earlierLease = choice.earlierLease();
             // Before the marker goes up, so that a restored disk image does not fence the gateway that it was taken
             // from.
             // After the number is chosen, so that one which stalls here cannot outbid a gateway that starts meanwhile.
             ownTip(surveyQuorum(), outbox.state());
-            outbox.update(state -> state.taking(epoch));
+            outbox.update(state -> state.taking(choice.epoch()));
         });
         Survey survey = surveyQuorum();
         Survey.Tip tip = ownTip(survey, outbox.state());

@@ -18,13 +18,14 @@ final class Writer implements Shipping {
 
     private final Host host;
     private final Outbox outbox;
+    private final Takeover takeover;
     private final Shipper shipper;
     private final JournalKeeper keeper;
 
     Writer(Host host, Catalog catalog, Function<Outbox, Audience> audience, JournalClouds clouds, Tuning tuning) {
         this.host = host;
         this.outbox = new Outbox(catalog);
-        var takeover = new Takeover(host, clouds, outbox, tuning.lease());
+        this.takeover = new Takeover(host, clouds, outbox, tuning.lease());
         this.shipper = new Shipper(host, outbox, audience.apply(outbox), clouds, takeover, this::afterShipping);
         this.keeper = new JournalKeeper(host, clouds, outbox, shipper, tuning.checkpointBytes());
     }
@@ -54,6 +55,11 @@ final class Writer implements Shipping {
     public Duration leaseLeft() {
         Lease lease = shipper.lease();
         return lease == null ? Duration.ZERO : lease.left();
+    }
+
+    @Override
+    public Duration earlierLease() {
+        return takeover.earlierLease();
     }
 
     @Override
