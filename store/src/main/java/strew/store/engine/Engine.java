@@ -85,14 +85,15 @@ public final class Engine implements Store {
         ChunkReader chunkReader = new ChunkReader(host, ledger, packs, packReader, recipes);
         Chunks chunks = new Chunks(host, budget, ledger.latest(), parts.pools(), packs, packWriter);
         Contents contents = new Contents(host, budget, chunks, chunkReader);
+        Ages ages = new Ages(host, parts.catalog());
         Namespace names = new Namespace(
                 host,
                 ledger,
                 keyring,
                 parts.pools(),
                 contents,
-                new Roots(host, parts.pools(), keyring, new Authority(host, ledger, keyring)),
-                new Ages(host, parts.catalog()));
+                new Roots(host, ages, parts.pools(), keyring, new Authority(host, ledger, keyring)),
+                ages);
         this.objects = new CatalogObjects(names);
         this.uploads = new CatalogUploads(names);
 

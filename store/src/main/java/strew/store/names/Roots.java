@@ -19,6 +19,7 @@ import strew.store.pool.Pools;
 import strew.store.pool.Tenant;
 import strew.store.recipe.Entry;
 import strew.store.runtime.Host;
+import strew.store.usage.Ages;
 
 /// Between content and the records that name it, whose roots are wrapped under their bucket's key.
 public final class Roots {
@@ -26,14 +27,16 @@ public final class Roots {
     private record KeyId(ByteBuffer sealedState, int version) {}
 
     private final Host host;
+    private final Ages ages;
     private final Pools pools;
     private final Keyring keyring;
     private final Authority authority;
     private final Cache<KeyId, BucketKey> keys =
             Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
 
-    public Roots(Host host, Pools pools, Keyring keyring, Authority authority) {
+    public Roots(Host host, Ages ages, Pools pools, Keyring keyring, Authority authority) {
         this.host = host;
+        this.ages = ages;
         this.pools = pools;
         this.keyring = keyring;
         this.authority = authority;
@@ -90,7 +93,7 @@ public final class Roots {
                 bucket,
                 new ObjectRecord(
                         content.size(),
-                        host.now().toEpochMilli(),
+                        ages.date().toEpochMilli(),
                         description,
                         0,
                         0,

@@ -3,11 +3,13 @@ package strew.store.usage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,7 @@ import strew.store.StoreException;
 import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Key;
+import strew.store.catalog.Lookup;
 import strew.store.catalog.Row;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
@@ -26,12 +29,14 @@ import strew.store.runtime.Host;
 /// Gives an age to what is dated in the future: the time that the store has run since it first met that date.
 ///
 /// Either the date or the present clock is wrong, and nothing here can tell which. So no date is rewritten, and the
-/// age rests on the monotonic clock alone, which makes it never more than the true one. The rows are not journalled:
-/// after a recovery the count begins again.
+/// age rests on the monotonic clock alone, which makes it never more than the true one. The same goes for what was
+/// dated while the clock was behind, which would look old once it is put right. The rows are not journalled: after a
+/// recovery the count begins again, and those dates are believed.
 public final class Ages {
     private static final Logger LOG = LoggerFactory.getLogger(Ages.class);
     private static final Key UPTIME = Table.USAGE.key().with("u");
     private static final Key SIGHTINGS = Table.USAGE.key().with("f");
+    private static final Key SETBACKS = Table.USAGE.key().with("b");
     private static final int ROWS_A_BATCH = 1000;
 
     /// Always in the future.
@@ -40,15 +45,28 @@ public final class Ages {
     /// A clock that has stayed behind for this much uptime is taken to be right, and the later time to have been wrong.
     private static final Duration DOUBT = Duration.ofDays(1);
 
+    /// How long one look at the catalog covers the dates that a gateway gives.
+    private static final Duration COVER = Duration.ofMinutes(1);
+
+    /// Gateways' clocks differ by this much, and time servers step them by as much.
+    private static final Duration LEEWAY = Duration.ofSeconds(1);
+
+    private static final long NOT_BEHIND = -1;
+
     /// @param millis how long the store has run, on any gateway
     /// @param ticks rises with each write, so that a gateway notices another's and no time counts twice
     /// @param latest the latest time that a clock has shown, unless that has been given up as wrong
-    /// @param latestAt the uptime at which the clock last showed `latest`
+    /// @param latestAt the uptime at which the clock was first seen behind `latest`, or -1 if it was not behind
     @StoredRecord(version = 1)
     record Uptime(long millis, long ticks, long latest, long latestAt) {
         Uptime next(long uptime, long clock) {
-            boolean doubted = clock < latest && uptime - latestAt < DOUBT.toMillis();
-            return new Uptime(uptime, ticks + 1, doubted ? latest : clock, doubted ? latestAt : uptime);
+            long since = latestAt == NOT_BEHIND ? uptime : latestAt;
+            boolean doubted = clock < latest && uptime - since < DOUBT.toMillis();
+            return new Uptime(uptime, ticks + 1, doubted ? latest : clock, doubted ? since : NOT_BEHIND);
+        }
+
+        Uptime having(long shown) {
+            return shown > latest ? new Uptime(millis, ticks, shown, NOT_BEHIND) : this;
         }
     }
 
@@ -58,10 +76,13 @@ public final class Ages {
 
     private record Written(Uptime uptime, long nanoTime) {}
 
+    private record Look(Instant shown, long nanoTime) {}
+
     private final Host host;
     private final Catalog catalog;
     private final Lock ticking = new ReentrantLock();
     private volatile @Nullable Written written;
+    private volatile @Nullable Look look;
 
     public Ages(Host host, Catalog catalog) {
         this.host = host;
@@ -73,7 +94,12 @@ public final class Ages {
     ///
     /// @param name tells the thing from others of the same date
     public Duration of(String name, Instant date, Instant now) {
-        return date.isAfter(now) ? sinceFirstMet(name, date) : Duration.between(date, now);
+        if (date.isAfter(now)) {
+            return sinceFirstMet(name, date);
+        }
+        Duration byClock = Duration.between(date, now);
+        OptionalLong ended = setbacks(catalog).endFor(date.toEpochMilli());
+        return ended.isEmpty() ? byClock : Comparators.min(byClock, uptimeSince(ended.getAsLong()));
     }
 
     /// Whether a thing with this date is at least this old.
@@ -85,16 +111,55 @@ public final class Ages {
         Key key = key(name, date);
         Sighting first = catalog.read(key, Sighting.class);
         if (first == null) {
-            tick(host.now(), key);
+            tick(Instant.EPOCH, key);
             return Duration.ZERO;
         }
-        return Duration.ofMillis(Math.max(0, millis(catalog.read(UPTIME, Uptime.class)) - first.millis()));
+        return uptimeSince(first.millis());
+    }
+
+    private Duration uptimeSince(long millis) {
+        return Duration.ofMillis(Math.max(0, millis(catalog.read(UPTIME, Uptime.class)) - millis));
+    }
+
+    /// The clock's reading, as a date that clients see. If the clock has gone back, that is noted first.
+    public Instant date() {
+        Look last = look;
+        long nanoTime = host.nanoTime();
+        Instant now = host.now();
+        if (last != null
+                && !now.isBefore(last.shown())
+                && !now.isAfter(last.shown().plus(COVER))
+                && !host.passed(last.nanoTime(), COVER)) {
+            return now;
+        }
+        Uptime uptime = catalog.read(UPTIME, Uptime.class);
+        long saved = uptime == null ? 0 : uptime.latest();
+        long latest = Math.max(saved, last == null ? 0 : last.shown().toEpochMilli());
+        if (now.plus(LEEWAY).toEpochMilli() < latest) {
+            // A row of its own, since a write of the uptime loses what another gateway has counted.
+            Transaction.run(catalog, transaction -> {
+                transaction.put(
+                        SETBACKS,
+                        setbacks(transaction)
+                                .with(now.toEpochMilli(), now.plus(COVER).toEpochMilli()));
+                return true;
+            });
+            if (latest > saved) {
+                tick(Instant.ofEpochMilli(latest), null);
+            }
+        }
+        look = new Look(now, nanoTime);
+        return now;
+    }
+
+    private static Setbacks setbacks(Lookup rows) {
+        return requireNonNullElse(rows.read(SETBACKS, Setbacks.class), Setbacks.NONE);
     }
 
     /// The date to store for a wait that begins now. A clock that has gone back may yet be put right, which would end
-    /// the wait at once, so its date is one that is always measured by uptime.
+    /// the wait at once, so its date is one that is always measured by uptime, even after a recovery.
     public Instant stamp() {
-        Instant now = host.now();
+        Instant now = date();
         Uptime uptime = catalog.read(UPTIME, Uptime.class);
         return uptime != null && now.toEpochMilli() < uptime.latest() ? UNDATED : now;
     }
@@ -108,7 +173,7 @@ public final class Ages {
 
     /// Saves the uptime, and drops the sightings of dates that have come. One gateway calls it every few minutes.
     public void keep() {
-        tick(host.now(), null);
+        tick(Instant.EPOCH, null);
         Key come = SIGHTINGS.withLong(Math.max(0, host.now().toEpochMilli()));
         for (List<Row> rows : Iterables.partition(catalog.rows(SIGHTINGS, come), ROWS_A_BATCH)) {
             Batch batch = new Batch();
@@ -121,24 +186,31 @@ public final class Ages {
     ///
     /// @param shown a time that the store's clock has shown, for a catalog that has no uptime yet
     public void start(Instant shown) {
-        tick(shown, null);
+        tick(catalog.get(UPTIME) == null ? shown : Instant.EPOCH, null);
     }
 
     /// Saves the uptime that this gateway has counted, if any.
     public void save() {
         if (written != null) {
-            tick(host.now(), null);
+            tick(Instant.EPOCH, null);
         }
     }
 
+    /// @param shown a time that the clock has shown, and the row may not know of
     private void tick(Instant shown, @Nullable Key sighted) {
         ticking.lock();
         try {
             Uptime saved = Transaction.run(catalog, transaction -> {
-                Uptime was = requireNonNullElse(
-                        transaction.read(UPTIME, Uptime.class), new Uptime(0, 0, shown.toEpochMilli(), 0));
-                Uptime next = was.next(millis(was), host.now().toEpochMilli());
+                Uptime was =
+                        requireNonNullElse(transaction.read(UPTIME, Uptime.class), new Uptime(0, 0, 0, NOT_BEHIND));
+                Uptime next = was.having(shown.toEpochMilli())
+                        .next(millis(was), host.now().toEpochMilli());
                 transaction.put(UPTIME, next);
+                Setbacks open = setbacks(transaction);
+                Setbacks ended = open.endedBy(next.millis() + COVER.toMillis());
+                if (!ended.equals(open)) {
+                    transaction.put(SETBACKS, ended);
+                }
                 if (sighted != null && transaction.get(sighted) == null) {
                     transaction.put(sighted, new Sighting(next.millis()));
                 }

@@ -9,11 +9,13 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.function.UnaryOperator;
 import strew.store.Draft;
+import strew.store.ListQuery;
 import strew.store.Precondition;
 import strew.store.TestStore;
 import strew.store.config.Schedule;
@@ -52,8 +54,8 @@ final class ClockJumps {
         world.clockError = Duration.ZERO;
     }
 
-    /// Runs the schedule under a clock that is a year out. Once that is right, scheduled work must end, and no pack may
-    /// go before its grace has truly passed. It begins and ends in calm, with every gateway running.
+    /// Runs the schedule under a clock that is a year out. Once that is right, scheduled work must end, and no pack or
+    /// upload may go before its time has truly passed. It begins and ends in calm, with every gateway running.
     void play() {
         ask(store -> store.buckets().create(BUCKET, BUCKET, BUCKET));
         site.forStart = ClockJumps::scheduled;
@@ -63,6 +65,8 @@ final class ClockJumps {
         Instant began = world.now();
         Set<String> garbage = makeGarbage();
         awaitScheduledJobs();
+        String upload = ask(store -> store.uploads().create(BUCKET, "open", new TreeMap<>()))
+                .id();
 
         boolean restarts = world.chance(0.5);
         if (restarts) {
@@ -80,7 +84,13 @@ final class ClockJumps {
         awaitScheduledJobs();
         count.accept("schedules resumed after a clock jump", 1);
 
+        assertThat(this.<List<?>>ask(store -> store.uploads()
+                        .list(BUCKET, new ListQuery("", "", "", 9), "")
+                        .entries()))
+                .as("the upload that was begun under the wrong clock")
+                .hasSize(1);
         ask(store -> {
+            store.uploads().abort(BUCKET, "open", upload);
             store.buckets().delete(BUCKET);
             return true;
         });
@@ -152,6 +162,6 @@ final class ClockJumps {
                 config.keySources(),
                 config.tuning(),
                 config.escrow(),
-                new Schedule(EVERY, EVERY, GRACE, Duration.ZERO, 0, null));
+                new Schedule(EVERY, EVERY, GRACE, Duration.ofDays(7), 0, null));
     }
 }
