@@ -187,6 +187,38 @@ class ClockJumpTest extends StoreTest {
                 .hasSize(1);
     }
 
+    /// Each is written after a jump of its own, so that none is covered by another's date.
+    @Test
+    void whatWasWrittenUnderASlowClockGetsItsFullDays() {
+        restartAfterJump(Duration.ZERO);
+        test.store.buckets().changeKeeping(BUCKET, _ -> new Keeping(Keeping.Versioning.ENABLED, false, null));
+        test.put("replaced", DATA);
+        clock.advance(YEAR.negated());
+        test.put("current", DATA);
+        assertThat(test.store.objects().head(BUCKET, "current").modified()).isBeforeOrEqualTo(clock.now());
+        clock.advance(YEAR.negated());
+        test.delete("replaced");
+        clock.advance(YEAR.negated());
+        test.store.uploads().create(BUCKET, "upload", new TreeMap<>());
+        restartAfterJump(YEAR.multipliedBy(3));
+
+        pass(DAY.multipliedBy(3).minus(HOUR));
+        assertThat(collect().expiredUploads()).isZero();
+        assertThat(applyRules()).containsExactly("current", "replaced");
+        assertThat(uploads()).isOne();
+        pass(DAY.plus(HOUR.multipliedBy(2)));
+        assertThat(applyRules()).isEmpty();
+        assertThat(uploads()).isZero();
+    }
+
+    private int uploads() {
+        return test.store
+                .uploads()
+                .list(BUCKET, new ListQuery("", "", "", 9), "")
+                .entries()
+                .size();
+    }
+
     private void putPart(String id, int number) {
         try (Draft part = test.draft(BUCKET, DATA)) {
             test.store.uploads().putPart(part, "busy", id, number, PLAIN);
