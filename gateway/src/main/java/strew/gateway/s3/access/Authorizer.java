@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.http.Exchange;
 import strew.gateway.s3.auth.Caller;
+import strew.gateway.s3.auth.Principal;
 import strew.gateway.s3.policy.BucketPolicy;
 import strew.gateway.s3.policy.Question;
 import strew.gateway.s3.policy.Verdict;
@@ -17,7 +18,6 @@ import strew.store.Bucket;
 import strew.store.ObjectInfo;
 import strew.store.Store;
 import strew.store.admin.Policy;
-import strew.store.admin.Users;
 
 /// The one place that decides whether a caller may do something. It goes by the store's present state, so a change
 /// counts from the next request.
@@ -146,12 +146,16 @@ public final class Authorizer {
     }
 
     boolean formulaAdmits(@Nullable Caller caller, Bucket bucket, Action.Need need) {
-        Users.Signer account = caller == null ? null : caller.account();
-        if (account == null) {
-            return caller != null;
+        if (caller == null) {
+            return false;
         }
-        Policy policy = store.admin().buckets().policy(bucket.name());
-        return need.isMet(right -> policy.admits(account.user(), bucket.owner(), right));
+        return switch (caller.principal()) {
+            case Principal.Root _ -> true;
+            case Principal.UserKey(var account) -> {
+                Policy policy = store.admin().buckets().policy(bucket.name());
+                yield need.isMet(right -> policy.admits(account.user(), bucket.owner(), right));
+            }
+        };
     }
 
     private static boolean aclAdmits(

@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.http.Exchange;
 import strew.gateway.s3.auth.Caller;
+import strew.gateway.s3.auth.Principal;
 import strew.gateway.s3.call.Failures;
 import strew.gateway.s3.protocol.Conditions;
 import strew.gateway.s3.protocol.LockHeaders;
@@ -317,16 +318,23 @@ public final class Permit {
 
     private @Nullable Caller callerNow() {
         Caller caller = caller();
-        Users.Signer then = caller == null ? null : caller.account();
-        if (caller == null || then == null) {
-            return caller;
+        if (caller == null) {
+            return null;
         }
+        Principal now = switch (caller.principal()) {
+            case Principal.Root root -> root;
+            case Principal.UserKey(var account) -> new Principal.UserKey(accountNow(account));
+        };
+        return new Caller(now, caller.signer(), caller.signatureVersion(), caller.authType());
+    }
+
+    private Users.Signer accountNow(Users.Signer then) {
         Users.Signer now = store.admin().users().findSigner(then.keys().accessKey());
         if (now == null
                 || !now.keys().equals(then.keys())
                 || !now.user().name().equals(then.user().name())) {
             throw S3Error.INVALID_ACCESS_KEY_ID.because("The access key was removed during the request.");
         }
-        return new Caller(now, caller.signer(), caller.signatureVersion(), caller.authType());
+        return now;
     }
 }

@@ -64,11 +64,13 @@ public final class Authenticator {
         if (claim == null) {
             return null;
         }
-        boolean root = MessageDigest.isEqual(claim.accessKey().getBytes(UTF_8), accessKey.getBytes(UTF_8));
-        Users.Signer account = root ? null : users.apply(claim.accessKey());
-        if (!root && account == null) {
+        if (MessageDigest.isEqual(claim.accessKey().getBytes(UTF_8), accessKey.getBytes(UTF_8))) {
+            return claim.prove(new Principal.Root(), secretKey, clock.instant());
+        }
+        Users.Signer account = users.apply(claim.accessKey());
+        if (account == null) {
             throw S3Error.INVALID_ACCESS_KEY_ID.because("No user has that access key.");
         }
-        return claim.prove(account, account == null ? secretKey : account.keys().secretKey(), clock.instant());
+        return claim.prove(new Principal.UserKey(account), account.keys().secretKey(), clock.instant());
     }
 }

@@ -5,14 +5,13 @@ import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
-import strew.store.admin.Users;
 
 /// What a request says of its own signature. Nothing in it is believed before [#prove].
 sealed interface Claim permits V4Claim, V2Claim, FormClaim {
     String accessKey();
 
     /// Fails unless the signature is good now, and was made with the secret key.
-    Caller prove(Users.@Nullable Signer account, String secretKey, Instant now);
+    Caller prove(Principal principal, String secretKey, Instant now);
 
     /// Reads the claim in the `Authorization` header or the query, or gives null for an anonymous request.
     static @Nullable Claim of(S3Request request) {

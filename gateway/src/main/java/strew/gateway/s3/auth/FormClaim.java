@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.protocol.S3Error;
-import strew.store.admin.Users;
 
 /// The signature of a browser form's policy. The policy itself says how long it is good for.
 ///
@@ -42,7 +41,7 @@ record FormClaim(String accessKey, @Nullable Credential credential, String polic
     }
 
     @Override
-    public Caller prove(Users.@Nullable Signer account, String secretKey, Instant now) {
+    public Caller prove(Principal principal, String secretKey, Instant now) {
         byte[] text = policy.getBytes(UTF_8);
         boolean signed = credential == null
                 ? V2Claim.signs(secretKey, signature, text)
@@ -50,7 +49,7 @@ record FormClaim(String accessKey, @Nullable Credential credential, String polic
         if (!signed) {
             throw Claim.wrongSignature("that the policy is sent as it was signed.");
         }
-        return new Caller(account, null, credential == null ? V2Claim.ALGORITHM : Signer.ALGORITHM, Caller.BY_FORM);
+        return new Caller(principal, null, credential == null ? V2Claim.ALGORITHM : Signer.ALGORITHM, Caller.BY_FORM);
     }
 
     private static String field(Map<String, String> fields, String name) {

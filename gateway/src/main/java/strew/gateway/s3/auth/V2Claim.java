@@ -13,7 +13,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Request;
-import strew.store.admin.Users;
 
 /// A signature of version 2, in the `Authorization` header or the query.
 ///
@@ -55,14 +54,14 @@ record V2Claim(
     }
 
     @Override
-    public Caller prove(Users.@Nullable Signer account, String secretKey, Instant now) {
+    public Caller prove(Principal principal, String secretKey, Instant now) {
         checkTime(now);
         String head = request.method() + "\n" + header("content-md5") + "\n" + header("content-type") + "\n";
         String amzHeaders = amzHeaders();
         for (String resource : V2Resource.spellings(request)) {
             for (String date : dates()) {
                 if (signs(secretKey, signature, (head + date + "\n" + amzHeaders + resource).getBytes(ISO_8859_1))) {
-                    return new Caller(account, null, ALGORITHM, time == null ? Caller.BY_QUERY : Caller.BY_HEADER);
+                    return new Caller(principal, null, ALGORITHM, time == null ? Caller.BY_QUERY : Caller.BY_HEADER);
                 }
             }
         }

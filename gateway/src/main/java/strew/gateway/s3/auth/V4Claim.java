@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.protocol.UriCoding;
-import strew.store.admin.Users;
 
 /// A signature of version 4, in the `Authorization` header or the query.
 ///
@@ -85,7 +84,7 @@ record V4Claim(
     }
 
     @Override
-    public Caller prove(Users.@Nullable Signer account, String secretKey, Instant now) {
+    public Caller prove(Principal principal, String secretKey, Instant now) {
         checkTime(now);
         checkCoverage();
         Signer signer = credential.signer(secretKey, signature);
@@ -96,7 +95,7 @@ record V4Claim(
                 && !signer.signsRequest(request.method() + "\n" + request.rawPath() + rest)) {
             throw Claim.wrongSignature("that no proxy changes signed headers.");
         }
-        return new Caller(account, signer, Signer.ALGORITHM, lifetime == null ? Caller.BY_HEADER : Caller.BY_QUERY);
+        return new Caller(principal, signer, Signer.ALGORITHM, lifetime == null ? Caller.BY_HEADER : Caller.BY_QUERY);
     }
 
     private void checkTime(Instant now) {

@@ -42,9 +42,10 @@ class FormTest {
 
     @Test
     void eitherVersionSignsThePolicy() {
-        assertThat(AUTHENTICATOR.authenticateForm(VERSION_2)).isEqualTo(new Caller(null, null, "AWS", "POST"));
+        assertThat(AUTHENTICATOR.authenticateForm(VERSION_2))
+                .isEqualTo(new Caller(new Principal.Root(), null, "AWS", "POST"));
         assertThat(AUTHENTICATOR.authenticateForm(VERSION_4))
-                .isEqualTo(new Caller(null, null, "AWS4-HMAC-SHA256", "POST"));
+                .isEqualTo(new Caller(new Principal.Root(), null, "AWS4-HMAC-SHA256", "POST"));
         assertThat(AUTHENTICATOR.authenticateForm(Map.of("key", "a"))).isNull();
     }
 

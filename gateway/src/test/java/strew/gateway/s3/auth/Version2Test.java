@@ -82,9 +82,10 @@ class Version2Test {
                         DATE,
                         "Authorization",
                         "AWS key:bWq2s1WEIj+Ydj0vQ697zp+IXMU="))
-                .isEqualTo(new Caller(null, null, "AWS", "REST-HEADER"));
+                .isEqualTo(new Caller(new Principal.Root(), null, "AWS", "REST-HEADER"));
         String link = path + "?" + query("NpgCjnDzrM+WFzoENXmpNDUsSn8=");
-        assertThat(check("GET", link, "Host", host)).isEqualTo(new Caller(null, null, "AWS", "REST-QUERY-STRING"));
+        assertThat(check("GET", link, "Host", host))
+                .isEqualTo(new Caller(new Principal.Root(), null, "AWS", "REST-QUERY-STRING"));
         assertRefused(S3Error.SIGNATURE_DOES_NOT_MATCH, () -> check("GET", link, "Host", "other.s3.test"));
         assertRefused(
                 S3Error.ACCESS_DENIED,
