@@ -1,5 +1,7 @@
 package strew.gateway.config;
 
+import strew.store.config.Quorums;
+
 /// What k of n costs and survives, with the default write quorum.
 ///
 /// @param journalClouds how many of the n hold the journal
@@ -18,11 +20,8 @@ public record Redundancy(int k, int n, int journalClouds) {
         return n - k;
     }
 
-    /// A write needs the pool's quorum, and the journal on a majority that is also more than n - k. Negative where
-    /// too few clouds hold the journal.
+    /// A write needs both the pool's quorum and the journal's. Negative where too few clouds hold the journal.
     public int spareForWrites() {
-        int packQuorum = k + 1 < n ? k + 1 : k;
-        int journalQuorum = Math.max(journalClouds / 2, n - k) + 1;
-        return Math.min(n - packQuorum, journalClouds - journalQuorum);
+        return Math.min(n - Quorums.defaultForPacks(k, n), journalClouds - Quorums.forJournal(journalClouds, n - k));
     }
 }

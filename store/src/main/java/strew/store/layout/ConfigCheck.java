@@ -18,6 +18,7 @@ import strew.codec.dispersal.Schemes;
 import strew.store.StoreException;
 import strew.store.config.CloudConfig;
 import strew.store.config.PoolConfig;
+import strew.store.config.Quorums;
 import strew.store.config.StoreConfig;
 import strew.store.journal.Quorum;
 import strew.store.keysource.SourceCheck;
@@ -40,7 +41,7 @@ public final class ConfigCheck {
         }
     }
 
-    /// W is a majority, so that two writers cannot both have it, and outlasts any loss that a pool outlasts.
+    /// The journal's clouds, and how many of them a write needs.
     public static Quorum journalQuorum(StoreConfig config) {
         List<String> clouds = config.clouds().stream()
                 .filter(CloudConfig::journal)
@@ -51,7 +52,7 @@ public final class ConfigCheck {
                 .mapToInt(pool -> pool.clouds().size() - pool.k())
                 .max()
                 .orElse(0);
-        int needed = Math.max(clouds.size() / 2, spare) + 1;
+        int needed = Quorums.forJournal(clouds.size(), spare);
         if (needed > clouds.size()) {
             throw StoreException.refused(
                     "The journal needs at least %d clouds and has %d: take `journal = false` off more of them.",

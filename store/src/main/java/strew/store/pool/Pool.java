@@ -21,6 +21,7 @@ import strew.store.clouds.Members;
 import strew.store.config.CloudConfig;
 import strew.store.config.DedupScope;
 import strew.store.config.PoolConfig;
+import strew.store.config.Quorums;
 import strew.store.keys.Keyring;
 import strew.store.runtime.Host;
 
@@ -51,8 +52,7 @@ public final class Pool {
         this.dataKeys = dataKeys;
         this.recipeKeys = keyring.embeddedKeySource();
         this.scope = config.dedup();
-        // One more than k survives a loss before repair, but only where that leaves room for an outage.
-        this.writeQuorum = Objects.requireNonNullElse(config.writeQuorum(), k() + 1 < n() ? k() + 1 : k());
+        this.writeQuorum = Objects.requireNonNullElse(config.writeQuorum(), Quorums.defaultForPacks(k(), n()));
     }
 
     public int id() {
