@@ -36,6 +36,7 @@ import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.ErrorMessages;
 import strew.gateway.terminal.LogFormat;
 import strew.gateway.terminal.Text;
+import strew.keyservice.files.DurableFiles;
 
 /// `strew init`.
 @Command(name = "init", description = "Ask for your clouds' details, check them, and write a configuration.")
@@ -92,7 +93,8 @@ final class InitCommand implements Callable<Integer> {
                 // With absolute paths, since it may be saved anywhere.
                 StandardStreams.write(configuration.textAt(directory.state().resolve("strew.toml")));
             } else {
-                PrivateFiles.createFolder(directory.config().toAbsolutePath().resolveSibling(""));
+                DurableFiles.createPrivateDirectory(
+                        directory.config().toAbsolutePath().resolveSibling(""));
                 requireAbsent(directory.config());
                 PrivateFiles.write(directory.config(), configuration.textAt(directory.config()));
             }

@@ -17,6 +17,7 @@ import strew.gateway.admin.api.AdminClient;
 import strew.gateway.config.Configuration;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.tls.Pins;
+import strew.keyservice.files.DurableFiles;
 import strew.store.Store;
 import strew.store.config.CloudConfig;
 import strew.store.config.StoreConfig;
@@ -138,7 +139,7 @@ public record DataDirectory(Path root, @Nullable Path chosenConfig) {
             }
             Store store = Stores.open(configuration.storeConfig(state(), recoveryKey()));
             try {
-                PrivateFiles.createFolder(state()); // With a shared catalog, nothing else has made it yet.
+                DurableFiles.createPrivateDirectory(state()); // With a shared catalog, nothing else has made it yet.
                 if (!PrivateFiles.linesIfAny(storeId()).contains(store.setup().storeId())) {
                     PrivateFiles.write(storeId(), store.setup().storeId() + "\n");
                 }
@@ -167,7 +168,7 @@ public record DataDirectory(Path root, @Nullable Path chosenConfig) {
                         "Cloud %s cannot be put in %s, which is not a directory: mount it, or correct the path."
                                 .formatted(cloud, parent));
             }
-            PrivateFiles.createFolder(folder);
+            DurableFiles.createPrivateDirectory(folder);
         }
         return configuration.openCloud(cloud);
     }
@@ -194,7 +195,7 @@ public record DataDirectory(Path root, @Nullable Path chosenConfig) {
         Path parent = folder.getParent();
         if (parent != null && !Files.isDirectory(folder)) {
             makeFolder(parent, made);
-            PrivateFiles.createFolder(folder);
+            DurableFiles.createPrivateDirectory(folder);
             made.push(folder);
         }
     }

@@ -8,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import strew.gateway.terminal.CommandException;
+import strew.keyservice.files.DurableFiles;
 
 /// One server's hold on a data directory. The kernel ends it when the process ends, however that happens.
 public final class DirectoryLock implements AutoCloseable {
@@ -25,7 +26,7 @@ public final class DirectoryLock implements AutoCloseable {
     }
 
     public static DirectoryLock take(DataDirectory directory) throws IOException {
-        PrivateFiles.createFolder(directory.root());
+        DurableFiles.createPrivateDirectory(directory.root());
         FileChannel file = FileChannel.open(directory.lock(), CREATE, WRITE);
         try {
             if (file.tryLock(CLAIM, 1, false) == null) {

@@ -19,6 +19,7 @@ import strew.gateway.config.Export;
 import strew.gateway.config.LayoutEdit;
 import strew.gateway.config.StandardStreams;
 import strew.gateway.terminal.CommandException;
+import strew.keyservice.files.DurableFiles;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
 import strew.store.StoreException;
@@ -142,7 +143,7 @@ public final class DirectoryRecovery {
             throw e;
         }
         List<String> warnings = new ArrayList<>(report.warnings());
-        PrivateFiles.createFolder(directory.state());
+        DurableFiles.createPrivateDirectory(directory.state());
         directory.forgetStore();
         Configuration current = LayoutEdit.apply(configuration, report.layout());
         if (!current.equals(configuration)) {
@@ -175,7 +176,7 @@ public final class DirectoryRecovery {
                             file.getFileName() + ".before-" + Instant.now().toEpochMilli()));
             warnings.add("The other %s that was here is now %s.".formatted(file.getFileName(), aside));
         }
-        PrivateFiles.createFolder(file.resolveSibling(""));
+        DurableFiles.createPrivateDirectory(file.resolveSibling(""));
         PrivateFiles.write(file, text);
     }
 }

@@ -16,6 +16,7 @@ import strew.gateway.config.StandardStreams;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.Text;
 import strew.keyservice.KeySource;
+import strew.keyservice.files.DurableFiles;
 import strew.keyservice.server.Roster;
 import strew.keyservice.wire.Identity;
 import strew.keyservice.wire.KeyText;
@@ -75,7 +76,7 @@ public record KeyServerDirectory(Path root, @Nullable Path chosenConfig) {
                             .formatted(root));
         }
         requireNoServer();
-        PrivateFiles.createFolder(root);
+        DurableFiles.createPrivateDirectory(root);
         try (var _ = lock()) {
             requireNoServer();
             if (StandardStreams.isDash(config())) {
@@ -86,7 +87,7 @@ public record KeyServerDirectory(Path root, @Nullable Path chosenConfig) {
                 throw new CommandException(
                         "%s gives another type or mode: correct it, or delete it.".formatted(config()));
             }
-            PrivateFiles.createFolder(gateways());
+            DurableFiles.createPrivateDirectory(gateways());
             byte[] keys = new byte[Keys.BYTES];
             new SecureRandom().nextBytes(keys);
             PrivateFiles.write(
@@ -111,7 +112,7 @@ public record KeyServerDirectory(Path root, @Nullable Path chosenConfig) {
     public Roster roster() throws IOException {
         requireServer();
         // Some ways of copying leave out an empty folder. A new one admits no one, so it is safe.
-        PrivateFiles.createFolder(gateways());
+        DurableFiles.createPrivateDirectory(gateways());
         return new Roster(gateways());
     }
 

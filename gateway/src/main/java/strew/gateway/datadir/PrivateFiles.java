@@ -3,28 +3,17 @@ package strew.gateway.datadir;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.CopyOption;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import strew.gateway.config.Configuration;
 import strew.gateway.config.StandardStreams;
 import strew.gateway.terminal.CommandException;
+import strew.keyservice.files.DurableFiles;
 
-/// Files and folders that only their owner may read.
+/// Text files that hold secrets, and the places where they may not go.
 public final class PrivateFiles {
     private PrivateFiles() {}
-
-    /// Leaves one that exists as it is.
-    public static void createFolder(Path folder) throws IOException {
-        Files.createDirectories(
-                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-    }
 
     public static void requireOutsideClouds(Path file, Configuration configuration) throws IOException {
         Path folder = file.toAbsolutePath().resolveSibling("").toRealPath();
@@ -40,34 +29,20 @@ public final class PrivateFiles {
         return Files.exists(file) ? Files.readAllLines(file) : List.of();
     }
 
-    /// Writes durably, and whole or not at all. The file never has a mode but 0600.
+    /// Writes or replaces a file, whole or not at all.
     public static void write(Path file, String text) throws IOException {
-        write(file, text, StandardCopyOption.ATOMIC_MOVE);
+        DurableFiles.writePrivate(requireNamed(file), text.getBytes(UTF_8));
     }
 
     /// As [#write], but fails if the file exists.
     public static void create(Path file, String text) throws IOException {
-        write(file, text, LinkOption.NOFOLLOW_LINKS);
+        DurableFiles.createPrivate(requireNamed(file), text.getBytes(UTF_8));
     }
 
-    private static void write(Path file, String text, CopyOption move) throws IOException {
+    private static Path requireNamed(Path file) {
         if (StandardStreams.isDash(file)) {
             throw new CommandException("This command cannot write its file to standard output: name a file.");
         }
-        Path folder = file.toAbsolutePath().resolveSibling("");
-        Path draft = Files.createTempFile(
-                folder,
-                ".",
-                ".tmp",
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-        try {
-            Files.writeString(draft, text, UTF_8, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-            Files.move(draft, file, move);
-        } finally {
-            Files.deleteIfExists(draft);
-        }
-        try (FileChannel entries = FileChannel.open(folder)) {
-            entries.force(true);
-        }
+        return file;
     }
 }

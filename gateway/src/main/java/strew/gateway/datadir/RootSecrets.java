@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import strew.gateway.terminal.CommandException;
+import strew.keyservice.files.DurableFiles;
 import strew.store.Store;
 
 /// Each [RootSecret]'s value for this run: from the environment, else from its file, else new and random.
@@ -100,7 +101,7 @@ public final class RootSecrets {
     public void save() throws IOException {
         for (RootSecret secret : unsaved) {
             Path file = directory.file(secret);
-            PrivateFiles.createFolder(file.resolveSibling(""));
+            DurableFiles.createPrivateDirectory(file.resolveSibling(""));
             PrivateFiles.write(file, get(secret) + "\n");
         }
         if (Files.notExists(directory.shortSecrets())) {

@@ -13,7 +13,6 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
@@ -22,6 +21,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import strew.codec.Sha256;
+import strew.keyservice.files.DurableFiles;
 
 /// What an unfinished push has stored: a line with its upload's id, then a line for each part. The file is only a hint.
 /// A part is skipped if its bytes hash alike now, and the gateway checks its ETag when the upload completes.
@@ -43,8 +43,7 @@ final class ResumeLog implements AutoCloseable {
                 String.join("\n", account.endpoint().toString(), account.keys().accessKey(), object.path());
         file = folder.resolve(HexFormat.of().formatHex(Sha256.newDigest().digest(name.getBytes(UTF_8))));
         try {
-            Files.createDirectories(
-                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            DurableFiles.createPrivateDirectory(folder);
             FileChannel opened = FileChannel.open(file, CREATE, READ, WRITE);
             channel = opened;
             if (opened.tryLock() == null) {

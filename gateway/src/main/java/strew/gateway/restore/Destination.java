@@ -25,8 +25,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.datadir.PrivateFiles;
 import strew.gateway.terminal.CommandException;
+import strew.keyservice.files.DurableFiles;
 import strew.store.kit.KitReader;
 
 /// The folder that a restore fills. Whatever the names, it writes only inside it, and through no symbolic link.
@@ -45,7 +45,7 @@ public final class Destination implements AutoCloseable {
     private final AtomicLong draftsMade = new AtomicLong();
 
     public Destination(Path folder, boolean overwrite) throws IOException {
-        PrivateFiles.createFolder(folder);
+        DurableFiles.createPrivateDirectory(folder);
         this.root = folder.toRealPath();
         this.overwrite = overwrite;
         this.drafts = requireFolder(root.resolve(DRAFTS));

@@ -1,23 +1,18 @@
 package strew.keyservice.enclave;
 
-import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
-import static java.nio.file.attribute.PosixFilePermissions.fromString;
-
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import strew.enclave.NativeCore;
+import strew.keyservice.files.DurableFiles;
 
 /// Where a host keeps what its enclave has sealed.
 record SealedFile(Path directory, Path path) {
     static SealedFile in(Path directory) throws IOException {
         try {
-            Files.createDirectories(directory, asFileAttribute(fromString("rwx------")));
+            DurableFiles.createPrivateDirectory(directory);
         } catch (IOException e) {
             throw new IOException("The key enclave's folder %s cannot be created: %s".formatted(directory, e), e);
         }
@@ -37,18 +32,7 @@ record SealedFile(Path directory, Path path) {
         }
     }
 
-    /// Writes it whole or not at all, with mode 0600.
     void write(byte[] sealed) throws IOException {
-        Path fresh = path.resolveSibling(path.getFileName() + ".new");
-        Files.deleteIfExists(fresh);
-        Files.createFile(fresh, asFileAttribute(fromString("rw-------")));
-        try (FileOutputStream out = new FileOutputStream(fresh.toFile())) {
-            out.write(sealed);
-            out.getFD().sync();
-        }
-        Files.move(fresh, path, StandardCopyOption.ATOMIC_MOVE);
-        try (FileChannel folder = FileChannel.open(directory)) {
-            folder.force(true);
-        }
+        DurableFiles.writePrivate(path, sealed);
     }
 }

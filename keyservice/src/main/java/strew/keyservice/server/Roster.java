@@ -6,7 +6,6 @@ import static java.util.Comparator.comparing;
 import com.google.common.hash.HashCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import strew.keyservice.files.DurableFiles;
 
 /// The gateways that a key server knows, as empty files named `NAME.PIN.enrolled` or `NAME.PIN.revoked`.
 ///
@@ -62,7 +62,7 @@ public final class Roster {
     public void enrol(String name, HashCode pin) throws IOException {
         checkArgument(NAME.matcher(name).matches(), "not a gateway's name");
         Files.createFile(file(new Entry(name, pin, false), "enrolled"));
-        sync();
+        DurableFiles.syncDirectory(folder);
     }
 
     /// Revokes every key that has the name. It only renames, so it works on a full disk.
@@ -72,7 +72,7 @@ public final class Roster {
                 Files.move(file(entry, "enrolled"), file(entry, "revoked"), StandardCopyOption.ATOMIC_MOVE);
             }
         }
-        sync();
+        DurableFiles.syncDirectory(folder);
     }
 
     /// Looks at the disk, and is cheap enough for every message.
@@ -82,11 +82,5 @@ public final class Roster {
 
     private Path file(Entry entry, String state) {
         return folder.resolve(entry.name() + "." + entry.pin() + "." + state);
-    }
-
-    private void sync() throws IOException {
-        try (FileChannel names = FileChannel.open(folder)) {
-            names.force(true);
-        }
     }
 }

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
+import strew.keyservice.files.DurableFiles;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
 import strew.store.StoreException;
@@ -36,7 +37,6 @@ import strew.store.names.Inventory;
 import strew.store.names.Usage;
 import strew.store.pack.Indexer;
 import strew.store.pack.PackRows;
-import strew.store.runtime.DurableFiles;
 import strew.store.runtime.Host;
 
 /// Rebuilds a state directory from the clouds and one key. Until its last step, whatever was there stays as it was.

@@ -7,10 +7,10 @@ import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import strew.keyservice.files.DurableFiles;
 import strew.store.StoreException;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.RocksCatalog;
-import strew.store.runtime.DurableFiles;
 
 /// Each catalog is a RocksDB directory.
 final class RocksCatalogs implements Catalogs {
@@ -27,8 +27,8 @@ final class RocksCatalogs implements Catalogs {
     @Override
     public Catalog open(Path place) {
         change(place, () -> {
-            DurableFiles.createPrivateDirectory(requireNonNull(place.getParent()));
-            DurableFiles.createPrivateDirectory(place);
+            DurableFiles.createPrivateDirectoryDurably(requireNonNull(place.getParent()));
+            DurableFiles.createPrivateDirectoryDurably(place);
         });
         return new RocksCatalog(place);
     }

@@ -14,9 +14,9 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import strew.keyservice.files.DurableFiles;
 import strew.store.StoreException;
 import strew.store.catalog.Records;
-import strew.store.runtime.DurableFiles;
 import strew.store.runtime.Host;
 
 /// The one key that the user keeps. With the clouds, it is enough to rebuild everything.
@@ -76,7 +76,7 @@ public final class RecoveryKey {
     public void write(Path file) {
         String groups = String.join("-", Splitter.fixedLength(8).split(HEX.formatHex(key) + checkDigits()));
         try {
-            DurableFiles.writeSecret(
+            DurableFiles.writePrivate(
                     file, "STREW-KEY-%d-%s\n".formatted(VERSION, groups).getBytes(UTF_8));
         } catch (IOException e) {
             throw StoreException.refused("Cannot write the recovery key %s: %s.", file, e);

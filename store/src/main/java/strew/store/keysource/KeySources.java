@@ -19,6 +19,7 @@ import strew.keyservice.Link;
 import strew.keyservice.Rate;
 import strew.keyservice.enclave.Enclave;
 import strew.keyservice.enclave.EnclaveKeySource;
+import strew.keyservice.files.DurableFiles;
 import strew.keyservice.oprf.OprfKeySource;
 import strew.keyservice.remote.CachedKeySource;
 import strew.keyservice.remote.Enrolment;
@@ -35,7 +36,6 @@ import strew.store.config.KeySourceConfig.RemoteEnclave;
 import strew.store.config.KeySourceConfig.Sites;
 import strew.store.config.StoreConfig;
 import strew.store.keys.Keyring;
-import strew.store.runtime.DurableFiles;
 import strew.store.runtime.Host;
 
 /// The key sources that the pools use. A key server that is down stops no start, since reads need no keys.
@@ -183,7 +183,7 @@ public final class KeySources implements AutoCloseable {
         }
         if (Files.notExists(local.hostHalf())) {
             String remark = "Half of an enclave's deduplication secret. Keep it secret.";
-            DurableFiles.writeSecret(
+            DurableFiles.writePrivate(
                     local.hostHalf(),
                     KeyText.SECRET
                             .format(remark, host.randomBytes(KeySource.BYTES))

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
+import strew.keyservice.files.DurableFiles;
 
 /// A real directory. It uses `java.io` because an interrupt would make a channel's read look like a bad disk.
 final class DiskFolder implements Folder {
@@ -32,14 +33,14 @@ final class DiskFolder implements Folder {
             out.flush();
             file.getFD().sync();
         }
-        DurableFiles.force(directory);
+        DurableFiles.syncDirectory(directory);
     }
 
     /// Synchronized, so that no write relies on a directory that another has made but not yet synced.
     private synchronized void create(Path path) throws IOException {
         if (!Files.isDirectory(path)) {
             create(requireNonNull(path.getParent()));
-            DurableFiles.createPrivateDirectory(path);
+            DurableFiles.createPrivateDirectoryDurably(path);
         }
     }
 
