@@ -45,12 +45,13 @@ public final class CatalogUploads implements Uploads {
 
     @Override
     public Upload create(String bucketName, String key, SortedMap<String, String> attributes) {
-        long now = names.host().now().toEpochMilli();
+        long now = names.ages().date().toEpochMilli();
         // The time comes first, and never repeats, so that a key's uploads list in the order that they were begun.
         long order = lastBegun.updateAndGet(last -> Math.max(last + 1, now * 1000));
         String id = HexFormat.of().toHexDigits(order)
                 + HexFormat.of().formatHex(names.host().randomBytes(16));
         UploadRows.Open upload = new UploadRows.Open(key, id, now, attributes);
+        ledger.requireRoom();
         ledger.change(transaction -> transaction.put(
                 UploadRows.ofKey(BucketRecord.require(transaction, bucketName), key)
                         .with(id),

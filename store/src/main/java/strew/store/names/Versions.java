@@ -72,7 +72,7 @@ final class Versions {
         }
         if (!forGood) {
             Version marker = makeWay(true);
-            remember(ObjectRecord.marker(names.host().now().toEpochMilli(), marker));
+            remember(ObjectRecord.marker(names.ages().date().toEpochMilli(), marker));
             return new Deletion.Done(marker.id(), true);
         }
         if (found == null) {
