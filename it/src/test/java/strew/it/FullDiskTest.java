@@ -8,14 +8,19 @@ import static strew.it.harness.Samples.MIB;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import strew.it.harness.CloudFolder.Fault;
+import strew.it.harness.Cluster;
 import strew.it.harness.Eventually;
 import strew.it.harness.Gateway;
 import strew.it.harness.Layout;
 import strew.it.harness.Model;
+import strew.it.harness.Outcome;
 import strew.it.harness.Samples;
 import strew.it.harness.Sandbox;
 import strew.it.harness.SmallDisk;
@@ -51,7 +56,7 @@ class FullDiskTest {
                 .containsPattern(NO_SPACE);
         model.assertExactly(gateway);
         assertThat(sandbox.strew("gc", "--grace", "0s")
-                        .assertReport(1, "Left undone")
+                        .assertReport(0, "Deleted")
                         .out())
                 .containsPattern("Deleted +1.[34] MiB")
                 .doesNotContainPattern("Live +0 B");
@@ -62,6 +67,58 @@ class FullDiskTest {
         gateway.admin().awaitHealth();
         layout.folder("c").suffer(Fault.REMOVED);
         model.assertExactly(gateway);
+    }
+
+    @Test
+    void collectionLeavesTheRoomThatAWriteNeeds() throws Exception {
+        List<SmallDisk> disks = fourDisks(48);
+        Gateway gateway = layout.fourFolders(3).serveNewStore();
+        for (int i = 0; i < 45; i++) {
+            model.put(gateway, "small/" + i, 2_000_000);
+        }
+        sandbox.strew("gc").assertReport(0, "Waiting");
+        model.put(gateway, "large", 20 * MIB);
+        assertThat(gateway.admin().degradedPacks()).isZero();
+        assertThat(gateway.log()).doesNotContain("before the grace was over");
+
+        for (SmallDisk disk : disks) {
+            disk.fill();
+        }
+        gateway.kill();
+        deleteAndCollect(sandbox.serve(), disks, () -> sandbox.strew("gc", "--grace", "0s"));
+    }
+
+    @Test
+    void deletingFreesFullCloudsOnPostgresql() throws Exception {
+        List<SmallDisk> disks = fourDisks(36);
+        Cluster cluster = new Cluster(sandbox);
+        int other = (cluster.awaitShipper() + 1) % Cluster.SIZE;
+        model.put(cluster.gateway(other), "large", 20 * MIB);
+        for (SmallDisk disk : disks) {
+            disk.fill();
+        }
+        String directory = cluster.directory(other).toString();
+        deleteAndCollect(cluster.gateway(other), disks, () -> sandbox.strew("gc", "--grace", "0s", "--dir", directory));
+    }
+
+    private void deleteAndCollect(Gateway gateway, List<SmallDisk> disks, Callable<Outcome> collect) throws Exception {
+        assertThat(refused(507, () -> gateway.put("more", Samples.random(1, 15 * MIB))))
+                .containsPattern(NO_SPACE);
+        model.delete(gateway, "large");
+        collect.call().assertReport(0, "Deleted");
+        for (SmallDisk disk : disks) {
+            assertThat(Files.getFileStore(disk.root()).getUsableSpace()).isGreaterThan(6 * MIB);
+        }
+        model.put(gateway, "more", 15 * MIB);
+        model.assertExactly(gateway);
+    }
+
+    private List<SmallDisk> fourDisks(int mebibytes) throws IOException {
+        List<SmallDisk> disks = new ArrayList<>();
+        for (String cloud : List.of("a", "b", "c", "d")) {
+            disks.add(SmallDisk.mount(sandbox, sandbox.path("clouds/" + cloud), mebibytes));
+        }
+        return disks;
     }
 
     @Test

@@ -27,6 +27,11 @@ public interface Cloud extends AutoCloseable {
     /// Deletes a blob. Deleting one that is absent succeeds.
     void delete(String name) throws CloudException;
 
+    /// The bytes that it says are free, or [Long#MAX_VALUE] if it does not say. A quota may leave fewer.
+    default long free() throws CloudException {
+        return Long.MAX_VALUE;
+    }
+
     /// The same cloud for small calls that must be timely: no queue or bandwidth limit, and only throttling is retried.
     default Cloud urgent() {
         return this;

@@ -11,6 +11,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -96,6 +97,15 @@ public final class DirectoryCloud implements Cloud {
             files.delete(file);
             requireRoot();
             return file;
+        });
+    }
+
+    @Override
+    public long free() throws CloudException {
+        return onDisk("measure the free space", () -> {
+            FileStore disk = Files.getFileStore(root);
+            // Some FUSE mounts report no sizes at all.
+            return disk.getTotalSpace() > 0 ? disk.getUsableSpace() : Long.MAX_VALUE;
         });
     }
 

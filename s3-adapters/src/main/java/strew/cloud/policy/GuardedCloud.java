@@ -95,6 +95,11 @@ public final class GuardedCloud implements Cloud {
     }
 
     @Override
+    public long free() throws CloudException {
+        return inner.free();
+    }
+
+    @Override
     public Cloud urgent() {
         return urgent ? this : new GuardedCloud(inner, watchdog, limits, up, down, true);
     }

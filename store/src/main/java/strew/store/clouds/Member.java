@@ -54,6 +54,7 @@ public final class Member {
     private final Gate downloads;
     private final Pace pace;
     private final CloudMeter meter = new CloudMeter();
+    private final Reserve reserve = new Reserve(this);
     private final Set<Task<?>> calls = new LinkedHashSet<>();
     private volatile CloudConfig config;
     private volatile int generation;
@@ -96,6 +97,10 @@ public final class Member {
         return pace;
     }
 
+    public Reserve reserve() {
+        return reserve;
+    }
+
     public Traffic traffic() {
         return meter.traffic();
     }
@@ -112,7 +117,8 @@ public final class Member {
     /// Why the cloud is down, or else why its last write failed.
     public @Nullable String problem() {
         String down = outage;
-        return down != null ? down : writeProblem;
+        String write = writeProblem;
+        return down != null ? down : write != null ? write : reserve.shortage();
     }
 
     /// Whether it is down in the way that makes every call wait.
@@ -212,13 +218,23 @@ public final class Member {
         });
     }
 
-    /// Writes a blob, from inside a call, and gives the provider's checksum or "".
+    /// Writes a blob, from inside a call, and gives the provider's checksum or "". On a full cloud it draws on the
+    /// [Reserve], which has its own calls for packs.
     public String put(Cloud cloud, String blob, BlobContent content) throws CloudException {
         return uploads.pass(() -> putAtOnce(cloud, blob, content));
     }
 
     /// As [#put], even during a [Pause].
     public String putAtOnce(Cloud cloud, String blob, BlobContent content) throws CloudException {
+        return reserve.putDrawing(() -> sendAtOnce(cloud, blob, content), cloud, content.length(), 0);
+    }
+
+    /// As [#put], but it leaves the reserve alone.
+    String send(Cloud cloud, String blob, BlobContent content) throws CloudException {
+        return uploads.pass(() -> sendAtOnce(cloud, blob, content));
+    }
+
+    private String sendAtOnce(Cloud cloud, String blob, BlobContent content) throws CloudException {
         confirm();
         try {
             String checksum = cloud.put(blob, content);

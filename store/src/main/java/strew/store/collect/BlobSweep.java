@@ -85,11 +85,36 @@ final class BlobSweep {
         }
     }
 
+    /// Makes room in the middle of a collection. The records stay, since the index may still name the packs.
+    void emptyRetired() {
+        try (Published state = plant.ledger().shipped()) {
+            Iterable<Pack> retired =
+                    Iterables.filter(PackRows.all(state.view()), pack -> !pack.live() && pack.holders() > 0);
+            Ahead.forEach(plant.host(), retired, WIDTH, this::deleteBlobs, _ -> {});
+        }
+        waiting.set(0);
+    }
+
     private boolean deleteRetired(Pack pack) {
+        boolean gone = deleteBlobs(pack);
+        if (gone && !dryRun) {
+            plant.ledger().apply(transaction -> {
+                PackRows.remove(transaction, pack.id());
+                CopiedPacks.remove(transaction, pack.id());
+            });
+            plant.ages().forget(ageName(pack), Instant.ofEpochMilli(pack.retired()));
+        }
+        return gone;
+    }
+
+    private static String ageName(Pack pack) {
+        return "retired " + pack.id().name();
+    }
+
+    /// Tells whether no cloud holds one any more.
+    private boolean deleteBlobs(Pack pack) {
         Pool pool = plant.poolOf(pack);
-        String name = "retired " + pack.id().name();
-        Instant retired = Instant.ofEpochMilli(pack.retired());
-        boolean due = pastGrace(name, retired);
+        boolean due = pastGrace(ageName(pack), Instant.ofEpochMilli(pack.retired()));
         boolean gone = due;
         for (int cloud = 0; cloud < pool.n(); cloud++) {
             // From every cloud, since a put that failed may have landed.
@@ -103,10 +128,6 @@ final class BlobSweep {
                             .apply(transaction -> PackRows.update(transaction, pack.id(), now -> now.without(emptied)));
                 }
             }
-        }
-        if (gone && !dryRun) {
-            plant.ledger().apply(transaction -> PackRows.remove(transaction, pack.id()));
-            plant.ages().forget(name, retired);
         }
         return gone;
     }

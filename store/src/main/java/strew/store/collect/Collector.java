@@ -7,7 +7,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.Upkeep;
@@ -31,6 +30,7 @@ public final class Collector {
     private final Duration uploadExpiry;
     private final long maxDownload;
     private final Progress progress;
+    private final BlobSweep sweep;
     private final Set<String> problems = new LinkedHashSet<>();
     private long liveBytes;
     private long dropped;
@@ -53,6 +53,7 @@ public final class Collector {
         this.uploadExpiry = uploadExpiry;
         this.maxDownload = maxDownload;
         this.progress = progress;
+        this.sweep = new BlobSweep(plant, options, this::note);
     }
 
     public Upkeep.CollectReport run() {
@@ -84,7 +85,6 @@ public final class Collector {
                 note(e.getMessage()); // Deleting what is already dead needs no room, and may make some.
             }
         }
-        BlobSweep sweep = new BlobSweep(plant, options, this::note);
         if (options.dryRun() || kitsAreRedirected()) {
             sweep.run(progress);
         }
@@ -160,7 +160,7 @@ public final class Collector {
     }
 
     private Plan plan(Marks marks, Predicate<Pack> eligible) {
-        Plan plan = Plan.make(plant, marks, eligible, maxDownload - download);
+        Plan plan = Plan.make(plant, marks, eligible, maxDownload - download, Rewriting.room(plant));
         liveBytes = plan.liveBytes();
         spared += plan.spared();
         return plan;
@@ -169,21 +169,33 @@ public final class Collector {
     private void carryOut(Plan plan, Marks marks) {
         progress.estimate(plan.downloadBytes());
         download += plan.downloadBytes();
-        Compactor compactor = new Compactor(plant, marks, this::note);
-        compactor.move(plan.rewrite(), progress);
-        reclaimed -= compactor.writtenBytes();
-        // All are judged before any is retired, since one pack may count on another that is going too.
-        List<Pack> going = Stream.concat(plan.drop().stream(), plan.rewrite().stream())
-                .filter(compactor::mayRetire)
-                .toList();
-        for (Pack pack : going) {
-            Instant now = plant.ages().stamp();
-            plant.ledger()
-                    .apply(transaction -> PackRows.update(transaction, pack.id(), record -> record.retiredAt(now)));
-            plant.recipes().remove(pack.id());
-            reclaimed += (long) pack.length() * pack.holders();
-            dropped += marks.liveLength(pack.id()) == 0 ? 1 : 0;
-            rewritten += marks.liveLength(pack.id()) == 0 ? 0 : 1;
+        Rewriting rewriting = new Rewriting(plant, marks, this::note, pack -> retire(pack, marks));
+        try {
+            spared += rewriting.run(plan, options.grace().isZero() ? this::makeRoom : null, progress);
+        } finally {
+            reclaimed -= rewriting.writtenBytes();
+        }
+    }
+
+    private void retire(Pack pack, Marks marks) {
+        Instant now = plant.ages().stamp();
+        boolean copied = marks.liveLength(pack.id()) > 0;
+        plant.ledger().apply(transaction -> {
+            PackRows.update(transaction, pack.id(), record -> record.retiredAt(now));
+            if (copied) {
+                CopiedPacks.add(transaction, pack.id());
+            }
+        });
+        plant.recipes().remove(pack.id());
+        reclaimed += (long) pack.length() * pack.holders();
+        dropped += copied ? 0 : 1;
+        rewritten += copied ? 1 : 0;
+    }
+
+    private void makeRoom() {
+        plant.ledger().flush();
+        if (kitsAreRedirected()) {
+            sweep.emptyRetired();
         }
     }
 

@@ -41,25 +41,39 @@ final class Compactor {
     private final Plant plant;
     private final Marks marks;
     private final Consumer<String> problems;
+    private final Consumer<PackId> whenMoved;
     private final Set<PackId> moved = new HashSet<>();
     private final Map<PackId, Boolean> verified = new HashMap<>();
     private final List<Dispersed> open = new ArrayList<>();
     private final List<PackId> sources = new ArrayList<>();
     private int openLength;
     private long writtenBytes;
+    private boolean drawing;
+    private @Nullable StoreException refusal;
 
-    Compactor(Plant plant, Marks marks, Consumer<String> problems) {
+    Compactor(Plant plant, Marks marks, Consumer<String> problems, Consumer<PackId> whenMoved) {
         this.plant = plant;
         this.marks = marks;
         this.problems = problems;
+        this.whenMoved = whenMoved;
     }
 
     long writtenBytes() {
         return writtenBytes;
     }
 
+    /// Why the last move ran out of room, if it did.
+    @Nullable
+    StoreException refusal() {
+        return refusal;
+    }
+
     /// Moves what it can. A pack that it cannot move just stays.
-    void move(List<Pack> packs, Progress progress) {
+    ///
+    /// @param mayDraw whether it may have the room of the clouds' reserves
+    void move(List<Pack> packs, boolean mayDraw, Progress progress) {
+        drawing = mayDraw;
+        refusal = null;
         Map<List<Object>, List<Pack>> shelves = packs.stream()
                 .collect(Collectors.groupingBy(
                         pack -> List.of(pack.pool(), pack.kind()), LinkedHashMap::new, Collectors.toList()));
@@ -79,7 +93,11 @@ final class Compactor {
                 }
                 flush(pool, kind);
             } catch (StoreException e) {
-                problems.accept("Some packs could not be rewritten. " + e.getMessage());
+                if (e.reason() == StoreException.Reason.FULL) {
+                    refusal = e;
+                } else {
+                    problems.accept("Some packs could not be rewritten. " + e.getMessage());
+                }
                 open.clear();
                 sources.clear();
                 openLength = 0;
@@ -147,11 +165,12 @@ final class Compactor {
 
     private void flush(Pool pool, ChunkKind kind) {
         if (!open.isEmpty()) {
-            Pack written = plant.packWriter().write(pool, kind, List.copyOf(open), pool.n(), Runnable::run);
+            Pack written = plant.packWriter().writeCopies(pool, kind, List.copyOf(open), drawing);
             verified.put(written.id(), true);
             writtenBytes += (long) written.length() * pool.n();
         }
         moved.addAll(sources);
+        sources.forEach(whenMoved);
         open.clear();
         sources.clear();
         openLength = 0;

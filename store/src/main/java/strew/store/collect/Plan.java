@@ -26,6 +26,9 @@ import strew.store.upkeep.Plant;
 /// @param drop those with no marked chunk
 /// @param rewrite those whose marked chunks move first, oldest first so that neighbours stay neighbours
 record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, long downloadBytes, long reclaimedBytes) {
+    static final Comparator<Pack> OLDEST_FIRST =
+            Comparator.comparingLong(Pack::created).thenComparing(Pack::id);
+
     // So what is kept is at most 1.18 times what is live, and a rewrite frees at least a sixth of what it writes.
     private static final double SPARSE = 0.85;
 
@@ -49,7 +52,9 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
     }
 
     /// Plans among the live packs that `eligible` accepts.
-    static Plan make(Plant plant, Marks marks, Predicate<Pack> eligible, long maxDownload) {
+    ///
+    /// @param room what may be written to each cloud before merging, which frees nothing, is left out
+    static Plan make(Plant plant, Marks marks, Predicate<Pack> eligible, long maxDownload, long room) {
         List<Pack> candidates = new ArrayList<>();
         long spared = 0;
         long liveBytes = 0;
@@ -68,7 +73,7 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
         List<Pack> chosen = new ArrayList<>();
         Set<PackId> fetched = new HashSet<>();
         long download = 0;
-        for (Pack pack : withoutLoners(marks, candidates)) {
+        for (Pack pack : withoutLoners(marks, within(room, marks, candidates))) {
             List<Pack> reads = readsFor(plant, marks, pack)
                     .filter(read -> !fetched.contains(read.id()))
                     .toList();
@@ -83,7 +88,7 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
                 spared++;
             }
         }
-        chosen.sort(Comparator.comparingLong(Pack::created).thenComparing(Pack::id));
+        chosen.sort(OLDEST_FIRST);
         return new Plan(
                 chosen.stream().filter(pack -> marks.liveLength(pack.id()) == 0).toList(),
                 chosen.stream().filter(pack -> marks.liveLength(pack.id()) > 0).toList(),
@@ -99,7 +104,7 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
         return Stream.concat(drop.stream(), rewrite.stream()).map(Pack::id).collect(Collectors.toSet());
     }
 
-    private static boolean wasteful(Marks marks, Pack pack) {
+    static boolean wasteful(Marks marks, Pack pack) {
         return marks.liveLength(pack.id()) < SPARSE * (pack.length() - pack.tailLength())
                 || !marks.countsOn(pack.id()).isEmpty();
     }
@@ -119,6 +124,26 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
         // Nobody knows what an unindexed pack holds, and it may be the better copy.
         boolean unknown = Indexer.isQueued(plant.ledger().latest(), pack.id()) && pack.holders() >= pool.k();
         return !stillBilled && !unknown && (marks.liveLength(pack.id()) == 0 || canRewrite);
+    }
+
+    /// Leaves out the packs that are only small, once the room is spent. The smallest come first.
+    private static List<Pack> within(long room, Marks marks, List<Pack> candidates) {
+        long left = room
+                - candidates.stream()
+                        .filter(pack -> wasteful(marks, pack))
+                        .mapToLong(pack -> marks.liveLength(pack.id()))
+                        .sum();
+        Set<PackId> tooMany = new HashSet<>();
+        for (Pack pack : candidates.stream()
+                .filter(pack -> !wasteful(marks, pack))
+                .sorted(Comparator.comparingInt(Pack::length))
+                .toList()) {
+            left -= pack.length();
+            if (left < 0) {
+                tooMany.add(pack.id());
+            }
+        }
+        return candidates.stream().filter(pack -> !tooMany.contains(pack.id())).toList();
     }
 
     /// A small pack with nothing to merge with would only be written again as it is.

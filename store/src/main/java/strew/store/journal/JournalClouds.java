@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -72,6 +73,22 @@ public final class JournalClouds {
         if (!quorum.test(Members.namesUp(members()))) {
             Members.require(host, members(), quorum, needs());
         }
+    }
+
+    void requireRoom() {
+        List<Member> members = members();
+        List<Member> settled =
+                members.stream().filter(member -> member.reserve().settled()).toList();
+        if (!quorum.test(settled.stream().map(Member::name).collect(Collectors.toSet()))) {
+            requireUp();
+            Fanout.first(host, members, (member, cloud) -> member.reserve().require(cloud), quorum)
+                    .require(quorum, needs());
+        }
+    }
+
+    /// Whether one of them is so full that the journal is living on its reserve.
+    boolean anyFull() {
+        return members().stream().anyMatch(member -> member.reserve().shortage() != null);
     }
 
     String needs() {

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
@@ -27,7 +29,10 @@ final class JournalKeeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(JournalKeeper.class);
     private static final Duration REST = Duration.ofHours(1);
     private static final Duration RETRY = Duration.ofSeconds(30);
+    private static final Duration ROOM_PATIENCE = Duration.ofSeconds(20);
     private static final int WIDTH = 8;
+    // Few enough segments that a cloud's reserve holds them, and the checkpoint that frees their room.
+    private static final long LEAST_DEBT_WHEN_FULL = 6L * Shipper.SEGMENT_COST;
 
     private final Host host;
     private final JournalClouds clouds;
@@ -37,6 +42,7 @@ final class JournalKeeper implements AutoCloseable {
     private final Loop loop;
     private final Lock working = new ReentrantLock();
     private final AtomicBoolean checkWanted = new AtomicBoolean(true);
+    private final AtomicReference<CompletableFuture<Void>> nextStep = new AtomicReference<>(new CompletableFuture<>());
     private final Backoff checkpointRetry = new Backoff(RETRY, REST);
     private volatile @Nullable Long nextCheckpointNanos;
     private volatile boolean awaitingLease = true;
@@ -73,22 +79,38 @@ final class JournalKeeper implements AutoCloseable {
         }
     }
 
+    /// On full clouds, waits for a checkpoint that is due. Or else a burst of deletes would take the room that it
+    /// needs.
+    void awaitRoom() {
+        if (!awaitingLease && clouds.anyFull() && checkpointDue()) {
+            CompletableFuture<Void> step = nextStep.get();
+            loop.wake();
+            host.await(step, ROOM_PATIENCE);
+        }
+    }
+
     /// A checkpoint costs no more than the segments that it replaces, so its cost follows the changes.
     private boolean checkpointDue() {
         JournalState state = outbox.state();
         Long next = nextCheckpointNanos;
-        return state.debt() >= Math.max(leastDebt, state.checkpointBytes())
+        long least = clouds.anyFull() ? Math.min(leastDebt, LEAST_DEBT_WHEN_FULL) : leastDebt;
+        return state.debt() >= Math.max(least, state.checkpointBytes())
                 && (next == null || host.passed(next, Duration.ZERO));
     }
 
     private Duration step() {
-        if (shipper.lease() == null || shipper.stopped() != null) {
-            return REST;
-        }
-        awaitingLease = false;
-        resting = false;
-        if (checkpointDue()) {
-            tryCheckpoint();
+        CompletableFuture<Void> step = nextStep.getAndSet(new CompletableFuture<>());
+        try {
+            if (shipper.lease() == null || shipper.stopped() != null) {
+                return REST;
+            }
+            awaitingLease = false;
+            resting = false;
+            if (checkpointDue()) {
+                tryCheckpoint();
+            }
+        } finally {
+            step.complete(null);
         }
         boolean whole = false;
         try {

@@ -189,6 +189,17 @@ public final class Ledger implements AutoCloseable {
         return epoch;
     }
 
+    /// Fails if too many of the journal's clouds are full. Call it before a commit that adds to the store, so that what
+    /// is left of their reserves goes to those that free room.
+    public void requireRoom() {
+        clouds.requireRoom();
+    }
+
+    /// The bytes of the last checkpoint, on each cloud.
+    public long checkpointBytes() {
+        return shipping.state().checkpointBytes();
+    }
+
     /// Returns only while no other gateway can be writing. Call it just before deleting a blob.
     public void ensureLease() {
         awaitWritable();

@@ -70,6 +70,7 @@ final class Writer implements Shipping {
 
     @Override
     public void flush() {
+        keeper.awaitRoom();
         host.join(shipper.flush(), FLUSH_LIMIT, "the journal");
     }
 

@@ -102,6 +102,7 @@ public final class CatalogObjects implements StoredObjects {
             List<ObjectRecord.Joined> parts,
             Precondition precondition) {
         Content content = write.writer().store();
+        ledger.requireRoom();
         return ledger.commit(transaction -> {
             BucketRecord bucket = names.roots().forWriting(transaction, write.bucket());
             ObjectRecord record =
@@ -160,6 +161,7 @@ public final class CatalogObjects implements StoredObjects {
         Contents.Pinned<Namespace.Named> from = ((Open) source).pinned();
         List<ObjectRecord.Joined> parts = from.found().parts();
         Tenant tenant = Tenant.named(tenantName);
+        ledger.requireRoom();
         Optional<ObjectInfo> shared = ledger.commit(transaction -> {
             BucketRecord bucket = names.roots().forWriting(transaction, BucketRecord.require(transaction, bucketName));
             if (!mayReuseRoot(transaction, from, bucket, tenant)) {

@@ -69,6 +69,7 @@ public final class CatalogUploads implements Uploads {
     public Part putPart(Draft draft, String key, String id, int number, Description description) {
         Namespace.Write write = (Namespace.Write) draft;
         Content content = write.writer().store();
+        ledger.requireRoom();
         return ledger.commit(transaction -> {
             BucketRecord bucket = names.roots().forWriting(transaction, write.bucket());
             UploadRows.require(transaction, bucket, key, id);

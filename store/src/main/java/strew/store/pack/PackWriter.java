@@ -10,10 +10,14 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.BlobContent;
+import strew.cloud.Cloud;
+import strew.cloud.CloudException;
 import strew.codec.ChunkKind;
 import strew.store.StoreException;
 import strew.store.clouds.Fanout;
+import strew.store.clouds.Member;
 import strew.store.clouds.Members;
+import strew.store.clouds.Reserve;
 import strew.store.config.Tuning;
 import strew.store.journal.Ledger;
 import strew.store.keys.Keyring;
@@ -25,6 +29,10 @@ public final class PackWriter {
     private static final Logger LOG = LoggerFactory.getLogger(PackWriter.class);
     // Small, since a read that misses the cache fetches a whole one.
     private static final int RECIPE_PACK_BYTES = 256 * 1024;
+
+    private interface Put {
+        String run(Reserve reserve, Cloud cloud, String blob, BlobContent content) throws CloudException;
+    }
 
     private final Host host;
     private final Ledger ledger;
@@ -52,6 +60,18 @@ public final class PackWriter {
     /// @param quorum how many clouds must take it
     /// @param entering is given the step that makes the chunks known, and must run it
     public Pack write(Pool pool, ChunkKind kind, List<Dispersed> chunks, int quorum, Consumer<Runnable> entering) {
+        return write(pool, kind, chunks, quorum, entering, Reserve::putPack);
+    }
+
+    /// Stores chunks that collection is moving as one pack, on all n clouds.
+    ///
+    /// @param drawing whether it may have the room of their reserves
+    public Pack writeCopies(Pool pool, ChunkKind kind, List<Dispersed> chunks, boolean drawing) {
+        return write(pool, kind, chunks, pool.n(), Runnable::run, drawing ? Reserve::putCopyDrawing : Reserve::putCopy);
+    }
+
+    private Pack write(
+            Pool pool, ChunkKind kind, List<Dispersed> chunks, int quorum, Consumer<Runnable> entering, Put put) {
         PackId id = PackId.create(host, ledger.awaitWritable());
         pool.requireUp(host, quorum);
         List<PackTable.Entry> table = Lists.transform(chunks, Dispersed::entry);
@@ -62,18 +82,14 @@ public final class PackWriter {
                                 .toList()))
                 .toList();
         try (var _ = packs.uploading(id)) {
-            Pack stored = store(pool, describe(pool, kind, id, blobs, tails[0].length, chunks.size()), blobs, quorum);
+            Pack stored =
+                    store(pool, describe(pool, kind, id, blobs, tails[0].length, chunks.size()), blobs, quorum, put);
             if (kind == ChunkKind.RECIPE) {
                 recipes.put(id, blobs.subList(0, pool.k()));
             }
             entering.accept(() -> packs.add(stored, table));
             return stored;
         }
-    }
-
-    /// Stores chunks that collection is moving as one pack, on all n clouds.
-    public Pack writeCopies(Pool pool, ChunkKind kind, List<Dispersed> chunks) {
-        return write(pool, kind, chunks, pool.n(), Runnable::run);
     }
 
     private Pack describe(Pool pool, ChunkKind kind, PackId id, List<BlobContent> blobs, int tailLength, int chunks) {
@@ -87,17 +103,17 @@ public final class PackWriter {
     }
 
     /// Uploads a pack. If only k clouds take it, one of the other blobs goes to the spool.
-    private Pack store(Pool pool, Pack pack, List<BlobContent> blobs, int quorum) {
+    private Pack store(Pool pool, Pack pack, List<BlobContent> blobs, int quorum, Put put) {
         if (quorum > pool.k() || pool.k() == pool.n()) {
-            return upload(pool, pack, blobs, quorum, pool.needs(quorum));
+            return upload(pool, pack, blobs, quorum, pool.needs(quorum), put);
         }
         try (Spool.Room room = packs.spool().reserve(pack.length())) {
             String lack = room.lack();
             if (lack != null && packs.wantsSpare(pool)) {
                 // So a cloud that is merely slow is waited for, and only one that fails has the write refused.
-                return upload(pool, pack, blobs, quorum + 1, needsWithoutSpool(pool, lack));
+                return upload(pool, pack, blobs, quorum + 1, needsWithoutSpool(pool, lack), put);
             }
-            Pack stored = upload(pool, pack, blobs, quorum, pool.needs(quorum));
+            Pack stored = upload(pool, pack, blobs, quorum, pool.needs(quorum), put);
             if (lack == null && stored.holders() == pool.k()) {
                 spool(pool, stored, blobs);
             }
@@ -125,21 +141,43 @@ public final class PackWriter {
     }
 
     /// Gives the record with the clouds that took the pack. `need` begins the message if too few did.
-    private Pack upload(Pool pool, Pack pack, List<BlobContent> blobs, int quorum, String need) {
+    private Pack upload(Pool pool, Pack pack, List<BlobContent> blobs, int quorum, String need, Put put) {
         Predicate<Set<String>> enough = names -> names.size() >= quorum;
         Members.require(host, pool.members(), enough, need);
         Fanout<String> puts = Fanout.write(
                 host,
                 pool.members(),
-                (member, cloud) -> member.put(
-                        cloud, pack.id().name(), blobs.get(pool.members().indexOf(member))),
+                (member, cloud) -> put.run(
+                        member.reserve(),
+                        cloud,
+                        pack.id().name(),
+                        blobs.get(pool.members().indexOf(member))),
                 enough,
                 tuning.writeDeadline());
-        puts.require(enough, need);
+        try {
+            puts.require(enough, need);
+        } catch (StoreException e) {
+            if (e.reason() == StoreException.Reason.FULL) {
+                takeBack(pack.id(), puts.answers().keySet());
+            }
+            throw e;
+        }
         Pack stored = pack;
-        for (var put : puts.answers().entrySet()) {
-            stored = stored.with(pool.members().indexOf(put.getKey()), put.getValue());
+        for (var answer : puts.answers().entrySet()) {
+            stored = stored.with(pool.members().indexOf(answer.getKey()), answer.getValue());
         }
         return stored;
+    }
+
+    /// Or else each refused try would leave a stray blob on the clouds that still have room. No record names it.
+    private void takeBack(PackId id, Set<Member> holders) {
+        try {
+            for (Member member : holders) {
+                ledger.ensureLease();
+                member.delete(id.name());
+            }
+        } catch (StoreException e) {
+            LOG.debug("Collection deletes what is left of {}.", id.name(), e);
+        }
     }
 }

@@ -26,6 +26,7 @@ import strew.store.clouds.Members;
 import strew.store.cluster.Cluster;
 import strew.store.cluster.Turns;
 import strew.store.collect.Collector;
+import strew.store.collect.ReserveKeeper;
 import strew.store.config.CloudConfig;
 import strew.store.config.StoreConfig;
 import strew.store.journal.JournalClouds;
@@ -62,6 +63,7 @@ public final class Jobs implements Upkeep, AutoCloseable {
     private final Turns moveTurns;
     private final Turns rekeyTurns;
     private final Publisher publisher;
+    private final ReserveKeeper reserves;
     private final Rekey rekey;
     private final KeyRetirement retirement;
 
@@ -70,6 +72,7 @@ public final class Jobs implements Upkeep, AutoCloseable {
         this.moveTurns = new Turns(plant.host(), plant.cluster(), Cluster.Role.MOVING);
         this.rekeyTurns = new Turns(plant.host(), plant.cluster(), Cluster.Role.REKEYING);
         this.publisher = publisher;
+        this.reserves = new ReserveKeeper(plant, publisher);
         this.rekey = new Rekey(plant, publisher);
         this.retirement = new KeyRetirement(plant, publisher);
 
@@ -94,6 +97,8 @@ public final class Jobs implements Upkeep, AutoCloseable {
         });
         if (!plant.ledger().readOnly()) {
             plant.ages().start(scheduler.lastTried());
+            reserves.start();
+            loops.add(new Loop(plant.host(), "reserve", reserves::step));
             loops.add(SpoolKeeper.loop(plant, repair));
             unasked("schedule", scheduler::step);
             unasked("bucket move", this::resumeMoves);
@@ -171,11 +176,15 @@ public final class Jobs implements Upkeep, AutoCloseable {
     }
 
     CollectReport collect(CollectOptions options, long maxDownload, Progress progress) {
-        return packTurns.take(
+        CollectReport report = packTurns.take(
                 "a collection",
                 progress,
                 () -> new Collector(plant, publisher, options, config.schedule().uploadExpiry(), maxDownload, progress)
                         .run());
+        if (!options.dryRun()) {
+            reserves.step();
+        }
+        return report;
     }
 
     @Override

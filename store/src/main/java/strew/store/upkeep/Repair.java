@@ -182,7 +182,8 @@ final class Repair {
                     .markHeld(
                             pack,
                             cloud,
-                            member.await(target -> member.put(target, pack.id().name(), blob)));
+                            member.await(target ->
+                                    member.reserve().putPack(target, pack.id().name(), blob)));
             return true;
         } catch (StoreException e) {
             // Every further try might first download k blobs for nothing.

@@ -66,6 +66,7 @@ final class Client {
     void act(BooleanSupplier readsMustWork) {
         Site.Gateway gateway = world.pick(site.gateways);
         boolean troubledAtFirst = site.databaseTroubled();
+        boolean quotaAtFirst = site.anyQuota();
         long restartsAtFirst = site.databaseRestarts;
         Model.Name name = world.pick(own);
         int choice = world.random.nextInt(12);
@@ -81,6 +82,9 @@ final class Client {
             }
         } catch (StoreException e) {
             world.note("request " + choice + " on " + name + " failed: " + e.getMessage());
+            if (choice < 9 && e.reason() == StoreException.Reason.FULL && quotaAtFirst) {
+                return;
+            }
             boolean excused = choice < 9
                     || e.reason() == StoreException.Reason.BUSY
                     || !readsMustWork.getAsBoolean()

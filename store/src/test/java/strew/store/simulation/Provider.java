@@ -75,6 +75,8 @@ final class Provider {
     boolean hangsOnPuts;
     /// As a full cloud does, which still has room for the journal.
     boolean refusesPacks;
+    /// It refuses a blob that would take it past this, and tells of it in no other way.
+    long capacity = Long.MAX_VALUE;
 
     private final World world;
     private final Map<Fault, Long> injected;
@@ -96,6 +98,7 @@ final class Provider {
         frozen = false;
         hangsOnPuts = false;
         refusesPacks = false;
+        capacity = Long.MAX_VALUE;
     }
 
     /// Deletes or alters a part of the blobs, for good.
@@ -112,6 +115,12 @@ final class Provider {
 
     Set<String> names(String prefix) {
         return blobs.subMap(prefix, prefix + "~").keySet();
+    }
+
+    long bytes(String prefix) {
+        return names(prefix).stream()
+                .mapToLong(blob -> blobs.get(blob).bytes().limit())
+                .sum();
     }
 
     private byte[] alter(byte[] bytes) {
@@ -255,7 +264,8 @@ final class Provider {
                     world.fail(new AssertionError(blob + " is given a second content"));
                 }
                 return call("put " + blob, _ -> {
-                    if (refusesPacks && blob.startsWith(PackId.PREFIX)) {
+                    if ((refusesPacks && blob.startsWith(PackId.PREFIX))
+                            || (capacity < Long.MAX_VALUE && bytes("") + bytes.limit() > capacity)) {
                         throw new CloudException(CloudException.Kind.FULL, "It is full.");
                     }
                     blobs.put(blob, new Blob(bytes, world.now()));

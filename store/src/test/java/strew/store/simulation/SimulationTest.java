@@ -116,6 +116,7 @@ class SimulationTest {
                         "watches checked",
                         "clock jumps",
                         "rounds on slow links",
+                        "spells of full clouds",
                         "packs collected",
                         "objects moved",
                         "recoveries",

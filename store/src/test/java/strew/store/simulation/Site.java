@@ -127,6 +127,15 @@ final class Site {
                 never);
     }
 
+    /// Whether the memory budget holds one transfer at most, so that a second is told to slow down if it waits long.
+    boolean starved() {
+        return tuning.memoryBudget() < 1 << 20;
+    }
+
+    boolean anyQuota() {
+        return providers.stream().anyMatch(provider -> provider.capacity < Long.MAX_VALUE);
+    }
+
     void calm() {
         providers.forEach(Provider::calm);
         link.calm();

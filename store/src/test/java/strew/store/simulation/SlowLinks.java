@@ -69,6 +69,10 @@ final class SlowLinks {
     }
 
     private void together(int count, IntConsumer work) {
+        if (site.starved()) {
+            IntStream.range(0, count).forEach(work);
+            return;
+        }
         List<Task<Integer>> tasks = IntStream.range(0, count)
                 .mapToObj(i -> new Task<>(narrator, "client", () -> {
                     work.accept(i);

@@ -96,6 +96,10 @@ final class Story {
             new ClockJumps(world, narrator, site, this::count).play();
             settle();
         }
+        if (world.chance(0.1)) {
+            new FullClouds(world, narrator, site, this::count).play();
+            settle();
+        }
         loseGatewayAndClouds();
         deleteEverything();
         clients.forEach(client -> count("acknowledged writes", client.acknowledged()));
@@ -135,6 +139,9 @@ final class Story {
         if (world.chance(0.15)) {
             count("rounds on slow links", 1);
             new SlowLinks(world, narrator, site).begin();
+        }
+        if (storm && world.chance(0.3)) {
+            new FullClouds(world, narrator, site, this::count).begin(world.pick(List.of(20_000, 100_000, 400_000)));
         }
         if (!storm && world.chance(0.75)) {
             traitors.addAll(someClouds(site.spare));

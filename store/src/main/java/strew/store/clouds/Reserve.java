@@ -1,0 +1,342 @@
+package strew.store.clouds;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.cloud.BlobContent;
+import strew.cloud.Cloud;
+import strew.cloud.CloudException;
+
+/// Room that is held on one cloud, in blobs of noise, so that deleting and collecting work once it is full.
+///
+/// Most clouds tell that they are full only by refusing a put, and by then a delete has no room for its segment. So the
+/// journal deletes these blobs as it needs their room, and the cloud takes no new pack until they are back. They hold
+/// nothing, so deleting one needs no lease.
+public final class Reserve {
+    public static final String PREFIX = "reserve/";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Reserve.class);
+    private static final int LARGEST_PIECE = 1 << 20;
+    // Together under 0.8% of what a cloud holds, once that is 16 MiB. The most for copies can rewrite any pack.
+    private static final Share FOR_JOURNAL = new Share(64 << 10, 512, 2 << 20);
+    private static final Share FOR_COPIES = new Share(32 << 10, 170, 6 << 20);
+    // No one put waits for more. The room for a large checkpoint is taken in the background.
+    private static final long MOST_AWAITED = 8 << 20;
+
+    /// The rest of the store, as the reserve sees it.
+    public interface Owner {
+        /// Some of the reserve has been deleted.
+        void drawn();
+
+        /// Calls [#fit], with what the catalog says now.
+        void refit();
+
+        /// The cloud is full: frees what collection has taken there, and tells whether there was any.
+        boolean giveBack();
+    }
+
+    /// One part in `divisor` of a cloud's packs, within bounds.
+    private record Share(long least, int divisor, long most) {
+        long of(long packBytes) {
+            return Math.clamp(packBytes / divisor, least, most);
+        }
+    }
+
+    interface Put {
+        String run() throws CloudException;
+    }
+
+    private final Member member;
+    private final Lock changing = new ReentrantLock();
+    private final AtomicLong stored = new AtomicLong();
+    private final AtomicLong timesGivenBack = new AtomicLong();
+    private final AtomicLong doubts = new AtomicLong(1);
+    private volatile long doubtsSettled;
+    private volatile long checkpointBytes;
+    /// The pieces numbered below this are on the cloud.
+    private volatile int held;
+    private volatile @Nullable String shortage;
+    private volatile @Nullable Owner owner;
+
+    Reserve(Member member) {
+        this.member = member;
+    }
+
+    public void belongTo(Owner store) {
+        owner = store;
+        if (shortage != null) {
+            store.drawn();
+        }
+    }
+
+    /// Sizes the reserve by the bytes of the cloud's packs, and of the journal's last checkpoint.
+    public void fit(long packBytes, long lastCheckpointBytes) {
+        stored.set(packBytes);
+        checkpointBytes = lastCheckpointBytes;
+    }
+
+    /// Another gateway may have drawn on it, or the cloud may have lost it.
+    public void doubt() {
+        doubts.incrementAndGet();
+    }
+
+    /// The cloud's refusal, for as long as the reserve is not whole again.
+    public @Nullable String shortage() {
+        return shortage;
+    }
+
+    /// Whether nothing suggests that the cloud is full.
+    public boolean settled() {
+        return shortage == null && doubts.get() == doubtsSettled;
+    }
+
+    /// Writes a pack's blob, from inside a call, in room that is not the reserve's.
+    public String putPack(Cloud cloud, String blob, BlobContent content) throws CloudException {
+        String checksum = givingBack(() -> {
+            fill(cloud, content.length(), MOST_AWAITED);
+            return member.send(cloud, blob, content);
+        });
+        stored.addAndGet(content.length());
+        return checksum;
+    }
+
+    /// Writes a blob of a pack that collection has made, in room that is free as it is.
+    public String putCopy(Cloud cloud, String blob, BlobContent content) throws CloudException {
+        return member.send(cloud, blob, content);
+    }
+
+    /// As [#putCopy], for one that will free more than it takes, and so may have most of the reserve.
+    public String putCopyDrawing(Cloud cloud, String blob, BlobContent content) throws CloudException {
+        // What has been copied frees nothing until the journal says so.
+        int kept = piecesFor(forJournal(stored.get()));
+        return putDrawing(() -> member.send(cloud, blob, content), cloud, content.length(), kept);
+    }
+
+    /// Fails if the cloud is too full for what a pack would wait for.
+    public String require(Cloud cloud) throws CloudException {
+        return givingBack(() -> fill(cloud, 0, MOST_AWAITED));
+    }
+
+    /// Whether [#tend] has anything to do.
+    public boolean untended() {
+        int pieces = piecesFor(wanted(0));
+        return shortage != null || (pieces > 0 && !settled()) || held < pieces || held > keptWith(pieces);
+    }
+
+    /// Brings the reserve to its size, as far as there is room. It gives nothing back, since no write is waiting.
+    public String tend(Cloud cloud) throws CloudException {
+        // In steps, so that puts can have the lock in between.
+        for (long bytes = MOST_AWAITED; bytes < wanted(0); bytes += LARGEST_PIECE) {
+            fill(cloud, 0, bytes);
+        }
+        fill(cloud, 0, Long.MAX_VALUE);
+        lock();
+        try {
+            while (held > keptWith(piecesFor(wanted(0)))) {
+                draw(cloud, held - 1);
+            }
+            return "";
+        } finally {
+            changing.unlock();
+        }
+    }
+
+    /// Writes a blob, in the room of all but `kept` of the pieces if need be.
+    String putDrawing(Put put, Cloud cloud, int length, int kept) throws CloudException {
+        try {
+            return put.run();
+        } catch (CloudException e) {
+            if (!isFull(e)) {
+                throw e;
+            }
+            lock();
+            try {
+                shortage = e.getMessage();
+                return drawAndPut(put, cloud, length, kept);
+            } finally {
+                changing.unlock();
+            }
+        }
+    }
+
+    private String drawAndPut(Put put, Cloud cloud, int length, int kept) throws CloudException {
+        Map<String, Long> listed = list(cloud);
+        int next = listed.keySet().stream()
+                .filter(name -> name.matches(PREFIX + "\\d{4}"))
+                .mapToInt(name -> Integer.parseInt(name.substring(PREFIX.length())))
+                .max()
+                .orElse(-1);
+        while (true) {
+            for (long freed = 0; freed < length && next >= kept; next--) {
+                if (listed.containsKey(name(next))) {
+                    draw(cloud, next);
+                    freed += length(next);
+                }
+            }
+            try {
+                return put.run();
+            } catch (CloudException e) {
+                if (!isFull(e) || next < kept) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void draw(Cloud cloud, int piece) throws CloudException {
+        held = Math.min(held, piece);
+        try {
+            cloud.delete(name(piece));
+        } finally {
+            Owner store = owner;
+            if (store != null) {
+                store.drawn();
+            }
+        }
+    }
+
+    private String givingBack(Put put) throws CloudException {
+        while (true) {
+            long before = timesGivenBack.get();
+            try {
+                return put.run();
+            } catch (CloudException e) {
+                Owner store = owner;
+                if (!isFull(e) || store == null) {
+                    throw e;
+                }
+                if (store.giveBack()) {
+                    timesGivenBack.incrementAndGet();
+                } else if (timesGivenBack.get() == before) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /// Makes the reserve as large as `more` bytes of packs call for, up to `limit`.
+    private String fill(Cloud cloud, long more, long limit) throws CloudException {
+        if (settled() && held >= piecesFor(Math.min(limit, wanted(more)))) {
+            return "";
+        }
+        lock();
+        try {
+            if (!settled() || held < piecesFor(Math.min(limit, wanted(more)))) {
+                takeStock(cloud);
+            }
+            while (held < piecesFor(Math.min(limit, wanted(more)))) {
+                addPiece(cloud);
+            }
+            shortage = null;
+        } catch (CloudException e) {
+            if (isFull(e)) {
+                shortage = e.getMessage();
+            }
+            // A cloud that was never full may do without for now: the put itself will show what ails it.
+            if (shortage != null || e.kind() == CloudException.Kind.CANCELLED) {
+                throw e;
+            }
+            LOG.debug("The reserve on cloud {} is put off.", member.name(), e);
+        } finally {
+            changing.unlock();
+        }
+        return "";
+    }
+
+    private void addPiece(Cloud cloud) throws CloudException {
+        int piece = held;
+        try {
+            member.send(cloud, name(piece), noise(piece));
+            held = piece + 1;
+        } catch (CloudException e) {
+            // Another gateway may have just filled the room with this very piece.
+            if (isFull(e)) {
+                takeStock(cloud);
+            }
+            if (held <= piece) {
+                throw e;
+            }
+        }
+    }
+
+    /// Other gateways change both the reserve and what it should be.
+    private void takeStock(Cloud cloud) throws CloudException {
+        long doubted = doubts.get();
+        Map<String, Long> listed = list(cloud);
+        int found = 0;
+        while (listed.getOrDefault(name(found), 0L) == length(found)) {
+            found++;
+        }
+        held = found;
+        Owner store = owner;
+        if (store != null) {
+            store.refit();
+        }
+        doubtsSettled = doubted;
+    }
+
+    private long wanted(long more) {
+        long packBytes = stored.get() + more;
+        return packBytes == 0 ? 0 : forJournal(packBytes) + FOR_COPIES.of(packBytes);
+    }
+
+    /// A checkpoint is written beside the last one, and may be twice its size.
+    private long forJournal(long packBytes) {
+        return FOR_JOURNAL.of(packBytes) + 2 * checkpointBytes;
+    }
+
+    /// As many as fit in `bytes`.
+    private static int piecesFor(long bytes) {
+        int pieces = 0;
+        for (long left = bytes; left >= length(pieces); pieces++) {
+            left -= length(pieces);
+        }
+        return pieces;
+    }
+
+    /// One more, so that a store whose size wavers does not keep writing and deleting it.
+    private static int keptWith(int pieces) {
+        return pieces == 0 ? 0 : pieces + 1;
+    }
+
+    private static int length(int piece) {
+        return piece < 4 ? 32 << 10 : piece < 11 ? 128 << 10 : LARGEST_PIECE;
+    }
+
+    private static String name(int piece) {
+        return PREFIX + Integer.toString(10_000 + piece).substring(1);
+    }
+
+    /// A file system could compress zeros, or share equal files. One name always has the same bytes.
+    private BlobContent noise(int piece) {
+        byte[] bytes = new byte[length(piece)];
+        new SplittableRandom((long) member.name().hashCode() << 32 | piece).nextBytes(bytes);
+        return BlobContent.of(bytes);
+    }
+
+    private static Map<String, Long> list(Cloud cloud) throws CloudException {
+        Map<String, Long> lengths = new HashMap<>();
+        Listings.all(cloud, PREFIX).forEach(blob -> lengths.put(blob.name(), blob.length()));
+        return lengths;
+    }
+
+    private static boolean isFull(CloudException failure) {
+        return failure.kind() == CloudException.Kind.FULL;
+    }
+
+    /// Whoever holds it is in cloud calls, which have deadlines.
+    private void lock() throws CloudException {
+        try {
+            changing.lockInterruptibly();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CloudException(CloudException.Kind.CANCELLED, "The call was cancelled.", e);
+        }
+    }
+}

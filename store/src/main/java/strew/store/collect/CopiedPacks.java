@@ -1,0 +1,97 @@
+package strew.store.collect;
+
+import com.google.common.collect.Streams;
+import java.util.List;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.store.Progress;
+import strew.store.StoreException;
+import strew.store.Words;
+import strew.store.catalog.Key;
+import strew.store.catalog.Table;
+import strew.store.catalog.Transaction;
+import strew.store.catalog.View;
+import strew.store.clouds.Member;
+import strew.store.journal.Published;
+import strew.store.pack.Pack;
+import strew.store.pack.PackId;
+import strew.store.pack.PackRows;
+import strew.store.publish.Publisher;
+import strew.store.runtime.Ahead;
+import strew.store.upkeep.Plant;
+
+/// The retired packs whose live chunks collection has copied. Until they go, a cloud holds those chunks twice.
+///
+/// So a cloud that refuses a write for lack of room loses its blobs of them before the grace is over. No other cloud
+/// does, and every other condition of a deletion holds.
+final class CopiedPacks {
+    private static final Logger LOG = LoggerFactory.getLogger(CopiedPacks.class);
+    private static final Key ALL = Table.SETTING.key().with("copied/");
+    private static final int AT_ONCE = 256;
+    private static final int WIDTH = 8;
+
+    private CopiedPacks() {}
+
+    static void add(Transaction transaction, PackId id) {
+        transaction.write(ALL.with(id.bytes()), new byte[0]);
+    }
+
+    static void remove(Transaction transaction, PackId id) {
+        Key key = ALL.with(id.bytes());
+        if (transaction.get(key) != null) {
+            transaction.delete(key);
+        }
+    }
+
+    /// Deletes some of one cloud's blobs of them, and tells whether there were any.
+    static boolean giveBack(Plant plant, Publisher publisher, Member member) {
+        try {
+            if (heldBy(plant, plant.ledger().latest(), member).isEmpty()) {
+                return false;
+            }
+            plant.ledger().flush();
+            List<Pack> packs;
+            try (Published state = plant.ledger().shipped()) {
+                packs = heldBy(plant, state.view(), member);
+            }
+            if (!publisher.refresh(true, Progress.NONE).failures().isEmpty()) {
+                return false; // A kit knows only the places that were published.
+            }
+            Ahead.forEach(plant.host(), packs, WIDTH, pack -> empty(plant, pack, member), _ -> {});
+            if (!packs.isEmpty()) {
+                LOG.info(
+                        "Cloud {} is full, so {} that collection has copied went from it before the grace was over.",
+                        member.name(),
+                        Words.count(packs.size(), "pack"));
+            }
+            return true;
+        } catch (StoreException e) {
+            LOG.warn("Cloud {} is full, and no room could be made. {}", member.name(), e.getMessage());
+            return false;
+        }
+    }
+
+    private static List<Pack> heldBy(Plant plant, View catalog, Member member) {
+        return Streams.stream(catalog.rows(ALL))
+                .map(row -> PackRows.find(catalog, PackId.read(row.key().after(ALL))))
+                .filter(Objects::nonNull)
+                .filter(pack -> !pack.live() && place(plant, pack, member) >= 0)
+                .filter(pack -> pack.heldBy(place(plant, pack, member)))
+                .limit(AT_ONCE)
+                .toList();
+    }
+
+    /// The record stays for the next collection, which sweeps the index first.
+    private static Pack empty(Plant plant, Pack pack, Member member) {
+        int cloud = place(plant, pack, member);
+        plant.ledger().ensureLease();
+        member.delete(pack.id().name());
+        plant.ledger().apply(transaction -> PackRows.update(transaction, pack.id(), now -> now.without(cloud)));
+        return pack;
+    }
+
+    private static int place(Plant plant, Pack pack, Member member) {
+        return plant.poolOf(pack).members().indexOf(member);
+    }
+}

@@ -1,0 +1,137 @@
+package strew.store.collect;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import strew.store.Progress;
+import strew.store.StoreException;
+import strew.store.clouds.Member;
+import strew.store.pack.Pack;
+import strew.store.pack.PackId;
+import strew.store.upkeep.Plant;
+
+/// Carries out a plan in the room that the clouds have.
+///
+/// A pack is retired as soon as it may be, since only then can a write have its room. On full clouds the packs with the
+/// least to copy go first, a few at a time, so that each lot makes room for a larger one.
+final class Rewriting {
+    private final Plant plant;
+    private final Marks marks;
+    private final Consumer<String> problems;
+    private final Consumer<Pack> retire;
+    private final Compactor compactor;
+    private final Map<PackId, Pack> going = new LinkedHashMap<>();
+    private final Set<PackId> moved = new HashSet<>();
+
+    Rewriting(Plant plant, Marks marks, Consumer<String> problems, Consumer<Pack> retire) {
+        this.plant = plant;
+        this.marks = marks;
+        this.problems = problems;
+        this.retire = retire;
+        this.compactor = new Compactor(plant, marks, problems, id -> {
+            moved.add(id);
+            retireIfAlone(id);
+        });
+    }
+
+    /// How much collection may add to each cloud without crowding it: half of the least free space, if all the clouds
+    /// were on that disk. It is 0 if one is full, and has no bound if none tells.
+    static long room(Plant plant) {
+        List<Member> members = plant.members().up();
+        long least = Long.MAX_VALUE;
+        for (Member member : members) {
+            least = Math.min(least, member.reserve().shortage() != null ? 0 : free(member));
+        }
+        return least / 2 / Math.max(1, members.size());
+    }
+
+    private static long free(Member member) {
+        try {
+            return member.config().local()
+                    ? member.await(_ -> member.config().cloud().free())
+                    : Long.MAX_VALUE;
+        } catch (StoreException _) {
+            return Long.MAX_VALUE; // Its puts will tell.
+        }
+    }
+
+    long writtenBytes() {
+        return compactor.writtenBytes();
+    }
+
+    /// Gives how many sparse packs it left for lack of room.
+    ///
+    /// @param makeRoom deletes the retired packs, or is null if they wait out a grace
+    long run(Plan plan, @Nullable Runnable makeRoom, Progress progress) {
+        Stream.concat(plan.drop().stream(), plan.rewrite().stream()).forEach(pack -> going.put(pack.id(), pack));
+        plan.drop().forEach(pack -> retireIfAlone(pack.id()));
+        List<Pack> left = new ArrayList<>(plan.rewrite());
+        left.sort(Comparator.comparingLong(this::toCopy));
+        long allowance = room(plant);
+        boolean full = allowance == 0;
+        for (boolean first = true; !left.isEmpty() && (first || full || makeRoom != null); first = false) {
+            if (makeRoom != null && (full || !first)) {
+                retireTheRest();
+                makeRoom.run();
+            }
+            List<Pack> lot = lot(left, allowance);
+            compactor.move(lot, full, progress);
+            StoreException refusal = compactor.refusal();
+            if (refusal == null) {
+                left.subList(0, lot.size()).clear();
+                allowance = full ? 2 * lot.stream().mapToLong(this::toCopy).sum() : room(plant);
+                continue;
+            }
+            // Merging frees nothing, so it is the first to go without.
+            left.removeIf(pack -> moved.contains(pack.id()) || !Plan.wasteful(marks, pack));
+            if (full && lot.size() == 1) {
+                problems.accept("Some sparse packs wait for room. " + refusal.getMessage());
+                break;
+            }
+            full = true;
+            allowance = 0;
+        }
+        retireTheRest();
+        return left.size();
+    }
+
+    private long toCopy(Pack pack) {
+        return marks.liveLength(pack.id());
+    }
+
+    /// The first few, at least one, with the oldest first so that neighbours stay neighbours.
+    private List<Pack> lot(List<Pack> packs, long allowance) {
+        int count = 1;
+        for (long bytes = toCopy(packs.getFirst()); count < packs.size(); count++) {
+            bytes += toCopy(packs.get(count));
+            if (bytes > allowance) {
+                break;
+            }
+        }
+        return packs.subList(0, count).stream().sorted(Plan.OLDEST_FIRST).toList();
+    }
+
+    /// One that counts on no other pack needs no more looking into.
+    private void retireIfAlone(PackId id) {
+        Pack pack = going.get(id);
+        if (pack != null && marks.countsOn(id).isEmpty() && compactor.mayRetire(pack)) {
+            going.remove(id);
+            retire.accept(pack);
+        }
+    }
+
+    private void retireTheRest() {
+        // All are judged before any is retired, since one pack may count on another that is going too.
+        for (Pack pack : going.values().stream().filter(compactor::mayRetire).toList()) {
+            going.remove(pack.id());
+            retire.accept(pack);
+        }
+    }
+}

@@ -1,0 +1,206 @@
+package strew.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static strew.store.StoreException.Reason.FULL;
+import static strew.store.TestStore.BUCKET;
+import static strew.store.TestStore.assertFails;
+import static strew.store.TestStore.random;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import strew.cloud.BlobContent;
+import strew.cloud.BlobPage;
+import strew.cloud.Cloud;
+import strew.cloud.CloudException;
+import strew.store.config.CloudConfig;
+
+/// Clouds that tell of their quota only by refusing a put.
+class QuotaTest extends StoreTest {
+    private static final int SMALL = 120_000;
+
+    private final Map<String, Quota> quotas = new ConcurrentHashMap<>();
+
+    private static final class Quota {
+        private final Map<String, Integer> lengths = new HashMap<>();
+        private long limit = Long.MAX_VALUE;
+
+        synchronized void leave(long room) {
+            limit = used() + room;
+        }
+
+        synchronized void take(String blob, int length) throws CloudException {
+            HookedCloud.failIf(used() + length > limit, CloudException.Kind.FULL);
+            lengths.put(blob, length);
+        }
+
+        synchronized void release(String blob) {
+            lengths.remove(blob);
+        }
+
+        private long used() {
+            return lengths.values().stream().mapToLong(length -> length).sum();
+        }
+    }
+
+    private record Limited(Cloud inner, Quota quota) implements Cloud {
+        @Override
+        public String put(String name, BlobContent content) throws CloudException {
+            quota.take(name, content.length());
+            return inner.put(name, content);
+        }
+
+        @Override
+        public byte[] get(String name, long offset, int length) throws CloudException {
+            return inner.get(name, offset, length);
+        }
+
+        @Override
+        public byte[] getWhole(String name, int maxLength) throws CloudException {
+            return inner.getWhole(name, maxLength);
+        }
+
+        @Override
+        public BlobPage list(String prefix, String token) throws CloudException {
+            return inner.list(prefix, token);
+        }
+
+        @Override
+        public void delete(String name) throws CloudException {
+            inner.delete(name);
+            quota.release(name);
+        }
+
+        @Override
+        public void close() {
+            inner.close();
+        }
+    }
+
+    @BeforeEach
+    void meter() {
+        test.eachCloud = cloud -> new CloudConfig(
+                cloud.name(),
+                new Limited(cloud.cloud(), quotas.computeIfAbsent(cloud.name(), _ -> new Quota())),
+                true,
+                0,
+                Duration.ZERO,
+                true);
+        test.start();
+    }
+
+    @Test
+    void aWriteGetsTheRoomThatMergingTook() {
+        putSmallObjects();
+        leave(1_000_000);
+        Upkeep.CollectReport report = collectWithGrace();
+        assertThat(report.problems()).isEmpty();
+        assertThat(report.waitingBytes()).isGreaterThan(4 * 600_000);
+
+        test.start().put("large", random(99, 2_000_000));
+        assertThat(test.scrub(1, false).damagedBlobs()).isZero();
+        IntStream.range(0, 30).forEach(i -> assertThat(test.get("small" + i)).isEqualTo(random(i, SMALL)));
+    }
+
+    @Test
+    void theGraceEndsEarlyOnlyOnAFullCloudAndOnlyForWhatWasCopied() {
+        test.put("dead", random(98, 600_000));
+        List<Path> dead = test.files("a", "packs");
+        test.delete("dead");
+        putSmallObjects();
+        collectWithGrace();
+        List<Path> onA = test.files("a", "packs");
+        List<Path> onB = test.files("b", "packs");
+
+        quotas.get("a").leave(0);
+        test.put("large", random(99, 2_000_000));
+        assertThat(test.files("a", "packs")).containsAll(dead).matches(now -> !now.containsAll(onA));
+        assertThat(test.files("b", "packs")).containsAll(onB);
+    }
+
+    @Test
+    void nothingIsGivenBackWhileKitsCannotBeToldTheNewPlaces() {
+        putSmallObjects();
+        test.store.upkeep().publish(BUCKET, true, Progress.NONE);
+        test.eachCloud =
+                test.eachCloud.andThen(HookedCloud.with((_, call) ->
+                        HookedCloud.failIf(call.startsWith("put published/"), CloudException.Kind.REFUSED)))::apply;
+        test.start();
+        assertThat(collectWithGrace().rewrittenPacks()).isPositive();
+        List<Path> before = test.files("a", "packs");
+
+        leave(0);
+        assertFails(FULL, "injected", () -> test.put("large", random(99, 600_000)));
+        assertThat(test.files("a", "packs")).isEqualTo(before);
+    }
+
+    @Test
+    void sparsePacksAreRewrittenOnFullClouds() {
+        for (int i = 0; i < 6; i++) {
+            test.put("whole" + i, random(i, 700_000));
+            test.put("part" + i, Arrays.copyOf(random(i, 700_000), 60_000));
+        }
+        leave(0);
+        long before = test.packBytes();
+        IntStream.range(0, 6).forEach(i -> test.delete("whole" + i));
+
+        assertThat(test.collect().problems()).isEmpty();
+        assertThat(before - test.packBytes()).isGreaterThan(6 * 600_000 * 4 / 3);
+        test.put("more", random(98, 2_000_000));
+        assertThat(test.get("part3")).isEqualTo(Arrays.copyOf(random(3, 700_000), 60_000));
+    }
+
+    @Test
+    void deletesGoOnForLongerThanTheReserveHoldsSegments() {
+        test.put("k", random(1, SMALL));
+        leave(0);
+        for (int i = 0; i < 30; i++) {
+            test.store.buckets().create("brief", "owner", "tenant");
+            test.store.buckets().delete("brief");
+        }
+        assertFails(FULL, "injected", () -> test.put("empty", new byte[0]));
+        test.delete("k");
+        assertThat(test.collect().deletedBytes()).isGreaterThan(SMALL);
+    }
+
+    @Test
+    void aRefusedPackLeavesNothingOnTheCloudsThatHadRoom() {
+        test.put("k", random(1, SMALL));
+        long before = test.packBytes();
+        quotas.get("a").leave(0);
+        quotas.get("b").leave(0);
+        assertFails(FULL, "injected", () -> test.put("more", random(2, SMALL)));
+        TestStore.eventually(() -> test.packBytes() == before);
+    }
+
+    @Test
+    void repairLeavesTheReserveAlone() {
+        test.put("k", random(1, 600_000));
+        List<Path> before = test.files("a", "packs");
+        test.toggle("a");
+        test.put("missed", random(2, 150_000));
+        quotas.get("a").leave(0);
+        test.toggle("a");
+        assertThat(test.scrub(0, true).unrepairedBlobs()).isPositive();
+        assertThat(test.files("a", "packs")).isEqualTo(before);
+    }
+
+    private void putSmallObjects() {
+        IntStream.range(0, 30).forEach(i -> test.put("small" + i, random(i, SMALL)));
+    }
+
+    private void leave(long room) {
+        quotas.values().forEach(quota -> quota.leave(room));
+    }
+
+    private Upkeep.CollectReport collectWithGrace() {
+        return test.store.upkeep().collect(new Upkeep.CollectOptions(Duration.ofDays(1), false), Progress.NONE);
+    }
+}
