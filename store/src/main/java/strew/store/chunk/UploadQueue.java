@@ -19,8 +19,7 @@ final class UploadQueue {
     /// How long room is kept for a stage to fill, so that a slow client leaves the link idle no longer.
     private static final Duration FILL_TIME = Duration.ofSeconds(1);
     /// A client's socket takes more only when a third of its buffer, up to 1.4 MB, has gone, and botocore waits 60 s
-    /// for
-    /// that. So a writer goes on with a batch of 1 MiB this often.
+    /// for that. So a writer goes on with a batch of 1 MiB this often.
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(20);
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
 

@@ -59,6 +59,7 @@ final class FullClouds {
         for (int i = 0; i < 4; i++) {
             assertThat(put(fresh())).isTrue();
         }
+        putEmptyObjects(); // For a burst of deletes later.
         begin(120_000);
         leaveSparsePacks();
         count.accept(
@@ -66,10 +67,7 @@ final class FullClouds {
                 collect(Duration.ofDays(1)).rewrittenPacks());
         fill();
         begin(0);
-        // These need no pack, and must not use up the journal's room either.
-        for (int i = 0; i < EMPTY_OBJECTS; i++) {
-            put(new byte[0]);
-        }
+        putEmptyObjects(); // They need no pack, and must not use up the journal's room either.
         count.accept("spells of full clouds", 1);
 
         site.killAll();
@@ -115,6 +113,12 @@ final class FullClouds {
         }
         put(edited);
         delete("key1");
+    }
+
+    private void putEmptyObjects() {
+        for (int i = 0; i < EMPTY_OBJECTS; i++) {
+            put(new byte[0]);
+        }
     }
 
     private void fill() {
