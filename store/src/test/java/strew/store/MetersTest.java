@@ -23,11 +23,14 @@ class MetersTest {
             test.put("two", bytes);
             test.get("one");
 
+            long reserved = test.files("a", "reserve").stream()
+                    .mapToLong(file -> file.toFile().length())
+                    .sum();
             Totals before = test.store.meters().vitals().totals();
             assertThat(before.writtenBytes()).isEqualTo(2 * SIZE);
             assertThat(before.newBytes()).isEqualTo(SIZE);
             assertThat(before.readBytes()).isEqualTo(SIZE);
-            assertThat(before.of("a").bytesUp()).isBetween(SIZE / 3L, SIZE / 2L);
+            assertThat(before.of("a").bytesUp() - reserved).isBetween(SIZE / 3L, SIZE / 2L);
             assertThat(before.clouds().values().stream()
                             .mapToLong(Traffic::bytesDown)
                             .sum())

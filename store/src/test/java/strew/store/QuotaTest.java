@@ -1,6 +1,7 @@
 package strew.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static strew.store.StoreException.Reason.FULL;
 import static strew.store.TestStore.BUCKET;
 import static strew.store.TestStore.assertFails;
@@ -9,9 +10,11 @@ import static strew.store.TestStore.random;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -31,13 +34,15 @@ class QuotaTest extends StoreTest {
     private static final class Quota {
         private final Map<String, Integer> lengths = new HashMap<>();
         private long limit = Long.MAX_VALUE;
+        /// Blobs with this prefix are too large for any room.
+        private volatile String refused = "none";
 
         synchronized void leave(long room) {
-            limit = used() + room;
+            limit = used("") + room;
         }
 
         synchronized void take(String blob, int length) throws CloudException {
-            HookedCloud.failIf(used() + length > limit, CloudException.Kind.FULL);
+            HookedCloud.failIf(used("") + length > limit || blob.startsWith(refused), CloudException.Kind.FULL);
             lengths.put(blob, length);
         }
 
@@ -45,8 +50,11 @@ class QuotaTest extends StoreTest {
             lengths.remove(blob);
         }
 
-        private long used() {
-            return lengths.values().stream().mapToLong(length -> length).sum();
+        synchronized long used(String prefix) {
+            return lengths.entrySet().stream()
+                    .filter(blob -> blob.getKey().startsWith(prefix))
+                    .mapToLong(Map.Entry::getValue)
+                    .sum();
         }
     }
 
@@ -161,10 +169,7 @@ class QuotaTest extends StoreTest {
     void deletesGoOnForLongerThanTheReserveHoldsSegments() {
         test.put("k", random(1, SMALL));
         leave(0);
-        for (int i = 0; i < 30; i++) {
-            test.store.buckets().create("brief", "owner", "tenant");
-            test.store.buckets().delete("brief");
-        }
+        churn(30);
         assertFails(FULL, "injected", () -> test.put("empty", new byte[0]));
         test.delete("k");
         assertThat(test.collect().deletedBytes()).isGreaterThan(SMALL);
@@ -190,6 +195,71 @@ class QuotaTest extends StoreTest {
         test.toggle("a");
         assertThat(test.scrub(0, true).unrepairedBlobs()).isPositive();
         assertThat(test.files("a", "packs")).isEqualTo(before);
+    }
+
+    /// Its checkpoint is larger than the most that a put waits for while the reserve first grows.
+    @Test
+    void writesDoNotTakeTheRoomThatACheckpointFrees() {
+        putLargeRecords(24);
+        churn(40);
+        test.collect();
+        leave(0);
+        long reserved = reserved();
+        for (int i = 0; i < 100; i++) {
+            churn(1);
+            try {
+                test.put("more" + i, random(i, 1_000_000));
+                assertThat(reserved()).isGreaterThan(reserved - (2 << 20));
+            } catch (StoreException e) {
+                assertThat(e.reason()).isEqualTo(FULL);
+            }
+        }
+        assertThat(test.collect().problems()).isEmpty();
+    }
+
+    @Test
+    void theReserveCoversACatalogThatHasYetToBeCheckpointed() {
+        putLargeRecords(3);
+        test.collect();
+        leave(0);
+        churn(250);
+        test.delete("large0");
+        assertThat(test.collect().problems()).isEmpty();
+    }
+
+    @Test
+    void publishingLeavesTheJournalsPartOfTheReserve() {
+        test.put("k", random(1, SMALL));
+        test.collect();
+        leave(0);
+        quotas.values().forEach(quota -> quota.refused = "published/");
+        assertThatThrownBy(() -> test.store.upkeep().publish(BUCKET, true, Progress.NONE))
+                .hasMessageContaining("injected");
+        assertThat(reserved()).isGreaterThanOrEqualTo(32 << 10);
+    }
+
+    private void putLargeRecords(int count) {
+        for (int i = 0; i < count; i++) {
+            var attributes = new TreeMap<>(Map.of("m", Base64.getEncoder().encodeToString(random(i, 380_000))));
+            try (Draft draft = test.draft(BUCKET, random(i, 1000))) {
+                test.store.objects().put(draft, "large" + i, new Description("e", attributes), Precondition.NONE);
+            }
+        }
+    }
+
+    /// Adds two segments each time, and nothing to the catalog.
+    private void churn(int times) {
+        for (int i = 0; i < times; i++) {
+            test.store.buckets().create("brief", "owner", "tenant");
+            test.store.buckets().delete("brief");
+        }
+    }
+
+    private long reserved() {
+        return quotas.values().stream()
+                .mapToLong(quota -> quota.used("reserve/"))
+                .max()
+                .orElseThrow();
     }
 
     private void putSmallObjects() {

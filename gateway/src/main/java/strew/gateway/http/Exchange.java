@@ -37,8 +37,9 @@ public final class Exchange {
                     "EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
             .withZone(ZoneOffset.UTC);
 
-    /// Clients that skip any number of `100 Continue`, and begin their read timeout anew at each: botocore, and the
-    /// Java SDK over Apache's client. Others gain nothing, or fail, as those built with an older Go do at the sixth.
+    /// Clients that skip any number of `100 Continue`, and begin their read timeout anew at each.
+    ///
+    /// Others gain nothing, or fail, as programs built with an older Go do at the sixth.
     private static final Pattern KEPT_ALIVE_BY_CONTINUE = Pattern.compile("Botocore/|aws-cli/|http[/#]Apache");
 
     /// A response that may begin before its outcome is known.

@@ -1,12 +1,15 @@
 package strew.store.clouds;
 
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,12 +55,15 @@ public final class Member {
     private final Runnable onReturn;
     private final Gate uploads;
     private final Gate downloads;
+    private final Supplier<List<Member>> all;
     private final Pace pace;
     private final CloudMeter meter = new CloudMeter();
     private final Reserve reserve = new Reserve(this);
     private final Set<Task<?>> calls = new LinkedHashSet<>();
     private volatile CloudConfig config;
     private volatile int generation;
+    private volatile long probeBegan;
+    private volatile boolean probeTimedOut;
     private volatile Marker.@Nullable Opened markerSeen;
     private volatile @Nullable String outage = "It has not answered yet.";
     private volatile @Nullable String writeProblem;
@@ -74,6 +80,7 @@ public final class Member {
             int generation,
             Gate uploads,
             Gate downloads,
+            Supplier<List<Member>> all,
             Runnable onReturn) {
         this.host = host;
         this.sealer = sealer;
@@ -81,6 +88,7 @@ public final class Member {
         this.generation = generation;
         this.uploads = uploads;
         this.downloads = downloads;
+        this.all = all;
         this.onReturn = onReturn;
         this.pace = new Pace(host);
     }
@@ -221,20 +229,21 @@ public final class Member {
     /// Writes a blob, from inside a call, and gives the provider's checksum or "". On a full cloud it draws on the
     /// [Reserve], which has its own calls for packs.
     public String put(Cloud cloud, String blob, BlobContent content) throws CloudException {
-        return uploads.pass(() -> putAtOnce(cloud, blob, content));
+        return upload(() -> putAtOnce(cloud, blob, content));
     }
 
     /// As [#put], even during a [Pause].
     public String putAtOnce(Cloud cloud, String blob, BlobContent content) throws CloudException {
-        return reserve.putDrawing(() -> sendAtOnce(cloud, blob, content), cloud, content.length(), 0);
+        return reserve.putDrawing(() -> send(cloud, blob, content), cloud, content.length(), 0);
     }
 
-    /// As [#put], but it leaves the reserve alone.
+    /// Runs puts once no [Pause] holds them back. Take no lock before this, or the pause could not drain.
+    String upload(Gate.Transfer<String> puts) throws CloudException {
+        return uploads.pass(puts);
+    }
+
+    /// As [#putAtOnce], but it leaves the reserve alone.
     String send(Cloud cloud, String blob, BlobContent content) throws CloudException {
-        return uploads.pass(() -> sendAtOnce(cloud, blob, content));
-    }
-
-    private String sendAtOnce(Cloud cloud, String blob, BlobContent content) throws CloudException {
         confirm();
         try {
             String checksum = cloud.put(blob, content);
@@ -290,12 +299,14 @@ public final class Member {
 
     private void runProbe(Cloud cloud, long number) {
         long began = host.nanoTime();
-        long moved = bytesMoved();
+        probeBegan = began;
+        Map<Member, Long> moved = Maps.toMap(all.get(), Member::bytesMoved);
         Task<Optional<String>> look = new Task<>(host, "marker-" + name(), () -> {
             // Urgent calls retry only throttling, and one dropped connection is no outage.
             return findProblem(cloud).flatMap(first -> isBusy(first) ? Optional.of(first) : findProblem(cloud));
         });
-        if (host.await(look.result(), PROBE_LIMIT)) {
+        probeTimedOut = !host.await(look.result(), PROBE_LIMIT);
+        if (!probeTimedOut) {
             String problem = look.succeeded() ? look.result().resultNow().orElse(null) : "Its adapter failed.";
             // A cloud that throttled the probe, and served others meanwhile, is only slow.
             if (!isBusy(problem) || answeredAt - began <= 0) {
@@ -304,10 +315,18 @@ public final class Member {
             return;
         }
         look.cancel(new IOException(FROZEN));
-        // On a saturated link the probe starves while other calls get through, or are still on their way.
-        if (answeredAt - began <= 0 && bytesMoved() - moved < LEAST_MOVED && conclude(number, FROZEN)) {
+        // On a saturated link the probe starves while other calls get through, to this cloud or to another.
+        boolean saturated =
+                moved.entrySet().stream().anyMatch(before -> before.getKey().starvesProbes(before.getValue()));
+        if (answeredAt - began <= 0 && !saturated && conclude(number, FROZEN)) {
             cancelCalls(FROZEN);
         }
+    }
+
+    /// Whether its probes are late although bytes have moved since [#bytesMoved] gave `before`.
+    private synchronized boolean starvesProbes(long before) {
+        return bytesMoved() - before >= LEAST_MOVED
+                && (probeTimedOut || (!probe.isDone() && host.passed(probeBegan, PROBE_LIMIT.dividedBy(2))));
     }
 
     private Optional<String> findProblem(Cloud cloud) {

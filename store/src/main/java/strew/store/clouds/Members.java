@@ -38,7 +38,15 @@ public final class Members implements AutoCloseable {
         Runnable onReturn = () -> returnListeners.forEach(Runnable::run);
         clouds.forEach(cloud -> byName.put(
                 cloud.name(),
-                new Member(host, sealer, cloud, generations.apply(cloud.name()), uploads, downloads, onReturn)));
+                new Member(
+                        host,
+                        sealer,
+                        cloud,
+                        generations.apply(cloud.name()),
+                        uploads,
+                        downloads,
+                        this::all,
+                        onReturn)));
         this.watch = new Loop(host, "cloud watch", this::probeThoseDue);
     }
 

@@ -23,11 +23,14 @@ public final class Reserve {
 
     private static final Logger LOG = LoggerFactory.getLogger(Reserve.class);
     private static final int LARGEST_PIECE = 1 << 20;
-    // Together under 0.8% of what a cloud holds, once that is 16 MiB. The most for copies can rewrite any pack.
+    // Together about 0.8% of what a cloud holds, once that is 16 MiB. The most for copies can rewrite any pack.
     private static final Share FOR_JOURNAL = new Share(64 << 10, 512, 2 << 20);
     private static final Share FOR_COPIES = new Share(32 << 10, 170, 6 << 20);
-    // No one put waits for more. The room for a large checkpoint is taken in the background.
-    private static final long MOST_AWAITED = 8 << 20;
+    // No put waits for more, unless some has been drawn. The room for a large checkpoint is taken in the background.
+    private static final int MOST_AWAITED = extended(0, 8 << 20);
+
+    // The catalog grows with the packs, so it is looked at again when they have grown.
+    private static final long LEAST_GROWTH = 256 << 10;
 
     /// The rest of the store, as the reserve sees it.
     public interface Owner {
@@ -58,7 +61,9 @@ public final class Reserve {
     private final AtomicLong timesGivenBack = new AtomicLong();
     private final AtomicLong doubts = new AtomicLong(1);
     private volatile long doubtsSettled;
-    private volatile long checkpointBytes;
+    private volatile long checkpointRoom;
+    private volatile long refitAt;
+    private volatile boolean drawnElsewhere;
     /// The pieces numbered below this are on the cloud.
     private volatile int held;
     private volatile @Nullable String shortage;
@@ -75,10 +80,11 @@ public final class Reserve {
         }
     }
 
-    /// Sizes the reserve by the bytes of the cloud's packs, and of the journal's last checkpoint.
-    public void fit(long packBytes, long lastCheckpointBytes) {
+    /// Sizes the reserve by the bytes of the cloud's packs, and by what the journal needs up to its next checkpoint.
+    public void fit(long packBytes, long roomForCheckpoint) {
         stored.set(packBytes);
-        checkpointBytes = lastCheckpointBytes;
+        checkpointRoom = roomForCheckpoint;
+        refitAt = packBytes + Math.max(LEAST_GROWTH, packBytes / 64);
     }
 
     /// Another gateway may have drawn on it, or the cloud may have lost it.
@@ -98,47 +104,51 @@ public final class Reserve {
 
     /// Writes a pack's blob, from inside a call, in room that is not the reserve's.
     public String putPack(Cloud cloud, String blob, BlobContent content) throws CloudException {
-        String checksum = givingBack(() -> {
+        if (stored.get() >= refitAt) {
+            refit();
+        }
+        String checksum = givingBack(() -> member.upload(() -> {
             fill(cloud, content.length(), MOST_AWAITED);
             return member.send(cloud, blob, content);
-        });
+        }));
         stored.addAndGet(content.length());
         return checksum;
     }
 
     /// Writes a blob of a pack that collection has made, in room that is free as it is.
     public String putCopy(Cloud cloud, String blob, BlobContent content) throws CloudException {
-        return member.send(cloud, blob, content);
+        return member.upload(() -> member.send(cloud, blob, content));
     }
 
-    /// As [#putCopy], for one that will free more than it takes, and so may have most of the reserve.
+    /// As [#putCopy], for a blob that collection needs in order to free more, and that may have most of the reserve.
     public String putCopyDrawing(Cloud cloud, String blob, BlobContent content) throws CloudException {
         // What has been copied frees nothing until the journal says so.
-        int kept = piecesFor(forJournal(stored.get()));
-        return putDrawing(() -> member.send(cloud, blob, content), cloud, content.length(), kept);
+        int kept = forJournal(stored.get());
+        return member.upload(() -> putDrawing(() -> member.send(cloud, blob, content), cloud, content.length(), kept));
     }
 
     /// Fails if the cloud is too full for what a pack would wait for.
     public String require(Cloud cloud) throws CloudException {
-        return givingBack(() -> fill(cloud, 0, MOST_AWAITED));
+        return givingBack(() -> member.upload(() -> fill(cloud, 0, MOST_AWAITED)));
     }
 
     /// Whether [#tend] has anything to do.
     public boolean untended() {
-        int pieces = piecesFor(wanted(0));
+        int pieces = wanted(0);
         return shortage != null || (pieces > 0 && !settled()) || held < pieces || held > keptWith(pieces);
     }
 
     /// Brings the reserve to its size, as far as there is room. It gives nothing back, since no write is waiting.
     public String tend(Cloud cloud) throws CloudException {
         // In steps, so that puts can have the lock in between.
-        for (long bytes = MOST_AWAITED; bytes < wanted(0); bytes += LARGEST_PIECE) {
-            fill(cloud, 0, bytes);
+        for (int pieces = MOST_AWAITED; pieces < wanted(0); pieces++) {
+            int limit = pieces;
+            member.upload(() -> fill(cloud, 0, limit));
         }
-        fill(cloud, 0, Long.MAX_VALUE);
+        member.upload(() -> fill(cloud, 0, Integer.MAX_VALUE));
         lock();
         try {
-            while (held > keptWith(piecesFor(wanted(0)))) {
+            while (held > keptWith(wanted(0))) {
                 draw(cloud, held - 1);
             }
             return "";
@@ -220,20 +230,21 @@ public final class Reserve {
         }
     }
 
-    /// Makes the reserve as large as `more` bytes of packs call for, up to `limit`.
-    private String fill(Cloud cloud, long more, long limit) throws CloudException {
-        if (settled() && held >= piecesFor(Math.min(limit, wanted(more)))) {
+    /// Makes the reserve as large as `more` bytes of packs call for.
+    private String fill(Cloud cloud, long more, int limit) throws CloudException {
+        if (settled() && held >= piecesDue(more, limit)) {
             return "";
         }
         lock();
         try {
-            if (!settled() || held < piecesFor(Math.min(limit, wanted(more)))) {
+            if (!settled() || held < piecesDue(more, limit)) {
                 takeStock(cloud);
             }
-            while (held < piecesFor(Math.min(limit, wanted(more)))) {
+            while (held < piecesDue(more, limit)) {
                 addPiece(cloud);
             }
             shortage = null;
+            drawnElsewhere = false;
         } catch (CloudException e) {
             if (isFull(e)) {
                 shortage = e.getMessage();
@@ -247,6 +258,11 @@ public final class Reserve {
             changing.unlock();
         }
         return "";
+    }
+
+    /// What has been drawn comes back whole, or else packs would take the room that a checkpoint has just freed.
+    private int piecesDue(long more, int limit) {
+        return shortage != null || drawnElsewhere ? wanted(more) : Math.min(limit, wanted(more));
     }
 
     private void addPiece(Cloud cloud) throws CloudException {
@@ -273,28 +289,33 @@ public final class Reserve {
         while (listed.getOrDefault(name(found), 0L) == length(found)) {
             found++;
         }
+        drawnElsewhere |= found < held;
         held = found;
+        refit();
+        doubtsSettled = doubted;
+    }
+
+    private void refit() {
         Owner store = owner;
         if (store != null) {
             store.refit();
         }
-        doubtsSettled = doubted;
     }
 
-    private long wanted(long more) {
+    /// The number of pieces.
+    private int wanted(long more) {
         long packBytes = stored.get() + more;
-        return packBytes == 0 ? 0 : forJournal(packBytes) + FOR_COPIES.of(packBytes);
+        return packBytes == 0 ? 0 : extended(forJournal(packBytes), FOR_COPIES.of(packBytes));
     }
 
-    /// A checkpoint is written beside the last one, and may be twice its size.
-    private long forJournal(long packBytes) {
-        return FOR_JOURNAL.of(packBytes) + 2 * checkpointBytes;
+    private int forJournal(long packBytes) {
+        return extended(0, FOR_JOURNAL.of(packBytes) + checkpointRoom);
     }
 
-    /// As many as fit in `bytes`.
-    private static int piecesFor(long bytes) {
-        int pieces = 0;
-        for (long left = bytes; left >= length(pieces); pieces++) {
+    /// The number of pieces that hold at least `bytes` more than the first `from` do.
+    private static int extended(int from, long bytes) {
+        int pieces = from;
+        for (long left = bytes; left > 0; pieces++) {
             left -= length(pieces);
         }
         return pieces;
@@ -306,7 +327,7 @@ public final class Reserve {
     }
 
     private static int length(int piece) {
-        return piece < 4 ? 32 << 10 : piece < 11 ? 128 << 10 : LARGEST_PIECE;
+        return piece < 12 ? 32 << 10 : piece < 25 ? 128 << 10 : LARGEST_PIECE;
     }
 
     private static String name(int piece) {

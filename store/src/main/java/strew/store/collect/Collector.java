@@ -160,7 +160,7 @@ public final class Collector {
     }
 
     private Plan plan(Marks marks, Predicate<Pack> eligible) {
-        Plan plan = Plan.make(plant, marks, eligible, maxDownload - download, Rewriting.room(plant));
+        Plan plan = Plan.make(plant, marks, eligible, maxDownload - download);
         liveBytes = plan.liveBytes();
         spared += plan.spared();
         return plan;

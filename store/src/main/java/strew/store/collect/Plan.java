@@ -1,6 +1,7 @@
 package strew.store.collect;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -52,9 +53,7 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
     }
 
     /// Plans among the live packs that `eligible` accepts.
-    ///
-    /// @param room what may be written to each cloud before merging, which frees nothing, is left out
-    static Plan make(Plant plant, Marks marks, Predicate<Pack> eligible, long maxDownload, long room) {
+    static Plan make(Plant plant, Marks marks, Predicate<Pack> eligible, long maxDownload) {
         List<Pack> candidates = new ArrayList<>();
         long spared = 0;
         long liveBytes = 0;
@@ -73,7 +72,12 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
         List<Pack> chosen = new ArrayList<>();
         Set<PackId> fetched = new HashSet<>();
         long download = 0;
-        for (Pack pack : withoutLoners(marks, within(room, marks, candidates))) {
+        for (List<Pack> packs :
+                Multimaps.asMap(Multimaps.index(candidates, Pack::pool)).values()) {
+            Set<PackId> tooMany = beyond(Rewriting.room(plant.poolOf(packs.getFirst())), marks, packs);
+            candidates.removeIf(pack -> tooMany.contains(pack.id()));
+        }
+        for (Pack pack : withoutLoners(marks, candidates)) {
             List<Pack> reads = readsFor(plant, marks, pack)
                     .filter(read -> !fetched.contains(read.id()))
                     .toList();
@@ -126,8 +130,8 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
         return !stillBilled && !unknown && (marks.liveLength(pack.id()) == 0 || canRewrite);
     }
 
-    /// Leaves out the packs that are only small, once the room is spent. The smallest come first.
-    private static List<Pack> within(long room, Marks marks, List<Pack> candidates) {
+    /// Merging frees nothing, so these packs, which are only small, stay once the room is spent.
+    private static Set<PackId> beyond(long room, Marks marks, List<Pack> candidates) {
         long left = room
                 - candidates.stream()
                         .filter(pack -> wasteful(marks, pack))
@@ -143,7 +147,7 @@ record Plan(List<Pack> drop, List<Pack> rewrite, long spared, long liveBytes, lo
                 tooMany.add(pack.id());
             }
         }
-        return candidates.stream().filter(pack -> !tooMany.contains(pack.id())).toList();
+        return tooMany;
     }
 
     /// A small pack with nothing to merge with would only be written again as it is.

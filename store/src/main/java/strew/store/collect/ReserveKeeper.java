@@ -83,13 +83,13 @@ public final class ReserveKeeper {
                 stored.merge(members.get(cloud), (tally.held() >>> cloud & 1) * tally.bytes(), Long::sum);
             }
         }
-        long checkpointBytes = plant.ledger().checkpointBytes();
+        long checkpointRoom = plant.ledger().checkpointRoom();
         // A cloud that holds only the journal has deletes to record too.
         long least = stored.values().stream().anyMatch(bytes -> bytes > 0) ? 1 : 0;
         for (Member member : plant.members().all()) {
             boolean journal = member.config().journal();
             member.reserve()
-                    .fit(Math.max(journal ? least : 0, stored.getOrDefault(member, 0L)), journal ? checkpointBytes : 0);
+                    .fit(Math.max(journal ? least : 0, stored.getOrDefault(member, 0L)), journal ? checkpointRoom : 0);
         }
     }
 }

@@ -1,5 +1,6 @@
 package strew.store.collect;
 
+import com.google.common.collect.Multimaps;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -15,6 +16,7 @@ import strew.store.StoreException;
 import strew.store.clouds.Member;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
+import strew.store.pool.Pool;
 import strew.store.upkeep.Plant;
 
 /// Carries out a plan in the room that the clouds have.
@@ -41,10 +43,11 @@ final class Rewriting {
         });
     }
 
-    /// How much collection may add to each cloud without crowding it: half of the least free space, if all the clouds
+    /// How much collection may add to each of a pool's clouds without crowding it: half of the least free space, if all
+    /// the clouds
     /// were on that disk. It is 0 if one is full, and has no bound if none tells.
-    static long room(Plant plant) {
-        List<Member> members = plant.members().up();
+    static long room(Pool pool) {
+        List<Member> members = pool.members().stream().filter(Member::up).toList();
         long least = Long.MAX_VALUE;
         for (Member member : members) {
             least = Math.min(least, member.reserve().shortage() != null ? 0 : free(member));
@@ -72,9 +75,19 @@ final class Rewriting {
     long run(Plan plan, @Nullable Runnable makeRoom, Progress progress) {
         Stream.concat(plan.drop().stream(), plan.rewrite().stream()).forEach(pack -> going.put(pack.id(), pack));
         plan.drop().forEach(pack -> retireIfAlone(pack.id()));
-        List<Pack> left = new ArrayList<>(plan.rewrite());
+        long left = 0;
+        for (List<Pack> packs :
+                Multimaps.asMap(Multimaps.index(plan.rewrite(), Pack::pool)).values()) {
+            left += rewrite(plant.poolOf(packs.getFirst()), packs, makeRoom, progress);
+        }
+        retireTheRest();
+        return left;
+    }
+
+    private int rewrite(Pool pool, List<Pack> packs, @Nullable Runnable makeRoom, Progress progress) {
+        List<Pack> left = new ArrayList<>(packs);
         left.sort(Comparator.comparingLong(this::toCopy));
-        long allowance = room(plant);
+        long allowance = room(pool);
         boolean full = allowance == 0;
         for (boolean first = true; !left.isEmpty() && (first || full || makeRoom != null); first = false) {
             if (makeRoom != null && (full || !first)) {
@@ -86,7 +99,7 @@ final class Rewriting {
             StoreException refusal = compactor.refusal();
             if (refusal == null) {
                 left.subList(0, lot.size()).clear();
-                allowance = full ? 2 * lot.stream().mapToLong(this::toCopy).sum() : room(plant);
+                allowance = full ? 2 * lot.stream().mapToLong(this::toCopy).sum() : room(pool);
                 continue;
             }
             // Merging frees nothing, so it is the first to go without.
@@ -98,7 +111,6 @@ final class Rewriting {
             full = true;
             allowance = 0;
         }
-        retireTheRest();
         return left.size();
     }
 

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
@@ -20,6 +22,20 @@ import strew.store.runtime.Host;
 record Chain(String manifestName, Manifest manifest, List<Position> segments) {
     private static final Manifest NO_CHECKPOINT = new Manifest(Link.START, 0);
     private static final int EXPORT_WIDTH = 8;
+
+    /// The length of its blobs, on the cloud that lists the most of it.
+    long bytes(Survey survey) {
+        Set<String> names = segments.stream().map(Segment::name).collect(Collectors.toSet());
+        String stem = manifestName.replace(Manifest.SUFFIX, ".");
+        return survey.listings().values().stream()
+                .mapToLong(listing -> listing.entrySet().stream()
+                        .filter(blob -> names.contains(blob.getKey())
+                                || (!stem.isEmpty() && blob.getKey().startsWith(stem)))
+                        .mapToLong(Map.Entry::getValue)
+                        .sum())
+                .max()
+                .orElse(0);
+    }
 
     /// Finds the shortest chain that the clouds' listings show whole, or null if every one has a gap.
     static @Nullable Chain to(Position end, Survey survey) {

@@ -86,9 +86,13 @@ public final class JournalClouds {
         }
     }
 
-    /// Whether one of them is so full that the journal is living on its reserve.
-    boolean anyFull() {
-        return members().stream().anyMatch(member -> member.reserve().shortage() != null);
+    /// Whether the journal depends on the reserves, since too few clouds that are up have room.
+    boolean full() {
+        List<Member> members = members();
+        List<Member> roomy = members.stream()
+                .filter(member -> member.reserve().shortage() == null)
+                .toList();
+        return roomy.size() < members.size() && !quorum.test(Members.namesUp(roomy));
     }
 
     String needs() {

@@ -42,7 +42,7 @@ final class JournalKeeper implements AutoCloseable {
     private final Loop loop;
     private final Lock working = new ReentrantLock();
     private final AtomicBoolean checkWanted = new AtomicBoolean(true);
-    private final AtomicReference<CompletableFuture<Void>> nextStep = new AtomicReference<>(new CompletableFuture<>());
+    private final AtomicReference<CompletableFuture<Void>> nextTry = new AtomicReference<>(new CompletableFuture<>());
     private final Backoff checkpointRetry = new Backoff(RETRY, REST);
     private volatile @Nullable Long nextCheckpointNanos;
     private volatile boolean awaitingLease = true;
@@ -82,10 +82,10 @@ final class JournalKeeper implements AutoCloseable {
     /// On full clouds, waits for a checkpoint that is due. Or else a burst of deletes would take the room that it
     /// needs.
     void awaitRoom() {
-        if (!awaitingLease && clouds.anyFull() && checkpointDue()) {
-            CompletableFuture<Void> step = nextStep.get();
+        if (!awaitingLease && clouds.full() && checkpointDue()) {
+            CompletableFuture<Void> tried = nextTry.get();
             loop.wake();
-            host.await(step, ROOM_PATIENCE);
+            host.await(tried, ROOM_PATIENCE);
         }
     }
 
@@ -93,13 +93,12 @@ final class JournalKeeper implements AutoCloseable {
     private boolean checkpointDue() {
         JournalState state = outbox.state();
         Long next = nextCheckpointNanos;
-        long least = clouds.anyFull() ? Math.min(leastDebt, LEAST_DEBT_WHEN_FULL) : leastDebt;
+        long least = clouds.full() ? Math.min(leastDebt, LEAST_DEBT_WHEN_FULL) : leastDebt;
         return state.debt() >= Math.max(least, state.checkpointBytes())
                 && (next == null || host.passed(next, Duration.ZERO));
     }
 
     private Duration step() {
-        CompletableFuture<Void> step = nextStep.getAndSet(new CompletableFuture<>());
         try {
             if (shipper.lease() == null || shipper.stopped() != null) {
                 return REST;
@@ -110,7 +109,7 @@ final class JournalKeeper implements AutoCloseable {
                 tryCheckpoint();
             }
         } finally {
-            step.complete(null);
+            nextTry.getAndSet(new CompletableFuture<>()).complete(null);
         }
         boolean whole = false;
         try {
@@ -194,7 +193,7 @@ final class JournalKeeper implements AutoCloseable {
     }
 
     private void writeCheckpoint() {
-        long debt = outbox.state().debt();
+        JournalState began = outbox.state();
         try (Published state = shipper.published()) {
             String name = Checkpoints.newName(host, state.link().position());
             long bytes;
@@ -204,7 +203,7 @@ final class JournalKeeper implements AutoCloseable {
                 abandon(name);
                 throw e;
             }
-            outbox.update(current -> current.checkpointed(debt, bytes));
+            outbox.update(current -> current.checkpointed(began, bytes));
             deleteBefore(state.link().position(), name, new Survey(clouds, clouds.members()));
         }
     }

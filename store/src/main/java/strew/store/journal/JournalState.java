@@ -15,18 +15,26 @@ import strew.store.catalog.Table;
 /// @param highestEpoch the last epoch that this catalog took
 /// @param floor this catalog has every write that was acknowledged before that epoch
 /// @param debt what replaying the segments since the last checkpoint would cost, in bytes
+/// @param growth how much those segments may have added to the next checkpoint
 @StoredRecord(version = Format.CURRENT)
 record JournalState(
-        Link head, Link sealed, Epoch highestEpoch, Epoch floor, long debt, long checkpointBytes, boolean readOnly) {
+        Link head,
+        Link sealed,
+        Epoch highestEpoch,
+        Epoch floor,
+        long debt,
+        long growth,
+        long checkpointBytes,
+        boolean readOnly) {
     static final Key KEY = Table.LOCAL.key().with("journal");
 
     static JournalState load(Lookup catalog) {
         JournalState state = catalog.read(KEY, JournalState.class);
-        return state != null ? state : startingAt(Link.START, Epoch.NONE, 0, false);
+        return state != null ? state : startingAt(Link.START, Epoch.NONE, 0, 0, false);
     }
 
-    static JournalState startingAt(Link head, Epoch floor, long debt, boolean readOnly) {
-        return new JournalState(head, head, floor, floor, debt, 0, readOnly);
+    static JournalState startingAt(Link head, Epoch floor, long debt, long growth, boolean readOnly) {
+        return new JournalState(head, head, floor, floor, debt, growth, 0, readOnly);
     }
 
     Batch save(Batch batch) {
@@ -34,22 +42,25 @@ record JournalState(
     }
 
     JournalState taking(Epoch epoch) {
-        return new JournalState(head, sealed, epoch, floor, debt, checkpointBytes, readOnly);
+        return new JournalState(head, sealed, epoch, floor, debt, growth, checkpointBytes, readOnly);
     }
 
     JournalState caughtUpIn(Epoch epoch) {
-        return new JournalState(head, sealed, epoch, epoch, debt, checkpointBytes, readOnly);
+        return new JournalState(head, sealed, epoch, epoch, debt, growth, checkpointBytes, readOnly);
     }
 
     JournalState sealing(Link link) {
-        return new JournalState(head, link, highestEpoch, floor, debt, checkpointBytes, readOnly);
+        return new JournalState(head, link, highestEpoch, floor, debt, growth, checkpointBytes, readOnly);
     }
 
-    JournalState shipped(Link link, long cost) {
-        return new JournalState(link, sealed, highestEpoch, floor, debt + cost, checkpointBytes, readOnly);
+    JournalState shipped(Link link, long cost, long added) {
+        return new JournalState(
+                link, sealed, highestEpoch, floor, debt + cost, growth + added, checkpointBytes, readOnly);
     }
 
-    JournalState checkpointed(long debtPaid, long bytes) {
-        return new JournalState(head, sealed, highestEpoch, floor, debt - debtPaid, bytes, readOnly);
+    /// @param began the state when the checkpoint was begun
+    JournalState checkpointed(JournalState began, long bytes) {
+        return new JournalState(
+                head, sealed, highestEpoch, floor, debt - began.debt, growth - began.growth, bytes, readOnly);
     }
 }

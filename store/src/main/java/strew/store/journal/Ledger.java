@@ -195,9 +195,10 @@ public final class Ledger implements AutoCloseable {
         clouds.requireRoom();
     }
 
-    /// The bytes of the last checkpoint, on each cloud.
-    public long checkpointBytes() {
-        return shipping.state().checkpointBytes();
+    /// What the next checkpoint, and the segments before it, may take on each cloud.
+    public long checkpointRoom() {
+        JournalState state = shipping.state();
+        return state.checkpointBytes() + Math.max(state.checkpointBytes(), state.growth());
     }
 
     /// Returns only while no other gateway can be writing. Call it just before deleting a blob.

@@ -179,7 +179,7 @@ public final class Replay {
         }
         long debt = (long) chain.segments().size() * Shipper.SEGMENT_COST;
         Epoch floor = lease == null ? Epoch.NONE : lease.epoch();
-        catalog.apply(JournalState.startingAt(head, floor, debt, lease == null)
+        catalog.apply(JournalState.startingAt(head, floor, debt, chain.bytes(survey), lease == null)
                 .save(new Batch().add(Outbox.LAST, head.transaction())));
         return warnings;
     }

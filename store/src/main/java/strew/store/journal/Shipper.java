@@ -23,7 +23,7 @@ final class Shipper implements AutoCloseable {
     private static final Duration IDLE = Duration.ofSeconds(60);
 
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
-    private record Sealed(Link link, byte[] bytes) {}
+    private record Sealed(Link link, byte[] bytes, long growth) {}
 
     private final Host host;
     private final Outbox outbox;
@@ -171,13 +171,13 @@ final class Shipper implements AutoCloseable {
             Link sealing = segment.link(next, bytes);
             // The clouds must never be ahead of this disk, or a power cut would look like a restored image.
             outbox.update(state -> state.sealing(sealing));
-            unconfirmed = new Sealed(sealing, bytes);
+            unconfirmed = new Sealed(sealing, bytes, segment.growth());
         }
         Sealed sealed = unconfirmed;
         clouds.write(Segment.name(sealed.link().position()), sealed.bytes());
         // Without the lease the segment may be on a chain that has lost, and a restart must not show its writes.
         held.ensure();
-        outbox.update(state -> state.shipped(sealed.link(), sealed.bytes().length + SEGMENT_COST));
+        outbox.update(state -> state.shipped(sealed.link(), sealed.bytes().length + SEGMENT_COST, sealed.growth()));
         unconfirmed = null;
     }
 

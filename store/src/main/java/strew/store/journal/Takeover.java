@@ -55,7 +55,7 @@ final class Takeover {
             if (tip.segment() != null) {
                 clouds.write(Segment.name(tip.link().position()), tip.segment());
             }
-            outbox.update(state -> state.shipped(tip.link(), 0));
+            outbox.update(state -> state.shipped(tip.link(), 0, 0));
         }
         outbox.update(state -> state.caughtUpIn(lease.epoch()));
         return lease;

@@ -66,7 +66,7 @@ final class Noticeboard {
         Fanout<String> puts = Fanout.all(
                 plant.host(),
                 lacking,
-                (member, cloud) -> member.put(cloud, name, BlobContent.of(blob)),
+                (member, cloud) -> member.reserve().putCopyDrawing(cloud, name, BlobContent.of(blob)),
                 enough,
                 LINGER);
         for (Member member : lacking) {
