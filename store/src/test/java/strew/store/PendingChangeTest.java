@@ -39,7 +39,10 @@ class PendingChangeTest extends StoreTest {
     }
 
     private AuditLog.Change make(Goal goal, Runnable work) {
-        AuditLog.Change change = admin().audit().begin("root", "test", "", goal);
+        return make(admin().audit().begin("root", "test", "", goal), work);
+    }
+
+    private static AuditLog.Change make(AuditLog.Change change, Runnable work) {
         Outcome seen = new Outcome(State.DONE, "as asked");
         try {
             change.run(() -> {
@@ -108,8 +111,11 @@ class PendingChangeTest extends StoreTest {
 
     @Test
     void aRecoveryThatFindsTheChangeOnOneCloudAuditsItAsDone() {
+        AuditLog.Change change = admin().audit().begin("root", "test", "", Goal.TRANSACTION);
+        // Ships the audit entry. A background flush could otherwise put it alone in the one segment that a gets.
+        test.addUser("bob");
         failing = cloud -> !cloud.equals("a");
-        AuditLog.Change change = addToken();
+        make(change, () -> secret.set(admin().tokens().create("monitor", true)));
         assertThat(change.outcome().state()).isEqualTo(State.PENDING);
         recover();
         eventually(() -> audited(change).equals("done"));
