@@ -15,7 +15,7 @@ import strew.store.catalog.Table;
 /// @param highestEpoch the last epoch that this catalog took
 /// @param floor this catalog has every write that was acknowledged before that epoch
 /// @param debt what replaying the segments since the last checkpoint would cost, in bytes
-/// @param growth how much those segments may have added to the next checkpoint
+/// @param growth the bytes that those segments have added to the catalog, which may be negative
 @StoredRecord(version = Format.CURRENT)
 record JournalState(
         Link head,

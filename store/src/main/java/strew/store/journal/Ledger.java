@@ -198,7 +198,8 @@ public final class Ledger implements AutoCloseable {
     /// What the next checkpoint, and the segments before it, may take on each cloud.
     public long checkpointRoom() {
         JournalState state = shipping.state();
-        return state.checkpointBytes() + Math.max(state.checkpointBytes(), state.growth());
+        long bytes = state.checkpointBytes() + Math.max(state.checkpointBytes(), state.growth());
+        return bytes + bytes / 8; // For padding.
     }
 
     /// Returns only while no other gateway can be writing. Call it just before deleting a blob.

@@ -39,6 +39,9 @@ final class Outbox {
     @StoredRecord(version = 1)
     record Entry(List<Change> redo, List<Change> undo) {}
 
+    /// @param growth the bytes that its transactions add to the catalog, less those that they free
+    record Next(Segment segment, long growth) {}
+
     private final Catalog catalog;
     private final long swaps;
     private final Lock lock = new ReentrantLock();
@@ -142,21 +145,30 @@ final class Outbox {
     }
 
     /// The segment after the head: whole transactions, up to `upTo` or to about `maxBytes`.
-    Segment nextSegment(long upTo, int maxBytes) {
+    Next nextSegment(long upTo, int maxBytes) {
         Link head = state.head();
         List<Change> changes = new ArrayList<>();
         long number = head.transaction();
+        long growth = 0;
         Iterator<Entry> entries = Collections.emptyIterator();
         for (long bytes = 0; number < upTo && bytes < maxBytes; ) {
             if (!entries.hasNext()) {
                 entries = entries(number + 1, upTo);
             }
             number++;
-            List<Change> redo = entries.next().redo();
-            changes.addAll(redo);
-            bytes += redo.stream().mapToLong(Change::weight).sum();
+            Entry entry = entries.next();
+            changes.addAll(entry.redo());
+            bytes += entry.redo().stream().mapToLong(Change::weight).sum();
+            growth += rowBytes(entry.redo()) - rowBytes(entry.undo());
         }
-        return new Segment(head, number, changes);
+        return new Next(new Segment(head, number, changes), growth);
+    }
+
+    private static long rowBytes(List<Change> changes) {
+        return changes.stream()
+                .filter(change -> change.value() != null)
+                .mapToLong(Change::weight)
+                .sum();
     }
 
     /// Changes the state durably, and drops the entries that its head has passed.

@@ -14,14 +14,6 @@ record Segment(Link parent, long transaction, List<Change> changes) {
         return PREFIX + position.text();
     }
 
-    /// The most that it adds to the catalog.
-    long growth() {
-        return changes.stream()
-                .filter(change -> change.value() != null)
-                .mapToLong(Change::weight)
-                .sum();
-    }
-
     Link link(Position position, byte[] sealed) {
         return new Link(position, Hashing.sha256().hashBytes(sealed).toString(), transaction);
     }

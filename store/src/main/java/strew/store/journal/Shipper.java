@@ -166,12 +166,13 @@ final class Shipper implements AutoCloseable {
         if (unconfirmed == null) {
             Position head = outbox.state().head().position();
             Position next = new Position(held.epoch(), head.epoch().equals(held.epoch()) ? head.sequence() + 1 : 1);
-            Segment segment = outbox.nextSegment(upTo, SEGMENT_BYTES);
+            Outbox.Next content = outbox.nextSegment(upTo, SEGMENT_BYTES);
+            Segment segment = content.segment();
             byte[] bytes = clouds.seal(Segment.name(next), segment);
             Link sealing = segment.link(next, bytes);
             // The clouds must never be ahead of this disk, or a power cut would look like a restored image.
             outbox.update(state -> state.sealing(sealing));
-            unconfirmed = new Sealed(sealing, bytes, segment.growth());
+            unconfirmed = new Sealed(sealing, bytes, content.growth());
         }
         Sealed sealed = unconfirmed;
         clouds.write(Segment.name(sealed.link().position()), sealed.bytes());
