@@ -88,6 +88,29 @@ class FullDiskTest {
         deleteAndCollect(sandbox.serve(), disks, () -> sandbox.strew("gc", "--grace", "0s"));
     }
 
+    /// Every pack of the older backup stays two thirds live, and must be copied before it frees anything.
+    @Test
+    void deletingTheOlderOfTwoBackupsFreesRoom() throws Exception {
+        List<SmallDisk> disks = fourDisks(48);
+        Gateway gateway = layout.fourFolders(3).serveNewStore();
+        byte[] backup = Samples.random(1, 72 * MIB);
+        gateway.put("older", backup);
+        for (int at = 0; at < backup.length; at += 768 * KIB) {
+            System.arraycopy(Samples.random(at + 2, 256 * KIB), 0, backup, at, 256 * KIB);
+        }
+        gateway.put("newer", backup);
+        for (SmallDisk disk : disks) {
+            disk.fill();
+        }
+        assertThat(refused(507, () -> gateway.put("more", Samples.random(3, 12 * MIB))))
+                .contains("gc --grace 0s");
+
+        model.delete(gateway, "older");
+        sandbox.strew("gc", "--grace", "0s").assertReport(0, "Deleted");
+        gateway.put("more", Samples.random(3, 12 * MIB));
+        Samples.assertSameBytes("newer", gateway.get("newer"), backup);
+    }
+
     @Test
     void deletingFreesFullCloudsOnPostgresql() throws Exception {
         List<SmallDisk> disks = fourDisks(36);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -236,6 +237,45 @@ class QuotaTest extends StoreTest {
         assertThatThrownBy(() -> test.store.upkeep().publish(BUCKET, true, Progress.NONE))
                 .hasMessageContaining("injected");
         assertThat(reserved()).isGreaterThanOrEqualTo(32 << 10);
+    }
+
+    @Test
+    void markersCannotTakeTheRoomThatDeletesNeed() {
+        test.put("k", random(1, SMALL));
+        test.store.buckets().changeKeeping(BUCKET, _ -> new Keeping(Keeping.Versioning.ENABLED, false, null));
+        leave(300_000);
+        AtomicInteger refused = new AtomicInteger();
+        IntStream.range(0, 8).parallel().forEach(batch -> {
+            try {
+                test.store
+                        .objects()
+                        .deleteAll(
+                                BUCKET,
+                                IntStream.range(0, 120 * (batch + 1))
+                                        .mapToObj(i ->
+                                                new Deletion("m" + batch + "/" + i, null, false, Precondition.NONE))
+                                        .toList());
+            } catch (StoreException e) {
+                assertThat(e.reason()).isEqualTo(FULL);
+                refused.incrementAndGet();
+            }
+        });
+        assertThat(refused).hasPositiveValue();
+
+        churn(20);
+        List<StoredObjects.Listed> all = test.store
+                .objects()
+                .listVersions(BUCKET, new ListQuery("", "", "", 1000), null)
+                .entries();
+        test.store
+                .objects()
+                .deleteAll(
+                        BUCKET,
+                        all.stream()
+                                .map(each -> new Deletion(
+                                        each.object().key(), each.object().version(), false, Precondition.NONE))
+                                .toList());
+        assertThat(test.collect().deletedBytes()).isGreaterThan(SMALL);
     }
 
     private void putLargeRecords(int count) {

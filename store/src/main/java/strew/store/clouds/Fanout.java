@@ -23,6 +23,8 @@ import strew.store.runtime.Task;
 
 /// One call made to several clouds at once, and how each answered.
 public final class Fanout<T> {
+    private static final String MAKE_ROOM =
+            " To make room, delete objects, or versions by their ids, and run `strew gc --grace 0s`.";
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration LINGER_FOR_THE_LATE = Duration.ofMillis(500);
 
@@ -108,10 +110,12 @@ public final class Fanout<T> {
         String reasons = failures.entrySet().stream()
                 .map(failure -> " Cloud %s: %s"
                         .formatted(failure.getKey().name(), failure.getValue().getMessage()))
+                .map(reason -> reason.endsWith(".") || reason.endsWith("?") ? reason : reason + ".")
+                .sorted()
                 .collect(Collectors.joining());
         throw new StoreException(
                 full ? StoreException.Reason.FULL : StoreException.Reason.UNAVAILABLE,
-                purpose + "." + reasons,
+                purpose + "." + reasons + (full ? MAKE_ROOM : ""),
                 Iterables.getFirst(failures.values(), null));
     }
 

@@ -12,6 +12,7 @@ import org.slf4j.LoggerFactory;
 import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
+import strew.store.StoreException;
 
 /// Room that is held on one cloud, in blobs of noise, so that deleting and collecting work once it is full.
 ///
@@ -23,9 +24,12 @@ public final class Reserve {
 
     private static final Logger LOG = LoggerFactory.getLogger(Reserve.class);
     private static final int LARGEST_PIECE = 1 << 20;
-    // Together about 0.8% of what a cloud holds, once that is 16 MiB. The most for copies can rewrite any pack.
+    // Together about 0.8% of what a cloud holds, once that is 16 MiB.
     private static final Share FOR_JOURNAL = new Share(64 << 10, 512, 2 << 20);
-    private static final Share FOR_COPIES = new Share(32 << 10, 170, 6 << 20);
+    private static final Share FOR_COPIES = new Share(32 << 10, 170, Long.MAX_VALUE);
+    // A pack frees nothing until all its live chunks are copied. So a disk that is seen to fill up gives this much.
+    private static final Share FOR_COPIES_WHEN_FILLING = new Share(32 << 10, 8, Long.MAX_VALUE);
+    private static final int PACKS_LEFT_WHEN_FILLING = 16;
     // No put waits for more, unless some has been drawn. The room for a large checkpoint is taken in the background.
     private static final int MOST_AWAITED = extended(0, 8 << 20);
 
@@ -51,6 +55,9 @@ public final class Reserve {
         }
     }
 
+    /// What a write is about to add, and how large a reserve it waits for at most.
+    private record Need(long packBytes, long journalBytes, int mostPieces) {}
+
     interface Put {
         String run() throws CloudException;
     }
@@ -62,6 +69,8 @@ public final class Reserve {
     private final AtomicLong doubts = new AtomicLong(1);
     private volatile long doubtsSettled;
     private volatile long checkpointRoom;
+    private volatile long largestPack;
+    private volatile long free = Long.MAX_VALUE;
     private volatile long refitAt;
     private volatile boolean drawnElsewhere;
     /// The pieces numbered below this are on the cloud.
@@ -81,7 +90,10 @@ public final class Reserve {
     }
 
     /// Sizes the reserve by the bytes of the cloud's packs, and by what the journal needs up to its next checkpoint.
-    public void fit(long packBytes, long roomForCheckpoint) {
+    ///
+    /// @param packLength that of the largest blob which collection may have to copy
+    public void fit(long packBytes, long roomForCheckpoint, long packLength) {
+        largestPack = packLength;
         stored.set(packBytes);
         checkpointRoom = roomForCheckpoint;
         refitAt = packBytes + Math.max(LEAST_GROWTH, packBytes / 64);
@@ -98,17 +110,35 @@ public final class Reserve {
     }
 
     /// Whether nothing suggests that the cloud is full.
-    public boolean settled() {
+    private boolean settled() {
         return shortage == null && doubts.get() == doubtsSettled;
+    }
+
+    /// Whether it is known to hold this many bytes for the journal.
+    public boolean covers(long journalBytes) {
+        return settled() && held >= piecesDue(new Need(0, journalBytes, MOST_AWAITED));
+    }
+
+    /// Looks at the free space of a directory's disk, and gives it. Other clouds do not tell.
+    public long measure() {
+        try {
+            free = member.config().local()
+                    ? member.await(_ -> member.config().cloud().free())
+                    : Long.MAX_VALUE;
+        } catch (StoreException e) {
+            LOG.debug("The puts to cloud {} will tell whether it is full.", member.name(), e);
+        }
+        return free;
     }
 
     /// Writes a pack's blob, from inside a call, in room that is not the reserve's.
     public String putPack(Cloud cloud, String blob, BlobContent content) throws CloudException {
         if (stored.get() >= refitAt) {
             refit();
+            measure();
         }
         String checksum = givingBack(() -> member.upload(() -> {
-            fill(cloud, content.length(), MOST_AWAITED);
+            fill(cloud, new Need(content.length(), 0, MOST_AWAITED));
             return member.send(cloud, blob, content);
         }));
         stored.addAndGet(content.length());
@@ -123,32 +153,32 @@ public final class Reserve {
     /// As [#putCopy], for a blob that collection needs in order to free more, and that may have most of the reserve.
     public String putCopyDrawing(Cloud cloud, String blob, BlobContent content) throws CloudException {
         // What has been copied frees nothing until the journal says so.
-        int kept = forJournal(stored.get());
+        int kept = forJournal(stored.get(), checkpointRoom);
         return member.upload(() -> putDrawing(() -> member.send(cloud, blob, content), cloud, content.length(), kept));
     }
 
-    /// Fails if the cloud is too full for what a pack would wait for.
-    public String require(Cloud cloud) throws CloudException {
-        return givingBack(() -> member.upload(() -> fill(cloud, 0, MOST_AWAITED)));
+    /// Fails if the cloud is too full to hold this many bytes for the journal.
+    public String require(Cloud cloud, long journalBytes) throws CloudException {
+        return givingBack(() -> member.upload(() -> fill(cloud, new Need(0, journalBytes, MOST_AWAITED))));
     }
 
     /// Whether [#tend] has anything to do.
     public boolean untended() {
-        int pieces = wanted(0);
+        int pieces = wanted();
         return shortage != null || (pieces > 0 && !settled()) || held < pieces || held > keptWith(pieces);
     }
 
     /// Brings the reserve to its size, as far as there is room. It gives nothing back, since no write is waiting.
     public String tend(Cloud cloud) throws CloudException {
         // In steps, so that puts can have the lock in between.
-        for (int pieces = MOST_AWAITED; pieces < wanted(0); pieces++) {
+        for (int pieces = MOST_AWAITED; pieces < wanted(); pieces++) {
             int limit = pieces;
-            member.upload(() -> fill(cloud, 0, limit));
+            member.upload(() -> fill(cloud, new Need(0, 0, limit)));
         }
-        member.upload(() -> fill(cloud, 0, Integer.MAX_VALUE));
+        member.upload(() -> fill(cloud, new Need(0, 0, Integer.MAX_VALUE)));
         lock();
         try {
-            while (held > keptWith(wanted(0))) {
+            while (held > keptWith(wanted())) {
                 draw(cloud, held - 1);
             }
             return "";
@@ -230,17 +260,16 @@ public final class Reserve {
         }
     }
 
-    /// Makes the reserve as large as `more` bytes of packs call for.
-    private String fill(Cloud cloud, long more, int limit) throws CloudException {
-        if (settled() && held >= piecesDue(more, limit)) {
+    private String fill(Cloud cloud, Need need) throws CloudException {
+        if (settled() && held >= piecesDue(need)) {
             return "";
         }
         lock();
         try {
-            if (!settled() || held < piecesDue(more, limit)) {
+            if (!settled() || held < piecesDue(need)) {
                 takeStock(cloud);
             }
-            while (held < piecesDue(more, limit)) {
+            while (held < piecesDue(need)) {
                 addPiece(cloud);
             }
             shortage = null;
@@ -261,8 +290,9 @@ public final class Reserve {
     }
 
     /// What has been drawn comes back whole, or else packs would take the room that a checkpoint has just freed.
-    private int piecesDue(long more, int limit) {
-        return shortage != null || drawnElsewhere ? wanted(more) : Math.min(limit, wanted(more));
+    private int piecesDue(Need need) {
+        int pieces = wanted(stored.get() + need.packBytes(), Math.max(checkpointRoom, need.journalBytes()));
+        return shortage != null || drawnElsewhere ? pieces : Math.min(need.mostPieces(), pieces);
     }
 
     private void addPiece(Cloud cloud) throws CloudException {
@@ -303,13 +333,21 @@ public final class Reserve {
     }
 
     /// The number of pieces.
-    private int wanted(long more) {
-        long packBytes = stored.get() + more;
-        return packBytes == 0 ? 0 : extended(forJournal(packBytes), FOR_COPIES.of(packBytes));
+    private int wanted() {
+        return wanted(stored.get(), checkpointRoom);
     }
 
-    private int forJournal(long packBytes) {
-        return extended(0, FOR_JOURNAL.of(packBytes) + checkpointRoom);
+    private int wanted(long packBytes, long journalBytes) {
+        if (packBytes == 0 && journalBytes < FOR_JOURNAL.least()) {
+            return 0;
+        }
+        Share copies = free / PACKS_LEFT_WHEN_FILLING < largestPack ? FOR_COPIES_WHEN_FILLING : FOR_COPIES;
+        return extended(
+                forJournal(packBytes, journalBytes), Math.clamp(largestPack, copies.least(), copies.of(packBytes)));
+    }
+
+    private static int forJournal(long packBytes, long journalBytes) {
+        return extended(0, FOR_JOURNAL.of(packBytes) + journalBytes);
     }
 
     /// The number of pieces that hold at least `bytes` more than the first `from` do.

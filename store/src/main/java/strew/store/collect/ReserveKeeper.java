@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import strew.codec.ChunkKind;
 import strew.store.StoreException;
 import strew.store.clouds.Member;
 import strew.store.clouds.Reserve;
@@ -59,6 +60,7 @@ public final class ReserveKeeper {
             return REST;
         }
         fit();
+        plant.members().up().forEach(member -> member.reserve().measure());
         plant.members().up().stream()
                 .filter(member -> member.reserve().untended())
                 .forEach(this::tend);
@@ -84,12 +86,17 @@ public final class ReserveKeeper {
             }
         }
         long checkpointRoom = plant.ledger().checkpointRoom();
+        // A pack may overshoot by a chunk, and has a table.
+        long packLength = plant.packWriter().fullLength(ChunkKind.DATA) * 9L / 8;
         // A cloud that holds only the journal has deletes to record too.
         long least = stored.values().stream().anyMatch(bytes -> bytes > 0) ? 1 : 0;
         for (Member member : plant.members().all()) {
             boolean journal = member.config().journal();
             member.reserve()
-                    .fit(Math.max(journal ? least : 0, stored.getOrDefault(member, 0L)), journal ? checkpointRoom : 0);
+                    .fit(
+                            Math.max(journal ? least : 0, stored.getOrDefault(member, 0L)),
+                            journal ? checkpointRoom : 0,
+                            packLength);
         }
     }
 }

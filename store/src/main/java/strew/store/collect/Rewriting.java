@@ -50,19 +50,11 @@ final class Rewriting {
         List<Member> members = pool.members().stream().filter(Member::up).toList();
         long least = Long.MAX_VALUE;
         for (Member member : members) {
-            least = Math.min(least, member.reserve().shortage() != null ? 0 : free(member));
+            least = Math.min(
+                    least,
+                    member.reserve().shortage() != null ? 0 : member.reserve().measure());
         }
         return least / 2 / Math.max(1, members.size());
-    }
-
-    private static long free(Member member) {
-        try {
-            return member.config().local()
-                    ? member.await(_ -> member.config().cloud().free())
-                    : Long.MAX_VALUE;
-        } catch (StoreException _) {
-            return Long.MAX_VALUE; // Its puts will tell.
-        }
     }
 
     long writtenBytes() {

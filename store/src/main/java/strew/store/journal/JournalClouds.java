@@ -75,13 +75,15 @@ public final class JournalClouds {
         }
     }
 
-    void requireRoom() {
+    /// Fails unless a quorum holds this many bytes in reserve for the journal, or can be made to.
+    void requireRoom(long bytes) {
         List<Member> members = members();
-        List<Member> settled =
-                members.stream().filter(member -> member.reserve().settled()).toList();
-        if (!quorum.test(settled.stream().map(Member::name).collect(Collectors.toSet()))) {
+        List<Member> covered = members.stream()
+                .filter(member -> member.reserve().covers(bytes))
+                .toList();
+        if (!quorum.test(covered.stream().map(Member::name).collect(Collectors.toSet()))) {
             requireUp();
-            Fanout.first(host, members, (member, cloud) -> member.reserve().require(cloud), quorum)
+            Fanout.first(host, members, (member, cloud) -> member.reserve().require(cloud, bytes), quorum)
                     .require(quorum, needs());
         }
     }

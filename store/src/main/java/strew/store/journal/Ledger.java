@@ -27,6 +27,7 @@ public final class Ledger implements AutoCloseable {
     private final JournalClouds clouds;
     private final Shipping shipping;
     private final ReadLease readLease;
+    private final Admission admission;
 
     public Ledger(Host host, Cluster cluster, JournalClouds clouds, StoreConfig config) {
         Tuning tuning = config.tuning();
@@ -40,6 +41,7 @@ public final class Ledger implements AutoCloseable {
         // A shared catalog shows its readers the latest state, which has every segment that it sealed.
         Doubt doubt = cluster.shared() ? null : new Outbox(catalog).doubt();
         this.readLease = new ReadLease(host, cluster, clouds, shipping, tuning.lease(), doubt);
+        this.admission = new Admission(clouds, this::checkpointRoom);
     }
 
     /// Fails with `REFUSED` if the clouds hold writes that this catalog lacks.
@@ -139,6 +141,21 @@ public final class Ledger implements AutoCloseable {
         return CommitHook.run(work, this::applyAndFlush);
     }
 
+    /// As [#commit], for changes to objects. If it would add to the catalog, and the clouds are full, it is not made.
+    public <T> T commitIfRoom(Function<Transaction, T> work) {
+        return admission.commit(work, this::commit);
+    }
+
+    /// As [#commitIfRoom], for a transaction with no result.
+    public void changeIfRoom(Consumer<Transaction> work) {
+        commitIfRoom(asFunction(work));
+    }
+
+    /// As [#compute], for a job that changes objects. It is refused as [#commitIfRoom] is, and flushes now and then.
+    public <T> T computeIfRoom(Function<Transaction, T> work) {
+        return admission.compute(work, this::compute, this::flush);
+    }
+
     private <T> T applyAndFlush(Function<Transaction, T> work) {
         awaitWritable();
         try {
@@ -171,7 +188,7 @@ public final class Ledger implements AutoCloseable {
     /// Returns when every transaction so far is on the clouds and published.
     public void flush() {
         checkAllowed();
-        shipping.flush();
+        admission.flush(shipping::flush);
     }
 
     /// Waits until there is a writer, or fails at once if a write could not succeed. Gives its epoch.
@@ -187,12 +204,6 @@ public final class Ledger implements AutoCloseable {
             throw new StoreException(StoreException.Reason.BUSY, "The journal cannot keep up.");
         }
         return epoch;
-    }
-
-    /// Fails if too many of the journal's clouds are full. Call it before a commit that adds to the store, so that what
-    /// is left of their reserves goes to those that free room.
-    public void requireRoom() {
-        clouds.requireRoom();
     }
 
     /// What the next checkpoint, and the segments before it, may take on each cloud.

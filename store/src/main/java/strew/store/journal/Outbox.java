@@ -73,17 +73,33 @@ final class Outbox {
     static <T> T transact(Catalog catalog, Function<Transaction, T> work) {
         return Transaction.run(catalog, transaction -> {
             T result = work.apply(transaction);
-            Batch batch = transaction.batch();
-            List<Key> keys =
-                    batch.writes().keySet().stream().filter(Key::journalled).toList();
-            if (!keys.isEmpty()) {
-                batch.append(
-                        LAST,
-                        PREFIX,
-                        Records.encode(new Entry(changes(keys, batch.writes()), changes(keys, batch.expected()))));
+            Entry entry = entryFor(transaction.batch());
+            if (!entry.redo().isEmpty()) {
+                transaction.batch().append(LAST, PREFIX, Records.encode(entry));
             }
             return result;
         });
+    }
+
+    /// What a transaction adds to its segment and to the next checkpoint, or 0 if it shrinks the catalog.
+    static long cost(Transaction transaction) {
+        Entry entry = entryFor(transaction.batch());
+        long growth = growth(entry);
+        return growth < 0 ? 0 : growth + weight(entry);
+    }
+
+    private static Entry entryFor(Batch batch) {
+        List<Key> keys =
+                batch.writes().keySet().stream().filter(Key::journalled).toList();
+        return new Entry(changes(keys, batch.writes()), changes(keys, batch.expected()));
+    }
+
+    private static long weight(Entry entry) {
+        return entry.redo().stream().mapToLong(Change::weight).sum();
+    }
+
+    private static long growth(Entry entry) {
+        return rowBytes(entry.redo()) - rowBytes(entry.undo());
     }
 
     private static List<Change> changes(List<Key> keys, Map<Key, byte @Nullable []> values) {
@@ -158,8 +174,8 @@ final class Outbox {
             number++;
             Entry entry = entries.next();
             changes.addAll(entry.redo());
-            bytes += entry.redo().stream().mapToLong(Change::weight).sum();
-            growth += rowBytes(entry.redo()) - rowBytes(entry.undo());
+            bytes += weight(entry);
+            growth += growth(entry);
         }
         return new Next(new Segment(head, number, changes), growth);
     }

@@ -102,8 +102,7 @@ public final class CatalogObjects implements StoredObjects {
             List<ObjectRecord.Joined> parts,
             Precondition precondition) {
         Content content = write.writer().store();
-        ledger.requireRoom();
-        return ledger.commit(transaction -> {
+        return ledger.commitIfRoom(transaction -> {
             BucketRecord bucket = names.roots().forWriting(transaction, write.bucket());
             ObjectRecord record =
                     names.roots().record(bucket, content, description).joinedFrom(parts, null);
@@ -161,8 +160,7 @@ public final class CatalogObjects implements StoredObjects {
         Contents.Pinned<Namespace.Named> from = ((Open) source).pinned();
         List<ObjectRecord.Joined> parts = from.found().parts();
         Tenant tenant = Tenant.named(tenantName);
-        ledger.requireRoom();
-        Optional<ObjectInfo> shared = ledger.commit(transaction -> {
+        Optional<ObjectInfo> shared = ledger.commitIfRoom(transaction -> {
             BucketRecord bucket = names.roots().forWriting(transaction, BucketRecord.require(transaction, bucketName));
             if (!mayReuseRoot(transaction, from, bucket, tenant)) {
                 return Optional.empty();
@@ -206,7 +204,7 @@ public final class CatalogObjects implements StoredObjects {
             @Nullable String version,
             boolean bypassGovernance,
             Function<ObjectInfo, Description> change) {
-        return ledger.commit(
+        return ledger.commitIfRoom(
                 transaction -> new Versions(names, transaction, BucketRecord.require(transaction, bucket), key)
                         .amend(version, bypassGovernance, change));
     }
@@ -216,7 +214,7 @@ public final class CatalogObjects implements StoredObjects {
         List<Deletion.Outcome> outcomes = new ArrayList<>();
         do {
             List<Deletion> rest = deletions.subList(outcomes.size(), deletions.size());
-            outcomes.addAll(ledger.commit(
+            outcomes.addAll(ledger.commitIfRoom(
                     transaction -> deleteSome(transaction, BucketRecord.require(transaction, bucketName), rest)));
         } while (outcomes.size() < deletions.size());
         return outcomes;

@@ -51,8 +51,7 @@ public final class CatalogUploads implements Uploads {
         String id = HexFormat.of().toHexDigits(order)
                 + HexFormat.of().formatHex(names.host().randomBytes(16));
         UploadRows.Open upload = new UploadRows.Open(key, id, now, attributes);
-        ledger.requireRoom();
-        ledger.change(transaction -> transaction.put(
+        ledger.changeIfRoom(transaction -> transaction.put(
                 UploadRows.ofKey(BucketRecord.require(transaction, bucketName), key)
                         .with(id),
                 upload));
@@ -69,8 +68,7 @@ public final class CatalogUploads implements Uploads {
     public Part putPart(Draft draft, String key, String id, int number, Description description) {
         Namespace.Write write = (Namespace.Write) draft;
         Content content = write.writer().store();
-        ledger.requireRoom();
-        return ledger.commit(transaction -> {
+        return ledger.commitIfRoom(transaction -> {
             BucketRecord bucket = names.roots().forWriting(transaction, write.bucket());
             UploadRows.require(transaction, bucket, key, id);
             ObjectRecord part = names.roots().record(bucket, content, description);
@@ -134,7 +132,7 @@ public final class CatalogUploads implements Uploads {
             }
             chosen.values().forEach(part -> write.writer().append(names.roots().content(bucket, part)));
             Content content = write.writer().store();
-            return ledger.commit(transaction -> {
+            return ledger.commitIfRoom(transaction -> {
                 BucketRecord now = names.roots().forWriting(transaction, bucket);
                 UploadRows.require(transaction, now, key, id);
                 if (!unchanged(transaction, prefix, chosen)) {

@@ -67,6 +67,7 @@ public final class Expiry {
         long expired = abortUploads();
         var listing = new VersionListing(names.ledger().latest(), bucket);
         Key from = bucket.older();
+        StoreException full = null;
         while (true) {
             List<Row> rows = listing.scan(from, bucket.older().end(), KEYS_A_SCAN);
             if (rows.isEmpty()) {
@@ -76,11 +77,21 @@ public final class Expiry {
                 throw new StoreException(StoreException.Reason.UNAVAILABLE, "The store is closing.");
             }
             for (String key : rows.stream().map(listing::keyOf).distinct().toList()) {
-                expired += expire(key);
+                try {
+                    expired += expire(key);
+                } catch (StoreException e) {
+                    if (e.reason() != StoreException.Reason.FULL) {
+                        throw e;
+                    }
+                    full = e; // No room for a marker, but later keys may free some.
+                }
                 from = KeyText.exact(bucket.older(), key).end();
             }
         }
         names.ledger().flush();
+        if (full != null) {
+            throw full;
+        }
         return expired;
     }
 
@@ -98,7 +109,7 @@ public final class Expiry {
             Round round = Round.NONE;
             do {
                 Round last = round;
-                round = names.ledger().compute(transaction -> apply(transaction, key, rules, last));
+                round = names.ledger().computeIfRoom(transaction -> apply(transaction, key, rules, last));
                 expired += round.done();
             } while (round.done() > 0 && round.next() != null);
             if (expired == before) {

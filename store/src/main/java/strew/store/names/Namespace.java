@@ -100,7 +100,7 @@ public record Namespace(
             }
             contents.rewrite(source.content(), write.writer());
             Content content = write.writer().store();
-            ledger.change(transaction -> {
+            ledger.changeIfRoom(transaction -> {
                 ObjectRecord now = transaction.read(key, ObjectRecord.class);
                 if (now != null && was.sameContent(now)) {
                     BucketRecord bucket = roots.forWriting(transaction, write.bucket());

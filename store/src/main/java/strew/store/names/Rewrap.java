@@ -3,15 +3,12 @@ package strew.store.names;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import strew.store.Progress;
 import strew.store.catalog.Transaction;
 
 /// Wraps a bucket's older roots under its present key. No data moves.
 public final class Rewrap {
     private static final int BATCH = 500;
-    /// The shipper reads many transactions at once, so large ones must not pile up.
-    private static final long MOST_UNSHIPPED_BYTES = 2 << 20;
 
     private Rewrap() {}
 
@@ -21,22 +18,10 @@ public final class Rewrap {
         long total = Usage.of(catalog, bucket).objects();
         long seen = 0;
         long changed = 0;
-        AtomicLong unshipped = new AtomicLong();
         for (List<Inventory.Item> batch : Iterables.partition(Inventory.of(catalog, bucket), BATCH)) {
             progress.step("rewrapping roots", Math.min(total, seen), total);
-            changed += names.ledger().compute(transaction -> {
-                int count = rewrap(transaction, names.roots(), bucket, batch, version);
-                transaction
-                        .batch()
-                        .writes()
-                        .forEach((key, value) ->
-                                unshipped.addAndGet(key.bytes().length + (value == null ? 0L : value.length)));
-                return count;
-            });
-            if (unshipped.get() > MOST_UNSHIPPED_BYTES) {
-                names.ledger().flush();
-                unshipped.set(0);
-            }
+            changed += names.ledger()
+                    .computeIfRoom(transaction -> rewrap(transaction, names.roots(), bucket, batch, version));
             seen += batch.size();
         }
         names.ledger().flush();

@@ -9,7 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ObjLongConsumer;
+import java.util.stream.IntStream;
+import strew.store.Deletion;
 import strew.store.Draft;
+import strew.store.Keeping;
+import strew.store.ListQuery;
 import strew.store.OpenObject;
 import strew.store.Precondition;
 import strew.store.Progress;
@@ -25,6 +29,7 @@ import strew.store.pack.PackId;
 /// It begins and ends in calm, with every gateway running and every pack whole.
 final class FullClouds {
     private static final String BUCKET = "full";
+    private static final String VERSIONED = "full-versioned";
     private static final int OBJECT_BYTES = 60_000;
     private static final int MOST_WRITES = 40;
     private static final int EMPTY_OBJECTS = 60;
@@ -56,6 +61,7 @@ final class FullClouds {
 
     void play() {
         ask(store -> store.buckets().create(BUCKET, BUCKET, BUCKET));
+        ask(store -> store.buckets().create(VERSIONED, BUCKET, BUCKET, Keeping.LOCKING, Map.of()));
         for (int i = 0; i < 4; i++) {
             assertThat(put(fresh())).isTrue();
         }
@@ -68,6 +74,7 @@ final class FullClouds {
         fill();
         begin(0);
         putEmptyObjects(); // They need no pack, and must not use up the journal's room either.
+        addMarkers();
         count.accept("spells of full clouds", 1);
 
         site.killAll();
@@ -96,6 +103,18 @@ final class FullClouds {
         List.copyOf(written.keySet()).forEach(this::delete);
         ask(store -> {
             store.buckets().delete(BUCKET);
+            store.objects()
+                    .deleteAll(
+                            VERSIONED,
+                            store
+                                    .objects()
+                                    .listVersions(VERSIONED, new ListQuery("", "", "", 1000), null)
+                                    .entries()
+                                    .stream()
+                                    .map(each -> new Deletion(
+                                            each.object().key(), each.object().version(), false, Precondition.NONE))
+                                    .toList());
+            store.buckets().delete(VERSIONED);
             return true;
         });
         collect(Duration.ZERO);
@@ -118,6 +137,18 @@ final class FullClouds {
     private void putEmptyObjects() {
         for (int i = 0; i < EMPTY_OBJECTS; i++) {
             put(new byte[0]);
+        }
+    }
+
+    /// A delete in a versioned bucket adds to the catalog, and one request's segment can be larger than the reserve.
+    private void addMarkers() {
+        List<Deletion> keys = IntStream.range(0, world.pick(List.of(5, 400)))
+                .mapToObj(i -> new Deletion("absent" + i, null, false, Precondition.NONE))
+                .toList();
+        try {
+            ask(store -> store.objects().deleteAll(VERSIONED, keys));
+        } catch (StoreException e) {
+            assertThat(e.reason()).as(e.getMessage()).isEqualTo(StoreException.Reason.FULL);
         }
     }
 
