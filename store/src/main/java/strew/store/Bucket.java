@@ -5,4 +5,5 @@ import java.time.Instant;
 ///
 /// @param tenant whose quota it counts against
 
-public record Bucket(String name, String owner, String tenant, String pool, Instant created, Keeping keeping) {}
+public record Bucket(
+        String name, String owner, String tenant, String pool, Instant created, VersioningSettings versioning) {}

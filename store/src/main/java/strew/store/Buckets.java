@@ -11,10 +11,10 @@ public interface Buckets {
     String ACCESS = "access";
 
     /// Creates a bucket in the default pool, or fails with `BUCKET_EXISTS`.
-    Bucket create(String name, String owner, String tenant, Keeping keeping, Map<String, String> settings);
+    Bucket create(String name, String owner, String tenant, VersioningSettings keeping, Map<String, String> settings);
 
     default Bucket create(String name, String owner, String tenant) {
-        return create(name, owner, tenant, Keeping.NOTHING, Map.of());
+        return create(name, owner, tenant, VersioningSettings.UNVERSIONED, Map.of());
     }
 
     /// Finds a bucket, or fails with `NO_SUCH_BUCKET`.
@@ -27,7 +27,7 @@ public interface Buckets {
     void delete(String name);
 
     /// Fails with `WRONG_STATE` if the change would let go of a version or a lock. It may be asked more than once.
-    void changeKeeping(String name, UnaryOperator<Keeping> change);
+    void changeVersioning(String name, UnaryOperator<VersioningSettings> change);
 
     List<LifecycleRule> lifecycle(String name);
 

@@ -212,7 +212,7 @@ class AccessTest extends StoreTest {
         admin().buckets().setPolicy("theirs", policy);
         admin().buckets().setWatch("theirs", Duration.ofSeconds(1), new WatchFilter("ne", 1));
         test.put("theirs", "old", DATA);
-        test.store.upkeep().rekey("theirs", false, Progress.NONE);
+        test.store.maintenance().rekey("theirs", false, Progress.NONE);
         test.put("theirs", "new", DATA);
         admin().audit()
                 .begin("root", "first", "x".repeat(5000), Goal.TRANSACTION)
@@ -248,14 +248,15 @@ class AccessTest extends StoreTest {
     void aCloudTakesNewCredentialsOnlyIfTheyCanWriteToTheSamePlace() {
         var readOnly =
                 HookedCloud.with((_, call) -> HookedCloud.failIf(call.startsWith("put"), CloudException.Kind.REFUSED));
-        Upkeep upkeep = test.store.upkeep();
+        Maintenance maintenance = test.store.maintenance();
         assertFails(
                 StoreException.Reason.UNAVAILABLE,
                 "injected",
-                () -> upkeep.reconnectCloud(readOnly.apply(TestStore.cloudAt("a", test.cloud("a")))));
-        assertFails(REFUSED, "another place", () -> upkeep.reconnectCloud(TestStore.cloudAt("a", test.cloud("b"))));
+                () -> maintenance.reconnectCloud(readOnly.apply(TestStore.cloudAt("a", test.cloud("a")))));
+        assertFails(
+                REFUSED, "another place", () -> maintenance.reconnectCloud(TestStore.cloudAt("a", test.cloud("b"))));
         List<String> calls = new CopyOnWriteArrayList<>();
-        upkeep.reconnectCloud(
+        maintenance.reconnectCloud(
                 HookedCloud.with((_, call) -> calls.add(call)).apply(TestStore.cloudAt("a", test.cloud("a"))));
         test.put("k", DATA);
         assertThat(calls).anyMatch(call -> call.startsWith("put packs/"));

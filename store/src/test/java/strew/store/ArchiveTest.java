@@ -62,7 +62,7 @@ class ArchiveTest extends StoreTest {
     @Test
     void aPlainScrubCountsArchivedPacks() {
         listedAsArchived = refused = PACKS_OF_A;
-        Upkeep.ScrubReport report = test.scrub(0, false);
+        Maintenance.ScrubReport report = test.scrub(0, false);
         assertThat(report.clean()).isFalse();
         assertThat(report.uncheckedClouds())
                 .containsExactly(
@@ -74,7 +74,7 @@ class ArchiveTest extends StoreTest {
         List<Path> packs = test.files("a", "packs").stream().sorted().toList();
         TestStore.remove(packs.getLast());
         refused = PACKS_OF_A.and((_, blob) -> !packs.getLast().endsWith(blob));
-        Upkeep.ScrubReport report = test.scrub(1, false);
+        Maintenance.ScrubReport report = test.scrub(1, false);
         assertThat(report.damagedBlobs()).isOne();
         assertThat(report.uncheckedClouds()).singleElement().asString().contains("lists " + (packs.size() - 1));
     }
@@ -82,7 +82,7 @@ class ArchiveTest extends StoreTest {
     @Test
     void packsArchivedOnEveryCloudAreNotGivenUp() {
         listedAsArchived = refused = (_, blob) -> blob.startsWith("packs/");
-        Upkeep.ScrubReport report = test.scrub(0, true);
+        Maintenance.ScrubReport report = test.scrub(0, true);
         assertThat(report.uncheckedClouds()).hasSameSizeAs(test.cloudNames);
         assertThat(report.lostObjects()).isZero();
 
@@ -95,7 +95,7 @@ class ArchiveTest extends StoreTest {
     void replacingAnArchivedCloudRebuildsItFromTheOthers() {
         listedAsArchived = refused = PACKS_OF_A;
         test.createCloud("new");
-        test.store.upkeep().replaceCloud(TestStore.cloudAt("a", test.cloud("new")), Progress.NONE);
+        test.store.maintenance().replaceCloud(TestStore.cloudAt("a", test.cloud("new")), Progress.NONE);
         assertThat(test.files("new", "packs")).hasSameSizeAs(test.files("b", "packs"));
         assertThat(test.scrub(1, false).clean()).isTrue();
     }
@@ -103,7 +103,7 @@ class ArchiveTest extends StoreTest {
     @Test
     void aClassThatIsServedAllTheSameIsHealthyAndNotDownloaded() {
         listedAsArchived = (_, _) -> true;
-        Upkeep.ScrubReport report = test.scrub(0, false);
+        Maintenance.ScrubReport report = test.scrub(0, false);
         assertThat(report.clean()).isTrue();
         assertThat(report.bytesRead()).isZero();
     }

@@ -85,7 +85,7 @@ class ChunkerSeedsTest {
             assertCutFor(OTHER, "theirs", key);
         }
         List<Integer> before = cuts("theirs", "copy");
-        test.store.upkeep().moveBucket("theirs", "second", Progress.NONE);
+        test.store.maintenance().moveBucket("theirs", "second", Progress.NONE);
         assertCutFor(OTHER, "theirs", "copy");
         assertThat(cuts("theirs", "copy")).isNotEqualTo(before);
     }

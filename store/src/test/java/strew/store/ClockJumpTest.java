@@ -42,8 +42,8 @@ class ClockJumpTest extends StoreTest {
         clock.delay(time);
     }
 
-    private Upkeep.CollectReport collect() {
-        return test.store.upkeep().collect(new Upkeep.CollectOptions(DAY, false), Progress.NONE);
+    private Maintenance.CollectReport collect() {
+        return test.store.maintenance().collect(new Maintenance.CollectOptions(DAY, false), Progress.NONE);
     }
 
     private void makeGarbage() {
@@ -191,7 +191,10 @@ class ClockJumpTest extends StoreTest {
     @Test
     void whatWasWrittenUnderASlowClockGetsItsFullDays() {
         restartAfterJump(Duration.ZERO);
-        test.store.buckets().changeKeeping(BUCKET, _ -> new Keeping(Keeping.Versioning.ENABLED, false, null));
+        test.store
+                .buckets()
+                .changeVersioning(
+                        BUCKET, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, false, null));
         test.put("replaced", DATA);
         clock.advance(YEAR.negated());
         test.put("current", DATA);
@@ -230,7 +233,10 @@ class ClockJumpTest extends StoreTest {
         restartAfterJump(YEAR);
         test.put("current", DATA);
         test.store.uploads().create(BUCKET, "upload", new TreeMap<>());
-        test.store.buckets().changeKeeping(BUCKET, _ -> new Keeping(Keeping.Versioning.ENABLED, false, null));
+        test.store
+                .buckets()
+                .changeVersioning(
+                        BUCKET, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, false, null));
         test.put("replaced", DATA);
         test.put("replaced", DATA);
         restartAfterJump(YEAR.negated());

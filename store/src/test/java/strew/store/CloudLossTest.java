@@ -88,13 +88,13 @@ class CloudLossTest extends StoreTest {
         test.fillWithNoise("a", "packs");
         test.files("b", "packs").forEach(TestStore::remove);
         test.put("fine", random(2, 50_000));
-        List<Upkeep.LostObject> lost = new ArrayList<>();
+        List<Maintenance.LostObject> lost = new ArrayList<>();
         assertThat(test.store
-                        .upkeep()
-                        .scrub(new Upkeep.ScrubOptions(1, true), lost::add, Progress.NONE)
+                        .maintenance()
+                        .scrub(new Maintenance.ScrubOptions(1, true), lost::add, Progress.NONE)
                         .clean())
                 .isFalse();
-        assertThat(lost).containsExactly(new Upkeep.LostObject(BUCKET, "lost", null, null));
+        assertThat(lost).containsExactly(new Maintenance.LostObject(BUCKET, "lost", null, null));
         assertFails(DAMAGED, "strew scrub", () -> test.get("lost"));
 
         test.put("again", DATA);
@@ -141,11 +141,13 @@ class CloudLossTest extends StoreTest {
             test.toggle("b");
         }
         test.createCloud("new");
-        Upkeep.ReplaceReport report =
-                test.store.upkeep().replaceCloud(TestStore.cloudAt("b", test.cloud("new")), Progress.NONE);
+        Maintenance.ReplaceReport report =
+                test.store.maintenance().replaceCloud(TestStore.cloudAt("b", test.cloud("new")), Progress.NONE);
         assertThat(report)
                 .isEqualTo(
-                        oldIsReadable ? new Upkeep.ReplaceReport(blobs, 0, 0) : new Upkeep.ReplaceReport(0, blobs, 0));
+                        oldIsReadable
+                                ? new Maintenance.ReplaceReport(blobs, 0, 0)
+                                : new Maintenance.ReplaceReport(0, blobs, 0));
         test.toggle("a");
         assertThat(test.get("k")).isEqualTo(DATA);
         if (oldIsReadable) {
@@ -167,7 +169,7 @@ class CloudLossTest extends StoreTest {
         test.toggle("b");
         test.createCloud("new");
         AtomicLong estimate = new AtomicLong();
-        test.store.upkeep().replaceCloud(TestStore.cloudAt("b", test.cloud("new")), new Progress() {
+        test.store.maintenance().replaceCloud(TestStore.cloudAt("b", test.cloud("new")), new Progress() {
             @Override
             public void step(String step, long done, long total) {}
 
@@ -185,7 +187,7 @@ class CloudLossTest extends StoreTest {
         TestStore.remove(test.cloud("b"));
         test.createCloud("b");
         assertFails(UNAVAILABLE, "2 of the clouds", () -> test.start().put("new", DATA));
-        test.store.upkeep().replaceCloud(TestStore.cloudAt("b", test.cloud("b")), Progress.NONE);
+        test.store.maintenance().replaceCloud(TestStore.cloudAt("b", test.cloud("b")), Progress.NONE);
         test.put("new", DATA);
         test.toggle("a");
         assertThat(test.get("k")).isEqualTo(DATA);
@@ -196,12 +198,14 @@ class CloudLossTest extends StoreTest {
         assertFails(
                 REFUSED,
                 "same place as cloud a",
-                () -> test.store.upkeep().replaceCloud(TestStore.cloudAt("b", test.cloud("a")), Progress.NONE));
+                () -> test.store.maintenance().replaceCloud(TestStore.cloudAt("b", test.cloud("a")), Progress.NONE));
         try (TestStore other = new TestStore(root.resolve("other"), 1, 1).start()) {
             assertFails(
                     REFUSED,
                     "another store",
-                    () -> test.store.upkeep().replaceCloud(TestStore.cloudAt("b", other.cloud("a")), Progress.NONE));
+                    () -> test.store
+                            .maintenance()
+                            .replaceCloud(TestStore.cloudAt("b", other.cloud("a")), Progress.NONE));
         }
         assertThat(test.store.status().clouds()).allMatch(StoreStatus.CloudStatus::up);
     }

@@ -30,11 +30,11 @@ class CollectionTest extends StoreTest {
         IntStream.range(0, 20).forEach(i -> test.put("small" + i, random(i + 9, 500)));
         test.delete("whole");
         long before = test.packBytes();
-        Upkeep.CollectReport plan =
-                test.store.upkeep().collect(new Upkeep.CollectOptions(Duration.ZERO, true), Progress.NONE);
+        Maintenance.CollectReport plan =
+                test.store.maintenance().collect(new Maintenance.CollectOptions(Duration.ZERO, true), Progress.NONE);
         assertThat(test.packBytes()).isEqualTo(before);
 
-        Upkeep.CollectReport done = test.collect();
+        Maintenance.CollectReport done = test.collect();
         assertThat(done.rewrittenPacks()).isEqualTo(plan.rewrittenPacks());
         assertThat(test.packBytes())
                 .isEqualTo(before - done.reclaimedBytes())
@@ -60,8 +60,8 @@ class CollectionTest extends StoreTest {
             Thread collector;
             try (Draft revived = test.draft(BUCKET, random(2, 100_000))) {
                 collector = Thread.startVirtualThread(() -> test.store
-                        .upkeep()
-                        .collect(new Upkeep.CollectOptions(Duration.ZERO, false), (step, _, _) -> {
+                        .maintenance()
+                        .collect(new Maintenance.CollectOptions(Duration.ZERO, false), (step, _, _) -> {
                             if (step.equals("waiting for earlier writes")) {
                                 waiting.countDown();
                             }
@@ -91,8 +91,9 @@ class CollectionTest extends StoreTest {
         test.put("k", DATA);
         test.delete("k");
         long stored = test.packBytes();
-        Upkeep.CollectReport report =
-                test.store.upkeep().collect(new Upkeep.CollectOptions(Duration.ofHours(1), false), Progress.NONE);
+        Maintenance.CollectReport report = test.store
+                .maintenance()
+                .collect(new Maintenance.CollectOptions(Duration.ofHours(1), false), Progress.NONE);
         assertThat(report.waitingBytes()).isEqualTo(stored).isEqualTo(test.packBytes());
         assertThat(test.start().collect().deletedBytes()).isEqualTo(stored);
         assertThat(test.packBytes()).isZero();

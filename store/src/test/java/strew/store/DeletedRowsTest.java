@@ -48,7 +48,7 @@ class DeletedRowsTest {
         test.database = database;
         test.start().close();
         test.store = steps.open(test.config(), new SystemHost());
-        test.store.buckets().create(BUCKET, "owner", "tenant", Keeping.LOCKING, Map.of());
+        test.store.buckets().create(BUCKET, "owner", "tenant", VersioningSettings.LOCKING, Map.of());
     }
 
     @AfterEach

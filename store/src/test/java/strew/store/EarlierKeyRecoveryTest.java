@@ -21,7 +21,7 @@ class EarlierKeyRecoveryTest extends StoreTest {
 
     @Test
     void theLastCopyOfTheNewestSegmentsIsRecovered() throws IOException {
-        test.store.upkeep().replaceRecoveryKey();
+        test.store.maintenance().replaceRecoveryKey();
         test.start().put("k", DATA);
         List<String> before = segments();
         test.put("later", LATER);
@@ -42,7 +42,7 @@ class EarlierKeyRecoveryTest extends StoreTest {
     @Test
     void theLastCopyOfTheWholeJournalIsRecovered() {
         test.put("k", DATA);
-        test.store.upkeep().replaceRecoveryKey();
+        test.store.maintenance().replaceRecoveryKey();
         Path key = test.loseGateway();
         List.of("b", "c", "d")
                 .forEach(cloud -> TestStore.remove(test.cloud(cloud).resolve("journal")));
@@ -55,7 +55,7 @@ class EarlierKeyRecoveryTest extends StoreTest {
     @Test
     void segmentsFromBeforeAStoreGrewAreRecovered() {
         another(1, 1).start().withBucket().put("k", DATA);
-        test.store.upkeep().replaceRecoveryKey();
+        test.store.maintenance().replaceRecoveryKey();
         test.close();
         List<String> before = segments();
         test.cloudNames = List.of("a", "b", "c", "d");
@@ -83,8 +83,8 @@ class EarlierKeyRecoveryTest extends StoreTest {
                 Files.copy(file, backup.resolve(test.cloud("a").relativize(file)));
             }
         }
-        test.start().store.upkeep().replaceRecoveryKey();
-        test.store.upkeep().retireEarlierKeys();
+        test.start().store.maintenance().replaceRecoveryKey();
+        test.store.maintenance().retireEarlierKeys();
         Path key = test.loseGateway();
         TestStore.remove(test.cloud("a"));
         Files.move(backup, test.cloud("a"));

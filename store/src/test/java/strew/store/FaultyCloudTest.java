@@ -111,7 +111,7 @@ class FaultyCloudTest extends StoreTest {
                     }
                 })
                 .apply(TestStore.cloudAt("d", test.cloud("new")));
-        assertThat(test.store.upkeep().replaceCloud(place, Progress.NONE).rebuilt())
+        assertThat(test.store.maintenance().replaceCloud(place, Progress.NONE).rebuilt())
                 .isEqualTo(packs);
     }
 
@@ -141,7 +141,7 @@ class FaultyCloudTest extends StoreTest {
                     }
                 })
                 .apply(TestStore.cloudAt("c", test.cloud("new")));
-        test.store.upkeep().replaceCloud(place, Progress.NONE);
+        test.store.maintenance().replaceCloud(place, Progress.NONE);
         assertThat(test.get("again")).isEqualTo(DATA);
     }
 
@@ -169,7 +169,7 @@ class FaultyCloudTest extends StoreTest {
         test.start().put("dead", DATA);
         test.put("empty", new byte[0]);
         test.delete("dead");
-        test.store.upkeep().collect(new Upkeep.CollectOptions(Duration.ofDays(1), false), Progress.NONE);
+        test.store.maintenance().collect(new Maintenance.CollectOptions(Duration.ofDays(1), false), Progress.NONE);
         full.set(true);
         assertFails(Reason.FULL, "injected", () -> test.delete("empty"));
         assertThat(test.collect().deletedBytes()).isGreaterThan(DATA.length);
@@ -189,7 +189,7 @@ class FaultyCloudTest extends StoreTest {
                 return cloud.equals("a") ? new BlobPage(page.blobs().reversed(), page.nextToken()) : page;
             }
         });
-        Upkeep.ScrubReport report = test.start().scrub(0, false);
+        Maintenance.ScrubReport report = test.start().scrub(0, false);
         assertThat(report.uncheckedClouds()).containsExactly("The listing of cloud a is out of order.");
         assertThat(report.damagedBlobs()).isGreaterThanOrEqualTo(2);
     }

@@ -257,7 +257,7 @@ class GatewaysTest {
         shipper.escrow = true;
         shipper.start().close();
         Files.copy(root.resolve("recovery.key"), root.resolve("old.key"));
-        shipper.start().store.upkeep().replaceRecoveryKey();
+        shipper.start().store.maintenance().replaceRecoveryKey();
         shipper.close();
         String later = RecoveryKey.read(root.resolve("recovery.key")).id();
         var tidied = new CompletableFuture<Void>();
@@ -291,7 +291,7 @@ class GatewaysTest {
     @Test
     void theShipperDoesNotTidyAwayAKeyThatAnotherHasJustMade() throws Exception {
         TestStore shipper = gateway().start();
-        shipper.store.upkeep().replaceRecoveryKey();
+        shipper.store.maintenance().replaceRecoveryKey();
         var listing = new CompletableFuture<Void>();
         var replaced = new CompletableFuture<Void>().orTimeout(1, TimeUnit.MINUTES);
         var tidied = new CompletableFuture<Void>();
@@ -307,7 +307,7 @@ class GatewaysTest {
         shipper.start();
         assertThat(listing).succeedsWithin(Duration.ofSeconds(60));
 
-        gateway().start().store.upkeep().replaceRecoveryKey();
+        gateway().start().store.maintenance().replaceRecoveryKey();
         replaced.complete(null);
 
         assertThat(tidied).succeedsWithin(Duration.ofSeconds(60));
@@ -324,14 +324,14 @@ class GatewaysTest {
         second.keyFile = "copy.key";
         second.start();
 
-        first.store.upkeep().replaceRecoveryKey();
+        first.store.maintenance().replaceRecoveryKey();
         second.put("before", DATA);
-        assertFails(Reason.REFUSED, "an older recovery key", first.store.upkeep()::retireEarlierKeys);
-        assertFails(Reason.REFUSED, "has been replaced", second.store.upkeep()::retireEarlierKeys);
+        assertFails(Reason.REFUSED, "an older recovery key", first.store.maintenance()::retireEarlierKeys);
+        assertFails(Reason.REFUSED, "has been replaced", second.store.maintenance()::retireEarlierKeys);
         Files.copy(root.resolve("recovery.key"), copy, StandardCopyOption.REPLACE_EXISTING);
-        assertFails(Reason.REFUSED, "restart it first", second.store.upkeep()::retireEarlierKeys);
+        assertFails(Reason.REFUSED, "restart it first", second.store.maintenance()::retireEarlierKeys);
         second.start();
-        first.store.upkeep().retireEarlierKeys();
+        first.store.maintenance().retireEarlierKeys();
 
         assertThat(second.store.expelled()).succeedsWithin(Duration.ofSeconds(60));
         second.start().put("after", MORE);
@@ -351,7 +351,7 @@ class GatewaysTest {
         try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
             for (Future<?> rekey : threads.invokeAll(both.stream()
                     .<Callable<Object>>map(
-                            gateway -> () -> gateway.store.upkeep().rekey(gateway.state, false, Progress.NONE))
+                            gateway -> () -> gateway.store.maintenance().rekey(gateway.state, false, Progress.NONE))
                     .toList())) {
                 rekey.get();
             }
@@ -359,7 +359,7 @@ class GatewaysTest {
 
         TestStore third = gateway().start();
         for (TestStore gateway : both) {
-            third.store.upkeep().rekey(gateway.state, false, Progress.NONE);
+            third.store.maintenance().rekey(gateway.state, false, Progress.NONE);
             assertThat(third.get(gateway.state, "before")).isEqualTo(DATA);
         }
     }

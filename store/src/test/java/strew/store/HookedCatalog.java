@@ -9,7 +9,7 @@ import strew.store.catalog.RocksCatalog;
 import strew.store.catalog.Row;
 import strew.store.catalog.Snapshot;
 import strew.store.engine.Catalogs;
-import strew.store.engine.Opening;
+import strew.store.engine.StoreOpener;
 import strew.store.runtime.SystemHost;
 
 /// A real catalog with a hook on each call to its latest state, to count it, to fail it or to do something just then.
@@ -23,7 +23,7 @@ record HookedCatalog(Catalog inner, Hook hook) implements Catalog {
     /// Opens a store that has been started before, on its own catalog with this hook.
     static void restart(TestStore test, Hook hook) {
         test.close();
-        test.store = Opening.open(test.config(), new SystemHost(), new Catalogs() {
+        test.store = StoreOpener.open(test.config(), new SystemHost(), new Catalogs() {
             @Override
             public boolean shared() {
                 return false;

@@ -80,7 +80,7 @@ class JobMemoryTest {
         beforeEachBatch(batch -> largest.accumulate(
                 batch.writes().keySet().stream().filter(Table.CONDEMNED::holds).count()));
 
-        var dry = test.store.upkeep().collect(new Upkeep.CollectOptions(Duration.ZERO, true), Progress.NONE);
+        var dry = test.store.maintenance().collect(new Maintenance.CollectOptions(Duration.ZERO, true), Progress.NONE);
         assertThat(dry.rewrittenPacks()).isEqualTo(packs);
         assertThat(test.collect().rewrittenPacks()).isGreaterThanOrEqualTo(packs);
         assertThat(largest.get()).isBetween(1L, packs / 2L);

@@ -103,8 +103,8 @@ class KeySearchTest {
         byte[] wrapped = Files.readAllBytes(keyring);
         Escrow alone = new Escrow(RecoveryKey.read(key), List.of("a"), 1);
         test.recover(key, false);
-        test.start().store.upkeep().replaceRecoveryKey();
-        test.store.upkeep().retireEarlierKeys();
+        test.start().store.maintenance().replaceRecoveryKey();
+        test.store.maintenance().retireEarlierKeys();
         test.loseGateway();
         Files.write(keyring, wrapped);
         Files.write(test.cloud("a").resolve(alone.name()), alone.blobFor("a"));

@@ -37,7 +37,7 @@ class KitReachTest extends StoreTest {
     }
 
     private List<String> publish(boolean on) {
-        return test.store.upkeep().publish(BUCKET, on, Progress.NONE).warnings();
+        return test.store.maintenance().publish(BUCKET, on, Progress.NONE).warnings();
     }
 
     private Kits kits() {
@@ -45,7 +45,7 @@ class KitReachTest extends StoreTest {
     }
 
     private void move(String pool) {
-        test.store.upkeep().moveBucket(BUCKET, pool, Progress.NONE);
+        test.store.maintenance().moveBucket(BUCKET, pool, Progress.NONE);
     }
 
     private byte[] restore(Kits.Issued kit) {
@@ -69,7 +69,7 @@ class KitReachTest extends StoreTest {
         assertThat(restore(kit)).isEqualTo(DATA);
         assertThat(test.store.status().warnings()).noneMatch(warning -> warning.contains("kit"));
 
-        test.store.upkeep().moveBucket(BUCKET, "far", true, Progress.NONE);
+        test.store.maintenance().moveBucket(BUCKET, "far", true, Progress.NONE);
         assertThatThrownBy(() -> restore(kit)).isInstanceOf(StoreException.class);
         assertThat(test.store.status().warnings()).anyMatch(warning -> warning.contains("kit 1 of ann"));
         kits().revoke("ann", 1);
@@ -106,7 +106,7 @@ class KitReachTest extends StoreTest {
         kits().issue("bob", Set.of("a", "c", "d"));
         test.createCloud("new");
         assertThat(test.store
-                        .upkeep()
+                        .maintenance()
                         .replaceCloud(TestStore.cloudAt("b", test.cloud("new")), Progress.NONE)
                         .warnings())
                 .singleElement()

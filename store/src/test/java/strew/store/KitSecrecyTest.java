@@ -18,8 +18,8 @@ import strew.cloud.directory.DirectoryCloud;
 import strew.store.catalog.RocksCatalog;
 import strew.store.catalog.Transaction;
 import strew.store.kit.KitReader;
-import strew.store.names.BucketRecord;
-import strew.store.names.Internals;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.Internals;
 import tools.jackson.databind.json.JsonMapper;
 
 /// A kit shows nothing that the gateway would keep from its user.
@@ -39,7 +39,10 @@ class KitSecrecyTest extends StoreTest {
     @Test
     void whatIsSaidOfAnObjectAfterARevocationIsClosedToTheRevokedKit() {
         test.addUser("stayer", "staff");
-        test.store.buckets().changeKeeping(BUCKET, _ -> new Keeping(Keeping.Versioning.ENABLED, false, null));
+        test.store
+                .buckets()
+                .changeVersioning(
+                        BUCKET, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, false, null));
         test.put("untouched", random(2, 10));
         test.put("restored", random(3, 10));
         String newer = test.put("restored", random(4, 10)).version();
@@ -102,7 +105,7 @@ class KitSecrecyTest extends StoreTest {
     }
 
     private void publish() {
-        test.store.upkeep().publish(BUCKET, true, Progress.NONE);
+        test.store.maintenance().publish(BUCKET, true, Progress.NONE);
     }
 
     private void setPolicy(String statement) {

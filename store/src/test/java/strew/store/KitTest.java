@@ -50,7 +50,7 @@ class KitTest extends StoreTest {
     }
 
     private void refresh() {
-        assertThat(test.store.upkeep().publish(BUCKET, true, Progress.NONE).warnings())
+        assertThat(test.store.maintenance().publish(BUCKET, true, Progress.NONE).warnings())
                 .isEmpty();
     }
 
@@ -88,7 +88,7 @@ class KitTest extends StoreTest {
         test.start();
         Map<String, byte[]> expected = new TreeMap<>(Map.of("old", OLD));
         for (int version = 0; version < 4; version++) {
-            test.store.upkeep().rekey(BUCKET, false, Progress.NONE);
+            test.store.maintenance().rekey(BUCKET, false, Progress.NONE);
             for (String key : List.of("a" + version, "z" + version)) {
                 expected.put(key, random(key.hashCode(), 100));
                 test.put(key, expected.get(key));
@@ -117,8 +117,8 @@ class KitTest extends StoreTest {
         assertFails(NO_SUCH_BUCKET, "not to this kit", () -> restore(kit("leaver")));
 
         List<Path> packs = test.files("a", "packs");
-        assertThat(test.store.upkeep().rekey(BUCKET, true, Progress.NONE))
-                .isEqualTo(new Upkeep.RekeyReport(2, 3, List.of()));
+        assertThat(test.store.maintenance().rekey(BUCKET, true, Progress.NONE))
+                .isEqualTo(new Maintenance.RekeyReport(2, 3, List.of()));
         assertThat(test.files("a", "packs")).isEqualTo(packs);
         assertThat(leaver.buckets()).isEmpty();
         test.close();
@@ -143,7 +143,7 @@ class KitTest extends StoreTest {
         test.store.admin().kits().revoke("leaver", 1);
         test.toggle("d");
         assertThatThrownBy(() -> test.store
-                        .upkeep()
+                        .maintenance()
                         .rekey(BUCKET, true, (step, _, _) -> checkState(!step.equals("rewrapping roots"))))
                 .isInstanceOf(IllegalStateException.class);
         assertThat(restore(leaver)).containsEntry("old", OLD);
@@ -223,11 +223,11 @@ class KitTest extends StoreTest {
         KitReader kit = kit("stayer");
         failing.set(true);
         test.delete("old");
-        Upkeep.CollectReport report = test.collect();
+        Maintenance.CollectReport report = test.collect();
         assertThat(report.rewrittenPacks()).isPositive();
         assertThat(report.problems()).singleElement().asString().contains("Nothing is deleted");
         assertThat(restore(kit)).containsKeys("old", "part");
-        test.store.upkeep().publish(BUCKET, false, Progress.NONE);
+        test.store.maintenance().publish(BUCKET, false, Progress.NONE);
         assertThat(test.files("a", "published")).isEmpty();
         assertThat(test.collect().deletedBytes()).isPositive();
     }
@@ -268,7 +268,7 @@ class KitTest extends StoreTest {
                         DedupScope.GLOBAL,
                         PoolConfig.EMBEDDED_KEY_SOURCE,
                         null));
-        test.start().store.upkeep().moveBucket(BUCKET, "fine", Progress.NONE);
+        test.start().store.maintenance().moveBucket(BUCKET, "fine", Progress.NONE);
         byte[] large = random(3, 18_000_000);
         test.put("large", large);
         KitReader kit = kit("stayer");

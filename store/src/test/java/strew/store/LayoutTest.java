@@ -86,7 +86,7 @@ class LayoutTest extends StoreTest {
                 new CloudConfig(cloud.name(), cloud.cloud(), true, 0, Duration.ZERO, fresh.contains(cloud.name()));
         assertThat(test.start()
                         .store
-                        .upkeep()
+                        .maintenance()
                         .moveBucket(BUCKET, "new", Progress.NONE)
                         .objects())
                 .isEqualTo(2);
@@ -129,8 +129,8 @@ class LayoutTest extends StoreTest {
         test.pools = List.of(pool("left", 2, "abc"), test.pools.getFirst());
         test.start().put("k", DATA);
         test.toggle("d");
-        test.store.upkeep().moveBucket(BUCKET, "left", Progress.NONE);
-        test.store.upkeep().collect(new Upkeep.CollectOptions(Duration.ofDays(1), false), Progress.NONE);
+        test.store.maintenance().moveBucket(BUCKET, "left", Progress.NONE);
+        test.store.maintenance().collect(new Maintenance.CollectOptions(Duration.ofDays(1), false), Progress.NONE);
         test.cloudNames = List.of("a", "b", "c");
         test.pools = test.pools.subList(0, 1);
         test.start().collect();
@@ -146,7 +146,7 @@ class LayoutTest extends StoreTest {
         test.start();
         IntStream.range(0, 12).forEach(i -> test.put("k" + i, random(i, 9000)));
         assertThatThrownBy(() -> test.store
-                        .upkeep()
+                        .maintenance()
                         .moveBucket(BUCKET, "other", (step, _, _) -> checkState(!step.equals("moving bytes"))))
                 .isInstanceOf(IllegalStateException.class);
         test.start();

@@ -88,7 +88,7 @@ class LifecycleTest extends StoreTest {
     @Test
     void lifecycleSparesALockedVersionUntilItsTime() {
         put("free", 1, PLAIN);
-        lock(new Keeping.DefaultRetention(Retention.Mode.GOVERNANCE, 30, 0));
+        lock(new VersioningSettings.DefaultRetention(Retention.Mode.GOVERNANCE, 30, 0));
         put("retained", 1, PLAIN);
         put("held", 1, PLAIN.withLegalHold(true));
         Stream.of("free", "retained", "held").forEach(test::delete);
@@ -127,13 +127,13 @@ class LifecycleTest extends StoreTest {
         lock(null);
         String version = put("k", 1, PLAIN.withLegalHold(true)).version();
         assertFails(StoreException.Reason.LOCKED, "legal hold", () -> delete("k", version, true));
-        for (Keeping weaker : List.of(
-                new Keeping(Keeping.Versioning.SUSPENDED, true, null),
-                new Keeping(Keeping.Versioning.ENABLED, false, null))) {
+        for (VersioningSettings weaker : List.of(
+                new VersioningSettings(VersioningSettings.Versioning.SUSPENDED, true, null),
+                new VersioningSettings(VersioningSettings.Versioning.ENABLED, false, null))) {
             assertFails(
                     StoreException.Reason.WRONG_STATE,
                     "lock",
-                    () -> test.store.buckets().changeKeeping(BUCKET, _ -> weaker));
+                    () -> test.store.buckets().changeVersioning(BUCKET, _ -> weaker));
         }
     }
 
@@ -151,8 +151,11 @@ class LifecycleTest extends StoreTest {
         return new LifecycleRule.Filter(prefix, new TreeMap<>(tags), larger, smaller, false);
     }
 
-    private void lock(Keeping.DefaultRetention byDefault) {
-        test.store.buckets().changeKeeping(BUCKET, _ -> new Keeping(Keeping.Versioning.ENABLED, true, byDefault));
+    private void lock(VersioningSettings.DefaultRetention byDefault) {
+        test.store
+                .buckets()
+                .changeVersioning(
+                        BUCKET, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, true, byDefault));
     }
 
     private ObjectInfo put(String key, int size, Description description) {

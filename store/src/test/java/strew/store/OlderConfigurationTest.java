@@ -27,7 +27,7 @@ import strew.store.config.KeySourceConfig;
 import strew.store.config.Layout;
 import strew.store.config.PoolConfig;
 import strew.store.engine.Stores;
-import strew.store.layout.RecoveredLayout;
+import strew.store.setup.RecoveredLayout;
 
 /// Recoveries from a configuration that was saved before the store's clouds, pools or settings changed.
 class OlderConfigurationTest extends StoreTest {
@@ -87,7 +87,7 @@ class OlderConfigurationTest extends StoreTest {
     void aPoolThatIsOutOfReachCostsOnlyItsOwnObjects() {
         configure("abcdef", test.pools.getFirst(), pool("far", 2, "aef"));
         test.store.buckets().create("far", "owner", "tenant");
-        test.store.upkeep().moveBucket("far", "far", Progress.NONE);
+        test.store.maintenance().moveBucket("far", "far", Progress.NONE);
         test.put("far", "k", MORE);
 
         RecoveryReport report = recoverAndServe(false);
@@ -146,7 +146,7 @@ class OlderConfigurationTest extends StoreTest {
     void theOldPlacesOfReplacedCloudsAreReadButNeverWritten() {
         for (String cloud : List.of("c", "d")) {
             test.createCloud("new-" + cloud);
-            test.store.upkeep().replaceCloud(TestStore.cloudAt(cloud, test.cloud("new-" + cloud)), Progress.NONE);
+            test.store.maintenance().replaceCloud(TestStore.cloudAt(cloud, test.cloud("new-" + cloud)), Progress.NONE);
         }
         test.put("more", MORE);
 
@@ -245,7 +245,7 @@ class OlderConfigurationTest extends StoreTest {
 
     private void moveTo(PoolConfig pool, String clouds) {
         configure(clouds, pool, test.pools.getFirst());
-        test.store.upkeep().moveBucket(BUCKET, pool.name(), Progress.NONE);
+        test.store.maintenance().moveBucket(BUCKET, pool.name(), Progress.NONE);
         test.collect();
         awaitTheJournalsMove();
     }

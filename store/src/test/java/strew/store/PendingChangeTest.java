@@ -157,7 +157,7 @@ class PendingChangeTest extends StoreTest {
     @Test
     void aFailedReplacementOfTheKeyDoesNotCountLater() {
         failing = _ -> test.files("d", "keys").size() > 1; // Its last transaction follows the new keyrings.
-        AuditLog.Change change = make(Goal.of(Goal.Kind.REPLACE_KEY, ""), test.store.upkeep()::replaceRecoveryKey);
+        AuditLog.Change change = make(Goal.of(Goal.Kind.REPLACE_KEY, ""), test.store.maintenance()::replaceRecoveryKey);
         assertThat(audited(change)).startsWith("failed: ");
         failing = _ -> false;
         test.addUser("later");
@@ -170,7 +170,7 @@ class PendingChangeTest extends StoreTest {
         failing = _ -> true;
         AuditLog.Change move = make(
                 new Goal(Goal.Kind.MOVE, BUCKET, "other"),
-                () -> test.store.upkeep().moveBucket(BUCKET, "other", Progress.NONE));
+                () -> test.store.maintenance().moveBucket(BUCKET, "other", Progress.NONE));
         assertThat(audited(move)).startsWith("pending: ");
         test.close();
         failing = _ -> false;
@@ -185,11 +185,11 @@ class PendingChangeTest extends StoreTest {
         test.put("key", TestStore.random(1, 50_000));
         AuditLog.Change move = make(
                 new Goal(Goal.Kind.MOVE, BUCKET, "other"),
-                () -> test.store.upkeep().moveBucket(BUCKET, "other", (_, _, _) -> {
+                () -> test.store.maintenance().moveBucket(BUCKET, "other", (_, _, _) -> {
                     throw new StoreException(StoreException.Reason.BUSY, "Stopped.");
                 }));
         assertThat(audited(move)).isEqualTo("pending: Stopped.");
-        test.store.upkeep().moveBucket(BUCKET, "default", Progress.NONE);
+        test.store.maintenance().moveBucket(BUCKET, "default", Progress.NONE);
         eventually(() -> audited(move).equals("failed: A later change has taken its place."));
     }
 }

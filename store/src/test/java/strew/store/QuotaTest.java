@@ -109,7 +109,7 @@ class QuotaTest extends StoreTest {
     void aWriteGetsTheRoomThatMergingTook() {
         putSmallObjects();
         leave(1_000_000);
-        Upkeep.CollectReport report = collectWithGrace();
+        Maintenance.CollectReport report = collectWithGrace();
         assertThat(report.problems()).isEmpty();
         assertThat(report.waitingBytes()).isGreaterThan(4 * 600_000);
 
@@ -137,7 +137,7 @@ class QuotaTest extends StoreTest {
     @Test
     void nothingIsGivenBackWhileKitsCannotBeToldTheNewPlaces() {
         putSmallObjects();
-        test.store.upkeep().publish(BUCKET, true, Progress.NONE);
+        test.store.maintenance().publish(BUCKET, true, Progress.NONE);
         test.eachCloud =
                 test.eachCloud.andThen(HookedCloud.with((_, call) ->
                         HookedCloud.failIf(call.startsWith("put published/"), CloudException.Kind.REFUSED)))::apply;
@@ -234,7 +234,7 @@ class QuotaTest extends StoreTest {
         test.collect();
         leave(0);
         quotas.values().forEach(quota -> quota.refused = "published/");
-        assertThatThrownBy(() -> test.store.upkeep().publish(BUCKET, true, Progress.NONE))
+        assertThatThrownBy(() -> test.store.maintenance().publish(BUCKET, true, Progress.NONE))
                 .hasMessageContaining("injected");
         assertThat(reserved()).isGreaterThanOrEqualTo(32 << 10);
     }
@@ -242,7 +242,10 @@ class QuotaTest extends StoreTest {
     @Test
     void markersCannotTakeTheRoomThatDeletesNeed() {
         test.put("k", random(1, SMALL));
-        test.store.buckets().changeKeeping(BUCKET, _ -> new Keeping(Keeping.Versioning.ENABLED, false, null));
+        test.store
+                .buckets()
+                .changeVersioning(
+                        BUCKET, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, false, null));
         leave(300_000);
         AtomicInteger refused = new AtomicInteger();
         IntStream.range(0, 8).parallel().forEach(batch -> {
@@ -310,7 +313,9 @@ class QuotaTest extends StoreTest {
         quotas.values().forEach(quota -> quota.leave(room));
     }
 
-    private Upkeep.CollectReport collectWithGrace() {
-        return test.store.upkeep().collect(new Upkeep.CollectOptions(Duration.ofDays(1), false), Progress.NONE);
+    private Maintenance.CollectReport collectWithGrace() {
+        return test.store
+                .maintenance()
+                .collect(new Maintenance.CollectOptions(Duration.ofDays(1), false), Progress.NONE);
     }
 }

@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import strew.cloud.CloudException;
 import strew.store.config.DedupScope;
 import strew.store.config.Tuning;
+import strew.store.engine.Store;
 
 /// A gateway answers from its catalog only while the clouds show that no other has written, and that costs no read
 /// which they can vouch for.
@@ -169,7 +170,7 @@ class ReadLeaseTest extends StoreTest {
             test.store.objects().head(BUCKET, "k");
         }
 
-        assertThat(listings).as("the journal's upkeep alone").hasSizeLessThan(50);
+        assertThat(listings).as("the journal's maintenance alone").hasSizeLessThan(50);
     }
 
     @Test

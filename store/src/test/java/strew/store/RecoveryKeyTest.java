@@ -26,7 +26,7 @@ class RecoveryKeyTest extends StoreTest {
     @Test
     void anEarlierKeyWorksUntilItIsRetired() throws IOException {
         Path old = Files.copy(root.resolve("recovery.key"), root.resolve("old.key"));
-        test.store.upkeep().replaceRecoveryKey();
+        test.store.maintenance().replaceRecoveryKey();
         test.start().put("k", DATA);
         assertThat(test.store.status().warnings()).singleElement().asString().contains("strew key retire");
         assertThat(test.loseGateway()).content().isNotEqualTo(Files.readString(old));
@@ -40,9 +40,9 @@ class RecoveryKeyTest extends StoreTest {
         test.eachCloud = HookedCloud.with((cloud, call) ->
                 failIf(refusing.get() && cloud.equals("d") && call.startsWith("put epochs/"), REFUSED));
         test.start().put("k", DATA);
-        test.store.upkeep().replaceRecoveryKey();
+        test.store.maintenance().replaceRecoveryKey();
         refusing.set(true);
-        test.store.upkeep().retireEarlierKeys();
+        test.store.maintenance().retireEarlierKeys();
         assertThat(newestEpochMarker("d")).isNotEqualTo(newestEpochMarker("a"));
 
         refusing.set(false);
@@ -59,7 +59,7 @@ class RecoveryKeyTest extends StoreTest {
     @Test
     void aRecoveryWithAnEarlierKeyCannotRetireALaterOne() throws IOException {
         Path old = Files.copy(root.resolve("recovery.key"), root.resolve("old.key"));
-        test.store.upkeep().replaceRecoveryKey();
+        test.store.maintenance().replaceRecoveryKey();
         test.put("k", DATA);
         Path later = test.loseGateway();
 
@@ -71,10 +71,10 @@ class RecoveryKeyTest extends StoreTest {
                 .singleElement()
                 .asString()
                 .contains("a newer one");
-        assertFails(Reason.REFUSED, "has been replaced", test.store.upkeep()::retireEarlierKeys);
+        assertFails(Reason.REFUSED, "has been replaced", test.store.maintenance()::retireEarlierKeys);
 
         Files.copy(later, root.resolve("recovery.key"), StandardCopyOption.REPLACE_EXISTING);
-        test.start().store.upkeep().retireEarlierKeys();
+        test.start().store.maintenance().retireEarlierKeys();
         test.recover(test.loseGateway(), false);
         assertThat(test.start().get("k")).isEqualTo(DATA);
     }
@@ -82,13 +82,13 @@ class RecoveryKeyTest extends StoreTest {
     @Test
     void aLostLaterKeyIsRetiredByMakingAThird() throws IOException {
         Path old = Files.copy(root.resolve("recovery.key"), root.resolve("old.key"));
-        test.store.upkeep().replaceRecoveryKey();
+        test.store.maintenance().replaceRecoveryKey();
         test.put("k", DATA);
         Path lost = Files.move(test.loseGateway(), root.resolve("lost.key"));
         test.recover(old, false);
 
-        test.start().store.upkeep().replaceRecoveryKey();
-        test.store.upkeep().retireEarlierKeys();
+        test.start().store.maintenance().replaceRecoveryKey();
+        test.store.maintenance().retireEarlierKeys();
 
         Path third = test.loseGateway();
         assertFails(Reason.REFUSED, "not this store's recovery key", () -> test.recover(lost, false));
@@ -102,8 +102,8 @@ class RecoveryKeyTest extends StoreTest {
         Path old = Files.copy(root.resolve("recovery.key"), root.resolve("old.key"));
         Path blob = test.files("a", "keys").getFirst();
         byte[] wrapped = Files.readAllBytes(blob);
-        test.store.upkeep().replaceRecoveryKey();
-        test.store.upkeep().retireEarlierKeys();
+        test.store.maintenance().replaceRecoveryKey();
+        test.store.maintenance().retireEarlierKeys();
         test.put("after", random(2, 100_000));
         assertThat(keyOfNewestSegment()).isOne();
         test.start().put("after a restart", DATA);
@@ -129,7 +129,7 @@ class RecoveryKeyTest extends StoreTest {
     void noKeyIsMadeIfACloudHasJustGone() {
         test.put("k", DATA);
         test.toggle("d");
-        assertFails(Reason.UNAVAILABLE, "needs every cloud", test.store.upkeep()::replaceRecoveryKey);
+        assertFails(Reason.UNAVAILABLE, "needs every cloud", test.store.maintenance()::replaceRecoveryKey);
         assertThat(test.files("a", "keys")).hasSize(1);
     }
 
@@ -141,10 +141,10 @@ class RecoveryKeyTest extends StoreTest {
         TestStore.eventually(() -> test.files("d", "escrow").size() == 1);
         test.eachCloud = HookedCloud.with(
                 (cloud, call) -> failIf(failing.get() && cloud.equals("d") && call.startsWith("put keys/"), REFUSED));
-        assertFails(Reason.UNAVAILABLE, "injected", test.start().store.upkeep()::replaceRecoveryKey);
+        assertFails(Reason.UNAVAILABLE, "injected", test.start().store.maintenance()::replaceRecoveryKey);
         assertThat(test.files("a", "keys")).hasSize(2);
         failing.set(false);
-        test.store.upkeep().retireEarlierKeys();
+        test.store.maintenance().retireEarlierKeys();
         for (String cloud : test.cloudNames) {
             assertThat(test.files(cloud, "keys")).hasSize(1);
             assertThat(test.files(cloud, "escrow")).hasSize(1);
@@ -158,8 +158,8 @@ class RecoveryKeyTest extends StoreTest {
         test.eachCloud = HookedCloud.with((_, call) -> failIf(call.matches("delete (keys|escrow).*"), REFUSED));
         test.start().put("k", DATA);
         TestStore.eventually(() -> test.files("d", "escrow").size() == 1);
-        test.store.upkeep().replaceRecoveryKey();
-        assertFails(Reason.UNAVAILABLE, "injected", test.store.upkeep()::retireEarlierKeys);
+        test.store.maintenance().replaceRecoveryKey();
+        assertFails(Reason.UNAVAILABLE, "injected", test.store.maintenance()::retireEarlierKeys);
         test.loseGateway();
         assertThat(test.recover(null, true).objects()).isOne();
     }

@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import strew.store.config.DedupScope;
 import strew.store.config.Tuning;
+import strew.store.engine.Store;
 
 class RecoveryTest extends StoreTest {
     private static final byte[] DATA = random(1, 700_000);

@@ -27,7 +27,7 @@ import strew.store.keys.Keyring;
 import strew.store.keys.RecoveryKey;
 import strew.store.keys.Sealer;
 import strew.store.kit.KitReader;
-import strew.store.names.BucketRecord;
+import strew.store.objects.BucketRecord;
 import strew.store.publish.Head;
 import strew.store.runtime.SystemHost;
 
@@ -42,18 +42,18 @@ class RetiredAuthorityTest extends StoreTest {
         test.addUser("idle", "staff");
         test.allow(BUCKET, "staff");
         test.put("first", OBJECTS.get("first"));
-        test.store.upkeep().rekey(BUCKET, false, Progress.NONE);
+        test.store.maintenance().rekey(BUCKET, false, Progress.NONE);
         test.put("second", OBJECTS.get("second"));
         refresh();
     }
 
     private void refresh() {
-        test.store.upkeep().publish(BUCKET, true, Progress.NONE);
+        test.store.maintenance().publish(BUCKET, true, Progress.NONE);
     }
 
-    private Upkeep.RetireReport retire() {
-        test.store.upkeep().replaceRecoveryKey();
-        return test.store.upkeep().retireEarlierKeys();
+    private Maintenance.RetireReport retire() {
+        test.store.maintenance().replaceRecoveryKey();
+        return test.store.maintenance().retireEarlierKeys();
     }
 
     private KitReader reader(byte[] keys) {
@@ -99,7 +99,7 @@ class RetiredAuthorityTest extends StoreTest {
         assertThat(homemade.buckets()).hasSize(1);
 
         test.start();
-        assertThat(retire()).isEqualTo(new Upkeep.RetireReport(List.of("reader"), List.of()));
+        assertThat(retire()).isEqualTo(new Maintenance.RetireReport(List.of("reader"), List.of()));
         test.put("later", OBJECTS.get("later"));
         refresh();
 
@@ -110,7 +110,7 @@ class RetiredAuthorityTest extends StoreTest {
         KitReader issuedAgain = kit();
         assertRestoresAll(issuedAgain);
 
-        assertThat(test.store.upkeep().retireEarlierKeys().kitsToIssue()).isEmpty();
+        assertThat(test.store.maintenance().retireEarlierKeys().kitsToIssue()).isEmpty();
         assertRestoresAll(issuedAgain);
     }
 
@@ -133,7 +133,7 @@ class RetiredAuthorityTest extends StoreTest {
     void everyObjectStaysReadableThroughRetirementsRekeysAndARecovery() throws IOException {
         retire();
         test.put("later", OBJECTS.get("later"));
-        test.store.upkeep().rekey(BUCKET, false, Progress.NONE);
+        test.store.maintenance().rekey(BUCKET, false, Progress.NONE);
         retire();
         test.collect();
         test.recover(test.loseGateway(), false);
@@ -142,7 +142,7 @@ class RetiredAuthorityTest extends StoreTest {
         OBJECTS.forEach((key, bytes) -> assertThat(test.get(key)).isEqualTo(bytes));
         KitReader kit = kit();
         assertRestoresAll(kit);
-        assertThat(test.store.upkeep().rekey(BUCKET, true, Progress.NONE).rewrappedRoots())
+        assertThat(test.store.maintenance().rekey(BUCKET, true, Progress.NONE).rewrappedRoots())
                 .isEqualTo(3);
         assertRestoresAll(kit);
     }

@@ -186,12 +186,12 @@ class SchemesTest extends StoreTest {
     void aPublishedBucketAndAKeylessPoolNeverMeet() {
         another(3, 4);
         startWith(ALL);
-        Upkeep upkeep = test.store.upkeep();
-        upkeep.publish(Schemes.DEFAULT, true, Progress.NONE);
+        Maintenance maintenance = test.store.maintenance();
+        maintenance.publish(Schemes.DEFAULT, true, Progress.NONE);
         for (String keyless : ALL.subList(ALL.indexOf("caont-rs"), ALL.size())) {
             String why = keyless + ", which any 3 of its clouds open with no secret";
-            assertFails(REFUSED, why, () -> upkeep.publish(keyless, true, Progress.NONE));
-            assertFails(REFUSED, why, () -> upkeep.moveBucket(Schemes.DEFAULT, keyless, Progress.NONE));
+            assertFails(REFUSED, why, () -> maintenance.publish(keyless, true, Progress.NONE));
+            assertFails(REFUSED, why, () -> maintenance.moveBucket(Schemes.DEFAULT, keyless, Progress.NONE));
             assertThat(test.store.admin().buckets().get(keyless).published()).isFalse();
         }
         assertThat(test.store.admin().buckets().get(Schemes.DEFAULT).pool()).isEqualTo(Schemes.DEFAULT);
@@ -203,8 +203,8 @@ class SchemesTest extends StoreTest {
         assertFails(
                 StoreException.Reason.DAMAGED,
                 "cannot be read",
-                () -> upkeep.moveBucket("shamir", "aes-rs", Progress.NONE));
-        assertFails(REFUSED, "move to end", () -> upkeep.publish("shamir", true, Progress.NONE));
+                () -> maintenance.moveBucket("shamir", "aes-rs", Progress.NONE));
+        assertFails(REFUSED, "move to end", () -> maintenance.publish("shamir", true, Progress.NONE));
     }
 
     @Test
@@ -217,7 +217,7 @@ class SchemesTest extends StoreTest {
                 Maps.toMap(test.cloudNames, name -> new DirectoryCloud(test.cloud(name))));
         for (String scheme : keyed) {
             test.put(scheme, "k", DATA);
-            test.store.upkeep().publish(scheme, true, Progress.NONE);
+            test.store.maintenance().publish(scheme, true, Progress.NONE);
         }
         test.toggle("a");
         for (String scheme : keyed) {

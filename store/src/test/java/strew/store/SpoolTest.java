@@ -119,7 +119,7 @@ class SpoolTest extends StoreTest {
         full.add("a");
         test.files("a", "packs").forEach(TestStore::remove);
 
-        Upkeep.ScrubReport report = test.scrub(1, false);
+        Maintenance.ScrubReport report = test.scrub(1, false);
         assertThat(report.lostObjects()).isZero();
         assertThat(vitals().lostPacks()).isZero();
         assertThat(vitals().spareClouds()).containsEntry("default", 0);
@@ -137,9 +137,10 @@ class SpoolTest extends StoreTest {
         test.put("k", DATA);
         toggle("a");
         test.createCloud("new");
-        Upkeep.ReplaceReport report =
-                test.store.upkeep().replaceCloud(TestStore.cloudAt("a", test.cloud("new")), Progress.NONE);
-        assertThat(report).isEqualTo(new Upkeep.ReplaceReport(0, test.spooled().size(), 0));
+        Maintenance.ReplaceReport report =
+                test.store.maintenance().replaceCloud(TestStore.cloudAt("a", test.cloud("new")), Progress.NONE);
+        assertThat(report)
+                .isEqualTo(new Maintenance.ReplaceReport(0, test.spooled().size(), 0));
         toggle("b");
         assertThat(test.get("k")).isEqualTo(DATA);
     }
@@ -240,7 +241,7 @@ class SpoolTest extends StoreTest {
     void aPoolWithNothingToSpareNeedsNoSpool() {
         test.pools = List.of(test.pools.getFirst(), TestStore.pool("bare", 2, List.of("a", "b"), DedupScope.TWO_STAGE));
         startWithSpool(0);
-        test.store.upkeep().moveBucket(BUCKET, "bare", Progress.NONE);
+        test.store.maintenance().moveBucket(BUCKET, "bare", Progress.NONE);
         test.put("k", DATA);
         long bytes = test.packBytes();
         test.put("again", DATA);
@@ -259,7 +260,9 @@ class SpoolTest extends StoreTest {
         eventually(() -> test.spooled().isEmpty());
         toggle("d");
         assertFails(
-                UNAVAILABLE, "kept for clients", () -> test.store.upkeep().moveBucket(BUCKET, "other", Progress.NONE));
+                UNAVAILABLE,
+                "kept for clients",
+                () -> test.store.maintenance().moveBucket(BUCKET, "other", Progress.NONE));
         test.put("client", random(99, 100_000));
         toggle("a");
         assertThat(test.get("k0")).isEqualTo(random(0, 50_000));

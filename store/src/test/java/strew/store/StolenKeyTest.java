@@ -32,7 +32,7 @@ import strew.store.StoreException.Reason;
 import strew.store.catalog.Records;
 import strew.store.catalog.RocksCatalog;
 import strew.store.catalog.StoredRecord;
-import strew.store.clouds.Marker;
+import strew.store.clouds.StoreMarker;
 import strew.store.journal.Forger;
 import strew.store.keys.KeyFloor;
 import strew.store.keys.Keyring;
@@ -50,8 +50,8 @@ class StolenKeyTest extends StoreTest {
 
     private void retire() {
         test.put("k", DATA);
-        test.store.upkeep().replaceRecoveryKey();
-        test.store.upkeep().retireEarlierKeys();
+        test.store.maintenance().replaceRecoveryKey();
+        test.store.maintenance().retireEarlierKeys();
     }
 
     private Forger forger(String cloud) {
@@ -99,26 +99,27 @@ class StolenKeyTest extends StoreTest {
 
     @Test
     void aCloudThatGoesBackToItsOldMarkerIsNotBelieved() throws IOException {
-        byte[] marker = Files.readAllBytes(test.cloud("a").resolve(Marker.NAME));
+        byte[] marker = Files.readAllBytes(test.cloud("a").resolve(StoreMarker.NAME));
         retire();
         test.close();
-        Files.write(test.cloud("a").resolve(Marker.NAME), marker);
+        Files.write(test.cloud("a").resolve(StoreMarker.NAME), marker);
         forger("a").plant(Forger.Kind.LATER_CHECKPOINT);
 
         assertThat(test.recover(test.loseGateway(), false).warnings())
                 .anyMatch(warning -> warning.contains("Cloud a is down. Its marker is sealed under a retired key"));
         test.start();
         assertUnharmed();
-        test.store.upkeep().replaceCloud(TestStore.cloudAt("a", test.cloud("a")), Progress.NONE);
+        test.store.maintenance().replaceCloud(TestStore.cloudAt("a", test.cloud("a")), Progress.NONE);
         assertThat(test.store.status().clouds()).allMatch(StoreStatus.CloudStatus::up);
     }
 
     @Test
     void anOldKeyCannotClaimThatItIsRetired() throws IOException {
         test.put("k", DATA);
-        test.store.upkeep().replaceRecoveryKey();
+        test.store.maintenance().replaceRecoveryKey();
         byte[] claim = Records.encode(new ClaimingMarker("a", 0, new KeyFloor(1, 1)));
-        Files.write(test.cloud("a").resolve(Marker.NAME), forger("a").sealer().seal(Marker.NAME, claim));
+        Files.write(
+                test.cloud("a").resolve(StoreMarker.NAME), forger("a").sealer().seal(StoreMarker.NAME, claim));
         assertRecoversUnharmed();
     }
 
@@ -153,12 +154,12 @@ class StolenKeyTest extends StoreTest {
     /// Leaves cloud a with a marker that retires the first key, under a second one that never sealed.
     private void claimWithAKeyThatNeverSealed() throws IOException {
         test.put("k", DATA);
-        test.store.upkeep().replaceRecoveryKey();
+        test.store.maintenance().replaceRecoveryKey();
         var stolen = keyring().sealer();
-        test.store.upkeep().replaceRecoveryKey();
+        test.store.maintenance().replaceRecoveryKey();
         test.close();
         stolen.raiseFloor(new KeyFloor(1, 1));
-        new Marker("a", 0).write(new DirectoryCloud(test.cloud("a")), stolen);
+        new StoreMarker("a", 0).write(new DirectoryCloud(test.cloud("a")), stolen);
     }
 
     @Test
@@ -180,7 +181,7 @@ class StolenKeyTest extends StoreTest {
         assertFails(Reason.UNAVAILABLE, finding, () -> test.recover(key, false));
         assertFails(Reason.DAMAGED, finding, () -> test.recover(key, true));
 
-        Files.move(test.cloud("a").resolve(Marker.NAME), root.resolve("aside"));
+        Files.move(test.cloud("a").resolve(StoreMarker.NAME), root.resolve("aside"));
 
         test.recover(key, false);
         test.start();
@@ -203,7 +204,7 @@ class StolenKeyTest extends StoreTest {
                 && test.cloudNames.stream()
                         .allMatch(cloud -> test.files(cloud, "keys").size() == 1));
         for (String cloud : test.cloudNames) {
-            assertThat(keyOf(test.cloud(cloud).resolve(Marker.NAME))).isOne();
+            assertThat(keyOf(test.cloud(cloud).resolve(StoreMarker.NAME))).isOne();
         }
         assertRecoversUnharmed();
     }
@@ -213,18 +214,18 @@ class StolenKeyTest extends StoreTest {
         AtomicBoolean failing = new AtomicBoolean();
         test.eachCloud = HookedCloud.with((_, call) -> failIf(failing.get() && calls.test(call), REFUSED));
         test.start().put("k", DATA);
-        test.store.upkeep().replaceRecoveryKey();
+        test.store.maintenance().replaceRecoveryKey();
         failing.set(true);
-        assertFails(Reason.UNAVAILABLE, "injected", test.store.upkeep()::retireEarlierKeys);
+        assertFails(Reason.UNAVAILABLE, "injected", test.store.maintenance()::retireEarlierKeys);
         return failing;
     }
 
     @Test
     void theOldKeySealsNothingFromTheRetirementOn() {
         test.eachCloud = HookedCloud.with((_, call) -> failIf(call.startsWith("put checkpoints/"), REFUSED));
-        test.start().store.upkeep().replaceRecoveryKey();
+        test.start().store.maintenance().replaceRecoveryKey();
         List<Path> before = test.files("a", "journal");
-        assertFails(Reason.UNAVAILABLE, "injected", test.store.upkeep()::retireEarlierKeys);
+        assertFails(Reason.UNAVAILABLE, "injected", test.store.maintenance()::retireEarlierKeys);
         assertThat(test.files("a", "journal"))
                 .filteredOn(segment -> !before.contains(segment))
                 .isNotEmpty()
@@ -247,21 +248,21 @@ class StolenKeyTest extends StoreTest {
         test.toggle("d");
         failing.set(false);
         test.start();
-        TestStore.eventually(() -> keyOf(test.cloud("c").resolve(Marker.NAME)) == 1);
+        TestStore.eventually(() -> keyOf(test.cloud("c").resolve(StoreMarker.NAME)) == 1);
         assertThat(test.store.status().warnings()).anyMatch(warning -> warning.contains("being retired"));
 
         test.toggle("d");
         TestStore.eventually(() -> test.store.status().warnings().isEmpty());
         assertThat(test.store.status().clouds()).allMatch(StoreStatus.CloudStatus::up);
-        assertThat(keyOf(test.cloud("d").resolve(Marker.NAME))).isOne();
+        assertThat(keyOf(test.cloud("d").resolve(StoreMarker.NAME))).isOne();
     }
 
     @Test
     void collectionDoesNotCopyABlobThatWasAlteredUnderItsOldMac() throws IOException {
         test.put("k", DATA);
         test.put("other", random(2, 100_000));
-        test.store.upkeep().replaceRecoveryKey();
-        test.store.upkeep().retireEarlierKeys();
+        test.store.maintenance().replaceRecoveryKey();
+        test.store.maintenance().retireEarlierKeys();
         Keyring keyring = keyring();
         for (Path blob : test.files("a", "packs")) {
             if (Files.size(blob) > 20_000) {
@@ -270,7 +271,8 @@ class StolenKeyTest extends StoreTest {
             }
         }
 
-        var report = test.store.upkeep().collect(new Upkeep.CollectOptions(Duration.ZERO, false), Progress.NONE);
+        var report =
+                test.store.maintenance().collect(new Maintenance.CollectOptions(Duration.ZERO, false), Progress.NONE);
 
         assertThat(report.problems()).anyMatch(problem -> problem.contains("forged with a retired key"));
         assertThat(test.get("k")).isEqualTo(DATA);

@@ -68,7 +68,7 @@ class TenantIsolationTest {
         test.start().withBucket();
         test.store.buckets().create("theirs", "them", "another tenant");
         test.store.buckets().create("far", "owner", "tenant");
-        test.store.upkeep().moveBucket("far", "second", Progress.NONE);
+        test.store.maintenance().moveBucket("far", "second", Progress.NONE);
         test.eachCloud = HookedCloud.with((_, call) -> {
             if (call.contains(" packs/")) {
                 count("cloud " + call.substring(0, call.indexOf(' ')));

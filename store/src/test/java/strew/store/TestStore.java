@@ -33,6 +33,7 @@ import strew.store.config.PoolConfig;
 import strew.store.config.Schedule;
 import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
+import strew.store.engine.Store;
 import strew.store.engine.Stores;
 import strew.store.runtime.Host;
 import strew.store.runtime.SystemHost;
@@ -178,12 +179,12 @@ public final class TestStore implements AutoCloseable {
         store.objects().delete(BUCKET, key, Precondition.NONE);
     }
 
-    public Upkeep.CollectReport collect() {
-        return store.upkeep().collect(new Upkeep.CollectOptions(Duration.ZERO, false), Progress.NONE);
+    public Maintenance.CollectReport collect() {
+        return store.maintenance().collect(new Maintenance.CollectOptions(Duration.ZERO, false), Progress.NONE);
     }
 
-    public Upkeep.ScrubReport scrub(double deepFraction, boolean repair) {
-        return store.upkeep().scrub(new Upkeep.ScrubOptions(deepFraction, repair), _ -> {}, Progress.NONE);
+    public Maintenance.ScrubReport scrub(double deepFraction, boolean repair) {
+        return store.maintenance().scrub(new Maintenance.ScrubOptions(deepFraction, repair), _ -> {}, Progress.NONE);
     }
 
     /// Waits for background work, which may delete a file from under the condition.

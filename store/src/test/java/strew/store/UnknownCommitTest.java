@@ -19,7 +19,7 @@ import strew.store.catalog.Catalog;
 import strew.store.catalog.RocksCatalog;
 import strew.store.catalog.Table;
 import strew.store.engine.Catalogs;
-import strew.store.engine.Opening;
+import strew.store.engine.StoreOpener;
 import strew.store.runtime.SystemHost;
 
 /// A database can lose a commit's request or its answer, and the gateway cannot tell which.
@@ -32,7 +32,7 @@ class UnknownCommitTest extends StoreTest {
     @BeforeEach
     void putFaultsIntoTheCatalog() {
         test.close();
-        test.store = Opening.open(test.config(), new SystemHost(), new Catalogs() {
+        test.store = StoreOpener.open(test.config(), new SystemHost(), new Catalogs() {
             @Override
             public boolean shared() {
                 return false;

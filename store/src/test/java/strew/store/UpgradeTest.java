@@ -44,11 +44,12 @@ import strew.store.config.DedupScope;
 import strew.store.config.PoolConfig;
 import strew.store.config.Schedule;
 import strew.store.engine.Catalogs;
-import strew.store.engine.Opening;
+import strew.store.engine.Store;
+import strew.store.engine.StoreOpener;
 import strew.store.engine.Stores;
 import strew.store.journal.Forger;
+import strew.store.keys.KeyRoster;
 import strew.store.keys.RecoveryKey;
-import strew.store.layout.KeyRoster;
 import strew.store.runtime.SystemHost;
 import strew.testbed.Postgres;
 
@@ -142,7 +143,8 @@ class UpgradeTest {
                     () -> !test.store.status().warnings().toString().contains("being retired"));
             assertThat(test.store.status().warnings().toString()).contains("and then issue new kits");
 
-            assertThat(test.store.upkeep().retireEarlierKeys().kitsToIssue()).isNotEmpty();
+            assertThat(test.store.maintenance().retireEarlierKeys().kitsToIssue())
+                    .isNotEmpty();
 
             assertThat(test.store.status().warnings().toString()).doesNotContain("kits");
             assertWholeAndWritable(test);
@@ -218,7 +220,7 @@ class UpgradeTest {
             case "shared" -> false;
             default -> throw new UnsupportedOperationException(method.getName());
         });
-        try (Store store = Opening.open(test.config(), new SystemHost(), catalogs)) {
+        try (Store store = StoreOpener.open(test.config(), new SystemHost(), catalogs)) {
             store.buckets().changeSetting("moved", "upgraded", _ -> "yes");
             synchronized (takeImage) {
                 takeImage.run();

@@ -36,7 +36,7 @@ class VersionsTest extends StoreTest {
     private final Map<String, List<Kept>> model =
             new TreeMap<>(Comparator.comparing(key -> key.getBytes(UTF_8), UnsignedBytes.lexicographicalComparator()));
 
-    private Keeping.Versioning versioning = Keeping.Versioning.OFF;
+    private VersioningSettings.Versioning versioning = VersioningSettings.Versioning.OFF;
 
     @Test
     void versionsFollowAPlainListThroughEveryStateAndARecovery() {
@@ -44,9 +44,9 @@ class VersionsTest extends StoreTest {
         for (int step = 0; step < 170; step++) {
             if (step % 40 == 20) {
                 keep(
-                        versioning == Keeping.Versioning.ENABLED
-                                ? Keeping.Versioning.SUSPENDED
-                                : Keeping.Versioning.ENABLED);
+                        versioning == VersioningSettings.Versioning.ENABLED
+                                ? VersioningSettings.Versioning.SUSPENDED
+                                : VersioningSettings.Versioning.ENABLED);
             }
             if (random.nextBoolean()) {
                 put(KEYS.get(random.nextInt(KEYS.size())), random(step, random.nextInt(3) * 100));
@@ -65,7 +65,7 @@ class VersionsTest extends StoreTest {
     @Test
     void pagingWhileDeletingEachPageMissesNothing() {
         KEYS.forEach(key -> put(key, random(1, 10)));
-        keep(Keeping.Versioning.ENABLED);
+        keep(VersioningSettings.Versioning.ENABLED);
         for (int round = 0; round < 3; round++) {
             KEYS.forEach(key -> put(key, random(2, 10)));
         }
@@ -87,7 +87,7 @@ class VersionsTest extends StoreTest {
 
     @Test
     void aDelimiterFoldsEveryVersionUnderAPrefix() {
-        keep(Keeping.Versioning.ENABLED);
+        keep(VersioningSettings.Versioning.ENABLED);
         Stream.of("a\0x", "a\0x", "a\0y", "a\1", "b\0").forEach(key -> put(key, random(1, 1)));
         test.delete("b\0");
         var page = test.store.objects().listVersions(BUCKET, new ListQuery("", "\0", "", 10), null);
@@ -102,7 +102,7 @@ class VersionsTest extends StoreTest {
 
     @Test
     void racingWritersAndDeletersLeaveJustWhatWasAcknowledged() throws Exception {
-        keep(Keeping.Versioning.ENABLED);
+        keep(VersioningSettings.Versioning.ENABLED);
         Set<String> kept = ConcurrentHashMap.newKeySet();
         try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
             Callable<Void> racer = () -> {
@@ -141,41 +141,41 @@ class VersionsTest extends StoreTest {
     void olderVersionsAreMovedRekeyedAndNamedWhenLost() {
         test.pools = List.of(test.pools.getFirst(), TestStore.pool("other", 2, test.cloudNames, DedupScope.TWO_STAGE));
         test.start();
-        keep(Keeping.Versioning.ENABLED);
+        keep(VersioningSettings.Versioning.ENABLED);
         String older = put("k", random(1, 50_000));
         put("k", random(2, 50_000));
         assertThat(test.store
-                        .upkeep()
+                        .maintenance()
                         .moveBucket(BUCKET, "other", Progress.NONE)
                         .objects())
                 .isEqualTo(2);
-        assertThat(test.store.upkeep().rekey(BUCKET, true, Progress.NONE).rewrappedRoots())
+        assertThat(test.store.maintenance().rekey(BUCKET, true, Progress.NONE).rewrappedRoots())
                 .isEqualTo(2);
         test.collect();
         assertReadable();
 
         List.of("a", "b", "c").forEach(cloud -> test.fillWithNoise(cloud, "packs"));
-        List<Upkeep.LostObject> lost = new ArrayList<>();
-        test.store.upkeep().scrub(new Upkeep.ScrubOptions(1, false), lost::add, Progress.NONE);
+        List<Maintenance.LostObject> lost = new ArrayList<>();
+        test.store.maintenance().scrub(new Maintenance.ScrubOptions(1, false), lost::add, Progress.NONE);
         assertThat(lost)
                 .containsExactlyInAnyOrder(
-                        new Upkeep.LostObject(BUCKET, "k", null, null),
-                        new Upkeep.LostObject(BUCKET, "k", older, null));
+                        new Maintenance.LostObject(BUCKET, "k", null, null),
+                        new Maintenance.LostObject(BUCKET, "k", older, null));
     }
 
     @Test
     void aBucketWithOnlyAMarkerIsNotEmptyAndVersioningStays() {
-        keep(Keeping.Versioning.ENABLED);
+        keep(VersioningSettings.Versioning.ENABLED);
         test.delete("never there");
         assertFails(
                 StoreException.Reason.BUCKET_NOT_EMPTY,
                 "delete markers",
                 () -> test.store.buckets().delete(BUCKET));
-        assertFails(StoreException.Reason.WRONG_STATE, "turned off", () -> keep(Keeping.Versioning.OFF));
+        assertFails(StoreException.Reason.WRONG_STATE, "turned off", () -> keep(VersioningSettings.Versioning.OFF));
     }
 
-    private void keep(Keeping.Versioning state) {
-        test.store.buckets().changeKeeping(BUCKET, _ -> new Keeping(state, false, null));
+    private void keep(VersioningSettings.Versioning state) {
+        test.store.buckets().changeVersioning(BUCKET, _ -> new VersioningSettings(state, false, null));
         versioning = state;
     }
 
@@ -186,7 +186,7 @@ class VersionsTest extends StoreTest {
     }
 
     private void add(String key, Kept newest) {
-        assertThat(newest.version().equals("null")).isEqualTo(versioning != Keeping.Versioning.ENABLED);
+        assertThat(newest.version().equals("null")).isEqualTo(versioning != VersioningSettings.Versioning.ENABLED);
         versionsOf(key)
                 .removeIf(each ->
                         each.version().equals("null") && newest.version().equals("null"));
@@ -206,7 +206,7 @@ class VersionsTest extends StoreTest {
                 test.store.objects().deleteAll(BUCKET, batch).iterator();
         for (Deletion deletion : batch) {
             var done = (Deletion.Done) outcomes.next();
-            if (deletion.version() == null && versioning != Keeping.Versioning.OFF) {
+            if (deletion.version() == null && versioning != VersioningSettings.Versioning.OFF) {
                 assertThat(done.marker()).isTrue();
                 add(key, new Kept(done.version(), null));
             } else {

@@ -92,14 +92,14 @@ class WatchTest extends StoreTest {
 
     @Test
     void markersOlderVersionsTagsMovesAndRekeysAreNoBackups() {
-        test.store.buckets().create("kept", "owner", "tenant", Keeping.LOCKING, Map.of());
+        test.store.buckets().create("kept", "owner", "tenant", VersioningSettings.LOCKING, Map.of());
         goStale("kept", WatchFilter.ANY);
         test.put("kept", "gone", DUMP);
         var deletion = new Deletion("gone", null, false, Precondition.NONE);
         String marker = test.store.objects().delete("kept", deletion).version();
         test.store.objects().amend("kept", "db/first", null, false, _ -> new Description("tagged", new TreeMap<>()));
-        test.store.upkeep().moveBucket("kept", "other", Progress.NONE);
-        test.store.upkeep().rekey("kept", true, Progress.NONE);
+        test.store.maintenance().moveBucket("kept", "other", Progress.NONE);
+        test.store.maintenance().rekey("kept", true, Progress.NONE);
         assertThat(overdue()).isTrue();
 
         Instant backup = buckets().get("kept").lastBackup();

@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.ProblemCode;
 import strew.gateway.admin.api.ProblemException;
-import strew.store.Upkeep;
+import strew.store.Maintenance;
 import strew.store.admin.AuditLog;
 import strew.store.config.CloudConfig;
 
@@ -35,7 +35,7 @@ public final class JobRegistry implements AutoCloseable {
         void run() throws IOException;
     }
 
-    private final Upkeep upkeep;
+    private final Maintenance maintenance;
     private final Duration defaultGrace;
     private final Places places;
     private final ExportCheck exportCheck;
@@ -44,8 +44,8 @@ public final class JobRegistry implements AutoCloseable {
     private final SequencedMap<String, Job> jobs = new LinkedHashMap<>();
     private boolean closed;
 
-    public JobRegistry(Upkeep upkeep, Duration defaultGrace, Places places, ExportCheck exportCheck) {
-        this.upkeep = upkeep;
+    public JobRegistry(Maintenance maintenance, Duration defaultGrace, Places places, ExportCheck exportCheck) {
+        this.maintenance = maintenance;
         this.defaultGrace = defaultGrace;
         this.places = places;
         this.exportCheck = exportCheck;
@@ -116,28 +116,28 @@ public final class JobRegistry implements AutoCloseable {
     private @Nullable Object run(Job job) throws IOException {
         return switch (job.request()) {
             case JobRequest.Scrub(double deep, boolean repair) ->
-                upkeep.scrub(new Upkeep.ScrubOptions(deep, repair), job.lost()::add, job);
+                maintenance.scrub(new Maintenance.ScrubOptions(deep, repair), job.lost()::add, job);
             case JobRequest.Collect(var grace, boolean dryRun) ->
-                upkeep.collect(new Upkeep.CollectOptions(Objects.requireNonNull(grace), dryRun), job);
-            case JobRequest.ReplaceCloud(String cloud) -> upkeep.replaceCloud(places.open(cloud), job);
+                maintenance.collect(new Maintenance.CollectOptions(Objects.requireNonNull(grace), dryRun), job);
+            case JobRequest.ReplaceCloud(String cloud) -> maintenance.replaceCloud(places.open(cloud), job);
             case JobRequest.MoveBucket(String bucket, String pool, boolean breakKits) ->
-                upkeep.moveBucket(bucket, pool, breakKits, job);
-            case JobRequest.Rekey(String bucket, boolean active) -> upkeep.rekey(bucket, active, job);
-            case JobRequest.Publish(String bucket) -> upkeep.publish(bucket, true, job);
-            case JobRequest.Unpublish(String bucket) -> upkeep.publish(bucket, false, job);
+                maintenance.moveBucket(bucket, pool, breakKits, job);
+            case JobRequest.Rekey(String bucket, boolean active) -> maintenance.rekey(bucket, active, job);
+            case JobRequest.Publish(String bucket) -> maintenance.publish(bucket, true, job);
+            case JobRequest.Unpublish(String bucket) -> maintenance.publish(bucket, false, job);
             case JobRequest.ReplaceKey() -> changeKeys(false);
             case JobRequest.RetireKeys() -> changeKeys(true);
         };
     }
 
-    private Upkeep.@Nullable RetireReport changeKeys(boolean retiring) throws IOException {
+    private Maintenance.@Nullable RetireReport changeKeys(boolean retiring) throws IOException {
         keyJobs.lock();
         try {
             if (retiring) {
                 exportCheck.run();
-                return upkeep.retireEarlierKeys();
+                return maintenance.retireEarlierKeys();
             }
-            upkeep.replaceRecoveryKey();
+            maintenance.replaceRecoveryKey();
             return null;
         } finally {
             keyJobs.unlock();

@@ -10,7 +10,7 @@ import java.util.List;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.JobStatus;
 import strew.gateway.admin.api.Page;
-import strew.store.Upkeep.LostObject;
+import strew.store.Maintenance.LostObject;
 
 /// Long jobs: starting, following and cancelling them.
 final class JobRoutes {

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import strew.gateway.admin.api.Json;
 import strew.gateway.admin.api.Page;
-import strew.store.Upkeep.LostObject;
+import strew.store.Maintenance.LostObject;
 import tools.jackson.databind.MappingIterator;
 
 /// The objects that one scrub found lost. They may be all of a store's, so a long list goes to a temporary file.

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.util.function.Supplier;
 import strew.gateway.cost.Billing;
 import strew.gateway.monitor.Monitor;
-import strew.store.Store;
 import strew.store.StoreStatus;
+import strew.store.engine.Store;
 
 /// What the admin port acts on, while S3 requests are served.
 ///

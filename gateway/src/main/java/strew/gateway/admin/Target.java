@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import strew.gateway.admin.api.ProblemCode;
 import strew.gateway.admin.api.ProblemException;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.UriCoding;
 
 /// A request's path and query. Each part is decoded once, after the split, so a name may hold a slash.

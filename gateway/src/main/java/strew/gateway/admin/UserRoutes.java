@@ -27,7 +27,7 @@ import strew.gateway.admin.api.UserApi.NewKey;
 import strew.gateway.admin.api.UserApi.NewKit;
 import strew.gateway.admin.api.UserApi.NewUser;
 import strew.gateway.s3.access.BucketAccess;
-import strew.gateway.s3.call.Failures;
+import strew.gateway.s3.error.S3Errors;
 import strew.store.StoreException;
 import strew.store.admin.Kits;
 import strew.store.admin.User;
@@ -69,7 +69,7 @@ final class UserRoutes {
         KeyPair keys = keys(call, wanted.accessKey(), wanted.secretKey());
         if (wanted.tenant() == null
                 && BucketAccess.anyPolicyNames(call.service().store().buckets(), wanted.name())
-                && Failures.unless(
+                && S3Errors.unless(
                                 StoreException.Reason.NOT_FOUND,
                                 () -> users(call).get(wanted.name()))
                         == null) {

@@ -27,8 +27,8 @@ import strew.gateway.admin.api.BucketApi.Watch;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.JobStatus;
 import strew.gateway.config.Units;
-import strew.store.Upkeep.MoveReport;
-import strew.store.Upkeep.PublishReport;
+import strew.store.Maintenance.MoveReport;
+import strew.store.Maintenance.PublishReport;
 import strew.store.admin.BucketSettings.Details;
 
 /// `strew bucket`.

@@ -7,7 +7,7 @@ import picocli.CommandLine.Parameters;
 import strew.gateway.admin.api.AdminClient;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.JobStatus;
-import strew.store.Upkeep.ReplaceReport;
+import strew.store.Maintenance.ReplaceReport;
 
 /// `strew cloud replace`.
 @Command(

@@ -13,7 +13,7 @@ import strew.gateway.admin.api.AdminClient;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.JobStatus;
 import strew.gateway.config.Units;
-import strew.store.Upkeep.CollectReport;
+import strew.store.Maintenance.CollectReport;
 
 /// `strew gc`.
 @Command(name = "gc", description = "Free the space that no object needs, and merge small packs.")

@@ -4,7 +4,7 @@ import picocli.CommandLine.Command;
 import strew.gateway.admin.api.AdminClient;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.JobStatus;
-import strew.store.Upkeep.RetireReport;
+import strew.store.Maintenance.RetireReport;
 
 /// `strew key`. It takes two steps, so that the only key that works is never on the gateway's disk alone.
 @Command(

@@ -25,11 +25,11 @@ import picocli.CommandLine.Spec;
 import strew.gateway.push.Account;
 import strew.gateway.push.CommandOutput;
 import strew.gateway.push.Location;
-import strew.gateway.push.Protocol;
 import strew.gateway.push.PushProgress;
 import strew.gateway.push.PushedFiles;
 import strew.gateway.push.Pusher;
 import strew.gateway.push.SourceFolder;
+import strew.gateway.s3.protocol.PushProtocol;
 import strew.store.Words;
 
 /// `strew push`.
@@ -82,8 +82,8 @@ final class PushCommand implements Callable<Integer> {
         String source = words.get(runs ? 1 : 0);
         Location to = location(words.get(runs ? 0 : 1));
         List<Location> from = bases.stream().map(this::location).toList();
-        if (from.size() > Protocol.MOST_BASES) {
-            throw wrong("A push takes %d bases at most.".formatted(Protocol.MOST_BASES));
+        if (from.size() > PushProtocol.MOST_BASES) {
+            throw wrong("A push takes %d bases at most.".formatted(PushProtocol.MOST_BASES));
         }
         if (source.isEmpty()) {
             throw wrong("The %s's name is empty.".formatted(runs ? "command" : "file"));

@@ -8,7 +8,7 @@ import picocli.CommandLine.Parameters;
 import strew.gateway.admin.api.AdminClient;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.JobStatus;
-import strew.store.Upkeep.RekeyReport;
+import strew.store.Maintenance.RekeyReport;
 
 /// `strew rekey`.
 @Command(name = "rekey", description = "Give a bucket a new key, which revoked kits cannot open.")

@@ -13,8 +13,8 @@ import picocli.CommandLine.TypeConversionException;
 import strew.gateway.admin.api.AdminClient;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.JobStatus;
-import strew.store.Upkeep.LostObject;
-import strew.store.Upkeep.ScrubReport;
+import strew.store.Maintenance.LostObject;
+import strew.store.Maintenance.ScrubReport;
 
 /// `strew scrub`.
 @Command(

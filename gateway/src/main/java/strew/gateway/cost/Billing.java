@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import strew.cloud.CloudSpec;
 import strew.gateway.config.Prices;
-import strew.store.Store;
+import strew.store.engine.Store;
 
 /// Prices a running store.
 ///

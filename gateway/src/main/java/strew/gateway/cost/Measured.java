@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Map;
 import strew.gateway.config.Prices;
 import strew.gateway.config.Prices.Price;
-import strew.store.Store;
 import strew.store.StoreStatus;
 import strew.store.admin.BucketSettings.Details;
+import strew.store.engine.Store;
 import strew.store.usage.Totals;
 import strew.store.usage.Traffic;
 

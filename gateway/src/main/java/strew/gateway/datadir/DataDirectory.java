@@ -18,9 +18,9 @@ import strew.gateway.config.Configuration;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.tls.Pins;
 import strew.keyservice.files.DurableFiles;
-import strew.store.Store;
 import strew.store.config.CloudConfig;
 import strew.store.config.StoreConfig;
+import strew.store.engine.Store;
 import strew.store.engine.Stores;
 
 /// What is where in DIR.

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import strew.gateway.config.Configuration;
-import strew.store.Setup;
 import strew.store.StoreException;
+import strew.store.engine.Setup;
 import strew.store.keys.RecoveryKey;
 
 /// Whether a running store has a valid export: one that was proved, here or on another gateway, and that nothing has

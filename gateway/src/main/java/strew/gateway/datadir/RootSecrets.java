@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import strew.gateway.terminal.CommandException;
 import strew.keyservice.files.DurableFiles;
-import strew.store.Store;
+import strew.store.engine.Store;
 
 /// Each [RootSecret]'s value for this run: from the environment, else from its file, else new and random.
 public final class RootSecrets {

@@ -31,17 +31,17 @@ final class Connection {
 
     private final SocketChannel channel;
     private final Handler handler;
-    private final Crowd crowd;
+    private final OpenConnections connections;
     private final Limits limits;
     private final Inbox inbox;
     private final InetAddress peer;
     private final List<Network> proxies;
     private final @Nullable TlsGate gate;
 
-    Connection(SocketChannel channel, Handler handler, Crowd crowd, Transport transport, Limits limits) {
+    Connection(SocketChannel channel, Handler handler, OpenConnections crowd, Transport transport, Limits limits) {
         this.channel = channel;
         this.handler = handler;
-        this.crowd = crowd;
+        this.connections = crowd;
         this.limits = limits;
         this.inbox = new Inbox(channel, crowd::windowBytes);
         this.peer = channel.remoteAddress().getAddress();
@@ -107,7 +107,8 @@ final class Connection {
         Origin origin = Origin.of(peer, encrypted, request.headers(), proxies);
         try (RequestId id = RequestId.begin()) {
             return serve(
-                    new Exchange(channel, inbox, request, origin, id.text(), problem == null, crowd, limits), problem);
+                    new Exchange(channel, inbox, request, origin, id.text(), problem == null, connections, limits),
+                    problem);
         }
     }
 

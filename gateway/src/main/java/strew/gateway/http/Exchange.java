@@ -49,7 +49,7 @@ public final class Exchange {
     private final HttpRequest request;
     private final Origin origin;
     private final String id;
-    private final Crowd crowd;
+    private final OpenConnections connections;
     private final Limits limits;
     private final boolean wellFormed;
     private final RequestBody body;
@@ -69,14 +69,14 @@ public final class Exchange {
             Origin origin,
             String id,
             boolean wellFormed,
-            Crowd crowd,
+            OpenConnections crowd,
             Limits limits) {
         this.channel = channel;
         this.request = request;
         this.origin = origin;
         this.id = id;
         this.wellFormed = wellFormed;
-        this.crowd = crowd;
+        this.connections = crowd;
         this.limits = limits;
         this.body =
                 new RequestBody(inbox, limits.stall(), HttpUtil.is100ContinueExpected(request) ? this::invite : null);
@@ -190,7 +190,8 @@ public final class Exchange {
     private void endEarly(Early begun, int outcome, byte[] content) throws IOException {
         checkState(!started(), "The response has already started.");
         status = outcome;
-        response = new ResponseBody(channel, begun.head(), UNKNOWN_LENGTH, false, crowd::windowBytes, limits.stall());
+        response = new ResponseBody(
+                channel, begun.head(), UNKNOWN_LENGTH, false, connections::windowBytes, limits.stall());
         response.skipHead();
         int sent = begun.prolog().length();
         if (!new String(content, US_ASCII).startsWith(begun.prolog())) {
@@ -212,14 +213,14 @@ public final class Exchange {
         }
         this.status = status;
         response = new ResponseBody(
-                channel, head(status, length), length, headOnly(status), crowd::windowBytes, limits.stall());
+                channel, head(status, length), length, headOnly(status), connections::windowBytes, limits.stall());
         return response;
     }
 
     /// Also decides whether the connection can take another request.
     private HttpResponse head(int status, long length) {
         receivedWhole = wellFormed && body.settle(bodyLength() == 0);
-        reusable = receivedWhole && modern() && HttpUtil.isKeepAlive(request) && crowd.welcomesMore();
+        reusable = receivedWhole && modern() && HttpUtil.isKeepAlive(request) && connections.welcomesMore();
 
         HttpHeaders headers =
                 responseHeaders.copy().set("Date", date(Instant.now())).set(RequestId.HEADER, id);

@@ -32,13 +32,13 @@ public final class HttpServer implements AutoCloseable {
     private final EventLoopGroup loops;
     private final Channel listener;
     private final InetSocketAddress address;
-    private final Crowd crowd;
+    private final OpenConnections connections;
 
-    private HttpServer(EventLoopGroup loops, Channel listener, Crowd crowd) {
+    private HttpServer(EventLoopGroup loops, Channel listener, OpenConnections crowd) {
         this.loops = loops;
         this.listener = listener;
         this.address = (InetSocketAddress) listener.localAddress();
-        this.crowd = crowd;
+        this.connections = crowd;
     }
 
     /// Starts serving. A port that is taken gives a [java.net.BindException].
@@ -61,7 +61,7 @@ public final class HttpServer implements AutoCloseable {
         int threads = Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 8);
         var loops = new MultiThreadIoEventLoopGroup(
                 threads, new DefaultThreadFactory("http-io"), NioIoHandler.newFactory());
-        var crowd = new Crowd(limits.connections());
+        var crowd = new OpenConnections(limits.connections());
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
                 .channel(NioServerSocketChannel.class)
@@ -98,11 +98,11 @@ public final class HttpServer implements AutoCloseable {
         if (loops.isShuttingDown()) {
             return;
         }
-        crowd.stop();
+        connections.stop();
         var _ = listener.close().awaitUninterruptibly();
-        if (!crowd.awaitEmpty(patience)) {
-            crowd.disconnect();
-            if (!crowd.awaitEmpty(UNWIND)) {
+        if (!connections.awaitEmpty(patience)) {
+            connections.disconnect();
+            if (!connections.awaitEmpty(UNWIND)) {
                 log.warn("Some requests to {} are still running, though their connections are closed.", address);
             }
         }

@@ -15,9 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.CloudSpec;
 import strew.cloud.Expiry;
-import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.admin.BucketSettings;
+import strew.store.engine.Store;
 
 /// Looks at the gateway every few seconds and whenever it is asked. No look makes a request to the store's
 /// clouds.

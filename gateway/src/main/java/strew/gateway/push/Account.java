@@ -19,7 +19,7 @@ import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.EnvironmentVariableCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
 import software.amazon.awssdk.core.exception.SdkException;
-import strew.gateway.s3.Credentials;
+import strew.gateway.s3.auth.Credentials;
 
 /// Where a client pushes to, as whom, and whose certificates it trusts.
 ///

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import strew.codec.ChunkRef;
+import strew.gateway.s3.protocol.PushProtocol;
 
 /// Objects that the user may read, and where in them each chunk is.
 ///
@@ -27,9 +28,9 @@ final class Bases {
 
     /// Learns an object's chunks from the server.
     void add(PushClient remote, Location object) throws IOException {
-        long base = (long) objects.size() << Protocol.OFFSET_BITS;
-        remote.post(object, Map.of(Protocol.PARAMETER, "chunks"), PushClient.BINARY, new byte[0], answer -> {
-            if (base == (long) objects.size() << Protocol.OFFSET_BITS) {
+        long base = (long) objects.size() << PushProtocol.OFFSET_BITS;
+        remote.post(object, Map.of(PushProtocol.PARAMETER, "chunks"), PushClient.BINARY, new byte[0], answer -> {
+            if (base == (long) objects.size() << PushProtocol.OFFSET_BITS) {
                 objects.add(object);
             }
             var in = new BufferedInputStream(answer);

@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import strew.gateway.s3.protocol.PushProtocol;
 import strew.gateway.s3.xml.XmlReader;
 
 /// One long stream, as an ordinary multipart upload whose parts are deltas.
@@ -96,7 +97,7 @@ final class MultipartPush {
         if (etag == null) {
             etag = pusher.send(
                     target,
-                    Map.of(Protocol.PARAMETER, "part", "uploadId", id, "partNumber", String.valueOf(part.number())),
+                    Map.of(PushProtocol.PARAMETER, "part", "uploadId", id, "partNumber", String.valueOf(part.number())),
                     part,
                     bases);
             notes.stored(part.number(), digest, etag);

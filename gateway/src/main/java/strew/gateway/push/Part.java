@@ -15,6 +15,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import strew.codec.Fingerprint;
 import strew.codec.Sha256;
+import strew.gateway.s3.protocol.PushProtocol;
 
 /// Whole chunks that go in one request. For one thread at a time.
 final class Part {
@@ -67,8 +68,8 @@ final class Part {
         }
         var body = new ByteArrayOutputStream();
         MessageDigest copied = Sha256.newDigest();
-        try (var out = new DataOutputStream(
-                new BufferedOutputStream(new ZstdOutputStreamNoFinalizer(body).setWindowLog(Protocol.WINDOW_LOG)))) {
+        try (var out = new DataOutputStream(new BufferedOutputStream(
+                new ZstdOutputStreamNoFinalizer(body).setWindowLog(PushProtocol.WINDOW_LOG)))) {
             for (int first = 0, end; first < chunks(); first = end) {
                 long place = places[first];
                 end = first + 1;
@@ -76,23 +77,23 @@ final class Part {
                     while (end < chunks() && places[end] == place + bounds[end] - bounds[first]) {
                         end++;
                     }
-                    out.write(Protocol.COPY);
+                    out.write(PushProtocol.COPY);
                     out.writeLong(place);
                     out.writeInt(bounds[end] - bounds[first]);
                     IntStream.range(first, end).forEach(chunk -> copied.update(label(chunk)));
                 } else if (held.containsKey(first)) {
-                    out.write(Protocol.HELD);
+                    out.write(PushProtocol.HELD);
                     out.write(held.get(first));
                 } else {
                     while (end < chunks() && places[end] == Bases.ABSENT && !held.containsKey(end)) {
                         end++;
                     }
-                    out.write(Protocol.BYTES);
+                    out.write(PushProtocol.BYTES);
                     out.writeInt(bounds[end] - bounds[first]);
                     out.write(bytes, bounds[first], bounds[end] - bounds[first]);
                 }
             }
-            out.write(Protocol.END);
+            out.write(PushProtocol.END);
             out.write(copied.digest());
         }
         return body.toByteArray();

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import strew.gateway.s3.protocol.PushProtocol;
 import strew.keyservice.enclave.Mode;
 import strew.keyservice.enclave.Prover;
 import strew.keyservice.enclave.Verifier;
@@ -41,8 +42,8 @@ final class Proofs implements AutoCloseable {
 
     private void attest(Location object) throws IOException {
         byte[] answer = remote.step("hello", object, Map.of(), new byte[0]);
-        String id = HexFormat.of().formatHex(answer, 0, Protocol.SESSION_BYTES);
-        byte[] greeting = prover.greet(Arrays.copyOfRange(answer, Protocol.SESSION_BYTES, answer.length));
+        String id = HexFormat.of().formatHex(answer, 0, PushProtocol.SESSION_BYTES);
+        byte[] greeting = prover.greet(Arrays.copyOfRange(answer, PushProtocol.SESSION_BYTES, answer.length));
         remote.step("attest", object, Map.of("session", id), greeting);
         session = id;
     }
@@ -64,7 +65,7 @@ final class Proofs implements AutoCloseable {
 
     private Map<Integer, byte[]> ask(Location object, Part part, Bases bases) throws IOException {
         Map<Integer, byte[]> held = new HashMap<>();
-        for (List<List<Integer>> batches : Lists.partition(batches(part, bases), Protocol.MOST_PROOFS)) {
+        for (List<List<Integer>> batches : Lists.partition(batches(part, bases), PushProtocol.MOST_PROOFS)) {
             List<byte[]> proofs = new ArrayList<>();
             var body = new ByteArrayOutputStream();
             for (List<Integer> batch : batches) {
@@ -80,7 +81,7 @@ final class Proofs implements AutoCloseable {
                     byte[] proven = Arrays.copyOfRange(proofs.get(i), at, at + Verifier.PROVEN_BYTES);
                     at += proven.length;
                     if (answer.read() == 1) {
-                        held.put(chunk, Bytes.concat(proven, answer.readNBytes(Protocol.TICKET_BYTES)));
+                        held.put(chunk, Bytes.concat(proven, answer.readNBytes(PushProtocol.TICKET_BYTES)));
                     }
                 }
             }

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 import strew.codec.Sha256;
 import strew.gateway.s3.auth.RequestTime;
 import strew.gateway.s3.auth.Signer;
+import strew.gateway.s3.protocol.PushProtocol;
 import strew.gateway.s3.protocol.UriCoding;
 
 /// Signed requests to one server, tried again when they fail in passing.
@@ -59,7 +60,7 @@ final class PushClient {
     /// One step of the extension, with a short answer.
     byte[] step(String step, Location object, Map<String, String> parameters, byte[] body) throws IOException {
         var all = new HashMap<>(parameters);
-        all.put(Protocol.PARAMETER, step);
+        all.put(PushProtocol.PARAMETER, step);
         return post(object, all, BINARY, body, PushClient::whole);
     }
 
@@ -121,7 +122,7 @@ final class PushClient {
         }
         int status = connection.getResponseCode();
         if (!known) {
-            checkIsStrew(status, connection.getHeaderField(Protocol.HEADER));
+            checkIsStrew(status, connection.getHeaderField(PushProtocol.HEADER));
         }
         if (status != 200 && status != 204) {
             throw RefusedException.read(status, connection.getErrorStream());
@@ -146,10 +147,10 @@ final class PushClient {
                     "%s does not take pushes (it answered %d): it is not strew's S3 port. Nothing was written; use an ordinary S3 client."
                             .formatted(account.endpoint(), status));
         }
-        if (!version.equals(Protocol.VERSION)) {
+        if (!version.equals(PushProtocol.VERSION)) {
             throw new Unfit(
                     "The server's pushes are of version %s, and this strew's of version %s: use the server's release."
-                            .formatted(version, Protocol.VERSION));
+                            .formatted(version, PushProtocol.VERSION));
         }
         known = true;
     }

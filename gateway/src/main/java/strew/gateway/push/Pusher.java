@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 import strew.codec.Sha256;
 import strew.codec.chunking.Chunker;
 import strew.codec.chunking.Chunkers;
+import strew.gateway.s3.protocol.PushProtocol;
 import strew.keyservice.enclave.Mode;
 
 /// Pushes streams into one bucket. Safe for many threads.
@@ -146,9 +147,9 @@ public final class Pusher implements AutoCloseable {
         Bases bases = basesOf(job);
         Part first = cutter.next();
         if (cutter.ended()) {
-            var step = new HashMap<>(Map.of(Protocol.PARAMETER, "object"));
+            var step = new HashMap<>(Map.of(PushProtocol.PARAMETER, "object"));
             if (job.allowEmpty()) {
-                step.put(Protocol.ALLOW_EMPTY, "yes");
+                step.put(PushProtocol.ALLOW_EMPTY, "yes");
             }
             send(job.target(), step, first, first.size() == 0 ? new Bases() : bases);
             stored(first);

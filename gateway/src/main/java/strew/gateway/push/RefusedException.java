@@ -6,7 +6,7 @@ import com.google.common.io.ByteStreams;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.xml.XmlReader;
 import strew.gateway.s3.xml.XmlTree;
 

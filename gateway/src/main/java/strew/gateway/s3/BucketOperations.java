@@ -18,9 +18,9 @@ import strew.gateway.s3.access.BucketAccess;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
-import strew.gateway.s3.call.Failures;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Errors;
 import strew.gateway.s3.payload.Declaration;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.protocol.Tags;
@@ -29,7 +29,7 @@ import strew.gateway.s3.xml.XmlTree;
 import strew.gateway.s3.xml.XmlWriter;
 import strew.store.Bucket;
 import strew.store.Buckets;
-import strew.store.Keeping;
+import strew.store.VersioningSettings;
 
 /// Creates, finds, lists and deletes buckets.
 final class BucketOperations {
@@ -133,7 +133,8 @@ final class BucketOperations {
 
     private void commit(Call call, String bucket, Configuration asked) {
         Caller caller = requireNonNull(call.permit().caller());
-        Keeping keeping = locks(call.request()) ? Keeping.LOCKING : Keeping.NOTHING;
+        VersioningSettings keeping =
+                locks(call.request()) ? VersioningSettings.LOCKING : VersioningSettings.UNVERSIONED;
         String access = access(call).store();
         var settings = new HashMap<String, String>();
         if (access != null) {
@@ -142,17 +143,17 @@ final class BucketOperations {
         if (asked.tags() != null) {
             settings.put(TagSettings.SETTING, asked.tags());
         }
-        if (Failures.unless(
+        if (S3Errors.unless(
                         BUCKET_EXISTS, () -> buckets.create(bucket, caller.name(), caller.tenant(), keeping, settings))
                 == null) {
-            Bucket taken = Failures.unless(NO_SUCH_BUCKET, () -> buckets.get(bucket));
+            Bucket taken = S3Errors.unless(NO_SUCH_BUCKET, () -> buckets.get(bucket));
             if (taken == null || !taken.owner().equals(caller.name())) {
                 throw S3Error.BUCKET_ALREADY_EXISTS.because("Another user has a bucket of that name.");
             }
             // In its first region S3 lets an owner repeat this. Here too, if the bucket is all that was asked for.
             if (!asked.region().isEmpty()
                     || (asked.tags() != null && !asked.tags().equals(buckets.setting(bucket, TagSettings.SETTING)))
-                    || (keeping.locking() && !taken.keeping().locking())
+                    || (keeping.locking() && !taken.versioning().locking())
                     || !Objects.equals(access, buckets.setting(bucket, BucketAccess.SETTING))) {
                 throw S3Error.BUCKET_ALREADY_OWNED_BY_YOU.because("You own that bucket already.");
             }

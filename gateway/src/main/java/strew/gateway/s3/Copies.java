@@ -7,13 +7,13 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import strew.gateway.s3.call.Call;
-import strew.gateway.s3.call.MemoryBudget;
+import strew.gateway.s3.call.RequestMemory;
 import strew.gateway.s3.checksum.Algorithm;
 import strew.gateway.s3.encryption.Encryption;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.payload.DigestingStream;
 import strew.gateway.s3.payload.Digests;
 import strew.gateway.s3.protocol.Conditions;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.S3Request;
 import strew.store.Description;
@@ -27,7 +27,7 @@ final class Copies {
     /// it all and no write can start. This many take half the least budget, with default chunks.
     private static final int AT_ONCE = 16;
 
-    private final MemoryBudget running = new MemoryBudget(AT_ONCE, Duration.ofSeconds(30));
+    private final RequestMemory running = new RequestMemory(AT_ONCE, Duration.ofSeconds(30));
     private final StoredObjects objects;
 
     Copies(StoredObjects objects) {

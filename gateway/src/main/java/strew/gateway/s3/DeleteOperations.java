@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.access.Permit;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
-import strew.gateway.s3.call.Failures;
 import strew.gateway.s3.call.Targets;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Errors;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.payload.Declaration;
 import strew.gateway.s3.protocol.Conditions;
 import strew.gateway.s3.protocol.HttpTime;
 import strew.gateway.s3.protocol.ObjectName;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.xml.XmlReader;
@@ -146,7 +146,7 @@ final class DeleteOperations {
             case Deletion.Refused(RuntimeException cause) -> {
                 S3Exception refusal = switch (cause) {
                     case S3Exception known -> known;
-                    case StoreException locked -> Failures.of(locked, false);
+                    case StoreException locked -> S3Errors.of(locked, false);
                     default -> throw cause;
                 };
                 xml.element("Code", refusal.error().code()).label("Message", refusal.getMessage());

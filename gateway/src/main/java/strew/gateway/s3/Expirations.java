@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import strew.gateway.http.Exchange;
 import strew.gateway.s3.call.Call;
-import strew.gateway.s3.call.Failures;
+import strew.gateway.s3.error.S3Errors;
 import strew.gateway.s3.protocol.UriCoding;
 import strew.store.Buckets;
 import strew.store.LifecycleRule;
@@ -29,7 +29,7 @@ final class Expirations {
 
     void send(Call call, ObjectInfo current) {
         // The answer does not depend on it, so a bucket that has just gone is no failure.
-        List<LifecycleRule> rules = Failures.unless(
+        List<LifecycleRule> rules = S3Errors.unless(
                 StoreException.Reason.NO_SUCH_BUCKET,
                 () -> buckets.lifecycle(call.bucket().name()));
         requireNonNullElse(rules, List.<LifecycleRule>of()).stream()

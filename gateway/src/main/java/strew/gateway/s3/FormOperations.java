@@ -21,6 +21,7 @@ import strew.gateway.s3.access.Authorizer;
 import strew.gateway.s3.auth.Authenticator;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.call.Call;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.form.Form;
 import strew.gateway.s3.form.FormPolicy;
 import strew.gateway.s3.payload.Declaration;
@@ -28,11 +29,10 @@ import strew.gateway.s3.payload.Payload;
 import strew.gateway.s3.protocol.Conditions;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.Operation;
-import strew.gateway.s3.protocol.Promises;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.protocol.Tags;
+import strew.gateway.s3.protocol.UnsupportedHeaders;
 import strew.gateway.s3.protocol.UriCoding;
 import strew.gateway.s3.xml.XmlReader;
 import strew.gateway.s3.xml.XmlTree;
@@ -77,7 +77,7 @@ final class FormOperations {
 
         var put = new S3Request("PUT", UriCoding.encodePath("/" + bucket + "/" + name.key()), headers(request, fields));
         var operation = new Operation.PutObject(name);
-        Promises.check(put, operation, false);
+        UnsupportedHeaders.check(put, operation, false);
         var call = new Call(exchange, put, authorizer.authorize(exchange, put, caller, operation));
         ObjectInfo made = writes.store(
                 call,

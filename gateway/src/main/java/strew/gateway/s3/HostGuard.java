@@ -7,11 +7,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.access.Authorizer;
 import strew.gateway.s3.auth.Caller;
-import strew.gateway.s3.call.Failures;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Errors;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.Domains;
 import strew.gateway.s3.protocol.Router;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
 import strew.store.Bucket;
 import strew.store.Buckets;
@@ -53,7 +53,7 @@ final class HostGuard {
     void checkBuckets(S3Request request, @Nullable Caller caller) {
         for (Domains.Split split : request.unknownHost()) {
             String inPath = Iterables.get(Splitter.on('/').split(request.path()), 1);
-            Boolean counts = Failures.unless(
+            Boolean counts = S3Errors.unless(
                     StoreException.Reason.NO_SUCH_BUCKET, () -> counts(buckets.get(split.bucket()), caller));
             // Its creator could not reach it afterwards, not even to delete it.
             boolean creates = caller != null && request.method().equals("PUT") && inPath.equals(split.bucket());

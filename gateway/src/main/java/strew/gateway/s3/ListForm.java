@@ -3,7 +3,7 @@ package strew.gateway.s3;
 import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.util.function.Function;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.protocol.UriCoding;

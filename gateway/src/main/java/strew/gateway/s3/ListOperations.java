@@ -8,14 +8,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.access.Acl;
 import strew.gateway.s3.call.Call;
-import strew.gateway.s3.call.MemoryBudget;
+import strew.gateway.s3.call.RequestMemory;
 import strew.gateway.s3.checksum.Checksum;
 import strew.gateway.s3.checksum.ChecksumPlan;
 import strew.gateway.s3.encryption.Encryption;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.protocol.Conditions;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.Operation;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.xml.XmlWriter;
@@ -47,7 +47,7 @@ final class ListOperations {
 
     private final StoredObjects objects;
     private final Uploads uploads;
-    private final MemoryBudget budget = new MemoryBudget(BUDGET_BYTES, Duration.ofSeconds(20));
+    private final RequestMemory budget = new RequestMemory(BUDGET_BYTES, Duration.ofSeconds(20));
 
     ListOperations(StoredObjects objects, Uploads uploads) {
         this.objects = objects;

@@ -10,16 +10,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import strew.gateway.s3.access.Acl;
-import strew.gateway.s3.access.Facts;
+import strew.gateway.s3.access.ConditionValues;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
-import strew.gateway.s3.call.Failures;
 import strew.gateway.s3.call.Targets;
 import strew.gateway.s3.checksum.Algorithm;
 import strew.gateway.s3.checksum.Checksum;
 import strew.gateway.s3.checksum.ChecksumPlan;
 import strew.gateway.s3.encryption.Encryption;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Errors;
 import strew.gateway.s3.payload.Declaration;
 import strew.gateway.s3.payload.Digests;
 import strew.gateway.s3.payload.Payload;
@@ -27,7 +28,6 @@ import strew.gateway.s3.protocol.ByteRange;
 import strew.gateway.s3.protocol.Conditions;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.Operation;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Request;
 import strew.store.Description;
 import strew.store.Draft;
@@ -35,11 +35,11 @@ import strew.store.ObjectInfo;
 import strew.store.OpenObject;
 import strew.store.Part;
 import strew.store.Precondition;
-import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.StoredObjects;
 import strew.store.Upload;
 import strew.store.Uploads;
+import strew.store.engine.Store;
 
 /// Begins, fills, completes and aborts multipart uploads.
 ///
@@ -76,7 +76,8 @@ final class MultipartOperations {
             plan.headers().forEach(call.responseHeaders()::set);
         }
         attributes.putAll(Maps.filterKeys(
-                headers, header -> Conditions.WRITE_HEADERS.contains(header) || Facts.describesObject(header)));
+                headers,
+                header -> Conditions.WRITE_HEADERS.contains(header) || ConditionValues.describesObject(header)));
         Caller caller = call.permit().caller();
         if (caller != null) {
             attributes.put(INITIATOR, caller.name());
@@ -163,7 +164,7 @@ final class MultipartOperations {
         Encryption encryption = Encryption.forWriting(call.request(), call.shielded());
         Conditions conditions = Conditions.of(call.request().headers());
         Upload upload =
-                Failures.unless(StoreException.Reason.NO_SUCH_UPLOAD, () -> uploads.get(name.bucket(), name.key(), id));
+                S3Errors.unless(StoreException.Reason.NO_SUCH_UPLOAD, () -> uploads.get(name.bucket(), name.key(), id));
         if (upload == null) {
             madeBy(name, id);
         }
@@ -180,7 +181,7 @@ final class MultipartOperations {
             var completion = Completion.of(
                     call.request(), listed, encryption, call.permit().locks());
             call.keepAlive();
-            ObjectInfo made = Failures.unless(
+            ObjectInfo made = S3Errors.unless(
                     StoreException.Reason.NO_SUCH_UPLOAD,
                     () -> uploads.complete(
                             name.bucket(), name.key(), id, call.permit().tenant(), completion, precondition));
@@ -209,7 +210,7 @@ final class MultipartOperations {
     /// Finds the object that an upload has become.
     private ObjectInfo madeBy(ObjectName name, String id) {
         ObjectInfo object =
-                Failures.unless(StoreException.Reason.NO_SUCH_KEY, () -> objects.head(name.bucket(), name.key()));
+                S3Errors.unless(StoreException.Reason.NO_SUCH_KEY, () -> objects.head(name.bucket(), name.key()));
         if (object == null || !id.equals(object.uploadId())) {
             throw S3Error.NO_SUCH_UPLOAD.because("There is no such upload. It may have been completed or aborted.");
         }

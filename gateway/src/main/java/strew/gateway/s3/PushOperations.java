@@ -16,24 +16,24 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import strew.gateway.http.Exchange;
-import strew.gateway.push.Protocol;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.call.Call;
-import strew.gateway.s3.call.Failures;
-import strew.gateway.s3.call.MemoryBudget;
+import strew.gateway.s3.call.RequestMemory;
 import strew.gateway.s3.call.Targets;
 import strew.gateway.s3.checksum.ChecksumPlan;
 import strew.gateway.s3.encryption.Encryption;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Errors;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.payload.Payload;
 import strew.gateway.s3.protocol.Conditions;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.Operation;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.protocol.PushProtocol;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.push.Delta;
-import strew.gateway.s3.push.Sessions;
+import strew.gateway.s3.push.ProofSessions;
 import strew.keyservice.enclave.Prover;
 import strew.keyservice.enclave.Verifier;
 import strew.store.Chunking;
@@ -42,11 +42,11 @@ import strew.store.Draft;
 import strew.store.ObjectInfo;
 import strew.store.OpenObject;
 import strew.store.Splice;
-import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.StoredObjects;
 import strew.store.Upload;
 import strew.store.Uploads;
+import strew.store.engine.Store;
 
 /// The steps of a push.
 ///
@@ -58,17 +58,17 @@ final class PushOperations {
 
     private static final int QUERIES_AT_ONCE = 32;
     private static final int MOST_QUERY_BYTES =
-            Protocol.MOST_PROOFS * (Integer.BYTES + Verifier.proofLength(Prover.MOST_CHUNKS));
+            PushProtocol.MOST_PROOFS * (Integer.BYTES + Verifier.proofLength(Prover.MOST_CHUNKS));
 
-    private final MemoryBudget deltas = new MemoryBudget(DELTAS_AT_ONCE, Duration.ofSeconds(30));
-    private final MemoryBudget queries = new MemoryBudget(QUERIES_AT_ONCE, Duration.ofSeconds(30));
+    private final RequestMemory deltas = new RequestMemory(DELTAS_AT_ONCE, Duration.ofSeconds(30));
+    private final RequestMemory queries = new RequestMemory(QUERIES_AT_ONCE, Duration.ofSeconds(30));
     private final StoredObjects objects;
     private final Uploads uploads;
     private final Targets targets;
     private final WriteOperations writes;
-    private final Sessions sessions;
+    private final ProofSessions sessions;
 
-    PushOperations(Store store, Targets targets, WriteOperations writes, Sessions sessions) {
+    PushOperations(Store store, Targets targets, WriteOperations writes, ProofSessions sessions) {
         this.objects = store.objects();
         this.uploads = store.uploads();
         this.targets = targets;
@@ -107,7 +107,7 @@ final class PushOperations {
         Chunking chunking = objects.chunking(name.bucket(), call.permit().tenant());
         String upload = call.request().parameter("upload");
         boolean open = !upload.isEmpty()
-                && Failures.unless(
+                && S3Errors.unless(
                                 StoreException.Reason.NO_SUCH_UPLOAD,
                                 () -> uploads.get(name.bucket(), name.key(), upload))
                         != null;
@@ -130,7 +130,7 @@ final class PushOperations {
         }
     }
 
-    private void query(Call call, Sessions.Session session) throws IOException {
+    private void query(Call call, ProofSessions.Session session) throws IOException {
         byte[] answer;
         try (var _ = queries.reserve(1)) {
             byte[] proofs = shortBody(call);
@@ -163,7 +163,7 @@ final class PushOperations {
     /// Keeps the output of a program that failed before its first byte from replacing the last good copy.
     private static void refuseEmptyInput(S3Request request) {
         if (S3Request.number(request.parameter("size")) == 0
-                && !request.parameter(Protocol.ALLOW_EMPTY).equals("yes")) {
+                && !request.parameter(PushProtocol.ALLOW_EMPTY).equals("yes")) {
             throw S3Error.PRECONDITION_FAILED.because(
                     "The input is empty, so the object, which has bytes, was kept. Give --allow-empty to replace it.");
         }
@@ -216,8 +216,8 @@ final class PushOperations {
     private List<OpenObject> openBases(Call call, Closer open) {
         List<String> paths =
                 Splitter.on(',').omitEmptyStrings().splitToList(call.request().parameter("bases"));
-        if (paths.size() > Protocol.MOST_BASES) {
-            throw S3Error.INVALID_ARGUMENT.because("A push takes " + Protocol.MOST_BASES + " bases at most.");
+        if (paths.size() > PushProtocol.MOST_BASES) {
+            throw S3Error.INVALID_ARGUMENT.because("A push takes " + PushProtocol.MOST_BASES + " bases at most.");
         }
         List<OpenObject> bases = new ArrayList<>();
         for (String path : paths) {

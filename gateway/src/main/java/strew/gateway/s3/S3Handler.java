@@ -9,29 +9,30 @@ import org.slf4j.LoggerFactory;
 import strew.gateway.http.BadRequestException;
 import strew.gateway.http.Exchange;
 import strew.gateway.http.Handler;
-import strew.gateway.push.Protocol;
 import strew.gateway.s3.access.Authorizer;
 import strew.gateway.s3.auth.Authenticator;
 import strew.gateway.s3.auth.Caller;
+import strew.gateway.s3.auth.Credentials;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
-import strew.gateway.s3.call.Failures;
 import strew.gateway.s3.call.Targets;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Errors;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.Ceilings;
 import strew.gateway.s3.protocol.Domains;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.Operation;
+import strew.gateway.s3.protocol.PushProtocol;
 import strew.gateway.s3.protocol.Router;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
-import strew.gateway.s3.push.Sessions;
+import strew.gateway.s3.push.ProofSessions;
 import strew.gateway.s3.settings.Cors;
 import strew.gateway.s3.settings.Settings;
 import strew.gateway.s3.xml.XmlWriter;
 import strew.keyservice.enclave.Expectation;
-import strew.store.Store;
 import strew.store.StoreException;
+import strew.store.engine.Store;
 
 /// Serves the S3 API from a store.
 public final class S3Handler implements Handler {
@@ -79,7 +80,7 @@ public final class S3Handler implements Handler {
         this.forms = new FormOperations(authenticator, authorizer, writes);
         this.deletes = new DeleteOperations(store.objects(), documents);
         this.multipart = new MultipartOperations(store, targets, documents, copies, writes);
-        this.pushes = new PushOperations(store, targets, writes, new Sessions(proofs));
+        this.pushes = new PushOperations(store, targets, writes, new ProofSessions(proofs));
     }
 
     @Override
@@ -90,8 +91,8 @@ public final class S3Handler implements Handler {
         try {
             request = new S3Request(exchange.method(), exchange.target(), exchange.headers(), domains);
             HostGuard.checkForm(request);
-            always = request.has(Protocol.PARAMETER)
-                    ? Map.of(Protocol.HEADER, Protocol.VERSION)
+            always = request.has(PushProtocol.PARAMETER)
+                    ? Map.of(PushProtocol.HEADER, PushProtocol.VERSION)
                     : cors.headersFor(request);
             always.forEach(exchange.responseHeaders()::set);
             // A browser asks at the very address that was signed for another method.
@@ -110,10 +111,10 @@ public final class S3Handler implements Handler {
         } catch (S3Exception e) {
             fail(exchange, logged(exchange, HostGuard.explain(e, request), e), always);
         } catch (StoreException e) {
-            S3Exception failure = Failures.of(e, caller != null && caller.isRoot());
+            S3Exception failure = S3Errors.of(e, caller != null && caller.isRoot());
             fail(exchange, logged(exchange, HostGuard.explain(failure, request), e), always);
         } catch (BadRequestException e) {
-            fail(exchange, Failures.of(e), always);
+            fail(exchange, S3Errors.of(e), always);
         } catch (IOException | RuntimeException e) {
             if (e instanceof IOException && exchange.started()) {
                 throw e; // The client went away.
@@ -125,7 +126,7 @@ public final class S3Handler implements Handler {
 
     @Override
     public void reject(Exchange exchange, BadRequestException problem) throws IOException {
-        fail(exchange, Failures.of(problem), Map.of());
+        fail(exchange, S3Errors.of(problem), Map.of());
     }
 
     /// Answers in place of a handler, while there is no store.

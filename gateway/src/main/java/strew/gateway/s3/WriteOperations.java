@@ -12,12 +12,13 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import strew.gateway.s3.access.Action;
 import strew.gateway.s3.call.Call;
-import strew.gateway.s3.call.Failures;
 import strew.gateway.s3.call.Targets;
 import strew.gateway.s3.checksum.Algorithm;
 import strew.gateway.s3.checksum.Checksum;
 import strew.gateway.s3.checksum.ChecksumPlan;
 import strew.gateway.s3.encryption.Encryption;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Errors;
 import strew.gateway.s3.payload.Declaration;
 import strew.gateway.s3.payload.DigestingStream;
 import strew.gateway.s3.payload.Digests;
@@ -26,7 +27,6 @@ import strew.gateway.s3.protocol.Conditions;
 import strew.gateway.s3.protocol.Metadata;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.Operation;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.protocol.Tags;
 import strew.store.Description;
@@ -148,7 +148,7 @@ final class WriteOperations {
     static void failIfHopeless(StoredObjects objects, ObjectName name, Conditions conditions) {
         if (conditions.guardsWrites()) {
             conditions.checkWrite(
-                    Failures.unless(StoreException.Reason.NO_SUCH_KEY, () -> objects.head(name.bucket(), name.key())));
+                    S3Errors.unless(StoreException.Reason.NO_SUCH_KEY, () -> objects.head(name.bucket(), name.key())));
         }
     }
 

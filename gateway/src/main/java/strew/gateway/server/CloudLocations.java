@@ -8,7 +8,7 @@ import strew.cloud.CloudSpec;
 import strew.gateway.admin.JobRegistry;
 import strew.gateway.config.Configuration;
 import strew.gateway.datadir.DataDirectory;
-import strew.store.Upkeep;
+import strew.store.Maintenance;
 import strew.store.config.CloudConfig;
 
 /// Where a running server's clouds are. A replacement moves one, and its price and its disk must follow.
@@ -29,9 +29,9 @@ final class CloudLocations implements JobRegistry.Places {
     }
 
     /// Credentials that the store refuses change nothing, so the alert for the old ones stays.
-    void reconnect(String cloud, Upkeep upkeep) throws IOException {
+    void reconnect(String cloud, Maintenance maintenance) throws IOException {
         Configuration configuration = Configuration.read(directory.config(), environment);
-        upkeep.reconnectCloud(configuration.openCloud(cloud));
+        maintenance.reconnectCloud(configuration.openCloud(cloud));
         specs.replace(cloud, configuration.spec(cloud));
     }
 

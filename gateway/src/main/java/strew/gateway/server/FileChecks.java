@@ -16,9 +16,9 @@ import strew.gateway.datadir.ExportStatus;
 import strew.gateway.monitor.FileCheckResult;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.ErrorMessages;
-import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.StoreStatus;
+import strew.store.engine.Store;
 
 /// Looks for clouds that would fail together, an export that is missing or out of date, and files with which the next
 /// start would fail. It reads the files anew each time, since they can change while the server runs.

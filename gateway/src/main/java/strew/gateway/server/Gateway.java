@@ -34,16 +34,16 @@ import strew.gateway.http.Transport;
 import strew.gateway.monitor.AlertNotifier;
 import strew.gateway.monitor.Monitor;
 import strew.gateway.monitor.RequestMetrics;
-import strew.gateway.s3.Credentials;
 import strew.gateway.s3.S3Handler;
+import strew.gateway.s3.auth.Credentials;
 import strew.gateway.s3.protocol.Domains;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.ErrorMessages;
 import strew.gateway.terminal.LogFormat;
 import strew.gateway.tls.Certificates;
 import strew.gateway.tls.HostNames;
-import strew.store.Store;
 import strew.store.StoreException;
+import strew.store.engine.Store;
 import strew.store.engine.Stores;
 import strew.store.runtime.Backoff;
 
@@ -169,7 +169,7 @@ public final class Gateway {
                 export,
                 new RestartCheck(directory, environment, network.tls(), store, configuration));
         try (var jobs = new JobRegistry(
-                        store.upkeep(), configuration.schedule().grace(), clouds, export::requireValid);
+                        store.maintenance(), configuration.schedule().grace(), clouds, export::requireValid);
                 var monitor = new Monitor(
                         store,
                         ports.notifier(),
@@ -190,7 +190,7 @@ public final class Gateway {
                     files::statusWithWarnings,
                     jobs,
                     secrets.get(RootSecret.ACCESS_KEY),
-                    cloud -> clouds.reconnect(cloud, store.upkeep()),
+                    cloud -> clouds.reconnect(cloud, store.maintenance()),
                     monitor,
                     new Billing(directory.prices(), clouds.specs()));
             whenReady.run();

@@ -13,8 +13,8 @@ import strew.gateway.datadir.RootSecrets;
 import strew.gateway.server.NetworkSettings.TlsFiles;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.ErrorMessages;
-import strew.store.Store;
 import strew.store.StoreException;
+import strew.store.engine.Store;
 import strew.store.keys.RecoveryKey;
 
 /// Checks whether a running gateway would start again with its files as they are now. Not thread-safe.

@@ -31,7 +31,7 @@ import strew.gateway.monitor.AlertNotifier;
 import strew.gateway.monitor.FileCheckResult;
 import strew.gateway.monitor.Monitor;
 import strew.gateway.monitor.RequestMetrics;
-import strew.store.Store;
+import strew.store.engine.Store;
 import strew.store.engine.Stores;
 import tools.jackson.databind.JsonNode;
 
@@ -63,7 +63,7 @@ abstract class AdminServer {
         store = Stores.open(Configuration.read(file, Map.of())
                 .storeConfig(directory.resolve("state"), directory.resolve("recovery.key")));
         JobRegistry.Places clouds = name -> Configuration.read(file, Map.of()).openCloud(name);
-        jobs = new JobRegistry(store.upkeep(), Duration.ofDays(1), clouds, () -> {});
+        jobs = new JobRegistry(store.maintenance(), Duration.ofDays(1), clouds, () -> {});
         Configuration configuration = Configuration.read(file, Map.of());
         Map<String, CloudSpec> specs = Maps.toMap(configuration.cloudNames(), configuration::spec);
         var monitor = new Monitor(
@@ -79,7 +79,7 @@ abstract class AdminServer {
                 store::status,
                 jobs,
                 ROOT_ACCESS_KEY,
-                name -> store.upkeep().reconnectCloud(clouds.open(name)),
+                name -> store.maintenance().reconnectCloud(clouds.open(name)),
                 monitor,
                 new Billing(directory.resolve("prices.toml"), specs));
         server = HttpServer.start(

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import strew.gateway.admin.api.AdminClient;
 import strew.gateway.admin.api.Page;
-import strew.store.Upkeep.LostObject;
+import strew.store.Maintenance.LostObject;
 import strew.store.admin.Tenants.Tenant;
 import strew.store.admin.User;
 import tools.jackson.databind.JsonNode;

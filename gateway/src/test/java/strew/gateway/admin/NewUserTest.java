@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import strew.gateway.s3.access.BucketAccess;
-import strew.store.Keeping;
+import strew.store.VersioningSettings;
 
 /// A new user gets nothing by their name alone.
 class NewUserTest extends AdminServer {
@@ -26,7 +26,13 @@ class NewUserTest extends AdminServer {
                   {"Effect": "Allow", "Principal": "*", "Action": "*", "Resource": "*",
                    "Condition": {"StringEquals": {"aws:PrincipalAccount": "legal"}}}]}""";
         String access = BucketAccess.PRIVATE.withPolicy(policy, "ledgers").store();
-        store.buckets().create("ledgers", "root", "root", Keeping.NOTHING, Map.of(BucketAccess.SETTING, access));
+        store.buckets()
+                .create(
+                        "ledgers",
+                        "root",
+                        "root",
+                        VersioningSettings.UNVERSIONED,
+                        Map.of(BucketAccess.SETTING, access));
         for (String name : List.of("accounts", "sales", "legal")) {
             assertThat(assertProblem(409, "conflict", "POST /v1/users", "{'name': '%s'}".formatted(name))
                             .toString())

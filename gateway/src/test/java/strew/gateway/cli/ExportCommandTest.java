@@ -21,7 +21,7 @@ import strew.gateway.server.StoreDirectory;
 import strew.store.Description;
 import strew.store.Draft;
 import strew.store.Precondition;
-import strew.store.Store;
+import strew.store.engine.Store;
 
 /// What `strew export` proves, and what it will not overwrite.
 class ExportCommandTest {
@@ -57,7 +57,7 @@ class ExportCommandTest {
     void aReplacedOrRetiredKeyIsNeverExported() throws IOException {
         Path key = data.directory.recoveryKey();
         Path oldKey = Files.copy(key, home.resolve("old.key"));
-        store.upkeep().replaceRecoveryKey();
+        store.maintenance().replaceRecoveryKey();
         assertThat(data.checkup().export()).contains("have changed since the last export");
         assertThat(export(data, saved)).isEmpty();
         good = Files.readString(saved);
@@ -68,7 +68,7 @@ class ExportCommandTest {
         assertThat(data.checkup().export()).contains("not the store's newest recovery key");
 
         Files.copy(newKey, key, REPLACE_EXISTING);
-        store.upkeep().retireEarlierKeys();
+        store.maintenance().retireEarlierKeys();
         assertThat(data.checkup().export()).isNull();
         Files.copy(oldKey, key, REPLACE_EXISTING);
         assertRefused("The key has been retired");

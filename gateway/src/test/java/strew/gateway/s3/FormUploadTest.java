@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import strew.gateway.http.RawClient;
 import strew.gateway.s3.protocol.LockHeaders;
-import strew.store.Keeping;
 import strew.store.Retention;
+import strew.store.VersioningSettings;
 
 /// Uploads from a browser's form.
 class FormUploadTest extends Gateway {
@@ -85,12 +85,12 @@ class FormUploadTest extends Gateway {
     @Test
     void aFormIsHeldToTheRulesOnSharingAndLocks() throws IOException {
         store.buckets()
-                .changeKeeping(
+                .changeVersioning(
                         bucket,
-                        _ -> new Keeping(
-                                Keeping.Versioning.ENABLED,
+                        _ -> new VersioningSettings(
+                                VersioningSettings.Versioning.ENABLED,
                                 true,
-                                new Keeping.DefaultRetention(Retention.Mode.COMPLIANCE, 30, 0)));
+                                new VersioningSettings.DefaultRetention(Retention.Mode.COMPLIANCE, 30, 0)));
         String policy = """
                 {"Statement": {"Effect": "Allow", "Principal": "*", "Action": ["s3:PutObject", "s3:PutObjectRetention"],
                                "Resource": "*"}}""";

@@ -42,11 +42,11 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 import strew.cloud.directory.DirectoryCloud;
 import strew.gateway.http.HttpServer;
 import strew.gateway.http.RawClient;
+import strew.gateway.s3.auth.Credentials;
 import strew.gateway.s3.protocol.Domains;
 import strew.keyservice.enclave.Expectation;
 import strew.keyservice.enclave.Mode;
 import strew.keyservice.formula.Formula;
-import strew.store.Store;
 import strew.store.admin.Policy;
 import strew.store.admin.Users;
 import strew.store.config.CloudConfig;
@@ -55,6 +55,7 @@ import strew.store.config.PoolConfig;
 import strew.store.config.Schedule;
 import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
+import strew.store.engine.Store;
 import strew.store.engine.Stores;
 
 /// The base of the tests that talk to a server on a real store. Each class gets a server, and each test a bucket.

@@ -18,15 +18,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import strew.gateway.http.RawClient.Reply;
+import strew.gateway.s3.auth.Credentials;
 import strew.store.Description;
 import strew.store.Draft;
-import strew.store.Keeping;
 import strew.store.Precondition;
 import strew.store.Retention;
+import strew.store.VersioningSettings;
 
 /// Whose objects a caller may lock, for how little and for how long.
 class LockRulesTest extends Gateway {
-    private static final Keeping.DefaultRetention A_MONTH = new Keeping.DefaultRetention(COMPLIANCE, 30, 0);
+    private static final VersioningSettings.DefaultRetention A_MONTH =
+            new VersioningSettings.DefaultRetention(COMPLIANCE, 30, 0);
 
     private static Credentials writer;
     private static Credentials owner;
@@ -159,8 +161,10 @@ class LockRulesTest extends Gateway {
         assertThat(reply.status()).as(reply.body()).isEqualTo(status);
     }
 
-    private void setDefault(Keeping.DefaultRetention rule) {
-        store.buckets().changeKeeping(bucket, _ -> new Keeping(Keeping.Versioning.ENABLED, true, rule));
+    private void setDefault(VersioningSettings.DefaultRetention rule) {
+        store.buckets()
+                .changeVersioning(
+                        bucket, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, true, rule));
     }
 
     private Reply putDefault(Credentials caller, String mode, int years) throws IOException {

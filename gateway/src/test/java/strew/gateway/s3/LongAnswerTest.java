@@ -22,10 +22,10 @@ import strew.gateway.http.EagerServer;
 import strew.gateway.http.HttpServer;
 import strew.gateway.http.RawClient;
 import strew.gateway.s3.protocol.Domains;
-import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.StoredObjects;
 import strew.store.Uploads;
+import strew.store.engine.Store;
 
 /// What clients hear while the store is slow to commit.
 class LongAnswerTest extends Gateway {

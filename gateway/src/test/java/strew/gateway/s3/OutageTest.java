@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 import strew.gateway.http.RawClient;
+import strew.gateway.s3.auth.Credentials;
 
 class OutageTest extends Gateway {
     @Test

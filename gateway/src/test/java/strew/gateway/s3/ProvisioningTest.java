@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.s3.model.Payer;
 import software.amazon.awssdk.services.s3.model.Tag;
 import strew.gateway.http.RawClient.Reply;
+import strew.gateway.s3.auth.Credentials;
 import strew.store.LifecycleRule;
 
 /// What Terraform and Ansible send to make a bucket, and read back to compare.

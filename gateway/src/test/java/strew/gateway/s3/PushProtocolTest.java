@@ -17,7 +17,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import strew.gateway.http.RawClient;
-import strew.gateway.push.Protocol;
+import strew.gateway.s3.auth.Credentials;
+import strew.gateway.s3.protocol.PushProtocol;
 import strew.keyservice.enclave.Mode;
 import strew.keyservice.enclave.Prover;
 import strew.store.Progress;
@@ -45,11 +46,11 @@ class PushProtocolTest extends Gateway {
         // Of the very tenant whose chunk it is.
         store.admin().users().add("spy", null, "root", Set.of(), new Users.KeyPair("spy", "secret-of-spy"));
         var spy = new Credentials("spy", "secret-of-spy");
-        String session = hex(send(spy, "POST", "/k?push=hello", "").body().substring(0, Protocol.SESSION_BYTES));
+        String session = hex(send(spy, "POST", "/k?push=hello", "").body().substring(0, PushProtocol.SESSION_BYTES));
 
         List<List<String>> answers = new ArrayList<>();
         for (String guess : List.of(SECRET, NOT_STORED)) {
-            String held = delta("", "\3" + proven(guess) + "\0".repeat(Protocol.TICKET_BYTES));
+            String held = delta("", "\3" + proven(guess) + "\0".repeat(PushProtocol.TICKET_BYTES));
             String forged = "\1\4" + "\0".repeat(7) + "\1" + proven(guess) + "\0".repeat(32);
             List<RawClient.Reply> replies = List.of(
                     object(spy, "", guess.length(), held),
@@ -72,7 +73,7 @@ class PushProtocolTest extends Gateway {
 
     @Test
     void whereTenantsAreKeptApartAWriterIsToldOnlyItsOwnSeed() throws IOException {
-        store.upkeep().moveBucket(bucket, "apart", Progress.NONE);
+        store.maintenance().moveBucket(bucket, "apart", Progress.NONE);
         setPolicy(bucket, "nobody", "user:guest");
         String roots = store.objects().chunking(bucket, "root").seed();
         String guests = store.objects().chunking(bucket, "guest").seed();
@@ -124,7 +125,7 @@ class PushProtocolTest extends Gateway {
                     send(user("thief"), "POST", "/k?push=query&session=" + session, framed(proof)));
 
             String answer = query(session, proof).body();
-            assertThat(answer).startsWith("\0\1").hasSize(2 + Protocol.TICKET_BYTES);
+            assertThat(answer).startsWith("\0\1").hasSize(2 + PushProtocol.TICKET_BYTES);
             assertThat(query(session, proof).body()).contains("AccessDenied", "has been used");
 
             String held = delta("", "\3" + proven(SECRET) + answer.substring(2));
@@ -165,8 +166,8 @@ class PushProtocolTest extends Gateway {
 
     private String attest(Prover prover) throws IOException {
         String answer = send("POST", "/k?push=hello", "").body();
-        String session = hex(answer.substring(0, Protocol.SESSION_BYTES));
-        String greeting = text(prover.greet(bytes(answer.substring(Protocol.SESSION_BYTES))));
+        String session = hex(answer.substring(0, PushProtocol.SESSION_BYTES));
+        String greeting = text(prover.greet(bytes(answer.substring(PushProtocol.SESSION_BYTES))));
         String sgx = greeting.substring(0, 2) + "\3" + greeting.substring(3);
         assertError(403, "AccessDenied", send("POST", "/k?push=attest&session=" + session, sgx));
         assertThat(send("POST", "/k?push=attest&session=" + session, greeting).status())

@@ -32,13 +32,14 @@ import strew.gateway.push.Account;
 import strew.gateway.push.CommandOutput;
 import strew.gateway.push.Location;
 import strew.gateway.push.Pusher;
+import strew.gateway.s3.auth.Credentials;
 import strew.store.Description;
-import strew.store.Keeping;
+import strew.store.Maintenance;
 import strew.store.OpenObject;
 import strew.store.Progress;
 import strew.store.Retention;
 import strew.store.Splice;
-import strew.store.Upkeep;
+import strew.store.VersioningSettings;
 
 /// The real client against the real server.
 class PushTest extends Gateway {
@@ -127,14 +128,16 @@ class PushTest extends Gateway {
 
     @Test
     void aPushIsUnderVersioningLocksAndTheQuota() throws IOException {
-        store.buckets().changeKeeping(bucket, _ -> new Keeping(Keeping.Versioning.ENABLED, false, null));
         store.buckets()
-                .changeKeeping(
+                .changeVersioning(
+                        bucket, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, false, null));
+        store.buckets()
+                .changeVersioning(
                         bucket,
-                        _ -> new Keeping(
-                                Keeping.Versioning.ENABLED,
+                        _ -> new VersioningSettings(
+                                VersioningSettings.Versioning.ENABLED,
                                 true,
-                                new Keeping.DefaultRetention(Retention.Mode.COMPLIANCE, 1, 0)));
+                                new VersioningSettings.DefaultRetention(Retention.Mode.COMPLIANCE, 1, 0)));
         byte[] content = bytes(MIB);
         push(ROOT, "k", content);
         push(ROOT, "k", content);
@@ -365,8 +368,8 @@ class PushTest extends Gateway {
     }
 
     private static void collect(Progress progress) {
-        assertThat(store.upkeep()
-                        .collect(new Upkeep.CollectOptions(Duration.ZERO, false), progress)
+        assertThat(store.maintenance()
+                        .collect(new Maintenance.CollectOptions(Duration.ZERO, false), progress)
                         .problems())
                 .isEmpty();
     }

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import strew.gateway.http.RawClient;
+import strew.gateway.s3.auth.Credentials;
 import strew.gateway.s3.protocol.Operation;
 import strew.gateway.s3.protocol.Router;
 

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import strew.gateway.s3.auth.Credentials;
 import strew.store.Progress;
 
 /// Bucket policies, ACLs, ownership and the public access block, alone and beside the formulas.
@@ -234,14 +235,14 @@ class SharingTest extends Gateway {
     void aPublishedBucketTakesNoDenyOfReadingAndOneThatHasItIsNotPublished() throws IOException {
         String denial = "{\"Statement\":" + deny("s3:Get*", "/secret/*", "") + "}";
         assertThat(send("PUT", "?policy", denial).status()).isEqualTo(204);
-        assertThatThrownBy(() -> store.upkeep().publish(bucket, true, Progress.NONE))
+        assertThatThrownBy(() -> store.maintenance().publish(bucket, true, Progress.NONE))
                 .hasMessageContaining("Deny");
 
         policy(deny("s3:Delete*", "/*", ""));
-        store.upkeep().publish(bucket, true, Progress.NONE);
+        store.maintenance().publish(bucket, true, Progress.NONE);
         assertError(409, "InvalidBucketState", send("PUT", "?policy", denial));
         assertError(409, "InvalidBucketState", send("PUT", "?policy", "\357\273\277" + denial));
-        store.upkeep().publish(bucket, false, Progress.NONE);
+        store.maintenance().publish(bucket, false, Progress.NONE);
         assertThat(send("PUT", "?policy", denial).status()).isEqualTo(204);
     }
 

@@ -27,8 +27,9 @@ import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.http.auth.spi.signer.SignRequest;
 import software.amazon.awssdk.http.auth.spi.signer.SignedRequest;
 import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.auth.Credentials;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
 
 /// Requests as the AWS SDK's own signer makes them, for tests that then send or spoil the bytes themselves.

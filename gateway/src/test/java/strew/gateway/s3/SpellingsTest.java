@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import strew.gateway.http.RawClient.Reply;
+import strew.gateway.s3.auth.Credentials;
 
 /// The other ways in which real clients spell queries, documents and dates.
 class SpellingsTest extends Gateway {

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import strew.gateway.http.RawClient.Reply;
+import strew.gateway.s3.auth.Credentials;
 
 /// Host names that are under no domain. The server's are `s3.test` and `vault.test`.
 class UnknownHostTest extends Gateway {

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import strew.gateway.http.RawClient;
+import strew.gateway.s3.auth.Credentials;
 import strew.store.admin.Users;
 
 class UsersTest extends Gateway {

@@ -12,6 +12,7 @@ import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.ObjectLockMode;
 import software.amazon.awssdk.services.s3.model.ObjectVersion;
 import strew.gateway.http.RawClient;
+import strew.gateway.s3.auth.Credentials;
 
 /// Versions and locks, as clients see them.
 class VersioningTest extends Gateway {

@@ -16,8 +16,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.gateway.datadir.RootSecret;
-import strew.store.Store;
 import strew.store.admin.Users;
+import strew.store.engine.Store;
 
 /// A running gateway foresees what its next start would say.
 class RestartCheckTest {

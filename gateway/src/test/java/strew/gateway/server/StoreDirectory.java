@@ -12,7 +12,7 @@ import strew.gateway.datadir.DataDirectory;
 import strew.gateway.datadir.ExportStatus;
 import strew.gateway.datadir.RootSecrets;
 import strew.gateway.monitor.FileCheckResult;
-import strew.store.Store;
+import strew.store.engine.Store;
 
 /// A data directory with a store that runs in this process, on four folders of which any three are enough.
 public final class StoreDirectory implements AutoCloseable {

@@ -17,7 +17,6 @@ import strew.store.admin.Outcome.State;
 import strew.store.catalog.CommitHook;
 import strew.store.catalog.Transaction;
 import strew.store.journal.Ledger;
-import strew.store.upkeep.Goals;
 
 /// A change that this gateway has begun, until the audit log has its final outcome.
 final class AuditedChange implements AuditLog.Change, CommitHook {

@@ -19,7 +19,6 @@ import strew.store.cluster.Cluster;
 import strew.store.journal.Ledger;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
-import strew.store.upkeep.Goals;
 
 /// The audit log, in the catalog. It needs no cloud, so it also records what was tried during an outage.
 ///
@@ -58,7 +57,7 @@ public final class CatalogAuditLog implements AuditLog, AutoCloseable {
         var change = new AuditedChange(ledger, outcomes, goal, this::ended);
         own.add(change);
         try {
-            ledger.apply(transaction -> {
+            ledger.commitChangeLocally(transaction -> {
                 AuditRows.Stored entry = AuditRows.add(transaction, host.now(), actor, action, detail);
                 new OpenChange(entry.id(), goals.complete(transaction, goal), false, null).store(transaction);
                 change.claim(entry);
@@ -76,20 +75,20 @@ public final class CatalogAuditLog implements AuditLog, AutoCloseable {
         if (id == null || id < 1 || !reference.matches("\\d+-[0-9a-z]+")) {
             throw StoreException.refused("A change's reference is like 17-mjx3k2a0.");
         }
-        AuditRows.Stored entry = AuditRows.find(ledger.latest(), id);
+        AuditRows.Stored entry = AuditRows.find(ledger.local(), id);
         if (entry != null && entry.reference().equals(reference)) {
             return entry.show();
         }
         throw new StoreException(
                 StoreException.Reason.NOT_FOUND,
-                id <= AuditRows.lastId(ledger.latest()) - AuditRows.KEPT
+                id <= AuditRows.lastId(ledger.local()) - AuditRows.KEPT
                         ? "That change is older than the audit log's entries."
                         : "The store has no such change. One that was lost with its gateway never takes effect.");
     }
 
     @Override
     public List<Entry> list(long before, int max) {
-        return AuditRows.list(ledger.latest(), before, max);
+        return AuditRows.list(ledger.local(), before, max);
     }
 
     private void ended() {
@@ -122,7 +121,7 @@ public final class CatalogAuditLog implements AuditLog, AutoCloseable {
 
     /// The open changes that are not this gateway's, and that no other is still making.
     private List<OpenChange> abandoned() {
-        List<OpenChange> all = OpenChange.all(ledger.latest());
+        List<OpenChange> all = OpenChange.all(ledger.local());
         Set<Long> claimed = ids(List.of(ownIds()));
         List<OpenChange> others =
                 all.stream().filter(open -> !claimed.contains(open.id())).toList();
@@ -148,7 +147,7 @@ public final class CatalogAuditLog implements AuditLog, AutoCloseable {
                         : new Outcome(State.INTERRUPTED, "Its gateway stopped before its end was recorded."));
         Outcome outcome = outcomes.review(open.id(), choices);
         outcome = outcome.pending() ? outcomes.confirm(open.id()) : outcome;
-        AuditRows.Stored entry = AuditRows.find(ledger.latest(), open.id());
+        AuditRows.Stored entry = AuditRows.find(ledger.local(), open.id());
         if (outcome != null && entry != null) {
             LOG.info("{}", entry.describe(outcome));
         }

@@ -15,10 +15,10 @@ import strew.store.admin.WatchFilter;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 import strew.store.journal.Ledger;
-import strew.store.names.BucketRecord;
-import strew.store.names.Namespace;
-import strew.store.names.Usage;
-import strew.store.names.WatchIndex;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.Namespace;
+import strew.store.objects.Usage;
+import strew.store.objects.WatchIndex;
 import strew.store.pool.Pool;
 
 /// The buckets' owners, policies and watches, in the catalog.
@@ -52,24 +52,24 @@ public final class CatalogBucketSettings implements BucketSettings {
             Owner found = Owner.require(transaction, owner);
             return BucketRecord.create(transaction, names, name, found.name(), found.tenant(), pool);
         });
-        return ledger.read(view -> show(view, bucket));
+        return ledger.readForClient(view -> show(view, bucket));
     }
 
     @Override
     public Details get(String name) {
-        return ledger.read(view -> show(view, BucketRecord.require(view, name)));
+        return ledger.readForClient(view -> show(view, BucketRecord.require(view, name)));
     }
 
     @Override
     public List<Details> list(String after, int max) {
-        return ledger.read(view -> Rules.page(view, Table.BUCKET, after, max, BucketRecord.class).stream()
+        return ledger.readForClient(view -> NameRules.page(view, Table.BUCKET, after, max, BucketRecord.class).stream()
                 .map(bucket -> show(view, bucket))
                 .toList());
     }
 
     @Override
     public List<Details> watched() {
-        return ledger.readWithoutLease(view -> Streams.stream(BucketRecord.all(view))
+        return ledger.readPossiblyStale(view -> Streams.stream(BucketRecord.all(view))
                 .filter(bucket -> bucket.watch() > 0)
                 .map(bucket -> show(view, bucket))
                 .toList());
@@ -113,7 +113,7 @@ public final class CatalogBucketSettings implements BucketSettings {
 
     @Override
     public void setOwner(String name, String owner) {
-        ledger.change(transaction -> {
+        ledger.commitChange(transaction -> {
             BucketRecord bucket = BucketRecord.require(transaction, name);
             BucketRecord given = Owner.require(transaction, owner).take(transaction, bucket);
             Revocation.change(transaction, bucket, given, PolicyRows.of(transaction, bucket));
@@ -123,7 +123,7 @@ public final class CatalogBucketSettings implements BucketSettings {
 
     @Override
     public Policy policy(String name) {
-        return ledger.read(view -> PolicyRows.of(view, BucketRecord.require(view, name)));
+        return ledger.readForClient(view -> PolicyRows.of(view, BucketRecord.require(view, name)));
     }
 
     @Override
@@ -162,7 +162,7 @@ public final class CatalogBucketSettings implements BucketSettings {
     /// Until the index is built, the last write of any kind stands in: no backup is later than that.
     private @Nullable Instant lastBackup(View catalog, BucketRecord bucket, @Nullable Instant lastWrite) {
         // Building an index publishes no new state.
-        View index = WatchIndex.built(catalog, bucket) ? catalog : ledger.latest();
+        View index = WatchIndex.built(catalog, bucket) ? catalog : ledger.local();
         return WatchIndex.built(index, bucket)
                 ? WatchIndex.newest(index, bucket, names.host().now()).orElse(null)
                 : lastWrite;

@@ -16,11 +16,11 @@ import strew.store.catalog.Lookup;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
+import strew.store.clouds.CloudRecord;
 import strew.store.keys.AuthorityKeys;
-import strew.store.layout.CloudRecord;
-import strew.store.layout.KeyRoster;
-import strew.store.names.BucketRecord;
-import strew.store.names.Namespace;
+import strew.store.keys.KeyRoster;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.Namespace;
 
 /// Restore kits, of which the catalog holds the serials.
 public final class CatalogKits implements Kits {
@@ -71,12 +71,12 @@ public final class CatalogKits implements Kits {
             throw StoreException.refused("%s: turn it off, and replace the key.", ESCROW_RISK);
         }
         names.pools().all().forEach(pool -> pool.requireKeyed("a kit's cloud credentials would open all of it"));
-        names.ledger().read(view -> UserRecord.require(view, name));
+        names.ledger().readForClient(view -> UserRecord.require(view, name));
         record Made(UserRecord user, AuthorityKeys secrets) {}
         Made made = names.ledger().commit(transaction -> {
             UserRecord before = UserRecord.require(transaction, name);
             if (before.kits().size() == MOST_KITS) {
-                throw Rules.conflict("A user may have %d kits: revoke one first.".formatted(MOST_KITS));
+                throw NameRules.conflict("A user may have %d kits: revoke one first.".formatted(MOST_KITS));
             }
             int serial = nextSerial(transaction);
             transaction.put(LAST_SERIAL, new LastSerial(serial));
@@ -103,7 +103,7 @@ public final class CatalogKits implements Kits {
     private List<String> warnings(int serial) {
         List<String> warnings = new ArrayList<>(publish.get());
         try {
-            View catalog = names.ledger().latest();
+            View catalog = names.ledger().local();
             warnings.addAll(KitReach.of(catalog, names.pools()).warnings(serial, BucketRecord.all(catalog)));
         } catch (StoreException e) {
             warnings.add("The kit's clouds could not be checked against the buckets' pools. " + e.getMessage());
@@ -123,7 +123,7 @@ public final class CatalogKits implements Kits {
 
     @Override
     public List<String> warningsAbout(String bucket) {
-        return KitReach.of(names.ledger().latest(), names.pools()).warnings(bucket);
+        return KitReach.of(names.ledger().local(), names.pools()).warnings(bucket);
     }
 
     private static int nextSerial(Lookup catalog) {
@@ -137,7 +137,7 @@ public final class CatalogKits implements Kits {
             UserRecord user = UserRecord.require(transaction, name);
             List<UserRecord.Kit> rest = new ArrayList<>(user.kits());
             if (!rest.removeIf(kit -> kit.serial() == serial)) {
-                throw Rules.notFound("kit", serial + " of user " + name);
+                throw NameRules.notFound("kit", serial + " of user " + name);
             }
             return CatalogUsers.replace(transaction, user, user.withKits(rest));
         });

@@ -8,9 +8,9 @@ import strew.store.catalog.Lookup;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 import strew.store.journal.Ledger;
-import strew.store.names.BucketRecord;
-import strew.store.names.TenantRecord;
-import strew.store.names.Usage;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.TenantRecord;
+import strew.store.objects.Usage;
 
 /// Tenants, in the catalog.
 public final class CatalogTenants implements Tenants {
@@ -22,12 +22,12 @@ public final class CatalogTenants implements Tenants {
 
     @Override
     public Tenant get(String name) {
-        return ledger.read(view -> show(view, require(view, name)));
+        return ledger.readForClient(view -> show(view, require(view, name)));
     }
 
     @Override
     public List<Tenant> list(String after, int max) {
-        return ledger.read(view -> Rules.page(view, Table.TENANT, after, max, TenantRecord.class).stream()
+        return ledger.readForClient(view -> NameRules.page(view, Table.TENANT, after, max, TenantRecord.class).stream()
                 .map(tenant -> show(view, tenant))
                 .toList());
     }
@@ -37,30 +37,30 @@ public final class CatalogTenants implements Tenants {
         if (quotaBytes != null && quotaBytes < 0) {
             throw StoreException.refused("A quota cannot be negative.");
         }
-        TenantRecord tenant = new TenantRecord(Rules.name("A tenant's name", name), quotaBytes);
-        ledger.change(tenant::store);
-        return ledger.read(view -> show(view, tenant));
+        TenantRecord tenant = new TenantRecord(NameRules.name("A tenant's name", name), quotaBytes);
+        ledger.commitChange(tenant::store);
+        return ledger.readForClient(view -> show(view, tenant));
     }
 
     @Override
     public void remove(String name) {
-        ledger.change(transaction -> {
+        ledger.commitChange(transaction -> {
             String tenant = require(transaction, name).name();
             if (UserRecord.all(transaction).stream()
                             .anyMatch(user -> user.tenant().equals(tenant))
                     || BucketRecord.allHeld(transaction).stream()
                             .anyMatch(bucket -> bucket.tenant().equals(tenant))) {
-                throw Rules.conflict("Tenant %s still has users or buckets.".formatted(name));
+                throw NameRules.conflict("Tenant %s still has users or buckets.".formatted(name));
             }
-            transaction.delete(Rules.key(Table.TENANT, name));
+            transaction.delete(NameRules.key(Table.TENANT, name));
             transaction.write(NameReuse.removedTenant(tenant), new byte[0]);
         });
     }
 
     private static TenantRecord require(Lookup catalog, String name) {
-        TenantRecord tenant = catalog.read(Rules.key(Table.TENANT, name), TenantRecord.class);
+        TenantRecord tenant = catalog.read(NameRules.key(Table.TENANT, name), TenantRecord.class);
         if (tenant == null) {
-            throw Rules.notFound("tenant", name);
+            throw NameRules.notFound("tenant", name);
         }
         return tenant;
     }

@@ -42,14 +42,14 @@ public final class CatalogTokens implements Tokens {
     public String create(String name, boolean readOnly) {
         String secret = PREFIX + HexFormat.of().formatHex(host.randomBytes(32));
         Stored token =
-                new Stored(Rules.name("A token's name", name), host.now().toEpochMilli(), hash(secret), readOnly);
-        ledger.change(transaction -> {
+                new Stored(NameRules.name("A token's name", name), host.now().toEpochMilli(), hash(secret), readOnly);
+        ledger.commitChange(transaction -> {
             // The audit log calls the data directory's own token root.
             if (name.equals(User.ROOT) || transaction.get(key(name)) != null) {
-                throw Rules.conflict("There is a token %s already.".formatted(name));
+                throw NameRules.conflict("There is a token %s already.".formatted(name));
             }
             if (transaction.rows(Table.TOKEN.key()).size() == MOST_TOKENS) {
-                throw Rules.conflict("There may be %d tokens: revoke one first.".formatted(MOST_TOKENS));
+                throw NameRules.conflict("There may be %d tokens: revoke one first.".formatted(MOST_TOKENS));
             }
             transaction.put(key(name), token);
         });
@@ -59,12 +59,13 @@ public final class CatalogTokens implements Tokens {
     @Override
     public List<Token> list(String after, int max) {
         return Lists.transform(
-                ledger.read(view -> Rules.page(view, Table.TOKEN, after, max, Stored.class)), Stored::show);
+                ledger.readForClient(view -> NameRules.page(view, Table.TOKEN, after, max, Stored.class)),
+                Stored::show);
     }
 
     @Override
     public void revoke(String name) {
-        ledger.change(transaction -> {
+        ledger.commitChange(transaction -> {
             if (transaction.get(key(name)) == null) {
                 // It is not repeated, in case it is the secret.
                 throw new StoreException(StoreException.Reason.NOT_FOUND, "There is no token of that name.");
@@ -76,7 +77,7 @@ public final class CatalogTokens implements Tokens {
     @Override
     public @Nullable Token find(String secret) {
         String hash = hash(secret);
-        return ledger.readWithoutLease(view -> Iterables.tryFind(
+        return ledger.readPossiblyStale(view -> Iterables.tryFind(
                         view.rows(Table.TOKEN.key()),
                         row -> row.as(Stored.class).hash().equals(hash)))
                 .transform(row -> row.as(Stored.class).show())
@@ -84,7 +85,7 @@ public final class CatalogTokens implements Tokens {
     }
 
     private static Key key(String name) {
-        return Rules.key(Table.TOKEN, name);
+        return NameRules.key(Table.TOKEN, name);
     }
 
     private static String hash(String secret) {

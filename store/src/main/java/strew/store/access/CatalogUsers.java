@@ -20,9 +20,9 @@ import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.journal.Ledger;
-import strew.store.names.BucketRecord;
-import strew.store.names.Namespace;
-import strew.store.names.TenantRecord;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.Namespace;
+import strew.store.objects.TenantRecord;
 
 /// Users and their keys, in the catalog.
 public final class CatalogUsers implements Users {
@@ -44,17 +44,17 @@ public final class CatalogUsers implements Users {
     public User add(
             String name, @Nullable String email, @Nullable String tenant, Set<String> attributes, KeyPair keys) {
         UserRecord user = new UserRecord(
-                Rules.name("A user's name", name),
-                Rules.email(email),
-                Rules.name("A tenant's name", tenant == null ? name : tenant),
-                Rules.attributes(attributes),
+                NameRules.name("A user's name", name),
+                NameRules.email(email),
+                NameRules.name("A tenant's name", tenant == null ? name : tenant),
+                NameRules.attributes(attributes),
                 names.host().now().toEpochMilli(),
                 List.of(),
                 List.of());
-        Rules.check(keys);
+        NameRules.check(keys);
         return ledger.commit(transaction -> {
             if (user.name().equals(User.ROOT) || transaction.get(UserRecord.key(name)) != null) {
-                throw Rules.conflict("There is a user %s already.".formatted(name));
+                throw NameRules.conflict("There is a user %s already.".formatted(name));
             }
             NameReuse.checkUser(transaction, user.name());
             if (tenant == null) {
@@ -67,19 +67,20 @@ public final class CatalogUsers implements Users {
 
     @Override
     public User get(String name) {
-        return ledger.read(view -> UserRecord.require(view, name)).show();
+        return ledger.readForClient(view -> UserRecord.require(view, name)).show();
     }
 
     @Override
     public List<User> list(String after, int max) {
         return Lists.transform(
-                ledger.read(view -> Rules.page(view, Table.USER, after, max, UserRecord.class)), UserRecord::show);
+                ledger.readForClient(view -> NameRules.page(view, Table.USER, after, max, UserRecord.class)),
+                UserRecord::show);
     }
 
     @Override
     public void setEmail(String name, @Nullable String email) {
-        ledger.change(transaction -> UserRecord.require(transaction, name)
-                .withEmail(Rules.email(email))
+        ledger.commitChange(transaction -> UserRecord.require(transaction, name)
+                .withEmail(NameRules.email(email))
                 .store(transaction));
     }
 
@@ -91,11 +92,11 @@ public final class CatalogUsers implements Users {
             // A misspelt attribute must not pass for one that has been taken.
             Set<String> lacking = Sets.difference(taken, before.attributes());
             if (!lacking.isEmpty()) {
-                throw Rules.conflict("User %s has no attribute %s."
+                throw NameRules.conflict("User %s has no attribute %s."
                         .formatted(name, lacking.iterator().next()));
             }
             SortedSet<String> attributes =
-                    Rules.attributes(Sets.union(Sets.difference(before.attributes(), taken), give));
+                    NameRules.attributes(Sets.union(Sets.difference(before.attributes(), taken), give));
             return replace(
                     transaction,
                     before,
@@ -137,7 +138,7 @@ public final class CatalogUsers implements Users {
     private static void handOver(Transaction transaction, UserRecord user, List<String> owned, @Nullable String heir) {
         if (heir == null) {
             if (!owned.isEmpty()) {
-                throw Rules.conflict("User %s owns %s, such as %s: name an heir."
+                throw NameRules.conflict("User %s owns %s, such as %s: name an heir."
                         .formatted(user.name(), Words.count(owned.size(), "bucket"), owned.getFirst()));
             }
         } else if (Formula.normalise(heir).equals(user.name())) {
@@ -151,17 +152,17 @@ public final class CatalogUsers implements Users {
 
     @Override
     public void addKey(String name, KeyPair keys) {
-        Rules.check(keys);
-        ledger.change(transaction -> storeWithKey(transaction, UserRecord.require(transaction, name), keys));
+        NameRules.check(keys);
+        ledger.commitChange(transaction -> storeWithKey(transaction, UserRecord.require(transaction, name), keys));
     }
 
     private UserRecord storeWithKey(Transaction transaction, UserRecord user, KeyPair keys) {
         String id = keys.accessKey();
         if (transaction.get(keyOf(id)) != null) {
-            throw Rules.conflict("That access key is in use.");
+            throw NameRules.conflict("That access key is in use.");
         }
         if (user.accessKeys().size() == MOST_KEYS) {
-            throw Rules.conflict("A user may have %d access keys: remove one first.".formatted(MOST_KEYS));
+            throw NameRules.conflict("A user may have %d access keys: remove one first.".formatted(MOST_KEYS));
         }
         byte[] sealed =
                 names.keyring().sealer().seal(sealName(id), keys.secretKey().getBytes(US_ASCII));
@@ -175,7 +176,7 @@ public final class CatalogUsers implements Users {
 
     @Override
     public void removeKey(String name, String accessKey) {
-        ledger.change(transaction -> {
+        ledger.commitChange(transaction -> {
             UserRecord user = UserRecord.require(transaction, name);
             List<UserRecord.AccessKey> rest = new ArrayList<>(user.accessKeys());
             if (!rest.removeIf(key -> key.id().equals(accessKey))) {
@@ -190,12 +191,12 @@ public final class CatalogUsers implements Users {
 
     @Override
     public boolean hasAccessKey(String accessKey) {
-        return ledger.latest().get(keyOf(accessKey)) != null;
+        return ledger.local().get(keyOf(accessKey)) != null;
     }
 
     @Override
     public @Nullable Signer findSigner(String accessKey) {
-        try (var state = ledger.leased()) {
+        try (var state = ledger.forClient()) {
             StoredKey key = state.view().read(keyOf(accessKey), StoredKey.class);
             if (key == null) {
                 return null;

@@ -15,9 +15,9 @@ import strew.store.catalog.Lookup;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
-import strew.store.clouds.Member;
-import strew.store.layout.CloudRecord;
-import strew.store.names.BucketRecord;
+import strew.store.clouds.CloudRecord;
+import strew.store.clouds.TrackedCloud;
+import strew.store.objects.BucketRecord;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 
@@ -191,6 +191,6 @@ public final class KitReach {
     }
 
     private static List<String> names(Pool pool) {
-        return Lists.transform(pool.members(), Member::name);
+        return Lists.transform(pool.clouds(), TrackedCloud::name);
     }
 }

@@ -6,7 +6,7 @@ import strew.store.admin.Users;
 import strew.store.catalog.Key;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
-import strew.store.names.BucketRecord;
+import strew.store.objects.BucketRecord;
 
 /// Keeps a new user from getting rights by a name alone. ACLs, policies, formulas, objects and uploads all know users
 /// and tenants by name, and outlast them.
@@ -19,7 +19,7 @@ final class NameReuse {
 
     static void checkUser(Transaction transaction, String name) {
         if (transaction.get(BucketRecord.removedOwner(name)) != null) {
-            throw Rules.conflict(
+            throw NameRules.conflict(
                     "A user %s has been removed, and a new one would get what is still granted to that name: choose another."
                             .formatted(name));
         }
@@ -27,10 +27,10 @@ final class NameReuse {
 
     /// For a tenant that nobody asked for, and that only takes its user's name.
     static void checkOwnTenant(Transaction transaction, String name) {
-        if (transaction.get(Rules.key(Table.TENANT, name)) != null
+        if (transaction.get(NameRules.key(Table.TENANT, name)) != null
                 || transaction.get(removedTenant(name)) != null
                 || isInAFormula(transaction, "tenant:" + name)) {
-            throw Rules.conflict(Users.tenantTaken(name));
+            throw NameRules.conflict(Users.tenantTaken(name));
         }
     }
 

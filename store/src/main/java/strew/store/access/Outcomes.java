@@ -1,12 +1,11 @@
 package strew.store.access;
 
 import org.jspecify.annotations.Nullable;
+import strew.store.access.Goals.Stage;
 import strew.store.admin.Outcome;
 import strew.store.admin.Outcome.State;
 import strew.store.catalog.Transaction;
 import strew.store.journal.Ledger;
-import strew.store.upkeep.Goals;
-import strew.store.upkeep.Goals.Stage;
 
 /// Works out open changes' outcomes from the catalog, and records them. Any gateway may do so, at any time.
 final class Outcomes {
@@ -28,7 +27,7 @@ final class Outcomes {
 
     /// Records an outcome that is certain.
     void close(long id, Outcome outcome) {
-        ledger.apply(transaction -> {
+        ledger.commitChangeLocally(transaction -> {
             OpenChange open = OpenChange.find(transaction, id);
             if (open != null) {
                 close(transaction, open, outcome);
@@ -38,7 +37,7 @@ final class Outcomes {
 
     /// Ends a change that can no longer come about, and marks any other as pending. Needs no cloud.
     Outcome review(long id, Choices choices) {
-        return ledger.compute(transaction -> {
+        return ledger.commitLocally(transaction -> {
             OpenChange open = OpenChange.find(transaction, id);
             if (open == null) {
                 return recorded(transaction, id);
@@ -58,10 +57,10 @@ final class Outcomes {
     /// Ends a pending change whose goal has been reached, once that is on the clouds. Gives null for any other.
     @Nullable
     Outcome confirm(long id) {
-        OpenChange open = OpenChange.find(ledger.latest(), id);
+        OpenChange open = OpenChange.find(ledger.local(), id);
         if (open == null
                 || open.ifReached() == null
-                || goals.stage(ledger.latest(), open.goal(), open.committed()) != Stage.REACHED) {
+                || goals.stage(ledger.local(), open.goal(), open.committed()) != Stage.REACHED) {
             return null;
         }
         if (!ledger.readOnly()) { // All that a read-only gateway has came from the clouds.
@@ -69,7 +68,7 @@ final class Outcomes {
             ledger.flush();
         }
         Outcome done = Outcome.parse(open.ifReached());
-        return ledger.compute(transaction ->
+        return ledger.commitLocally(transaction ->
                 OpenChange.find(transaction, id) == null ? recorded(transaction, id) : close(transaction, open, done));
     }
 

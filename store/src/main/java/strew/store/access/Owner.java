@@ -2,8 +2,8 @@ package strew.store.access;
 
 import strew.store.admin.User;
 import strew.store.catalog.Transaction;
-import strew.store.names.BucketRecord;
-import strew.store.names.Usage;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.Usage;
 
 /// A user, or root, as one who can own buckets.
 record Owner(String name, String tenant) {

@@ -9,7 +9,7 @@ import strew.store.admin.Policy;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
-import strew.store.names.BucketRecord;
+import strew.store.objects.BucketRecord;
 
 /// The buckets' policies in the catalog.
 final class PolicyRows {

@@ -10,7 +10,7 @@ import strew.keyservice.formula.Formula;
 import strew.store.admin.Policy;
 import strew.store.admin.User;
 import strew.store.catalog.Transaction;
-import strew.store.names.BucketRecord;
+import strew.store.objects.BucketRecord;
 
 /// Keeps one thing true: a kit that can open a bucket's present key state is not revoked, and its user may read the
 /// bucket. Whatever would break that marks the key as spent in the same transaction, which is REED's lazy revocation.

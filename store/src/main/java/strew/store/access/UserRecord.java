@@ -35,13 +35,13 @@ record UserRecord(
             @Nullable SortedMap<String, Integer> clouds) {}
 
     static Key key(String name) {
-        return Rules.key(Table.USER, name);
+        return NameRules.key(Table.USER, name);
     }
 
     static UserRecord require(Lookup catalog, String name) {
         UserRecord user = catalog.read(key(name), UserRecord.class);
         if (user == null) {
-            throw Rules.notFound("user", name);
+            throw NameRules.notFound("user", name);
         }
         return user;
     }

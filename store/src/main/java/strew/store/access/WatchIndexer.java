@@ -6,7 +6,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.StoreException;
 import strew.store.journal.Ledger;
-import strew.store.names.WatchIndex;
+import strew.store.objects.WatchIndex;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 
@@ -40,7 +40,7 @@ public final class WatchIndexer implements AutoCloseable {
     }
 
     private Duration round() {
-        List<WatchIndex.Unbuilt> unbuilt = ledger.stopped() == null ? WatchIndex.unbuilt(ledger.latest()) : List.of();
+        List<WatchIndex.Unbuilt> unbuilt = ledger.stopped() == null ? WatchIndex.unbuilt(ledger.local()) : List.of();
         unbuilt.forEach(this::takeTurn);
         return unbuilt.isEmpty() ? IDLE_REST : BUSY_REST;
     }
@@ -48,7 +48,7 @@ public final class WatchIndexer implements AutoCloseable {
     private void takeTurn(WatchIndex.Unbuilt bucket) {
         boolean more = true;
         for (int step = 0; more && step < STEPS_A_TURN; step++) {
-            more = ledger.compute(transaction -> WatchIndex.build(transaction, ledger.latest(), bucket));
+            more = ledger.commitLocally(transaction -> WatchIndex.build(transaction, ledger.local(), bucket));
         }
     }
 

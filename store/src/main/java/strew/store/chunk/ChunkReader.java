@@ -39,8 +39,8 @@ import strew.store.pack.Packs;
 import strew.store.pack.RecipeCache;
 import strew.store.pool.Pool;
 import strew.store.pool.Tenant;
-import strew.store.runtime.Ahead;
 import strew.store.runtime.Host;
+import strew.store.runtime.Prefetcher;
 
 /// Reads chunks by their recipe entries, merging neighbours into few requests. All that it returns is verified.
 public final class ChunkReader {
@@ -66,13 +66,13 @@ public final class ChunkReader {
     public ChunkReader(Host host, Ledger ledger, Packs packs, PackReader reader, RecipeCache recipes) {
         this.host = host;
         this.ledger = ledger;
-        this.catalog = ledger.latest();
+        this.catalog = ledger.local();
         this.packs = packs;
         this.reader = reader;
         this.recipes = recipes;
     }
 
-    /// Reads chunks for upkeep, to which one copy is as good as another.
+    /// Reads chunks for maintenance, to which one copy is as good as another.
     public List<byte[]> read(Pool pool, List<ChunkRef> refs) {
         return read(pool, null, refs);
     }
@@ -111,7 +111,7 @@ public final class ChunkReader {
             if (runs.size() == 1) {
                 keep.accept(fetch(pool, runs.getFirst()));
             } else {
-                Ahead.forEach(host, runs, RUNS_AT_ONCE, run -> fetch(pool, run), keep);
+                Prefetcher.forEach(host, runs, RUNS_AT_ONCE, run -> fetch(pool, run), keep);
             }
             missing.keySet().removeIf(found::containsKey);
         }
@@ -123,7 +123,7 @@ public final class ChunkReader {
         return pool.dispersed(bytes) * Math.max(pool.n(), 2 * reader.cloudsAsked(pool)) / pool.n();
     }
 
-    /// Reads a recipe chunk for upkeep.
+    /// Reads a recipe chunk for maintenance.
     public byte[] readRecipe(Pool pool, ChunkRef ref) {
         return readRecipe(pool, null, ref);
     }

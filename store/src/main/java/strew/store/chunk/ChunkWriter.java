@@ -21,13 +21,13 @@ import strew.codec.Fingerprint;
 import strew.codec.Secret;
 import strew.keyservice.KeySource;
 import strew.store.StoreException;
-import strew.store.pack.Dispersed;
+import strew.store.pack.DispersedChunk;
 import strew.store.pack.PackTable;
 import strew.store.pool.Pool;
 import strew.store.pool.Tenant;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
-import strew.store.usage.Flow;
+import strew.store.usage.ObjectTraffic;
 
 /// Stores one write's chunks of one kind. They are on the clouds once [#flush] and [#await] have returned.
 public final class ChunkWriter implements AutoCloseable {
@@ -41,7 +41,7 @@ public final class ChunkWriter implements AutoCloseable {
     private final Packer packer;
     private final Pool pool;
     private final Tenant tenant;
-    private final Flow flow;
+    private final ObjectTraffic flow;
     private final Deque<Stage> sent = new ArrayDeque<>();
     private final Set<Stage> reliedOn = new LinkedHashSet<>();
     /// The latest chunks that this write has found or taken on, so that a repeat of one costs no look-up. They stay
@@ -51,7 +51,7 @@ public final class ChunkWriter implements AutoCloseable {
     private Stage stage = new Stage();
     private boolean followsFull;
 
-    ChunkWriter(Host host, MemoryBudget budget, Packer packer, Tenant tenant, Flow flow) {
+    ChunkWriter(Host host, MemoryBudget budget, Packer packer, Tenant tenant, ObjectTraffic flow) {
         this.host = host;
         this.budget = budget;
         this.packer = packer;
@@ -66,7 +66,7 @@ public final class ChunkWriter implements AutoCloseable {
     /// Takes a batch of chunks, which lie end to end in `data` from `offset`.
     ///
     /// The caller holds enough of the budget for one batch's shares. More is taken only when it is free.
-    public List<ChunkRef> add(byte[] data, int offset, List<Piece> pieces) {
+    public List<ChunkRef> add(byte[] data, int offset, List<HashedChunk> pieces) {
         List<Identified> batch = identify(offset, pieces);
         store(data, batch);
         return Lists.transform(batch, Identified::ref);
@@ -86,7 +86,7 @@ public final class ChunkWriter implements AutoCloseable {
     }
 
     /// What recipes would call these chunks. It stores nothing.
-    public List<ChunkRef> refsOf(List<Piece> pieces) {
+    public List<ChunkRef> refsOf(List<HashedChunk> pieces) {
         return Lists.transform(identify(0, pieces), Identified::ref);
     }
 
@@ -95,12 +95,12 @@ public final class ChunkWriter implements AutoCloseable {
         return findUnknown(refs.stream().map(ref -> ref.secret().id()).toList()).places();
     }
 
-    private Claims.Unknown findUnknown(List<ChunkId> ids) {
+    private DedupClaims.Unknown findUnknown(List<ChunkId> ids) {
         List<Integer> asked = IntStream.range(0, ids.size())
                 .filter(place -> !recent.contains(ids.get(place)))
                 .boxed()
                 .toList();
-        Claims.Unknown unknown = packer.claims().findUnknown(ids, asked, tenant);
+        DedupClaims.Unknown unknown = packer.claims().findUnknown(ids, asked, tenant);
         Set<Integer> missing = Set.copyOf(unknown.places());
         IntStream.range(0, ids.size())
                 .filter(place -> !missing.contains(place))
@@ -124,7 +124,7 @@ public final class ChunkWriter implements AutoCloseable {
         flow.written(dataBytes(batch));
         List<ChunkId> ids =
                 batch.stream().map(chunk -> chunk.ref().secret().id()).toList();
-        Claims.Unknown unknown = findUnknown(ids);
+        DedupClaims.Unknown unknown = findUnknown(ids);
         if (!unknown.places().isEmpty()) {
             long bytes = unknown.places().stream()
                     .mapToLong(place ->
@@ -150,20 +150,21 @@ public final class ChunkWriter implements AutoCloseable {
         }
     }
 
-    private List<Identified> identify(int offset, List<Piece> pieces) {
+    private List<Identified> identify(int offset, List<HashedChunk> pieces) {
         byte[] keys;
         try {
             keys = pool.keySource(packer.kind())
                     .keysFor(
                             tenant.number(),
-                            Bytes.concat(pieces.stream().map(Piece::request).toArray(byte[][]::new)));
+                            Bytes.concat(
+                                    pieces.stream().map(HashedChunk::request).toArray(byte[][]::new)));
         } catch (IOException e) {
             throw new StoreException(StoreException.Reason.UNAVAILABLE, String.valueOf(e.getMessage()), e);
         }
         byte[] scope = pool.secretScope(tenant);
         List<Identified> batch = new ArrayList<>(pieces.size());
         int at = offset;
-        for (Piece piece : pieces) {
+        for (HashedChunk piece : pieces) {
             Secret secret =
                     Secret.derive(keys, batch.size() * KeySource.BYTES, packer.kind(), piece.fingerprint(), scope);
             batch.add(
@@ -174,7 +175,7 @@ public final class ChunkWriter implements AutoCloseable {
     }
 
     private void disperse(byte[] data, List<Identified> batch, List<ChunkId> ids, List<Integer> places) {
-        Dispersed[] chunks = new Dispersed[places.size()];
+        DispersedChunk[] chunks = new DispersedChunk[places.size()];
         List<Tenant> owners = List.of(tenant);
         ChunkCodec codec = pool.codec(packer.kind());
         host.compute(chunks.length, i -> {
@@ -182,9 +183,10 @@ public final class ChunkWriter implements AutoCloseable {
             ChunkRef ref = chunk.ref();
             byte[][] shares =
                     codec.encode(ref.secret(), chunk.fingerprint(), data, chunk.offset(), ref.length(), host.random());
-            chunks[i] = new Dispersed(new PackTable.Entry(ids.get(places.get(i)), shares[0].length, owners), shares);
+            chunks[i] =
+                    new DispersedChunk(new PackTable.Entry(ids.get(places.get(i)), shares[0].length, owners), shares);
         });
-        for (Dispersed chunk : chunks) {
+        for (DispersedChunk chunk : chunks) {
             stage.add(chunk);
         }
         flow.fresh(dataBytes(Lists.transform(places, batch::get)));

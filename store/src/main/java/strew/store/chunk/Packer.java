@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import strew.codec.ChunkKind;
 import strew.store.StoreException;
-import strew.store.pack.Dispersed;
+import strew.store.pack.DispersedChunk;
 import strew.store.pack.PackWriter;
 import strew.store.pool.Pool;
-import strew.store.runtime.Gathering;
+import strew.store.runtime.CommitDelay;
 import strew.store.runtime.Host;
 
 /// Turns one pool's stages of one kind into packs. A large stage is a pack of its own. If it holds data, it waits for
@@ -27,20 +27,20 @@ final class Packer {
     private final Pool pool;
     private final ChunkKind kind;
     private final PackWriter writer;
-    private final Claims claims;
+    private final DedupClaims claims;
     private final Deque<Stage> waiting = new ArrayDeque<>();
-    private final Gathering gathering;
+    private final CommitDelay gathering;
     private final UploadQueue queue;
     private int running;
     private long groupLeftAt;
 
-    Packer(Host host, Pool pool, ChunkKind kind, PackWriter writer, Claims claims) {
+    Packer(Host host, Pool pool, ChunkKind kind, PackWriter writer, DedupClaims claims) {
         this.host = host;
         this.pool = pool;
         this.kind = kind;
         this.writer = writer;
         this.claims = claims;
-        this.gathering = new Gathering(host);
+        this.gathering = new CommitDelay(host);
         this.queue = new UploadQueue(host, writer.fullLength(kind));
     }
 
@@ -52,7 +52,7 @@ final class Packer {
         return kind;
     }
 
-    Claims claims() {
+    DedupClaims claims() {
         return claims;
     }
 
@@ -143,7 +143,7 @@ final class Packer {
 
     private void store(List<Stage> group, Consumer<Runnable> runner) {
         try {
-            List<Dispersed> chunks =
+            List<DispersedChunk> chunks =
                     group.stream().flatMap(stage -> stage.chunks().stream()).toList();
             runner.accept(() ->
                     writer.write(pool, kind, chunks, pool.writeQuorum(), entering -> claims.settle(group, entering)));

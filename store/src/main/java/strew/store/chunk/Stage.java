@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
-import strew.store.pack.Dispersed;
+import strew.store.pack.DispersedChunk;
 import strew.store.runtime.MemoryBudget;
 
 /// One writer's new chunks, in order, until they go into a pack.
@@ -16,9 +16,9 @@ import strew.store.runtime.MemoryBudget;
 /// relies on this stage instead of storing a second copy, and may send it off.
 final class Stage {
     private final Lock lock = new ReentrantLock();
-    private final List<Dispersed> chunks = new ArrayList<>();
+    private final List<DispersedChunk> chunks = new ArrayList<>();
     private final List<MemoryBudget.Reservation> memory = new ArrayList<>();
-    private final List<Claims.Claim> claims = new ArrayList<>();
+    private final List<DedupClaims.Claim> claims = new ArrayList<>();
     private final CompletableFuture<Void> stored = new CompletableFuture<>();
     private final AtomicInteger blobLength = new AtomicInteger();
     private UploadQueue.@Nullable Turn turn;
@@ -39,7 +39,7 @@ final class Stage {
     }
 
     /// From within [#fill].
-    void add(Dispersed chunk) {
+    void add(DispersedChunk chunk) {
         chunks.add(chunk);
         blobLength.addAndGet(chunk.entry().length());
     }
@@ -70,17 +70,17 @@ final class Stage {
         }
     }
 
-    /// Guarded by the pool's [Claims].
-    List<Claims.Claim> claims() {
+    /// Guarded by the pool's [DedupClaims].
+    List<DedupClaims.Claim> claims() {
         return claims;
     }
 
-    /// Guarded by the pool's [Claims].
+    /// Guarded by the pool's [DedupClaims].
     void markReliedOn() {
         reliedOn = true;
     }
 
-    /// Guarded by the pool's [Claims].
+    /// Guarded by the pool's [DedupClaims].
     boolean reliedOn() {
         return reliedOn;
     }
@@ -90,7 +90,7 @@ final class Stage {
         return claims.size() == chunks.size();
     }
 
-    List<Dispersed> chunks() {
+    List<DispersedChunk> chunks() {
         return chunks;
     }
 

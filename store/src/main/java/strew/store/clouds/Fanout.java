@@ -30,75 +30,76 @@ public final class Fanout<T> {
 
     /// The call, for one cloud.
     public interface Call<T> {
-        T run(Member member, Cloud cloud) throws IOException;
+        T run(TrackedCloud cloud, Cloud backend) throws IOException;
     }
 
     private final Host host;
-    private final List<Member> targets;
-    private final Map<Member, Task<T>> pending = new LinkedHashMap<>();
-    private final Map<Member, T> answers = new LinkedHashMap<>();
-    private final Map<Member, IOException> failures = new LinkedHashMap<>();
+    private final List<TrackedCloud> targets;
+    private final Map<TrackedCloud, Task<T>> pending = new LinkedHashMap<>();
+    private final Map<TrackedCloud, T> answers = new LinkedHashMap<>();
+    private final Map<TrackedCloud, IOException> failures = new LinkedHashMap<>();
 
-    private Fanout(Host host, List<Member> targets, Call<T> call) {
+    private Fanout(Host host, List<TrackedCloud> targets, Call<T> call) {
         this.host = host;
         this.targets = targets;
-        for (Member member : targets) {
-            if (member.up()) {
-                pending.put(member, member.start(cloud -> call.run(member, cloud)));
+        for (TrackedCloud cloud : targets) {
+            if (cloud.up()) {
+                pending.put(cloud, cloud.start(backend -> call.run(cloud, backend)));
             } else {
-                failures.put(member, new IOException(member.problem()));
+                failures.put(cloud, new IOException(cloud.problem()));
             }
         }
     }
 
     /// Calls the clouds that are up and waits for all, but for no more than `linger` once `enough` have answered.
     public static <T> Fanout<T> all(
-            Host host, List<Member> targets, Call<T> call, Predicate<Set<String>> enough, Duration linger) {
+            Host host, List<TrackedCloud> targets, Call<T> call, Predicate<Set<String>> enough, Duration linger) {
         return new Fanout<>(host, targets, call).finish(enough, linger, false);
     }
 
     /// As [#all], for a write that a request waits on: a cloud that has just held one up does not hold up the next.
     public static <T> Fanout<T> write(
-            Host host, List<Member> targets, Call<T> call, Predicate<Set<String>> enough, Duration linger) {
+            Host host, List<TrackedCloud> targets, Call<T> call, Predicate<Set<String>> enough, Duration linger) {
         return new Fanout<>(host, targets, call).finish(enough, linger, true);
     }
 
     private Fanout<T> finish(Predicate<Set<String>> enough, Duration linger, boolean write) {
-        Predicate<Member> notWorthIt =
-                member -> member.busy() || (write && member.pace().leftBehind());
+        Predicate<TrackedCloud> notWorthIt =
+                cloud -> cloud.busy() || (write && cloud.pace().leftBehind());
         try {
             long began = host.nanoTime();
-            waitUntil(() -> enough.test(answered()), Member.CALL_LIMIT);
+            waitUntil(() -> enough.test(answered()), TrackedCloud.CALL_LIMIT);
             // Clouds that share a slow link end far apart, and an upload that is cut off must be sent again.
             Duration spread = write && linger.isPositive() ? host.since(began) : Duration.ZERO;
             waitUntil(() -> pending.keySet().stream().allMatch(notWorthIt), Comparators.max(linger, spread));
             waitUntil(() -> false, Comparators.max(Comparators.min(linger, LINGER_FOR_THE_LATE), spread.dividedBy(2)));
             if (write) {
-                pending.keySet().forEach(member -> member.pace().markLeftBehind());
+                pending.keySet().forEach(cloud -> cloud.pace().markLeftBehind());
             }
         } finally {
-            pending.forEach((member, task) -> {
+            pending.forEach((cloud, task) -> {
                 IOException late = new CloudException(CloudException.Kind.TRANSIENT, "It did not answer in time.");
                 task.cancel(late);
-                failures.put(member, late);
+                failures.put(cloud, late);
             });
         }
         return this;
     }
 
     /// Calls the clouds that are up, and returns as soon as `enough` have answered. The other calls run on.
-    public static <T> Fanout<T> first(Host host, List<Member> targets, Call<T> call, Predicate<Set<String>> enough) {
+    public static <T> Fanout<T> first(
+            Host host, List<TrackedCloud> targets, Call<T> call, Predicate<Set<String>> enough) {
         Fanout<T> fanout = new Fanout<>(host, targets, call);
-        fanout.waitUntil(() -> enough.test(fanout.answered()), Member.CALL_LIMIT);
+        fanout.waitUntil(() -> enough.test(fanout.answered()), TrackedCloud.CALL_LIMIT);
         return fanout;
     }
 
-    public Map<Member, T> answers() {
+    public Map<TrackedCloud, T> answers() {
         return answers;
     }
 
     public Set<String> answered() {
-        return answers.keySet().stream().map(Member::name).collect(Collectors.toSet());
+        return answers.keySet().stream().map(TrackedCloud::name).collect(Collectors.toSet());
     }
 
     /// Fails, with each cloud's reason, unless enough answered. `purpose` begins the message.
@@ -132,7 +133,7 @@ public final class Fanout<T> {
     }
 
     private static boolean is(@Nullable Throwable failure, CloudException.Kind kind) {
-        return failure instanceof CloudException cloud && cloud.kind() == kind;
+        return failure instanceof CloudException refusal && refusal.kind() == kind;
     }
 
     private void waitUntil(BooleanSupplier done, Duration limit) {
@@ -141,20 +142,20 @@ public final class Fanout<T> {
             Task.awaitAny(host, pending.values(), Comparators.min(TICK, limit.minus(host.since(began))));
             pending.entrySet().removeIf(call -> collect(call.getKey(), call.getValue()));
             if (host.passed(began, TICK)) {
-                pending.keySet().forEach(Member::suspect);
+                pending.keySet().forEach(TrackedCloud::suspect);
             }
         }
     }
 
-    private boolean collect(Member member, Task<T> task) {
+    private boolean collect(TrackedCloud cloud, Task<T> task) {
         if (!task.result().isDone()) {
             return false;
         }
         if (task.succeeded()) {
-            answers.put(member, task.result().resultNow());
+            answers.put(cloud, task.result().resultNow());
         } else {
             Throwable failure = task.result().exceptionNow();
-            failures.put(member, failure instanceof IOException known ? known : new IOException(failure));
+            failures.put(cloud, failure instanceof IOException known ? known : new IOException(failure));
         }
         return true;
     }

@@ -20,11 +20,11 @@ public final class Listings {
     private Listings() {}
 
     /// Lists a prefix that holds few blobs, and fails on a cloud that lists without end.
-    public static List<BlobInfo> all(Cloud cloud, String prefix) throws CloudException {
+    public static List<BlobInfo> all(Cloud backend, String prefix) throws CloudException {
         List<BlobInfo> blobs = new ArrayList<>();
         String token = null;
         for (int empty = 0; blobs.size() < MAX_BLOBS && empty < MAX_EMPTY_PAGES; ) {
-            BlobPage page = cloud.list(prefix, token);
+            BlobPage page = backend.list(prefix, token);
             blobs.addAll(page.blobs());
             token = page.nextToken();
             if (token == null) {
@@ -36,7 +36,7 @@ public final class Listings {
     }
 
     /// Lists any number of blobs in bounded memory. A failure is a [StoreException], never a short listing.
-    public static Iterator<BlobInfo> stream(Member member, String prefix) {
+    public static Iterator<BlobInfo> stream(TrackedCloud cloud, String prefix) {
         return new AbstractIterator<>() {
             private Iterator<BlobInfo> page = Collections.emptyIterator();
             private @Nullable String token;
@@ -47,7 +47,7 @@ public final class Listings {
             protected @Nullable BlobInfo computeNext() {
                 for (int empty = 0; !page.hasNext() && !ended; empty++) {
                     check(empty < MAX_EMPTY_PAGES, "does not end");
-                    BlobPage next = member.await(cloud -> cloud.list(prefix, token));
+                    BlobPage next = cloud.await(backend -> backend.list(prefix, token));
                     page = next.blobs().iterator();
                     token = next.nextToken();
                     ended = token == null;
@@ -63,7 +63,7 @@ public final class Listings {
 
             private void check(boolean holds, String otherwise) {
                 if (!holds) {
-                    String problem = "The listing of cloud %s %s.".formatted(member.name(), otherwise);
+                    String problem = "The listing of cloud %s %s.".formatted(cloud.name(), otherwise);
                     throw new StoreException(
                             StoreException.Reason.UNAVAILABLE,
                             problem,

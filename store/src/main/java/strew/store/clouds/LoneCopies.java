@@ -21,17 +21,17 @@ public final class LoneCopies {
 
     private final String name;
     private final byte[] sealed;
-    private final Map<Member, Map<String, Long>> others;
+    private final Map<TrackedCloud, Map<String, Long>> others;
 
     /// `listings` has each cloud's blobs, with their lengths.
-    public LoneCopies(String name, byte[] sealed, Member holder, Map<Member, Map<String, Long>> listings) {
+    public LoneCopies(String name, byte[] sealed, TrackedCloud holder, Map<TrackedCloud, Map<String, Long>> listings) {
         this.name = name;
         this.sealed = sealed;
-        this.others = Maps.filterKeys(listings, member -> member != holder);
+        this.others = Maps.filterKeys(listings, cloud -> cloud != holder);
     }
 
     public Set<String> otherClouds() {
-        return others.keySet().stream().map(Member::name).collect(Collectors.toSet());
+        return others.keySet().stream().map(TrackedCloud::name).collect(Collectors.toSet());
     }
 
     /// Whether every other cloud is known to lack these bytes.
@@ -60,28 +60,28 @@ public final class LoneCopies {
             return false;
         }
         long witnesses = listers(nearest.getValue())
-                .filter(member -> keyOf(member, nearest.getValue(), sealer) > Sealer.keyIdOf(sealed))
+                .filter(cloud -> keyOf(cloud, nearest.getValue(), sealer) > Sealer.keyIdOf(sealed))
                 .limit(2)
                 .count();
         return witnesses == 2;
     }
 
-    private Stream<Member> listers(String blob) {
+    private Stream<TrackedCloud> listers(String blob) {
         return Maps.filterValues(others, listing -> listing.containsKey(blob)).keySet().stream();
     }
 
-    private boolean mayHold(Member member) {
+    private boolean mayHold(TrackedCloud cloud) {
         try {
-            return Arrays.equals(member.await(cloud -> cloud.getWhole(name, sealed.length)), sealed);
+            return Arrays.equals(cloud.await(backend -> backend.getWhole(name, sealed.length)), sealed);
         } catch (StoreException e) {
             return !Fanout.meansDamage(e.getCause());
         }
     }
 
     /// -1 unless the cloud gives a copy that opens.
-    private static int keyOf(Member member, String blob, Sealer sealer) {
+    private static int keyOf(TrackedCloud cloud, String blob, Sealer sealer) {
         try {
-            byte[] copy = member.await(cloud -> cloud.getWhole(blob, MAX_BYTES));
+            byte[] copy = cloud.await(backend -> backend.getWhole(blob, MAX_BYTES));
             sealer.open(blob, copy);
             return Sealer.keyIdOf(copy);
         } catch (StoreException | BrokenSealException _) {

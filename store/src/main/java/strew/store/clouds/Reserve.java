@@ -62,7 +62,7 @@ public final class Reserve {
         String run() throws CloudException;
     }
 
-    private final Member member;
+    private final TrackedCloud cloud;
     private final Lock changing = new ReentrantLock();
     private final AtomicLong stored = new AtomicLong();
     private final AtomicLong timesGivenBack = new AtomicLong();
@@ -78,8 +78,8 @@ public final class Reserve {
     private volatile @Nullable String shortage;
     private volatile @Nullable Owner owner;
 
-    Reserve(Member member) {
-        this.member = member;
+    Reserve(TrackedCloud cloud) {
+        this.cloud = cloud;
     }
 
     public void belongTo(Owner store) {
@@ -122,44 +122,45 @@ public final class Reserve {
     /// Looks at the free space of a directory's disk, and gives it. Other clouds do not tell.
     public long measure() {
         try {
-            free = member.config().local()
-                    ? member.await(_ -> member.config().cloud().free())
+            free = cloud.config().local()
+                    ? cloud.await(_ -> cloud.config().cloud().free())
                     : Long.MAX_VALUE;
         } catch (StoreException e) {
-            LOG.debug("The puts to cloud {} will tell whether it is full.", member.name(), e);
+            LOG.debug("The puts to cloud {} will tell whether it is full.", cloud.name(), e);
         }
         return free;
     }
 
     /// Writes a pack's blob, from inside a call, in room that is not the reserve's.
-    public String putPack(Cloud cloud, String blob, BlobContent content) throws CloudException {
+    public String putPack(Cloud backend, String blob, BlobContent content) throws CloudException {
         if (stored.get() >= refitAt) {
             refit();
             measure();
         }
-        String checksum = givingBack(() -> member.upload(() -> {
-            fill(cloud, new Need(content.length(), 0, MOST_AWAITED));
-            return member.send(cloud, blob, content);
+        String checksum = givingBack(() -> cloud.upload(() -> {
+            fill(backend, new Need(content.length(), 0, MOST_AWAITED));
+            return cloud.send(backend, blob, content);
         }));
         stored.addAndGet(content.length());
         return checksum;
     }
 
     /// Writes a blob of a pack that collection has made, in room that is free as it is.
-    public String putCopy(Cloud cloud, String blob, BlobContent content) throws CloudException {
-        return member.upload(() -> member.send(cloud, blob, content));
+    public String putCopy(Cloud backend, String blob, BlobContent content) throws CloudException {
+        return cloud.upload(() -> cloud.send(backend, blob, content));
     }
 
     /// As [#putCopy], for a blob that collection needs in order to free more, and that may have most of the reserve.
-    public String putCopyDrawing(Cloud cloud, String blob, BlobContent content) throws CloudException {
+    public String putCopyDrawing(Cloud backend, String blob, BlobContent content) throws CloudException {
         // What has been copied frees nothing until the journal says so.
         int kept = forJournal(stored.get(), checkpointRoom);
-        return member.upload(() -> putDrawing(() -> member.send(cloud, blob, content), cloud, content.length(), kept));
+        return cloud.upload(
+                () -> putDrawing(() -> cloud.send(backend, blob, content), backend, content.length(), kept));
     }
 
     /// Fails if the cloud is too full to hold this many bytes for the journal.
-    public String require(Cloud cloud, long journalBytes) throws CloudException {
-        return givingBack(() -> member.upload(() -> fill(cloud, new Need(0, journalBytes, MOST_AWAITED))));
+    public String require(Cloud backend, long journalBytes) throws CloudException {
+        return givingBack(() -> cloud.upload(() -> fill(backend, new Need(0, journalBytes, MOST_AWAITED))));
     }
 
     /// Whether [#tend] has anything to do.
@@ -169,17 +170,17 @@ public final class Reserve {
     }
 
     /// Brings the reserve to its size, as far as there is room. It gives nothing back, since no write is waiting.
-    public String tend(Cloud cloud) throws CloudException {
+    public String tend(Cloud backend) throws CloudException {
         // In steps, so that puts can have the lock in between.
         for (int pieces = MOST_AWAITED; pieces < wanted(); pieces++) {
             int limit = pieces;
-            member.upload(() -> fill(cloud, new Need(0, 0, limit)));
+            cloud.upload(() -> fill(backend, new Need(0, 0, limit)));
         }
-        member.upload(() -> fill(cloud, new Need(0, 0, Integer.MAX_VALUE)));
+        cloud.upload(() -> fill(backend, new Need(0, 0, Integer.MAX_VALUE)));
         lock();
         try {
             while (held > keptWith(wanted())) {
-                draw(cloud, held - 1);
+                draw(backend, held - 1);
             }
             return "";
         } finally {
@@ -188,7 +189,7 @@ public final class Reserve {
     }
 
     /// Writes a blob, in the room of all but `kept` of the pieces if need be.
-    String putDrawing(Put put, Cloud cloud, int length, int kept) throws CloudException {
+    String putDrawing(Put put, Cloud backend, int length, int kept) throws CloudException {
         try {
             return put.run();
         } catch (CloudException e) {
@@ -198,15 +199,15 @@ public final class Reserve {
             lock();
             try {
                 shortage = e.getMessage();
-                return drawAndPut(put, cloud, length, kept);
+                return drawAndPut(put, backend, length, kept);
             } finally {
                 changing.unlock();
             }
         }
     }
 
-    private String drawAndPut(Put put, Cloud cloud, int length, int kept) throws CloudException {
-        Map<String, Long> listed = list(cloud);
+    private String drawAndPut(Put put, Cloud backend, int length, int kept) throws CloudException {
+        Map<String, Long> listed = list(backend);
         int next = listed.keySet().stream()
                 .filter(name -> name.matches(PREFIX + "\\d{4}"))
                 .mapToInt(name -> Integer.parseInt(name.substring(PREFIX.length())))
@@ -215,7 +216,7 @@ public final class Reserve {
         while (true) {
             for (long freed = 0; freed < length && next >= kept; next--) {
                 if (listed.containsKey(name(next))) {
-                    draw(cloud, next);
+                    draw(backend, next);
                     freed += length(next);
                 }
             }
@@ -229,10 +230,10 @@ public final class Reserve {
         }
     }
 
-    private void draw(Cloud cloud, int piece) throws CloudException {
+    private void draw(Cloud backend, int piece) throws CloudException {
         held = Math.min(held, piece);
         try {
-            cloud.delete(name(piece));
+            backend.delete(name(piece));
         } finally {
             Owner store = owner;
             if (store != null) {
@@ -260,17 +261,17 @@ public final class Reserve {
         }
     }
 
-    private String fill(Cloud cloud, Need need) throws CloudException {
+    private String fill(Cloud backend, Need need) throws CloudException {
         if (settled() && held >= piecesDue(need)) {
             return "";
         }
         lock();
         try {
             if (!settled() || held < piecesDue(need)) {
-                takeStock(cloud);
+                takeStock(backend);
             }
             while (held < piecesDue(need)) {
-                addPiece(cloud);
+                addPiece(backend);
             }
             shortage = null;
             drawnElsewhere = false;
@@ -282,7 +283,7 @@ public final class Reserve {
             if (shortage != null || e.kind() == CloudException.Kind.CANCELLED) {
                 throw e;
             }
-            LOG.debug("The reserve on cloud {} is put off.", member.name(), e);
+            LOG.debug("The reserve on cloud {} is put off.", cloud.name(), e);
         } finally {
             changing.unlock();
         }
@@ -295,15 +296,15 @@ public final class Reserve {
         return shortage != null || drawnElsewhere ? pieces : Math.min(need.mostPieces(), pieces);
     }
 
-    private void addPiece(Cloud cloud) throws CloudException {
+    private void addPiece(Cloud backend) throws CloudException {
         int piece = held;
         try {
-            member.send(cloud, name(piece), noise(piece));
+            cloud.send(backend, name(piece), noise(piece));
             held = piece + 1;
         } catch (CloudException e) {
             // Another gateway may have just filled the room with this very piece.
             if (isFull(e)) {
-                takeStock(cloud);
+                takeStock(backend);
             }
             if (held <= piece) {
                 throw e;
@@ -312,9 +313,9 @@ public final class Reserve {
     }
 
     /// Other gateways change both the reserve and what it should be.
-    private void takeStock(Cloud cloud) throws CloudException {
+    private void takeStock(Cloud backend) throws CloudException {
         long doubted = doubts.get();
-        Map<String, Long> listed = list(cloud);
+        Map<String, Long> listed = list(backend);
         int found = 0;
         while (listed.getOrDefault(name(found), 0L) == length(found)) {
             found++;
@@ -375,13 +376,13 @@ public final class Reserve {
     /// A file system could compress zeros, or share equal files. One name always has the same bytes.
     private BlobContent noise(int piece) {
         byte[] bytes = new byte[length(piece)];
-        new SplittableRandom((long) member.name().hashCode() << 32 | piece).nextBytes(bytes);
+        new SplittableRandom((long) cloud.name().hashCode() << 32 | piece).nextBytes(bytes);
         return BlobContent.of(bytes);
     }
 
-    private static Map<String, Long> list(Cloud cloud) throws CloudException {
+    private static Map<String, Long> list(Cloud backend) throws CloudException {
         Map<String, Long> lengths = new HashMap<>();
-        Listings.all(cloud, PREFIX).forEach(blob -> lengths.put(blob.name(), blob.length()));
+        Listings.all(backend, PREFIX).forEach(blob -> lengths.put(blob.name(), blob.length()));
         return lengths;
     }
 

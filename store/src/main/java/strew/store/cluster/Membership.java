@@ -39,8 +39,8 @@ public final class Membership implements Cluster {
     private final String layout;
     private final FencedCatalog ordinary;
     private final FencedCatalog catalog;
-    private final Questions questions;
-    private final Vigil vigil;
+    private final ClusterQueries questions;
+    private final FailureDetector failureDetector;
     private final Loop loop;
     private final CompletableFuture<Void> expelled = new CompletableFuture<>();
     private final Set<Role> held = ConcurrentHashMap.newKeySet();
@@ -65,10 +65,10 @@ public final class Membership implements Cluster {
         this.layout = layout;
         this.ordinary = new FencedCatalog(shared, Presence.member(id), () -> expelled.complete(null));
         this.catalog = ordinary.urgent();
-        this.questions = new Questions(host, catalog, id);
-        this.vigil = new Vigil(catalog);
+        this.questions = new ClusterQueries(host, catalog, id);
+        this.failureDetector = new FailureDetector(catalog);
         this.loop = new Loop(host, "heartbeat", this::tick);
-        this.beatAt = host.nanoTime() - Vigil.BEAT.toNanos();
+        this.beatAt = host.nanoTime() - FailureDetector.BEAT.toNanos();
         this.touchedAt = host.nanoTime();
         this.lapsedAt = touchedAt;
         this.disruptions = shared.disruptions();
@@ -79,7 +79,7 @@ public final class Membership implements Cluster {
         var membership = new Membership(host, shared, layout);
         Predicate<Presence> differs = other -> !other.layout().equals(layout);
         while (!Transaction.run(shared, transaction -> membership.enter(transaction, differs))) {
-            Vigil.outlast(host, shared, differs).ifPresent(other -> {
+            FailureDetector.outlast(host, shared, differs).ifPresent(other -> {
                 throw StoreException.refused(
                         "Gateway %s runs with other clouds, pools or escrow than this configuration gives. To change"
                                 + " those, stop every gateway, and then start each with the new configuration.",
@@ -99,7 +99,7 @@ public final class Membership implements Cluster {
 
     /// The same, for only as long as it `matters`.
     public static void requireNone(Host host, Catalog shared, BooleanSupplier matters, String purpose) {
-        Vigil.outlast(host, shared, _ -> matters.getAsBoolean()).ifPresent(other -> {
+        FailureDetector.outlast(host, shared, _ -> matters.getAsBoolean()).ifPresent(other -> {
             throw StoreException.refused(
                     "Gateway %s is running on this database: stop every gateway before you %s.", other, purpose);
         });
@@ -147,7 +147,7 @@ public final class Membership implements Cluster {
 
     private Duration tick() {
         try {
-            boolean due = host.passed(beatAt, Vigil.BEAT);
+            boolean due = host.passed(beatAt, FailureDetector.BEAT);
             if (due) {
                 publish();
                 beatAt = host.nanoTime();
@@ -157,7 +157,7 @@ public final class Membership implements Cluster {
             questions.notice(others);
             passOnNudges(earlier);
             if (due) {
-                vigil.look(others);
+                failureDetector.look(others);
             }
             if (cutOff) {
                 LOG.info("The catalog's database answers again.");
@@ -169,7 +169,7 @@ public final class Membership implements Cluster {
             touchedAt = now;
             cutOff = false;
         } catch (StoreException e) {
-            vigil.forgive();
+            failureDetector.forgive();
             boolean wentBack = catalog.inner().wentBack();
             if ((!cutOff || wentBack)
                     && !expelled.isDone()

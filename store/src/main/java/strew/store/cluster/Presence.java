@@ -61,7 +61,7 @@ record Presence(
     static void remove(Transaction transaction, long id) {
         transaction.delete(member(id));
         transaction.delete(key(id));
-        transaction.rows(Questions.answersTo(id)).forEach(row -> transaction.delete(row.key()));
+        transaction.rows(ClusterQueries.answersTo(id)).forEach(row -> transaction.delete(row.key()));
     }
 
     private static List<Presence> decode(List<Row> rows) {

@@ -7,19 +7,19 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import strew.cloud.BlobInfo;
+import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
-import strew.store.Upkeep;
 import strew.store.clouds.Listings;
-import strew.store.clouds.Member;
-import strew.store.journal.Published;
+import strew.store.clouds.TrackedCloud;
+import strew.store.jobs.Plant;
+import strew.store.journal.ReadView;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
 import strew.store.pool.Pool;
-import strew.store.runtime.Ahead;
-import strew.store.upkeep.Plant;
-import strew.store.upkeep.SpoolKeeper;
+import strew.store.repair.SpoolDrainer;
+import strew.store.runtime.Prefetcher;
 
 /// Deletes from the clouds: the blobs of retired packs, and blobs that the catalog does not know.
 final class BlobSweep {
@@ -33,7 +33,7 @@ final class BlobSweep {
     private final AtomicLong deleted = new AtomicLong();
     private final AtomicLong waiting = new AtomicLong();
 
-    BlobSweep(Plant plant, Upkeep.CollectOptions options, Consumer<String> problems) {
+    BlobSweep(Plant plant, Maintenance.CollectOptions options, Consumer<String> problems) {
         this.plant = plant;
         this.grace = options.grace();
         this.dryRun = options.dryRun();
@@ -50,33 +50,33 @@ final class BlobSweep {
 
     void run(Progress progress) {
         if (!dryRun) {
-            SpoolKeeper.wakeAll(plant);
+            SpoolDrainer.wakeAll(plant);
         }
         // A blob goes only once the journal on the clouds has let go of it.
-        try (Published state = plant.ledger().shipped()) {
+        try (ReadView state = plant.ledger().durable()) {
             AtomicLong done = new AtomicLong();
             Iterable<Pack> retired = Iterables.filter(PackRows.all(state.view()), pack -> !pack.live());
-            Ahead.forEach(
+            Prefetcher.forEach(
                     plant.host(),
                     retired,
                     WIDTH,
                     this::deleteRetired,
                     _ -> progress.step("deleting packs", done.incrementAndGet(), 0));
         }
-        for (Member member : plant.members().up()) {
-            progress.step("looking for stray blobs on cloud " + member.name(), 0, 0);
+        for (TrackedCloud cloud : plant.clouds().up()) {
+            progress.step("looking for stray blobs on cloud " + cloud.name(), 0, 0);
             try {
                 Iterable<BlobInfo> strays =
-                        Iterables.filter(() -> Listings.stream(member, PackId.PREFIX), this::isStray);
+                        Iterables.filter(() -> Listings.stream(cloud, PackId.PREFIX), this::isStray);
                 for (List<BlobInfo> suspects : Iterables.partition(strays, SUSPECTS_AT_ONCE)) {
                     plant.inProgress().awaitOthersUploads();
                     // A shared catalog may have forgotten a pack that the journal has not.
-                    plant.ledger().shipped().close();
-                    Ahead.forEach(
+                    plant.ledger().durable().close();
+                    Prefetcher.forEach(
                             plant.host(),
                             Iterables.filter(suspects, this::isStray),
                             WIDTH,
-                            blob -> deleteStray(member, blob),
+                            blob -> deleteStray(cloud, blob),
                             _ -> {});
                 }
             } catch (StoreException e) {
@@ -87,10 +87,10 @@ final class BlobSweep {
 
     /// Makes room in the middle of a collection. The records stay, since the index may still name the packs.
     void emptyRetired() {
-        try (Published state = plant.ledger().shipped()) {
+        try (ReadView state = plant.ledger().durable()) {
             Iterable<Pack> retired =
                     Iterables.filter(PackRows.all(state.view()), pack -> !pack.live() && pack.holders() > 0);
-            Ahead.forEach(plant.host(), retired, WIDTH, this::deleteBlobs, _ -> {});
+            Prefetcher.forEach(plant.host(), retired, WIDTH, this::deleteBlobs, _ -> {});
         }
         waiting.set(0);
     }
@@ -98,7 +98,7 @@ final class BlobSweep {
     private boolean deleteRetired(Pack pack) {
         boolean gone = deleteBlobs(pack);
         if (gone && !dryRun) {
-            plant.ledger().apply(transaction -> {
+            plant.ledger().commitChangeLocally(transaction -> {
                 PackRows.remove(transaction, pack.id());
                 CopiedPacks.remove(transaction, pack.id());
             });
@@ -116,16 +116,17 @@ final class BlobSweep {
         Pool pool = plant.poolOf(pack);
         boolean due = pastGrace(ageName(pack), Instant.ofEpochMilli(pack.retired()));
         boolean gone = due;
-        for (int cloud = 0; cloud < pool.n(); cloud++) {
+        for (int share = 0; share < pool.n(); share++) {
             // From every cloud, since a put that failed may have landed.
-            boolean removed = due && delete(pool.members().get(cloud), pack.id().name());
+            boolean removed = due && delete(pool.clouds().get(share), pack.id().name());
             gone &= removed;
-            if (pack.heldBy(cloud)) {
+            if (pack.heldBy(share)) {
                 (removed ? deleted : waiting).addAndGet(pack.length());
                 if (removed && !dryRun) {
-                    int emptied = cloud;
+                    int emptied = share;
                     plant.ledger()
-                            .apply(transaction -> PackRows.update(transaction, pack.id(), now -> now.without(emptied)));
+                            .commitChangeLocally(transaction ->
+                                    PackRows.update(transaction, pack.id(), now -> now.without(emptied)));
                 }
             }
         }
@@ -137,11 +138,11 @@ final class BlobSweep {
         return id != null
                 && (dryRun || id.epoch() <= plant.ledger().awaitWritable())
                 && !plant.packs().claimed(id)
-                && plant.ledger().read(state -> PackRows.find(state, id) == null);
+                && plant.ledger().readForClient(state -> PackRows.find(state, id) == null);
     }
 
-    private boolean deleteStray(Member member, BlobInfo blob) {
-        boolean removed = pastGrace(member.name() + " " + blob.name(), blob.modified()) && delete(member, blob.name());
+    private boolean deleteStray(TrackedCloud cloud, BlobInfo blob) {
+        boolean removed = pastGrace(cloud.name() + " " + blob.name(), blob.modified()) && delete(cloud, blob.name());
         (removed ? deleted : waiting).addAndGet(blob.length());
         return removed;
     }
@@ -150,13 +151,13 @@ final class BlobSweep {
         return grace.isZero() || plant.ages().passed(name, since, grace);
     }
 
-    private boolean delete(Member member, String name) {
-        if (dryRun || !member.up()) {
-            return member.up();
+    private boolean delete(TrackedCloud cloud, String name) {
+        if (dryRun || !cloud.up()) {
+            return cloud.up();
         }
         plant.ledger().ensureLease();
         try {
-            member.delete(name);
+            cloud.delete(name);
             return true;
         } catch (StoreException e) {
             problems.accept(e.getMessage());

@@ -7,16 +7,16 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
-import strew.store.Upkeep;
-import strew.store.names.BucketRecord;
-import strew.store.names.UploadRows;
+import strew.store.jobs.Plant;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.UploadRows;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
 import strew.store.publish.Publisher;
-import strew.store.upkeep.Plant;
 
 /// One collection. It runs beside reads and writes, and may be killed between any two steps.
 public final class Collector {
@@ -26,7 +26,7 @@ public final class Collector {
 
     private final Plant plant;
     private final Publisher publisher;
-    private final Upkeep.CollectOptions options;
+    private final Maintenance.CollectOptions options;
     private final Duration uploadExpiry;
     private final long maxDownload;
     private final Progress progress;
@@ -43,7 +43,7 @@ public final class Collector {
     public Collector(
             Plant plant,
             Publisher publisher,
-            Upkeep.CollectOptions options,
+            Maintenance.CollectOptions options,
             Duration uploadExpiry,
             long maxDownload,
             Progress progress) {
@@ -56,13 +56,13 @@ public final class Collector {
         this.sweep = new BlobSweep(plant, options, this::note);
     }
 
-    public Upkeep.CollectReport run() {
-        plant.members().probeAll();
+    public Maintenance.CollectReport run() {
+        plant.clouds().probeAll();
         long expired = 0;
         if (options.dryRun()) {
             Marks marks = Marks.take(plant, progress);
-            for (Predicate<Pack> part : Plan.parts(plant, marks)) {
-                Plan plan = plan(marks, part);
+            for (Predicate<Pack> part : CollectionPlan.parts(plant, marks)) {
+                CollectionPlan plan = plan(marks, part);
                 dropped += plan.drop().size();
                 rewritten += plan.rewrite().size();
                 download += plan.downloadBytes();
@@ -91,7 +91,7 @@ public final class Collector {
         if (!options.dryRun()) {
             plant.ledger().flush();
         }
-        return new Upkeep.CollectReport(
+        return new Maintenance.CollectReport(
                 liveBytes,
                 dropped,
                 rewritten,
@@ -115,7 +115,7 @@ public final class Collector {
 
     private long expireUploads() {
         long expired = 0;
-        for (BucketRecord bucket : BucketRecord.all(plant.ledger().latest())) {
+        for (BucketRecord bucket : BucketRecord.all(plant.ledger().local())) {
             expired += uploadExpiry.isPositive()
                     ? UploadRows.abortAll(plant.names(), bucket, (_, idle) -> idle.compareTo(uploadExpiry) > 0)
                     : 0;
@@ -129,13 +129,13 @@ public final class Collector {
         long retiredBefore = dropped + rewritten;
         spared = 0;
         boolean outdated = false;
-        for (Predicate<Pack> part : Plan.parts(plant, marks)) {
+        for (Predicate<Pack> part : CollectionPlan.parts(plant, marks)) {
             if (outdated) {
                 marks.retake(progress);
             }
             outdated = collect(part, marks);
         }
-        boolean anyRetired = Iterables.any(PackRows.all(plant.ledger().latest()), pack -> !pack.live());
+        boolean anyRetired = Iterables.any(PackRows.all(plant.ledger().local()), pack -> !pack.live());
         long duplicated = anyRetired || marks.ownersDiffer() ? IndexSweep.run(plant, marks, progress) : 0;
         return dropped + rewritten > retiredBefore && duplicated > liveBytes / 20;
     }
@@ -159,14 +159,14 @@ public final class Collector {
         }
     }
 
-    private Plan plan(Marks marks, Predicate<Pack> eligible) {
-        Plan plan = Plan.make(plant, marks, eligible, maxDownload - download);
+    private CollectionPlan plan(Marks marks, Predicate<Pack> eligible) {
+        CollectionPlan plan = CollectionPlan.make(plant, marks, eligible, maxDownload - download);
         liveBytes = plan.liveBytes();
         spared += plan.spared();
         return plan;
     }
 
-    private void carryOut(Plan plan, Marks marks) {
+    private void carryOut(CollectionPlan plan, Marks marks) {
         progress.estimate(plan.downloadBytes());
         download += plan.downloadBytes();
         Rewriting rewriting = new Rewriting(plant, marks, this::note, pack -> retire(pack, marks));
@@ -180,7 +180,7 @@ public final class Collector {
     private void retire(Pack pack, Marks marks) {
         Instant now = plant.ages().stamp();
         boolean copied = marks.liveLength(pack.id()) > 0;
-        plant.ledger().apply(transaction -> {
+        plant.ledger().commitChangeLocally(transaction -> {
             PackRows.update(transaction, pack.id(), record -> record.retiredAt(now));
             if (copied) {
                 CopiedPacks.add(transaction, pack.id());

@@ -21,10 +21,11 @@ import strew.codec.ChunkKind;
 import strew.codec.Shares;
 import strew.store.Progress;
 import strew.store.StoreException;
+import strew.store.jobs.Plant;
 import strew.store.pack.ChunkIndex;
 import strew.store.pack.Copy;
 import strew.store.pack.CrossCheck;
-import strew.store.pack.Dispersed;
+import strew.store.pack.DispersedChunk;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackTable;
@@ -32,7 +33,6 @@ import strew.store.pack.Packs;
 import strew.store.pool.Pool;
 import strew.store.pool.Tenant;
 import strew.store.runtime.MemoryBudget;
-import strew.store.upkeep.Plant;
 
 /// Copies the live shares of condemned packs into new ones, and says which old packs may then go.
 final class Compactor {
@@ -44,7 +44,7 @@ final class Compactor {
     private final Consumer<PackId> whenMoved;
     private final Set<PackId> moved = new HashSet<>();
     private final Map<PackId, Boolean> verified = new HashMap<>();
-    private final List<Dispersed> open = new ArrayList<>();
+    private final List<DispersedChunk> open = new ArrayList<>();
     private final List<PackId> sources = new ArrayList<>();
     private int openLength;
     private long writtenBytes;
@@ -135,7 +135,7 @@ final class Compactor {
 
     private void take(Pool pool, Pack pack, PackSize size, byte[][] blobs, List<PackTable.Located> chunks) {
         List<List<Copy>> copies =
-                ChunkIndex.find(plant.ledger().latest(), pool.id(), Lists.transform(chunks, PackTable.Located::id));
+                ChunkIndex.find(plant.ledger().local(), pool.id(), Lists.transform(chunks, PackTable.Located::id));
         Function<PackId, Optional<Packs.Standing>> finder = plant.packs().finder();
         for (int i = 0; i < chunks.size(); i++) {
             Copy own = chunks.get(i).copy();
@@ -144,7 +144,7 @@ final class Compactor {
                 byte[][] shares = Arrays.stream(blobs)
                         .map(blob -> Arrays.copyOfRange(blob, own.offset(), own.offset() + own.length()))
                         .toArray(byte[][]::new);
-                open.add(new Dispersed(new PackTable.Entry(chunks.get(i).id(), own.length(), owners), shares));
+                open.add(new DispersedChunk(new PackTable.Entry(chunks.get(i).id(), own.length(), owners), shares));
                 openLength += own.length();
                 if (size.isReachedBy(openLength, open.size())) {
                     flush(pool, pack.kind());

@@ -12,14 +12,14 @@ import strew.store.catalog.Key;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
-import strew.store.clouds.Member;
-import strew.store.journal.Published;
+import strew.store.clouds.TrackedCloud;
+import strew.store.jobs.Plant;
+import strew.store.journal.ReadView;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
 import strew.store.publish.Publisher;
-import strew.store.runtime.Ahead;
-import strew.store.upkeep.Plant;
+import strew.store.runtime.Prefetcher;
 
 /// The retired packs whose live chunks collection has copied. Until they go, a cloud holds those chunks twice.
 ///
@@ -45,53 +45,54 @@ final class CopiedPacks {
     }
 
     /// Deletes some of one cloud's blobs of them, and tells whether there were any.
-    static boolean giveBack(Plant plant, Publisher publisher, Member member) {
+    static boolean giveBack(Plant plant, Publisher publisher, TrackedCloud cloud) {
         try {
-            if (heldBy(plant, plant.ledger().latest(), member).isEmpty()) {
+            if (heldBy(plant, plant.ledger().local(), cloud).isEmpty()) {
                 return false;
             }
             plant.ledger().flush();
             List<Pack> packs;
-            try (Published state = plant.ledger().shipped()) {
-                packs = heldBy(plant, state.view(), member);
+            try (ReadView state = plant.ledger().durable()) {
+                packs = heldBy(plant, state.view(), cloud);
             }
             if (!publisher.refresh(true, Progress.NONE).failures().isEmpty()) {
                 return false; // A kit knows only the places that were published.
             }
-            Ahead.forEach(plant.host(), packs, WIDTH, pack -> empty(plant, pack, member), _ -> {});
+            Prefetcher.forEach(plant.host(), packs, WIDTH, pack -> empty(plant, pack, cloud), _ -> {});
             if (!packs.isEmpty()) {
                 LOG.info(
                         "Cloud {} is full, so {} that collection has copied went from it before the grace was over.",
-                        member.name(),
+                        cloud.name(),
                         Words.count(packs.size(), "pack"));
             }
             return true;
         } catch (StoreException e) {
-            LOG.warn("Cloud {} is full, and no room could be made. {}", member.name(), e.getMessage());
+            LOG.warn("Cloud {} is full, and no room could be made. {}", cloud.name(), e.getMessage());
             return false;
         }
     }
 
-    private static List<Pack> heldBy(Plant plant, View catalog, Member member) {
+    private static List<Pack> heldBy(Plant plant, View catalog, TrackedCloud cloud) {
         return Streams.stream(catalog.rows(ALL))
                 .map(row -> PackRows.find(catalog, PackId.read(row.key().after(ALL))))
                 .filter(Objects::nonNull)
-                .filter(pack -> !pack.live() && place(plant, pack, member) >= 0)
-                .filter(pack -> pack.heldBy(place(plant, pack, member)))
+                .filter(pack -> !pack.live() && place(plant, pack, cloud) >= 0)
+                .filter(pack -> pack.heldBy(place(plant, pack, cloud)))
                 .limit(AT_ONCE)
                 .toList();
     }
 
     /// The record stays for the next collection, which sweeps the index first.
-    private static Pack empty(Plant plant, Pack pack, Member member) {
-        int cloud = place(plant, pack, member);
+    private static Pack empty(Plant plant, Pack pack, TrackedCloud cloud) {
+        int share = place(plant, pack, cloud);
         plant.ledger().ensureLease();
-        member.delete(pack.id().name());
-        plant.ledger().apply(transaction -> PackRows.update(transaction, pack.id(), now -> now.without(cloud)));
+        cloud.delete(pack.id().name());
+        plant.ledger()
+                .commitChangeLocally(transaction -> PackRows.update(transaction, pack.id(), now -> now.without(share)));
         return pack;
     }
 
-    private static int place(Plant plant, Pack pack, Member member) {
-        return plant.poolOf(pack).members().indexOf(member);
+    private static int place(Plant plant, Pack pack, TrackedCloud cloud) {
+        return plant.poolOf(pack).clouds().indexOf(cloud);
     }
 }

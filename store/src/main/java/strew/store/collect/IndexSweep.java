@@ -9,13 +9,13 @@ import java.util.function.UnaryOperator;
 import strew.store.Progress;
 import strew.store.catalog.Key;
 import strew.store.catalog.Row;
+import strew.store.jobs.Plant;
 import strew.store.pack.ChunkIndex;
 import strew.store.pack.Copy;
 import strew.store.pack.PackId;
 import strew.store.pack.Packs;
 import strew.store.pool.Pool;
 import strew.store.pool.Tenant;
-import strew.store.upkeep.Plant;
 
 /// One pass over the chunk index, which drops the copies in retired packs and corrects who owns the others.
 final class IndexSweep {
@@ -29,7 +29,7 @@ final class IndexSweep {
         long seen = 0;
         for (Pool pool : plant.names().pools().all()) {
             for (List<Row> rows :
-                    Iterables.partition(plant.ledger().latest().rows(ChunkIndex.prefix(pool.id())), BATCH)) {
+                    Iterables.partition(plant.ledger().local().rows(ChunkIndex.prefix(pool.id())), BATCH)) {
                 progress.step("sweeping the index", seen, 0);
                 seen += rows.size();
                 List<Key> outdated = new ArrayList<>();
@@ -45,7 +45,7 @@ final class IndexSweep {
                         outdated.add(row.key());
                     }
                 }
-                plant.ledger().apply(transaction -> {
+                plant.ledger().commitChangeLocally(transaction -> {
                     transaction.prefetch(outdated);
                     outdated.forEach(key -> ChunkIndex.update(transaction, pool.id(), key, correct));
                 });

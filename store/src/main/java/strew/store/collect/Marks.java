@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.content.Content;
-import strew.store.journal.Published;
-import strew.store.names.Inventory;
-import strew.store.names.ObjectRows;
+import strew.store.jobs.Plant;
+import strew.store.journal.ReadView;
+import strew.store.objects.Inventory;
+import strew.store.objects.ObjectRows;
 import strew.store.pack.ChunkIndex;
 import strew.store.pack.Copy;
 import strew.store.pack.PackId;
@@ -25,7 +26,6 @@ import strew.store.pack.Packs;
 import strew.store.pool.Tenant;
 import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeWalk;
-import strew.store.upkeep.Plant;
 
 /// Which chunks are live: one bit a chunk, for each tenant that uses its pack.
 ///
@@ -69,7 +69,7 @@ final class Marks {
         if (!plant.ledger().readOnly()) {
             plant.ledger().flush();
         }
-        try (Published state = plant.ledger().shipped()) {
+        try (ReadView state = plant.ledger().durable()) {
             // After the state is fixed: a read that begins later sees that state or a newer one.
             plant.inProgress().pinned().forEach(this::mark);
             long total = state.view().tally(ObjectRows.COUNT);
@@ -99,7 +99,7 @@ final class Marks {
     /// Gives the entries that this tenant had not marked before.
     private List<Entry> mark(Content content, List<Entry> entries) {
         List<List<Copy>> found = ChunkIndex.find(
-                plant.ledger().latest(),
+                plant.ledger().local(),
                 content.pool().id(),
                 Lists.transform(entries, entry -> entry.ref().secret().id()));
         Function<PackId, Optional<Packs.Standing>> finder = plant.packs().finder();

@@ -1,10 +1,10 @@
 package strew.store.collect;
 
 import strew.codec.ChunkKind;
+import strew.store.jobs.Plant;
 import strew.store.pack.ChunkIndex;
 import strew.store.pack.Pack;
 import strew.store.pool.Pool;
-import strew.store.upkeep.Plant;
 
 /// When a pack that collection writes is full: at the configured length, or sooner if the memory budget is small.
 ///

@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.store.Progress;
 import strew.store.StoreException;
-import strew.store.clouds.Member;
+import strew.store.clouds.TrackedCloud;
+import strew.store.jobs.Plant;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pool.Pool;
-import strew.store.upkeep.Plant;
 
 /// Carries out a plan in the room that the clouds have.
 ///
@@ -47,14 +47,15 @@ final class Rewriting {
     /// the clouds
     /// were on that disk. It is 0 if one is full, and has no bound if none tells.
     static long room(Pool pool) {
-        List<Member> members = pool.members().stream().filter(Member::up).toList();
+        List<TrackedCloud> clouds =
+                pool.clouds().stream().filter(TrackedCloud::up).toList();
         long least = Long.MAX_VALUE;
-        for (Member member : members) {
+        for (TrackedCloud cloud : clouds) {
             least = Math.min(
                     least,
-                    member.reserve().shortage() != null ? 0 : member.reserve().measure());
+                    cloud.reserve().shortage() != null ? 0 : cloud.reserve().measure());
         }
-        return least / 2 / Math.max(1, members.size());
+        return least / 2 / Math.max(1, clouds.size());
     }
 
     long writtenBytes() {
@@ -64,7 +65,7 @@ final class Rewriting {
     /// Gives how many sparse packs it left for lack of room.
     ///
     /// @param makeRoom deletes the retired packs, or is null if they wait out a grace
-    long run(Plan plan, @Nullable Runnable makeRoom, Progress progress) {
+    long run(CollectionPlan plan, @Nullable Runnable makeRoom, Progress progress) {
         Stream.concat(plan.drop().stream(), plan.rewrite().stream()).forEach(pack -> going.put(pack.id(), pack));
         plan.drop().forEach(pack -> retireIfAlone(pack.id()));
         long left = 0;
@@ -95,7 +96,7 @@ final class Rewriting {
                 continue;
             }
             // Merging frees nothing, so it is the first to go without.
-            left.removeIf(pack -> moved.contains(pack.id()) || !Plan.wasteful(marks, pack));
+            left.removeIf(pack -> moved.contains(pack.id()) || !CollectionPlan.wasteful(marks, pack));
             if (full && lot.size() == 1) {
                 problems.accept("Some sparse packs wait for room. " + refusal.getMessage());
                 break;
@@ -119,7 +120,9 @@ final class Rewriting {
                 break;
             }
         }
-        return packs.subList(0, count).stream().sorted(Plan.OLDEST_FIRST).toList();
+        return packs.subList(0, count).stream()
+                .sorted(CollectionPlan.OLDEST_FIRST)
+                .toList();
     }
 
     /// One that counts on no other pack needs no more looking into.

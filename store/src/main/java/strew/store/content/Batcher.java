@@ -6,7 +6,7 @@ import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import strew.codec.chunking.Chunker;
 import strew.keyservice.segment.Segments;
-import strew.store.chunk.Piece;
+import strew.store.chunk.HashedChunk;
 import strew.store.runtime.Host;
 
 /// Cuts one stream into chunks, and those into the batches that get their keys together.
@@ -20,7 +20,7 @@ final class Batcher {
     private final Chunker chunker;
     private final boolean bySegment;
     /// The chunks at the buffer's start whose segment has not ended.
-    private final List<Piece> held = new ArrayList<>();
+    private final List<HashedChunk> held = new ArrayList<>();
 
     Batcher(Host host, Chunker chunker, boolean bySegment) {
         this.host = host;
@@ -34,11 +34,11 @@ final class Batcher {
     }
 
     /// Hands on each whole batch with its offset, and gives the bytes taken. The rest must begin the next buffer.
-    int take(byte[] buffer, int length, boolean ended, ObjIntConsumer<List<Piece>> batches) {
+    int take(byte[] buffer, int length, boolean ended, ObjIntConsumer<List<HashedChunk>> batches) {
         cut(buffer, length, ended);
         int taken = 0;
         for (int count = nextBatch(ended); count > 0; count = nextBatch(ended)) {
-            List<Piece> batch = held.subList(0, count);
+            List<HashedChunk> batch = held.subList(0, count);
             batches.accept(batch, taken);
             taken += lengthOf(batch);
             batch.clear();
@@ -53,7 +53,7 @@ final class Batcher {
             at += chunker.cut(buffer, at, length);
             bounds.add(at);
         }
-        held.addAll(Piece.all(host, buffer, bounds.build().toArray()));
+        held.addAll(HashedChunk.all(host, buffer, bounds.build().toArray()));
     }
 
     private int nextBatch(boolean ended) {
@@ -62,7 +62,7 @@ final class Batcher {
         }
         int length = 0;
         for (int i = 0; i < held.size(); i++) {
-            Piece piece = held.get(i);
+            HashedChunk piece = held.get(i);
             length += piece.length();
             if (Segments.endsWith(piece.request(), piece.length(), length)) {
                 return i + 1;
@@ -71,7 +71,7 @@ final class Batcher {
         return ended ? held.size() : 0;
     }
 
-    private static int lengthOf(List<Piece> pieces) {
-        return pieces.stream().mapToInt(Piece::length).sum();
+    private static int lengthOf(List<HashedChunk> pieces) {
+        return pieces.stream().mapToInt(HashedChunk::length).sum();
     }
 }

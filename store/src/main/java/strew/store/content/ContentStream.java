@@ -27,7 +27,7 @@ import strew.store.recipe.RecipeCursor;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
 import strew.store.runtime.Task;
-import strew.store.usage.Flow;
+import strew.store.usage.ObjectTraffic;
 
 /// Streams a range of content, a window of chunks at a time, and reads ahead while the budget has room.
 final class ContentStream extends InputStream {
@@ -64,7 +64,7 @@ final class ContentStream extends InputStream {
     private final MemoryBudget budget;
     private final ChunkReader reader;
     private final Downlink downlink;
-    private final Flow flow;
+    private final ObjectTraffic flow;
     private final Pool pool;
     private final Tenant tenant;
     private final RecipeCursor cursor;
@@ -85,7 +85,7 @@ final class ContentStream extends InputStream {
             MemoryBudget budget,
             ChunkReader reader,
             Downlink downlink,
-            Flow flow,
+            ObjectTraffic flow,
             Content content,
             long offset,
             long length) {

@@ -9,9 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkKind;
 import strew.codec.ChunkRef;
+import strew.store.chunk.ChunkStore;
 import strew.store.chunk.ChunkWriter;
-import strew.store.chunk.Chunks;
-import strew.store.chunk.Piece;
+import strew.store.chunk.HashedChunk;
 import strew.store.pool.Pool;
 import strew.store.pool.Tenant;
 import strew.store.recipe.Entry;
@@ -38,7 +38,7 @@ public final class ContentWriter implements AutoCloseable {
     private long size;
     private @Nullable Content stored;
 
-    ContentWriter(Host host, Pool pool, Tenant tenant, MemoryBudget budget, Chunks chunks, Activity.Ticket ticket) {
+    ContentWriter(Host host, Pool pool, Tenant tenant, MemoryBudget budget, ChunkStore chunks, Activity.Ticket ticket) {
         this.host = host;
         this.pool = pool;
         this.tenant = tenant;
@@ -47,8 +47,9 @@ public final class ContentWriter implements AutoCloseable {
         ChunkWriter nodeWriter = chunks.writer(pool, ChunkKind.RECIPE, tenant);
         this.data = chunks.writer(pool, ChunkKind.DATA, tenant);
         this.nodes = nodeWriter;
-        this.recipe = new RecipeBuilder(node ->
-                nodeWriter.add(node, 0, List.of(Piece.of(node, 0, node.length))).getFirst());
+        this.recipe = new RecipeBuilder(node -> nodeWriter
+                .add(node, 0, List.of(HashedChunk.of(node, 0, node.length)))
+                .getFirst());
     }
 
     public long size() {

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkRef;
 import strew.store.chunk.ChunkReader;
-import strew.store.chunk.Chunks;
+import strew.store.chunk.ChunkStore;
 import strew.store.pool.Pool;
 import strew.store.pool.Tenant;
 import strew.store.recipe.RecipeCursor;
@@ -31,14 +31,14 @@ public final class Contents {
 
     private final Host host;
     private final MemoryBudget budget;
-    private final Chunks chunks;
+    private final ChunkStore chunks;
     private final ChunkReader reader;
     private final Activity writes;
     private final Activity openings;
     private final Map<Integer, Downlink> downlinks = new ConcurrentHashMap<>();
     private final Map<Object, Content> pinned = new LinkedHashMap<>();
 
-    public Contents(Host host, MemoryBudget budget, Chunks chunks, ChunkReader reader) {
+    public Contents(Host host, MemoryBudget budget, ChunkStore chunks, ChunkReader reader) {
         this.host = host;
         this.budget = budget;
         this.chunks = chunks;

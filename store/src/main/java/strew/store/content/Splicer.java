@@ -17,7 +17,7 @@ import strew.codec.ChunkRef;
 import strew.store.Splice;
 import strew.store.StoreException;
 import strew.store.chunk.ChunkReader;
-import strew.store.chunk.Piece;
+import strew.store.chunk.HashedChunk;
 import strew.store.recipe.RecipeCursor;
 import strew.store.runtime.MemoryBudget;
 
@@ -83,7 +83,8 @@ public final class Splicer {
     }
 
     private List<ChunkRef> refsOf(List<Splice.Proven> chunks) {
-        return writer.data().refsOf(Lists.transform(chunks, chunk -> Piece.of(chunk.length(), chunk.fingerprint())));
+        return writer.data()
+                .refsOf(Lists.transform(chunks, chunk -> HashedChunk.of(chunk.length(), chunk.fingerprint())));
     }
 
     private RecipeCursor cursorAt(Content source, long offset) {

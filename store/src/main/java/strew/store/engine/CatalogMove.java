@@ -34,8 +34,8 @@ final class CatalogMove {
                     "There is a catalog already in %s. It may belong to another store: each needs a database of its own.",
                     to.describe(place));
         }
-        Drafting.requireIdle(host, from, place, "move the catalog");
-        try (var drafting = new Drafting(host, to, place)) {
+        DraftCatalog.requireIdle(host, from, place, "move the catalog");
+        try (var drafting = new DraftCatalog(host, to, place)) {
             try (Catalog source = from.open(place);
                     Snapshot rows = source.snapshot();
                     Catalog target = drafting.openEmpty()) {
@@ -47,7 +47,7 @@ final class CatalogMove {
             }
             drafting.install();
         }
-        return Drafting.setAside(host, from, place);
+        return DraftCatalog.setAside(host, from, place);
     }
 
     private static void copy(View source, Catalog target, Progress progress) {

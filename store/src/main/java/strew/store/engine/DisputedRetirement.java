@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import strew.store.StoreException;
-import strew.store.clouds.Marker;
-import strew.store.clouds.Member;
-import strew.store.clouds.Members;
-import strew.store.journal.Quorum;
+import strew.store.clouds.CloudSet;
+import strew.store.clouds.StoreMarker;
+import strew.store.clouds.TrackedCloud;
+import strew.store.journal.log.JournalQuorum;
 import strew.store.keys.KeyFloor;
 import strew.store.keys.Keyring;
 
@@ -18,18 +18,18 @@ final class DisputedRetirement {
     private DisputedRetirement() {}
 
     /// A recovery's failure, or the dispute in its place if there is one.
-    static StoreException explain(StoreException failure, Members members, Keyring keyring, Quorum quorum) {
+    static StoreException explain(StoreException failure, CloudSet clouds, Keyring keyring, JournalQuorum quorum) {
         KeyFloor floor = keyring.sealer().floor();
         int key = Math.max(floor.journal(), floor.markers());
         List<String> claiming = new ArrayList<>();
         Set<String> shutOut = new TreeSet<>();
-        for (Member member : members.all()) {
-            Marker.Opened marker = member.markerSeen();
+        for (TrackedCloud cloud : clouds.all()) {
+            StoreMarker.Opened marker = cloud.markerSeen();
             if (marker != null && marker.keyId() < key) {
-                shutOut.add(member.name());
+                shutOut.add(cloud.name());
             } else if (marker != null
                     && Math.max(marker.floor().journal(), marker.floor().markers()) == key) {
-                claiming.add(member.name());
+                claiming.add(cloud.name());
             }
         }
         // No earlier recovery key leads to the newest key, so a marker under that is genuine.
@@ -45,7 +45,7 @@ final class DisputedRetirement {
                                 + " replaced. If those clouds were restored from older copies, bring back their latest"
                                 + " contents. If not, the marker of cloud %1$s is forged: move its blob `%3$s` aside, and"
                                 + " recover again.")
-                        .formatted(claiming.getFirst(), String.join(", ", shutOut), Marker.NAME),
+                        .formatted(claiming.getFirst(), String.join(", ", shutOut), StoreMarker.NAME),
                 failure);
     }
 }

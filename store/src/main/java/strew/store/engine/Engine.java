@@ -5,11 +5,9 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import strew.store.Buckets;
 import strew.store.CatalogFault;
-import strew.store.Setup;
-import strew.store.Store;
+import strew.store.Maintenance;
 import strew.store.StoreStatus;
 import strew.store.StoredObjects;
-import strew.store.Upkeep;
 import strew.store.Uploads;
 import strew.store.access.CatalogAuditLog;
 import strew.store.access.CatalogBucketSettings;
@@ -17,20 +15,24 @@ import strew.store.access.CatalogKits;
 import strew.store.access.CatalogTenants;
 import strew.store.access.CatalogTokens;
 import strew.store.access.CatalogUsers;
+import strew.store.access.Goals;
 import strew.store.access.WatchIndexer;
 import strew.store.admin.Admin;
 import strew.store.chunk.ChunkReader;
-import strew.store.chunk.Chunks;
+import strew.store.chunk.ChunkStore;
 import strew.store.config.Tuning;
 import strew.store.content.Contents;
+import strew.store.jobs.JobRunner;
+import strew.store.jobs.Plant;
 import strew.store.journal.Ledger;
 import strew.store.keys.Keyring;
-import strew.store.layout.Authority;
-import strew.store.names.CatalogBuckets;
-import strew.store.names.CatalogObjects;
-import strew.store.names.CatalogUploads;
-import strew.store.names.Namespace;
-import strew.store.names.Roots;
+import strew.store.objects.Authority;
+import strew.store.objects.CatalogBuckets;
+import strew.store.objects.CatalogObjects;
+import strew.store.objects.CatalogUploads;
+import strew.store.objects.InProgress;
+import strew.store.objects.Namespace;
+import strew.store.objects.Roots;
 import strew.store.pack.Indexer;
 import strew.store.pack.OtherSpools;
 import strew.store.pack.PackReader;
@@ -41,10 +43,6 @@ import strew.store.pack.Spool;
 import strew.store.publish.Publisher;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
-import strew.store.upkeep.Goals;
-import strew.store.upkeep.InProgress;
-import strew.store.upkeep.Jobs;
-import strew.store.upkeep.Plant;
 import strew.store.usage.Ages;
 import strew.store.usage.Meters;
 
@@ -57,11 +55,11 @@ public final class Engine implements Store {
     private final StoredObjects objects;
     private final Uploads uploads;
     private final Plant plant;
-    private final Jobs jobs;
+    private final JobRunner jobs;
     private final CatalogAuditLog audit;
     private final WatchIndexer watches;
     private final Admin admin;
-    private final Bookkeeper bookkeeper;
+    private final UsageRecorder bookkeeper;
 
     /// `closers` are run in order on closing.
     Engine(Parts parts, Deque<Runnable> closers) {
@@ -83,7 +81,7 @@ public final class Engine implements Store {
         OtherSpools otherSpools = new OtherSpools(host, parts.cluster(), keyring.sealer(), packs);
         PackReader packReader = new PackReader(host, keyring, packs, otherSpools, tuning);
         ChunkReader chunkReader = new ChunkReader(host, ledger, packs, packReader, recipes);
-        Chunks chunks = new Chunks(host, budget, ledger.latest(), parts.pools(), packs, packWriter);
+        ChunkStore chunks = new ChunkStore(host, budget, ledger.local(), parts.pools(), packs, packWriter);
         Contents contents = new Contents(host, budget, chunks, chunkReader);
         Ages ages = new Ages(host, parts.catalog());
         Namespace names = new Namespace(
@@ -102,7 +100,7 @@ public final class Engine implements Store {
                 names,
                 parts.cluster(),
                 new InProgress(parts.cluster(), names, packs),
-                parts.members(),
+                parts.clouds(),
                 parts.keys(),
                 budget,
                 packs,
@@ -113,7 +111,7 @@ public final class Engine implements Store {
                 chunks,
                 chunkReader);
         Publisher publisher = new Publisher(plant);
-        this.jobs = new Jobs(plant, parts.config(), parts.journal(), publisher);
+        this.jobs = new JobRunner(plant, parts.config(), parts.journal(), publisher);
         this.buckets = new CatalogBuckets(names, jobs::expireSoon);
         this.audit = new CatalogAuditLog(host, ledger, parts.cluster(), new Goals(plant, publisher));
         this.watches = new WatchIndexer(host, ledger);
@@ -124,15 +122,15 @@ public final class Engine implements Store {
                 new CatalogKits(names, parts.config().escrow(), publisher::tryRefresh),
                 new CatalogTokens(host, ledger),
                 audit);
-        this.bookkeeper = new Bookkeeper(parts, chunks.flow(), budget, jobs, packs);
+        this.bookkeeper = new UsageRecorder(parts, chunks.flow(), budget, jobs, packs);
         closers.push(bookkeeper::close);
         closers.push(audit::close);
         closers.push(watches::close);
         closers.push(jobs::close);
     }
 
-    void startUpkeep() {
-        parts.members().whenOneReturns(parts.ledger().keeper()::checkSoon);
+    void startMaintenance() {
+        parts.clouds().whenOneReturns(parts.ledger().maintenance()::checkSoon);
         parts.host().start("recipe cache", plant.recipes()::adoptFiles);
         jobs.start();
         audit.start();
@@ -145,7 +143,7 @@ public final class Engine implements Store {
     }
 
     @Override
-    public Upkeep upkeep() {
+    public Maintenance maintenance() {
         return jobs;
     }
 
@@ -181,7 +179,7 @@ public final class Engine implements Store {
 
     @Override
     public StoreStatus status() {
-        parts.members().probeAll();
+        parts.clouds().probeAll();
         return StatusReport.of(parts, plant.packs().spool(), jobs.warnings());
     }
 
@@ -218,6 +216,6 @@ public final class Engine implements Store {
     @Override
     public void close() {
         stop();
-        parts.members().all().forEach(member -> member.config().cloud().close());
+        parts.clouds().all().forEach(cloud -> cloud.config().cloud().close());
     }
 }

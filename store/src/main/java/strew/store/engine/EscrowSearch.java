@@ -21,7 +21,7 @@ import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.store.clouds.Listings;
 import strew.store.config.CloudConfig;
-import strew.store.engine.Inquiry.Answer;
+import strew.store.engine.CloudProbes.Answer;
 import strew.store.keys.Escrow;
 import strew.store.keys.RecoveryKey;
 
@@ -32,7 +32,7 @@ import strew.store.keys.RecoveryKey;
 final class EscrowSearch {
     private static final int MAX_NAMES = 32;
 
-    private final Inquiry inquiry;
+    private final CloudProbes inquiry;
     private final List<CloudConfig> clouds;
     private final int threshold;
     private final Map<String, Answer<List<String>>> listings = new LinkedHashMap<>();
@@ -41,7 +41,7 @@ final class EscrowSearch {
     private final Map<String, RecoveryKey> joined = new TreeMap<>();
     private final Map<String, Integer> sharesTried = new TreeMap<>();
 
-    EscrowSearch(Inquiry inquiry, List<CloudConfig> clouds, int threshold) {
+    EscrowSearch(CloudProbes inquiry, List<CloudConfig> clouds, int threshold) {
         this.inquiry = inquiry;
         this.clouds = clouds;
         this.threshold = threshold;

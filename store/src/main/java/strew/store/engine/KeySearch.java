@@ -15,11 +15,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
-import strew.store.clouds.Marker;
+import strew.store.clouds.StoreMarker;
 import strew.store.config.CloudConfig;
 import strew.store.config.PoolConfig;
 import strew.store.config.StoreConfig;
-import strew.store.engine.Inquiry.Answer;
+import strew.store.engine.CloudProbes.Answer;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Keyring;
 import strew.store.keys.RecoveryKey;
@@ -41,7 +41,7 @@ final class KeySearch {
     record Found(RecoveryKey key, Keyring keyring, byte[] wrapped) {}
 
     /// A keyring, and each cloud's marker as read under it.
-    private record Candidate(Found found, Map<String, Answer<Marker>> markers) {
+    private record Candidate(Found found, Map<String, Answer<StoreMarker>> markers) {
         List<String> supporters() {
             return List.copyOf(
                     Maps.filterValues(markers, marker -> marker.value() != null).keySet());
@@ -60,7 +60,7 @@ final class KeySearch {
     }
 
     private final Host host;
-    private final Inquiry inquiry;
+    private final CloudProbes inquiry;
     private final List<CloudConfig> clouds;
     private final @Nullable RecoveryKey given;
     private final @Nullable EscrowSearch escrow;
@@ -74,7 +74,7 @@ final class KeySearch {
     private final List<Candidate> candidates = new ArrayList<>();
 
     private KeySearch(
-            Host host, Inquiry inquiry, StoreConfig config, @Nullable RecoveryKey given, Set<String> ruledOut) {
+            Host host, CloudProbes inquiry, StoreConfig config, @Nullable RecoveryKey given, Set<String> ruledOut) {
         this.host = host;
         this.inquiry = inquiry;
         this.clouds = config.clouds();
@@ -87,7 +87,7 @@ final class KeySearch {
 
     /// With no key given, it takes one in escrow whose id is not ruled out.
     static Found run(Host host, StoreConfig config, @Nullable RecoveryKey given, Set<String> ruledOut) {
-        try (Inquiry inquiry = new Inquiry(host)) {
+        try (CloudProbes inquiry = new CloudProbes(host)) {
             return new KeySearch(host, inquiry, config, given, ruledOut).run();
         }
     }
@@ -156,12 +156,13 @@ final class KeySearch {
     }
 
     private void readMarkers(Found found) {
-        Map<String, Answer<Marker>> markers = new LinkedHashMap<>();
+        Map<String, Answer<StoreMarker>> markers = new LinkedHashMap<>();
         for (CloudConfig cloud : clouds) {
             markers.put(
                     cloud.name(),
                     inquiry.ask(
-                            cloud, place -> Marker.read(place, found.keyring().sealer())));
+                            cloud,
+                            place -> StoreMarker.read(place, found.keyring().sealer())));
         }
         candidates.add(new Candidate(found, markers));
     }

@@ -21,23 +21,23 @@ import strew.store.RecoveryReport;
 import strew.store.StoreException;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Transaction;
-import strew.store.clouds.Member;
-import strew.store.clouds.Members;
+import strew.store.clouds.CloudSet;
+import strew.store.clouds.TrackedCloud;
 import strew.store.config.CloudConfig;
 import strew.store.config.StoreConfig;
-import strew.store.journal.JournalClouds;
-import strew.store.journal.Quorum;
 import strew.store.journal.Replay;
+import strew.store.journal.log.JournalClouds;
+import strew.store.journal.log.JournalQuorum;
+import strew.store.keys.KeyRoster;
 import strew.store.keys.RecoveryKey;
-import strew.store.layout.ConfigCheck;
-import strew.store.layout.KeyKeeper;
-import strew.store.layout.KeyRoster;
-import strew.store.layout.RecoveredLayout;
-import strew.store.names.Inventory;
-import strew.store.names.Usage;
+import strew.store.objects.Inventory;
+import strew.store.objects.Usage;
 import strew.store.pack.Indexer;
 import strew.store.pack.PackRows;
 import strew.store.runtime.Host;
+import strew.store.setup.ConfigCheck;
+import strew.store.setup.KeyringManager;
+import strew.store.setup.RecoveredLayout;
 
 /// Rebuilds a state directory from the clouds and one key. Until its last step, whatever was there stays as it was.
 public final class Recovery {
@@ -59,7 +59,7 @@ public final class Recovery {
     private final boolean readOnly;
     private final Progress progress;
     private final Path place;
-    private final Drafting draft;
+    private final DraftCatalog draft;
     private @Nullable Consent consent;
 
     public Recovery(StoreConfig config, Host host, Catalogs catalogs, boolean readOnly, Progress progress) {
@@ -68,8 +68,8 @@ public final class Recovery {
         this.catalogs = catalogs;
         this.readOnly = readOnly;
         this.progress = progress;
-        this.place = Opening.catalogPlace(config);
-        this.draft = new Drafting(host, catalogs, place);
+        this.place = StoreOpener.catalogPlace(config);
+        this.draft = new DraftCatalog(host, catalogs, place);
     }
 
     public Recovery asking(@Nullable Consent first) {
@@ -87,7 +87,7 @@ public final class Recovery {
                     "%s already holds a catalog: give a read-only recovery a directory of its own.",
                     config.stateDirectory());
         }
-        Drafting.requireIdle(host, catalogs, place, "recover into it");
+        DraftCatalog.requireIdle(host, catalogs, place, "recover into it");
         progress.step("finding the keyring", 0, 0);
         try (draft) {
             Replayed replayed = findKeysAndReplay(keyFile == null ? null : RecoveryKey.read(keyFile));
@@ -125,13 +125,13 @@ public final class Recovery {
 
     private Replayed replay(KeySearch.Found keys) {
         for (int attempt = 1; ; attempt++) {
-            try (Members members =
-                    new Members(host, keys.keyring().sealer(), config.clouds(), _ -> Member.ANY_GENERATION)) {
-                members.probeAllPatiently();
+            try (CloudSet clouds =
+                    new CloudSet(host, keys.keyring().sealer(), config.clouds(), _ -> TrackedCloud.ANY_GENERATION)) {
+                clouds.probeAllPatiently();
                 try {
-                    return replay(keys, members, readOnly && attempt == READ_ONLY_ATTEMPTS);
+                    return replay(keys, clouds, readOnly && attempt == READ_ONLY_ATTEMPTS);
                 } catch (StoreException e) {
-                    throw DisputedRetirement.explain(e, members, keys.keyring(), ConfigCheck.journalQuorum(config));
+                    throw DisputedRetirement.explain(e, clouds, keys.keyring(), ConfigCheck.journalQuorum(config));
                 }
             } catch (StoreException e) {
                 // Nothing fences the writer, which may have replaced segments with a checkpoint meanwhile.
@@ -142,11 +142,11 @@ public final class Recovery {
         }
     }
 
-    private Replayed replay(KeySearch.Found keys, Members members, boolean lenient) {
-        Quorum quorum = readOnly ? ConfigCheck.journalQuorum(config) : quorumToFence(keys, members);
-        JournalClouds journal = journal(keys, members, quorum);
+    private Replayed replay(KeySearch.Found keys, CloudSet clouds, boolean lenient) {
+        JournalQuorum quorum = readOnly ? ConfigCheck.journalQuorum(config) : quorumToFence(keys, clouds);
+        JournalClouds journal = journal(keys, clouds, quorum);
         try (Catalog catalog = draft.openEmpty()) {
-            return replay(keys, members, journal, catalog, lenient);
+            return replay(keys, clouds, journal, catalog, lenient);
         } catch (StoreException e) {
             throw journal.leftOut().isEmpty()
                     ? e
@@ -156,16 +156,16 @@ public final class Recovery {
 
     /// The configured quorum, if it is up. If not, the journal is read once beforehand, since it may have moved to
     /// clouds of which enough are.
-    private Quorum quorumToFence(KeySearch.Found keys, Members members) {
-        Set<String> up = Members.namesUp(members.all());
-        Quorum quorum = ConfigCheck.journalQuorum(config);
+    private JournalQuorum quorumToFence(KeySearch.Found keys, CloudSet clouds) {
+        Set<String> up = CloudSet.namesUp(clouds.all());
+        JournalQuorum quorum = ConfigCheck.journalQuorum(config);
         if (quorum.test(up)) {
             return quorum;
         }
         String lacking = "";
         try (Catalog catalog = draft.openEmpty()) {
-            new Replay(host, journal(keys, members, quorum), catalog, null, progress).run(false);
-            quorum = requireNonNull(Quorum.stored(catalog));
+            new Replay(host, journal(keys, clouds, quorum), catalog, null, progress).run(false);
+            quorum = requireNonNull(JournalQuorum.stored(catalog));
             lacking = new RecoveredLayout(catalog, config).advice();
         } catch (StoreException e) {
             if (e.reason() == StoreException.Reason.REFUSED) {
@@ -176,25 +176,25 @@ public final class Recovery {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE,
                     "A recovery that can write needs %s: bring them back, or use --read-only.%s%s"
-                            .formatted(quorum.describe(), Members.describeDown(members.all()), lacking));
+                            .formatted(quorum.describe(), CloudSet.describeDown(clouds.all()), lacking));
         }
         return quorum;
     }
 
     /// Every cloud is fenced and read, since only the journal knows for sure which of them hold it.
-    private JournalClouds journal(KeySearch.Found keys, Members members, Quorum quorum) {
-        Quorum everyCloud =
-                new Quorum(List.of(new Quorum.Group(Lists.transform(config.clouds(), CloudConfig::name), 0)));
+    private JournalClouds journal(KeySearch.Found keys, CloudSet clouds, JournalQuorum quorum) {
+        JournalQuorum everyCloud = new JournalQuorum(
+                List.of(new JournalQuorum.Group(Lists.transform(config.clouds(), CloudConfig::name), 0)));
         return new JournalClouds(
                 host,
-                members,
+                clouds,
                 keys.keyring().sealer(),
                 quorum.joinedWith(everyCloud),
                 config.tuning().writeDeadline());
     }
 
     private Replayed replay(
-            KeySearch.Found keys, Members members, JournalClouds journal, Catalog catalog, boolean lenient) {
+            KeySearch.Found keys, CloudSet clouds, JournalClouds journal, Catalog catalog, boolean lenient) {
         if (!readOnly && consent != null) {
             consent.require(Replay.lastWriter(journal));
             consent = null; // A try with another key from the escrow does not ask again.
@@ -206,7 +206,7 @@ public final class Recovery {
             throw StoreException.refused("That recovery key has been replaced by a newer one.");
         }
         RecoveredLayout layout = new RecoveredLayout(catalog, config);
-        OldPlaces oldPlaces = new OldPlaces(catalog, members);
+        FormerLocations oldPlaces = new FormerLocations(catalog, clouds);
         List<String> gaps;
         try {
             gaps = replay.finish(oldPlaces::isCurrent);
@@ -222,8 +222,8 @@ public final class Recovery {
             Indexer.enqueue(transaction, pack.id());
         });
         derive(catalog, Inventory.of(catalog), Usage::count);
-        KeyKeeper.save(catalog, keys.key(), keys.wrapped());
-        KeyKeeper.advice(catalog, keys.key().id()).ifPresent(warnings::add);
+        KeyringManager.save(catalog, keys.key(), keys.wrapped());
+        KeyringManager.advice(catalog, keys.key().id()).ifPresent(warnings::add);
         return new Replayed(keys.key(), layout, gaps, warnings);
     }
 
@@ -239,9 +239,9 @@ public final class Recovery {
     /// Opens the rebuilt catalog as a server would.
     private RecoveryReport finish(Replayed replayed) {
         StoreConfig current = replayed.layout().layout().applyTo(config);
-        Engine engine = Opening.openRecovered(current, host, draft.open(), replayed.key());
+        Engine engine = StoreOpener.openRecovered(current, host, draft.open(), replayed.key());
         try {
-            return RecoveryEnd.run(engine.plant(), replayed.layout(), replayed.gaps(), progress);
+            return RecoveryCompletion.run(engine.plant(), replayed.layout(), replayed.gaps(), progress);
         } finally {
             engine.stop();
         }
@@ -251,7 +251,7 @@ public final class Recovery {
         Path file = config.recoveryKeyFile();
         if (Files.exists(file) && !key.isIn(file)) {
             try {
-                Path aside = Drafting.aside(host, file);
+                Path aside = DraftCatalog.aside(host, file);
                 DurableFiles.move(file, aside);
                 warnings.add("The other recovery key that was here is now " + aside + ".");
             } catch (IOException e) {

@@ -15,26 +15,26 @@ import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Transaction;
-import strew.store.clouds.Member;
-import strew.store.clouds.Members;
+import strew.store.clouds.CloudRecord;
+import strew.store.clouds.CloudSet;
+import strew.store.clouds.TrackedCloud;
 import strew.store.config.CloudConfig;
 import strew.store.config.StoreConfig;
-import strew.store.journal.JournalClouds;
-import strew.store.journal.Quorum;
 import strew.store.journal.Replay;
+import strew.store.journal.log.JournalClouds;
+import strew.store.journal.log.JournalQuorum;
 import strew.store.keys.BrokenSealException;
+import strew.store.keys.KeyRoster;
 import strew.store.keys.Keyring;
 import strew.store.keys.RecoveryKey;
-import strew.store.layout.CloudRecord;
-import strew.store.layout.ConfigCheck;
-import strew.store.layout.KeyKeeper;
-import strew.store.layout.KeyRoster;
-import strew.store.layout.PoolLayout;
 import strew.store.pack.Pack;
 import strew.store.pack.PackRows;
 import strew.store.pool.PoolRecord;
 import strew.store.runtime.Host;
 import strew.store.runtime.Task;
+import strew.store.setup.ConfigCheck;
+import strew.store.setup.KeyringManager;
+import strew.store.setup.PoolLayout;
 
 /// Proves that a configuration and a key recover a store, from the clouds alone: it unwraps the keyring, reads the
 /// markers and replays the journal. It writes nothing, and reads no pack.
@@ -65,14 +65,15 @@ public final class RecoveryCheck {
         ConfigCheck.run(config);
         progress.step("finding the keyring", 0, 0);
         Keyring keyring = findKeyring(storeId);
-        try (Members members = new Members(host, keyring.sealer(), config.clouds(), _ -> Member.ANY_GENERATION)) {
-            members.probeAllPatiently();
-            for (Member member : members.all()) {
-                if (!member.up()) {
-                    unproven.put(member.name(), String.valueOf(member.problem()));
+        try (CloudSet clouds =
+                new CloudSet(host, keyring.sealer(), config.clouds(), _ -> TrackedCloud.ANY_GENERATION)) {
+            clouds.probeAllPatiently();
+            for (TrackedCloud cloud : clouds.all()) {
+                if (!cloud.up()) {
+                    unproven.put(cloud.name(), String.valueOf(cloud.problem()));
                 }
             }
-            Catalog catalog = replay(keyring, members);
+            Catalog catalog = replay(keyring, clouds);
             requirePools(catalog);
             return unproven;
         }
@@ -81,7 +82,9 @@ public final class RecoveryCheck {
     /// Asks every cloud, since any of them may be the one that is left.
     private Keyring findKeyring(@Nullable String storeId) {
         Map<String, Task<Keyring>> fetches = new LinkedHashMap<>();
-        config.clouds().forEach(cloud -> fetches.put(cloud.name(), new Task<>(host, "keys", () -> fetch(cloud))));
+        config.clouds()
+                .forEach(configured ->
+                        fetches.put(configured.name(), new Task<>(host, "keys", () -> fetch(configured))));
         long began = host.nanoTime();
         Keyring found = null;
         for (var fetch : fetches.entrySet()) {
@@ -107,23 +110,23 @@ public final class RecoveryCheck {
         return found;
     }
 
-    private Keyring fetch(CloudConfig cloud) throws IOException {
-        return Keyring.unwrap(host, key, cloud.cloud().getWhole(key.keyringName(), MAX_KEYRING_BYTES));
+    private Keyring fetch(CloudConfig configured) throws IOException {
+        return Keyring.unwrap(host, key, configured.cloud().getWhole(key.keyringName(), MAX_KEYRING_BYTES));
     }
 
     private static String describe(Throwable failure) {
         return switch (failure) {
             case BrokenSealException seal -> "Its keyring " + seal.getMessage() + ".";
-            case CloudException cloud
-            when cloud.kind() == CloudException.Kind.NOT_FOUND -> "It has no keyring for this key.";
+            case CloudException refusal
+            when refusal.kind() == CloudException.Kind.NOT_FOUND -> "It has no keyring for this key.";
             default -> String.valueOf(failure.getMessage());
         };
     }
 
-    private Catalog replay(Keyring keyring, Members members) {
+    private Catalog replay(Keyring keyring, CloudSet clouds) {
         for (int attempt = 1; ; attempt++) {
             try {
-                return replayOnce(keyring, members);
+                return replayOnce(keyring, clouds);
             } catch (StoreException e) {
                 // A running gateway may have replaced segments with a checkpoint meanwhile.
                 if (attempt == ATTEMPTS || e.reason() != StoreException.Reason.DAMAGED) {
@@ -133,11 +136,12 @@ public final class RecoveryCheck {
         }
     }
 
-    private Catalog replayOnce(Keyring keyring, Members members) {
-        var everyCloud = new Quorum(List.of(new Quorum.Group(Lists.transform(config.clouds(), CloudConfig::name), 0)));
+    private Catalog replayOnce(Keyring keyring, CloudSet clouds) {
+        var everyCloud = new JournalQuorum(
+                List.of(new JournalQuorum.Group(Lists.transform(config.clouds(), CloudConfig::name), 0)));
         var journal = new JournalClouds(
                 host,
-                members,
+                clouds,
                 keyring.sealer(),
                 ConfigCheck.journalQuorum(config).joinedWith(everyCloud),
                 config.tuning().writeDeadline());
@@ -145,17 +149,17 @@ public final class RecoveryCheck {
         var catalog = new LayoutCatalog();
         var replay = new Replay(host, journal, catalog, null, progress);
         replay.run(false);
-        if (KeyRoster.stored(catalog).hasRetired(key.id()) || KeyKeeper.replaced(catalog, key.id())) {
+        if (KeyRoster.stored(catalog).hasRetired(key.id()) || KeyringManager.replaced(catalog, key.id())) {
             throw StoreException.refused(
                     "The key in %s has been replaced by a newer one: put that in its place, or if it is lost, run"
                             + " `strew key replace` on a gateway that is running.",
                     config.recoveryKeyFile());
         }
-        for (Member member : members.up()) {
+        for (TrackedCloud cloud : clouds.up()) {
             // One that has the marker and no record was taken in a moment ago.
-            CloudRecord stored = CloudRecord.find(catalog, member.name());
-            if (stored != null && stored.generation() != member.generationSeen()) {
-                unproven.put(member.name(), "It has been replaced, and this is its old place.");
+            CloudRecord stored = CloudRecord.find(catalog, cloud.name());
+            if (stored != null && stored.generation() != cloud.generationSeen()) {
+                unproven.put(cloud.name(), "It has been replaced, and this is its old place.");
             }
         }
         List<String> doubts = replay.finish(name -> !unproven.containsKey(name));
@@ -172,7 +176,7 @@ public final class RecoveryCheck {
             catalog.apply(transaction.batch());
         }
         var _ = new PoolLayout(host, catalog, config.pools());
-        ConfigFit.requireJournalClouds(config, catalog);
+        ConfigCompatibility.requireJournalClouds(config, catalog);
         List<String> named = Lists.transform(config.clouds(), CloudConfig::name);
         List<PackRows.Tally> tallies = PackRows.tallies(catalog);
         for (PoolRecord pool : PoolRecord.all(catalog)) {
@@ -190,7 +194,7 @@ public final class RecoveryCheck {
 
     private String describeUnproven() {
         return unproven.entrySet().stream()
-                .map(cloud -> " Cloud %s: %s".formatted(cloud.getKey(), cloud.getValue()))
+                .map(each -> " Cloud %s: %s".formatted(each.getKey(), each.getValue()))
                 .collect(Collectors.joining());
     }
 }

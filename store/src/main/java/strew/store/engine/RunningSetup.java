@@ -5,21 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Lists;
 import java.util.Objects;
 import java.util.Optional;
-import strew.store.Setup;
 import strew.store.StoreException;
 import strew.store.catalog.Batch;
 import strew.store.catalog.Key;
 import strew.store.catalog.Snapshot;
 import strew.store.catalog.Table;
+import strew.store.clouds.CloudRecord;
 import strew.store.config.CloudConfig;
 import strew.store.config.StoreConfig;
 import strew.store.keys.RecoveryKey;
 import strew.store.keysource.SourceCheck;
-import strew.store.layout.Adoption;
-import strew.store.layout.CloudRecord;
-import strew.store.layout.ConfigCheck;
-import strew.store.layout.KeyKeeper;
-import strew.store.layout.PoolLayout;
+import strew.store.setup.Adoption;
+import strew.store.setup.ConfigCheck;
+import strew.store.setup.KeyringManager;
+import strew.store.setup.PoolLayout;
 
 /// The [Setup] of an open store.
 record RunningSetup(Parts parts) implements Setup {
@@ -47,7 +46,7 @@ record RunningSetup(Parts parts) implements Setup {
                 if (readOnly()) {
                     return;
                 }
-                ConfigFit.require(next, catalog);
+                ConfigCompatibility.require(next, catalog);
             }
             SourceCheck.means(next);
             for (CloudConfig cloud : next.clouds()) {
@@ -66,10 +65,10 @@ record RunningSetup(Parts parts) implements Setup {
             return;
         }
         Catalogs catalogs = Stores.catalogsOf(next.database());
-        if (!catalogs.exists(Opening.catalogPlace(next))) {
+        if (!catalogs.exists(StoreOpener.catalogPlace(next))) {
             throw StoreException.refused(
                     "There is no catalog in %s: put [catalog] back as it was, or stop the server and run `strew catalog move`.",
-                    catalogs.describe(Opening.catalogPlace(next)));
+                    catalogs.describe(StoreOpener.catalogPlace(next)));
         }
     }
 
@@ -84,12 +83,12 @@ record RunningSetup(Parts parts) implements Setup {
 
     @Override
     public boolean opensWith(RecoveryKey key) {
-        return KeyKeeper.opensWith(parts.catalog(), key.id());
+        return KeyringManager.opensWith(parts.catalog(), key.id());
     }
 
     @Override
     public boolean hasReplaced(RecoveryKey key) {
-        return KeyKeeper.replaced(parts.catalog(), key.id());
+        return KeyringManager.replaced(parts.catalog(), key.id());
     }
 
     @Override

@@ -10,14 +10,14 @@ import strew.store.StoreStatus;
 import strew.store.Words;
 import strew.store.catalog.Snapshot;
 import strew.store.catalog.View;
-import strew.store.clouds.Member;
-import strew.store.clouds.Members;
-import strew.store.journal.Quorum;
-import strew.store.layout.ConfigCheck;
-import strew.store.names.ObjectRows;
+import strew.store.clouds.CloudSet;
+import strew.store.clouds.TrackedCloud;
+import strew.store.journal.log.JournalQuorum;
+import strew.store.objects.ObjectRows;
 import strew.store.pack.PackRows;
 import strew.store.pack.Spool;
 import strew.store.pool.Pool;
+import strew.store.setup.ConfigCheck;
 
 /// Sums up a store from its tallies, so that it takes no longer for a large one.
 final class StatusReport {
@@ -38,7 +38,7 @@ final class StatusReport {
         for (PackRows.Tally tally : PackRows.tallies(catalog)) {
             Pool pool = parts.pools().withId(tally.pool());
             for (int i = 0; i < pool.n(); i++) {
-                stored.merge(pool.members().get(i).name(), (tally.held() >>> i & 1) * tally.bytes(), Long::sum);
+                stored.merge(pool.clouds().get(i).name(), (tally.held() >>> i & 1) * tally.bytes(), Long::sum);
             }
             packs += tally.livePacks();
             degraded += Long.bitCount(tally.held() & pool.upMask()) < pool.n() ? tally.livePacks() : 0;
@@ -51,9 +51,9 @@ final class StatusReport {
                 stored.values().stream().mapToLong(Long::longValue).sum(),
                 packs,
                 degraded,
-                parts.members().all().stream()
-                        .map(member -> new StoreStatus.CloudStatus(
-                                member.name(), member.up(), stored.getOrDefault(member.name(), 0L), member.problem()))
+                parts.clouds().all().stream()
+                        .map(cloud -> new StoreStatus.CloudStatus(
+                                cloud.name(), cloud.up(), stored.getOrDefault(cloud.name(), 0L), cloud.problem()))
                         .toList(),
                 parts.pools().all().stream()
                         .map(pool -> describe(parts, pool, health))
@@ -64,10 +64,10 @@ final class StatusReport {
     }
 
     private static StoreStatus.PoolStatus describe(Parts parts, Pool pool, PackHealth health) {
-        Secrecy secrecy = Secrecy.of(pool, ConfigCheck.escrowThreshold(parts.config()));
+        CollusionLimit secrecy = CollusionLimit.of(pool, ConfigCheck.escrowThreshold(parts.config()));
         return new StoreStatus.PoolStatus(
                 pool.name(),
-                pool.members().stream().map(Member::name).toList(),
+                pool.clouds().stream().map(TrackedCloud::name).toList(),
                 pool.k(),
                 pool.scheme().name(),
                 pool.scheme().blowUp(),
@@ -79,12 +79,12 @@ final class StatusReport {
 
     private static List<String> warnings(Parts parts, Spool spool, PackHealth health) {
         List<String> warnings = new ArrayList<>();
-        Quorum quorum = parts.journal().quorum();
+        JournalQuorum quorum = parts.journal().quorum();
         String problem = parts.ledger().problem();
         if (parts.ledger().readOnly()) {
             warnings.add(
                     "This gateway was recovered read-only: it shows the store as it was then, and changes nothing.");
-        } else if (!quorum.test(Members.namesUp(parts.members().all()))) {
+        } else if (!quorum.test(CloudSet.namesUp(parts.clouds().all()))) {
             warnings.add("Writes are refused until %s are up.".formatted(quorum.describe()));
         } else if (problem != null) {
             warnings.add("Writes are failing. " + problem);

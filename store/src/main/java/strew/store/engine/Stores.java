@@ -8,14 +8,13 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
-import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.catalog.postgres.Database;
 import strew.store.config.DatabaseConfig;
 import strew.store.config.StoreConfig;
 import strew.store.keys.RecoveryKey;
-import strew.store.layout.ConfigCheck;
 import strew.store.runtime.SystemHost;
+import strew.store.setup.ConfigCheck;
 
 /// The ways into a store. Each fails with a [StoreException] whose message is fit to print, and closes the clouds then.
 public final class Stores {
@@ -25,13 +24,13 @@ public final class Stores {
     public static Store open(StoreConfig config) {
         try {
             Catalogs catalogs = catalogsOf(config.database());
-            Path place = Opening.catalogPlace(config);
+            Path place = StoreOpener.catalogPlace(config);
             if (catalogs.shared() && new RocksCatalogs().exists(place) && !catalogs.exists(place)) {
                 throw StoreException.refused(
                         "The catalog is in %s, and the database has none: run `strew catalog move --to postgresql`.",
                         place);
             }
-            return Opening.open(config, new SystemHost(), catalogs);
+            return StoreOpener.open(config, new SystemHost(), catalogs);
         } catch (RuntimeException e) {
             closeClouds(config);
             throw e;
@@ -83,7 +82,7 @@ public final class Stores {
     public static String moveCatalog(Path stateDirectory, DatabaseConfig database, boolean intoIt, Progress progress) {
         Catalogs from = catalogsOf(intoIt ? null : database);
         Catalogs to = catalogsOf(intoIt ? database : null);
-        return CatalogMove.run(new SystemHost(), Opening.catalogPlace(stateDirectory), from, to, progress);
+        return CatalogMove.run(new SystemHost(), StoreOpener.catalogPlace(stateDirectory), from, to, progress);
     }
 
     static Catalogs catalogsOf(@Nullable DatabaseConfig database) {

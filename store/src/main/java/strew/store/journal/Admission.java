@@ -4,6 +4,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import strew.store.catalog.Transaction;
+import strew.store.journal.log.JournalClouds;
 
 /// Lets a transaction add to the catalog only while the clouds' reserves cover its segment and the next checkpoint.
 ///

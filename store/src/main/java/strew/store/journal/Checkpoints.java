@@ -8,22 +8,24 @@ import java.util.Iterator;
 import java.util.List;
 import strew.store.catalog.Row;
 import strew.store.catalog.Table;
+import strew.store.journal.log.CheckpointManifest;
+import strew.store.journal.log.JournalClouds;
+import strew.store.journal.log.Position;
+import strew.store.journal.log.RowChange;
 import strew.store.runtime.Host;
 
 /// Writes the published catalog to the clouds whole, so that the segments before it can go.
 final class Checkpoints {
-    static final int PART_BYTES = 4 << 20;
-
     private Checkpoints() {}
 
     /// The random part keeps a second try at one position from reusing a name.
     static String newName(Host host, Position position) {
-        return Manifest.PREFIX + position.text() + "-"
-                + HexFormat.of().toHexDigits(host.random().nextLong()) + Manifest.SUFFIX;
+        return CheckpointManifest.PREFIX + position.text() + "-"
+                + HexFormat.of().toHexDigits(host.random().nextLong()) + CheckpointManifest.SUFFIX;
     }
 
     /// Puts a checkpoint on a quorum, and gives its bytes on each cloud.
-    static long write(JournalClouds clouds, String name, Published state) {
+    static long write(JournalClouds clouds, String name, ReadView state) {
         Iterator<Row> rows = Iterables.concat(Arrays.stream(Table.values())
                         .filter(Table::journalled)
                         .map(table -> state.view().rows(table.key()))
@@ -32,20 +34,20 @@ final class Checkpoints {
         long written = 0;
         int parts = 0;
         while (rows.hasNext()) {
-            written += put(clouds, Manifest.partName(name, parts++), nextPart(rows));
+            written += put(clouds, CheckpointManifest.partName(name, parts++), nextPart(rows));
         }
-        return written + put(clouds, name, new Manifest(state.link(), parts));
+        return written + put(clouds, name, new CheckpointManifest(state.link(), parts));
     }
 
-    private static Manifest.Rows nextPart(Iterator<Row> rows) {
-        List<Change> part = new ArrayList<>();
+    private static CheckpointManifest.Rows nextPart(Iterator<Row> rows) {
+        List<RowChange> part = new ArrayList<>();
         for (long bytes = 0;
-                rows.hasNext() && bytes < PART_BYTES;
+                rows.hasNext() && bytes < CheckpointManifest.PART_BYTES;
                 bytes += part.getLast().weight()) {
             Row row = rows.next();
-            part.add(new Change(row.key().bytes(), row.value()));
+            part.add(new RowChange(row.key().bytes(), row.value()));
         }
-        return new Manifest.Rows(part);
+        return new CheckpointManifest.Rows(part);
     }
 
     private static int put(JournalClouds clouds, String name, Object record) {

@@ -7,6 +7,8 @@ import strew.store.catalog.Lookup;
 import strew.store.catalog.Records;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
+import strew.store.journal.log.Epoch;
+import strew.store.journal.log.SegmentId;
 
 /// How this catalog stands to the journal.
 ///
@@ -18,8 +20,8 @@ import strew.store.catalog.Table;
 /// @param growth the bytes that those segments have added to the catalog, which may be negative
 @StoredRecord(version = Format.CURRENT)
 record JournalState(
-        Link head,
-        Link sealed,
+        SegmentId head,
+        SegmentId sealed,
         Epoch highestEpoch,
         Epoch floor,
         long debt,
@@ -30,10 +32,10 @@ record JournalState(
 
     static JournalState load(Lookup catalog) {
         JournalState state = catalog.read(KEY, JournalState.class);
-        return state != null ? state : startingAt(Link.START, Epoch.NONE, 0, 0, false);
+        return state != null ? state : startingAt(SegmentId.START, Epoch.NONE, 0, 0, false);
     }
 
-    static JournalState startingAt(Link head, Epoch floor, long debt, long growth, boolean readOnly) {
+    static JournalState startingAt(SegmentId head, Epoch floor, long debt, long growth, boolean readOnly) {
         return new JournalState(head, head, floor, floor, debt, growth, 0, readOnly);
     }
 
@@ -49,11 +51,11 @@ record JournalState(
         return new JournalState(head, sealed, epoch, epoch, debt, growth, checkpointBytes, readOnly);
     }
 
-    JournalState sealing(Link link) {
+    JournalState sealing(SegmentId link) {
         return new JournalState(head, link, highestEpoch, floor, debt, growth, checkpointBytes, readOnly);
     }
 
-    JournalState shipped(Link link, long cost, long added) {
+    JournalState shipped(SegmentId link, long cost, long added) {
         return new JournalState(
                 link, sealed, highestEpoch, floor, debt + cost, growth + added, checkpointBytes, readOnly);
     }

@@ -15,6 +15,8 @@ import strew.store.cluster.Cluster;
 import strew.store.cluster.Membership;
 import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
+import strew.store.journal.log.JournalClouds;
+import strew.store.journal.log.JournalListing;
 import strew.store.runtime.Host;
 
 /// The catalog as the rest of the store uses it: changes count once they are on the clouds, and only then are seen.
@@ -36,17 +38,17 @@ public final class Ledger implements AutoCloseable {
         this.clouds = clouds;
 
         this.shipping = cluster instanceof Membership membership
-                ? new Relay(host, membership, clouds, tuning)
-                : new Writer(host, catalog, Readers::new, clouds, tuning);
+                ? new ClusterShipping(host, membership, clouds, tuning)
+                : new LocalShipping(host, catalog, RetainedView::new, clouds, tuning);
         // A shared catalog shows its readers the latest state, which has every segment that it sealed.
-        Doubt doubt = cluster.shared() ? null : new Outbox(catalog).doubt();
+        UnconfirmedSegment doubt = cluster.shared() ? null : new Outbox(catalog).doubt();
         this.readLease = new ReadLease(host, cluster, clouds, shipping, tuning.lease(), doubt);
         this.admission = new Admission(clouds, this::checkpointRoom);
     }
 
     /// Fails with `REFUSED` if the clouds hold writes that this catalog lacks.
     public void checkNotBehind() {
-        Takeover.checkNotBehind(new Survey(clouds, clouds.members()), shipping::state);
+        Takeover.checkNotBehind(new JournalListing(clouds, clouds.all()), shipping::state);
     }
 
     /// As [#checkNotBehind], for a start: a slow cloud costs seconds at most.
@@ -68,17 +70,17 @@ public final class Ledger implements AutoCloseable {
         return JournalState.load(catalog).readOnly();
     }
 
-    public JournalUpkeep keeper() {
+    public JournalMaintenance maintenance() {
         return shipping;
     }
 
     /// The newest state, which may not have reached the clouds. Not for answering users.
-    public View latest() {
+    public View local() {
         return catalog;
     }
 
     /// The newest state, held still. The caller closes it.
-    public Snapshot snapshot() {
+    public Snapshot localSnapshot() {
         return catalog.snapshot();
     }
 
@@ -88,21 +90,21 @@ public final class Ledger implements AutoCloseable {
     }
 
     /// What users see: the last state that reached the clouds, or the latest in a shared catalog. The caller closes it.
-    public Published published() {
+    public ReadView possiblyStale() {
         checkRunning(); // A superseded gateway would call a newer object absent.
         return shipping.published();
     }
 
-    /// As [#published], but only under a [ReadLease], so that it lacks no write which any gateway has acknowledged.
-    public Published leased() {
-        Published state = published();
+    /// As [#possiblyStale], but only under a [ReadLease], so that it lacks no write which any gateway has acknowledged.
+    public ReadView forClient() {
+        ReadView state = possiblyStale();
         if (readOnly() || readLease.holds(state)) {
             return state;
         }
         for (int tries = 0; tries < LOOK_TRIES; tries++) {
             state.close(); // It holds one of a database's few connections.
             long disruptions = readLease.await();
-            state = published();
+            state = possiblyStale();
             if (catalog.disruptions() == disruptions) {
                 return readLease.vouchedFor(state);
             }
@@ -111,8 +113,8 @@ public final class Ledger implements AutoCloseable {
         throw new StoreException(StoreException.Reason.UNAVAILABLE, "The catalog's database keeps changing servers.");
     }
 
-    public <T> T read(Function<View, T> reader) {
-        try (Published state = leased()) {
+    public <T> T readForClient(Function<View, T> reader) {
+        try (ReadView state = forClient()) {
             return reader.apply(state.view());
         }
     }
@@ -120,18 +122,18 @@ public final class Ledger implements AutoCloseable {
     /// Fails if this gateway has been expelled, or may have been replaced.
     public void requireCurrent() {
         cluster.requireMember();
-        leased().close();
+        forClient().close();
     }
 
     /// A state that is on the clouds, and no older than any that users have seen. The caller closes it.
-    public Published shipped() {
+    public ReadView durable() {
         checkRunning();
         return shipping.shipped();
     }
 
     /// For what must work while the clouds are down, and may be out of date: admin tokens and alerts.
-    public <T> T readWithoutLease(Function<View, T> reader) {
-        try (Published state = published()) {
+    public <T> T readPossiblyStale(Function<View, T> reader) {
+        try (ReadView state = possiblyStale()) {
             return reader.apply(state.view());
         }
     }
@@ -147,13 +149,14 @@ public final class Ledger implements AutoCloseable {
     }
 
     /// As [#commitIfRoom], for a transaction with no result.
-    public void changeIfRoom(Consumer<Transaction> work) {
+    public void commitChangeIfRoom(Consumer<Transaction> work) {
         commitIfRoom(asFunction(work));
     }
 
-    /// As [#compute], for a job that changes objects. It is refused as [#commitIfRoom] is, and flushes now and then.
-    public <T> T computeIfRoom(Function<Transaction, T> work) {
-        return admission.compute(work, this::compute, this::flush);
+    /// As [#commitLocally], for a job that changes objects. It is refused as [#commitIfRoom] is, and flushes now and
+    /// then.
+    public <T> T commitLocallyIfRoom(Function<Transaction, T> work) {
+        return admission.compute(work, this::commitLocally, this::flush);
     }
 
     private <T> T applyAndFlush(Function<Transaction, T> work) {
@@ -167,18 +170,18 @@ public final class Ledger implements AutoCloseable {
     }
 
     /// As [#commit], for a transaction with no result.
-    public void change(Consumer<Transaction> work) {
+    public void commitChange(Consumer<Transaction> work) {
         commit(asFunction(work));
     }
 
     /// Runs a transaction that nobody is told of. It reaches the clouds with the next commit, or within a minute;
     /// a read-only gateway keeps it to itself.
-    public void apply(Consumer<Transaction> work) {
-        compute(asFunction(work));
+    public void commitChangeLocally(Consumer<Transaction> work) {
+        commitLocally(asFunction(work));
     }
 
-    /// As [#apply], for a transaction with a result.
-    public <T> T compute(Function<Transaction, T> work) {
+    /// As [#commitChangeLocally], for a transaction with a result.
+    public <T> T commitLocally(Function<Transaction, T> work) {
         checkRunning();
         T result = Outbox.transact(catalog, work);
         shipping.applied();

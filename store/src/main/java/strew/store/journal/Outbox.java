@@ -26,6 +26,10 @@ import strew.store.catalog.Snapshot;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
+import strew.store.journal.log.Lease;
+import strew.store.journal.log.RowChange;
+import strew.store.journal.log.Segment;
+import strew.store.journal.log.SegmentId;
 
 /// Keeps transactions' changes until the journal has them. An instance belongs to the gateway that ships.
 final class Outbox {
@@ -37,7 +41,7 @@ final class Outbox {
 
     /// One transaction's journalled changes, and those that take it back.
     @StoredRecord(version = 1)
-    record Entry(List<Change> redo, List<Change> undo) {}
+    record Entry(List<RowChange> redo, List<RowChange> undo) {}
 
     /// @param growth the bytes that its transactions add to the catalog, less those that they free
     record Next(Segment segment, long growth) {}
@@ -95,16 +99,16 @@ final class Outbox {
     }
 
     private static long weight(Entry entry) {
-        return entry.redo().stream().mapToLong(Change::weight).sum();
+        return entry.redo().stream().mapToLong(RowChange::weight).sum();
     }
 
     private static long growth(Entry entry) {
         return rowBytes(entry.redo()) - rowBytes(entry.undo());
     }
 
-    private static List<Change> changes(List<Key> keys, Map<Key, byte @Nullable []> values) {
+    private static List<RowChange> changes(List<Key> keys, Map<Key, byte @Nullable []> values) {
         return keys.stream()
-                .map(key -> new Change(key.bytes(), values.get(key)))
+                .map(key -> new RowChange(key.bytes(), values.get(key)))
                 .toList();
     }
 
@@ -139,31 +143,31 @@ final class Outbox {
     Snapshot shippedSnapshot() {
         long last = catalog.tally(LAST);
         for (long number = last; number > state.head().transaction(); number--) {
-            catalog.apply(Change.batch(entry(number).undo()));
+            catalog.apply(RowChange.batch(entry(number).undo()));
         }
         Snapshot snapshot = catalog.snapshot();
         for (long number = state.head().transaction() + 1; number <= last; number++) {
-            catalog.apply(Change.batch(entry(number).redo()));
+            catalog.apply(RowChange.batch(entry(number).redo()));
         }
         return snapshot;
     }
 
     /// The last segment that was sealed, unless it is known to have landed. Call it before the shipper starts.
     @Nullable
-    Doubt doubt() {
+    UnconfirmedSegment doubt() {
         NavigableSet<Key> keys = new TreeSet<>();
         for (long number = state.head().transaction() + 1;
                 number <= state.sealed().transaction();
                 number++) {
             entry(number).redo().forEach(change -> keys.add(new Key(change.key())));
         }
-        return keys.isEmpty() ? null : new Doubt(state.sealed(), keys);
+        return keys.isEmpty() ? null : new UnconfirmedSegment(state.sealed(), keys);
     }
 
     /// The segment after the head: whole transactions, up to `upTo` or to about `maxBytes`.
     Next nextSegment(long upTo, int maxBytes) {
-        Link head = state.head();
-        List<Change> changes = new ArrayList<>();
+        SegmentId head = state.head();
+        List<RowChange> changes = new ArrayList<>();
         long number = head.transaction();
         long growth = 0;
         Iterator<Entry> entries = Collections.emptyIterator();
@@ -180,10 +184,10 @@ final class Outbox {
         return new Next(new Segment(head, number, changes), growth);
     }
 
-    private static long rowBytes(List<Change> changes) {
+    private static long rowBytes(List<RowChange> changes) {
         return changes.stream()
                 .filter(change -> change.value() != null)
-                .mapToLong(Change::weight)
+                .mapToLong(RowChange::weight)
                 .sum();
     }
 

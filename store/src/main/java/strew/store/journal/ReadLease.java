@@ -14,10 +14,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.Cloud;
 import strew.store.StoreException;
+import strew.store.clouds.CloudSet;
 import strew.store.clouds.Fanout;
-import strew.store.clouds.Member;
-import strew.store.clouds.Members;
+import strew.store.clouds.TrackedCloud;
 import strew.store.cluster.Cluster;
+import strew.store.journal.log.Epoch;
+import strew.store.journal.log.EpochMarker;
+import strew.store.journal.log.JournalClouds;
+import strew.store.journal.log.JournalListing;
+import strew.store.journal.log.Lease;
+import strew.store.journal.log.LeaseStart;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 import strew.store.runtime.Task;
@@ -43,7 +49,7 @@ final class ReadLease implements AutoCloseable {
     private record Confirmed(Lease.Terms terms, long since) {}
 
     /// A look that found no epoch above the confirmed one.
-    private record Grant(Confirmed under, Term began) {}
+    private record Grant(Confirmed under, LeaseStart began) {}
 
     /// A flush that reads wait for, begun at the [Host#nanoTime] `since`.
     private record Flush(Task<?> task, long since) {}
@@ -53,7 +59,7 @@ final class ReadLease implements AutoCloseable {
     private final JournalClouds clouds;
     private final Shipping shipping;
     private final Duration lease;
-    private final @Nullable Doubt doubt;
+    private final @Nullable UnconfirmedSegment doubt;
     private final Loop looking;
     private final Loop confirming;
     private final AtomicReference<@Nullable CompletableFuture<Long>> nextLook = new AtomicReference<>();
@@ -71,7 +77,7 @@ final class ReadLease implements AutoCloseable {
             JournalClouds clouds,
             Shipping shipping,
             Duration lease,
-            @Nullable Doubt doubt) {
+            @Nullable UnconfirmedSegment doubt) {
         this.host = host;
         this.cluster = cluster;
         this.clouds = clouds;
@@ -85,7 +91,7 @@ final class ReadLease implements AutoCloseable {
     /// Fails with `REFUSED` if the clouds that answer within seconds show writes that the catalog lacks.
     void checkAtStart() {
         long began = host.nanoTime();
-        Survey survey = Survey.until(
+        JournalListing survey = JournalListing.until(
                 clouds,
                 answered -> clouds.quorum().overlappedBy(answered) || host.passed(began, START_PATIENCE),
                 START_PATIENCE);
@@ -98,7 +104,7 @@ final class ReadLease implements AutoCloseable {
     }
 
     /// Whether a state that has just been taken is current. Renews the lease in the background near its end.
-    boolean holds(Published state) {
+    boolean holds(ReadView state) {
         Confirmed under = steady();
         Duration left = left(under);
         if (left.isPositive() && nearlyOver(requireNonNull(under), left) && nextLook.get() == null) {
@@ -108,7 +114,7 @@ final class ReadLease implements AutoCloseable {
     }
 
     /// As much of a state that was taken after [#await] as is known to be current.
-    Published vouchedFor(Published state) {
+    ReadView vouchedFor(ReadView state) {
         return doubt == null || refuted || doubt.settledIn(state)
                 ? state
                 : state.seenThrough(doubt.guard(state.view()));
@@ -178,7 +184,7 @@ final class ReadLease implements AutoCloseable {
         if (under != null && !nearlyOver(under, left(under))) {
             return;
         }
-        Members.require(host, clouds.members(), clouds.quorum()::overlappedBy, TOO_FEW);
+        CloudSet.require(host, clouds.all(), clouds.quorum()::overlappedBy, TOO_FEW);
         if (under == null || !renew(under)) {
             confirming.wake();
             compareWithJournal();
@@ -186,9 +192,9 @@ final class ReadLease implements AutoCloseable {
     }
 
     private boolean renew(Confirmed under) {
-        Term began = Term.begin(host);
+        LeaseStart began = LeaseStart.begin(host);
         Fanout<Boolean> looks = Fanout.first(
-                host, clouds.members(), (member, cloud) -> lookAt(under, member, cloud), clouds.quorum()::overlappedBy);
+                host, clouds.all(), (cloud, backend) -> lookAt(under, cloud, backend), clouds.quorum()::overlappedBy);
         boolean granted = under.equals(confirmed.get()) && clouds.quorum().overlappedBy(looks.answered());
         if (granted) {
             grant = new Grant(under, began);
@@ -197,41 +203,41 @@ final class ReadLease implements AutoCloseable {
     }
 
     /// A cloud that answers late still ends the lease, if it has a higher epoch.
-    private boolean lookAt(Confirmed under, Member member, Cloud queued) throws IOException {
-        Cloud cloud = queued.urgent();
-        List<Epoch> listed = Lease.listEpochs(cloud);
-        if (EpochMarker.anyAbove(under.terms().epoch(), clouds, cloud, listed)) {
+    private boolean lookAt(Confirmed under, TrackedCloud cloud, Cloud queued) throws IOException {
+        Cloud backend = queued.urgent();
+        List<Epoch> listed = Lease.listEpochs(backend);
+        if (EpochMarker.anyAbove(under.terms().epoch(), clouds, backend, listed)) {
             outbid |= !cluster.shared(); // On a shared catalog it is mostly the next shipper's.
             confirmed.compareAndSet(under, null);
         } else if (!listed.contains(under.terms().epoch())) {
-            member.confirm(); // An unmounted disk lists nothing.
+            cloud.confirm(); // An unmounted disk lists nothing.
         }
         return true;
     }
 
     private void compareWithJournal() {
-        Survey survey = Survey.until(clouds, clouds.quorum()::overlappedBy, LINGER);
+        JournalListing survey = JournalListing.until(clouds, clouds.quorum()::overlappedBy, LINGER);
         requireNotBehind(survey);
         if (!clouds.quorum().overlappedBy(survey.witnesses())
                 && survey.witnesses().size() < survey.listings().size()) {
             // A damaged cloud was counted as a witness, so the others may have been cut short.
-            survey = Survey.until(clouds, _ -> false, LINGER);
+            survey = JournalListing.until(clouds, _ -> false, LINGER);
             requireNotBehind(survey);
         }
         if (!clouds.quorum().overlappedBy(survey.witnesses())) {
             throw new StoreException(
-                    StoreException.Reason.UNAVAILABLE, TOO_FEW + "." + Members.describeDown(clouds.members()));
+                    StoreException.Reason.UNAVAILABLE, TOO_FEW + "." + CloudSet.describeDown(clouds.all()));
         }
         if (doubt != null && !settled(doubt)) {
             refuted = doubt.refutedBy(survey, clouds.quorum());
-            if (!refuted && clouds.quorum().test(Members.namesUp(clouds.members()))) {
+            if (!refuted && clouds.quorum().test(CloudSet.namesUp(clouds.all()))) {
                 awaitFlush();
             }
         }
     }
 
-    private boolean settled(Doubt segment) {
-        try (Published state = shipping.published()) {
+    private boolean settled(UnconfirmedSegment segment) {
+        try (ReadView state = shipping.published()) {
             return segment.settledIn(state);
         }
     }
@@ -257,7 +263,7 @@ final class ReadLease implements AutoCloseable {
                 .minus(host.since(current.since()));
     }
 
-    private void requireNotBehind(Survey survey) {
+    private void requireNotBehind(JournalListing survey) {
         try {
             Takeover.checkNotBehind(survey, shipping::state);
         } catch (StoreException e) {

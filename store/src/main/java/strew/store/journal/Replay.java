@@ -20,26 +20,39 @@ import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
-import strew.store.clouds.Member;
-import strew.store.clouds.Members;
-import strew.store.runtime.Ahead;
+import strew.store.clouds.CloudSet;
+import strew.store.clouds.TrackedCloud;
+import strew.store.journal.log.Chain;
+import strew.store.journal.log.CheckpointManifest;
+import strew.store.journal.log.Epoch;
+import strew.store.journal.log.EpochMarker;
+import strew.store.journal.log.JournalClouds;
+import strew.store.journal.log.JournalListing;
+import strew.store.journal.log.JournalQuorum;
+import strew.store.journal.log.JournalRepair;
+import strew.store.journal.log.Lease;
+import strew.store.journal.log.Position;
+import strew.store.journal.log.RowChange;
+import strew.store.journal.log.Segment;
+import strew.store.journal.log.SegmentId;
 import strew.store.runtime.Host;
+import strew.store.runtime.Prefetcher;
 
 /// Rebuilds the journalled tables from the clouds, into an empty catalog.
 public final class Replay {
     private static final int WIDTH = 8;
 
-    private record Fetched(Position position, Survey.@Nullable Opened<Segment> segment) {}
+    private record Fetched(Position position, JournalListing.@Nullable Opened<Segment> segment) {}
 
     private final Host host;
     private final JournalClouds clouds;
     private final Catalog catalog;
     private final Progress progress;
     private final @Nullable Lease lease;
-    private final Survey survey;
+    private final JournalListing survey;
     private final List<String> warnings = new ArrayList<>();
-    private Chain chain = new Chain("", new Manifest(Link.START, 0), List.of());
-    private Link head = Link.START;
+    private Chain chain = new Chain("", new CheckpointManifest(SegmentId.START, 0), List.of());
+    private SegmentId head = SegmentId.START;
     private boolean cutShort;
 
     /// Fences every earlier writer first, unless `leaseLength` is null: then the result can only be read.
@@ -52,13 +65,13 @@ public final class Replay {
             progress.step("fencing other gateways", 0, 0);
         }
         this.lease = leaseLength == null ? null : Lease.take(host, clouds, leaseLength, Epoch.NONE, _ -> {});
-        this.survey = new Survey(clouds, clouds.members());
+        this.survey = new JournalListing(clouds, clouds.all());
     }
 
     /// The process and host that took the highest epoch, if its marker says. Writes nothing.
     public static Optional<String> lastWriter(JournalClouds clouds) {
         NavigableMap<Epoch, EpochMarker> seen = new TreeMap<>();
-        clouds.ask(clouds.members(), (_, cloud) -> EpochMarker.read(clouds, cloud, EpochMarker.list(cloud)))
+        clouds.ask(clouds.all(), (_, backend) -> EpochMarker.read(clouds, backend, EpochMarker.list(backend)))
                 .answers()
                 .values()
                 .forEach(seen::putAll);
@@ -69,11 +82,11 @@ public final class Replay {
     ///
     /// @param lenient whether a gap ends the replay with a warning, where otherwise it is `DAMAGED`
     public void run(boolean lenient) {
-        Survey.Tip tip = survey.tip(_ -> true);
+        JournalListing.Tip tip = survey.tip(_ -> true);
         if (tip == null) {
             throw new StoreException(
                     StoreException.Reason.DAMAGED,
-                    "No cloud that answers has a journal that can be read." + Members.describeDown(clouds.members()));
+                    "No cloud that answers has a journal that can be read." + CloudSet.describeDown(clouds.all()));
         }
         Chain found = Chain.to(tip.link().position(), survey);
         while (found == null) {
@@ -93,15 +106,15 @@ public final class Replay {
 
     private void loadCheckpoint() {
         AtomicLong done = new AtomicLong();
-        Function<String, Manifest.Rows> fetch = name -> {
-            Survey.Opened<Manifest.Rows> part = survey.read(name, Manifest.Rows.class);
+        Function<String, CheckpointManifest.Rows> fetch = name -> {
+            JournalListing.Opened<CheckpointManifest.Rows> part = survey.read(name, CheckpointManifest.Rows.class);
             if (part == null) {
                 throw new StoreException(StoreException.Reason.DAMAGED, "No cloud has a good copy of " + name + ".");
             }
             return part.content();
         };
-        Ahead.forEach(host, chain.partNames(), 2, fetch, part -> {
-            catalog.apply(Change.batch(part.rows()));
+        Prefetcher.forEach(host, chain.partNames(), 2, fetch, part -> {
+            catalog.apply(RowChange.batch(part.rows()));
             progress.step(
                     "reading the checkpoint",
                     done.incrementAndGet(),
@@ -113,15 +126,15 @@ public final class Replay {
     private void loadSegments(boolean lenient) {
         AtomicLong done = new AtomicLong();
         AtomicBoolean ended = new AtomicBoolean();
-        Ahead.forEach(
+        Prefetcher.forEach(
                 host,
                 chain.segments(),
                 WIDTH,
                 at -> survey.weight(Segment.name(at)),
-                Survey.MOST_WEIGHT,
+                JournalListing.MOST_WEIGHT,
                 at -> new Fetched(at, survey.read(Segment.name(at), Segment.class)),
                 fetched -> {
-                    Survey.Opened<Segment> segment = fetched.segment();
+                    JournalListing.Opened<Segment> segment = fetched.segment();
                     if (ended.get()
                             || segment == null
                             || !segment.content().parent().equals(head)) {
@@ -129,7 +142,7 @@ public final class Replay {
                         ended.set(true);
                         return;
                     }
-                    catalog.apply(Change.batch(segment.content().changes()));
+                    catalog.apply(RowChange.batch(segment.content().changes()));
                     head = segment.content().link(fetched.position(), segment.sealed());
                     progress.step(
                             "replaying the journal",
@@ -156,9 +169,9 @@ public final class Replay {
     /// @param current whether a cloud is still at the place where it was read
     /// @return warnings
     public List<String> finish(Predicate<String> current) {
-        Quorum quorum = requireNonNull(Quorum.stored(catalog));
+        JournalQuorum quorum = requireNonNull(JournalQuorum.stored(catalog));
         Set<String> listed = survey.listings().keySet().stream()
-                .map(Member::name)
+                .map(TrackedCloud::name)
                 .filter(current)
                 .collect(Collectors.toSet());
         boolean sawAll = quorum.overlappedBy(Sets.intersection(listed, survey.witnesses()));
@@ -185,12 +198,12 @@ public final class Replay {
     }
 
     /// The tail may be on one cloud alone, and the next segment will depend on it.
-    private void copyToQuorum(Quorum quorum) {
+    private void copyToQuorum(JournalQuorum quorum) {
         progress.step("copying the journal's tail", 0, 0);
-        Survey holders = new Survey(
+        JournalListing holders = new JournalListing(
                 clouds,
-                clouds.members().stream()
-                        .filter(member -> quorum.includes(member.name()))
+                clouds.all().stream()
+                        .filter(cloud -> quorum.includes(cloud.name()))
                         .toList());
         for (JournalRepair.Outcome outcome : new JournalRepair(host, clouds, holders).run(chain, false, true)) {
             if (!quorum.test(outcome.holders())) {
@@ -199,10 +212,10 @@ public final class Replay {
         }
     }
 
-    private StoreException tooFew(Quorum quorum) {
+    private StoreException tooFew(JournalQuorum quorum) {
         return new StoreException(
                 StoreException.Reason.UNAVAILABLE,
                 "A recovery that can write needs %s: bring them back, check that the configuration is the latest, or use --read-only.%s"
-                        .formatted(quorum.describe(), Members.describeDown(clouds.members())));
+                        .formatted(quorum.describe(), CloudSet.describeDown(clouds.all())));
     }
 }

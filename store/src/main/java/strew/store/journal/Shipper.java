@@ -9,7 +9,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.StoreException;
 import strew.store.catalog.Snapshot;
-import strew.store.runtime.Gathering;
+import strew.store.journal.log.JournalClouds;
+import strew.store.journal.log.Lease;
+import strew.store.journal.log.Position;
+import strew.store.journal.log.Segment;
+import strew.store.journal.log.SegmentId;
+import strew.store.runtime.CommitDelay;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 
@@ -23,7 +28,7 @@ final class Shipper implements AutoCloseable {
     private static final Duration IDLE = Duration.ofSeconds(60);
 
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
-    private record Sealed(Link link, byte[] bytes, long growth) {}
+    private record Sealed(SegmentId link, byte[] bytes, long growth) {}
 
     private final Host host;
     private final Outbox outbox;
@@ -31,10 +36,10 @@ final class Shipper implements AutoCloseable {
     private final Takeover takeover;
     private final Runnable onShipped;
     private final Loop loop;
-    private final Gathering gathering;
+    private final CommitDelay gathering;
     private final AtomicReference<CompletableFuture<Void>> nextRound = new AtomicReference<>(new CompletableFuture<>());
-    private final Audience audience;
-    private volatile Link link;
+    private final ViewSource audience;
+    private volatile SegmentId link;
     private volatile @Nullable Lease lease;
     private volatile boolean opened;
     private volatile @Nullable StoreException stopped;
@@ -42,13 +47,19 @@ final class Shipper implements AutoCloseable {
     // Kept until it lands, since a failed upload may have landed too, and one name never has two contents.
     private @Nullable Sealed unconfirmed;
 
-    Shipper(Host host, Outbox outbox, Audience audience, JournalClouds clouds, Takeover takeover, Runnable onShipped) {
+    Shipper(
+            Host host,
+            Outbox outbox,
+            ViewSource audience,
+            JournalClouds clouds,
+            Takeover takeover,
+            Runnable onShipped) {
         this.outbox = outbox;
         this.clouds = clouds;
         this.takeover = takeover;
         this.onShipped = onShipped;
         this.host = host;
-        this.gathering = new Gathering(host);
+        this.gathering = new CommitDelay(host);
         this.audience = audience;
         this.link = outbox.state().head();
         this.loop = new Loop(host, "journal shipper", this::round);
@@ -67,12 +78,12 @@ final class Shipper implements AutoCloseable {
     }
 
     /// The end of the journal, as it was last published.
-    Link link() {
+    SegmentId link() {
         return link;
     }
 
     /// The catalog at the end of the journal.
-    Published published() {
+    ReadView published() {
         return audience.latest(() -> host.join(flush(), Shipping.FLUSH_LIMIT, "the journal"));
     }
 
@@ -130,7 +141,7 @@ final class Shipper implements AutoCloseable {
             }
             held.ensure();
             link = outbox.state().head();
-            if (audience.take(new Published(cut.snapshot(), link))) {
+            if (audience.take(new ReadView(cut.snapshot(), link))) {
                 toClose = null;
             }
             opened = true;
@@ -169,7 +180,7 @@ final class Shipper implements AutoCloseable {
             Outbox.Next content = outbox.nextSegment(upTo, SEGMENT_BYTES);
             Segment segment = content.segment();
             byte[] bytes = clouds.seal(Segment.name(next), segment);
-            Link sealing = segment.link(next, bytes);
+            SegmentId sealing = segment.link(next, bytes);
             // The clouds must never be ahead of this disk, or a power cut would look like a restored image.
             outbox.update(state -> state.sealing(sealing));
             unconfirmed = new Sealed(sealing, bytes, content.growth());

@@ -3,9 +3,10 @@ package strew.store.journal;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
+import strew.store.journal.log.Lease;
 
-/// How a gateway gets its transactions onto the clouds: as the one [Writer], or through a [Relay].
-interface Shipping extends JournalUpkeep, AutoCloseable {
+/// How a gateway gets its transactions onto the clouds: as the one [LocalShipping], or through a [ClusterShipping].
+interface Shipping extends JournalMaintenance, AutoCloseable {
     Duration FLUSH_LIMIT = Duration.ofMinutes(5);
 
     void start();
@@ -17,10 +18,10 @@ interface Shipping extends JournalUpkeep, AutoCloseable {
     void applied();
 
     /// What readers see. The caller closes it.
-    Published published();
+    ReadView published();
 
     /// A state that is on the clouds. The caller closes it.
-    Published shipped();
+    ReadView shipped();
 
     /// The writer's epoch, or 0 if a write must first wait for a [#flush].
     int readyEpoch();

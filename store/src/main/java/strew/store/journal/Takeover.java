@@ -4,6 +4,10 @@ import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
+import strew.store.journal.log.JournalClouds;
+import strew.store.journal.log.JournalListing;
+import strew.store.journal.log.Lease;
+import strew.store.journal.log.Segment;
 import strew.store.runtime.Host;
 
 /// Makes this gateway the writer, unless its catalog is behind the clouds.
@@ -24,7 +28,7 @@ final class Takeover {
     /// Fails with `REFUSED` if the clouds that answer show writes that this catalog lacks. Writes nothing.
     ///
     /// The state is asked for after the listing, so a shipper that runs meanwhile does not look like a stranger.
-    static void checkNotBehind(Survey survey, Supplier<JournalState> state) {
+    static void checkNotBehind(JournalListing survey, Supplier<JournalState> state) {
         ownTip(survey, state.get());
     }
 
@@ -43,8 +47,8 @@ final class Takeover {
             ownTip(surveyQuorum(), outbox.state());
             outbox.update(state -> state.taking(choice.epoch()));
         });
-        Survey survey = surveyQuorum();
-        Survey.Tip tip = ownTip(survey, outbox.state());
+        JournalListing survey = surveyQuorum();
+        JournalListing.Tip tip = ownTip(survey, outbox.state());
         if (!clouds.quorum().overlappedBy(survey.witnesses())) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE, "The journal's newest segment is damaged on too many clouds.");
@@ -61,9 +65,9 @@ final class Takeover {
         return lease;
     }
 
-    private Survey surveyQuorum() {
+    private JournalListing surveyQuorum() {
         clouds.requireUp();
-        Survey survey = new Survey(clouds, clouds.members());
+        JournalListing survey = new JournalListing(clouds, clouds.all());
         if (!clouds.quorum().test(survey.witnesses())) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE, clouds.needs() + ", and fewer could be listed.");
@@ -72,8 +76,8 @@ final class Takeover {
     }
 
     /// What the clouds hold past the head, all of which must have come from this catalog.
-    static Survey.@Nullable Tip ownTip(Survey survey, JournalState state) {
-        Survey.Tip tip = survey.tip(position ->
+    static JournalListing.@Nullable Tip ownTip(JournalListing survey, JournalState state) {
+        JournalListing.Tip tip = survey.tip(position ->
                 position.follows(state.head().position()) && position.epoch().compareTo(state.floor()) >= 0);
         // By its hash: a disk image has the same epoch, and may have counted as many transactions of its own.
         if (tip != null && !tip.link().equals(state.sealed())) {

@@ -15,19 +15,19 @@ import strew.store.StoreException;
 import strew.store.catalog.Records;
 import strew.store.clouds.Listings;
 import strew.store.keys.KitKeys;
-import strew.store.publish.Blobs;
 import strew.store.publish.Head;
+import strew.store.publish.PublicationCodec;
 
 /// Finds each bucket's newest head, and opens as much of it as the kit can.
 final class Heads {
     private static final int LOOKS = 3;
 
     private final KitKeys keys;
-    private final Sources sources;
+    private final KitSources sources;
     /// By name. Opening one takes pairings, and every object that fails asks whether there is a newer one.
     private Map<String, Optional<Shelves>> known = Map.of();
 
-    Heads(KitKeys keys, Sources sources) {
+    Heads(KitKeys keys, KitSources sources) {
         this.keys = keys;
         this.sources = sources;
     }
@@ -95,7 +95,7 @@ final class Heads {
             content = sources.gather(
                     holders,
                     1,
-                    cloud -> keys.openPublished(name, cloud.getWhole(name, Blobs.MAX_BYTES)),
+                    cloud -> keys.openPublished(name, cloud.getWhole(name, PublicationCodec.MAX_BYTES)),
                     answers -> answers.values().iterator().next());
         } catch (StoreException _) {
             return null;

@@ -46,16 +46,16 @@ public final class KitReader {
     }
 
     private final Host host = new SystemHost();
-    private final Sources sources;
+    private final KitSources sources;
     private final Heads heads;
-    private final Places places;
+    private final ChunkLocations places;
 
     /// The caller closes the clouds, which are named as in the store.
     public KitReader(byte[] keys, Map<String, Cloud> clouds) {
         var opened = new KitKeys(host, keys);
-        this.sources = new Sources(host, clouds);
+        this.sources = new KitSources(host, clouds);
         this.heads = new Heads(opened, sources);
-        this.places = new Places(opened, sources);
+        this.places = new ChunkLocations(opened, sources);
     }
 
     public List<Bucket> buckets() {

@@ -18,8 +18,8 @@ import strew.store.StoreException;
 import strew.store.kit.ShareReader.Located;
 import strew.store.publish.PlaceMap;
 import strew.store.recipe.Entry;
-import strew.store.runtime.Ahead;
 import strew.store.runtime.Host;
+import strew.store.runtime.Prefetcher;
 
 /// Streams one object. It walks the recipe in the order in which the publisher did, so the places come as they are
 /// needed.
@@ -62,7 +62,7 @@ final class ObjectCopy {
             }
         };
         try {
-            Ahead.forEach(host, () -> windows, WINDOWS_AHEAD, reader::read, chunks -> write(chunks, out));
+            Prefetcher.forEach(host, () -> windows, WINDOWS_AHEAD, reader::read, chunks -> write(chunks, out));
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

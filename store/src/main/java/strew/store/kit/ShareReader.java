@@ -20,8 +20,8 @@ import strew.store.StoreException;
 import strew.store.pool.Pool;
 import strew.store.publish.Head;
 import strew.store.publish.PlaceMap.Place;
-import strew.store.runtime.Ahead;
 import strew.store.runtime.Host;
+import strew.store.runtime.Prefetcher;
 
 /// Reads and verifies chunks from any k of a pool's clouds. With no MACs to name a liar, it tries sets of k in turn.
 final class ShareReader {
@@ -32,12 +32,12 @@ final class ShareReader {
     record Located(ChunkKind kind, ChunkRef ref, Place place) {}
 
     private final Host host;
-    private final Sources sources;
+    private final KitSources sources;
     private final Head.PoolShape pool;
     private final ChunkCodec dataCodec;
     private final ChunkCodec recipeCodec;
 
-    ShareReader(Host host, Sources sources, Head.PoolShape pool) {
+    ShareReader(Host host, KitSources sources, Head.PoolShape pool) {
         this.host = host;
         this.sources = sources;
         this.pool = pool;
@@ -59,7 +59,7 @@ final class ShareReader {
             runs.getLast().add(chunk);
         }
         List<byte[]> read = new ArrayList<>();
-        Ahead.forEach(host, runs, RUNS_AT_ONCE, this::readRun, read::addAll);
+        Prefetcher.forEach(host, runs, RUNS_AT_ONCE, this::readRun, read::addAll);
         return read;
     }
 

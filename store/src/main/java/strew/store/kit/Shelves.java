@@ -15,9 +15,9 @@ import strew.store.StoreException;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.KitKeys;
 import strew.store.keys.Sealer;
-import strew.store.publish.Blobs;
 import strew.store.publish.Head;
 import strew.store.publish.Page;
+import strew.store.publish.PublicationCodec;
 
 /// As much of one head as a kit opens: the newest shelf whose state it can decrypt, and by unwinding all the older
 /// ones.
@@ -30,18 +30,18 @@ final class Shelves {
 
     private record Opened(Head.Index index, Sealer sealer) {}
 
-    private final Sources sources;
+    private final KitSources sources;
     private final String headName;
     private final List<Opened> shelves;
 
-    private Shelves(Sources sources, String headName, List<Opened> shelves) {
+    private Shelves(KitSources sources, String headName, List<Opened> shelves) {
         this.sources = sources;
         this.headName = headName;
         this.shelves = shelves;
     }
 
     /// Null if the kit opens none of it.
-    static @Nullable Shelves open(KitKeys keys, Sources sources, String bucketId, String headName, Head head) {
+    static @Nullable Shelves open(KitKeys keys, KitSources sources, String bucketId, String headName, Head head) {
         List<Opened> opened = new ArrayList<>();
         KeyState state = null;
         int version = 0;
@@ -58,7 +58,7 @@ final class Shelves {
             if (state != null) {
                 Sealer sealer = keys.sealer(state.key(Head.KEY_PURPOSE));
                 try {
-                    opened.add(new Opened(Blobs.open(sealer, shelf.index(), Head.Index.class), sealer));
+                    opened.add(new Opened(PublicationCodec.open(sealer, shelf.index(), Head.Index.class), sealer));
                 } catch (BrokenSealException e) {
                     throw new StoreException(
                             StoreException.Reason.DAMAGED, "A published index " + e.getMessage() + ".");
@@ -95,16 +95,16 @@ final class Shelves {
     }
 
     /// Reads a page or a map from the first cloud that has it whole.
-    static <T extends Record> T fetch(Sources sources, String name, Sealer sealer, Class<T> type) {
+    static <T extends Record> T fetch(KitSources sources, String name, Sealer sealer, Class<T> type) {
         return sources.gather(
                 sources.names(),
                 1,
                 cloud -> {
-                    byte[] blob = cloud.getWhole(name, Blobs.MAX_BYTES);
-                    if (!Blobs.nameOf(blob).equals(name)) {
+                    byte[] blob = cloud.getWhole(name, PublicationCodec.MAX_BYTES);
+                    if (!PublicationCodec.nameOf(blob).equals(name)) {
                         throw new IOException("It has altered " + name + ".");
                     }
-                    return Blobs.open(sealer, blob, type);
+                    return PublicationCodec.open(sealer, blob, type);
                 },
                 answers -> answers.values().iterator().next());
     }

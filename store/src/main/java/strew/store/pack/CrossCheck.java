@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import strew.codec.Shares;
 import strew.store.StoreException;
 import strew.store.clouds.Fanout;
-import strew.store.clouds.Member;
+import strew.store.clouds.TrackedCloud;
 import strew.store.keys.Keyring;
 import strew.store.pool.Pool;
 
@@ -33,21 +33,21 @@ public final class CrossCheck {
             return true;
         }
         byte[] @Nullable [] first = new byte[pool.n()][];
-        for (int cloud = 0, taken = 0; taken < pool.k(); cloud++) {
-            first[cloud] = verified[cloud];
-            taken += verified[cloud] == null ? 0 : 1;
+        for (int share = 0, taken = 0; taken < pool.k(); share++) {
+            first[share] = verified[share];
+            taken += verified[share] == null ? 0 : 1;
         }
         boolean comparedAll = true;
-        for (int cloud = 0; cloud < pool.n(); cloud++) {
-            if (first[cloud] != null || !pack.heldBy(cloud)) {
+        for (int share = 0; share < pool.n(); share++) {
+            if (first[share] != null || !pack.heldBy(share)) {
                 continue;
             }
-            byte[] blob = verified[cloud] != null
-                    ? verified[cloud]
-                    : fetch(pool.members().get(cloud), pack);
-            if (blob == null || !pack.matches(keyring, cloud, blob)) {
+            byte[] blob = verified[share] != null
+                    ? verified[share]
+                    : fetch(pool.clouds().get(share), pack);
+            if (blob == null || !pack.matches(keyring, share, blob)) {
                 comparedAll = false;
-            } else if (!Arrays.equals(blob, pool.scheme().repair(new Shares(first, 0, pack.length()), cloud))) {
+            } else if (!Arrays.equals(blob, pool.scheme().repair(new Shares(first, 0, pack.length()), share))) {
                 throw disagreement(pack);
             }
         }
@@ -63,15 +63,15 @@ public final class CrossCheck {
         }
         byte[] @Nullable [] blobs = verified.clone();
         Set<Integer> present = new TreeSet<>();
-        for (int cloud = 0; cloud < pool.n(); cloud++) {
-            if (blobs[cloud] == null && pack.heldBy(cloud)) {
-                byte[] blob = fetchIfUp(pool.members().get(cloud), pack);
-                if (blob != null && pack.matches(keyring, cloud, blob)) {
-                    blobs[cloud] = blob;
+        for (int share = 0; share < pool.n(); share++) {
+            if (blobs[share] == null && pack.heldBy(share)) {
+                byte[] blob = fetchIfUp(pool.clouds().get(share), pack);
+                if (blob != null && pack.matches(keyring, share, blob)) {
+                    blobs[share] = blob;
                 }
             }
-            if (blobs[cloud] != null) {
-                present.add(cloud);
+            if (blobs[share] != null) {
+                present.add(share);
             }
         }
         // A vote would not do: two forged blobs can outvote the right ones. Each possible pack is known by the blobs
@@ -93,9 +93,9 @@ public final class CrossCheck {
         if (possible.isEmpty()) {
             throw disagreement(pack);
         }
-        for (int cloud : Iterables.getOnlyElement(possible)) {
-            Arrays.fill(blobs, cloud, cloud + 1, null);
-            onForged.accept(cloud);
+        for (int share : Iterables.getOnlyElement(possible)) {
+            Arrays.fill(blobs, share, share + 1, null);
+            onForged.accept(share);
         }
         return blobs;
     }
@@ -104,16 +104,16 @@ public final class CrossCheck {
     private static @Nullable Set<Integer> differing(
             Keyring keyring, Pool pool, Pack pack, byte[] @Nullable [] blobs, Set<Integer> subset) {
         byte[] @Nullable [] basis = new byte[pool.n()][];
-        subset.forEach(cloud -> basis[cloud] = blobs[cloud]);
+        subset.forEach(share -> basis[share] = blobs[share]);
         Set<Integer> differing = new TreeSet<>();
-        for (int cloud = 0; cloud < pool.n(); cloud++) {
-            if (basis[cloud] == null) {
-                byte[] follows = pool.scheme().repair(new Shares(basis, 0, pack.length()), cloud);
-                if (!pack.matches(keyring, cloud, follows)) {
+        for (int share = 0; share < pool.n(); share++) {
+            if (basis[share] == null) {
+                byte[] follows = pool.scheme().repair(new Shares(basis, 0, pack.length()), share);
+                if (!pack.matches(keyring, share, follows)) {
                     return null;
                 }
-                if (blobs[cloud] != null && !Arrays.equals(blobs[cloud], follows)) {
-                    differing.add(cloud);
+                if (blobs[share] != null && !Arrays.equals(blobs[share], follows)) {
+                    differing.add(share);
                 }
             }
         }
@@ -128,17 +128,17 @@ public final class CrossCheck {
                         .formatted(pack.id().name()));
     }
 
-    private static byte @Nullable [] fetchIfUp(Member member, Pack pack) {
+    private static byte @Nullable [] fetchIfUp(TrackedCloud cloud, Pack pack) {
         try {
-            return member.up() ? fetch(member, pack) : null;
+            return cloud.up() ? fetch(cloud, pack) : null;
         } catch (StoreException _) {
             return null;
         }
     }
 
-    private static byte @Nullable [] fetch(Member member, Pack pack) {
+    private static byte @Nullable [] fetch(TrackedCloud cloud, Pack pack) {
         try {
-            return member.await(cloud -> cloud.getWhole(pack.id().name(), pack.length()));
+            return cloud.await(backend -> backend.getWhole(pack.id().name(), pack.length()));
         } catch (StoreException e) {
             if (Fanout.meansDamage(e.getCause())) {
                 return null;

@@ -30,9 +30,9 @@ public final class HintBackfill {
         List<Pool> hinted = pools.all().stream()
                 .filter(pool -> pool.scope() == DedupScope.TWO_STAGE)
                 .toList();
-        ledger.apply(transaction -> hinted.forEach(pool -> begin(transaction, pool.id())));
+        ledger.commitChangeLocally(transaction -> hinted.forEach(pool -> begin(transaction, pool.id())));
         List<Pool> unfinished = hinted.stream()
-                .filter(pool -> !Hints.complete(ledger.latest(), pool.id()))
+                .filter(pool -> !Hints.complete(ledger.local(), pool.id()))
                 .toList();
         Loop loop = new Loop(host, "indexing by tenant", () -> {
             boolean more = unfinished.stream().anyMatch(pool -> step(ledger, pool.id()));
@@ -55,13 +55,13 @@ public final class HintBackfill {
 
     /// Gives whether there was anything to do.
     private static boolean step(Ledger ledger, int pool) {
-        return ledger.compute(transaction -> {
+        return ledger.commitLocally(transaction -> {
             byte[] from = transaction.get(Hints.unfinished(pool));
             if (from == null) {
                 return false;
             }
             List<Row> rows =
-                    ledger.latest().scan(new Key(from), ChunkIndex.prefix(pool).end(), ROWS_A_STEP);
+                    ledger.local().scan(new Key(from), ChunkIndex.prefix(pool).end(), ROWS_A_STEP);
             for (Row row : rows) {
                 // Or else a hint could outlive an owner that collection removes just now.
                 transaction.batch().expect(row.key(), row.value());

@@ -20,9 +20,9 @@ import strew.store.catalog.View;
 import strew.store.journal.Ledger;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
-import strew.store.runtime.Ahead;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
+import strew.store.runtime.Prefetcher;
 
 /// Rebuilds the chunk index from the packs' tables. A pack stays in its queue until its table has been read.
 ///
@@ -73,12 +73,12 @@ public final class Indexer {
     public long run(Progress progress) {
         running.lock();
         try {
-            long total = Iterables.size(ledger.latest().rows(QUEUE));
+            long total = Iterables.size(ledger.local().rows(QUEUE));
             AtomicLong tried = new AtomicLong();
             AtomicLong left = new AtomicLong();
-            Ahead.forEach(
+            Prefetcher.forEach(
                     host,
-                    Iterables.transform(ledger.latest().rows(QUEUE), row -> queued(row.key())),
+                    Iterables.transform(ledger.local().rows(QUEUE), row -> queued(row.key())),
                     WIDTH,
                     queued -> queued.pack() == null ? 0 : memoryFor(queued.pack()),
                     budget.total() / 2,
@@ -94,7 +94,7 @@ public final class Indexer {
     }
 
     private Queued queued(Key row) {
-        return new Queued(row, PackRows.find(ledger.latest(), PackId.read(row.after(QUEUE))));
+        return new Queued(row, PackRows.find(ledger.local(), PackId.read(row.after(QUEUE))));
     }
 
     private long memoryFor(Pack pack) {
@@ -110,7 +110,7 @@ public final class Indexer {
     private boolean index(Queued queued) {
         Pack pack = queued.pack();
         if (pack == null || !pack.live()) {
-            ledger.apply(transaction -> transaction.delete(queued.row()));
+            ledger.commitChangeLocally(transaction -> transaction.delete(queued.row()));
             return true;
         }
         Pool pool = pools.withId(pack.pool());
@@ -142,7 +142,7 @@ public final class Indexer {
             List<PackTable.Located> some = ImmutableList.copyOf(Iterators.limit(table, CHUNKS_A_TRANSACTION));
             byte[] after =
                     table.hasNext() ? Ints.toByteArray(some.getLast().copy().ordinal() + 1) : null;
-            ledger.apply(transaction -> {
+            ledger.commitChangeLocally(transaction -> {
                 byte[] before = transaction.get(queued);
                 // Another gateway may have been quicker, or an earlier try cut short.
                 if (before != null && (after == null || chunksIn(before) < chunksIn(after))) {

@@ -202,7 +202,7 @@ public final class PackReader {
             var _ = packs.spool().verified(pack, cloud); // The bytes came from there, and this has them rebuilt.
             return;
         }
-        pool.members().get(cloud).pace().markLate(); // What it says of other packs is asked for last, too.
+        pool.clouds().get(cloud).pace().markLate(); // What it says of other packs is asked for last, too.
         packs.reportBad(pool, pack, cloud);
     }
 

@@ -14,10 +14,10 @@ import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.codec.ChunkKind;
 import strew.store.StoreException;
+import strew.store.clouds.CloudSet;
 import strew.store.clouds.Fanout;
-import strew.store.clouds.Member;
-import strew.store.clouds.Members;
 import strew.store.clouds.Reserve;
+import strew.store.clouds.TrackedCloud;
 import strew.store.config.Tuning;
 import strew.store.journal.Ledger;
 import strew.store.keys.Keyring;
@@ -31,7 +31,7 @@ public final class PackWriter {
     private static final int RECIPE_PACK_BYTES = 256 * 1024;
 
     private interface Put {
-        String run(Reserve reserve, Cloud cloud, String blob, BlobContent content) throws CloudException;
+        String run(Reserve reserve, Cloud backend, String blob, BlobContent content) throws CloudException;
     }
 
     private final Host host;
@@ -59,22 +59,22 @@ public final class PackWriter {
     ///
     /// @param quorum how many clouds must take it
     /// @param entering is given the step that makes the chunks known, and must run it
-    public Pack write(Pool pool, ChunkKind kind, List<Dispersed> chunks, int quorum, Consumer<Runnable> entering) {
+    public Pack write(Pool pool, ChunkKind kind, List<DispersedChunk> chunks, int quorum, Consumer<Runnable> entering) {
         return write(pool, kind, chunks, quorum, entering, Reserve::putPack);
     }
 
     /// Stores chunks that collection is moving as one pack, on all n clouds.
     ///
     /// @param drawing whether it may have the room of their reserves
-    public Pack writeCopies(Pool pool, ChunkKind kind, List<Dispersed> chunks, boolean drawing) {
+    public Pack writeCopies(Pool pool, ChunkKind kind, List<DispersedChunk> chunks, boolean drawing) {
         return write(pool, kind, chunks, pool.n(), Runnable::run, drawing ? Reserve::putCopyDrawing : Reserve::putCopy);
     }
 
     private Pack write(
-            Pool pool, ChunkKind kind, List<Dispersed> chunks, int quorum, Consumer<Runnable> entering, Put put) {
+            Pool pool, ChunkKind kind, List<DispersedChunk> chunks, int quorum, Consumer<Runnable> entering, Put put) {
         PackId id = PackId.create(host, ledger.awaitWritable());
         pool.requireUp(host, quorum);
-        List<PackTable.Entry> table = Lists.transform(chunks, Dispersed::entry);
+        List<PackTable.Entry> table = Lists.transform(chunks, DispersedChunk::entry);
         byte[][] tails = PackTable.encode(keyring.sealer(), pool, id, table, host.random());
         List<BlobContent> blobs = IntStream.range(0, pool.n())
                 .mapToObj(i -> new BlobContent(
@@ -129,9 +129,9 @@ public final class PackWriter {
     }
 
     private void spool(Pool pool, Pack pack, List<BlobContent> blobs) {
-        int cloud = Long.numberOfTrailingZeros(~pack.held());
+        int share = Long.numberOfTrailingZeros(~pack.held());
         try {
-            packs.spool().write(new Spool.Blob(pack.id(), cloud), blobs.get(cloud));
+            packs.spool().write(new Spool.Blob(pack.id(), share), blobs.get(share));
         } catch (StoreException e) {
             if (packs.wantsSpare(pool)) {
                 throw e;
@@ -143,15 +143,15 @@ public final class PackWriter {
     /// Gives the record with the clouds that took the pack. `need` begins the message if too few did.
     private Pack upload(Pool pool, Pack pack, List<BlobContent> blobs, int quorum, String need, Put put) {
         Predicate<Set<String>> enough = names -> names.size() >= quorum;
-        Members.require(host, pool.members(), enough, need);
+        CloudSet.require(host, pool.clouds(), enough, need);
         Fanout<String> puts = Fanout.write(
                 host,
-                pool.members(),
-                (member, cloud) -> put.run(
-                        member.reserve(),
-                        cloud,
+                pool.clouds(),
+                (cloud, backend) -> put.run(
+                        cloud.reserve(),
+                        backend,
                         pack.id().name(),
-                        blobs.get(pool.members().indexOf(member))),
+                        blobs.get(pool.clouds().indexOf(cloud))),
                 enough,
                 tuning.writeDeadline());
         try {
@@ -164,17 +164,17 @@ public final class PackWriter {
         }
         Pack stored = pack;
         for (var answer : puts.answers().entrySet()) {
-            stored = stored.with(pool.members().indexOf(answer.getKey()), answer.getValue());
+            stored = stored.with(pool.clouds().indexOf(answer.getKey()), answer.getValue());
         }
         return stored;
     }
 
     /// Or else each refused try would leave a stray blob on the clouds that still have room. No record names it.
-    private void takeBack(PackId id, Set<Member> holders) {
+    private void takeBack(PackId id, Set<TrackedCloud> holders) {
         try {
-            for (Member member : holders) {
+            for (TrackedCloud cloud : holders) {
                 ledger.ensureLease();
-                member.delete(id.name());
+                cloud.delete(id.name());
             }
         } catch (StoreException e) {
             LOG.debug("Collection deletes what is left of {}.", id.name(), e);

@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.StoreException;
 import strew.store.catalog.Records;
-import strew.store.clouds.Member;
+import strew.store.clouds.TrackedCloud;
 import strew.store.cluster.Cluster;
 import strew.store.config.PoolConfig;
 import strew.store.journal.Ledger;
@@ -23,7 +23,7 @@ import strew.store.pool.Pool;
 import strew.store.runtime.Activity;
 import strew.store.runtime.Host;
 
-/// What reads, writes and upkeep share about packs: their records, and which are being written or collected.
+/// What reads, writes and maintenance share about packs: their records, and which are being written or collected.
 public final class Packs {
     private static final Logger LOG = LoggerFactory.getLogger(Packs.class);
 
@@ -82,7 +82,7 @@ public final class Packs {
     }
 
     /// Fails if work that can wait for a cloud would use up the room that clients' writes need meanwhile.
-    public void requireRoomForUpkeep(Pool pool) {
+    public void requireRoomForMaintenance(Pool pool) {
         if (spool.used() > spool.limit() / 2 && wantsSpare(pool) && writableClouds(pool) <= pool.k()) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE,
@@ -92,12 +92,12 @@ public final class Packs {
 
     /// A full cloud is up, and has a problem.
     public static int writableClouds(Pool pool) {
-        return Long.bitCount(pool.mask(i -> pool.members().get(i).problem() == null));
+        return Long.bitCount(pool.mask(i -> pool.clouds().get(i).problem() == null));
     }
 
     /// The pack's present record, unless collection has let go of it.
     public @Nullable Pack live(PackId id) {
-        Pack pack = PackRows.find(ledger.latest(), id);
+        Pack pack = PackRows.find(ledger.local(), id);
         return pack != null && pack.live() ? pack : null;
     }
 
@@ -112,10 +112,10 @@ public final class Packs {
 
     private Optional<Standing> standing(PackId id) {
         // In this order, because collection retires a pack before it lifts the sentence.
-        List<byte @Nullable []> rows = ledger.latest().getAll(List.of(Sentences.key(id), PackRows.key(id)));
+        List<byte @Nullable []> rows = ledger.local().getAll(List.of(CondemnedPacks.key(id), PackRows.key(id)));
         boolean doomed = rows.getFirst() != null && cluster.isHeld(Cluster.Role.PACKS);
         byte[] record =
-                rows.getFirst() == null ? rows.getLast() : ledger.latest().get(PackRows.key(id));
+                rows.getFirst() == null ? rows.getLast() : ledger.local().get(PackRows.key(id));
         return Optional.ofNullable(record)
                 .map(bytes -> Records.decode(bytes, Pack.class))
                 .filter(Pack::live)
@@ -124,13 +124,13 @@ public final class Packs {
 
     /// New writes no longer deduplicate against these packs, and do again against any others.
     public void condemn(Set<PackId> packs) {
-        Sentences.replace(cluster.catalog(), packs);
+        CondemnedPacks.replace(cluster.catalog(), packs);
     }
 
     /// Whether a blob of this name is part of the store, or this gateway may yet make it so.
     public boolean claimed(PackId id) {
         // In this order, because an upload ends after its record is in.
-        return uploading.contains(id) || PackRows.find(ledger.latest(), id) != null;
+        return uploading.contains(id) || PackRows.find(ledger.local(), id) != null;
     }
 
     public boolean isUploading(PackId id) {
@@ -151,7 +151,7 @@ public final class Packs {
     }
 
     void add(Pack pack, List<PackTable.Entry> table) {
-        ledger.apply(transaction -> {
+        ledger.commitChangeLocally(transaction -> {
             PackRows.add(transaction, pack);
             ChunkIndex.add(transaction, pack, table);
         });
@@ -161,19 +161,19 @@ public final class Packs {
     }
 
     /// Records that a cloud's blob is missing or wrong, unless the whole cloud is: an outage is no evidence of loss.
-    void reportBad(Pool pool, Pack pack, int cloud) {
-        Member member = pool.members().get(cloud);
+    void reportBad(Pool pool, Pack pack, int share) {
+        TrackedCloud cloud = pool.clouds().get(share);
         // A reader may be slower than collection, and miss a blob that was rightly deleted.
-        if (standing(pack.id()).filter(now -> now.pack().heldBy(cloud)).isEmpty()) {
+        if (standing(pack.id()).filter(now -> now.pack().heldBy(share)).isEmpty()) {
             return;
         }
-        CompletableFuture<Boolean> up = member.probe();
+        CompletableFuture<Boolean> up = cloud.probe();
         if (host.await(up, Duration.ofSeconds(1)) && up.resultNow()) {
             try {
-                markMissing(pack, cloud);
+                markMissing(pack, share);
                 LOG.warn(
                         "Cloud {} has lost or altered {}, which will be repaired.",
-                        member.name(),
+                        cloud.name(),
                         pack.id().name());
             } catch (StoreException e) {
                 LOG.debug("Cannot record the damage.", e); // The read goes on, and the next scrub finds it again.
@@ -181,12 +181,14 @@ public final class Packs {
         }
     }
 
-    public void markMissing(Pack pack, int cloud) {
-        ledger.apply(transaction -> PackRows.update(transaction, pack.id(), current -> current.without(cloud)));
+    public void markMissing(Pack pack, int share) {
+        ledger.commitChangeLocally(
+                transaction -> PackRows.update(transaction, pack.id(), current -> current.without(share)));
         onDegraded.run();
     }
 
-    public void markHeld(Pack pack, int cloud, String checksum) {
-        ledger.apply(transaction -> PackRows.update(transaction, pack.id(), current -> current.with(cloud, checksum)));
+    public void markHeld(Pack pack, int share, String checksum) {
+        ledger.commitChangeLocally(
+                transaction -> PackRows.update(transaction, pack.id(), current -> current.with(share, checksum)));
     }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import strew.cloud.CloudException;
 import strew.store.StoreException;
 import strew.store.clouds.Fanout;
-import strew.store.clouds.Member;
+import strew.store.clouds.TrackedCloud;
 import strew.store.pool.Pool;
 import strew.store.runtime.Host;
 import strew.store.runtime.Task;
@@ -34,7 +34,7 @@ final class RangeFetch implements AutoCloseable {
 
     /// Tells whether a cloud's answer is right, where that can be told from it alone.
     interface Check {
-        boolean passes(int cloud, byte[] bytes);
+        boolean passes(int share, byte[] bytes);
     }
 
     private final Host host;
@@ -78,28 +78,28 @@ final class RangeFetch implements AutoCloseable {
 
     /// Clouds that are down or said to lack the blob come last, but do come: whatever they give is checked anyway.
     private List<Integer> bestFirst() {
-        record Rank(int cloud, int doubt, double cost, boolean slow) {}
+        record Rank(int share, int doubt, double cost, boolean slow) {}
         long typical = typicalTime(0).toNanos();
         List<Rank> ranks = new ArrayList<>();
         for (int i = 0; i < pool.n(); i++) {
-            Member member = pool.members().get(i);
-            int doubt = (member.up() ? 0 : 4)
+            TrackedCloud cloud = pool.clouds().get(i);
+            int doubt = (cloud.up() ? 0 : 4)
                     + (pack.heldBy(i) ? 0 : 2)
-                    + (member.pace().late() ? 1 : 0);
-            boolean slow = member.pace().expected(0).toNanos() > 3 * typical + NOTICEABLE_NANOS;
-            ranks.add(new Rank(i, doubt, member.config().cost(), slow));
+                    + (cloud.pace().late() ? 1 : 0);
+            boolean slow = cloud.pace().expected(0).toNanos() > 3 * typical + NOTICEABLE_NANOS;
+            ranks.add(new Rank(i, doubt, cloud.config().cost(), slow));
         }
         // The sort is stable, so among equals the data shares, which need no arithmetic, come first.
         ranks.sort(Comparator.comparingInt(Rank::doubt)
                 .thenComparingDouble(Rank::cost)
                 .thenComparing(Rank::slow));
-        return Lists.transform(ranks, Rank::cloud);
+        return Lists.transform(ranks, Rank::share);
     }
 
     /// How long the fastest k clouds should take.
     private Duration typicalTime(int bytes) {
-        return pool.members().stream()
-                .map(member -> member.pace().expected(bytes))
+        return pool.clouds().stream()
+                .map(cloud -> cloud.pace().expected(bytes))
                 .sorted()
                 .toList()
                 .get(pool.k() - 1);
@@ -116,18 +116,18 @@ final class RangeFetch implements AutoCloseable {
 
     /// Takes what this gateway's spool has of the blobs that their clouds lack, which saves a download.
     void offerSpooled(IntFunction<byte @Nullable []> spool) {
-        for (int cloud = 0; cloud < pool.n(); cloud++) {
-            byte[] bytes = pack.heldBy(cloud) ? null : spool.apply(cloud);
+        for (int share = 0; share < pool.n(); share++) {
+            byte[] bytes = pack.heldBy(share) ? null : spool.apply(share);
             if (bytes != null) {
-                accept(cloud, bytes);
+                accept(share, bytes);
             }
         }
     }
 
-    private void accept(int cloud, byte[] bytes) {
-        untried.remove(cloud);
-        if (answers[cloud] == null) {
-            answers[cloud] = bytes;
+    private void accept(int share, byte[] bytes) {
+        untried.remove(share);
+        if (answers[share] == null) {
+            answers[share] = bytes;
             answered++;
         }
     }
@@ -148,9 +148,9 @@ final class RangeFetch implements AutoCloseable {
             othersProblem = e.getMessage();
         }
         // The gateway that had it may have just placed it.
-        for (int cloud = 0; cloud < pool.n(); cloud++) {
-            if (!pack.heldBy(cloud) && answers[cloud] == null && !pending.containsKey(cloud)) {
-                untried.add(cloud);
+        for (int share = 0; share < pool.n(); share++) {
+            if (!pack.heldBy(share) && answers[share] == null && !pending.containsKey(share)) {
+                untried.add(share);
             }
         }
         return true;
@@ -186,7 +186,7 @@ final class RangeFetch implements AutoCloseable {
             if (answered < wanted && host.passed(askedAt, patience)) {
                 List<Integer> late = late(firstAnswer != null && host.passed(began, firstAnswer.multipliedBy(3)));
                 overdue.addAll(late);
-                pending.keySet().forEach(cloud -> pool.members().get(cloud).suspect());
+                pending.keySet().forEach(share -> pool.clouds().get(share).suspect());
                 int onTheirWay = pending.size() - late.size();
                 for (int missing = wanted - answered - onTheirWay; missing > 0 && mayHedge(); missing--) {
                     askNext();
@@ -196,10 +196,10 @@ final class RangeFetch implements AutoCloseable {
         }
         pending.keySet().stream()
                 .filter(overdue::contains)
-                .forEach(cloud -> pool.members().get(cloud).pace().markLate());
+                .forEach(share -> pool.clouds().get(share).pace().markLate());
         // Only here are they late. Where too many others have failed, nobody has waited for them.
         if (answered < wanted) {
-            pending.keySet().forEach(cloud -> outages.put(cloud, "It did not answer in time."));
+            pending.keySet().forEach(share -> outages.put(share, "It did not answer in time."));
         }
         return answered >= wanted;
     }
@@ -207,30 +207,30 @@ final class RangeFetch implements AutoCloseable {
     /// A cloud that is sending is late only if another was far quicker. On a slow link, asking more does harm.
     private List<Integer> late(boolean outrun) {
         List<Integer> late = new ArrayList<>();
-        for (int cloud : pending.keySet()) {
-            long moved = pool.members().get(cloud).bytesMoved();
-            if (outrun || moved == movedBefore[cloud]) {
-                late.add(cloud);
+        for (int share : pending.keySet()) {
+            long moved = pool.clouds().get(share).bytesMoved();
+            if (outrun || moved == movedBefore[share]) {
+                late.add(share);
             }
-            movedBefore[cloud] = moved;
+            movedBefore[share] = moved;
         }
         return late;
     }
 
     private boolean mayHedge() {
-        return !untried.isEmpty() && pool.members().get(untried.getFirst()).up();
+        return !untried.isEmpty() && pool.clouds().get(untried.getFirst()).up();
     }
 
     private void askNext() {
         int index = untried.removeFirst();
-        Member member = pool.members().get(index);
-        if (member.frozen()) {
-            outages.put(index, String.valueOf(member.problem()));
+        TrackedCloud cloud = pool.clouds().get(index);
+        if (cloud.frozen()) {
+            outages.put(index, String.valueOf(cloud.problem()));
             return;
         }
-        movedBefore[index] = member.bytesMoved();
-        pending.put(index, member.start(cloud -> {
-            byte[] bytes = member.get(cloud, pack.id().name(), offset, length);
+        movedBefore[index] = cloud.bytesMoved();
+        pending.put(index, cloud.start(backend -> {
+            byte[] bytes = cloud.get(backend, pack.id().name(), offset, length);
             if (bytes.length != length || !check.passes(index, bytes)) {
                 throw new CloudException(CloudException.Kind.WRONG_LENGTH, "Its blob is altered.");
             }
@@ -238,16 +238,16 @@ final class RangeFetch implements AutoCloseable {
         }));
     }
 
-    private boolean collect(int cloud, Task<byte[]> call) {
+    private boolean collect(int share, Task<byte[]> call) {
         if (!call.result().isDone()) {
             return false;
         }
         if (call.succeeded()) {
-            accept(cloud, call.result().resultNow());
+            accept(share, call.result().resultNow());
         } else if (Fanout.meansDamage(call.result().exceptionNow())) {
-            onBad.accept(cloud);
+            onBad.accept(share);
         } else {
-            outages.put(cloud, String.valueOf(call.result().exceptionNow().getMessage()));
+            outages.put(share, String.valueOf(call.result().exceptionNow().getMessage()));
         }
         return true;
     }
@@ -255,9 +255,9 @@ final class RangeFetch implements AutoCloseable {
     /// Why there are too few good answers: an outage if a cloud that may have one did not answer, else damage.
     StoreException failure() {
         for (int i = 0; i < pool.n(); i++) {
-            Member member = pool.members().get(i);
-            if (!member.up()) {
-                outages.put(i, String.valueOf(member.problem()));
+            TrackedCloud cloud = pool.clouds().get(i);
+            if (!cloud.up()) {
+                outages.put(i, String.valueOf(cloud.problem()));
             }
         }
         if (outages.isEmpty() && othersProblem == null) {
@@ -267,8 +267,8 @@ final class RangeFetch implements AutoCloseable {
                             .formatted(pool.k(), pack.id().name()));
         }
         StringBuilder message = new StringBuilder(pool.needs(pool.k())).append('.');
-        outages.forEach((cloud, why) -> message.append(
-                " Cloud %s: %s".formatted(pool.members().get(cloud).name(), why)));
+        outages.forEach((share, why) -> message.append(
+                " Cloud %s: %s".formatted(pool.clouds().get(share).name(), why)));
         if (othersProblem != null) {
             message.append(' ').append(othersProblem);
         }

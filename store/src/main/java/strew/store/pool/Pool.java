@@ -16,8 +16,8 @@ import strew.codec.dispersal.Schemes;
 import strew.keyservice.KeySource;
 import strew.store.Chunking;
 import strew.store.StoreException;
-import strew.store.clouds.Member;
-import strew.store.clouds.Members;
+import strew.store.clouds.CloudSet;
+import strew.store.clouds.TrackedCloud;
 import strew.store.config.CloudConfig;
 import strew.store.config.DedupScope;
 import strew.store.config.PoolConfig;
@@ -25,13 +25,13 @@ import strew.store.config.Quorums;
 import strew.store.keys.Keyring;
 import strew.store.runtime.Host;
 
-/// A pool, ready for use. Share i of every chunk is on member i.
+/// A pool, ready for use. Share i of every chunk is on cloud i.
 public final class Pool {
     /// Recipes hold fingerprints and secrets, which no cloud may see however little the pool's own scheme hides.
     public static final String METADATA_SCHEME = "keyed-caont-rs";
 
     private final PoolRecord record;
-    private final List<Member> members;
+    private final List<TrackedCloud> clouds;
     private final Scheme scheme;
     private final Scheme metadataScheme;
     private final TenantChunkers chunkers;
@@ -41,10 +41,10 @@ public final class Pool {
     private final DedupScope scope;
     private final int writeQuorum;
 
-    public Pool(PoolRecord record, PoolConfig config, List<Member> members, KeySource dataKeys, Keyring keyring) {
+    public Pool(PoolRecord record, PoolConfig config, List<TrackedCloud> clouds, KeySource dataKeys, Keyring keyring) {
         this.record = record;
-        this.members = List.copyOf(members);
-        var threshold = new Threshold(record.k(), members.size());
+        this.clouds = List.copyOf(clouds);
+        var threshold = new Threshold(record.k(), clouds.size());
         this.scheme = Schemes.named(record.scheme(), threshold, record.z());
         this.metadataScheme = Schemes.named(METADATA_SCHEME, threshold);
         this.chunkers = new TenantChunkers(record, keyring);
@@ -68,15 +68,15 @@ public final class Pool {
     }
 
     public int n() {
-        return members.size();
+        return clouds.size();
     }
 
     public int writeQuorum() {
         return writeQuorum;
     }
 
-    public List<Member> members() {
-        return members;
+    public List<TrackedCloud> clouds() {
+        return clouds;
     }
 
     /// The scheme of the objects' bytes. It also repairs any blob.
@@ -155,27 +155,27 @@ public final class Pool {
 
     /// What reading this much from each of k clouds downloads from remote ones.
     ///
-    /// @param held bit i is set if member i has the bytes
+    /// @param held bit i is set if cloud i has the bytes
     public long download(long bytesEach, long held) {
         long usable = held & upMask();
         return bytesEach
                 * IntStream.range(0, n())
                         .filter(i -> (usable >>> i & 1) != 0)
-                        .mapToObj(i -> members.get(i).config())
+                        .mapToObj(i -> clouds.get(i).config())
                         .sorted(Comparator.comparingDouble(CloudConfig::cost))
                         .limit(k())
-                        .filter(cloud -> !cloud.local())
+                        .filter(config -> !config.local())
                         .count();
     }
 
     /// Whether all its clouds are directories.
     public boolean local() {
-        return members.stream().allMatch(member -> member.config().local());
+        return clouds.stream().allMatch(cloud -> cloud.config().local());
     }
 
-    /// Bit i is set if member i is up.
+    /// Bit i is set if cloud i is up.
     public long upMask() {
-        return mask(i -> members.get(i).up());
+        return mask(i -> clouds.get(i).up());
     }
 
     public long mask(IntPredicate included) {
@@ -189,7 +189,7 @@ public final class Pool {
     /// Fails at once unless `needed` of the pool's clouds are up.
     public void requireUp(Host host, int needed) {
         if (Long.bitCount(upMask()) < needed) {
-            Members.require(host, members, up -> up.size() >= needed, needs(needed));
+            CloudSet.require(host, clouds, up -> up.size() >= needed, needs(needed));
         }
     }
 

@@ -11,13 +11,13 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import strew.store.StoreException;
 import strew.store.content.Content;
+import strew.store.jobs.Plant;
 import strew.store.pack.ChunkIndex;
 import strew.store.pack.Copy;
 import strew.store.pack.PackId;
 import strew.store.pack.Packs;
 import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeWalk;
-import strew.store.upkeep.Plant;
 
 /// Finds where one page's chunks are, and hands that on a map at a time.
 final class MapWriter {
@@ -58,7 +58,7 @@ final class MapWriter {
     private void locate(Content content, List<Entry> entries) {
         Function<PackId, Optional<Packs.Standing>> finder = plant.packs().finder();
         for (List<Copy> copies : ChunkIndex.find(
-                plant.ledger().latest(),
+                plant.ledger().local(),
                 content.pool().id(),
                 Lists.transform(entries, entry -> entry.ref().secret().id()))) {
             PlaceMap.Place place = copies.stream()

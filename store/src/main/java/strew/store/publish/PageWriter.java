@@ -14,15 +14,15 @@ import strew.store.catalog.Records;
 import strew.store.catalog.Row;
 import strew.store.catalog.StoredRecord;
 import strew.store.content.Content;
+import strew.store.jobs.Plant;
 import strew.store.keys.AuthorityKeys;
 import strew.store.keys.Sealer;
-import strew.store.names.BucketRecord;
-import strew.store.names.ObjectRecord;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.ObjectRecord;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pool.Pool;
 import strew.store.recipe.Entry;
-import strew.store.upkeep.Plant;
 
 /// Publishes one bucket's pages. It remembers each, so that the cost of a refresh follows what has changed.
 final class PageWriter {
@@ -44,13 +44,13 @@ final class PageWriter {
 
     private final Plant plant;
     private final AuthorityKeys keys;
-    private final Noticeboard board;
+    private final PublishedBlobs board;
     private final BucketRecord bucket;
     private final Pool pool;
     private final Set<Key> memosUsed = new HashSet<>();
     private final List<String> blobs = new ArrayList<>();
 
-    PageWriter(Plant plant, AuthorityKeys keys, Noticeboard board, BucketRecord bucket) {
+    PageWriter(Plant plant, AuthorityKeys keys, PublishedBlobs board, BucketRecord bucket) {
         this.plant = plant;
         this.keys = keys;
         this.board = board;
@@ -86,10 +86,10 @@ final class PageWriter {
             memo = writeMaps(contents);
         }
         if (!memo.pageDigest().equals(digest) || !board.spread(pool, List.of(memo.page()))) {
-            String page = board.post(pool, Blobs.seal(sealer, page(memo, objects, contents)));
+            String page = board.post(pool, PublicationCodec.seal(sealer, page(memo, objects, contents)));
             memo = new Memo(memo.mapKey(), memo.maps(), memo.firstPlaces(), memo.packs(), digest, page);
             byte[] sealed = plant.keyring().sealer().seal(MEMO, Records.encode(memo));
-            plant.ledger().apply(transaction -> transaction.write(key, sealed));
+            plant.ledger().commitChangeLocally(transaction -> transaction.write(key, sealed));
         }
         memosUsed.add(key);
         blobs.addAll(memo.maps());
@@ -99,7 +99,7 @@ final class PageWriter {
 
     /// Null unless the maps are still there, and still true.
     private @Nullable Memo recall(Key key) {
-        byte[] sealed = plant.ledger().latest().get(key);
+        byte[] sealed = plant.ledger().local().get(key);
         Memo memo =
                 sealed == null ? null : Records.decode(plant.keyring().sealer().openOwn(MEMO, sealed), Memo.class);
         return memo != null && memo.packs().stream().allMatch(this::readable) && board.spread(pool, memo.maps())
@@ -114,7 +114,7 @@ final class PageWriter {
 
     private Memo writeMaps(List<Content> contents) {
         byte[] mapKey = plant.host().randomBytes(32);
-        MapWriter maps = new MapWriter(plant, map -> board.post(pool, Blobs.seal(keys.sealer(mapKey), map)));
+        MapWriter maps = new MapWriter(plant, map -> board.post(pool, PublicationCodec.seal(keys.sealer(mapKey), map)));
         List<Long> firstPlaces = List.copyOf(Lists.transform(contents, maps::add));
         return new Memo(mapKey, maps.finish(), firstPlaces, maps.packs(), "", "");
     }
@@ -144,9 +144,9 @@ final class PageWriter {
 
     /// Forgets the pages that this refresh did not meet.
     void forgetOthers() {
-        for (Row row : plant.ledger().latest().rows(Publication.memos(bucket.id()))) {
+        for (Row row : plant.ledger().local().rows(Publication.memos(bucket.id()))) {
             if (!memosUsed.contains(row.key())) {
-                plant.ledger().apply(transaction -> transaction.delete(row.key()));
+                plant.ledger().commitChangeLocally(transaction -> transaction.delete(row.key()));
             }
         }
     }

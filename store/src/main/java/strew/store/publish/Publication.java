@@ -42,10 +42,10 @@ record Publication(long bucket, long time, String stamp, String head, List<Strin
     }
 
     static void forget(Ledger ledger, long bucketId) {
-        for (List<Row> rows : Iterables.partition(ledger.latest().rows(memos(bucketId)), MEMOS_A_TRANSACTION)) {
-            ledger.apply(transaction -> rows.forEach(row -> transaction.delete(row.key())));
+        for (List<Row> rows : Iterables.partition(ledger.local().rows(memos(bucketId)), MEMOS_A_TRANSACTION)) {
+            ledger.commitChangeLocally(transaction -> rows.forEach(row -> transaction.delete(row.key())));
         }
         // Last, since this row is what has the next refresh try again.
-        ledger.apply(transaction -> transaction.delete(ALL.withLong(bucketId)));
+        ledger.commitChangeLocally(transaction -> transaction.delete(ALL.withLong(bucketId)));
     }
 }

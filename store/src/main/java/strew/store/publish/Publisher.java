@@ -16,16 +16,16 @@ import strew.store.StoreException;
 import strew.store.catalog.Key;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
-import strew.store.clouds.Member;
+import strew.store.clouds.TrackedCloud;
 import strew.store.cluster.Cluster;
-import strew.store.cluster.Turns;
+import strew.store.cluster.ClusterLock;
+import strew.store.jobs.Plant;
 import strew.store.journal.Ledger;
-import strew.store.journal.Published;
-import strew.store.names.BucketRecord;
-import strew.store.names.ReadDenial;
+import strew.store.journal.ReadView;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.ReadDenial;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
-import strew.store.upkeep.Plant;
 
 /// Keeps the publications up to date, and the clouds clear of outdated ones.
 public final class Publisher {
@@ -45,16 +45,16 @@ public final class Publisher {
             List<String> warnings = new ArrayList<>();
             failures.forEach((bucket, failure) ->
                     warnings.add("Kits see bucket %s as it was earlier. %s".formatted(bucket, failure.getMessage())));
-            cloudsLeftOut.forEach(cloud -> warnings.add(
+            cloudsLeftOut.forEach(cloudName -> warnings.add(
                     "Cloud %s may hold outdated publications, which revoked kits can open, until it is back."
-                            .formatted(cloud)));
+                            .formatted(cloudName)));
             return warnings;
         }
     }
 
     private final Plant plant;
     private final Ledger ledger;
-    private final Turns turns;
+    private final ClusterLock lock;
 
     private volatile boolean cloudsInDoubt = true;
     private volatile Outcome last = new Outcome(Map.of(), List.of());
@@ -62,15 +62,15 @@ public final class Publisher {
     public Publisher(Plant plant) {
         this.plant = plant;
         this.ledger = plant.ledger();
-        this.turns = new Turns(plant.host(), plant.cluster(), Cluster.Role.PUBLISHING);
+        this.lock = new ClusterLock(plant.host(), plant.cluster(), Cluster.Role.PUBLISHING);
     }
 
     public List<String> warnings() {
-        return ImmutableList.copyOf(Iterables.concat(last.warnings(), ReadDenial.warnings(ledger.latest())));
+        return ImmutableList.copyOf(Iterables.concat(last.warnings(), ReadDenial.warnings(ledger.local())));
     }
 
     public @Nullable Instant publishedAt(long bucketId) {
-        Publication publication = Publication.find(ledger.latest(), bucketId);
+        Publication publication = Publication.find(ledger.local(), bucketId);
         return publication == null ? null : Instant.ofEpochMilli(publication.time());
     }
 
@@ -88,12 +88,12 @@ public final class Publisher {
     }
 
     private boolean everPublished() {
-        return ledger.latest().get(EVER) != null;
+        return ledger.local().get(EVER) != null;
     }
 
     /// Starts or stops publishing a bucket. It takes a refresh to show on the clouds.
     public void set(String name, boolean on) {
-        ledger.change(transaction -> {
+        ledger.commitChange(transaction -> {
             BucketRecord bucket = BucketRecord.require(transaction, name);
             if (on) {
                 requireKeyed(bucket);
@@ -119,14 +119,14 @@ public final class Publisher {
     }
 
     private boolean anyChanged() {
-        View catalog = ledger.latest();
+        View catalog = ledger.local();
         List<BucketRecord> buckets = published(catalog);
         boolean changed = buckets.size() != Publication.bucketIds(catalog).size();
         for (BucketRecord bucket : buckets) {
-            ledger.apply(transaction ->
+            ledger.commitChangeLocally(transaction ->
                     SharedStates.update(transaction, plant.names().roots(), bucket));
             Publication publication = Publication.find(catalog, bucket.id());
-            changed |= publication == null || !publication.stamp().equals(Edition.stamp(catalog, bucket));
+            changed |= publication == null || !publication.stamp().equals(BucketPublisher.stamp(catalog, bucket));
         }
         return changed;
     }
@@ -157,26 +157,26 @@ public final class Publisher {
         if (!everPublished()) {
             return last;
         }
-        return turns.take("a publication", progress, () -> {
+        return lock.take("a publication", progress, () -> {
             cloudsInDoubt = true;
             ledger.awaitWritable();
-            Noticeboard board = new Noticeboard(plant);
+            PublishedBlobs board = new PublishedBlobs(plant);
             Map<String, StoreException> failures = new TreeMap<>();
-            List<BucketRecord> buckets = published(ledger.latest());
+            List<BucketRecord> buckets = published(ledger.local());
             // Without a record of what a bucket had published, there is no telling what may go.
             boolean mayDelete = true;
             for (BucketRecord bucket : buckets) {
                 try {
                     Publication publication = refresh(board, bucket, packsChanged, progress);
-                    keep(board, publication, poolOf(bucket).members());
+                    keep(board, publication, poolOf(bucket).clouds());
                 } catch (StoreException e) {
                     failures.put(bucket.name(), e);
-                    Publication earlier = Publication.find(ledger.latest(), bucket.id());
+                    Publication earlier = Publication.find(ledger.local(), bucket.id());
                     mayDelete &= earlier != null;
-                    keep(board, earlier, plant.members().all());
+                    keep(board, earlier, plant.clouds().all());
                 }
             }
-            List<Long> gone = new ArrayList<>(Publication.bucketIds(ledger.latest()));
+            List<Long> gone = new ArrayList<>(Publication.bucketIds(ledger.local()));
             gone.removeAll(Lists.transform(buckets, BucketRecord::id));
             gone.forEach(id -> Publication.forget(ledger, id));
             if (mayDelete) {
@@ -187,27 +187,27 @@ public final class Publisher {
                     failures,
                     mayDelete
                             ? List.copyOf(board.leftOut().keySet())
-                            : Lists.transform(plant.members().all(), Member::name));
+                            : Lists.transform(plant.clouds().all(), TrackedCloud::name));
             return last;
         });
     }
 
-    private boolean isUp(String cloud) {
-        return plant.members().up().stream().anyMatch(member -> member.name().equals(cloud));
+    private boolean isUp(String cloudName) {
+        return plant.clouds().up().stream().anyMatch(cloud -> cloud.name().equals(cloudName));
     }
 
-    private static void keep(Noticeboard board, @Nullable Publication publication, List<Member> clouds) {
+    private static void keep(PublishedBlobs board, @Nullable Publication publication, List<TrackedCloud> clouds) {
         if (publication != null) {
             board.keep(clouds, publication.blobs());
             board.keep(clouds, List.of(publication.head()));
         }
     }
 
-    private Publication refresh(Noticeboard board, BucketRecord known, boolean packsChanged, Progress progress) {
+    private Publication refresh(PublishedBlobs board, BucketRecord known, boolean packsChanged, Progress progress) {
         for (int round = 0; round < ROUNDS; round++) {
-            ledger.change(transaction ->
+            ledger.commitChange(transaction ->
                     SharedStates.update(transaction, plant.names().roots(), known));
-            try (Published state = ledger.shipped()) {
+            try (ReadView state = ledger.durable()) {
                 BucketRecord bucket = known.reread(state.view());
                 // A write may have wound the key since, to a version that no kit could open yet.
                 if (SharedStates.of(state.view(), bucket)
@@ -220,21 +220,21 @@ public final class Publisher {
     }
 
     private Publication refresh(
-            Noticeboard board, View state, BucketRecord bucket, boolean packsChanged, Progress progress) {
-        Publication earlier = Publication.find(ledger.latest(), bucket.id());
+            PublishedBlobs board, View state, BucketRecord bucket, boolean packsChanged, Progress progress) {
+        Publication earlier = Publication.find(ledger.local(), bucket.id());
         if (earlier != null
                 && !packsChanged
-                && earlier.stamp().equals(Edition.stamp(state, bucket))
+                && earlier.stamp().equals(BucketPublisher.stamp(state, bucket))
                 && board.everywhere(poolOf(bucket), earlier.blobs())
                 && board.everywhere(poolOf(bucket), List.of(earlier.head()))) {
             return earlier;
         }
         // Unlike the count, the epoch rises across a recovery or a power cut.
-        ledger.apply(transaction -> transaction.add(EDITIONS, 1));
+        ledger.commitChangeLocally(transaction -> transaction.add(EDITIONS, 1));
         long generation =
-                (long) ledger.awaitWritable() << Integer.SIZE | ledger.latest().tally(EDITIONS);
-        Publication publication = new Edition(plant, board, state, bucket).write(generation, progress);
-        ledger.apply(publication::store);
+                (long) ledger.awaitWritable() << Integer.SIZE | ledger.local().tally(EDITIONS);
+        Publication publication = new BucketPublisher(plant, board, state, bucket).write(generation, progress);
+        ledger.commitChangeLocally(publication::store);
         return publication;
     }
 

@@ -13,8 +13,8 @@ import strew.store.catalog.Row;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
-import strew.store.names.BucketRecord;
-import strew.store.names.Roots;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.Roots;
 
 /// A published bucket's key states, each encrypted for the kits that had access while it was the present one.
 public final class SharedStates {

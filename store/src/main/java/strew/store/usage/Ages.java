@@ -152,8 +152,8 @@ public final class Ages {
         return now;
     }
 
-    private static Setbacks setbacks(Lookup rows) {
-        return requireNonNullElse(rows.read(SETBACKS, Setbacks.class), Setbacks.NONE);
+    private static ClockRegressions setbacks(Lookup rows) {
+        return requireNonNullElse(rows.read(SETBACKS, ClockRegressions.class), ClockRegressions.NONE);
     }
 
     /// The date to store for a wait that begins now. A clock that has gone back may yet be put right, which would end
@@ -206,8 +206,8 @@ public final class Ages {
                 Uptime next = was.having(shown.toEpochMilli())
                         .next(millis(was), host.now().toEpochMilli());
                 transaction.put(UPTIME, next);
-                Setbacks open = setbacks(transaction);
-                Setbacks ended = open.endedBy(next.millis() + COVER.toMillis());
+                ClockRegressions open = setbacks(transaction);
+                ClockRegressions ended = open.endedBy(next.millis() + COVER.toMillis());
                 if (!ended.equals(open)) {
                     transaction.put(SETBACKS, ended);
                 }

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import strew.codec.Fingerprint;
 import strew.codec.chunking.FastCdc;
-import strew.store.chunk.Piece;
+import strew.store.chunk.HashedChunk;
 import strew.store.runtime.SystemHost;
 
 class BatcherTest {
@@ -47,9 +47,9 @@ class BatcherTest {
             int end = Math.min(data.length, at + batcher.bufferLength() + spare);
             byte[] buffer = Arrays.copyOfRange(data, at, end);
             int taken = batcher.take(buffer, buffer.length, end == data.length, (batch, offset) -> {
-                Piece first = batch.getFirst();
+                HashedChunk first = batch.getFirst();
                 assertThat(Fingerprint.of(buffer, offset, first.length())).isEqualTo(first.fingerprint());
-                batches.add(List.copyOf(Lists.transform(batch, Piece::fingerprint)));
+                batches.add(List.copyOf(Lists.transform(batch, HashedChunk::fingerprint)));
             });
             assertThat(taken).isPositive();
             at += taken;

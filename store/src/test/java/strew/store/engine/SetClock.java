@@ -7,7 +7,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
-import strew.store.Store;
 import strew.store.config.StoreConfig;
 import strew.store.runtime.Host;
 import strew.store.runtime.SystemHost;
@@ -26,7 +25,7 @@ public final class SetClock implements Host {
     }
 
     public Store open(StoreConfig config) {
-        return Opening.open(config, this, new RocksCatalogs());
+        return StoreOpener.open(config, this, new RocksCatalogs());
     }
 
     public void advance(Duration time) {

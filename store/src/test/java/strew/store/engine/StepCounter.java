@@ -8,7 +8,6 @@ import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntSupplier;
-import strew.store.Store;
 import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Key;
@@ -28,7 +27,7 @@ public final class StepCounter {
     private volatile Thread ignored;
 
     public Store open(StoreConfig config, Host host) {
-        return Opening.open(config, host, watch(Catalogs.class, Stores.catalogsOf(config.database())));
+        return StoreOpener.open(config, host, watch(Catalogs.class, Stores.catalogsOf(config.database())));
     }
 
     public int uncounted(IntSupplier work) {

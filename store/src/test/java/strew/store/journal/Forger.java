@@ -15,6 +15,13 @@ import strew.store.catalog.Records;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.clouds.Listings;
+import strew.store.journal.log.CheckpointManifest;
+import strew.store.journal.log.Epoch;
+import strew.store.journal.log.JournalListing;
+import strew.store.journal.log.Position;
+import strew.store.journal.log.RowChange;
+import strew.store.journal.log.Segment;
+import strew.store.journal.log.SegmentId;
 import strew.store.keys.Keyring;
 import strew.store.keys.RecoveryKey;
 import strew.store.keys.Sealer;
@@ -46,7 +53,7 @@ public final class Forger {
     private final long writer;
 
     private final Sealer sealer;
-    private final Change token = new Change(
+    private final RowChange token = new RowChange(
             Table.TOKEN.key().with("forged").bytes(), Records.encode(new Token("forged", 0, "0".repeat(64), false)));
 
     public Forger(Host host, Cloud cloud, RecoveryKey present) throws IOException {
@@ -62,22 +69,22 @@ public final class Forger {
 
     /// The blobs, by name, for the journal as this cloud holds it.
     public Map<String, byte[]> forge(Kind kind) throws IOException {
-        List<Change> rows = new ArrayList<>();
-        Link head = Link.START;
+        List<RowChange> rows = new ArrayList<>();
+        SegmentId head = SegmentId.START;
         String manifestName = "";
-        for (String name : names(Manifest.PREFIX)) {
-            manifestName = name.endsWith(Manifest.SUFFIX) ? name : manifestName;
+        for (String name : names(CheckpointManifest.PREFIX)) {
+            manifestName = name.endsWith(CheckpointManifest.SUFFIX) ? name : manifestName;
         }
         if (!manifestName.isEmpty()) {
-            Manifest manifest = read(manifestName, Manifest.class);
+            CheckpointManifest manifest = read(manifestName, CheckpointManifest.class);
             head = manifest.link();
             for (int part = 0; part < manifest.parts(); part++) {
-                rows.addAll(read(Manifest.partName(manifestName, part), Manifest.Rows.class)
+                rows.addAll(read(CheckpointManifest.partName(manifestName, part), CheckpointManifest.Rows.class)
                         .rows());
             }
         }
         for (String name : names(Segment.PREFIX)) {
-            Position position = Survey.positionOf(name);
+            Position position = JournalListing.positionOf(name);
             if (position.follows(head.position())) {
                 Segment segment = read(name, Segment.class);
                 rows.addAll(segment.changes());
@@ -89,20 +96,23 @@ public final class Forger {
         Position at = head.position();
         Position later = new Position(new Epoch(at.epoch().number() + 500, writer), 1);
         Segment next = new Segment(head, head.transaction() + 1, List.of(token));
-        String forgedManifest = Manifest.PREFIX + later.text() + "-" + "f".repeat(16) + Manifest.SUFFIX;
+        String forgedManifest =
+                CheckpointManifest.PREFIX + later.text() + "-" + "f".repeat(16) + CheckpointManifest.SUFFIX;
         Map<String, Object> records = switch (kind) {
             case NEXT_SEGMENT -> Map.of(Segment.name(new Position(at.epoch(), at.sequence() + 1)), next);
             case SEGMENT_OF_A_LATER_EPOCH -> Map.of(Segment.name(later), next);
             case LATER_CHECKPOINT ->
                 Map.of(
-                        Manifest.partName(forgedManifest, 0),
-                        new Manifest.Rows(lastOfEach(rows)),
+                        CheckpointManifest.partName(forgedManifest, 0),
+                        new CheckpointManifest.Rows(lastOfEach(rows)),
                         forgedManifest,
-                        new Manifest(new Link(later, head.hash(), head.transaction()), 1));
+                        new CheckpointManifest(new SegmentId(later, head.hash(), head.transaction()), 1));
             case PART_OF_THE_CHECKPOINT ->
                 manifestName.isEmpty()
                         ? Map.of()
-                        : Map.of(Manifest.partName(manifestName, 0), new Manifest.Rows(lastOfEach(rows)));
+                        : Map.of(
+                                CheckpointManifest.partName(manifestName, 0),
+                                new CheckpointManifest.Rows(lastOfEach(rows)));
             case EPOCH_MARKER -> Map.of("epochs/" + later.epoch().text(), new Terms(1L << 40));
         };
         Map<String, byte[]> blobs = new TreeMap<>();
@@ -119,8 +129,8 @@ public final class Forger {
         return List.copyOf(blobs.keySet());
     }
 
-    private static List<Change> lastOfEach(List<Change> changes) {
-        Map<byte[], Change> last = new TreeMap<>(Arrays::compareUnsigned);
+    private static List<RowChange> lastOfEach(List<RowChange> changes) {
+        Map<byte[], RowChange> last = new TreeMap<>(Arrays::compareUnsigned);
         changes.forEach(change -> last.put(change.key(), change));
         return last.values().stream().filter(change -> change.value() != null).toList();
     }

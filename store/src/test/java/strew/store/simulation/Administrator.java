@@ -22,7 +22,7 @@ import strew.store.admin.User;
 import strew.store.admin.Users;
 import strew.store.admin.WatchFilter;
 import strew.store.engine.Engine;
-import strew.store.names.WatchIndex;
+import strew.store.objects.WatchIndex;
 
 /// Makes audited changes, and holds what it was told and what the audit log says to what the store shows.
 final class Administrator {
@@ -103,7 +103,7 @@ final class Administrator {
                 store,
                 new Asked(now -> now.admin().buckets().get(name).pool().equals("second")),
                 new Goal(Goal.Kind.MOVE, name, "second"),
-                () -> store.upkeep().moveBucket(name, "second", Progress.NONE));
+                () -> store.maintenance().moveBucket(name, "second", Progress.NONE));
     }
 
     private void make(Engine store, Asked change, Goal goal, Runnable work) {

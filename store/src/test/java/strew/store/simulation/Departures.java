@@ -9,12 +9,12 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import strew.keyservice.formula.Formula;
 import strew.store.OpenObject;
-import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.TestStore;
 import strew.store.admin.Policy;
 import strew.store.admin.Users;
-import strew.store.names.Internals;
+import strew.store.engine.Store;
+import strew.store.objects.Internals;
 
 /// Users come and go while objects are tagged. A removed user's or tenant's name stays out of use, and a record that is
 /// changed after a reader has left is under a key that the reader never had.

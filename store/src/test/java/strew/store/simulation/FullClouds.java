@@ -12,14 +12,14 @@ import java.util.function.ObjLongConsumer;
 import java.util.stream.IntStream;
 import strew.store.Deletion;
 import strew.store.Draft;
-import strew.store.Keeping;
 import strew.store.ListQuery;
+import strew.store.Maintenance;
 import strew.store.OpenObject;
 import strew.store.Precondition;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.TestStore;
-import strew.store.Upkeep;
+import strew.store.VersioningSettings;
 import strew.store.engine.Engine;
 import strew.store.pack.PackId;
 
@@ -61,7 +61,7 @@ final class FullClouds {
 
     void play() {
         ask(store -> store.buckets().create(BUCKET, BUCKET, BUCKET));
-        ask(store -> store.buckets().create(VERSIONED, BUCKET, BUCKET, Keeping.LOCKING, Map.of()));
+        ask(store -> store.buckets().create(VERSIONED, BUCKET, BUCKET, VersioningSettings.LOCKING, Map.of()));
         for (int i = 0; i < 4; i++) {
             assertThat(put(fresh())).isTrue();
         }
@@ -185,8 +185,8 @@ final class FullClouds {
         written.remove(key);
     }
 
-    private Upkeep.CollectReport collect(Duration grace) {
-        return ask(store -> store.upkeep().collect(new Upkeep.CollectOptions(grace, false), Progress.NONE));
+    private Maintenance.CollectReport collect(Duration grace) {
+        return ask(store -> store.maintenance().collect(new Maintenance.CollectOptions(grace, false), Progress.NONE));
     }
 
     private long packBytes() {

@@ -50,7 +50,7 @@ final class KeyChanges {
             return;
         }
         narrator.sleep(world.upTo(2000));
-        Site.Gateway maker = attempt(3, store -> store.upkeep().replaceRecoveryKey());
+        Site.Gateway maker = attempt(3, store -> store.maintenance().replaceRecoveryKey());
         if (maker == null) {
             return;
         }
@@ -67,7 +67,7 @@ final class KeyChanges {
                         world.upTo(1200), () -> world.pick(victims).machine().kill());
             }
             world.note("retiring keys");
-            store.upkeep().retireEarlierKeys();
+            store.maintenance().retireEarlierKeys();
         });
         count.accept(finisher == null ? "retirements left unfinished" : "retirements finished amid faults");
     }
@@ -104,7 +104,7 @@ final class KeyChanges {
             if (warnings().contains("has been replaced")) { // A recovery has put the earlier key back in the file.
                 return;
             }
-            ask(world.pick(site.gateways), store -> store.upkeep().retireEarlierKeys());
+            ask(world.pick(site.gateways), store -> store.maintenance().retireEarlierKeys());
             regroup.run();
         }
         count.accept("keys retired");

@@ -6,8 +6,8 @@ import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import strew.store.Maintenance;
 import strew.store.Progress;
-import strew.store.Upkeep;
 import strew.store.config.DedupScope;
 import strew.store.config.Layout;
 import strew.store.config.PoolConfig;
@@ -46,7 +46,9 @@ final class OlderExport {
         Site.Gateway gateway = world.pick(site.gateways);
         site.on(
                 gateway.machine(),
-                () -> gateway.store().upkeep().collect(new Upkeep.CollectOptions(Duration.ZERO, false), Progress.NONE));
+                () -> gateway.store()
+                        .maintenance()
+                        .collect(new Maintenance.CollectOptions(Duration.ZERO, false), Progress.NONE));
         assertThat(lacking.names("")).as("the blobs of %s", lacking.name).containsExactlyElementsOf(blobs);
         site.providers.forEach(
                 provider -> assertThat(provider.names(Escrow.PREFIX)).isEmpty());

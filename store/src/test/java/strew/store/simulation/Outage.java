@@ -11,12 +11,12 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ObjLongConsumer;
 import strew.store.Draft;
+import strew.store.Maintenance;
 import strew.store.OpenObject;
 import strew.store.Precondition;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.TestStore;
-import strew.store.Upkeep;
 
 /// Writes while one cloud takes nothing, and then the loss of one more cloud, or of the gateways' disks.
 ///
@@ -67,8 +67,8 @@ final class Outage {
         awaitEmptySpools();
         Site.Gateway last = anyGateway();
         site.on(last.machine(), () -> {
-            assertThat(last.store().upkeep().scrub(new Upkeep.ScrubOptions(0, true), _ -> {}, Progress.NONE))
-                    .matches(Upkeep.ScrubReport::clean);
+            assertThat(last.store().maintenance().scrub(new Maintenance.ScrubOptions(0, true), _ -> {}, Progress.NONE))
+                    .matches(Maintenance.ScrubReport::clean);
             KEYS.forEach(key -> last.store().objects().delete(BUCKET, key, Precondition.NONE));
             last.store().buckets().delete(BUCKET);
             return true;
@@ -99,8 +99,8 @@ final class Outage {
                 site.on(
                         gateway.machine(),
                         () -> gateway.store()
-                                .upkeep()
-                                .collect(new Upkeep.CollectOptions(Duration.ZERO, false), Progress.NONE));
+                                .maintenance()
+                                .collect(new Maintenance.CollectOptions(Duration.ZERO, false), Progress.NONE));
             }
         }
     }

@@ -25,7 +25,7 @@ import strew.cloud.CloudLimits;
 import strew.cloud.policy.Retries;
 import strew.cloud.policy.Throttled;
 import strew.store.StoreException;
-import strew.store.clouds.Marker;
+import strew.store.clouds.StoreMarker;
 import strew.store.pack.PackId;
 
 /// One simulated bucket, which misbehaves as the weather allows.
@@ -104,7 +104,7 @@ final class Provider {
     /// Deletes or alters a part of the blobs, for good.
     void damage(double part, boolean spareMarker) {
         for (String blob : List.copyOf(blobs.keySet())) {
-            if (world.chance(part) && !(spareMarker && blob.equals(Marker.NAME))) {
+            if (world.chance(part) && !(spareMarker && blob.equals(StoreMarker.NAME))) {
                 Blob was = blobs.remove(blob);
                 if (world.chance(0.5)) {
                     blobs.put(blob, new Blob(ByteBuffer.wrap(alter(was.bytes().array())), was.modified()));
@@ -258,7 +258,7 @@ final class Provider {
             @Override
             public String put(String blob, BlobContent content) throws CloudException {
                 ByteBuffer bytes = ByteBuffer.wrap(Bytes.concat(content.pieces().toArray(byte[][]::new)));
-                if (!blob.equals(Marker.NAME)
+                if (!blob.equals(StoreMarker.NAME)
                         && !KeyChanges.isResealedEpoch(blob, firstContents.get(blob), bytes)
                         && !firstContents.computeIfAbsent(blob, _ -> bytes).equals(bytes)) {
                     world.fail(new AssertionError(blob + " is given a second content"));

@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import strew.store.Draft;
+import strew.store.Maintenance;
 import strew.store.OpenObject;
 import strew.store.Precondition;
 import strew.store.Progress;
 import strew.store.TestStore;
-import strew.store.Upkeep;
 import strew.store.engine.Engine;
 
 /// A bucket for one part of a story. Each request goes to any gateway, and gets one attempt.
@@ -62,16 +62,16 @@ final class Scratch {
 
     /// Finds no blob missing, and then leaves nothing of the bucket.
     void scrubAndRemove() {
-        Upkeep.ScrubReport scrub =
-                ask(store -> store.upkeep().scrub(new Upkeep.ScrubOptions(1, false), _ -> {}, Progress.NONE));
-        assertThat(scrub).matches(Upkeep.ScrubReport::clean);
+        Maintenance.ScrubReport scrub =
+                ask(store -> store.maintenance().scrub(new Maintenance.ScrubOptions(1, false), _ -> {}, Progress.NONE));
+        assertThat(scrub).matches(Maintenance.ScrubReport::clean);
         ask(store -> {
             written.keySet().forEach(key -> store.objects().delete(bucket, key, Precondition.NONE));
             store.buckets().delete(bucket);
             return true;
         });
         written.clear();
-        ask(store -> store.upkeep().collect(new Upkeep.CollectOptions(Duration.ZERO, false), Progress.NONE));
+        ask(store -> store.maintenance().collect(new Maintenance.CollectOptions(Duration.ZERO, false), Progress.NONE));
     }
 
     private <T> T ask(Request<T> request) {

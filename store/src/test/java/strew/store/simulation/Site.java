@@ -25,8 +25,8 @@ import strew.store.config.Schedule;
 import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
 import strew.store.engine.Engine;
-import strew.store.engine.Opening;
 import strew.store.engine.Recovery;
+import strew.store.engine.StoreOpener;
 import strew.store.runtime.Host;
 import strew.store.runtime.Task;
 
@@ -218,8 +218,8 @@ final class Site {
         World.Machine machine = world.new Machine();
         machine.spool = spool;
         try {
-            Engine store =
-                    on(machine, () -> Opening.open(forStart.apply(config(machine)), machine, its.seenFrom(machine)));
+            Engine store = on(
+                    machine, () -> StoreOpener.open(forStart.apply(config(machine)), machine, its.seenFrom(machine)));
             // Its requests run on for a while, as they do in a server that is opening the store anew.
             var _ = store.expelled()
                     .thenRun(() -> machine.start("leaving", () -> {

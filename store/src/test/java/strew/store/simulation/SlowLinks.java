@@ -9,7 +9,8 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import strew.store.runtime.Task;
 
-/// The clouds are behind a slow link, which several clients keep full. Writes, reads, a start and upkeep all end, at
+/// The clouds are behind a slow link, which several clients keep full. Writes, reads, a start and maintenance all end,
+/// at
 /// the first attempt. No cloud is called down, and little is sent in vain.
 ///
 /// It begins and ends in calm, with every gateway running and every pack whole.

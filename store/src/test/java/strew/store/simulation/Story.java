@@ -13,17 +13,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import strew.store.Deletion;
-import strew.store.Keeping;
 import strew.store.ListQuery;
+import strew.store.Maintenance;
 import strew.store.Precondition;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.StoreStatus;
-import strew.store.Upkeep;
+import strew.store.VersioningSettings;
 import strew.store.engine.Engine;
 import strew.store.pack.PackId;
 
-/// One seed's run: rounds of requests, upkeep and disasters, each followed by calm and a look at every key.
+/// One seed's run: rounds of requests, maintenance and disasters, each followed by calm and a look at every key.
 ///
 /// In a storm any call to any cloud may go wrong, but nothing stored is harmed. Otherwise at most n - k traitors
 /// misbehave and lose blobs for good. Either way a right store can lose nothing, so any loss is a bug.
@@ -31,7 +31,7 @@ final class Story {
     private static final List<String> BUCKETS = List.of("left", "right");
     private static final int ROUNDS = 2;
     private static final int REQUESTS = 10;
-    private static final Upkeep.CollectOptions AT_ONCE = new Upkeep.CollectOptions(Duration.ZERO, false);
+    private static final Maintenance.CollectOptions AT_ONCE = new Maintenance.CollectOptions(Duration.ZERO, false);
 
     private final World world;
     private final World.Machine narrator;
@@ -70,7 +70,8 @@ final class Story {
         site.restart();
         tenantUpgrades.begin();
         for (String bucket : BUCKETS) {
-            Keeping keeping = world.chance(0.3) ? Keeping.LOCKING : Keeping.NOTHING;
+            VersioningSettings keeping =
+                    world.chance(0.3) ? VersioningSettings.LOCKING : VersioningSettings.UNVERSIONED;
             ask(store -> store.buckets().create(bucket, bucket, bucket, keeping, Map.of()));
         }
         for (int round = 0; round < ROUNDS; round++) {
@@ -211,15 +212,15 @@ final class Story {
                     case 0 ->
                         count(
                                 "objects moved",
-                                ask(store -> store.upkeep()
+                                ask(store -> store.maintenance()
                                                 .moveBucket(
                                                         world.pick(BUCKETS),
                                                         world.pick(List.of("first", "second")),
                                                         Progress.NONE))
                                         .objects());
                     case 1 ->
-                        ask(store -> store.upkeep()
-                                .scrub(new Upkeep.ScrubOptions(0.5, world.chance(0.5)), _ -> {}, Progress.NONE));
+                        ask(store -> store.maintenance()
+                                .scrub(new Maintenance.ScrubOptions(0.5, world.chance(0.5)), _ -> {}, Progress.NONE));
                     default -> collect();
                 }
             } catch (StoreException e) {
@@ -230,7 +231,7 @@ final class Story {
 
     private void collect() {
         world.note("collecting");
-        Upkeep.CollectReport report = ask(store -> store.upkeep().collect(AT_ONCE, Progress.NONE));
+        Maintenance.CollectReport report = ask(store -> store.maintenance().collect(AT_ONCE, Progress.NONE));
         count("packs collected", report.droppedPacks() + report.rewrittenPacks());
     }
 
@@ -323,8 +324,8 @@ final class Story {
             assertThatThrownBy(() ->
                             site.on(old.machine(), () -> old.store().buckets().create("stale", "", "")))
                     .isInstanceOf(StoreException.class);
-            assertThatThrownBy(() ->
-                            site.on(old.machine(), () -> old.store().upkeep().collect(AT_ONCE, Progress.NONE)))
+            assertThatThrownBy(() -> site.on(
+                            old.machine(), () -> old.store().maintenance().collect(AT_ONCE, Progress.NONE)))
                     .isInstanceOf(StoreException.class);
             old.machine().kill();
         }
@@ -368,12 +369,13 @@ final class Story {
                 count("clouds replaced", 1);
                 ask(
                         gateway,
-                        store -> store.upkeep().replaceCloud(site.cloud(traitor, gateway.machine()), Progress.NONE));
+                        store -> store.maintenance()
+                                .replaceCloud(site.cloud(traitor, gateway.machine()), Progress.NONE));
                 regroup();
             }
         }
-        Upkeep.ScrubReport report =
-                ask(store -> store.upkeep().scrub(new Upkeep.ScrubOptions(1, true), _ -> {}, Progress.NONE));
+        Maintenance.ScrubReport report =
+                ask(store -> store.maintenance().scrub(new Maintenance.ScrubOptions(1, true), _ -> {}, Progress.NONE));
         assertThat(report.clean()).as("%s is clean", report).isTrue();
     }
 

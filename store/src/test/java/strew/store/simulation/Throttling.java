@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.List;
 
-/// Every cloud turns away three tries in ten. Writes, reads, a start, a recovery and upkeep all succeed at the first
+/// Every cloud turns away three tries in ten. Writes, reads, a start, a recovery and maintenance all succeed at the
+/// first
 /// attempt, no cloud is called down, and none misses a blob.
 ///
 /// It begins and ends in calm, with every gateway running and every pack whole.

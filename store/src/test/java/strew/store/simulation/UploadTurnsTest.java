@@ -30,7 +30,7 @@ import strew.store.config.Schedule;
 import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
 import strew.store.engine.Engine;
-import strew.store.engine.Opening;
+import strew.store.engine.StoreOpener;
 import strew.store.keys.RecoveryKey;
 import strew.store.runtime.Task;
 
@@ -228,7 +228,7 @@ class UploadTurnsTest {
         try (StoreLog _ = new StoreLog(world)) {
             world.run(machine -> {
                 narrator = machine;
-                store = Opening.open(config(keyFile), narrator, new OwnDisk(world).seenFrom(narrator));
+                store = StoreOpener.open(config(keyFile), narrator, new OwnDisk(world).seenFrom(narrator));
                 store.buckets().create(BUCKET, BUCKET, BUCKET);
                 story.run();
             });

@@ -93,7 +93,7 @@ class AgesTest {
     void manySetbacksTakeBoundedRoomAndAddNoAge() {
         one.start(FUTURE);
         List<Instant> dates = new ArrayList<>();
-        for (int i = 0; i < 4 * Setbacks.MOST; i++) {
+        for (int i = 0; i < 4 * ClockRegressions.MOST; i++) {
             pass(Duration.ofMinutes(5));
             dates.add(one.date());
             one.keep();
@@ -104,8 +104,9 @@ class AgesTest {
             Duration age = Duration.between(date, wrong);
             assertThat(one.of("object", date, clock.now())).isBetween(age.minus(HOUR), age);
         }
-        assertThat(catalog.read(Table.USAGE.key().with("b"), Setbacks.class).spans())
-                .hasSize(Setbacks.MOST);
+        assertThat(catalog.read(Table.USAGE.key().with("b"), ClockRegressions.class)
+                        .spans())
+                .hasSize(ClockRegressions.MOST);
     }
 
     private void pass(Duration time) {

@@ -16,7 +16,7 @@ import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.protocol.UriCoding;
-import strew.store.Upkeep.LostObject;
+import strew.store.Maintenance.LostObject;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.node.ObjectNode;
 

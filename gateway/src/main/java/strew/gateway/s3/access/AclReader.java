@@ -15,8 +15,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.s3.call.Failures;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Errors;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.xml.XmlTree;
 import strew.store.StoreException;
@@ -142,7 +142,7 @@ public final class AclReader {
     }
 
     private String named(String name) {
-        User user = Failures.unless(StoreException.Reason.NOT_FOUND, () -> users.get(name));
+        User user = S3Errors.unless(StoreException.Reason.NOT_FOUND, () -> users.get(name));
         if (user == null && !name.equals(User.ROOT)) {
             throw S3Error.INVALID_ARGUMENT.because("There is no user " + name + ".");
         }

@@ -8,16 +8,16 @@ import org.jspecify.annotations.Nullable;
 import strew.gateway.http.Exchange;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.auth.Principal;
+import strew.gateway.s3.policy.AccessRequest;
 import strew.gateway.s3.policy.BucketPolicy;
-import strew.gateway.s3.policy.Question;
 import strew.gateway.s3.policy.Verdict;
 import strew.gateway.s3.protocol.Ceilings;
 import strew.gateway.s3.protocol.Operation;
 import strew.gateway.s3.protocol.S3Request;
 import strew.store.Bucket;
 import strew.store.ObjectInfo;
-import strew.store.Store;
 import strew.store.admin.Policy;
+import strew.store.engine.Store;
 
 /// The one place that decides whether a caller may do something. It goes by the store's present state, so a change
 /// counts from the next request.
@@ -90,7 +90,7 @@ public final class Authorizer {
     }
 
     /// @param object gives the version that the claim is about, and is asked only if that matters
-    Decision decide(Facts facts, Claim claim, Supplier<@Nullable ObjectInfo> object) {
+    Decision decide(ConditionValues facts, RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
         var asked = new AtomicBoolean();
         Ground ground = ground(facts, claim, () -> {
             asked.set(true);
@@ -99,7 +99,7 @@ public final class Authorizer {
         return new Decision(ground, !asked.get());
     }
 
-    private Ground ground(Facts facts, Claim claim, Supplier<@Nullable ObjectInfo> object) {
+    private Ground ground(ConditionValues facts, RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
         Rules rules = rules(claim.bucket());
         Caller caller = facts.caller();
         boolean owns = caller != null
@@ -118,7 +118,7 @@ public final class Authorizer {
         }
         // As in S3, only a caller who may list a key is told that it is absent.
         if (claim.action().readsObject() && object.get() == null) {
-            return ground(facts, new Claim(Action.LIST_BUCKET, claim.bucket(), claim.object()), object);
+            return ground(facts, new RequestedAction(Action.LIST_BUCKET, claim.bucket(), claim.object()), object);
         }
         if (verdict == Verdict.ALLOW && rules.policyAdmits()) {
             return Ground.POLICY;
@@ -128,16 +128,18 @@ public final class Authorizer {
                 : Ground.NONE;
     }
 
-    private static Verdict judge(BucketPolicy policy, Facts facts, Claim claim, Supplier<@Nullable ObjectInfo> object) {
-        boolean denied = claim.action().alsoDeniedAs(claim.bucket().keeping().versioned()).stream()
-                .map(other -> question(facts, new Claim(other, claim.bucket(), claim.object()), object))
+    private static Verdict judge(
+            BucketPolicy policy, ConditionValues facts, RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
+        boolean denied = claim.action().alsoDeniedAs(claim.bucket().versioning().versioned()).stream()
+                .map(other -> question(facts, new RequestedAction(other, claim.bucket(), claim.object()), object))
                 .anyMatch(question -> policy.judge(question) == Verdict.DENY);
         return denied ? Verdict.DENY : policy.judge(question(facts, claim, object));
     }
 
-    private static Question question(Facts facts, Claim claim, Supplier<@Nullable ObjectInfo> object) {
+    private static AccessRequest question(
+            ConditionValues facts, RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
         Caller caller = facts.caller();
-        return new Question(
+        return new AccessRequest(
                 caller == null ? null : caller.name(),
                 caller == null ? null : caller.tenant(),
                 claim.action().policyName,

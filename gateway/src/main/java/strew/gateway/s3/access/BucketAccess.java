@@ -5,9 +5,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.s3.call.Failures;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Errors;
 import strew.gateway.s3.policy.BucketPolicy;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.StrictJson;
 import strew.keyservice.formula.Formula;
@@ -63,7 +63,7 @@ public record BucketAccess(
                 .flatMap(List::stream)
                 .map(Bucket::name)
                 .anyMatch(bucket -> {
-                    BucketPolicy policy = load(Failures.unless(
+                    BucketPolicy policy = load(S3Errors.unless(
                                     StoreException.Reason.NO_SUCH_BUCKET, () -> buckets.setting(bucket, SETTING)))
                             .parsedPolicy(bucket);
                     return policy != null && policy.names(name);

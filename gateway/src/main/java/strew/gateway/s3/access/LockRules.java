@@ -9,13 +9,13 @@ import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.auth.RequestTime;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.protocol.ObjectName;
-import strew.gateway.s3.protocol.S3Error;
 import strew.store.Bucket;
-import strew.store.Keeping;
 import strew.store.ObjectInfo;
 import strew.store.Retention;
 import strew.store.StoredObjects;
+import strew.store.VersioningSettings;
 import strew.store.Words;
 import strew.store.admin.User;
 
@@ -80,7 +80,7 @@ public final class LockRules {
     }
 
     /// Judges a bucket's new default. In a user's bucket even root is held to the ceiling, as the writes would be.
-    public void checkDefault(Keeping.DefaultRetention rule) {
+    public void checkDefault(VersioningSettings.DefaultRetention rule) {
         Instant now = Instant.now();
         if (passesCeiling(rule.from(now), now) && !(isRoot() && isRoots(permit.bucket()))) {
             throw S3Error.ACCESS_DENIED.because(ceilingRule());
@@ -123,7 +123,8 @@ public final class LockRules {
     }
 
     private RuntimeException tooShort() {
-        Keeping.DefaultRetention rule = requireNonNull(permit.bucket().keeping().defaultRetention());
+        VersioningSettings.DefaultRetention rule =
+                requireNonNull(permit.bucket().versioning().defaultRetention());
         return S3Error.ACCESS_DENIED.because(
                 "A writer may not lock for less than the bucket's default retention, which is %s in %s mode."
                         .formatted(
@@ -132,7 +133,7 @@ public final class LockRules {
     }
 
     private @Nullable Retention byDefault(Instant written) {
-        Keeping.DefaultRetention rule = permit.bucket().keeping().defaultRetention();
+        VersioningSettings.DefaultRetention rule = permit.bucket().versioning().defaultRetention();
         return rule == null ? null : rule.from(written);
     }
 

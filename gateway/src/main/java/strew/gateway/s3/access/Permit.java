@@ -13,20 +13,20 @@ import org.jspecify.annotations.Nullable;
 import strew.gateway.http.Exchange;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.auth.Principal;
-import strew.gateway.s3.call.Failures;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Errors;
 import strew.gateway.s3.protocol.Conditions;
 import strew.gateway.s3.protocol.LockHeaders;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.Operation;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Request;
 import strew.store.Bucket;
 import strew.store.ObjectInfo;
 import strew.store.Precondition;
-import strew.store.Store;
 import strew.store.StoreException;
 import strew.store.Upload;
 import strew.store.admin.Users;
+import strew.store.engine.Store;
 
 /// Leave for one request: what it has been granted so far, and the way to ask for more or to ask again.
 public final class Permit {
@@ -37,13 +37,13 @@ public final class Permit {
     private final Store store;
     private final @Nullable Bucket bucket;
     /// The first is the operation's own, unless that waits for the body.
-    private final Map<Claim, Authorizer.Decision> granted = new LinkedHashMap<>();
+    private final Map<RequestedAction, Authorizer.Decision> granted = new LinkedHashMap<>();
 
-    private final List<Claim> pending = new ArrayList<>();
+    private final List<RequestedAction> pending = new ArrayList<>();
     /// Of the object that the request makes, so the one that it replaces has no say.
-    private @Nullable Claim sharing;
+    private @Nullable RequestedAction sharing;
 
-    private Facts facts;
+    private ConditionValues facts;
 
     Permit(
             Authorizer authorizer,
@@ -54,7 +54,7 @@ public final class Permit {
             Operation operation) {
         this.authorizer = authorizer;
         this.store = store;
-        this.facts = new Facts(
+        this.facts = new ConditionValues(
                 exchange, request, caller, operation, Suppliers.memoize(() -> headers(store, request, operation)));
         this.bucket =
                 operation instanceof Operation.OnBucket on ? store.buckets().get(on.bucket()) : null;
@@ -66,7 +66,7 @@ public final class Permit {
     }
 
     private void begin(Operation.OnBucket operation, S3Request request) {
-        Claim own = Claim.of(operation, bucket());
+        RequestedAction own = RequestedAction.of(operation, bucket());
         // A policy may turn on what the body holds: a batch's keys, or the new tags or retention.
         boolean waits = access().policy() != null
                 && (operation instanceof Operation.DeleteObjects
@@ -79,7 +79,7 @@ public final class Permit {
         expectOwner(bucket(), request.header("x-amz-expected-bucket-owner"));
         if (operation instanceof Operation.Copying copy) {
             Bucket source = store.buckets().get(copy.source().bucket());
-            require(Claim.reading(source, copy.source()));
+            require(RequestedAction.reading(source, copy.source()));
             expectOwner(source, request.header("x-amz-source-expected-bucket-owner"));
         }
         if (own.object() != null && !own.action().readsObject()) {
@@ -91,7 +91,7 @@ public final class Permit {
         if (!(operation instanceof Operation.OnUpload on)) {
             return request.headers();
         }
-        Upload upload = Failures.unless(
+        Upload upload = S3Errors.unless(
                 StoreException.Reason.NO_SUCH_UPLOAD,
                 () -> store.uploads().get(on.bucket(), on.name().key(), on.uploadId()));
         return upload == null ? Map.of() : upload.attributes();
@@ -125,17 +125,17 @@ public final class Permit {
 
     /// Puts what a body says in place of the headers that could say it.
     public void learn(Map<String, String> headers) {
-        facts = new Facts(facts.exchange(), facts.request(), caller(), facts.operation(), () -> headers);
+        facts = new ConditionValues(facts.exchange(), facts.request(), caller(), facts.operation(), () -> headers);
     }
 
     /// Asks for one more action, for the rest of the request.
     public void require(Action action, ObjectName name) {
-        require(new Claim(action, bucket(), name));
+        require(new RequestedAction(action, bucket(), name));
     }
 
     /// For what a new object's writer needs no grant to say of it, and the policy may still deny.
     public void requireNotDenied(Action action, ObjectName name) {
-        Claim claim = new Claim(action, bucket(), name);
+        RequestedAction claim = new RequestedAction(action, bucket(), name);
         if (authorizer.decide(facts, claim, () -> null).ground() == Authorizer.Ground.DENIED) {
             check(claim, () -> null);
         }
@@ -143,20 +143,20 @@ public final class Permit {
 
     /// Asks to read an object of any bucket, for the rest of the request.
     public void requireToRead(ObjectName name) {
-        require(Claim.reading(bucketOf(name), name));
+        require(RequestedAction.reading(bucketOf(name), name));
     }
 
     /// A write whose outcome would tell of the present object is a read too.
     public void allow(Conditions conditions, ObjectName name) {
         if (conditions.probes()) {
-            require(Claim.reading(bucket(), name));
+            require(RequestedAction.reading(bucket(), name));
         }
     }
 
     /// Whether a response may show what another action would.
     public boolean may(Action action, ObjectName name, ObjectInfo object) {
         return authorizer
-                .decide(facts, new Claim(action, bucketOf(name), name), () -> object)
+                .decide(facts, new RequestedAction(action, bucketOf(name), name), () -> object)
                 .ground()
                 .admits();
     }
@@ -164,22 +164,22 @@ public final class Permit {
     /// Whether the caller could do something else to the bucket.
     boolean may(Action action) {
         return authorizer
-                .decide(facts, new Claim(action, bucket(), null), () -> null)
+                .decide(facts, new RequestedAction(action, bucket(), null), () -> null)
                 .ground()
                 .admits();
     }
 
     /// Decides on one key of a batch, as part of the commit.
     public void requireToDelete(ObjectName name, Conditions conditions, @Nullable ObjectInfo found) {
-        check(Claim.deleting(present(bucket()), name), () -> found);
+        check(RequestedAction.deleting(present(bucket()), name), () -> found);
         if (conditions.probes()) {
-            check(Claim.reading(bucket(), name), () -> found);
+            check(RequestedAction.reading(bucket(), name), () -> found);
         }
     }
 
     /// Whether the request asks to bypass governance, and may. One that may not is held to the lock.
     public boolean bypasses(ObjectName name) {
-        Claim claim = new Claim(Action.BYPASS_GOVERNANCE_RETENTION, bucket(), name);
+        RequestedAction claim = new RequestedAction(Action.BYPASS_GOVERNANCE_RETENTION, bucket(), name);
         return LockHeaders.bypasses(facts.request())
                 && authorizer.decide(facts, claim, lookUp(claim)).ground().admits();
     }
@@ -187,13 +187,13 @@ public final class Permit {
     /// Decides again. A request that has read a body or waited calls this before it acts, so that it neither
     /// outlasts a revocation nor reaches a new bucket of the same name.
     public void confirm() {
-        facts = new Facts(facts.exchange(), facts.request(), callerNow(), facts.operation(), facts.headers());
+        facts = new ConditionValues(facts.exchange(), facts.request(), callerNow(), facts.operation(), facts.headers());
         pending.forEach(this::require);
         pending.clear();
         if (granted.isEmpty() && bucket != null) {
             present(bucket);
         }
-        for (Claim claim : granted.keySet()) {
+        for (RequestedAction claim : granted.keySet()) {
             check(claim.on(present(claim.bucket())), lookUp(claim));
         }
         if (sharing != null) {
@@ -244,7 +244,7 @@ public final class Permit {
     /// Asks to give a new object this ACL, for the rest of the request.
     public void allowOnNew(Acl acl, ObjectName name) {
         if (acl.shares()) {
-            sharing = new Claim(Action.SHARE_OBJECT, bucket(), name);
+            sharing = new RequestedAction(Action.SHARE_OBJECT, bucket(), name);
             check(sharing, () -> null);
         }
     }
@@ -253,7 +253,7 @@ public final class Permit {
     public void allowInstead(Acl acl, ObjectName name, ObjectInfo object) {
         if (acl.sharesMoreThan(Acl.within(object.description().attributes()))) {
             Action action = name.version() == null ? Action.SHARE_OBJECT : Action.SHARE_OBJECT_VERSION;
-            check(new Claim(action, bucket(), name), () -> object);
+            check(new RequestedAction(action, bucket(), name), () -> object);
         }
     }
 
@@ -269,16 +269,16 @@ public final class Permit {
 
     /// Whether the caller's list of buckets shows this one.
     public boolean shows(Bucket listed) {
-        return Boolean.TRUE.equals(Failures.unless(
+        return Boolean.TRUE.equals(S3Errors.unless(
                 StoreException.Reason.NO_SUCH_BUCKET,
                 () -> authorizer.formulaAdmits(caller(), listed, Action.Need.EITHER)));
     }
 
-    private void require(Claim claim) {
+    private void require(RequestedAction claim) {
         granted.put(claim, check(claim, lookUp(claim)));
     }
 
-    private Authorizer.Decision check(Claim claim, Supplier<@Nullable ObjectInfo> object) {
+    private Authorizer.Decision check(RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
         Authorizer.Decision decision = authorizer.decide(facts, claim, object);
         if (decision.ground().admits()) {
             return decision;
@@ -295,7 +295,7 @@ public final class Permit {
     }
 
     /// A marker counts as no object.
-    private Supplier<@Nullable ObjectInfo> lookUp(Claim claim) {
+    private Supplier<@Nullable ObjectInfo> lookUp(RequestedAction claim) {
         Supplier<Optional<ObjectInfo>> once = Suppliers.memoize(() -> Optional.ofNullable(claim.object())
                 .map(name -> store.objects().find(name.bucket(), name.key(), name.version()))
                 .filter(found -> !found.marker()));

@@ -7,8 +7,8 @@ import java.time.Clock;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.protocol.Ceilings;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Request;
 import strew.store.admin.Users;
 
@@ -45,7 +45,7 @@ public final class Authenticator {
 
     /// Gives the caller, or null for a request that has no signature. One with a bad signature is refused.
     public @Nullable Caller authenticate(S3Request request) {
-        Claim claim = Claim.of(request);
+        SignatureClaim claim = SignatureClaim.of(request);
         Caller caller = check(claim);
         if (claim instanceof V2Claim version2) {
             version2.checkReach(clock.instant(), ceilings.version2Link());
@@ -60,7 +60,7 @@ public final class Authenticator {
         return check(FormClaim.of(fields));
     }
 
-    private @Nullable Caller check(@Nullable Claim claim) {
+    private @Nullable Caller check(@Nullable SignatureClaim claim) {
         if (claim == null) {
             return null;
         }

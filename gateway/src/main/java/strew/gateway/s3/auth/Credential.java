@@ -3,7 +3,7 @@ package strew.gateway.s3.auth;
 import java.time.Instant;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 
 /// Whose key made a signature of version 4, for what scope, and when.
 record Credential(String accessKey, String scope, Instant time) {

@@ -6,12 +6,13 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 
 /// The signature of a browser form's policy. The policy itself says how long it is good for.
 ///
 /// @param credential that of version 4, and null for version 2
-record FormClaim(String accessKey, @Nullable Credential credential, String policy, String signature) implements Claim {
+record FormClaim(String accessKey, @Nullable Credential credential, String policy, String signature)
+        implements SignatureClaim {
     private static final List<String> VERSION_4 = List.of("x-amz-algorithm", "x-amz-credential", "x-amz-signature");
     private static final List<String> VERSION_2 = List.of("awsaccesskeyid", "signature");
 
@@ -20,7 +21,7 @@ record FormClaim(String accessKey, @Nullable Credential credential, String polic
         boolean version4 = VERSION_4.stream().anyMatch(fields::containsKey);
         if (VERSION_2.stream().anyMatch(fields::containsKey)) {
             if (version4) {
-                throw Claim.signedTwice();
+                throw SignatureClaim.signedTwice();
             }
             return new FormClaim(
                     field(fields, "awsaccesskeyid"), null, field(fields, "policy"), field(fields, "signature"));
@@ -47,7 +48,7 @@ record FormClaim(String accessKey, @Nullable Credential credential, String polic
                 ? V2Claim.signs(secretKey, signature, text)
                 : credential.signer(secretKey, signature).signsPolicy(text);
         if (!signed) {
-            throw Claim.wrongSignature("that the policy is sent as it was signed.");
+            throw SignatureClaim.wrongSignature("that the policy is sent as it was signed.");
         }
         return new Caller(principal, null, credential == null ? V2Claim.ALGORITHM : Signer.ALGORITHM, Caller.BY_FORM);
     }

@@ -11,9 +11,9 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.HttpTime;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
 
 /// When a request says that it was signed, and whether that will still do.

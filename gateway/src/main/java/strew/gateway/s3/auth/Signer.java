@@ -8,7 +8,7 @@ import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
 import java.security.MessageDigest;
 import java.util.HexFormat;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 
 /// Checks one request's chain of signatures: the request's own, then each chunk's, then the trailer's.
 public final class Signer {

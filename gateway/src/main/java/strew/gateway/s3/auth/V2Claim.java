@@ -11,7 +11,7 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.protocol.S3Request;
 
 /// A signature of version 2, in the `Authorization` header or the query.
@@ -21,7 +21,7 @@ record V2Claim(
         S3Request request,
         String accessKey,
         String signature,
-        @Nullable Instant time) implements Claim {
+        @Nullable Instant time) implements SignatureClaim {
     static final String ALGORITHM = "AWS";
 
     static V2Claim ofHeader(S3Request request, String header) {
@@ -65,8 +65,9 @@ record V2Claim(
                 }
             }
         }
-        throw Claim.wrongSignature("that Content-Type, Content-MD5, the x-amz- headers and the subresources are the"
-                + " ones that were signed. Some clients can sign the newer subresources only with version 4.");
+        throw SignatureClaim.wrongSignature(
+                "that Content-Type, Content-MD5, the x-amz- headers and the subresources are the"
+                        + " ones that were signed. Some clients can sign the newer subresources only with version 4.");
     }
 
     /// A link does not say when it was signed, so the limit is on the time that it has left.

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.protocol.UriCoding;
 
@@ -25,7 +25,7 @@ record V4Claim(
         List<String> signedHeaders,
         String signature,
         @Nullable Duration lifetime)
-        implements Claim {
+        implements SignatureClaim {
     private static final Duration LONGEST_LIFETIME = Duration.ofDays(7);
     private static final CharMatcher BLANK = CharMatcher.anyOf(" \t");
 
@@ -93,7 +93,7 @@ record V4Claim(
         // Some clients sign the path as they spelt it. Both spellings name the same key.
         if (!signer.signsRequest(request.method() + "\n" + UriCoding.encodePath(request.sentPath()) + rest)
                 && !signer.signsRequest(request.method() + "\n" + request.rawPath() + rest)) {
-            throw Claim.wrongSignature("that no proxy changes signed headers.");
+            throw SignatureClaim.wrongSignature("that no proxy changes signed headers.");
         }
         return new Caller(principal, signer, Signer.ALGORITHM, lifetime == null ? Caller.BY_HEADER : Caller.BY_QUERY);
     }

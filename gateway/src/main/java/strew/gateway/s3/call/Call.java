@@ -7,9 +7,9 @@ import strew.gateway.http.Exchange;
 import strew.gateway.s3.access.Permit;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.checksum.Algorithm;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.payload.Declaration;
 import strew.gateway.s3.payload.Payload;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.xml.XmlReader;
@@ -37,7 +37,7 @@ public record Call(Exchange exchange, S3Request request, Permit permit) {
 
     /// Says which version the response is about, if the bucket has versions.
     public void sendVersion(ObjectInfo object) {
-        if (bucket().keeping().versioned() || !object.version().equals(ObjectInfo.NULL_VERSION)) {
+        if (bucket().versioning().versioned() || !object.version().equals(ObjectInfo.NULL_VERSION)) {
             responseHeaders().set(Targets.VERSION_ID, object.version());
         }
     }

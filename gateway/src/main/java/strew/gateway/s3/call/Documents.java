@@ -5,9 +5,9 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.payload.Declaration;
 import strew.gateway.s3.payload.Payload;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.xml.XmlReader;
 import strew.gateway.s3.xml.XmlTree;
 
@@ -28,7 +28,7 @@ public final class Documents {
     /// A tree takes about this many times more for each byte than a grammar's own records do.
     private static final int TREE_WEIGHT = 8;
 
-    private final MemoryBudget budget = new MemoryBudget(BUDGET_BYTES, Duration.ofSeconds(20));
+    private final RequestMemory budget = new RequestMemory(BUDGET_BYTES, Duration.ofSeconds(20));
 
     /// Parses and verifies the body, and acts on it if the caller still may. Its memory is reserved until that ends.
     public <T> void read(Call call, Declaration declared, String root, XmlReader.Grammar<T> grammar, Action<T> action)

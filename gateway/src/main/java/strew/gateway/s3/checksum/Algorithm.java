@@ -4,7 +4,7 @@ import com.google.common.base.Ascii;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 
 /// The checksums that strew verifies, under S3's names.
 public enum Algorithm {

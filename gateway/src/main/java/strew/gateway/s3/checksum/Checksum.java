@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.xml.XmlWriter;
 import strew.store.Part;
 

@@ -2,7 +2,7 @@ package strew.gateway.s3.checksum;
 
 import com.google.common.base.Ascii;
 import java.util.Arrays;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 
 /// How an object's checksum is made from its parts' checksums.
 public enum ChecksumType {

@@ -21,7 +21,7 @@ import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.checksum.Checksum;
 import strew.gateway.s3.checksum.Digester;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.protocol.S3Request;
 
 /// The key that a request brings. Each write derives its own from it and a random salt, so no two share a keystream,

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 
 /// Reads a multipart body a section at a time. A section ends only at a boundary, so a cut one never passes for whole.
 final class Sections extends InputStream {

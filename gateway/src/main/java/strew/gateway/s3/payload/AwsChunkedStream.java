@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.auth.Signer;
 import strew.gateway.s3.checksum.Digester;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 
 /// Takes the aws-chunked framing off a body. Data goes straight to the reader's array, so a chunk's bytes come out
 /// before its signature is checked: only the end of the stream vouches for them.

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.auth.Authenticator;
 import strew.gateway.s3.checksum.Algorithm;
 import strew.gateway.s3.checksum.Checksum;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
 
 /// What a request's headers say of its body.

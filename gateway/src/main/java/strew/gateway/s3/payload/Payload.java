@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.auth.Signer;
 import strew.gateway.s3.checksum.Algorithm;
 import strew.gateway.s3.checksum.Checksum;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 
 /// A request's content, without its framing. The stream reaches its end only if the length, every signature and every
 /// checksum are right. Otherwise a read throws, and so does every read after it.

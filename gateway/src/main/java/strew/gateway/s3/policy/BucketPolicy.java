@@ -20,7 +20,7 @@ public final class BucketPolicy {
         return new BucketPolicy(new PolicyReader(bucket, actions).read(json));
     }
 
-    public Verdict judge(Question question) {
+    public Verdict judge(AccessRequest question) {
         Verdict verdict = Verdict.SILENT;
         for (Statement statement : statements) {
             if (statement.appliesTo(question)) {

@@ -13,8 +13,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.http.Network;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.IsoTime;
-import strew.gateway.s3.protocol.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
 
 /// One operator, one key and its values.
@@ -33,7 +33,7 @@ final class Condition {
     /// One of the policy's values.
     ///
     /// @param narrow whether few callers could meet it
-    private record Value(BiPredicate<String, Question> test, boolean narrow) {}
+    private record Value(BiPredicate<String, AccessRequest> test, boolean narrow) {}
 
     private final ConditionKey key;
     private final boolean asksIfAbsent;
@@ -60,7 +60,7 @@ final class Condition {
                 .toList();
     }
 
-    boolean holds(Question question) {
+    boolean holds(AccessRequest question) {
         List<String> facts = question.facts().apply(key);
         if (asksIfAbsent) {
             facts = List.of(String.valueOf(facts.isEmpty()));

@@ -23,13 +23,13 @@ record Statement(
     record Principal(@Nullable String tenant, @Nullable String user) {
         static final Principal ANYONE = new Principal(null, null);
 
-        boolean takes(Question question) {
+        boolean takes(AccessRequest question) {
             return (tenant == null || tenant.equals(question.tenant()))
                     && (user == null || user.equals(question.user()));
         }
     }
 
-    boolean appliesTo(Question question) {
+    boolean appliesTo(AccessRequest question) {
         return principals.takes(principal -> principal.takes(question))
                 && actions.takes(action -> action.matches(question.action(), true, question.facts()))
                 && resources.takes(resource -> resource.matches(question.resource(), false, question.facts()))

@@ -6,6 +6,8 @@ import com.google.common.primitives.Longs;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 
 /// Some bytes of an object.
 public record ByteRange(long offset, long length) {

@@ -7,6 +7,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.error.S3Error;
 import strew.store.ObjectInfo;
 
 /// A request's `If-` headers. Times compare in whole seconds, and one that cannot be read is ignored on a read.

@@ -4,6 +4,7 @@ import com.google.common.base.Enums;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.error.S3Error;
 import strew.store.Bucket;
 import strew.store.Retention;
 /// A version's retention and legal hold, as headers.
@@ -83,7 +84,7 @@ public final class LockHeaders {
     }
 
     public static void requireLocking(Bucket bucket) {
-        if (!bucket.keeping().locking()) {
+        if (!bucket.versioning().locking()) {
             throw S3Error.INVALID_REQUEST.because("The bucket does not have object lock.");
         }
     }

@@ -16,6 +16,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.error.S3Error;
 
 /// The headers that are kept with an object. Each is an attribute under its lower-case name, and its value has one
 /// character for each byte that was sent.

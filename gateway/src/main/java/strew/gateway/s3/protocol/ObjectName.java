@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.error.S3Error;
 import strew.store.ObjectInfo;
 
 /// A bucket and a key that S3 allows.

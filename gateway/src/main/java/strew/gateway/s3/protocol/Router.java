@@ -5,7 +5,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.push.Protocol;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 
 /// Turns a request into one operation.
 ///
@@ -35,7 +36,7 @@ public final class Router {
                 throw S3Error.NOT_IMPLEMENTED.because(request.method() + " with ?" + name + " is not supported here.");
             }
         }
-        Promises.check(request, operation, reads);
+        UnsupportedHeaders.check(request, operation, reads);
         return operation;
     }
 
@@ -116,7 +117,7 @@ public final class Router {
     }
 
     private Operation onObject(ObjectName name) {
-        if (request.method().equals("POST") && take(Protocol.PARAMETER)) {
+        if (request.method().equals("POST") && take(PushProtocol.PARAMETER)) {
             return push(name);
         }
         if (take("uploadId")) {
@@ -145,8 +146,8 @@ public final class Router {
     }
 
     private Operation push(ObjectName name) {
-        allow("upload", "session", "size", "bases", Protocol.ALLOW_EMPTY);
-        return switch (request.parameter(Protocol.PARAMETER)) {
+        allow("upload", "session", "size", "bases", PushProtocol.ALLOW_EMPTY);
+        return switch (request.parameter(PushProtocol.PARAMETER)) {
             case "terms" -> new Operation.PushTerms(name);
             case "chunks" -> new Operation.PushChunks(takeVersion(name));
             case "hello" -> new Operation.PushHello(name);

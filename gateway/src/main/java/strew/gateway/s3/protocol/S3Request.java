@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.error.S3Error;
 
 /// A request's method, path, parameters and headers, decoded once.
 public final class S3Request {

@@ -3,6 +3,7 @@ package strew.gateway.s3.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.function.Function;
+import strew.gateway.s3.error.S3Exception;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamReadFeature;

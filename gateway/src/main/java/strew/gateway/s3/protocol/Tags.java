@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.xml.XmlTree;
 import strew.gateway.s3.xml.XmlWriter;
 /// The tags of an object or a bucket, in their two forms.

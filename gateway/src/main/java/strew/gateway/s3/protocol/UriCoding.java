@@ -7,6 +7,7 @@ import com.google.common.net.PercentEscaper;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
+import strew.gateway.s3.error.S3Error;
 
 /// Percent-encoding as S3 has it: a space goes out as `%20`, and a plus comes in as a space only in a query.
 public final class UriCoding {

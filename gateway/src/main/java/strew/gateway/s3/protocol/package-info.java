@@ -1,4 +1,4 @@
-/// What an S3 request says, and the errors it can get. Calls no store.
+/// What an S3 request says. Calls no store.
 @NullMarked
 package strew.gateway.s3.protocol;
 

@@ -13,9 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.codec.Sha256;
-import strew.gateway.push.Protocol;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
+import strew.gateway.s3.protocol.PushProtocol;
 import strew.keyservice.enclave.Verifier;
 import strew.store.OpenObject;
 import strew.store.Splice;
@@ -31,14 +31,14 @@ public final class Delta {
     private final Splice splice;
     private final long size;
     private final List<OpenObject> bases;
-    private final Sessions.@Nullable Session session;
+    private final ProofSessions.@Nullable Session session;
     private final MessageDigest copied = Sha256.newDigest();
     private final List<Splice.Proven> held = new ArrayList<>();
     private long left;
     private long pieces;
 
     /// @param size what the instructions must add up to
-    public Delta(Splice splice, long size, List<OpenObject> bases, Sessions.@Nullable Session session) {
+    public Delta(Splice splice, long size, List<OpenObject> bases, ProofSessions.@Nullable Session session) {
         this.splice = splice;
         this.size = size;
         this.bases = bases;
@@ -48,16 +48,16 @@ public final class Delta {
 
     /// Reads the body to its end.
     public void apply(InputStream body) throws IOException {
-        try (var frames = new ZstdInputStreamNoFinalizer(body).setLongMax(Protocol.WINDOW_LOG)) {
+        try (var frames = new ZstdInputStreamNoFinalizer(body).setLongMax(PushProtocol.WINDOW_LOG)) {
             var in = new DataInputStream(new BufferedInputStream(frames));
-            for (int kind = in.readUnsignedByte(); kind != Protocol.END; kind = in.readUnsignedByte()) {
-                if (kind != Protocol.HELD || held.size() == SKIPPED_AT_ONCE) {
+            for (int kind = in.readUnsignedByte(); kind != PushProtocol.END; kind = in.readUnsignedByte()) {
+                if (kind != PushProtocol.HELD || held.size() == SKIPPED_AT_ONCE) {
                     skipHeld();
                 }
                 switch (kind) {
-                    case Protocol.BYTES -> write(in);
-                    case Protocol.COPY -> copy(in.readLong(), take(in.readInt()));
-                    case Protocol.HELD -> hold(in);
+                    case PushProtocol.BYTES -> write(in);
+                    case PushProtocol.COPY -> copy(in.readLong(), take(in.readInt()));
+                    case PushProtocol.HELD -> hold(in);
                     default -> throw malformed("it has an instruction of the unknown kind " + kind);
                 }
             }
@@ -80,11 +80,11 @@ public final class Delta {
     }
 
     private void copy(long place, int length) {
-        int base = (int) (place >>> Protocol.OFFSET_BITS);
+        int base = (int) (place >>> PushProtocol.OFFSET_BITS);
         if (base >= bases.size()) {
             throw malformed("it copies from a base that the request does not name");
         }
-        splice.copy(bases.get(base), place & ((1L << Protocol.OFFSET_BITS) - 1), length, label -> {
+        splice.copy(bases.get(base), place & ((1L << PushProtocol.OFFSET_BITS) - 1), length, label -> {
             countPiece();
             copied.update(label);
         });
@@ -92,13 +92,13 @@ public final class Delta {
 
     private void hold(DataInputStream in) throws IOException {
         byte[] proven = new byte[Verifier.PROVEN_BYTES];
-        byte[] ticket = new byte[Protocol.TICKET_BYTES];
+        byte[] ticket = new byte[PushProtocol.TICKET_BYTES];
         in.readFully(proven);
         in.readFully(ticket);
         if (session == null || !MessageDigest.isEqual(ticket, session.ticket(proven))) {
             throw S3Error.ACCESS_DENIED.because("To skip a chunk by its fingerprint takes a proof of ownership.");
         }
-        held.add(Sessions.read(proven));
+        held.add(ProofSessions.read(proven));
         take(held.getLast().length());
         countPiece();
     }

@@ -3,7 +3,7 @@ package strew.gateway.s3.settings;
 import java.io.IOException;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.xml.XmlTree;
 import strew.store.Buckets;
 

@@ -9,8 +9,8 @@ import java.util.function.UnaryOperator;
 import strew.gateway.s3.access.BucketAccess;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.policy.BucketPolicy;
-import strew.gateway.s3.protocol.S3Error;
 import strew.store.Buckets;
 
 /// A bucket's policy, ownership controls and public access block.

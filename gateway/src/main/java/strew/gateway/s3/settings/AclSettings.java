@@ -12,8 +12,8 @@ import strew.gateway.s3.access.AclReader;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
 import strew.gateway.s3.call.Targets;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.protocol.ObjectName;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.xml.XmlWriter;
 import strew.store.Bucket;
 

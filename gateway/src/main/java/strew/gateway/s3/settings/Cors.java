@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.http.Exchange;
-import strew.gateway.s3.call.Failures;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Errors;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.protocol.StrictJson;
 import strew.store.Buckets;
@@ -87,7 +87,7 @@ public final class Cors {
             return Map.of();
         }
         String bucket = Iterables.get(Splitter.on('/').split(request.path()), 1);
-        List<Rule> rules = Failures.unless(StoreException.Reason.NO_SUCH_BUCKET, () -> rulesOf(buckets, bucket));
+        List<Rule> rules = S3Errors.unless(StoreException.Reason.NO_SUCH_BUCKET, () -> rulesOf(buckets, bucket));
         if (rules == null || rules.isEmpty()) {
             return Map.of();
         }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.protocol.StrictJson;
 import strew.gateway.s3.xml.XmlTree;
 import strew.store.Buckets;

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
 import strew.gateway.s3.encryption.Encryption;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.xml.XmlTree;
 import strew.store.Buckets;
 

@@ -9,13 +9,13 @@ import java.util.Optional;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
 import strew.gateway.s3.call.Targets;
+import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.protocol.LockHeaders;
 import strew.gateway.s3.protocol.ObjectName;
-import strew.gateway.s3.protocol.S3Error;
 import strew.gateway.s3.xml.XmlTree;
 import strew.store.Buckets;
-import strew.store.Keeping;
 import strew.store.Retention;
+import strew.store.VersioningSettings;
 
 /// Object lock: a bucket's default, and a version's retention and legal hold. The store keeps the locks.
 final class LockSettings {
@@ -29,11 +29,11 @@ final class LockSettings {
 
         @Override
         public void get(Call call, String bucket) throws IOException {
-            Keeping keeping = call.bucket().keeping();
+            VersioningSettings keeping = call.bucket().versioning();
             if (!keeping.locking()) {
                 throw Settings.none(S3Error.OBJECT_LOCK_CONFIGURATION_NOT_FOUND_ERROR);
             }
-            Keeping.DefaultRetention rule = keeping.defaultRetention();
+            VersioningSettings.DefaultRetention rule = keeping.defaultRetention();
             call.respond(ROOT, xml -> {
                 xml.element("ObjectLockEnabled", "Enabled");
                 if (rule != null) {
@@ -49,7 +49,7 @@ final class LockSettings {
 
         @Override
         public void put(Call call, String bucket) throws IOException {
-            Optional<Keeping.DefaultRetention> rule = documents.setting(call, ROOT, root -> {
+            Optional<VersioningSettings.DefaultRetention> rule = documents.setting(call, ROOT, root -> {
                 root.only("ObjectLockEnabled", "Rule").oneOf("ObjectLockEnabled", "Enabled");
                 return root.has("Rule")
                         ? Optional.of(byDefault(
@@ -57,10 +57,10 @@ final class LockSettings {
                         : Optional.empty();
             });
             rule.ifPresent(call.permit().locks()::checkDefault);
-            buckets.changeKeeping(bucket, was -> new Keeping(was.versioning(), true, rule.orElse(null)));
+            buckets.changeVersioning(bucket, was -> new VersioningSettings(was.versioning(), true, rule.orElse(null)));
         }
 
-        private static Keeping.DefaultRetention byDefault(XmlTree rule) {
+        private static VersioningSettings.DefaultRetention byDefault(XmlTree rule) {
             Retention.Mode mode = mode(rule.only("Mode", "Days", "Years"));
             boolean inDays = rule.has("Days");
             if (inDays == rule.has("Years")) {
@@ -71,7 +71,7 @@ final class LockSettings {
                 throw S3Error.INVALID_RETENTION_PERIOD.because(
                         "A default retention is from a day to " + MOST_YEARS + " years.");
             }
-            return new Keeping.DefaultRetention(mode, inDays ? (int) period : 0, inDays ? 0 : (int) period);
+            return new VersioningSettings.DefaultRetention(mode, inDays ? (int) period : 0, inDays ? 0 : (int) period);
         }
     }
 

@@ -5,9 +5,9 @@ import java.io.IOException;
 import java.util.stream.Stream;
 import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 import strew.store.Buckets;
-import strew.store.Keeping;
+import strew.store.VersioningSettings;
 
 /// Whether a bucket keeps versions.
 record VersioningSetting(Buckets buckets, Documents documents) implements Setting<String> {
@@ -15,25 +15,29 @@ record VersioningSetting(Buckets buckets, Documents documents) implements Settin
 
     @Override
     public void get(Call call, String bucket) throws IOException {
-        Keeping keeping = call.bucket().keeping();
+        VersioningSettings keeping = call.bucket().versioning();
         call.respond(ROOT, xml -> {
             if (keeping.versioned()) {
-                xml.element("Status", keeping.versioning() == Keeping.Versioning.ENABLED ? "Enabled" : "Suspended");
+                xml.element(
+                        "Status",
+                        keeping.versioning() == VersioningSettings.Versioning.ENABLED ? "Enabled" : "Suspended");
             }
         });
     }
 
     @Override
     public void put(Call call, String bucket) throws IOException {
-        Keeping.Versioning versioning = documents.setting(call, ROOT, root -> {
+        VersioningSettings.Versioning versioning = documents.setting(call, ROOT, root -> {
             // The SDKs call the field MFADelete, and some write that.
             root.only("Status", "MfaDelete", "MFADelete");
             if (Stream.of("MfaDelete", "MFADelete")
                     .anyMatch(name -> root.has(name) && !"Disabled".equals(root.word(name)))) {
                 throw S3Error.NOT_IMPLEMENTED.because("MFA delete is not supported. Object lock protects versions.");
             }
-            return Keeping.Versioning.valueOf(Ascii.toUpperCase(root.oneOf("Status", "Enabled", "Suspended")));
+            return VersioningSettings.Versioning.valueOf(
+                    Ascii.toUpperCase(root.oneOf("Status", "Enabled", "Suspended")));
         });
-        buckets.changeKeeping(bucket, was -> new Keeping(versioning, was.locking(), was.defaultRetention()));
+        buckets.changeVersioning(
+                bucket, was -> new VersioningSettings(versioning, was.locking(), was.defaultRetention()));
     }
 }

@@ -13,8 +13,8 @@ import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import strew.gateway.http.BadRequestException;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 
 /// Walks one XML document, and keeps none of it unless asked for a tree. Otherwise the caller refuses each element
 /// that it does not know, so nesting goes no deeper than the caller's own grammar.

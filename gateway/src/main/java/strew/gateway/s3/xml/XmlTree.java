@@ -4,7 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.primitives.Longs;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.s3.protocol.S3Error;
+import strew.gateway.s3.error.S3Error;
 /// An element of a small document, such as a setting. Whatever is asked of it and not there is `MalformedXML`.
 ///
 /// @param text empty if it has children

@@ -11,8 +11,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import strew.gateway.cost.Bill;
 import strew.gateway.cost.BillComparison;
+import strew.store.Maintenance;
 import strew.store.StoreStatus;
-import strew.store.Upkeep;
 import strew.store.admin.AuditLog;
 import strew.store.admin.BucketSettings;
 import strew.store.admin.Users;
@@ -44,7 +44,7 @@ class ConsoleTypesTest {
             UserApi.Attributes.class,
             Users.Losses.class,
             JobStatus.class,
-            Upkeep.LostObject.class);
+            Maintenance.LostObject.class);
 
     private static final Map<Class<?>, String> NAMES = Map.of(
             AuditLog.Entry.class, "AuditEntry",
@@ -63,7 +63,7 @@ class ConsoleTypesTest {
         USED.forEach(types::declare);
         types.declareMerged(
                 "JobReport",
-                Arrays.stream(Upkeep.class.getDeclaredClasses())
+                Arrays.stream(Maintenance.class.getDeclaredClasses())
                         .filter(type -> type.getSimpleName().endsWith("Report")));
         String generated = "// Generated from the admin API's records by ConsoleTypesTest, with -D%s. Do not edit.\n%s"
                 .formatted(UPDATE, types.namespace("Api"));

@@ -14,8 +14,8 @@ import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.utils.http.SdkHttpUtils;
 import strew.gateway.s3.Signing;
 import strew.gateway.s3.Signing.Mode;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
 
 class AuthenticatorTest {

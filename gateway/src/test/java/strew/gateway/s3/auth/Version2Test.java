@@ -22,13 +22,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import strew.gateway.s3.Signing;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.Ceilings;
 import strew.gateway.s3.protocol.Domains;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.gateway.s3.protocol.Operation;
 import strew.gateway.s3.protocol.Router;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
 
 /// The secret key, the times and the two fixed signatures are those of the examples in AWS's guide.

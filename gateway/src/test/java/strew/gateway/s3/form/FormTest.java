@@ -19,8 +19,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import strew.gateway.s3.Signing;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 
 class FormTest {
     private static final String TYPE = "multipart/form-data; charset=utf-8; boundary=\"a-b\"";

@@ -21,8 +21,8 @@ import strew.gateway.s3.Signing;
 import strew.gateway.s3.Signing.Mode;
 import strew.gateway.s3.auth.Authenticator;
 import strew.gateway.s3.auth.Signer;
-import strew.gateway.s3.protocol.S3Error;
-import strew.gateway.s3.protocol.S3Exception;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
 
 class PayloadTest {

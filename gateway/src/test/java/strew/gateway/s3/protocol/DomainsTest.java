@@ -8,6 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import strew.gateway.s3.Signing;
+import strew.gateway.s3.error.S3Error;
 
 class DomainsTest {
     private static final Domains DOMAINS = new Domains(

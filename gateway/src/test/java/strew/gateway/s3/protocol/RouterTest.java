@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import strew.gateway.s3.Signing;
+import strew.gateway.s3.error.S3Error;
 
 class RouterTest {
     private static Operation route(String method, String target, HttpHeaders headers) {

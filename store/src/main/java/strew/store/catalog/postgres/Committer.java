@@ -37,7 +37,7 @@ final class Committer implements AutoCloseable {
     private record Waiting(Batch batch, CompletableFuture<Boolean> applied) {}
 
     final Sql sql;
-    final Turn turn;
+    final WriteLockRow writeLock;
 
     private final HikariDataSource pool;
     private final BlockingQueue<Waiting> queue = new LinkedBlockingQueue<>(MOST_WAITING);
@@ -46,9 +46,9 @@ final class Committer implements AutoCloseable {
     private long writer = random.nextLong();
     private volatile boolean closed;
 
-    Committer(Database database, Sql sql, Turn turn) {
+    Committer(Database database, Sql sql, WriteLockRow turn) {
         this.sql = sql;
-        this.turn = turn;
+        this.writeLock = turn;
         this.pool = database.pool(1, turn.disruptions);
         this.thread = Thread.ofPlatform().daemon().name("catalog committer").start(this::run);
     }
@@ -104,7 +104,7 @@ final class Committer implements AutoCloseable {
                 group.get(i).applied().complete(outcomes.get(i));
             }
         } catch (SQLException e) {
-            StoreException failure = turn.disruptions.failure(e);
+            StoreException failure = writeLock.disruptions.failure(e);
             group.forEach(waiting -> waiting.applied().completeExceptionally(failure));
             failWaiting(failure); // Or else each would wait out an outage in its turn.
         } catch (RuntimeException e) {
@@ -115,11 +115,12 @@ final class Committer implements AutoCloseable {
     private List<Boolean> persist(List<Batch> batches) throws SQLException {
         for (int attempt = 1; ; attempt++) {
             try (Connection connection = pool.getConnection()) {
-                long floor = turn.floor();
-                History next = turn.check(sql.takeTurn(connection), floor).then(writer);
+                long floor = writeLock.floor();
+                TransactionHistory next =
+                        writeLock.check(sql.lockForWriting(connection), floor).then(writer);
                 List<Boolean> outcomes = write(connection, batches, next);
                 connection.commit();
-                turn.saw(next);
+                writeLock.saw(next);
                 return outcomes;
             } catch (SQLException e) {
                 // Others may have seen it commit. If it is then lost, no later one may stand in for it.
@@ -131,7 +132,8 @@ final class Committer implements AutoCloseable {
         }
     }
 
-    private List<Boolean> write(Connection connection, List<Batch> batches, History next) throws SQLException {
+    private List<Boolean> write(Connection connection, List<Batch> batches, TransactionHistory next)
+            throws SQLException {
         Set<Key> reads = new HashSet<>();
         batches.forEach(batch -> reads.addAll(batch.reads()));
         Map<Key, byte[]> values =
@@ -147,7 +149,7 @@ final class Committer implements AutoCloseable {
                 try {
                     return select.run(connection);
                 } catch (SQLException e) {
-                    throw turn.disruptions.failure(e);
+                    throw writeLock.disruptions.failure(e);
                 }
             }
         };
@@ -164,7 +166,7 @@ final class Committer implements AutoCloseable {
             }
         }
         SortedMap<Key, byte[]> kept = new TreeMap<>(Maps.filterKeys(values, written::contains));
-        kept.put(Turn.KEY, (raise ? next.raised() : next).encode());
+        kept.put(WriteLockRow.KEY, (raise ? next.raised() : next).encode());
         sql.delete(connection, Sets.difference(written, values.keySet()));
         sql.put(connection, kept);
         return outcomes;

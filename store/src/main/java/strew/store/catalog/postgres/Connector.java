@@ -38,7 +38,7 @@ final class Connector extends PGSimpleDataSource {
             throw StoreException.refused(
                     "The catalog's url must be written like jdbc:postgresql://HOST:5432/DATABASE?user=USER.");
         }
-        Verification.apply(this, requireNonNull(Driver.parseURL(config.url(), null)));
+        CertificateVerification.apply(this, requireNonNull(Driver.parseURL(config.url(), null)));
         if (config.password() != null) {
             setPassword(config.password());
         }

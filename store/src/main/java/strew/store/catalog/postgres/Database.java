@@ -103,7 +103,8 @@ public final class Database {
         return new StoreException(
                 state.equals("53100") ? StoreException.Reason.FULL : StoreException.Reason.UNAVAILABLE,
                 "The catalog's database failed: " + CharMatcher.is('.').trimTrailingFrom(message)
-                        + ADVICE.getOrDefault(state, Verification.failed(cause) ? Verification.ADVICE : "."),
+                        + ADVICE.getOrDefault(
+                                state, CertificateVerification.failed(cause) ? CertificateVerification.ADVICE : "."),
                 failure);
     }
 }

@@ -5,7 +5,7 @@ import strew.store.StoreException;
 
 /// Counts the moments at which the table may have been swapped for one that lacks other gateways' writes.
 ///
-/// [Turn] shows only the loss of what this gateway has seen.
+/// [WriteLockRow] shows only the loss of what this gateway has seen.
 final class Disruptions {
     private String incarnation;
     private volatile long count;

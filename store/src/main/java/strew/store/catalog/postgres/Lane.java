@@ -11,7 +11,7 @@ import strew.store.catalog.Snapshot;
 /// A catalog's table, read through connections that no other lane can use up.
 sealed class Lane extends SqlView implements Catalog permits PostgresCatalog {
     final Committer committer;
-    private final Turn turn;
+    private final WriteLockRow writeLock;
 
     // Two pools, since whoever holds a snapshot may also read the latest state.
     private final Connections statements;
@@ -19,32 +19,32 @@ sealed class Lane extends SqlView implements Catalog permits PostgresCatalog {
 
     Lane(Database database, Committer committer, int forStatements, int forSnapshots) {
         super(committer.sql);
-        this.turn = committer.turn;
+        this.writeLock = committer.writeLock;
         this.committer = committer;
-        this.statements = new Connections(database.pool(forStatements, turn.disruptions));
-        this.snapshots = new Connections(database.pool(forSnapshots, turn.disruptions));
+        this.statements = new Connections(database.pool(forStatements, writeLock.disruptions));
+        this.snapshots = new Connections(database.pool(forSnapshots, writeLock.disruptions));
     }
 
     @Override
     List<Row> run(Sql.Select select) {
-        long floor = turn.floor();
+        long floor = writeLock.floor();
         try {
             Connection connection = statements.take();
             try {
                 Sql.Answer answer = sql.lookUp(connection, select);
-                turn.check(answer.stamp(), floor);
+                writeLock.check(answer.stamp(), floor);
                 return answer.rows();
             } finally {
                 statements.giveBack(connection);
             }
         } catch (SQLException e) {
-            throw turn.disruptions.failure(e);
+            throw writeLock.disruptions.failure(e);
         }
     }
 
     @Override
     public Snapshot snapshot() {
-        return SqlSnapshot.take(sql, snapshots, turn);
+        return SqlSnapshot.take(sql, snapshots, writeLock);
     }
 
     @Override
@@ -57,17 +57,17 @@ sealed class Lane extends SqlView implements Catalog permits PostgresCatalog {
 
     @Override
     public boolean wentBack() {
-        return turn.wentBack();
+        return writeLock.wentBack();
     }
 
     @Override
     public long swaps() {
-        return turn.disruptions.swaps();
+        return writeLock.disruptions.swaps();
     }
 
     @Override
     public long disruptions() {
-        return turn.disruptions.count();
+        return writeLock.disruptions.count();
     }
 
     @Override

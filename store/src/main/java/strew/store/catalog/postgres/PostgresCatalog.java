@@ -14,7 +14,7 @@ public final class PostgresCatalog extends Lane {
     public static PostgresCatalog open(Database database, String table) {
         var sql = new Sql(table);
         createUnlessThere(database, sql);
-        var turn = new Turn(database.once(sql::beginSnapshot));
+        var turn = new WriteLockRow(database.once(sql::beginSnapshot));
         int rest = database.connections() - URGENT_STATEMENTS - URGENT_SNAPSHOTS - 1;
         return new PostgresCatalog(database, new Committer(database, sql, turn), rest);
     }

@@ -29,7 +29,7 @@ record Sql(String table) {
 
     /// What every transaction reads first.
     ///
-    /// @param history the [Turn]'s row, or null if it has gone
+    /// @param history the [WriteLockRow]'s row, or null if it has gone
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
     record Stamp(byte @Nullable [] history, String incarnation) {}
 
@@ -59,7 +59,7 @@ record Sql(String table) {
     String create() {
         return """
                 CREATE TABLE %1$s (key bytea PRIMARY KEY, value bytea NOT NULL);
-                INSERT INTO %1$s VALUES (decode('00', 'hex'), decode('%2$s', 'hex'))""".formatted(table, HexFormat.of().formatHex(History.EMPTY.encode()));
+                INSERT INTO %1$s VALUES (decode('00', 'hex'), decode('%2$s', 'hex'))""".formatted(table, HexFormat.of().formatHex(TransactionHistory.EMPTY.encode()));
     }
 
     /// Begins a transaction that reads, and fixes its moment.
@@ -72,7 +72,7 @@ record Sql(String table) {
     /// Begins a transaction that writes, and waits for the writers before it. The caller must write the turn's row too:
     /// a database that keeps one snapshot for a whole transaction then refuses the later of two, where it would let
     /// both pass a lock.
-    Stamp takeTurn(Connection connection) throws SQLException {
+    Stamp lockForWriting(Connection connection) throws SQLException {
         try (var query = connection.prepareStatement(begin(TransactionKind.WRITE) + " FOR UPDATE")) {
             return stamp(query);
         }

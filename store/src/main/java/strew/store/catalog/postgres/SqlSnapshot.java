@@ -36,7 +36,7 @@ final class SqlSnapshot extends SqlView implements Snapshot {
         this.connection = pool.take();
     }
 
-    static SqlSnapshot take(Sql sql, Connections pool, Turn turn) {
+    static SqlSnapshot take(Sql sql, Connections pool, WriteLockRow turn) {
         long floor = turn.floor();
         SqlSnapshot snapshot;
         try {
@@ -60,7 +60,7 @@ final class SqlSnapshot extends SqlView implements Snapshot {
 
     private void keepAlive() {
         try {
-            var _ = get(Turn.KEY);
+            var _ = get(WriteLockRow.KEY);
         } catch (StoreException e) {
             LOG.debug("Its user will find that this snapshot has ended.", e);
         }

@@ -1,0 +1,146 @@
+package strew.gateway.s3.push;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.collect.Lists;
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
+import com.google.common.primitives.Bytes;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import strew.codec.Fingerprint;
+import strew.codec.Sha256;
+import strew.gateway.s3.error.S3Error;
+import strew.gateway.s3.protocol.PushProtocol;
+import strew.keyservice.RefusedException;
+import strew.keyservice.enclave.Expectation;
+import strew.keyservice.enclave.Mode;
+import strew.keyservice.enclave.Prover;
+import strew.keyservice.enclave.Verifier;
+import strew.store.Splice;
+
+/// The clients' enclaves that this gateway has greeted. One that it has forgotten costs its client only speed.
+public final class ProofSessions {
+    private static final int MOST = 4096;
+    private static final Duration IDLE = Duration.ofHours(1);
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    private record Id(String user, String session) {}
+
+    /// One enclave's proofs, and the tickets that they have earned.
+    public static final class Session {
+        private final Verifier verifier;
+        private final HashFunction tickets = Hashing.hmacSha256(random(Sha256.BYTES));
+
+        private Session(Verifier verifier) {
+            this.verifier = verifier;
+        }
+
+        public void attest(byte[] greeting) {
+            try {
+                verifier.attest(greeting);
+            } catch (IOException e) {
+                throw S3Error.ACCESS_DENIED.because(String.valueOf(e.getMessage()));
+            }
+        }
+
+        /// Checks every proof in a body, and only then says which of their chunks are held.
+        public byte[] answer(byte[] body, Function<List<Splice.Proven>, BitSet> holds) {
+            List<byte[]> proven = new ArrayList<>();
+            for (ByteBuffer in = ByteBuffer.wrap(body); in.hasRemaining(); ) {
+                for (ByteBuffer chunks = check(in); chunks.hasRemaining(); ) {
+                    proven.add(new byte[Verifier.PROVEN_BYTES]);
+                    chunks.get(proven.getLast());
+                }
+            }
+            var answer = new ByteArrayOutputStream();
+            for (List<byte[]> batch : Lists.partition(proven, Prover.MOST_CHUNKS)) {
+                BitSet held =
+                        holds.apply(batch.stream().map(ProofSessions::read).toList());
+                for (int i = 0; i < batch.size(); i++) {
+                    answer.write(held.get(i) ? 1 : 0);
+                    answer.writeBytes(held.get(i) ? ticket(batch.get(i)) : new byte[0]);
+                }
+            }
+            return answer.toByteArray();
+        }
+
+        byte[] ticket(byte[] proven) {
+            return Arrays.copyOf(tickets.hashBytes(proven).asBytes(), PushProtocol.TICKET_BYTES);
+        }
+
+        private ByteBuffer check(ByteBuffer in) {
+            int length = in.remaining() < Integer.BYTES ? -1 : in.getInt();
+            if (length < 0 || length > in.remaining()) {
+                throw S3Error.INVALID_REQUEST.because("The body is not a series of proofs, each after its length.");
+            }
+            byte[] proof = new byte[length];
+            in.get(proof);
+            try {
+                return verifier.check(proof);
+            } catch (RefusedException e) {
+                throw S3Error.ACCESS_DENIED.because(String.valueOf(e.getMessage()));
+            }
+        }
+    }
+
+    private final @Nullable Expectation expectation;
+    private final Cache<Id, Session> open = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(MOST)
+            .expireAfterAccess(IDLE)
+            .build();
+
+    /// @param expectation null if the gateway takes no proofs
+    public ProofSessions(@Nullable Expectation expectation) {
+        this.expectation = expectation;
+    }
+
+    public @Nullable Mode mode() {
+        return expectation == null ? null : expectation.mode();
+    }
+
+    /// Gives a new session's id, and then the hello for the client's enclave.
+    public byte[] begin(String user) {
+        if (expectation == null) {
+            throw S3Error.ACCESS_DENIED.because("This gateway takes no proofs of ownership.");
+        }
+        byte[] id = random(PushProtocol.SESSION_BYTES);
+        var verifier = new Verifier(expectation);
+        open.put(new Id(user, HexFormat.of().formatHex(id)), new Session(verifier));
+        return Bytes.concat(id, verifier.hello());
+    }
+
+    public Session find(String user, String id) {
+        Session session = open.getIfPresent(new Id(user, id));
+        if (session == null) {
+            throw S3Error.PRECONDITION_FAILED.because("This gateway knows no such session of proofs.");
+        }
+        return session;
+    }
+
+    static Splice.Proven read(byte[] proven) {
+        ByteBuffer in = ByteBuffer.wrap(proven);
+        var chunk = new Splice.Proven(Fingerprint.read(in), in.getInt());
+        if (chunk.length() <= 0 || chunk.length() > Prover.MOST_BYTES) {
+            throw S3Error.INVALID_REQUEST.because("No enclave proves a chunk of that length.");
+        }
+        return chunk;
+    }
+
+    private static byte[] random(int length) {
+        byte[] bytes = new byte[length];
+        RANDOM.nextBytes(bytes);
+        return bytes;
+    }
+}

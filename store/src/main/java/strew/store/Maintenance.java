@@ -1,0 +1,134 @@
+package strew.store;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import strew.store.config.CloudConfig;
+
+/// The long jobs that keep a store whole and small. All run beside reads and writes, and may be killed at any point.
+public interface Maintenance {
+    /// What a scrub does.
+    ///
+    /// @param deepFraction the part of the packs to read in full, from 0 to 1; each run goes on from the last
+    /// @param repair whether to mend what is found before returning
+    record ScrubOptions(double deepFraction, boolean repair) {}
+
+    /// What a scrub found.
+    ///
+    /// @param damagedBlobs blobs that were missing or wrong, the journal's and the keys' included
+    /// @param unrepairedBlobs those of them that still are
+    /// @param uncheckedClouds clouds that could not be checked, each with the reason
+    /// @param lostObjects how many objects and uploaded parts are beyond repair
+    record ScrubReport(
+            long packs,
+            long bytesRead,
+            long damagedBlobs,
+            long unrepairedBlobs,
+            List<String> uncheckedClouds,
+            long lostObjects) {
+        public boolean clean() {
+            return unrepairedBlobs == 0 && uncheckedClouds.isEmpty() && lostObjects == 0;
+        }
+    }
+
+    /// An object that cannot be read, with a `versionId` if it is an older version, or with an `uploadId`, an open
+    /// upload that has such a part.
+    record LostObject(
+            String bucket,
+            String key,
+            @Nullable String versionId,
+            @Nullable String uploadId) {}
+
+    /// What a collection does.
+    ///
+    /// @param grace how long a blob stays after the catalog has let go of it
+    /// @param dryRun whether only to plan
+    record CollectOptions(Duration grace, boolean dryRun) {}
+
+    /// What a collection did, or would do. Bytes are summed over all clouds.
+    ///
+    /// @param liveBytes the shares that objects and open uploads need
+    /// @param droppedPacks packs let go of whole, since nothing in them is needed
+    /// @param rewrittenPacks sparse or small packs whose live chunks went into new ones
+    /// @param sparedPacks packs left alone for a minimum billed duration, the download budget or a cloud that is
+    /// down
+    /// @param downloadBytes fetched from remote clouds
+    /// @param reclaimedBytes how much less the live packs take
+    /// @param deletedBytes deleted from the clouds, their grace being over
+    /// @param waitingBytes let go of, but inside their grace or on a cloud that is down
+    /// @param problems why some of the work is left, a sentence each
+    record CollectReport(
+            long liveBytes,
+            long droppedPacks,
+            long rewrittenPacks,
+            long sparedPacks,
+            long downloadBytes,
+            long reclaimedBytes,
+            long deletedBytes,
+            long waitingBytes,
+            long expiredUploads,
+            List<String> problems) {}
+
+    /// How a cloud's blobs came to its new place. `missing` ones could not be rebuilt.
+    /// `warnings` name the kits that may give the old place.
+    record ReplaceReport(long copied, long rebuilt, long missing, List<String> warnings) {
+        public ReplaceReport(long copied, long rebuilt, long missing) {
+            this(copied, rebuilt, missing, List.of());
+        }
+
+        public ReplaceReport with(List<String> others) {
+            return new ReplaceReport(copied, rebuilt, missing, others);
+        }
+    }
+
+    /// What a move rewrote.
+    record MoveReport(long objects, long bytes) {}
+
+    /// What a rekey did. `warnings` name the clouds that may still hold what was published before, and the like.
+    record RekeyReport(int keyVersion, long rewrappedRoots, List<String> warnings) {}
+
+    /// What is left to do of publishing, which goes on unasked.
+    record PublishReport(List<String> warnings) {}
+
+    /// The users whose kits a retirement revoked and who have none now, and what is left to do of publishing.
+    record RetireReport(List<String> kitsToIssue, List<String> warnings) {}
+
+    /// Checks the clouds against the catalog, and tells `lost` of each object that is beyond repair.
+    ScrubReport scrub(ScrubOptions options, Consumer<LostObject> lost, Progress progress);
+
+    /// Frees what nothing needs, and merges small packs and the tenants' copies.
+    CollectReport collect(CollectOptions options, Progress progress);
+
+    /// Accepts `place` as the cloud of its name, and fills it: from the old place while that is readable, else from
+    /// the other clouds. The store closes `place`, whether or not this succeeds.
+    ReplaceReport replaceCloud(CloudConfig place, Progress progress);
+
+    /// Moves a bucket to another pool. After a crash the move goes on unasked.
+    ///
+    /// @param breakKits whether to go on even if some kits could then not restore it
+    MoveReport moveBucket(String bucket, String pool, boolean breakKits, Progress progress);
+
+    default MoveReport moveBucket(String bucket, String pool, Progress progress) {
+        return moveBucket(bucket, pool, false, progress);
+    }
+
+    /// Gives a bucket a new key for what is written from now on. If `active`, it also rewraps every root and replaces
+    /// what was published; after a crash that goes on unasked.
+    RekeyReport rekey(String bucket, boolean active, Progress progress);
+
+    /// Lets kits restore a bucket as it is now and keeps that up to date, or takes its publication off the clouds.
+    PublishReport publish(String bucket, boolean on, Progress progress);
+
+    /// Reaches a cloud through `place` from now on, as when its credentials have changed. It must be the same bucket
+    /// or folder, and take a write. The store closes `place`, whether or not this succeeds.
+    void reconnectCloud(CloudConfig place);
+
+    /// Writes a new recovery key over the configured file. The earlier ones still recover the store, since the new one
+    /// is so far only on this machine.
+    void replaceRecoveryKey();
+
+    /// Leaves only the key in the configured file able to recover the store, to open what is sealed from now on, or
+    /// to seal anything that is believed. It revokes every kit. After a crash it goes on unasked.
+    RetireReport retireEarlierKeys();
+}

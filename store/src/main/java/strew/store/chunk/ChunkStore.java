@@ -1,0 +1,50 @@
+package strew.store.chunk;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import strew.codec.ChunkKind;
+import strew.store.catalog.View;
+import strew.store.pack.PackWriter;
+import strew.store.pack.Packs;
+import strew.store.pool.Pool;
+import strew.store.pool.Pools;
+import strew.store.pool.Tenant;
+import strew.store.runtime.Host;
+import strew.store.runtime.MemoryBudget;
+import strew.store.usage.ObjectTraffic;
+
+/// Every pool's chunks.
+public final class ChunkStore {
+    private final Host host;
+    private final MemoryBudget budget;
+    private final ObjectTraffic flow = new ObjectTraffic();
+    private final Map<Integer, Map<ChunkKind, Packer>> packers = new HashMap<>();
+
+    public ChunkStore(Host host, MemoryBudget budget, View catalog, Pools pools, Packs packs, PackWriter writer) {
+        this.host = host;
+        this.budget = budget;
+        for (Pool pool : pools.all()) {
+            DedupClaims claims = new DedupClaims(pool, catalog, packs);
+            packers.put(
+                    pool.id(),
+                    Maps.toMap(List.of(ChunkKind.values()), kind -> new Packer(host, pool, kind, writer, claims)));
+        }
+    }
+
+    public ObjectTraffic flow() {
+        return flow;
+    }
+
+    public ChunkWriter writer(Pool pool, ChunkKind kind, Tenant tenant) {
+        return new ChunkWriter(
+                host,
+                budget,
+                requireNonNull(requireNonNull(packers.get(pool.id())).get(kind)),
+                tenant,
+                flow);
+    }
+}

@@ -1,0 +1,116 @@
+package strew.store.chunk;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import strew.codec.ChunkId;
+import strew.store.catalog.View;
+import strew.store.config.DedupScope;
+import strew.store.pack.Packs;
+import strew.store.pool.Pool;
+import strew.store.pool.Tenant;
+
+/// Decides which chunks of a pool a write must store: those that no readable pack holds and no stage has claimed.
+final class DedupClaims {
+    /// One chunk for one tenant, or for all of them where the scope is global.
+    record Claim(ChunkId id, long tenant) {}
+
+    private final Pool pool;
+    private final DedupFilter holdings;
+    private final Lock lock = new ReentrantLock();
+    private final Map<Claim, Stage> claimed = new HashMap<>();
+    /// For each tenant as in a [Claim], so that no other tenant's pack makes a write look its chunks up again.
+    private final Map<Long, Long> packsEntered = new ConcurrentHashMap<>();
+
+    DedupClaims(Pool pool, View catalog, Packs packs) {
+        this.pool = pool;
+        this.holdings = new DedupFilter(pool, catalog, packs);
+    }
+
+    /// The places in a batch of the chunks that the index lacked, and when that was.
+    record Unknown(List<Integer> places, long packsEntered) {}
+
+    /// Looks up the ids at these places.
+    Unknown findUnknown(List<ChunkId> ids, List<Integer> places, Tenant tenant) {
+        long entered = packsEntered(tenant);
+        return new Unknown(unknownAmong(ids, places, tenant), entered);
+    }
+
+    /// Claims unknown chunks for a stage, and gives their places. Stages that got there first go to `relyOn`.
+    List<Integer> claim(List<ChunkId> ids, Unknown unknown, Tenant tenant, Stage stage, Consumer<Stage> relyOn) {
+        lock.lock();
+        try {
+            List<Integer> places = unknown.packsEntered() == packsEntered(tenant)
+                    ? unknown.places()
+                    : unknownAmong(ids, unknown.places(), tenant);
+            List<Integer> won = new ArrayList<>();
+            for (int place : places) {
+                Claim claim = new Claim(ids.get(place), scopeOf(tenant));
+                Stage earlier = claimed.putIfAbsent(claim, stage);
+                if (earlier == null) {
+                    stage.claims().add(claim);
+                    won.add(place);
+                } else if (earlier != stage) {
+                    earlier.markReliedOn();
+                    relyOn.accept(earlier);
+                }
+            }
+            return won;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /// Runs the step that enters a pack in the index, and lifts its stages' claims in the same moment.
+    ///
+    /// Otherwise a write could rely on a stage whose pack collection has already condemned.
+    void settle(List<Stage> stages, Runnable entering) {
+        lock.lock();
+        try {
+            entering.run();
+        } finally {
+            stages.stream()
+                    .flatMap(stage -> stage.claims().stream().limit(1))
+                    .forEach(claim -> packsEntered.merge(claim.tenant(), 1L, Long::sum));
+            stages.forEach(this::lift);
+            lock.unlock();
+        }
+    }
+
+    /// Lifts a stage's claims, unless another write relies on it.
+    boolean withdraw(Stage stage) {
+        lock.lock();
+        try {
+            if (!stage.reliedOn()) {
+                lift(stage);
+            }
+            return !stage.reliedOn();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void lift(Stage stage) {
+        stage.claims().forEach(claim -> claimed.remove(claim, stage));
+    }
+
+    private long packsEntered(Tenant tenant) {
+        return packsEntered.getOrDefault(scopeOf(tenant), 0L);
+    }
+
+    private long scopeOf(Tenant tenant) {
+        return pool.scope() == DedupScope.GLOBAL ? 0 : tenant.number();
+    }
+
+    private List<Integer> unknownAmong(List<ChunkId> ids, List<Integer> places, Tenant tenant) {
+        Set<ChunkId> held =
+                holdings.among(places.stream().map(ids::get).distinct().toList(), tenant);
+        return places.stream().filter(place -> !held.contains(ids.get(place))).toList();
+    }
+}

@@ -1,0 +1,408 @@
+package strew.store.clouds;
+
+import com.google.common.collect.Maps;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.cloud.BlobContent;
+import strew.cloud.Cloud;
+import strew.cloud.CloudException;
+import strew.store.StoreException;
+import strew.store.config.CloudConfig;
+import strew.store.keys.BrokenSealException;
+import strew.store.keys.Sealer;
+import strew.store.runtime.Host;
+import strew.store.runtime.Task;
+import strew.store.usage.CloudMeter;
+import strew.store.usage.Traffic;
+
+/// One of the store's clouds, and whether it is up: whether its marker could be read when last probed.
+public final class TrackedCloud {
+    /// Stands for any generation, while no catalog says which is the right one.
+    public static final int ANY_GENERATION = -1;
+
+    /// Stands for any generation under any key, in a store that only reads: every chunk is verified anyway.
+    public static final int OLD_PLACE = -2;
+
+    private static final Logger LOG = LoggerFactory.getLogger(TrackedCloud.class);
+    static final Duration PROBE_LIMIT = Duration.ofSeconds(10);
+    static final Duration CALL_LIMIT = Duration.ofMinutes(30);
+    private static final String FROZEN = "It has not answered for " + PROBE_LIMIT.toSeconds() + " seconds.";
+    private static final String BUSY = "It has turned away every request for several seconds: ";
+    private static final Duration LATE = Duration.ofSeconds(1);
+    private static final Duration REMOTE_MARKER_TRUST = Duration.ofSeconds(10);
+
+    /// Less than this in the time of a probe is a trickle, which does not count as answering.
+    private static final int LEAST_MOVED = 16 * 1024;
+
+    /// One or more calls to a cloud.
+    public interface Call<T> {
+        T run(Cloud cloud) throws IOException;
+    }
+
+    private final Host host;
+    private final Sealer sealer;
+    private final Runnable onReturn;
+    private final TransferGate uploads;
+    private final TransferGate downloads;
+    private final Supplier<List<TrackedCloud>> all;
+    private final CloudSpeed pace;
+    private final CloudMeter meter = new CloudMeter();
+    private final Reserve reserve = new Reserve(this);
+    private final Set<Task<?>> calls = new LinkedHashSet<>();
+    private volatile CloudConfig config;
+    private volatile int generation;
+    private volatile long probeBegan;
+    private volatile boolean probeTimedOut;
+    private volatile StoreMarker.@Nullable Opened markerSeen;
+    private volatile @Nullable String outage = "It has not answered yet.";
+    private volatile @Nullable String writeProblem;
+    private volatile long probedAt;
+    private volatile long answeredAt;
+    private volatile long probes;
+    private boolean closed;
+    private CompletableFuture<Boolean> probe = CompletableFuture.completedFuture(false);
+
+    TrackedCloud(
+            Host host,
+            Sealer sealer,
+            CloudConfig config,
+            int generation,
+            TransferGate uploads,
+            TransferGate downloads,
+            Supplier<List<TrackedCloud>> all,
+            Runnable onReturn) {
+        this.host = host;
+        this.sealer = sealer;
+        this.config = config;
+        this.generation = generation;
+        this.uploads = uploads;
+        this.downloads = downloads;
+        this.all = all;
+        this.onReturn = onReturn;
+        this.pace = new CloudSpeed(host);
+    }
+
+    public String name() {
+        return config.name();
+    }
+
+    public CloudConfig config() {
+        return config;
+    }
+
+    public CloudSpeed pace() {
+        return pace;
+    }
+
+    public Reserve reserve() {
+        return reserve;
+    }
+
+    public Traffic traffic() {
+        return meter.traffic();
+    }
+
+    /// See [Cloud#bytesMoved].
+    public long bytesMoved() {
+        return config.cloud().bytesMoved();
+    }
+
+    public boolean up() {
+        return outage == null;
+    }
+
+    /// Why the cloud is down, or else why its last write failed.
+    public @Nullable String problem() {
+        String down = outage;
+        String write = writeProblem;
+        return down != null ? down : write != null ? write : reserve.shortage();
+    }
+
+    /// Whether it is down in the way that makes every call wait.
+    public boolean frozen() {
+        return FROZEN.equals(outage);
+    }
+
+    /// Whether it is down because it throttles everything. Its calls go on trying, for those who cannot do without it.
+    boolean busy() {
+        return isBusy(outage);
+    }
+
+    private static boolean isBusy(@Nullable String problem) {
+        return problem != null && problem.startsWith(BUSY);
+    }
+
+    public int generationSeen() {
+        StoreMarker.Opened seen = markerSeen;
+        return seen == null ? 0 : seen.marker().generation();
+    }
+
+    /// The last marker that opened, whether or not it was believed.
+    public StoreMarker.@Nullable Opened markerSeen() {
+        return markerSeen;
+    }
+
+    /// Whether the key of that marker is retired, as in a copy of the cloud from before a retirement.
+    public boolean markerRetired() {
+        StoreMarker.Opened seen = markerSeen;
+        return seen != null && seen.keyId() < sealer.floor().markers();
+    }
+
+    /// From now on the cloud is at `place`, and down until a marker of that generation is found there.
+    public synchronized void expect(CloudConfig place, int newGeneration) {
+        config = place;
+        generation = newGeneration;
+        outage = "It is being replaced.";
+        probe = CompletableFuture.completedFuture(false);
+        probes++;
+        cancelCalls("The cloud is being replaced.");
+    }
+
+    /// From now on calls go through `place`, which is the same cloud. Those under way end as they began.
+    public void reconnect(CloudConfig place) {
+        Cloud old;
+        CompletableFuture<Void> drained;
+        synchronized (this) {
+            old = config.cloud();
+            config = place;
+            drained = CompletableFuture.allOf(Stream.concat(calls.stream().map(Task::result), Stream.of(probe))
+                    .toArray(CompletableFuture<?>[]::new));
+        }
+        host.start("closing-" + name(), () -> {
+            host.await(drained, CALL_LIMIT);
+            old.close();
+        });
+    }
+
+    /// Starts a call, which is cancelled if the cloud turns out to be frozen. Whoever waits calls [#suspect].
+    public synchronized <T> Task<T> start(Call<T> call) {
+        Cloud cloud = meter.around(config.cloud());
+        Task<T> task = new Task<>(host, "cloud-" + name(), () -> {
+            try {
+                T result = call.run(cloud);
+                answeredAt = host.nanoTime();
+                return result;
+            } catch (IOException e) {
+                suspect();
+                throw e;
+            }
+        });
+        calls.add(task);
+        var _ = task.result().whenComplete((_, _) -> forget(task));
+        return task;
+    }
+
+    /// Makes a call and waits for it. A failure is a [StoreException] whose cause is the cloud's.
+    public <T> T await(Call<T> call) {
+        return Fanout.all(host, List.of(this), (_, cloud) -> call.run(cloud), _ -> false, Duration.ZERO)
+                .only();
+    }
+
+    public void delete(String blob) {
+        await(cloud -> {
+            cloud.delete(blob);
+            return blob;
+        });
+    }
+
+    /// Reads a range, from inside a call, and notes the cloud's pace.
+    public byte[] get(Cloud cloud, String blob, int offset, int length) throws CloudException {
+        return downloads.pass(() -> {
+            long began = host.nanoTime();
+            byte[] bytes = cloud.get(blob, offset, length);
+            pace.record(host.since(began), length);
+            return bytes;
+        });
+    }
+
+    /// Writes a blob, from inside a call, and gives the provider's checksum or "". On a full cloud it draws on the
+    /// [Reserve], which has its own calls for packs.
+    public String put(Cloud cloud, String blob, BlobContent content) throws CloudException {
+        return upload(() -> putAtOnce(cloud, blob, content));
+    }
+
+    /// As [#put], even during a [TransferPause].
+    public String putAtOnce(Cloud cloud, String blob, BlobContent content) throws CloudException {
+        return reserve.putDrawing(() -> send(cloud, blob, content), cloud, content.length(), 0);
+    }
+
+    /// Runs puts once no [TransferPause] holds them back. Take no lock before this, or the pause could not drain.
+    String upload(TransferGate.Transfer<String> puts) throws CloudException {
+        return uploads.pass(puts);
+    }
+
+    /// As [#putAtOnce], but it leaves the reserve alone.
+    String send(Cloud cloud, String blob, BlobContent content) throws CloudException {
+        confirm();
+        try {
+            String checksum = cloud.put(blob, content);
+            writeProblem = null;
+            return checksum == null ? "" : checksum;
+        } catch (CloudException e) {
+            if (e.kind() != CloudException.Kind.CANCELLED) {
+                writeProblem = e.getMessage();
+            }
+            throw e;
+        }
+    }
+
+    /// Fails unless the marker was just seen, so that nothing is written into the hole that an unmounted disk leaves.
+    public void confirm() throws CloudException {
+        if (config.local() || !up() || host.passed(probedAt, REMOTE_MARKER_TRUST)) {
+            host.await(probe(), PROBE_LIMIT.multipliedBy(2));
+        }
+        String down = outage;
+        if (down != null) {
+            throw new CloudException(CloudException.Kind.TRANSIENT, down);
+        }
+    }
+
+    /// A call failed or is late: looks at the cloud, unless that was just done.
+    public void suspect() {
+        probeAfter(LATE);
+    }
+
+    void probeAfter(Duration rest) {
+        if (host.passed(probedAt, rest)) {
+            var _ = probe();
+        }
+    }
+
+    /// Looks for the marker, or joins the look that is under way, and tells whether the cloud is up.
+    public synchronized CompletableFuture<Boolean> probe() {
+        if (probe.isDone()) {
+            CompletableFuture<Boolean> started = new CompletableFuture<>();
+            long number = ++probes;
+            Cloud cloud = meter.around(config.cloud().urgent());
+            probe = started;
+            host.start("probe-" + name(), () -> {
+                try {
+                    runProbe(cloud, number);
+                } finally {
+                    started.complete(up());
+                }
+            });
+        }
+        return probe;
+    }
+
+    private void runProbe(Cloud cloud, long number) {
+        long began = host.nanoTime();
+        probeBegan = began;
+        Map<TrackedCloud, Long> moved = Maps.toMap(all.get(), TrackedCloud::bytesMoved);
+        Task<Optional<String>> look = new Task<>(host, "marker-" + name(), () -> {
+            // Urgent calls retry only throttling, and one dropped connection is no outage.
+            return findProblem(cloud).flatMap(first -> isBusy(first) ? Optional.of(first) : findProblem(cloud));
+        });
+        probeTimedOut = !host.await(look.result(), PROBE_LIMIT);
+        if (!probeTimedOut) {
+            String problem = look.succeeded() ? look.result().resultNow().orElse(null) : "Its adapter failed.";
+            // A cloud that throttled the probe, and served others meanwhile, is only slow.
+            if (!isBusy(problem) || answeredAt - began <= 0) {
+                conclude(number, problem);
+            }
+            return;
+        }
+        look.cancel(new IOException(FROZEN));
+        // On a saturated link the probe starves while other calls get through, to this cloud or to another.
+        boolean saturated =
+                moved.entrySet().stream().anyMatch(before -> before.getKey().starvesProbes(before.getValue()));
+        if (answeredAt - began <= 0 && !saturated && conclude(number, FROZEN)) {
+            cancelCalls(FROZEN);
+        }
+    }
+
+    /// Whether its probes are late although bytes have moved since [#bytesMoved] gave `before`.
+    private synchronized boolean starvesProbes(long before) {
+        return bytesMoved() - before >= LEAST_MOVED
+                && (probeTimedOut || (!probe.isDone() && host.passed(probeBegan, PROBE_LIMIT.dividedBy(2))));
+    }
+
+    private Optional<String> findProblem(Cloud cloud) {
+        try {
+            long began = host.nanoTime();
+            StoreMarker.Opened found = StoreMarker.inspect(cloud, sealer);
+            markerSeen = found;
+            StoreMarker marker = found.marker();
+            pace.record(host.since(began), 0);
+            if (!marker.cloud().equals(name())) {
+                return Optional.of("It holds the blobs of cloud %s.".formatted(marker.cloud()));
+            }
+            if (generation == OLD_PLACE) {
+                return Optional.empty();
+            }
+            if (markerRetired()) {
+                return Optional.of(describeRetiredMarker());
+            }
+            return generation == ANY_GENERATION || generation == marker.generation()
+                    ? Optional.empty()
+                    : Optional.of("It has been replaced: correct the configuration, or run `strew cloud replace %s`."
+                            .formatted(name()));
+        } catch (IOException | StoreException e) {
+            return Optional.of(describe(e));
+        }
+    }
+
+    private String describeRetiredMarker() {
+        return "Its marker is sealed under a retired key, as in a copy from before a retirement: "
+                + (generation == ANY_GENERATION
+                        ? "it cannot vouch for the journal, but a recovery with --read-only reads its packs."
+                        : "run `strew cloud replace %s`.".formatted(name()));
+    }
+
+    private String describe(Exception failure) {
+        String advice = "if it is an unmounted disk, mount it; if its blobs are lost, run `strew cloud replace %s`."
+                .formatted(name());
+        return switch (failure) {
+            case BrokenSealException seal -> "Its marker " + seal.getMessage() + ": " + advice;
+            case CloudException cloud
+            when cloud.kind() == CloudException.Kind.NOT_FOUND -> "It lacks this store's marker: " + advice;
+            case CloudException cloud when cloud.throttled() -> BUSY + cloud.getMessage();
+            default -> String.valueOf(failure.getMessage());
+        };
+    }
+
+    private boolean conclude(long number, @Nullable String problem) {
+        boolean wasUp;
+        synchronized (this) {
+            if (number != probes || closed) {
+                return false;
+            }
+            wasUp = up();
+            outage = problem;
+            probedAt = host.nanoTime();
+        }
+        if (problem != null && (wasUp || number == 1)) {
+            LOG.warn("Cloud {} is down. {}", name(), problem);
+        } else if (problem == null && !wasUp && number > 1) {
+            LOG.info("Cloud {} is up.", name());
+            onReturn.run();
+        }
+        return true;
+    }
+
+    /// Whatever fails from now on says nothing of the cloud.
+    synchronized void close() {
+        closed = true;
+        cancelCalls("The store is closed.");
+    }
+
+    private synchronized void cancelCalls(String why) {
+        List.copyOf(calls).forEach(call -> call.cancel(new CloudException(CloudException.Kind.TRANSIENT, why)));
+    }
+
+    private synchronized void forget(Task<?> task) {
+        calls.remove(task);
+    }
+}

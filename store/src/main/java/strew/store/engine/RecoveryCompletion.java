@@ -1,0 +1,71 @@
+package strew.store.engine;
+
+import com.google.common.collect.Iterables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import strew.store.Progress;
+import strew.store.RecoveryReport;
+import strew.store.Words;
+import strew.store.catalog.View;
+import strew.store.clouds.CloudSet;
+import strew.store.clouds.TrackedCloud;
+import strew.store.jobs.Plant;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.ObjectRows;
+import strew.store.repair.UnreadableObjects;
+import strew.store.setup.RecoveredLayout;
+
+/// The part of a recovery that needs an open store: the first segment, the index, and the count of what came back.
+final class RecoveryCompletion {
+    private static final int BUCKETS_NAMED = 10;
+
+    private RecoveryCompletion() {}
+
+    /// The first segment makes every other catalog one that is behind.
+    ///
+    /// @param gaps a sentence for each reason why writes may be missing
+    static RecoveryReport run(Plant plant, RecoveredLayout layout, List<String> gaps, Progress progress) {
+        if (!plant.ledger().readOnly()) {
+            progress.step("taking over the journal", 0, 0);
+            plant.ledger().flush();
+        }
+        List<String> warnings = new ArrayList<>(gaps);
+        long unread = plant.indexer().run(progress);
+        Map<String, Long> unreadable = unread == 0 ? Map.of() : UnreadableObjects.byBucket(plant, progress);
+        if (unread > 0) {
+            warnings.add(describe(unread, unreadable));
+        }
+        for (TrackedCloud cloud : plant.clouds().all()) {
+            if (!cloud.up() && !layout.lackingClouds().contains(cloud.name())) {
+                warnings.add(CloudSet.describeDown(List.of(cloud)).strip());
+            }
+        }
+        warnings.addAll(layout.warnings());
+        plant.ledger().syncLocally();
+        View catalog = plant.ledger().local();
+        return new RecoveryReport(
+                Iterables.size(BucketRecord.all(catalog)),
+                catalog.tally(ObjectRows.COUNT),
+                catalog.tally(ObjectRows.BYTES),
+                unreadable.values().stream().mapToLong(Long::longValue).sum(),
+                !gaps.isEmpty(),
+                layout.layout(),
+                warnings);
+    }
+
+    private static String describe(long packs, Map<String, Long> unreadable) {
+        String finding = "Too few clouds can give " + Words.count(packs, "pack");
+        if (unreadable.isEmpty()) {
+            return finding + ", which no object needs.";
+        }
+        String buckets = unreadable.entrySet().stream()
+                .limit(BUCKETS_NAMED)
+                .map(each -> Words.count(each.getValue(), "object") + " in bucket " + each.getKey())
+                .collect(Collectors.joining(", "));
+        return ("%s, so these cannot be read: %s%s. The server reads them as soon as the clouds are back. If they are"
+                        + " all up, `strew scrub` names the objects that are lost.")
+                .formatted(finding, buckets, unreadable.size() > BUCKETS_NAMED ? ", and more" : "");
+    }
+}

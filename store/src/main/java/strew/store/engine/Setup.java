@@ -1,0 +1,29 @@
+package strew.store.engine;
+
+import java.util.Optional;
+import strew.store.config.StoreConfig;
+import strew.store.keys.RecoveryKey;
+
+/// Holds what is in a gateway's files, which may have changed since it started, against its running store.
+public interface Setup {
+    String storeId();
+
+    /// Whether it was recovered read-only.
+    boolean readOnly();
+
+    /// Fails as opening the store with `next` would, but for its recovery key. It changes nothing, asks only the clouds
+    /// that are new, and closes those of `next`.
+    void checkStart(StoreConfig next);
+
+    /// Whether a start would take this key.
+    boolean opensWith(RecoveryKey key);
+
+    /// Whether a newer key has been made since this one.
+    boolean hasReplaced(RecoveryKey key);
+
+    /// Tells the gateways that share the catalog of an export that holds `key` and the present clouds and pools.
+    void announceExport(RecoveryKey key, String fingerprint);
+
+    /// The fingerprint of the export that was last announced, if it holds `key` and the present clouds and pools.
+    Optional<String> announcedExport(RecoveryKey key);
+}

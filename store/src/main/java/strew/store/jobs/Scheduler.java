@@ -1,0 +1,201 @@
+package strew.store.jobs;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.YearMonth;
+import java.time.ZoneOffset;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.store.Maintenance;
+import strew.store.Progress;
+import strew.store.StoreException;
+import strew.store.Words;
+import strew.store.catalog.Key;
+import strew.store.catalog.StoredRecord;
+import strew.store.catalog.Table;
+import strew.store.config.Schedule;
+import strew.store.repair.Scrub;
+
+/// Runs scrub and collection when they are due, inside the time window and the month's download budget.
+final class Scheduler {
+    private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
+    private static final Key KEY = Table.SETTING.key().with("schedule");
+    private static final Duration LONGEST_REST = Duration.ofMinutes(10);
+    private static final Duration RETRY = Duration.ofHours(1);
+    private static final int MOST_SETBACKS = 10;
+    // Each scheduled scrub reads enough that every blob is read about this often.
+    private static final Duration DEEP_CYCLE = Duration.ofDays(90);
+
+    /// One job: when it last ended well, when it was last tried, and what it has to tell, or "".
+    ///
+    /// @param setbacks rises when it does not finish, and falls when it does
+    record Run(long succeeded, long tried, String warning, int setbacks) {}
+
+    /// `downloaded` counts the scheduled jobs' bytes in `month`.
+    @StoredRecord(version = 1)
+    record State(Run scrub, Run collection, String month, long downloaded) {}
+
+    private final Plant plant;
+    private final JobRunner jobs;
+    private final Schedule schedule;
+
+    Scheduler(Plant plant, JobRunner jobs, Schedule schedule) {
+        this.plant = plant;
+        this.jobs = jobs;
+        this.schedule = schedule;
+    }
+
+    /// By the job's name.
+    Map<String, String> warnings() {
+        State state = plant.ledger().local().read(KEY, State.class);
+        return state == null
+                ? Map.of()
+                : Maps.filterValues(
+                        ImmutableMap.of(
+                                "scrub",
+                                state.scrub().warning(),
+                                "collection",
+                                state.collection().warning()),
+                        text -> !text.isEmpty());
+    }
+
+    /// A job that was asked for has ended well, so what a scheduled one said before no longer holds.
+    void clearWarning(boolean scrub) {
+        update(state -> new State(
+                quiet(state.scrub(), scrub), quiet(state.collection(), !scrub), state.month(), state.downloaded()));
+    }
+
+    private static Run quiet(Run run, boolean cleared) {
+        return cleared ? new Run(run.succeeded(), run.tried(), "", run.setbacks()) : run;
+    }
+
+    /// When a job was last tried. That is journalled, so even after a recovery it shows that the clock has gone back.
+    Instant lastTried() {
+        State state = plant.ledger().local().read(KEY, State.class);
+        return state == null
+                ? Instant.EPOCH
+                : Instant.ofEpochMilli(
+                        Math.max(state.scrub().tried(), state.collection().tried()));
+    }
+
+    Duration step() {
+        update(state -> state);
+        plant.ages().keep();
+        if (due(state().collection(), schedule.collectEvery())) {
+            Run run = attempt("collection", state().collection(), this::collect);
+            update(state -> new State(state.scrub(), run, state.month(), state.downloaded()));
+        }
+        if (due(state().scrub(), schedule.scrubEvery())) {
+            Run run = attempt("scrub", state().scrub(), this::scrub);
+            update(state -> new State(run, state.collection(), state.month(), state.downloaded()));
+        }
+        return Stream.of(LONGEST_REST, schedule.scrubEvery(), schedule.collectEvery())
+                .filter(Duration::isPositive)
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
+    }
+
+    private String collect() {
+        Maintenance.CollectReport report =
+                jobs.collect(new Maintenance.CollectOptions(schedule.grace(), false), allowance(), new Metered());
+        return String.join(" ", report.problems());
+    }
+
+    private String scrub() {
+        // Half at most, so that collection has something left for the rest of the month.
+        double affordable = allowance() / 2.0 / Math.max(1, Scrub.fullDownload(plant));
+        double wanted = Math.min(1, (double) schedule.scrubEvery().toMillis() / DEEP_CYCLE.toMillis());
+        double fraction = Scrub.fullDownload(plant) == 0 ? wanted : Math.min(wanted, affordable);
+        // A scrub that does not fit the window reads less until it does.
+        fraction /= 1 << state().scrub().setbacks();
+        // Unasked repair mends what it finds, whatever the budget: safety comes before cost.
+        Maintenance.ScrubReport report =
+                jobs.runScrub(new Maintenance.ScrubOptions(fraction, true), lost -> {}, new Metered());
+        return report.lostObjects() > 0
+                ? Words.count(report.lostObjects(), "object") + " cannot be repaired: see `strew scrub`."
+                : String.join(" ", report.uncheckedClouds());
+    }
+
+    private Run attempt(String name, Run last, Supplier<String> job) {
+        long now = plant.host().now().toEpochMilli();
+        try {
+            String finding = job.get();
+            LOG.info("The scheduled {} has ended. {}", name, finding);
+            return new Run(
+                    now,
+                    now,
+                    finding.isEmpty() ? "" : "The last scheduled " + name + " says: " + finding,
+                    Math.max(0, last.setbacks() - 1));
+        } catch (StoreException e) {
+            LOG.warn("The scheduled {} did not finish. {}", name, e.getMessage());
+            return new Run(
+                    last.succeeded(),
+                    now,
+                    "The last scheduled " + name + " did not finish. " + e.getMessage(),
+                    Math.min(MOST_SETBACKS, last.setbacks() + 1));
+        }
+    }
+
+    private boolean due(Run run, Duration every) {
+        Duration retry = Comparators.min(every, RETRY);
+        return every.isPositive() && inWindow() && passed(run.succeeded(), every) && passed(run.tried(), retry);
+    }
+
+    /// A time that is well in the future says nothing of when the job ran, so it does not hold the job back.
+    private boolean passed(long since, Duration wait) {
+        Duration age = Duration.ofMillis(plant.host().now().toEpochMilli() - since);
+        return age.compareTo(wait) >= 0 || age.negated().compareTo(Comparators.min(wait, RETRY)) > 0;
+    }
+
+    private boolean inWindow() {
+        Schedule.Window window = schedule.window();
+        return window == null || window.contains(plant.host().now());
+    }
+
+    private long allowance() {
+        return Math.max(0, schedule.monthlyDownloadBytes() - state().downloaded());
+    }
+
+    private State state() {
+        return requireNonNull(plant.ledger().local().read(KEY, State.class));
+    }
+
+    private void update(UnaryOperator<State> change) {
+        Instant now = plant.host().now();
+        String month = YearMonth.from(now.atZone(ZoneOffset.UTC)).toString();
+        Run never = new Run(now.toEpochMilli(), now.toEpochMilli(), "", 0);
+        plant.ledger().commitChangeLocally(transaction -> {
+            State was =
+                    Objects.requireNonNullElse(transaction.read(KEY, State.class), new State(never, never, month, 0));
+            long downloaded = was.month().equals(month) ? was.downloaded() : 0;
+            transaction.put(KEY, change.apply(new State(was.scrub(), was.collection(), month, downloaded)));
+        });
+    }
+
+    /// Charges a job's estimates before it downloads, so that a crash cannot spend twice, and stops it with the window.
+    private final class Metered implements Progress {
+        @Override
+        public void step(String step, long done, long total) {
+            if (!inWindow()) {
+                throw StoreException.refused("Its time window ended while it was %s.", step);
+            }
+        }
+
+        @Override
+        public void estimate(long downloadBytes) {
+            update(state ->
+                    new State(state.scrub(), state.collection(), state.month(), state.downloaded() + downloadBytes));
+        }
+    }
+}

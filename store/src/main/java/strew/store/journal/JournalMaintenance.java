@@ -1,0 +1,22 @@
+package strew.store.journal;
+
+import java.util.function.BiConsumer;
+import strew.store.journal.log.JournalHealth;
+
+/// What jobs may ask of the journal, whichever gateway ships it.
+public interface JournalMaintenance {
+    /// Whether this gateway ships it, and so also does the maintenance that nobody asks for.
+    boolean shipsHere();
+
+    /// A cloud is back, and may have missed something.
+    void checkSoon();
+
+    /// Compares the clouds' copies of the journal, and with `mend` writes what is missing.
+    JournalHealth check(boolean deep, boolean mend);
+
+    /// Writes a checkpoint now, and deletes what it replaces. Only the gateway that ships can.
+    void checkpoint();
+
+    /// Gives `sink` the name and bytes of each blob that a cloud needs to hold all that has been acknowledged.
+    void export(BiConsumer<String, byte[]> sink);
+}

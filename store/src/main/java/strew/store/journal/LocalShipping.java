@@ -1,0 +1,158 @@
+package strew.store.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import strew.store.StoreException;
+import strew.store.catalog.Catalog;
+import strew.store.config.Tuning;
+import strew.store.journal.log.JournalClouds;
+import strew.store.journal.log.JournalHealth;
+import strew.store.journal.log.Lease;
+import strew.store.runtime.Host;
+
+/// One epoch of shipping and keeping the journal.
+final class LocalShipping implements Shipping {
+    static final int BACKLOG_TO_SHIP = 256;
+    static final int MAX_BACKLOG = 100_000;
+
+    private final Host host;
+    private final Outbox outbox;
+    private final Takeover takeover;
+    private final Shipper shipper;
+    private final JournalMaintainer keeper;
+
+    LocalShipping(
+            Host host, Catalog catalog, Function<Outbox, ViewSource> audience, JournalClouds clouds, Tuning tuning) {
+        this.host = host;
+        this.outbox = new Outbox(catalog);
+        this.takeover = new Takeover(host, clouds, outbox, tuning.lease());
+        this.shipper = new Shipper(host, outbox, audience.apply(outbox), clouds, takeover, this::afterShipping);
+        this.keeper = new JournalMaintainer(host, clouds, outbox, shipper, tuning.checkpointBytes());
+    }
+
+    private void afterShipping() {
+        keeper.wakeIfDue();
+    }
+
+    /// Whether only a new writer can go on.
+    boolean outdated() {
+        return outbox.outdated();
+    }
+
+    /// The epoch, once its first segment is on the clouds, or else 0.
+    int epoch() {
+        Lease lease = shipper.lease();
+        return lease == null ? 0 : lease.epoch().number();
+    }
+
+    @Override
+    public Lease.@Nullable Terms terms() {
+        Lease lease = shipper.lease();
+        return lease == null ? null : lease.terms();
+    }
+
+    @Override
+    public Duration leaseLeft() {
+        Lease lease = shipper.lease();
+        return lease == null ? Duration.ZERO : lease.left();
+    }
+
+    @Override
+    public Duration earlierLease() {
+        return takeover.earlierLease();
+    }
+
+    @Override
+    public void start() {
+        shipper.start();
+        keeper.start();
+    }
+
+    @Override
+    public void flush() {
+        keeper.awaitRoom();
+        host.join(shipper.flush(), FLUSH_LIMIT, "the journal");
+    }
+
+    @Override
+    public void applied() {
+        if (outbox.backlog() >= BACKLOG_TO_SHIP) {
+            var _ = shipper.flush();
+        }
+    }
+
+    @Override
+    public ReadView published() {
+        return shipper.published();
+    }
+
+    @Override
+    public ReadView shipped() {
+        return shipper.published();
+    }
+
+    @Override
+    public int readyEpoch() {
+        return outbox.backlog() > MAX_BACKLOG ? 0 : epoch();
+    }
+
+    @Override
+    public void ensureLease() {
+        requireNonNull(shipper.lease()).ensure();
+    }
+
+    @Override
+    public JournalState state() {
+        return outbox.state();
+    }
+
+    @Override
+    public boolean readOnly() {
+        return outbox.state().readOnly();
+    }
+
+    @Override
+    public @Nullable StoreException stopped() {
+        return shipper.stopped();
+    }
+
+    @Override
+    public @Nullable String problem() {
+        return shipper.problem();
+    }
+
+    @Override
+    public boolean shipsHere() {
+        return true;
+    }
+
+    @Override
+    public void checkSoon() {
+        keeper.checkSoon();
+    }
+
+    @Override
+    public JournalHealth check(boolean deep, boolean mend) {
+        return keeper.check(deep, mend);
+    }
+
+    @Override
+    public void checkpoint() {
+        keeper.checkpoint();
+    }
+
+    @Override
+    public void export(BiConsumer<String, byte[]> sink) {
+        keeper.export(sink);
+    }
+
+    @Override
+    public void close() {
+        keeper.close();
+        shipper.close();
+    }
+}

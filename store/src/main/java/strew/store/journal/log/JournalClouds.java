@@ -1,0 +1,175 @@
+package strew.store.journal.log;
+
+import com.github.luben.zstd.Zstd;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.cloud.BlobContent;
+import strew.cloud.Cloud;
+import strew.store.catalog.Records;
+import strew.store.clouds.CloudSet;
+import strew.store.clouds.Fanout;
+import strew.store.clouds.LoneCopies;
+import strew.store.clouds.TrackedCloud;
+import strew.store.clouds.TransferPause;
+import strew.store.keys.BrokenSealException;
+import strew.store.keys.Sealer;
+import strew.store.runtime.Host;
+
+/// Writes and reads the journal's blobs: compressed, padded, sealed, and whole on every journal cloud.
+public final class JournalClouds {
+    static final int MAX_BLOB_BYTES = 64 << 20;
+
+    private static final Logger LOG = LoggerFactory.getLogger(JournalClouds.class);
+
+    private final Host host;
+    private final CloudSet clouds;
+    private final Sealer sealer;
+    private final Duration linger;
+    private final Map<String, String> leftOut = new ConcurrentSkipListMap<>();
+    private volatile JournalQuorum quorum;
+    private volatile Runnable onGap = () -> {};
+
+    public JournalClouds(Host host, CloudSet clouds, Sealer sealer, JournalQuorum quorum, Duration linger) {
+        this.host = host;
+        this.clouds = clouds;
+        this.sealer = sealer;
+        this.quorum = quorum;
+        this.linger = linger;
+    }
+
+    public JournalQuorum quorum() {
+        return quorum;
+    }
+
+    public void use(JournalQuorum next) {
+        quorum = next;
+    }
+
+    /// `listener` hears of each blob that missed a cloud.
+    public void whenGapLeft(Runnable listener) {
+        onGap = listener;
+    }
+
+    public List<TrackedCloud> all() {
+        return clouds.all().stream()
+                .filter(cloud -> quorum.includes(cloud.name()))
+                .toList();
+    }
+
+    TransferPause pause() {
+        return clouds.pause();
+    }
+
+    public void requireUp() {
+        if (!quorum.test(CloudSet.namesUp(all()))) {
+            CloudSet.require(host, all(), quorum, needs());
+        }
+    }
+
+    /// Fails unless a quorum holds this many bytes in reserve for the journal, or can be made to.
+    public void requireRoom(long bytes) {
+        List<TrackedCloud> clouds = all();
+        List<TrackedCloud> covered =
+                clouds.stream().filter(cloud -> cloud.reserve().covers(bytes)).toList();
+        if (!quorum.test(covered.stream().map(TrackedCloud::name).collect(Collectors.toSet()))) {
+            requireUp();
+            Fanout.first(host, clouds, (cloud, backend) -> cloud.reserve().require(backend, bytes), quorum)
+                    .require(quorum, needs());
+        }
+    }
+
+    /// Whether the journal depends on the reserves, since too few clouds that are up have room.
+    public boolean full() {
+        List<TrackedCloud> clouds = all();
+        List<TrackedCloud> roomy = clouds.stream()
+                .filter(cloud -> cloud.reserve().shortage() == null)
+                .toList();
+        return roomy.size() < clouds.size() && !quorum.test(CloudSet.namesUp(roomy));
+    }
+
+    public String needs() {
+        return "The journal needs " + quorum.describe();
+    }
+
+    public byte[] seal(String name, Object record) {
+        byte[] plain = Records.encode(record);
+        // How well a segment compresses would tell a writer who sees a cloud what else is in it.
+        int least = record instanceof Segment ? Math.min(plain.length, MAX_BLOB_BYTES / 4) : 0;
+        return sealer.seal(name, Padding.pad(Zstd.compress(plain, 1), least));
+    }
+
+    <T> T open(String name, byte[] sealed, Class<T> type) throws BrokenSealException {
+        return Records.decode(Zstd.decompress(sealer.openJournal(name, sealed)), type);
+    }
+
+    /// Whether a blob that opens was sealed after its key was retired, as the other clouds show.
+    ///
+    /// That one cloud alone holds it shows nothing: it may be the last copy.
+    boolean isForged(String name, byte[] sealed, TrackedCloud holder, Map<TrackedCloud, Map<String, Long>> listings) {
+        if (!sealer.hasNewerKeyThan(sealed)) {
+            return false;
+        }
+        LoneCopies copy = new LoneCopies(name, sealed, holder, listings);
+        // A checkpoint is written after the segment at its position, so its key says nothing of that one's.
+        boolean samePositionCounts = !name.startsWith(Segment.PREFIX);
+        return quorum.test(copy.otherClouds())
+                && copy.isLone()
+                && copy.followsNewerKey(sealer, JournalListing::positionOf, samePositionCounts);
+    }
+
+    void noteLeftOut(String name, TrackedCloud holder) {
+        String finding =
+                "Cloud %s holds %s under a retired key, so that copy is left out.".formatted(holder.name(), name);
+        if (leftOut.putIfAbsent(holder.name(), finding) == null) {
+            LOG.warn("{}", finding);
+        }
+    }
+
+    /// A sentence for each cloud that gave a blob which opened and was not believed. It names the first such blob.
+    public List<String> leftOut() {
+        return List.copyOf(leftOut.values());
+    }
+
+    /// The same blob under the present key, or null if it is under that already.
+    byte @Nullable [] resealed(String name, byte[] sealed) {
+        return Sealer.keyIdOf(sealed) == sealer.sealingKey() ? null : sealer.seal(name, sealer.openOwn(name, sealed));
+    }
+
+    /// Reads one cloud's copy, and checks its seal.
+    byte[] fetch(Cloud backend, String name) throws IOException {
+        byte[] sealed = backend.getWhole(name, MAX_BLOB_BYTES);
+        sealer.openJournal(name, sealed);
+        return sealed;
+    }
+
+    /// Puts a blob on every journal cloud that is up, and fails short of the quorum. Gives the clouds that took it.
+    public Set<String> write(String name, byte[] sealed) {
+        requireUp();
+        BlobContent content = BlobContent.of(sealed);
+        List<TrackedCloud> targets = all();
+        Fanout<String> puts =
+                Fanout.write(host, targets, (cloud, backend) -> cloud.put(backend, name, content), quorum, linger);
+        if (puts.answers().size() < targets.size()) {
+            onGap.run();
+        }
+        puts.require(quorum, needs());
+        return puts.answered();
+    }
+
+    <T> Fanout<T> askUntil(Fanout.Call<T> call, Predicate<Set<String>> enough, Duration grace) {
+        return Fanout.all(host, all(), call, enough, grace);
+    }
+
+    public <T> Fanout<T> ask(List<TrackedCloud> targets, Fanout.Call<T> call) {
+        return Fanout.all(host, targets, call, quorum, linger);
+    }
+}

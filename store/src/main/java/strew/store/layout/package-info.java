@@ -1,5 +1,0 @@
-/// The configuration, held against what the store already has: its keys, clouds and pools.
-@NullMarked
-package strew.store.layout;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/// Buckets, objects and uploads: the catalog's records that give content a name.
-@NullMarked
-package strew.store.names;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,211 @@
+package strew.store.objects;
+
+import com.google.common.collect.Iterables;
+import java.util.List;
+import java.util.Objects;
+import strew.store.StoreException;
+import strew.store.VersioningSettings;
+import strew.store.admin.WatchFilter;
+import strew.store.catalog.Key;
+import strew.store.catalog.Lookup;
+import strew.store.catalog.StoredRecord;
+import strew.store.catalog.Table;
+import strew.store.catalog.Transaction;
+import strew.store.catalog.View;
+import strew.store.pool.Pool;
+
+/// A bucket. The id is random, so that a new bucket of an old name has nothing to do with the old one.
+///
+/// @param tenant whose quota it counts against
+/// @param pool where new content goes
+/// @param moving whether some of its content may still be in another pool
+/// @param watch how many milliseconds it may go without a write, or 0
+/// @param watchFilter which writes count for that. Version 1 lacks it
+@StoredRecord(version = 2)
+public record BucketRecord(
+        long id,
+        String name,
+        String owner,
+        String tenant,
+        long created,
+        int pool,
+        boolean moving,
+        BucketKeys keys,
+        boolean published,
+        long watch,
+        VersioningSettings keeping,
+        WatchFilter watchFilter) {
+
+    public BucketRecord {
+        watchFilter = Objects.requireNonNullElse(watchFilter, WatchFilter.ANY);
+    }
+
+    public static Key key(String name) {
+        return Table.BUCKET.key().with(name);
+    }
+
+    /// Marks a removed user, whose last request could otherwise leave a bucket to the next user of that name.
+    public static Key removedOwner(String name) {
+        return Table.SETTING.key().with("removed/" + name);
+    }
+
+    public static BucketRecord create(
+            Transaction transaction, Namespace names, String name, String owner, String tenant, Pool pool) {
+        if (transaction.get(key(name)) != null) {
+            throw new StoreException(StoreException.Reason.BUCKET_EXISTS, "The bucket already exists.");
+        }
+        if (transaction.get(removedOwner(owner)) != null) {
+            throw new StoreException(StoreException.Reason.NOT_FOUND, "The user has been removed.");
+        }
+        long id = names.host().random().nextLong();
+        long now = names.host().now().toEpochMilli();
+        BucketRecord bucket = new BucketRecord(
+                id,
+                name,
+                owner,
+                tenant,
+                now,
+                pool.id(),
+                false,
+                names.roots().firstKeys(id),
+                false,
+                0,
+                VersioningSettings.UNVERSIONED,
+                WatchFilter.ANY);
+        TenantRecord.ensure(transaction, tenant);
+        bucket.store(transaction);
+        return bucket;
+    }
+
+    public static BucketRecord require(Lookup catalog, String name) {
+        BucketRecord bucket = catalog.read(key(name), BucketRecord.class);
+        if (bucket == null) {
+            throw absent(name);
+        }
+        return bucket;
+    }
+
+    public static Iterable<BucketRecord> all(View catalog) {
+        return Iterables.transform(catalog.rows(Table.BUCKET.key()), row -> row.as(BucketRecord.class));
+    }
+
+    /// As they were before the transaction, which applies only while none of them changes, and none is added.
+    public static List<BucketRecord> allHeld(Transaction transaction) {
+        return transaction.rows(Table.BUCKET.key()).stream()
+                .map(row -> row.as(BucketRecord.class))
+                .toList();
+    }
+
+    /// This very bucket's present record.
+    public BucketRecord reread(Lookup catalog) {
+        BucketRecord now = require(catalog, name);
+        if (now.id != id) {
+            throw absent(name);
+        }
+        return now;
+    }
+
+    public void store(Transaction transaction) {
+        transaction.put(key(name), this);
+    }
+
+    /// Removes a bucket that has no versions and no uploads.
+    void remove(Transaction transaction) {
+        transaction.delete(key(name));
+        transaction.delete(policy());
+        transaction.delete(lifecycle());
+        transaction.rows(settings()).forEach(row -> transaction.delete(row.key()));
+        transaction.rows(sharedStates()).forEach(row -> transaction.delete(row.key()));
+        Usage.forget(transaction, this);
+        if (watch > 0) {
+            WatchIndex.reset(transaction, this);
+        }
+    }
+
+    public boolean rekeying() {
+        return keys.rewrapBelow() > 0;
+    }
+
+    public BucketRecord inPool(int newPool, boolean stillMoving) {
+        return new BucketRecord(
+                id, name, owner, tenant, created, newPool, stillMoving, keys, published, watch, keeping, watchFilter);
+    }
+
+    public BucketRecord ownedBy(String newOwner, String newTenant) {
+        return new BucketRecord(
+                id, name, newOwner, newTenant, created, pool, moving, keys, published, watch, keeping, watchFilter);
+    }
+
+    public BucketRecord withKeys(BucketKeys newKeys) {
+        return new BucketRecord(
+                id, name, owner, tenant, created, pool, moving, newKeys, published, watch, keeping, watchFilter);
+    }
+
+    public BucketRecord withPublished(boolean on) {
+        return new BucketRecord(id, name, owner, tenant, created, pool, moving, keys, on, watch, keeping, watchFilter);
+    }
+
+    public BucketRecord watchedFor(long millis, WatchFilter filter) {
+        return new BucketRecord(
+                id, name, owner, tenant, created, pool, moving, keys, published, millis, keeping, filter);
+    }
+
+    BucketRecord with(VersioningSettings other) {
+        ObjectLocks.checkChange(keeping, other);
+        return new BucketRecord(
+                id, name, owner, tenant, created, pool, moving, keys, published, watch, other, watchFilter);
+    }
+
+    /// The prefix of its current versions.
+    public Key objects() {
+        return Table.OBJECT.key().withLong(id);
+    }
+
+    /// The prefix of its markers and older versions.
+    Key older() {
+        return Table.OLDER.key().withLong(id);
+    }
+
+    Key histories() {
+        return Table.HISTORY.key().withLong(id);
+    }
+
+    Key history(String key) {
+        return histories().with(key);
+    }
+
+    /// The prefix of the lists of parts that its versions were joined from.
+    Key joined() {
+        return Table.JOINED.key().withLong(id);
+    }
+
+    Key lifecycle() {
+        return Table.LIFECYCLE.key().withLong(id);
+    }
+
+    Key settings() {
+        return Table.BUCKET_SETTING.key().withLong(id);
+    }
+
+    Key uploads() {
+        return Table.UPLOAD.key().withLong(id);
+    }
+
+    /// The prefix of the keys of all its uploads' parts.
+    public Key parts() {
+        return Table.PART.key().withLong(id);
+    }
+
+    public Key policy() {
+        return Table.POLICY.key().withLong(id);
+    }
+
+    /// The prefix of its key states as they were encrypted for kits, by version.
+    public Key sharedStates() {
+        return Table.SHARED_STATE.key().withLong(id);
+    }
+
+    private static StoreException absent(String name) {
+        return new StoreException(StoreException.Reason.NO_SUCH_BUCKET, "The bucket " + name + " does not exist.");
+    }
+}

@@ -1,0 +1,257 @@
+package strew.store.objects;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import strew.store.Chunking;
+import strew.store.Deletion;
+import strew.store.Description;
+import strew.store.Draft;
+import strew.store.ListQuery;
+import strew.store.Listing;
+import strew.store.ObjectInfo;
+import strew.store.OpenObject;
+import strew.store.Precondition;
+import strew.store.Splice;
+import strew.store.StoredObjects;
+import strew.store.catalog.Key;
+import strew.store.catalog.Row;
+import strew.store.catalog.Transaction;
+import strew.store.catalog.View;
+import strew.store.content.Content;
+import strew.store.content.Contents;
+import strew.store.journal.Ledger;
+import strew.store.pool.Tenant;
+
+/// Objects, in the catalog.
+public final class CatalogObjects implements StoredObjects {
+    private static final int PARTS_A_TRANSACTION = 10_000;
+
+    private final Namespace names;
+    private final Ledger ledger;
+
+    public CatalogObjects(Namespace names) {
+        this.names = names;
+        this.ledger = names.ledger();
+    }
+
+    record Open(ObjectInfo info, Contents contents, Contents.Pinned<Namespace.Named> pinned) implements OpenObject {
+        @Override
+        public InputStream read(long offset, long length) {
+            return contents.read(pinned.content(), offset, length);
+        }
+
+        @Override
+        public Iterator<byte[]> labels() {
+            return contents.labels(pinned.content());
+        }
+
+        @Override
+        public void close() {
+            pinned.close();
+        }
+    }
+
+    @Override
+    public Draft write(String bucket, String tenant, InputStream body, long expectedSize) throws IOException {
+        Splice write = splice(bucket, tenant, expectedSize);
+        try {
+            write.write(body, expectedSize);
+            return write;
+        } catch (Throwable failure) {
+            write.close();
+            throw failure;
+        }
+    }
+
+    @Override
+    public Splice splice(String bucket, String tenant, long size) {
+        Namespace.Write write = names.begin(bucket, Tenant.named(tenant));
+        try {
+            // Before the bytes cost anything. Like a disk, it asks for room even to overwrite.
+            Usage.requireRoom(ledger.local(), write.bucket(), size);
+            return write;
+        } catch (Throwable failure) {
+            write.close();
+            throw failure;
+        }
+    }
+
+    @Override
+    public Chunking chunking(String bucket, String tenant) {
+        return names.pools()
+                .withId(ledger.readForClient(view -> BucketRecord.require(view, bucket))
+                        .pool())
+                .chunking(Tenant.named(tenant));
+    }
+
+    @Override
+    public ObjectInfo put(Draft draft, String key, Description description, Precondition precondition) {
+        return commit((Namespace.Write) draft, key, description, List.of(), precondition);
+    }
+
+    private ObjectInfo commit(
+            Namespace.Write write,
+            String key,
+            Description description,
+            List<ObjectRecord.Joined> parts,
+            Precondition precondition) {
+        Content content = write.writer().store();
+        return ledger.commitIfRoom(transaction -> {
+            BucketRecord bucket = names.roots().forWriting(transaction, write.bucket());
+            ObjectRecord record =
+                    names.roots().record(bucket, content, description).joinedFrom(parts, null);
+            return new Versions(names, transaction, bucket, key).put(record, parts, precondition);
+        });
+    }
+
+    @Override
+    public ObjectInfo head(String bucket, String key, @Nullable String version) {
+        Namespace.Named found = ledger.readForClient(view -> require(view, bucket, key, version));
+        return found.record().info(key, found.parts());
+    }
+
+    @Override
+    public @Nullable ObjectInfo find(String bucketName, String key, @Nullable String version) {
+        try (var state = ledger.forClient()) {
+            BucketRecord bucket = BucketRecord.require(state.view(), bucketName);
+            ObjectRows.Found found = version == null
+                    ? ObjectRows.latest(state.view(), bucket, key)
+                    : ObjectRows.find(state.view(), bucket, key, version);
+            return found == null ? null : found.record().info(key, List.of());
+        }
+    }
+
+    @Override
+    public boolean writtenBy(String bucket, String key, String version, String tenant) {
+        return ledger.readForClient(view -> {
+            ObjectRows.Found found = ObjectRows.find(view, BucketRecord.require(view, bucket), key, version);
+            return found != null
+                    && found.record().tenant() == Tenant.named(tenant).number();
+        });
+    }
+
+    @Override
+    public OpenObject open(String bucket, String key, @Nullable String version) {
+        Contents.Pinned<Namespace.Named> pinned = names.pin(view -> require(view, bucket, key, version));
+        return new Open(pinned.found().record().info(key, pinned.found().parts()), names.contents(), pinned);
+    }
+
+    private static Namespace.Named require(View view, String bucketName, String key, @Nullable String version) {
+        BucketRecord bucket = BucketRecord.require(view, bucketName);
+        ObjectRows.Found found = ObjectRows.require(view, bucket, key, version);
+        return new Namespace.Named(
+                bucket, found.row(), found.record(), ObjectRows.parts(view, bucket, key, found.record()));
+    }
+
+    @Override
+    public ObjectInfo copy(
+            OpenObject source,
+            String bucketName,
+            String key,
+            String tenantName,
+            Description description,
+            Precondition precondition) {
+        Contents.Pinned<Namespace.Named> from = ((Open) source).pinned();
+        List<ObjectRecord.Joined> parts = from.found().parts();
+        Tenant tenant = Tenant.named(tenantName);
+        Optional<ObjectInfo> shared = ledger.commitIfRoom(transaction -> {
+            BucketRecord bucket = names.roots().forWriting(transaction, BucketRecord.require(transaction, bucketName));
+            if (!mayReuseRoot(transaction, from, bucket, tenant)) {
+                return Optional.empty();
+            }
+            ObjectRecord record = names.roots()
+                    .record(
+                            bucket,
+                            new Content(
+                                    from.content().pool(),
+                                    tenant,
+                                    from.content().root()),
+                            description)
+                    .joinedFrom(parts, null);
+            return Optional.of(new Versions(names, transaction, bucket, key).put(record, parts, precondition));
+        });
+        if (shared.isPresent()) {
+            return shared.get();
+        }
+        try (Namespace.Write write = names.begin(bucketName, tenant)) {
+            Usage.requireRoom(ledger.local(), write.bucket(), from.content().size());
+            names.contents().rewrite(from.content(), write.writer());
+            return commit(write, key, description, parts, precondition);
+        }
+    }
+
+    /// A root that no record names may be in packs that collection has found dead.
+    private static boolean mayReuseRoot(
+            Transaction transaction, Contents.Pinned<Namespace.Named> from, BucketRecord to, Tenant tenant) {
+        Content content = from.content();
+        return content.pool().id() == to.pool()
+                && content.pool().mayShare(content.tenant(), tenant)
+                && from.found()
+                        .record()
+                        .sameContent(transaction.read(from.found().key(), ObjectRecord.class));
+    }
+
+    @Override
+    public ObjectInfo amend(
+            String bucket,
+            String key,
+            @Nullable String version,
+            boolean bypassGovernance,
+            Function<ObjectInfo, Description> change) {
+        return ledger.commitIfRoom(
+                transaction -> new Versions(names, transaction, BucketRecord.require(transaction, bucket), key)
+                        .amend(version, bypassGovernance, change));
+    }
+
+    @Override
+    public List<Deletion.Outcome> deleteAll(String bucketName, List<Deletion> deletions) {
+        List<Deletion.Outcome> outcomes = new ArrayList<>();
+        do {
+            List<Deletion> rest = deletions.subList(outcomes.size(), deletions.size());
+            outcomes.addAll(ledger.commitIfRoom(
+                    transaction -> deleteSome(transaction, BucketRecord.require(transaction, bucketName), rest)));
+        } while (outcomes.size() < deletions.size());
+        return outcomes;
+    }
+
+    /// A transaction holds all that it deletes, to be able to undo it.
+    private List<Deletion.Outcome> deleteSome(Transaction transaction, BucketRecord bucket, List<Deletion> deletions) {
+        transaction.prefetch(
+                Lists.transform(deletions, deletion -> bucket.objects().with(deletion.key())));
+        List<Deletion.Outcome> outcomes = new ArrayList<>();
+        for (int parts = 0; outcomes.size() < deletions.size() && parts < PARTS_A_TRANSACTION; ) {
+            Deletion deletion = deletions.get(outcomes.size());
+            ObjectRows.Found found = ObjectRows.find(transaction, bucket, deletion.key(), deletion.version());
+            parts += found == null ? 0 : found.record().joinedParts();
+            outcomes.add(new Versions(names, transaction, bucket, deletion.key()).delete(deletion));
+        }
+        return outcomes;
+    }
+
+    @Override
+    public Listing<ObjectInfo> list(String bucket, ListQuery query) {
+        return ledger.readForClient(view -> {
+            Key objects = BucketRecord.require(view, bucket).objects();
+            Function<Row, String> keyOf = row -> row.key().textAfter(objects);
+            return new Pager<>(
+                            view::scan,
+                            objects::with,
+                            keyOf,
+                            row -> row.as(ObjectRecord.class).info(keyOf.apply(row), List.of()))
+                    .page(query, objects.with(query.after()).next());
+        });
+    }
+
+    @Override
+    public Listing<Listed> listVersions(String bucket, ListQuery query, @Nullable String afterVersion) {
+        return ledger.readForClient(
+                view -> new VersionListing(view, BucketRecord.require(view, bucket)).page(query, afterVersion));
+    }
+}

@@ -1,0 +1,222 @@
+package strew.store.objects;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import strew.store.Deletion;
+import strew.store.LifecycleRule;
+import strew.store.ObjectInfo;
+import strew.store.Precondition;
+import strew.store.StoreException;
+import strew.store.catalog.Key;
+import strew.store.catalog.Lookup;
+import strew.store.catalog.Row;
+import strew.store.catalog.StoredRecord;
+import strew.store.catalog.Transaction;
+/// Applies one bucket's lifecycle rules. Each decision reads the clock anew, since it may be put right meanwhile.
+
+public final class Expiry {
+    private static final int DELETIONS_A_TRANSACTION = 500;
+    private static final int KEYS_A_SCAN = 128;
+
+    /// A bucket's rules, as they are stored.
+    @StoredRecord(version = 1)
+    record Rules(List<LifecycleRule> rules) {}
+
+    /// Where a walk down a key's history has stopped, with the version above that place and its rank.
+    private record Place(Key from, @Nullable ObjectInfo newer, int rank) {}
+
+    private record Plan(List<Deletion> due, @Nullable Place next) {}
+
+    /// What a transaction has done. The next may go on from `next` while the key's versions are as it left them.
+    private record Round(
+            int done,
+            @Nullable Place next,
+            ObjectRows.History history,
+            @Nullable Version current) {
+        static final Round NONE = new Round(0, null, ObjectRows.History.NONE, null);
+    }
+
+    private final Namespace names;
+    private final BucketRecord bucket;
+    private final List<LifecycleRule> all;
+    private final List<LifecycleRule> enabled;
+
+    public Expiry(Namespace names, BucketRecord bucket, List<LifecycleRule> rules) {
+        this.names = names;
+        this.bucket = bucket;
+        this.all = rules;
+        this.enabled = rules.stream().filter(LifecycleRule::enabled).toList();
+    }
+
+    public static List<LifecycleRule> rulesOf(Lookup catalog, BucketRecord bucket) {
+        Rules stored = catalog.read(bucket.lifecycle(), Rules.class);
+        return stored == null ? List.of() : stored.rules();
+    }
+
+    /// Gives how many versions, markers and uploads it has expired.
+    public long run() {
+        if (enabled.isEmpty()) {
+            return 0;
+        }
+        long expired = abortUploads();
+        var listing = new VersionListing(names.ledger().local(), bucket);
+        Key from = bucket.older();
+        StoreException full = null;
+        while (true) {
+            List<Row> rows = listing.scan(from, bucket.older().end(), KEYS_A_SCAN);
+            if (rows.isEmpty()) {
+                break;
+            }
+            if (Thread.currentThread().isInterrupted()) {
+                throw new StoreException(StoreException.Reason.UNAVAILABLE, "The store is closing.");
+            }
+            for (String key : rows.stream().map(listing::keyOf).distinct().toList()) {
+                try {
+                    expired += expire(key);
+                } catch (StoreException e) {
+                    if (e.reason() != StoreException.Reason.FULL) {
+                        throw e;
+                    }
+                    full = e; // No room for a marker, but later keys may free some.
+                }
+                from = KeyText.exact(bucket.older(), key).end();
+            }
+        }
+        names.ledger().flush();
+        if (full != null) {
+            throw full;
+        }
+        return expired;
+    }
+
+    /// One round can leave more to do, as when the last version goes from under a marker.
+    private long expire(String key) {
+        List<LifecycleRule> rules = enabled.stream()
+                .filter(rule -> key.startsWith(rule.filter().prefix()))
+                .toList();
+        long expired = 0;
+        while (!rules.isEmpty()
+                && !plan(names.ledger().local(), bucket, key, rules, null).due().isEmpty()) {
+            long before = expired;
+            Round round = Round.NONE;
+            do {
+                Round last = round;
+                round = names.ledger().commitLocallyIfRoom(transaction -> apply(transaction, key, rules, last));
+                expired += round.done();
+            } while (round.done() > 0 && round.next() != null);
+            if (expired == before) {
+                break;
+            }
+        }
+        return expired;
+    }
+
+    private Round apply(Transaction transaction, String key, List<LifecycleRule> rules, Round last) {
+        BucketRecord present = bucket.reread(transaction);
+        if (!rulesOf(transaction, present).equals(all)) {
+            return Round.NONE;
+        }
+        boolean unchanged = last.history().equals(ObjectRows.history(transaction, present, key))
+                && Objects.equals(last.current(), currentVersion(transaction, present, key));
+        Plan plan = plan(transaction, present, key, rules, unchanged ? last.next() : null);
+        var versions = new Versions(names, transaction, present, key);
+        int done = 0;
+        for (Deletion deletion : plan.due()) {
+            done += versions.delete(deletion) instanceof Deletion.Done ? 1 : 0;
+        }
+        return new Round(
+                done,
+                plan.next(),
+                ObjectRows.history(transaction, present, key),
+                currentVersion(transaction, present, key));
+    }
+
+    private static @Nullable Version currentVersion(Lookup catalog, BucketRecord present, String key) {
+        ObjectRows.Found current = ObjectRows.find(catalog, present, key, null);
+        return current == null ? null : current.record().version();
+    }
+
+    private Plan plan(
+            Lookup catalog, BucketRecord present, String key, List<LifecycleRule> rules, @Nullable Place resumed) {
+        ObjectRows.Found found = ObjectRows.find(catalog, present, key, null);
+        ObjectRows.History history = ObjectRows.history(catalog, present, key);
+        ObjectInfo current = found == null ? null : found.record().info(key, List.of());
+        if (current != null && expires(current, rules)) {
+            return new Plan(List.of(Deletion.of(key)), null);
+        }
+        if (history.rows() == 0) {
+            return new Plan(List.of(), null);
+        }
+        Place start =
+                requireNonNullElse(resumed, new Place(ObjectRows.older(present, key, history.ceiling()), current, 0));
+        List<Deletion> due = new ArrayList<>();
+        ObjectInfo newer = start.newer();
+        int rank = start.rank();
+        for (Row row : names.ledger().local().rows(start.from(), ObjectRows.olderEnd(present, key))) {
+            ObjectInfo version = row.as(ObjectRecord.class).info(key, List.of());
+            boolean goes = newer == null
+                    ? history.rows() == 1 && version.marker() && markerGoes(version, rules)
+                    : noncurrentGoes(version, newer, rank++, rules);
+            // Reading it again makes the transaction depend on its tags.
+            if (goes
+                    && ObjectLocks.onDeleting(
+                                    version.description(), names.host().now(), false)
+                            == null
+                    && Arrays.equals(catalog.get(row.key()), row.value())) {
+                due.add(new Deletion(key, version.version(), false, Precondition.NONE));
+            }
+            newer = version;
+            if (due.size() == DELETIONS_A_TRANSACTION) {
+                return new Plan(due, new Place(row.key().next(), newer, rank));
+            }
+        }
+        return new Plan(due, null);
+    }
+
+    private boolean expires(ObjectInfo current, List<LifecycleRule> rules) {
+        return rules.stream().anyMatch(rule -> {
+            Instant due = rule.expiry(current);
+            return due != null
+                    && (rule.date() != null ? !due.isAfter(names.host().now()) : passed(current, rule.days()));
+        });
+    }
+
+    private boolean markerGoes(ObjectInfo marker, List<LifecycleRule> rules) {
+        return rules.stream().anyMatch(LifecycleRule::loneMarkers) || expires(marker, rules);
+    }
+
+    private boolean noncurrentGoes(ObjectInfo version, ObjectInfo newer, int rank, List<LifecycleRule> rules) {
+        return rules.stream()
+                .anyMatch(rule -> rank >= rule.keptVersions()
+                        && rule.filter().takes(version)
+                        && passed(newer, rule.noncurrentDays()));
+    }
+
+    private long abortUploads() {
+        return UploadRows.abortAll(
+                names,
+                bucket,
+                (upload, _) -> enabled.stream()
+                        .anyMatch(rule -> upload.key().startsWith(rule.filter().prefix())
+                                && passed(upload.id(), upload.initiated(), rule.uploadDays())));
+    }
+
+    private boolean passed(ObjectInfo version, int days) {
+        return passed(bucket.id() + "/" + version.version() + "/" + version.key(), version.modified(), days);
+    }
+
+    private boolean passed(String name, Instant date, int days) {
+        if (days <= 0) {
+            return false;
+        }
+        Instant now = names.host().now();
+        return !LifecycleRule.due(now.minus(names.ages().of(name, date, now)), days)
+                .isAfter(now);
+    }
+}

@@ -1,0 +1,113 @@
+package strew.store.objects;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import strew.store.OpenObject;
+import strew.store.Splice;
+import strew.store.catalog.Key;
+import strew.store.catalog.View;
+import strew.store.content.Content;
+import strew.store.content.ContentWriter;
+import strew.store.content.Contents;
+import strew.store.content.Splicer;
+import strew.store.journal.Ledger;
+import strew.store.keys.Keyring;
+import strew.store.pool.Pool;
+import strew.store.pool.Pools;
+import strew.store.pool.Tenant;
+import strew.store.runtime.Host;
+import strew.store.usage.Ages;
+
+/// What buckets, objects and uploads are all built on.
+public record Namespace(
+        Host host, Ledger ledger, Keyring keyring, Pools pools, Contents contents, Roots roots, Ages ages) {
+
+    /// A write into one bucket.
+    record Write(BucketRecord bucket, ContentWriter writer, Splicer splicer) implements Splice {
+        @Override
+        public long size() {
+            return writer.size();
+        }
+
+        @Override
+        public void write(InputStream bytes, long expectedSize) throws IOException {
+            writer.write(bytes, expectedSize);
+        }
+
+        @Override
+        public void copy(OpenObject base, long offset, long length, Consumer<byte[]> labels) {
+            splicer.copy(((CatalogObjects.Open) base).pinned().content(), offset, length, labels);
+        }
+
+        @Override
+        public BitSet holds(List<Proven> chunks) {
+            return splicer.holds(chunks);
+        }
+
+        @Override
+        public void skip(List<Proven> chunks) {
+            splicer.skip(chunks);
+        }
+
+        @Override
+        public void close() {
+            writer.close();
+        }
+    }
+
+    /// A record, its key, its parts and its bucket, from one state of the catalog.
+    record Named(BucketRecord bucket, Key key, ObjectRecord record, List<ObjectRecord.Joined> parts) {}
+
+    /// Begins a write into a bucket's pool, or fails at once if it could not succeed.
+    Write begin(String bucketName, Tenant tenant) {
+        // Held across the look-up, so that a move to another pool waits for whoever saw the old one.
+        try (var _ = contents.writes().begin()) {
+            BucketRecord bucket = ledger.readForClient(view -> BucketRecord.require(view, bucketName));
+            Pool pool = pools.withId(bucket.pool());
+            ledger.awaitWritable();
+            pool.requireUp(host, pool.writeQuorum());
+            ContentWriter writer = contents.writer(pool, tenant);
+            return new Write(bucket, writer, contents.splicer(writer));
+        }
+    }
+
+    Contents.Pinned<Named> pin(Function<View, Named> lookUp) {
+        return contents.pin(() -> ledger.readForClient(lookUp), named -> roots.content(named.bucket(), named.record()));
+    }
+
+    /// Rewrites an object or a part into its bucket's present pool, unless it is there or is replaced meanwhile.
+    public void rehome(String bucketName, Key key) {
+        ObjectRecord first = ledger.readForClient(view -> Optional.ofNullable(view.read(key, ObjectRecord.class)))
+                .orElse(null);
+        if (first == null) {
+            return;
+        }
+        try (Write write = begin(bucketName, new Tenant(first.tenant()));
+                Contents.Pinned<Optional<ObjectRecord>> source = contents.pin(
+                        () -> ledger.readForClient(view -> Optional.ofNullable(view.read(key, ObjectRecord.class))),
+                        found -> found.map(record -> roots.content(write.bucket(), record))
+                                .orElse(new Content(pools.byDefault(), Tenant.named(""), null)))) {
+            ObjectRecord was = source.found().orElse(null);
+            if (was == null
+                    || was.tenant() != first.tenant()
+                    || was.pool() == write.bucket().pool()) {
+                return;
+            }
+            contents.rewrite(source.content(), write.writer());
+            Content content = write.writer().store();
+            ledger.commitChangeIfRoom(transaction -> {
+                ObjectRecord now = transaction.read(key, ObjectRecord.class);
+                if (now != null && was.sameContent(now)) {
+                    BucketRecord bucket = roots.forWriting(transaction, write.bucket());
+                    transaction.put(key, roots.place(bucket, now, content));
+                    Usage.countChange(transaction, bucket);
+                }
+            });
+        }
+    }
+}

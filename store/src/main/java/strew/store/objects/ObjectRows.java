@@ -1,0 +1,134 @@
+package strew.store.objects;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import strew.store.ObjectInfo;
+import strew.store.StoreException;
+import strew.store.catalog.Key;
+import strew.store.catalog.Lookup;
+import strew.store.catalog.StoredRecord;
+import strew.store.catalog.Table;
+import strew.store.catalog.View;
+
+/// Finds versions in the catalog.
+///
+/// A key's current version is in one table, so that listing objects never wades through markers. Its markers and
+/// older versions are its history, in another. A key with a history and no current version has a marker as its newest.
+public final class ObjectRows {
+    public static final Key COUNT = Table.TALLY.key().with("objects");
+    public static final Key BYTES = Table.TALLY.key().with("logical");
+
+    @StoredRecord(version = 1)
+    record Parts(List<ObjectRecord.Joined> parts) {}
+
+    /// A record, and the row that holds it.
+    record Found(Key row, ObjectRecord record) {}
+
+    /// Sums up a key's history, if it has one. Every change to that rewrites this row, so a transaction that has read
+    /// it may scan the history.
+    ///
+    /// @param clock above every sequence in it, and new at each change
+    /// @param nullSequence that of the null version, or 0 unless that is in it
+    /// @param newest the highest sequence in it, so that no scan passes the deleted rows above. Version 1 lacks it
+    @StoredRecord(version = 2)
+    record History(
+            long clock,
+            long rows,
+            long nullSequence,
+            @Nullable Long newest) {
+        static final History NONE = new History(0, 0, 0, null);
+
+        /// No row has a higher sequence.
+        long ceiling() {
+            return requireNonNullElse(newest, clock);
+        }
+    }
+
+    private ObjectRows() {}
+
+    static Key older(BucketRecord bucket, String key, long sequence) {
+        return KeyText.exact(bucket.older(), key).withLong(~sequence);
+    }
+
+    static Key olderEnd(BucketRecord bucket, String key) {
+        return KeyText.exact(bucket.older(), key).end();
+    }
+
+    /// The sequence of a row that [#older] has named.
+    static long sequenceIn(Key row) {
+        byte[] bytes = row.bytes();
+        return ~ByteBuffer.wrap(bytes).getLong(bytes.length - Long.BYTES);
+    }
+
+    static Key joined(BucketRecord bucket, String key, ObjectRecord record) {
+        return KeyText.exact(bucket.joined(), key).withLong(record.version().sequence());
+    }
+
+    static History history(Lookup catalog, BucketRecord bucket, String key) {
+        return bucket.keeping().versioned()
+                ? requireNonNullElse(catalog.read(bucket.history(key), History.class), History.NONE)
+                : History.NONE;
+    }
+
+    /// A version or a marker by its id, or with none, the current version.
+    static @Nullable Found find(Lookup catalog, BucketRecord bucket, String key, @Nullable String version) {
+        Found current = at(catalog, bucket.objects().with(key));
+        if (version == null
+                || (current != null && current.record().version().id().equals(version))) {
+            return current;
+        }
+        Found older = ObjectInfo.isVersion(version)
+                ? at(catalog, older(bucket, key, sequenceOf(catalog, bucket, key, version)))
+                : null;
+        return older != null && older.record().version().id().equals(version) ? older : null;
+    }
+
+    private static long sequenceOf(Lookup catalog, BucketRecord bucket, String key, String version) {
+        return version.equals(ObjectInfo.NULL_VERSION)
+                ? history(catalog, bucket, key).nullSequence()
+                : Version.sequenceOf(version);
+    }
+
+    /// As [#find], but fails unless there is such a version with content.
+    static Found require(Lookup catalog, BucketRecord bucket, String key, @Nullable String version) {
+        Found found = find(catalog, bucket, key, version);
+        if (found == null || found.record().version().marker()) {
+            throw version == null
+                    ? new StoreException(StoreException.Reason.NO_SUCH_KEY, "The key does not exist.")
+                    : new StoreException(StoreException.Reason.NO_SUCH_VERSION, "The key has no such version.");
+        }
+        return found;
+    }
+
+    /// The current version, or the marker that stands in its place.
+    static @Nullable Found latest(View catalog, BucketRecord bucket, String key) {
+        Found current = find(catalog, bucket, key, null);
+        if (current != null) {
+            return current;
+        }
+        History history = history(catalog, bucket, key);
+        if (history.rows() == 0) {
+            return null;
+        }
+        return catalog.scan(older(bucket, key, history.ceiling()), olderEnd(bucket, key), 1).stream()
+                .map(row -> new Found(row.key(), row.as(ObjectRecord.class)))
+                .findFirst()
+                .orElse(null);
+    }
+
+    static @Nullable Found at(Lookup catalog, Key row) {
+        ObjectRecord record = catalog.read(row, ObjectRecord.class);
+        return record == null ? null : new Found(row, record);
+    }
+
+    static List<ObjectRecord.Joined> parts(Lookup catalog, BucketRecord bucket, String key, ObjectRecord record) {
+        return record.joinedParts() == 0
+                ? List.of()
+                : requireNonNull(catalog.read(joined(bucket, key, record), Parts.class))
+                        .parts();
+    }
+}

@@ -1,5 +1,0 @@
-package strew.store.pack;
-
-/// A chunk on its way into a pack: its line in the table, and its n shares.
-@SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
-public record Dispersed(PackTable.Entry entry, byte[][] shares) {}

@@ -1,0 +1,149 @@
+package strew.store.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import strew.store.Progress;
+import strew.store.catalog.Records;
+import strew.store.catalog.Row;
+import strew.store.catalog.View;
+import strew.store.clouds.TrackedCloud;
+import strew.store.jobs.Plant;
+import strew.store.keys.AuthorityKeys;
+import strew.store.keys.Sealer;
+import strew.store.objects.BucketRecord;
+import strew.store.objects.ObjectRecord;
+import strew.store.objects.Usage;
+
+/// Publishes one bucket as it is in one state of the catalog: its objects on a shelf for each key version, then a head.
+final class BucketPublisher {
+    private static final int USUAL_OBJECTS = 256;
+    private static final int MOST_OBJECTS = 1024;
+    private static final long MOST_BYTES = 4L << 30;
+    private static final int BUDGET_A_SHELF = 8 << 20;
+
+    private final class Shelf {
+        final Sealer sealer;
+        final List<Head.PageRef> pages = new ArrayList<>();
+        List<PageWriter.Listed> open = new ArrayList<>();
+        long openBytes;
+
+        Shelf(int version) {
+            sealer = keys.sealer(
+                    plant.names().roots().publishedState(bucket, version).key(Head.KEY_PURPOSE));
+        }
+
+        /// Pages end where the keys say, so that a new object changes only its own.
+        void add(String key, ObjectRecord record) {
+            open.add(new PageWriter.Listed(key, record));
+            openBytes += record.size();
+            if (open.size() == MOST_OBJECTS
+                    || openBytes >= MOST_BYTES
+                    || Hashing.murmur3_32_fixed().hashString(key, UTF_8).asInt() % USUAL_OBJECTS == 0) {
+                endPage();
+            }
+        }
+
+        void endPage() {
+            if (!open.isEmpty()) {
+                pages.add(writer.write(open, sealer));
+                open = new ArrayList<>();
+                openBytes = 0;
+            }
+        }
+    }
+
+    private final Plant plant;
+    private final AuthorityKeys keys;
+    private final PublishedBlobs board;
+    private final View state;
+    private final BucketRecord bucket;
+    private final PageWriter writer;
+    private final NavigableMap<Integer, Shelf> shelves = new TreeMap<>();
+
+    BucketPublisher(Plant plant, PublishedBlobs board, View state, BucketRecord bucket) {
+        this.plant = plant;
+        this.keys = plant.names().roots().authority().require(bucket.keys().authority());
+        this.board = board;
+        this.state = state;
+        this.bucket = bucket;
+        this.writer = new PageWriter(plant, keys, board, bucket);
+    }
+
+    static String stamp(View catalog, BucketRecord bucket) {
+        Hasher stamp = Hashing.sha256()
+                .newHasher()
+                .putLong(Usage.of(catalog, bucket).changes())
+                .putInt(bucket.pool());
+        catalog.rows(bucket.sharedStates()).forEach(row -> stamp.putBytes(row.value()));
+        return stamp.hash().toString();
+    }
+
+    Publication write(long generation, Progress progress) {
+        long time = plant.host().now().toEpochMilli();
+        fillShelves(progress);
+        String name = Head.name(bucket.id(), generation);
+        board.post(plant.names().pools().withId(bucket.pool()), name, keys.publish(name, Records.encode(head(time))));
+        writer.forgetOthers();
+        return new Publication(bucket.id(), time, stamp(state, bucket), name, writer.blobs());
+    }
+
+    /// Each shelf holds its open page in memory, so many key versions take several passes over the bucket.
+    private void fillShelves(Progress progress) {
+        long shelvesAPass = 1 + plant.budget().total() / BUDGET_A_SHELF;
+        long total = Usage.of(state, bucket).objects();
+        long done = 0;
+        for (boolean more = true; more; ) {
+            more = false;
+            Set<Integer> filling = new TreeSet<>();
+            for (Row row : state.rows(bucket.objects())) {
+                progress.step("publishing " + bucket.name(), Math.min(total, done), total);
+                ObjectRecord record = row.as(ObjectRecord.class);
+                int version = record.keyVersion();
+                if (!shelves.containsKey(version) && filling.size() < shelvesAPass) {
+                    filling.add(version);
+                }
+                if (filling.contains(version)) {
+                    shelf(version).add(row.key().textAfter(bucket.objects()), record);
+                    done++;
+                }
+                more |= !shelves.containsKey(version);
+            }
+            filling.forEach(version -> shelf(version).endPage());
+        }
+    }
+
+    private Head head(long time) {
+        int present = bucket.keys().version();
+        NavigableMap<Integer, byte[]> shared = SharedStates.of(state, bucket);
+        // A state that is older than every object opens nothing.
+        shared.tailMap(shelves.isEmpty() ? present : shelves.firstKey())
+                .keySet()
+                .forEach(this::shelf);
+        List<Head.PoolShape> pools = Lists.transform(
+                plant.names().pools().all(),
+                pool -> new Head.PoolShape(
+                        pool.id(),
+                        Lists.transform(pool.clouds(), TrackedCloud::name),
+                        pool.k(),
+                        pool.scheme().name()));
+        List<Head.Shelf> written = new ArrayList<>();
+        shelves.descendingMap().forEach((version, shelf) -> {
+            var index = new Head.Index(bucket.name(), version == present ? time : 0, pools, shelf.pages);
+            written.add(new Head.Shelf(version, shared.get(version), PublicationCodec.seal(shelf.sealer, index)));
+        });
+        return new Head(written);
+    }
+
+    private Shelf shelf(int version) {
+        return shelves.computeIfAbsent(version, Shelf::new);
+    }
+}

@@ -1,0 +1,113 @@
+package strew.store.repair;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.store.Progress;
+import strew.store.StoreException;
+import strew.store.jobs.Plant;
+import strew.store.journal.log.JournalClouds;
+import strew.store.journal.log.JournalQuorum;
+import strew.store.runtime.Backoff;
+
+/// Does unasked what an outage, a crash or a new configuration has left to do.
+public final class BackgroundRepair {
+    private static final Logger LOG = LoggerFactory.getLogger(BackgroundRepair.class);
+    private static final String JOURNAL_MOVED = "journal moved";
+    private static final Duration REST = Duration.ofMinutes(10);
+    private static final Duration BETWEEN_ROUNDS = Duration.ofSeconds(1);
+
+    private final Plant plant;
+    private final Repair repair;
+    private final JournalClouds journal;
+    private final JournalQuorum configured;
+    private final Runnable finishReplacements;
+    private final AtomicBoolean keysInDoubt = new AtomicBoolean(true);
+    private final AtomicReference<CompletableFuture<Void>> cloudReturned =
+            new AtomicReference<>(new CompletableFuture<>());
+    private final Backoff retry = new Backoff(Duration.ofSeconds(5), REST);
+
+    public BackgroundRepair(
+            Plant plant, Repair repair, JournalClouds journal, JournalQuorum configured, Runnable finishReplacements) {
+        this.plant = plant;
+        this.repair = repair;
+        this.journal = journal;
+        this.configured = configured;
+        this.finishReplacements = finishReplacements;
+        plant.cluster().whenNudged(JOURNAL_MOVED, () -> {
+            if (configured.equals(JournalQuorum.stored(plant.ledger().local()))) {
+                journal.use(configured);
+            }
+        });
+    }
+
+    public void cloudReturned() {
+        keysInDoubt.set(true);
+        cloudReturned.get().complete(null);
+    }
+
+    public Duration step() {
+        CompletableFuture<Void> returned = new CompletableFuture<>();
+        cloudReturned.set(returned);
+        if (tryAll()) {
+            retry.reset();
+            plant.host().sleep(BETWEEN_ROUNDS); // Every write during an outage wakes this.
+            return REST;
+        }
+        // A failed try may have cost downloads, so only a cloud's return cuts the wait short.
+        plant.host().await(returned, retry.afterFailure());
+        return Duration.ZERO;
+    }
+
+    private boolean tryAll() {
+        List<BooleanSupplier> chores = new ArrayList<>();
+        chores.add(() -> plant.indexer().run(Progress.NONE) == 0);
+        if (!plant.ledger().readOnly()) {
+            chores.addAll(List.of(this::moveJournal, this::keepKeys, () -> {
+                finishReplacements.run();
+                return repair.run(false, Progress.NONE).left() == 0;
+            }));
+        }
+        boolean done = true;
+        for (BooleanSupplier chore : chores) {
+            try {
+                done &= chore.getAsBoolean();
+            } catch (StoreException e) {
+                LOG.debug("Background repair is put off.", e);
+                done = false;
+            }
+        }
+        return done;
+    }
+
+    /// Once the new clouds have a checkpoint, the old ones are no longer needed.
+    private boolean moveJournal() {
+        if (!journal.quorum().equals(configured)) {
+            plant.ledger().awaitWritable();
+            plant.ledger().maintenance().checkpoint();
+            plant.ledger().commitChange(configured::store);
+            journal.use(configured);
+            plant.cluster().nudge(JOURNAL_MOVED);
+            LOG.info("The journal now needs {}.", configured.describe());
+        }
+        return true;
+    }
+
+    private boolean keepKeys() {
+        if (keysInDoubt.getAndSet(false)) {
+            try {
+                plant.keys().tend(plant.ledger(), plant.clouds().up());
+            } catch (RuntimeException e) {
+                keysInDoubt.set(true);
+                throw e;
+            }
+        }
+        return true;
+    }
+}

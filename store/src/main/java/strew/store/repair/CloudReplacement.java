@@ -1,0 +1,238 @@
+package strew.store.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import strew.cloud.BlobContent;
+import strew.cloud.Cloud;
+import strew.store.Maintenance;
+import strew.store.Progress;
+import strew.store.StoreException;
+import strew.store.catalog.Snapshot;
+import strew.store.clouds.CloudRecord;
+import strew.store.clouds.CloudSet;
+import strew.store.clouds.StoreMarker;
+import strew.store.clouds.TrackedCloud;
+import strew.store.config.CloudConfig;
+import strew.store.jobs.Plant;
+import strew.store.journal.Ledger;
+import strew.store.journal.log.JournalClouds;
+import strew.store.pack.Pack;
+import strew.store.pack.PackRows;
+import strew.store.runtime.Prefetcher;
+import strew.store.setup.Adoption;
+
+/// Moves a cloud to a new place, or refills an emptied one.
+public final class CloudReplacement {
+    private static final int WIDTH = 4;
+    private static final Duration PUT_LIMIT = Duration.ofHours(1);
+
+    private final Plant plant;
+    private final Repair repair;
+    private final JournalClouds journal;
+
+    public CloudReplacement(Plant plant, Repair repair, JournalClouds journal) {
+        this.plant = plant;
+        this.repair = repair;
+        this.journal = journal;
+    }
+
+    public Maintenance.ReplaceReport run(CloudConfig place, Progress progress) {
+        TrackedCloud cloud = cloudFor(place);
+        long copied;
+        long lacking;
+        try {
+            boolean marked = prepare(cloud, place);
+            copied = cloud.up() && !marked ? copyFromOld(cloud, place, progress) : 0;
+            lacking = lacking(cloud); // Now, since the unasked repair begins as soon as the new place is up.
+            progress.estimate(rebuildDownload(cloud, !marked && !cloud.up()));
+            swap(cloud, place, progress);
+        } finally {
+            if (!cloud.config().cloud().equals(place.cloud())) {
+                place.cloud().close();
+            }
+        }
+        lacking += takeStock(cloud, progress);
+
+        repair.run(true, progress);
+        plant.ledger().maintenance().checkSoon();
+        return new Maintenance.ReplaceReport(copied, Math.max(0, lacking - lacking(cloud)), lacking(cloud));
+    }
+
+    public void reconnect(CloudConfig place) {
+        TrackedCloud cloud = cloudFor(place);
+        try {
+            StoreMarker marker = Adoption.call(
+                    plant.host(),
+                    place,
+                    backend -> StoreMarker.read(backend, plant.keyring().sealer()));
+            CloudRecord record = CloudRecord.find(plant.ledger().local(), place.name());
+            if (record == null || !marker.equals(new StoreMarker(place.name(), record.generation()))) {
+                throw StoreException.refused(
+                        "Cloud %s is configured at another place now: use `strew cloud replace`.", place.name());
+            }
+            if (!plant.ledger().readOnly()) {
+                // The same marker again shows that it can write, before the old credentials are let go.
+                Adoption.call(plant.host(), place, backend -> {
+                    marker.write(backend, plant.keyring().sealer());
+                    return true;
+                });
+            }
+        } catch (RuntimeException e) {
+            place.cloud().close();
+            throw e;
+        }
+        cloud.reconnect(place);
+        plant.clouds().probeAllPatiently();
+    }
+
+    private TrackedCloud cloudFor(CloudConfig place) {
+        TrackedCloud cloud = plant.clouds().find(place.name());
+        if (cloud == null) {
+            place.cloud().close();
+            throw StoreException.refused(
+                    "The store has no cloud %s. A new cloud is taken in when the server starts.", place.name());
+        }
+        return cloud;
+    }
+
+    /// Gives whether the place already has this cloud's marker, so that there is nothing to copy.
+    private boolean prepare(TrackedCloud cloud, CloudConfig place) {
+        plant.ledger().checkAllowed();
+        plant.clouds().probeAllPatiently();
+        // An empty cloud vouches for any journal, so the others must be enough to show that this catalog is current.
+        CloudSet.require(
+                plant.host(),
+                plant.clouds().all().stream()
+                        .filter(other -> other != cloud || cloud.up())
+                        .toList(),
+                journal.quorum()::overlappedBy,
+                "Too few of the other clouds are up to replace this one");
+        plant.ledger().checkNotBehind();
+        return Adoption.requireFree(plant.host(), place, plant.keyring().sealer(), true);
+    }
+
+    /// Costs a k-th of a rebuild, and the old place serves reads meanwhile.
+    private long copyFromOld(TrackedCloud cloud, CloudConfig place, Progress progress) {
+        List<PackRows.Tally> held = talliesOf(cloud, true).toList();
+        long total = held.stream().mapToLong(PackRows.Tally::livePacks).sum();
+        progress.estimate(
+                cloud.config().local()
+                        ? 0
+                        : held.stream().mapToLong(PackRows.Tally::bytes).sum());
+        AtomicLong copied = new AtomicLong();
+        Prefetcher.forEach(
+                plant.host(),
+                PackRows.all(plant.ledger().local()),
+                WIDTH,
+                pack -> copy(cloud, place, pack),
+                done -> progress.step(
+                        "copying from the old place", Math.min(total, copied.addAndGet(done ? 1 : 0)), total));
+        return copied.get();
+    }
+
+    private boolean copy(TrackedCloud cloud, CloudConfig place, Pack pack) {
+        int share = plant.poolOf(pack).clouds().indexOf(cloud);
+        if (share < 0 || !pack.live() || !pack.heldBy(share)) {
+            return false;
+        }
+        try (var _ = plant.budget().reserve(pack.length())) {
+            byte[] blob;
+            try {
+                blob = cloud.await(old -> old.getWhole(pack.id().name(), pack.length()));
+            } catch (StoreException _) {
+                return false; // It is rebuilt from the others instead.
+            }
+            if (!pack.matches(plant.keyring(), share, blob)) {
+                return false;
+            }
+            String checksum = Adoption.call(
+                    plant.host(),
+                    place,
+                    target -> Objects.requireNonNullElse(target.put(pack.id().name(), BlobContent.of(blob)), ""));
+            plant.packs().markHeld(pack, share, checksum);
+            return true;
+        }
+    }
+
+    private void swap(TrackedCloud cloud, CloudConfig place, Progress progress) {
+        progress.step("copying the journal", 0, 0);
+        Ledger ledger = plant.ledger();
+        Cloud old = cloud.config().cloud();
+        int generation =
+                requireNonNull(CloudRecord.find(ledger.local(), place.name())).generation() + 1;
+        if (journal.quorum().includes(place.name())) {
+            // While the old place still counts, since it may be the only one that is up and has all of it.
+            copyJournal(place);
+        }
+        ledger.commitChangeLocally(transaction -> {
+            transaction.put(CloudRecord.key(place.name()), new CloudRecord(place.name(), generation, true));
+            plant.cluster().expelOthers(transaction, null); // They would go on writing to the old place.
+        });
+        ledger.syncLocally();
+        cloud.expect(place, generation);
+        if (!old.equals(place.cloud())) {
+            old.close();
+        }
+        if (journal.quorum().test(CloudSet.namesUp(plant.clouds().all()))) {
+            ledger.flush(); // So that a recovery with an outdated configuration knows the old place for what it is.
+        }
+        if (journal.quorum().includes(place.name())) {
+            copyJournal(place);
+        }
+        Adoption.mark(plant.host(), place, plant.keys(), generation);
+        plant.clouds().probeAllPatiently();
+    }
+
+    private void copyJournal(CloudConfig place) {
+        plant.ledger()
+                .maintenance()
+                .export((name, blob) -> Adoption.call(plant.host(), place, target -> {
+                    target.put(name, BlobContent.of(blob));
+                    return true;
+                }));
+    }
+
+    /// Records which blobs a replaced cloud lacks, and gives how many it found. After a crash, it is run again.
+    public long takeStock(TrackedCloud cloud, Progress progress) {
+        plant.packs().puts().awaitEarlier(PUT_LIMIT, "uploads to the old place");
+        long total = talliesOf(cloud, true).mapToLong(PackRows.Tally::livePacks).sum();
+        AtomicLong done = new AtomicLong();
+        CloudAudit audit = new CloudAudit(plant, cloud);
+        try (Snapshot catalog = plant.ledger().localSnapshot()) {
+            audit.run(
+                    catalog,
+                    _ -> false,
+                    true,
+                    () -> progress.step("checking the new place", done.incrementAndGet(), total));
+        }
+        plant.ledger().commitChangeLocally(transaction -> {
+            int generation =
+                    requireNonNull(CloudRecord.find(transaction, cloud.name())).generation();
+            transaction.put(CloudRecord.key(cloud.name()), new CloudRecord(cloud.name(), generation, false));
+        });
+        return audit.found();
+    }
+
+    /// `emptied` says that what the cloud is believed to hold must be rebuilt too.
+    private long rebuildDownload(TrackedCloud cloud, boolean emptied) {
+        return Stream.concat(talliesOf(cloud, false), emptied ? talliesOf(cloud, true) : Stream.empty())
+                .mapToLong(tally -> plant.names().pools().withId(tally.pool()).download(tally.bytes(), tally.held()))
+                .sum();
+    }
+
+    private long lacking(TrackedCloud cloud) {
+        return talliesOf(cloud, false).mapToLong(PackRows.Tally::livePacks).sum();
+    }
+
+    private Stream<PackRows.Tally> talliesOf(TrackedCloud cloud, boolean held) {
+        return PackRows.tallies(plant.ledger().local()).stream().filter(tally -> {
+            int share = plant.names().pools().withId(tally.pool()).clouds().indexOf(cloud);
+            return share >= 0 && ((tally.held() >>> share & 1) != 0) == held;
+        });
+    }
+}

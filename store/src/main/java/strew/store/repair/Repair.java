@@ -1,0 +1,197 @@
+package strew.store.repair;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.cloud.BlobContent;
+import strew.store.Progress;
+import strew.store.StoreException;
+import strew.store.clouds.TrackedCloud;
+import strew.store.jobs.Plant;
+import strew.store.pack.Pack;
+import strew.store.pack.PackId;
+import strew.store.pack.PackRows;
+import strew.store.pool.Pool;
+import strew.store.runtime.Prefetcher;
+
+/// Writes the blobs that packs lack, each taken from the spool, or rebuilt from k others with no chunk's secret.
+public final class Repair {
+    private static final Logger LOG = LoggerFactory.getLogger(Repair.class);
+    private static final int WIDTH = 2;
+    private static final Duration HOPELESS_FOR = Duration.ofDays(1);
+
+    /// Blobs written, and blobs that a cloud which is up still lacks though k others have theirs.
+    record Result(long written, long left) {}
+
+    private final Plant plant;
+    private final Lock running = new ReentrantLock();
+    // Trying a lost pack downloads what is left of it, so unasked repair does that seldom, or when its blobs
+    // within reach have changed. The values are the clouds that held those.
+    private final Cache<PackId, Long> hopeless;
+
+    public Repair(Plant plant) {
+        this.plant = plant;
+        this.hopeless = Caffeine.newBuilder()
+                .executor(Runnable::run)
+                .ticker(plant.host()::nanoTime)
+                .expireAfterWrite(HOPELESS_FOR)
+                .maximumSize(100_000)
+                .build();
+    }
+
+    /// The download that mending all that can be mended now would take.
+    long estimate() {
+        return mendable()
+                .mapToLong(tally -> poolOf(tally).download(tally.bytes(), tally.held()))
+                .sum();
+    }
+
+    private Stream<PackRows.Tally> mendable() {
+        return PackRows.tallies(plant.ledger().local()).stream().filter(tally -> {
+            long up = poolOf(tally).upMask();
+            return tally.livePacks() > 0
+                    && (up & ~tally.held()) != 0
+                    && Long.bitCount(up) >= poolOf(tally).k();
+        });
+    }
+
+    private Pool poolOf(PackRows.Tally tally) {
+        return plant.names().pools().withId(tally.pool());
+    }
+
+    /// Repairs the packs that lack a blob.
+    ///
+    /// @param asked whether to try also those that were beyond repair the last time
+    Result run(boolean asked, Progress progress) {
+        if (plant.cluster().shared()
+                && mendable()
+                        .anyMatch(tally ->
+                                Long.bitCount(tally.held()) <= poolOf(tally).k())) {
+            SpoolDrainer.awaitOthers(plant); // Outside the lock, since another gateway may be asking the same.
+        }
+        running.lock();
+        try {
+            if (asked) {
+                hopeless.invalidateAll();
+            }
+            long total = mendable().mapToLong(PackRows.Tally::livePacks).sum();
+            if (total == 0) {
+                return new Result(0, 0);
+            }
+            plant.ledger().awaitWritable();
+            Set<TrackedCloud> refusing = ConcurrentHashMap.newKeySet();
+            AtomicLong written = new AtomicLong();
+            AtomicLong left = new AtomicLong();
+            AtomicLong tried = new AtomicLong();
+            Prefetcher.forEach(
+                    plant.host(),
+                    PackRows.degraded(plant.ledger().local()),
+                    WIDTH,
+                    id -> repair(id, refusing),
+                    result -> {
+                        written.addAndGet(result.written());
+                        left.addAndGet(result.left());
+                        progress.step("repairing packs", Math.min(total, tried.incrementAndGet()), total);
+                    });
+            if (written.get() > 0) {
+                LOG.info("Repaired {} blobs.", written.get());
+                plant.ledger().flush();
+                SpoolDrainer.wakeAll(plant);
+            }
+            return new Result(written.get(), left.get());
+        } finally {
+            running.unlock();
+        }
+    }
+
+    /// Repairs these packs alone. Clouds that take no blob are added to `refusing`, and not tried again.
+    void run(List<PackId> packs, Set<TrackedCloud> refusing) {
+        running.lock();
+        try {
+            Prefetcher.forEach(plant.host(), packs, WIDTH, id -> repair(id, refusing), _ -> {});
+        } finally {
+            running.unlock();
+        }
+    }
+
+    private Result repair(PackId id, Set<TrackedCloud> refusing) {
+        Pack pack = plant.livePack(id);
+        if (pack == null) {
+            return new Result(0, 0);
+        }
+        Pool pool = plant.poolOf(pack);
+        long lacking = pool.upMask() & ~pack.held();
+        List<Integer> targets = IntStream.range(0, pool.n())
+                .filter(i -> (lacking >>> i & 1) != 0
+                        && !refusing.contains(pool.clouds().get(i)))
+                .boxed()
+                .toList();
+        Long heldThen = hopeless.getIfPresent(id);
+        long reachable = pack.held() & pool.upMask();
+        boolean beyondRepair = heldThen != null && heldThen == reachable;
+        long written = 0;
+        if (!targets.isEmpty()) {
+            plant.ledger().awaitWritable();
+            try (var _ = plant.budget().reserve(plant.packReader().rebuildBytes(pool, pack));
+                    var _ = plant.packs().puts().begin()) {
+                List<Integer> toRebuild = new ArrayList<>();
+                for (int share : targets) {
+                    byte[] spooled = plant.packs().spool().verified(pack, share);
+                    if (spooled == null) {
+                        toRebuild.add(share);
+                    } else {
+                        written += write(pool, pack, share, spooled, refusing) ? 1 : 0;
+                    }
+                }
+                if (!toRebuild.isEmpty() && !beyondRepair) {
+                    byte[] @Nullable [] verified = plant.packReader().blobsToRebuildFrom(pool, pack);
+                    for (int share : toRebuild) {
+                        byte[] blob = plant.packReader().rebuild(pool, pack, verified, share);
+                        written += write(pool, pack, share, blob, refusing) ? 1 : 0;
+                    }
+                }
+            } catch (StoreException e) {
+                if (e.reason() == StoreException.Reason.DAMAGED) {
+                    LOG.warn("Cannot repair a pack. {}", e.getMessage());
+                    hopeless.put(id, reachable);
+                    beyondRepair = true;
+                } else {
+                    LOG.debug("Cannot repair {} now.", id.name(), e);
+                }
+            }
+        }
+        return new Result(written, beyondRepair ? 0 : Long.bitCount(lacking) - written);
+    }
+
+    private boolean write(Pool pool, Pack pack, int share, byte[] bytes, Set<TrackedCloud> refusing) {
+        TrackedCloud cloud = pool.clouds().get(share);
+        BlobContent blob = BlobContent.of(bytes);
+        try {
+            plant.packs()
+                    .markHeld(
+                            pack,
+                            share,
+                            cloud.await(target ->
+                                    cloud.reserve().putPack(target, pack.id().name(), blob)));
+            return true;
+        } catch (StoreException e) {
+            // Every further try might first download k blobs for nothing.
+            if (refusing.add(cloud)) {
+                LOG.warn("Repair is put off. {}", e.getMessage());
+            }
+            return false;
+        }
+    }
+}

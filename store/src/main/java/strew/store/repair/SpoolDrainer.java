@@ -1,0 +1,195 @@
+package strew.store.repair;
+
+import com.google.common.collect.Lists;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import strew.cloud.BlobContent;
+import strew.store.StoreException;
+import strew.store.clouds.TrackedCloud;
+import strew.store.jobs.Plant;
+import strew.store.journal.ReadView;
+import strew.store.pack.Pack;
+import strew.store.pack.PackRows;
+import strew.store.pack.Spool;
+import strew.store.pool.Pool;
+import strew.store.runtime.Backoff;
+import strew.store.runtime.Loop;
+
+/// Empties this gateway's spool: has its blobs placed on their clouds, and deletes those that are no longer needed.
+///
+/// Every gateway runs one, since only the shipper runs repair and each has its own disk.
+public final class SpoolDrainer {
+    private static final Logger LOG = LoggerFactory.getLogger(SpoolDrainer.class);
+    private static final String TEND = "tend the spool";
+    private static final String VERIFY = "verify the spool";
+    private static final Duration REST = Duration.ofMinutes(10);
+    private static final Duration BETWEEN_ROUNDS = Duration.ofSeconds(1);
+    private static final Duration OTHERS_LIMIT = Duration.ofMinutes(10);
+
+    private final Plant plant;
+    private final Repair repair;
+    private final Spool spool;
+    private final Loop loop;
+    private final Lock running = new ReentrantLock();
+    private final Backoff retry = new Backoff(Duration.ofSeconds(5), REST);
+    private final AtomicReference<CompletableFuture<Void>> urged = new AtomicReference<>(new CompletableFuture<>());
+
+    private SpoolDrainer(Plant plant, Repair repair) {
+        this.plant = plant;
+        this.repair = repair;
+        this.spool = plant.packs().spool();
+        this.loop = new Loop(plant.host(), "spool keeper", this::step);
+    }
+
+    /// The caller starts the loop, and closes it.
+    public static Loop loop(Plant plant, Repair repair) {
+        SpoolDrainer keeper = new SpoolDrainer(plant, repair);
+        keeper.spool.whenChanged(damaged -> {
+            if (damaged) {
+                keeper.urge();
+            }
+            keeper.loop.wake();
+        });
+        plant.clouds().whenOneReturns(keeper::urge);
+        plant.cluster().whenNudged(TEND, keeper::urge);
+        plant.cluster().answer(TEND, () -> {
+            if (keeper.spool.used() > 0) {
+                plant.clouds().probeAll(); // The asker may have seen a cloud return first.
+                keeper.tend();
+            }
+            return new byte[0];
+        });
+        plant.cluster().answer(VERIFY, () -> {
+            verifyOwn(plant);
+            return new byte[0];
+        });
+        return keeper.loop;
+    }
+
+    /// Has every gateway look through its spool soon.
+    public static void wakeAll(Plant plant) {
+        plant.cluster().nudge(TEND);
+    }
+
+    /// Lets the other gateways place their blobs, which a repair here would have to download k others for.
+    static void awaitOthers(Plant plant) {
+        try {
+            plant.cluster().askOthers(TEND, OTHERS_LIMIT, "the other gateways' spools");
+        } catch (StoreException e) {
+            LOG.debug("Repair goes on without the other gateways' spools.", e);
+        }
+    }
+
+    /// Checks every gateway's spooled blobs by their MACs. Each gateway rebuilds those that are wrong.
+    static void verifyAll(Plant plant) {
+        verifyOwn(plant);
+        plant.cluster().askOthers(VERIFY, OTHERS_LIMIT, "the other gateways' spools");
+    }
+
+    private static void verifyOwn(Plant plant) {
+        Spool spool = plant.packs().spool();
+        spool.forEachBatch(blobs -> blobs.forEach(blob -> {
+            Pack pack = plant.livePack(blob.pack());
+            if (pack != null && isNeeded(pack, blob)) {
+                try (var _ = plant.budget().reserve(pack.length())) {
+                    var _ = spool.verified(pack, blob.cloud());
+                }
+            }
+        }));
+    }
+
+    private void urge() {
+        urged.get().complete(null);
+        loop.wake();
+    }
+
+    private Duration step() {
+        CompletableFuture<Void> urgent = new CompletableFuture<>();
+        urged.set(urgent);
+        try {
+            if (tend()) {
+                retry.reset();
+                plant.host().sleep(BETWEEN_ROUNDS);
+                return REST;
+            }
+        } catch (StoreException e) {
+            LOG.debug("The spool's maintenance is put off.", e);
+        }
+        // A round reads the whole spool, so an outage's writes must not each start one.
+        plant.host().await(urgent, retry.afterFailure());
+        return Duration.ZERO;
+    }
+
+    /// Gives whether every blob that it found has gone.
+    private boolean tend() {
+        running.lock();
+        try {
+            AtomicBoolean emptied = new AtomicBoolean(true);
+            Set<TrackedCloud> refusing = ConcurrentHashMap.newKeySet();
+            spool.recount();
+            spool.forEachBatch(blobs -> {
+                repair.run(Lists.transform(blobs, Spool.Blob::pack), refusing);
+                blobs.stream().filter(spool::isDamaged).forEach(this::rebuild);
+                if (release(blobs) < blobs.size()) {
+                    emptied.set(false);
+                }
+            });
+            return emptied.get();
+        } finally {
+            running.unlock();
+        }
+    }
+
+    private void rebuild(Spool.Blob blob) {
+        Pack pack = plant.livePack(blob.pack());
+        if (pack == null || !isNeeded(pack, blob)) {
+            return;
+        }
+        Pool pool = plant.poolOf(pack);
+        if (Long.bitCount(pack.held() & pool.upMask()) < pool.k()) {
+            return;
+        }
+        try (var _ = plant.budget().reserve(plant.packReader().rebuildBytes(pool, pack))) {
+            byte[] @Nullable [] verified = plant.packReader().blobsToRebuildFrom(pool, pack);
+            spool.write(blob, BlobContent.of(plant.packReader().rebuild(pool, pack, verified, blob.cloud())));
+        } catch (StoreException e) {
+            LOG.debug("Cannot rebuild the spooled blob of {} now.", pack.id().name(), e);
+        }
+    }
+
+    /// Deletes the blobs that the journal on the clouds has let go of, and gives how many.
+    private int release(List<Spool.Blob> blobs) {
+        List<Spool.Blob> spent = blobs.stream().filter(this::isSpent).toList();
+        if (spent.isEmpty()) {
+            return 0;
+        }
+        plant.ledger().ensureLease(); // A catalog that is behind the clouds lacks packs that still need their blobs.
+        plant.ledger().flush();
+        try (ReadView state = plant.ledger().durable()) {
+            spent = spent.stream()
+                    .filter(blob -> !isNeeded(PackRows.find(state.view(), blob.pack()), blob))
+                    .toList();
+        }
+        spent.forEach(spool::delete);
+        return spent.size();
+    }
+
+    private boolean isSpent(Spool.Blob blob) {
+        // In this order, because an upload ends after its record is in.
+        return !plant.packs().isUploading(blob.pack()) && !isNeeded(plant.livePack(blob.pack()), blob);
+    }
+
+    private static boolean isNeeded(@Nullable Pack pack, Spool.Blob blob) {
+        return pack != null && pack.live() && blob.cloud() < pack.blobs().size() && !pack.heldBy(blob.cloud());
+    }
+}

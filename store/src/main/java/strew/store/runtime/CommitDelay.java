@@ -1,0 +1,40 @@
+package strew.store.runtime;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/// Holds a group commit back while a burst is still arriving, so that its first write does not leave alone and make
+/// the others wait a whole round. A writer who was alone in the last group waits for nothing.
+public final class CommitDelay {
+    private static final Duration PAUSE = Duration.ofMillis(1);
+    private static final int MOST_PAUSES = 10;
+    private static final Duration BURST_OVER = Duration.ofSeconds(1);
+
+    private final Host host;
+    private final AtomicInteger arrived = new AtomicInteger();
+    private volatile boolean crowded;
+    private volatile long leftAt;
+
+    public CommitDelay(Host host) {
+        this.host = host;
+    }
+
+    public void arrive() {
+        arrived.incrementAndGet();
+    }
+
+    /// Returns when the next group should leave.
+    public void await() {
+        boolean burst = crowded && !host.passed(leftAt, BURST_OVER);
+        int seen = 0;
+        for (int pauses = 0; burst && pauses < MOST_PAUSES && arrived.get() > seen; pauses++) {
+            seen = arrived.get();
+            host.sleep(PAUSE);
+        }
+        int group = arrived.getAndSet(0);
+        if (group > 0) {
+            crowded = group > 1;
+            leftAt = host.nanoTime();
+        }
+    }
+}

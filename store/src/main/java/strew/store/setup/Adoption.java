@@ -1,0 +1,100 @@
+package strew.store.setup;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import strew.cloud.BlobPage;
+import strew.cloud.Cloud;
+import strew.cloud.CloudException;
+import strew.store.StoreException;
+import strew.store.clouds.Fanout;
+import strew.store.clouds.Listings;
+import strew.store.clouds.StoreMarker;
+import strew.store.clouds.TrackedCloud;
+import strew.store.config.CloudConfig;
+import strew.store.keys.BrokenSealException;
+import strew.store.keys.Sealer;
+import strew.store.pack.PackId;
+import strew.store.runtime.Host;
+import strew.store.runtime.Task;
+
+/// Takes a place into the store, as a new cloud or in place of an old one, without ever taking what is another's.
+public final class Adoption {
+    private static final Duration LIMIT = Duration.ofMinutes(2);
+
+    private Adoption() {}
+
+    /// Fails unless a cloud can be reached and holds nothing of any store.
+    public static void requireUnused(Host host, CloudConfig place) {
+        if (call(host, place, Adoption::holdsAStore)) {
+            throw StoreException.refused(
+                    "Cloud %s already holds a store, and there is no catalog of it here. Unless it runs elsewhere, run `strew recover`.",
+                    place.name());
+        }
+    }
+
+    /// Fails unless the place is empty, damaged past recognition, or already this store's cloud of that name.
+    ///
+    /// @param replacing whether the user has said to write over what cannot be recognised
+    /// @return whether it has that cloud's marker
+    public static boolean requireFree(Host host, CloudConfig place, Sealer sealer, boolean replacing) {
+        record Finding(boolean marked, String problem) {}
+        Finding finding = call(host, place, cloud -> {
+            try {
+                String holder = StoreMarker.read(cloud, sealer).cloud();
+                return new Finding(true, holder.equals(place.name()) ? "" : "is the same place as cloud " + holder);
+            } catch (BrokenSealException e) {
+                return new Finding(false, replacing && e.damaged() ? "" : "has a marker that " + e.getMessage());
+            } catch (CloudException e) {
+                if (!Fanout.meansDamage(e)) {
+                    throw e;
+                }
+                return new Finding(
+                        false, replacing || !holdsAStore(cloud) ? "" : "holds a store's blobs without its marker");
+            }
+        });
+        if (!finding.problem().isEmpty()) {
+            throw StoreException.refused(
+                    "Cloud %s %s: give it an empty bucket, prefix or directory of its own.",
+                    place.name(), finding.problem());
+        }
+        return finding.marked();
+    }
+
+    /// The marker goes last, so that a cloud that is up has the keyring.
+    public static void mark(Host host, CloudConfig place, KeyringManager keys, int generation) {
+        call(host, place, cloud -> {
+            keys.seed(place.name(), cloud);
+            new StoreMarker(place.name(), generation)
+                    .write(cloud, keys.keyring().sealer());
+            return true;
+        });
+    }
+
+    /// Calls a cloud that the store does not track yet.
+    public static <T> T call(Host host, CloudConfig place, TrackedCloud.Call<T> call) {
+        Task<T> task = new Task<>(host, "cloud-" + place.name(), () -> call.run(place.cloud()));
+        try {
+            return host.join(task.result(), LIMIT, "it to answer");
+        } catch (StoreException e) {
+            throw new StoreException(
+                    e.reason(), "Cloud %s cannot be used: %s".formatted(place.name(), e.getMessage()), e);
+        } finally {
+            task.cancel(new IOException("no longer wanted"));
+        }
+    }
+
+    private static boolean holdsAStore(Cloud cloud) throws CloudException {
+        if (Listings.all(cloud, StoreMarker.NAME).stream()
+                .anyMatch(blob -> blob.name().equals(StoreMarker.NAME))) {
+            return true;
+        }
+        for (String prefix : List.of("journal/", "checkpoints/", PackId.PREFIX)) {
+            BlobPage page = cloud.list(prefix, null);
+            if (!page.blobs().isEmpty() || page.nextToken() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

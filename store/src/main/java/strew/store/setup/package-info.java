@@ -1,0 +1,5 @@
+/// The configuration, held against what the store already has: its keys, clouds and pools.
+@NullMarked
+package strew.store.setup;
+
+import org.jspecify.annotations.NullMarked;
