@@ -27,6 +27,7 @@ import strew.store.Precondition;
 import strew.store.StoreException;
 import strew.store.TestStore;
 import strew.store.Uploads;
+import strew.store.config.Quorums;
 
 /// Writes its own keys, one request at a time, and reads and copies everyone's.
 final class Client {
@@ -88,6 +89,7 @@ final class Client {
             boolean excused = choice < 9
                     || e.reason() == StoreException.Reason.BUSY
                     || !readsMustWork.getAsBoolean()
+                    || isUnsettled(e)
                     || troubledAtFirst
                     || site.databaseRestarts != restartsAtFirst
                     || hasEnded(gateway);
@@ -100,6 +102,17 @@ final class Client {
                 throw e;
             }
         }
+    }
+
+    /// A pool may be readable while the journal takes no write. A crash's last segment cannot be settled then, and the
+    /// reads that it could change are refused rather than answered stale.
+    private boolean isUnsettled(StoreException refusal) {
+        int clouds = site.providers.size();
+        long sound = site.providers.stream()
+                .filter(provider -> provider.faultRate == 0 && !provider.down && !provider.frozen)
+                .count();
+        return sound < Quorums.forJournal(clouds, site.spare)
+                && String.valueOf(refusal.getMessage()).contains("depends on the last write");
     }
 
     /// One that has been expelled takes a moment to learn of it.
