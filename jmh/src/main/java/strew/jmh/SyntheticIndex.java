@@ -2,7 +2,6 @@ package strew.jmh;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
@@ -24,7 +23,7 @@ import strew.store.catalog.Transaction;
 import strew.store.catalog.postgres.Database;
 import strew.store.catalog.postgres.PostgresCatalog;
 import strew.store.config.DatabaseConfig;
-import strew.store.pack.ChunkIndex;
+import strew.store.pack.BareIndex;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
@@ -102,7 +101,7 @@ final class SyntheticIndex {
         }
         double adding = micros(began, chunks - before);
         began = System.nanoTime();
-        long rows = Iterables.size(catalog.rows(ChunkIndex.prefix(1)));
+        long rows = BareIndex.countRows(catalog, 1);
         double scanning = micros(began, rows);
         checkState(rows == chunks, "the index has %s rows for %s chunks", rows, chunks);
         System.out.printf(
@@ -130,7 +129,7 @@ final class SyntheticIndex {
                 blobs);
         var transaction = new Transaction(catalog);
         PackRows.add(transaction, pack);
-        ChunkIndex.add(
+        BareIndex.add(
                 transaction,
                 pack,
                 LongStream.range(chunks, chunks + CHUNKS_A_PACK)
@@ -148,7 +147,7 @@ final class SyntheticIndex {
             List<ChunkId> ids = random.longs(BATCH, 0, chunks)
                     .mapToObj(number -> id(present ? number : chunks + number))
                     .toList();
-            checkState(ChunkIndex.find(catalog, 1, ids).stream().allMatch(copies -> copies.isEmpty() != present));
+            checkState(BareIndex.countFound(catalog, 1, ids) == (present ? BATCH : 0));
         }
         return micros(began, (long) BATCH * BATCHES);
     }

@@ -3,12 +3,8 @@ package strew.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.TestStore.random;
 
-import com.google.common.collect.Iterables;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -18,15 +14,13 @@ import org.junit.jupiter.api.io.TempDir;
 import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Key;
-import strew.store.catalog.Row;
 import strew.store.catalog.Table;
-import strew.store.catalog.View;
 import strew.store.config.DedupScope;
-import strew.store.pack.ChunkIndex;
 import strew.store.pack.Hints;
+import strew.store.pack.IndexRows;
 
 /// The hints follow the index, and a pool that has none gets them with no loss of deduplication.
-public class HintsTest {
+class HintsTest {
     private static final Key UNFINISHED = Table.HINT.key().with("u").withInt(1);
     /// Three steps' worth of chunks.
     private static final byte[] DATA = random(1, 5_000_000);
@@ -35,21 +29,6 @@ public class HintsTest {
     private Path root;
 
     private TestStore test;
-
-    /// Checks that the pool has a hint for each owner of each chunk, and no other.
-    public static void assertHintsMatchIndex(View catalog, int pool) {
-        Key hints = Table.HINT.key().with("t").withInt(pool);
-        Set<Key> expected = new TreeSet<>();
-        for (Row row : catalog.rows(ChunkIndex.prefix(pool))) {
-            ByteBuffer id = row.key().after(ChunkIndex.prefix(pool));
-            long start = id.getLong();
-            ChunkIndex.decode(row.value()).stream()
-                    .flatMap(copy -> copy.owners().stream())
-                    .forEach(
-                            owner -> expected.add(hints.withLong(owner.number()).withLong(start)));
-        }
-        assertThat(Iterables.transform(catalog.rows(hints), Row::key)).containsExactlyElementsOf(expected);
-    }
 
     @BeforeEach
     void createStore() {
@@ -159,7 +138,7 @@ public class HintsTest {
     private void assertRightHints() {
         try (Catalog catalog = HookedCatalog.ofStopped(test)) {
             assertThat(Hints.complete(catalog, 1)).isTrue();
-            assertHintsMatchIndex(catalog, 1);
+            IndexRows.assertHintsMatch(catalog, 1);
         }
     }
 }

@@ -22,7 +22,7 @@ import strew.store.catalog.Transaction;
 import strew.store.config.DedupScope;
 import strew.store.config.PoolConfig;
 import strew.store.config.Tuning;
-import strew.store.pack.ChunkIndex;
+import strew.store.pack.IndexRows;
 import strew.store.pack.Indexer;
 import strew.store.pack.Pack;
 import strew.store.pack.PackRows;
@@ -131,7 +131,7 @@ class JobMemoryTest {
             assertThat(Indexer.incomplete(catalog)).isFalse();
             assertThat(catalog.rows(Table.INDEX.key()))
                     .hasSize((int) chunks)
-                    .allMatch(row -> ChunkIndex.decode(row.value()).size() == 1);
+                    .allMatch(row -> IndexRows.copiesIn(row) == 1);
         }
     }
 }

@@ -16,30 +16,39 @@ import strew.store.catalog.Table;
 import strew.store.catalog.View;
 import strew.store.journal.Ledger;
 import strew.store.objects.BucketRecord;
-import strew.store.objects.Namespace;
+import strew.store.objects.Roots;
 import strew.store.objects.Usage;
 import strew.store.objects.WatchIndex;
 import strew.store.pool.Pool;
+import strew.store.pool.Pools;
+import strew.store.runtime.Host;
 
 /// The buckets' owners, policies and watches, in the catalog.
 public final class CatalogBucketSettings implements BucketSettings {
     private static final Duration LONGEST_WATCH = Duration.ofDays(3650);
     private static final int LONGEST_PREFIX_BYTES = 1024;
 
-    private final Namespace names;
+    private final Host host;
     private final Ledger ledger;
+    private final Pools pools;
+    private final Roots roots;
     private final LongFunction<@Nullable Instant> publishedAt;
     private final Runnable onReadersChanged;
     private final WatchIndexer indexer;
 
     /// `publishedAt` takes a bucket's id.
     public CatalogBucketSettings(
-            Namespace names,
+            Host host,
+            Ledger ledger,
+            Pools pools,
+            Roots roots,
             LongFunction<@Nullable Instant> publishedAt,
             Runnable onReadersChanged,
             WatchIndexer indexer) {
-        this.names = names;
-        this.ledger = names.ledger();
+        this.host = host;
+        this.ledger = ledger;
+        this.pools = pools;
+        this.roots = roots;
         this.publishedAt = publishedAt;
         this.onReadersChanged = onReadersChanged;
         this.indexer = indexer;
@@ -47,10 +56,10 @@ public final class CatalogBucketSettings implements BucketSettings {
 
     @Override
     public Details create(String name, String owner, @Nullable String poolName) {
-        Pool pool = poolName == null ? names.pools().byDefault() : names.pools().named(poolName);
+        Pool pool = poolName == null ? pools.byDefault() : pools.named(poolName);
         BucketRecord bucket = ledger.commit(transaction -> {
             Owner found = Owner.require(transaction, owner);
-            return BucketRecord.create(transaction, names, name, found.name(), found.tenant(), pool);
+            return BucketRecord.create(transaction, host, roots, name, found.name(), found.tenant(), pool);
         });
         return ledger.readForClient(view -> show(view, bucket));
     }
@@ -77,7 +86,7 @@ public final class CatalogBucketSettings implements BucketSettings {
 
     @Override
     public List<Details> overdue() {
-        Instant now = names.host().now();
+        Instant now = host.now();
         // A date in the future would keep the watch silent until then.
         return watched().stream()
                 .filter(bucket -> bucket.watchedSince().isAfter(now.plus(WatchIndex.CLOCK_LEEWAY))
@@ -143,7 +152,7 @@ public final class CatalogBucketSettings implements BucketSettings {
                 bucket.name(),
                 bucket.owner(),
                 bucket.tenant(),
-                names.pools().withId(bucket.pool()).name(),
+                pools.withId(bucket.pool()).name(),
                 bucket.moving(),
                 Instant.ofEpochMilli(bucket.created()),
                 usage.objects(),
@@ -164,7 +173,7 @@ public final class CatalogBucketSettings implements BucketSettings {
         // Building an index publishes no new state.
         View index = WatchIndex.built(catalog, bucket) ? catalog : ledger.local();
         return WatchIndex.built(index, bucket)
-                ? WatchIndex.newest(index, bucket, names.host().now()).orElse(null)
+                ? WatchIndex.newest(index, bucket, host.now()).orElse(null)
                 : lastWrite;
     }
 }

@@ -17,10 +17,13 @@ import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 import strew.store.clouds.CloudRecord;
+import strew.store.journal.Ledger;
 import strew.store.keys.AuthorityKeys;
 import strew.store.keys.KeyRoster;
 import strew.store.objects.BucketRecord;
-import strew.store.objects.Namespace;
+import strew.store.objects.Roots;
+import strew.store.pool.Pools;
+import strew.store.runtime.Host;
 
 /// Restore kits, of which the catalog holds the serials.
 public final class CatalogKits implements Kits {
@@ -35,13 +38,20 @@ public final class CatalogKits implements Kits {
     @StoredRecord(version = 1)
     record LastSerial(int serial) {}
 
-    private final Namespace names;
+    private final Host host;
+    private final Ledger ledger;
+    private final Pools pools;
+    private final Roots roots;
     private final boolean escrow;
     private final Supplier<List<String>> publish;
 
     /// `publish` brings the publications up to date, and says what it could not do.
-    public CatalogKits(Namespace names, boolean escrow, Supplier<List<String>> publish) {
-        this.names = names;
+    public CatalogKits(
+            Host host, Ledger ledger, Pools pools, Roots roots, boolean escrow, Supplier<List<String>> publish) {
+        this.host = host;
+        this.ledger = ledger;
+        this.pools = pools;
+        this.roots = roots;
         this.escrow = escrow;
         this.publish = publish;
     }
@@ -70,10 +80,10 @@ public final class CatalogKits implements Kits {
         if (escrow) {
             throw StoreException.refused("%s: turn it off, and replace the key.", ESCROW_RISK);
         }
-        names.pools().all().forEach(pool -> pool.requireKeyed("a kit's cloud credentials would open all of it"));
-        names.ledger().readForClient(view -> UserRecord.require(view, name));
+        pools.all().forEach(pool -> pool.requireKeyed("a kit's cloud credentials would open all of it"));
+        ledger.readForClient(view -> UserRecord.require(view, name));
         record Made(UserRecord user, AuthorityKeys secrets) {}
-        Made made = names.ledger().commit(transaction -> {
+        Made made = ledger.commit(transaction -> {
             UserRecord before = UserRecord.require(transaction, name);
             if (before.kits().size() == MOST_KITS) {
                 throw NameRules.conflict("A user may have %d kits: revoke one first.".formatted(MOST_KITS));
@@ -83,7 +93,7 @@ public final class CatalogKits implements Kits {
             List<UserRecord.Kit> kits = new ArrayList<>(before.kits());
             kits.add(new UserRecord.Kit(
                     serial,
-                    names.host().now().toEpochMilli(),
+                    host.now().toEpochMilli(),
                     before.attributes(),
                     clouds == null ? null : generations(transaction, clouds)));
             UserRecord after = before.withKits(kits);
@@ -91,9 +101,7 @@ public final class CatalogKits implements Kits {
             // Read here, so that no retirement comes between the authority and the kit.
             return new Made(
                     after,
-                    names.roots()
-                            .authority()
-                            .ensure(KeyRoster.stored(transaction).authority()));
+                    roots.authority().ensure(KeyRoster.stored(transaction).authority()));
         });
         int serial = made.user().kits().getLast().serial();
         return new Issued(serial, made.secrets().kit(made.user().show().allAttributes(), serial), warnings(serial));
@@ -103,8 +111,8 @@ public final class CatalogKits implements Kits {
     private List<String> warnings(int serial) {
         List<String> warnings = new ArrayList<>(publish.get());
         try {
-            View catalog = names.ledger().local();
-            warnings.addAll(KitReach.of(catalog, names.pools()).warnings(serial, BucketRecord.all(catalog)));
+            View catalog = ledger.local();
+            warnings.addAll(KitReach.of(catalog, pools).warnings(serial, BucketRecord.all(catalog)));
         } catch (StoreException e) {
             warnings.add("The kit's clouds could not be checked against the buckets' pools. " + e.getMessage());
         }
@@ -123,7 +131,7 @@ public final class CatalogKits implements Kits {
 
     @Override
     public List<String> warningsAbout(String bucket) {
-        return KitReach.of(names.ledger().local(), names.pools()).warnings(bucket);
+        return KitReach.of(ledger.local(), pools).warnings(bucket);
     }
 
     private static int nextSerial(Lookup catalog) {
@@ -133,7 +141,7 @@ public final class CatalogKits implements Kits {
 
     @Override
     public Users.Losses revoke(String name, int serial) {
-        return names.ledger().commit(transaction -> {
+        return ledger.commit(transaction -> {
             UserRecord user = UserRecord.require(transaction, name);
             List<UserRecord.Kit> rest = new ArrayList<>(user.kits());
             if (!rest.removeIf(kit -> kit.serial() == serial)) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import java.security.KeyPair;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -20,9 +21,10 @@ import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.journal.Ledger;
+import strew.store.keys.Keyring;
 import strew.store.objects.BucketRecord;
-import strew.store.objects.Namespace;
 import strew.store.objects.TenantRecord;
+import strew.store.runtime.Host;
 
 /// Users and their keys, in the catalog.
 public final class CatalogUsers implements Users {
@@ -32,12 +34,14 @@ public final class CatalogUsers implements Users {
     @StoredRecord(version = 1)
     record StoredKey(String user, byte[] sealedSecret) {}
 
-    private final Namespace names;
+    private final Host host;
     private final Ledger ledger;
+    private final Keyring keyring;
 
-    public CatalogUsers(Namespace names) {
-        this.names = names;
-        this.ledger = names.ledger();
+    public CatalogUsers(Host host, Ledger ledger, Keyring keyring) {
+        this.host = host;
+        this.ledger = ledger;
+        this.keyring = keyring;
     }
 
     @Override
@@ -48,7 +52,7 @@ public final class CatalogUsers implements Users {
                 NameRules.email(email),
                 NameRules.name("A tenant's name", tenant == null ? name : tenant),
                 NameRules.attributes(attributes),
-                names.host().now().toEpochMilli(),
+                host.now().toEpochMilli(),
                 List.of(),
                 List.of());
         NameRules.check(keys);
@@ -164,11 +168,10 @@ public final class CatalogUsers implements Users {
         if (user.accessKeys().size() == MOST_KEYS) {
             throw NameRules.conflict("A user may have %d access keys: remove one first.".formatted(MOST_KEYS));
         }
-        byte[] sealed =
-                names.keyring().sealer().seal(sealName(id), keys.secretKey().getBytes(US_ASCII));
+        byte[] sealed = keyring.sealer().seal(sealName(id), keys.secretKey().getBytes(US_ASCII));
         transaction.put(keyOf(id), new StoredKey(user.name(), sealed));
         List<UserRecord.AccessKey> all = new ArrayList<>(user.accessKeys());
-        all.add(new UserRecord.AccessKey(id, names.host().now().toEpochMilli()));
+        all.add(new UserRecord.AccessKey(id, host.now().toEpochMilli()));
         UserRecord changed = user.withAccessKeys(all);
         changed.store(transaction);
         return changed;
@@ -201,7 +204,7 @@ public final class CatalogUsers implements Users {
             if (key == null) {
                 return null;
             }
-            byte[] secret = names.keyring().sealer().openOwn(sealName(accessKey), key.sealedSecret());
+            byte[] secret = keyring.sealer().openOwn(sealName(accessKey), key.sealedSecret());
             return new Signer(
                     UserRecord.require(state.view(), key.user()).show(),
                     new KeyPair(accessKey, new String(secret, US_ASCII)));

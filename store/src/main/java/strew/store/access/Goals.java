@@ -1,13 +1,13 @@
 package strew.store.access;
 
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import strew.store.admin.Goal;
 import strew.store.catalog.Lookup;
 import strew.store.clouds.CloudRecord;
-import strew.store.jobs.Plant;
 import strew.store.keys.KeyRoster;
 import strew.store.objects.BucketRecord;
-import strew.store.publish.Publisher;
+import strew.store.pool.Pools;
 
 /// Tells from the catalog how far a change has come, since the server goes on with a begun job by itself.
 public final class Goals {
@@ -24,12 +24,13 @@ public final class Goals {
         UNKNOWN
     }
 
-    private final Plant plant;
-    private final Publisher publisher;
+    private final Pools pools;
+    private final LongPredicate isPublished;
 
-    public Goals(Plant plant, Publisher publisher) {
-        this.plant = plant;
-        this.publisher = publisher;
+    /// `isPublished` tells by a bucket's id whether the clouds hold a publication of it.
+    public Goals(Pools pools, LongPredicate isPublished) {
+        this.pools = pools;
+        this.isPublished = isPublished;
     }
 
     /// Adds what must be read before the change begins.
@@ -72,15 +73,11 @@ public final class Goals {
     }
 
     private Stage ofMove(BucketRecord bucket, String pool) {
-        return plant.names().pools().withId(bucket.pool()).name().equals(pool)
-                ? reachedIf(!bucket.moving())
-                : Stage.OVERTAKEN;
+        return pools.withId(bucket.pool()).name().equals(pool) ? reachedIf(!bucket.moving()) : Stage.OVERTAKEN;
     }
 
     private Stage ofPublication(BucketRecord bucket, boolean wanted) {
-        return bucket.published() == wanted
-                ? reachedIf((publisher.publishedAt(bucket.id()) != null) == wanted)
-                : Stage.OVERTAKEN;
+        return bucket.published() == wanted ? reachedIf(isPublished.test(bucket.id()) == wanted) : Stage.OVERTAKEN;
     }
 
     private static Stage ofReplacement(Lookup catalog, Goal goal) {

@@ -9,16 +9,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
-import java.util.function.Predicate;
-import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import strew.codec.BadSharesException;
@@ -27,16 +23,15 @@ import strew.codec.ChunkId;
 import strew.codec.ChunkRef;
 import strew.codec.Shares;
 import strew.store.StoreException;
-import strew.store.catalog.View;
 import strew.store.journal.Ledger;
-import strew.store.pack.ChunkIndex;
-import strew.store.pack.Copy;
+import strew.store.pack.ChunkLocator;
+import strew.store.pack.Extent;
 import strew.store.pack.Indexer;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackReader;
-import strew.store.pack.Packs;
 import strew.store.pack.RecipeCache;
+import strew.store.pack.ShareDecoder;
 import strew.store.pool.Pool;
 import strew.store.pool.Tenant;
 import strew.store.runtime.Host;
@@ -49,7 +44,7 @@ public final class ChunkReader {
     // Each round rules out a copy, or follows one that collection has moved.
     private static final int ROUNDS = 8;
 
-    private record Wanted(ChunkId id, ChunkRef ref, Copy copy) {}
+    private record Wanted(ChunkId id, ChunkRef ref, Extent extent) {}
 
     private record Run(Pack pack, List<Wanted> chunks) {}
 
@@ -58,16 +53,14 @@ public final class ChunkReader {
 
     private final Host host;
     private final Ledger ledger;
-    private final View catalog;
-    private final Packs packs;
+    private final ChunkLocator locator;
     private final PackReader reader;
     private final RecipeCache recipes;
 
-    public ChunkReader(Host host, Ledger ledger, Packs packs, PackReader reader, RecipeCache recipes) {
+    public ChunkReader(Host host, Ledger ledger, ChunkLocator locator, PackReader reader, RecipeCache recipes) {
         this.host = host;
         this.ledger = ledger;
-        this.catalog = ledger.local();
-        this.packs = packs;
+        this.locator = locator;
         this.reader = reader;
         this.recipes = recipes;
     }
@@ -146,7 +139,7 @@ public final class ChunkReader {
 
     private byte @Nullable [] fromCache(Pool pool, Run run) {
         Wanted wanted = run.chunks().getFirst();
-        Shares shares = recipes.get(pool, run.pack(), wanted.copy());
+        Shares shares = recipes.get(pool, wanted.extent());
         try {
             return shares == null ? null : pool.codec(run.pack().kind()).decode(wanted.ref(), shares);
         } catch (BadSharesException _) {
@@ -156,52 +149,30 @@ public final class ChunkReader {
 
     private List<Run> plan(
             Pool pool, @Nullable Tenant owner, Map<ChunkId, ChunkRef> chunks, Map<PackId, StoreException> failed) {
-        Function<PackId, Optional<Packs.Standing>> finder = packs.finder();
-        long up = pool.upMask();
-        Predicate<Copy> usable = copy ->
-                !failed.containsKey(copy.pack()) && finder.apply(copy.pack()).isPresent();
-        ToIntFunction<Copy> reachable = copy ->
-                Long.bitCount(finder.apply(copy.pack()).orElseThrow().pack().held() & up);
-        Comparator<Copy> ownFirst =
-                Comparator.comparing(copy -> owner == null || !copy.owners().contains(owner));
-        // It looks up the packs of no more copies than it must.
-        Function<List<Copy>, Optional<Copy>> choose = copies -> copies.stream()
-                .sorted(ownFirst)
-                .filter(copy -> usable.test(copy) && reachable.applyAsInt(copy) >= pool.k())
-                .findFirst()
-                .or(() -> copies.stream().filter(usable).max(Comparator.comparingInt(reachable)));
         List<ChunkId> ids = List.copyOf(chunks.keySet());
-        List<List<Copy>> copies = ChunkIndex.find(catalog, pool.id(), ids);
+        List<Extent> extents =
+                locator.bestToRead(pool, ids, owner, failed.keySet(), () -> worst(pool, failed.values()));
         Map<PackId, List<Wanted>> byPack = new LinkedHashMap<>();
         for (int i = 0; i < ids.size(); i++) {
-            ChunkId id = ids.get(i);
-            Optional<Copy> chosen = choose.apply(copies.get(i));
-            // Collection may have moved it between the look at the index and the look at its pack.
-            for (int look = 0; chosen.isEmpty() && look < ROUNDS; look++) {
-                chosen = choose.apply(
-                        ChunkIndex.find(catalog, pool.id(), List.of(id)).getFirst());
-            }
-            Copy copy = chosen.orElseThrow(() -> worst(pool, failed.values()));
-            byPack.computeIfAbsent(copy.pack(), _ -> new ArrayList<>())
-                    .add(new Wanted(id, requireNonNull(chunks.get(id)), copy));
+            byPack.computeIfAbsent(extents.get(i).pack().id(), _ -> new ArrayList<>())
+                    .add(new Wanted(ids.get(i), requireNonNull(chunks.get(ids.get(i))), extents.get(i)));
         }
         List<Run> runs = new ArrayList<>();
-        byPack.forEach((id, wanted) -> split(finder.apply(id).orElseThrow().pack(), wanted, runs));
+        byPack.values().forEach(wanted -> split(wanted.getFirst().extent().pack(), wanted, runs));
         return runs;
     }
 
     /// Cuts a pack's chunks into runs. It reads through gaps, the smallest first, while that at most doubles the bytes.
     private static void split(Pack pack, List<Wanted> wanted, List<Run> runs) {
-        wanted.sort(Comparator.comparingInt(chunk -> chunk.copy().offset()));
-        IntUnaryOperator gapBefore = i -> wanted.get(i).copy().offset()
-                - wanted.get(i - 1).copy().offset()
-                - wanted.get(i - 1).copy().length();
+        wanted.sort(Comparator.comparingInt(chunk -> chunk.extent().offset()));
+        IntUnaryOperator gapBefore = i ->
+                wanted.get(i).extent().offset() - wanted.get(i - 1).extent().end();
         List<Integer> places = IntStream.range(1, wanted.size())
                 .filter(i -> gapBefore.applyAsInt(i) > 0)
                 .boxed()
                 .sorted(Comparator.comparingInt(gapBefore::applyAsInt))
                 .toList();
-        long spare = wanted.stream().mapToLong(chunk -> chunk.copy().length()).sum();
+        long spare = wanted.stream().mapToLong(chunk -> chunk.extent().length()).sum();
         SortedSet<Integer> ends = new TreeSet<>(Set.of(wanted.size()));
         for (int place : places) {
             int gap = gapBefore.applyAsInt(place);
@@ -219,9 +190,12 @@ public final class ChunkReader {
 
     private Outcome fetch(Pool pool, Run run) {
         ChunkCodec codec = pool.codec(run.pack().kind());
-        List<PackReader.Piece<byte[]>> pieces = run.chunks().stream()
-                .map(chunk -> new PackReader.Piece<byte[]>(
-                        chunk.copy().offset(), chunk.copy().length(), shares -> codec.decode(chunk.ref(), shares)))
+        List<ShareDecoder.Piece<byte[]>> pieces = run.chunks().stream()
+                .map(chunk -> ShareDecoder.chunk(
+                        codec,
+                        chunk.ref(),
+                        chunk.extent().offset(),
+                        chunk.extent().length()))
                 .toList();
         try {
             return new Outcome(run, reader.read(pool, run.pack(), pieces), null);
@@ -235,7 +209,7 @@ public final class ChunkReader {
 
     /// Damage is reported only if waiting could not help.
     private StoreException worst(Pool pool, Collection<StoreException> failures) {
-        if (failures.isEmpty() && Indexer.mayFindMore(catalog, pool)) {
+        if (failures.isEmpty() && Indexer.mayFindMore(ledger.local(), pool)) {
             return new StoreException(
                     StoreException.Reason.UNAVAILABLE, "A pack's table has not been read since the recovery.");
         }

@@ -7,9 +7,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import strew.codec.ChunkKind;
-import strew.store.catalog.View;
+import strew.store.pack.ChunkLocator;
 import strew.store.pack.PackWriter;
-import strew.store.pack.Packs;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 import strew.store.pool.Tenant;
@@ -24,11 +23,11 @@ public final class ChunkStore {
     private final ObjectTraffic flow = new ObjectTraffic();
     private final Map<Integer, Map<ChunkKind, Packer>> packers = new HashMap<>();
 
-    public ChunkStore(Host host, MemoryBudget budget, View catalog, Pools pools, Packs packs, PackWriter writer) {
+    public ChunkStore(Host host, MemoryBudget budget, Pools pools, ChunkLocator locator, PackWriter writer) {
         this.host = host;
         this.budget = budget;
         for (Pool pool : pools.all()) {
-            DedupClaims claims = new DedupClaims(pool, catalog, packs);
+            DedupClaims claims = new DedupClaims(pool, locator);
             packers.put(
                     pool.id(),
                     Maps.toMap(List.of(ChunkKind.values()), kind -> new Packer(host, pool, kind, writer, claims)));

@@ -10,9 +10,8 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import strew.codec.ChunkId;
-import strew.store.catalog.View;
 import strew.store.config.DedupScope;
-import strew.store.pack.Packs;
+import strew.store.pack.ChunkLocator;
 import strew.store.pool.Pool;
 import strew.store.pool.Tenant;
 
@@ -22,15 +21,15 @@ final class DedupClaims {
     record Claim(ChunkId id, long tenant) {}
 
     private final Pool pool;
-    private final DedupFilter holdings;
+    private final ChunkLocator locator;
     private final Lock lock = new ReentrantLock();
     private final Map<Claim, Stage> claimed = new HashMap<>();
     /// For each tenant as in a [Claim], so that no other tenant's pack makes a write look its chunks up again.
     private final Map<Long, Long> packsEntered = new ConcurrentHashMap<>();
 
-    DedupClaims(Pool pool, View catalog, Packs packs) {
+    DedupClaims(Pool pool, ChunkLocator locator) {
         this.pool = pool;
-        this.holdings = new DedupFilter(pool, catalog, packs);
+        this.locator = locator;
     }
 
     /// The places in a batch of the chunks that the index lacked, and when that was.
@@ -109,8 +108,8 @@ final class DedupClaims {
     }
 
     private List<Integer> unknownAmong(List<ChunkId> ids, List<Integer> places, Tenant tenant) {
-        Set<ChunkId> held =
-                holdings.among(places.stream().map(ids::get).distinct().toList(), tenant);
+        Set<ChunkId> held = locator.countingForDedup(
+                pool, places.stream().map(ids::get).distinct().toList(), tenant);
         return places.stream().filter(place -> !held.contains(ids.get(place))).toList();
     }
 }

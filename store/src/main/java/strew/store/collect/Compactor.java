@@ -10,7 +10,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -21,184 +20,210 @@ import strew.codec.ChunkKind;
 import strew.codec.Shares;
 import strew.store.Progress;
 import strew.store.StoreException;
-import strew.store.jobs.Plant;
-import strew.store.pack.ChunkIndex;
-import strew.store.pack.Copy;
+import strew.store.keys.Keyring;
+import strew.store.pack.ChunkLocator;
 import strew.store.pack.CrossCheck;
 import strew.store.pack.DispersedChunk;
+import strew.store.pack.Extent;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
+import strew.store.pack.PackReader;
 import strew.store.pack.PackTable;
+import strew.store.pack.PackWriter;
 import strew.store.pack.Packs;
 import strew.store.pool.Pool;
 import strew.store.pool.Tenant;
 import strew.store.runtime.MemoryBudget;
 
 /// Copies the live shares of condemned packs into new ones, and says which old packs may then go.
-final class Compactor {
+public final class Compactor {
     private static final int LOOK_UPS_AT_ONCE = 512;
 
-    private final Plant plant;
-    private final Marks marks;
-    private final Consumer<String> problems;
-    private final Consumer<PackId> whenMoved;
-    private final Set<PackId> moved = new HashSet<>();
-    private final Map<PackId, Boolean> verified = new HashMap<>();
-    private final List<DispersedChunk> open = new ArrayList<>();
-    private final List<PackId> sources = new ArrayList<>();
-    private int openLength;
-    private long writtenBytes;
-    private boolean drawing;
-    private @Nullable StoreException refusal;
+    private final MemoryBudget budget;
+    private final Keyring keyring;
+    private final Packs packs;
+    private final ChunkLocator locator;
+    private final PackReader packReader;
+    private final PackWriter packWriter;
 
-    Compactor(Plant plant, Marks marks, Consumer<String> problems, Consumer<PackId> whenMoved) {
-        this.plant = plant;
-        this.marks = marks;
-        this.problems = problems;
-        this.whenMoved = whenMoved;
+    public Compactor(
+            MemoryBudget budget,
+            Keyring keyring,
+            Packs packs,
+            ChunkLocator locator,
+            PackReader packReader,
+            PackWriter packWriter) {
+        this.budget = budget;
+        this.keyring = keyring;
+        this.packs = packs;
+        this.locator = locator;
+        this.packReader = packReader;
+        this.packWriter = packWriter;
     }
 
-    long writtenBytes() {
-        return writtenBytes;
+    Run begin(Marks marks, Consumer<String> problems, Consumer<PackId> whenMoved) {
+        return new Run(marks, problems, whenMoved);
     }
 
-    /// Why the last move ran out of room, if it did.
-    @Nullable
-    StoreException refusal() {
-        return refusal;
-    }
+    /// The moves of one plan.
+    final class Run {
+        private final Marks marks;
+        private final Consumer<String> problems;
+        private final Consumer<PackId> whenMoved;
+        private final Set<PackId> moved = new HashSet<>();
+        private final Map<PackId, Boolean> verified = new HashMap<>();
+        private final List<DispersedChunk> open = new ArrayList<>();
+        private final List<PackId> sources = new ArrayList<>();
+        private int openLength;
+        private long writtenBytes;
+        private boolean drawing;
+        private @Nullable StoreException refusal;
 
-    /// Moves what it can. A pack that it cannot move just stays.
-    ///
-    /// @param mayDraw whether it may have the room of the clouds' reserves
-    void move(List<Pack> packs, boolean mayDraw, Progress progress) {
-        drawing = mayDraw;
-        refusal = null;
-        Map<List<Object>, List<Pack>> shelves = packs.stream()
-                .collect(Collectors.groupingBy(
-                        pack -> List.of(pack.pool(), pack.kind()), LinkedHashMap::new, Collectors.toList()));
-        long done = 0;
-        for (List<Pack> shelf : shelves.values()) {
-            Pool pool = plant.poolOf(shelf.getFirst());
-            ChunkKind kind = shelf.getFirst().kind();
-            PackSize size = PackSize.of(plant, pool, kind);
-            long reading = shelf.stream()
-                    .mapToLong(pack -> memoryToRead(pool, pack))
-                    .max()
-                    .orElseThrow();
-            try (var _ = plant.budget().reserve(size.memory() + reading)) {
-                for (Pack pack : shelf) {
-                    progress.step("rewriting packs", done++, packs.size());
-                    take(pool, pack, size);
-                }
-                flush(pool, kind);
-            } catch (StoreException e) {
-                if (e.reason() == StoreException.Reason.FULL) {
-                    refusal = e;
-                } else {
-                    problems.accept("Some packs could not be rewritten. " + e.getMessage());
-                }
-                open.clear();
-                sources.clear();
-                openLength = 0;
-            }
+        private Run(Marks marks, Consumer<String> problems, Consumer<PackId> whenMoved) {
+            this.marks = marks;
+            this.problems = problems;
+            this.whenMoved = whenMoved;
         }
-    }
 
-    /// Whether every live chunk of a condemned pack is now known to be whole somewhere else.
-    boolean mayRetire(Pack pack) {
-        return (marks.liveLength(pack.id()) == 0 || moved.contains(pack.id()))
-                && marks.countsOn(pack.id()).stream()
-                        .allMatch(other -> moved.contains(other) || isSound(other, plant.budget()::reserve));
-    }
-
-    private long memoryToRead(Pool pool, Pack pack) {
-        return Math.max((long) pool.n() * pack.length(), plant.packReader().rebuildBytes(pool, pack))
-                + PackTable.memory(pool, pack);
-    }
-
-    private void take(Pool pool, Pack pack, PackSize size) {
-        byte[][] blobs = new byte[pool.n()][];
-        Iterator<PackTable.Located> table;
-        try {
-            byte[] @Nullable [] good = plant.packReader().verifiedBlobs(pool, pack);
-            CrossCheck.require(plant.keyring(), pool, pack, good);
-            Arrays.setAll(blobs, cloud -> plant.packReader().rebuild(pool, pack, good, cloud));
-            table = PackTable.decode(plant.keyring().sealer(), pool, pack.id(), new Shares(blobs, 0, pack.length()));
-        } catch (StoreException | BadSharesException e) {
-            problems.accept("A pack could not be read. " + e.getMessage());
-            return;
+        long writtenBytes() {
+            return writtenBytes;
         }
-        Iterators.partition(table, LOOK_UPS_AT_ONCE).forEachRemaining(chunks -> take(pool, pack, size, blobs, chunks));
-        sources.add(pack.id());
-    }
 
-    private void take(Pool pool, Pack pack, PackSize size, byte[][] blobs, List<PackTable.Located> chunks) {
-        List<List<Copy>> copies =
-                ChunkIndex.find(plant.ledger().local(), pool.id(), Lists.transform(chunks, PackTable.Located::id));
-        Function<PackId, Optional<Packs.Standing>> finder = plant.packs().finder();
-        for (int i = 0; i < chunks.size(); i++) {
-            Copy own = chunks.get(i).copy();
-            List<Tenant> owners = marks.owners(pack.id(), own.ordinal());
-            if (!owners.isEmpty() && copies.get(i).stream().noneMatch(copy -> standsIn(copy, owners, finder))) {
-                byte[][] shares = Arrays.stream(blobs)
-                        .map(blob -> Arrays.copyOfRange(blob, own.offset(), own.offset() + own.length()))
-                        .toArray(byte[][]::new);
-                open.add(new DispersedChunk(new PackTable.Entry(chunks.get(i).id(), own.length(), owners), shares));
-                openLength += own.length();
-                if (size.isReachedBy(openLength, open.size())) {
-                    flush(pool, pack.kind());
+        /// Why the last move ran out of room, if it did.
+        @Nullable
+        StoreException refusal() {
+            return refusal;
+        }
+
+        /// Moves what it can. A pack that it cannot move just stays.
+        ///
+        /// @param mayDraw whether it may have the room of the clouds' reserves
+        void move(List<Pack> sparse, boolean mayDraw, Progress progress) {
+            drawing = mayDraw;
+            refusal = null;
+            Map<List<Object>, List<Pack>> groups = sparse.stream()
+                    .collect(Collectors.groupingBy(
+                            pack -> List.of(pack.pool(), pack.kind()), LinkedHashMap::new, Collectors.toList()));
+            long done = 0;
+            for (List<Pack> group : groups.values()) {
+                Pool pool = packs.poolOf(group.getFirst());
+                ChunkKind kind = group.getFirst().kind();
+                PackSize size = PackSize.of(budget, packWriter, pool, kind);
+                long reading = group.stream()
+                        .mapToLong(pack -> memoryToRead(pool, pack))
+                        .max()
+                        .orElseThrow();
+                try (var _ = budget.reserve(size.memory() + reading)) {
+                    for (Pack pack : group) {
+                        progress.step("rewriting packs", done++, sparse.size());
+                        take(pool, pack, size);
+                    }
+                    flush(pool, kind);
+                } catch (StoreException e) {
+                    if (e.reason() == StoreException.Reason.FULL) {
+                        refusal = e;
+                    } else {
+                        problems.accept("Some packs could not be rewritten. " + e.getMessage());
+                    }
+                    open.clear();
+                    sources.clear();
+                    openLength = 0;
                 }
             }
         }
-    }
 
-    /// Whether a copy that a write has stored since the mark makes moving this chunk needless.
-    private boolean standsIn(Copy copy, List<Tenant> owners, Function<PackId, Optional<Packs.Standing>> finder) {
-        return copy.owners().containsAll(owners)
-                && finder.apply(copy.pack())
-                        .filter(found -> !found.condemned() && found.pack().whole())
-                        .isPresent()
-                // Waiting while holding memory could be waiting for oneself, and moving the chunk is safe.
-                && isSound(copy.pack(), plant.budget()::tryReserve);
-    }
-
-    private void flush(Pool pool, ChunkKind kind) {
-        if (!open.isEmpty()) {
-            Pack written = plant.packWriter().writeCopies(pool, kind, List.copyOf(open), drawing);
-            verified.put(written.id(), true);
-            writtenBytes += (long) written.length() * pool.n();
+        /// Whether every live chunk of a condemned pack is now known to be whole somewhere else.
+        boolean mayRetire(Pack pack) {
+            return (marks.liveLength(pack.id()) == 0 || moved.contains(pack.id()))
+                    && marks.countsOn(pack.id()).stream()
+                            .allMatch(other -> moved.contains(other) || isSound(other, budget::reserve));
         }
-        moved.addAll(sources);
-        sources.forEach(whenMoved);
-        open.clear();
-        sources.clear();
-        openLength = 0;
-    }
 
-    /// Reads a pack before another is dropped in its favour: the catalog's word for it may be out of date.
-    private boolean isSound(PackId id, Function<Long, MemoryBudget.@Nullable Reservation> reserve) {
-        Boolean sound = verified.computeIfAbsent(id, _ -> {
-            Pack pack = plant.livePack(id);
-            // The copy that would be dropped may be the one with a spare, in some gateway's spool.
-            if (pack == null || !plant.packs().hasSpareCloud(plant.poolOf(pack), pack)) {
-                return false;
+        private long memoryToRead(Pool pool, Pack pack) {
+            return Math.max((long) pool.n() * pack.length(), packReader.rebuildBytes(pool, pack))
+                    + PackTable.memory(pool, pack);
+        }
+
+        private void take(Pool pool, Pack pack, PackSize size) {
+            byte[][] blobs = new byte[pool.n()][];
+            Iterator<PackTable.Located> table;
+            try {
+                byte[] @Nullable [] good = packReader.verifiedBlobs(pool, pack);
+                CrossCheck.require(keyring, pool, pack, good);
+                Arrays.setAll(blobs, cloud -> packReader.rebuild(pool, pack, good, cloud));
+                table = PackTable.decode(keyring.sealer(), pool, pack.id(), new Shares(blobs, 0, pack.length()));
+            } catch (StoreException | BadSharesException e) {
+                problems.accept("A pack could not be read. " + e.getMessage());
+                return;
             }
-            Pool pool = plant.poolOf(pack);
-            try (var memory = reserve.apply(plant.packReader().rebuildBytes(pool, pack))) {
-                if (memory == null) {
-                    return null; // Not known, so it may be asked again.
+            Iterators.partition(table, LOOK_UPS_AT_ONCE)
+                    .forEachRemaining(chunks -> take(pool, pack, size, blobs, chunks));
+            sources.add(pack.id());
+        }
+
+        private void take(Pool pool, Pack pack, PackSize size, byte[][] blobs, List<PackTable.Located> chunks) {
+            List<PackTable.Located> live = chunks.stream()
+                    .filter(chunk -> !marks.owners(pack.id(), chunk.ordinal()).isEmpty())
+                    .toList();
+            List<List<Extent>> others = locator.standIns(pool, Lists.transform(live, PackTable.Located::id));
+            for (int i = 0; i < live.size(); i++) {
+                PackTable.Located own = live.get(i);
+                List<Tenant> owners = marks.owners(pack.id(), own.ordinal());
+                if (others.get(i).stream().noneMatch(other -> standsIn(other, owners))) {
+                    byte[][] shares = Arrays.stream(blobs)
+                            .map(blob -> Arrays.copyOfRange(blob, own.offset(), own.offset() + own.length()))
+                            .toArray(byte[][]::new);
+                    open.add(new DispersedChunk(new PackTable.Entry(own.id(), own.length(), owners), shares));
+                    openLength += own.length();
+                    if (size.isReachedBy(openLength, open.size())) {
+                        flush(pool, pack.kind());
+                    }
                 }
-                if (!CrossCheck.require(
-                        plant.keyring(), pool, pack, plant.packReader().verifiedBlobs(pool, pack))) {
+            }
+        }
+
+        /// Whether a copy that a write has stored since the mark makes moving this chunk needless.
+        private boolean standsIn(Extent copy, List<Tenant> owners) {
+            // Waiting while holding memory could be waiting for oneself, and moving the chunk is safe.
+            return copy.owners().containsAll(owners) && isSound(copy.pack().id(), budget::tryReserve);
+        }
+
+        private void flush(Pool pool, ChunkKind kind) {
+            if (!open.isEmpty()) {
+                Pack written = packWriter.writeCopies(pool, kind, List.copyOf(open), drawing);
+                verified.put(written.id(), true);
+                writtenBytes += (long) written.length() * pool.n();
+            }
+            moved.addAll(sources);
+            sources.forEach(whenMoved);
+            open.clear();
+            sources.clear();
+            openLength = 0;
+        }
+
+        /// Reads a pack before another is dropped in its favour: the catalog's word for it may be out of date.
+        private boolean isSound(PackId id, Function<Long, MemoryBudget.@Nullable Reservation> reserve) {
+            Boolean sound = verified.computeIfAbsent(id, _ -> {
+                Pack pack = packs.live(id);
+                // The copy that would be dropped may be the one with a spare, in some gateway's spool.
+                if (pack == null || !packs.hasSpareCloud(packs.poolOf(pack), pack)) {
                     return false;
                 }
-            } catch (StoreException _) {
-                return false;
-            }
-            Pack after = plant.livePack(id);
-            return after != null && after.holders() >= pack.holders();
-        });
-        return sound != null && sound;
+                Pool pool = packs.poolOf(pack);
+                try (var memory = reserve.apply(packReader.rebuildBytes(pool, pack))) {
+                    if (memory == null) {
+                        return null; // Not known, so it may be asked again.
+                    }
+                    if (!CrossCheck.require(keyring, pool, pack, packReader.verifiedBlobs(pool, pack))) {
+                        return false;
+                    }
+                } catch (StoreException _) {
+                    return false;
+                }
+                Pack after = packs.live(id);
+                return after != null && after.holders() >= pack.holders();
+            });
+            return sound != null && sound;
+        }
     }
 }

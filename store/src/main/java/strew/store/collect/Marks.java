@@ -1,31 +1,17 @@
 package strew.store.collect;
 
-import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import strew.store.Progress;
-import strew.store.StoreException;
-import strew.store.content.Content;
-import strew.store.jobs.Plant;
-import strew.store.journal.ReadView;
-import strew.store.objects.Inventory;
-import strew.store.objects.ObjectRows;
-import strew.store.pack.ChunkIndex;
-import strew.store.pack.Copy;
+import strew.store.pack.ChunkLocator;
+import strew.store.pack.Extent;
 import strew.store.pack.PackId;
-import strew.store.pack.Packs;
 import strew.store.pool.Tenant;
-import strew.store.recipe.Entry;
-import strew.store.recipe.RecipeWalk;
 
 /// Which chunks are live: one bit a chunk, for each tenant that uses its pack.
 ///
@@ -45,96 +31,31 @@ final class Marks {
         }
     }
 
-    private final Plant plant;
     private final Map<PackId, Use> uses = new HashMap<>();
     private final Map<PackId, Set<PackId>> countsOn = new HashMap<>();
     private boolean ownersDiffer;
 
-    private Marks(Plant plant) {
-        this.plant = plant;
-    }
-
-    /// Marks all that is on the clouds' side of the journal, and all that is being read. Fails if it cannot see all.
-    static Marks take(Plant plant, Progress progress) {
-        Marks marks = new Marks(plant);
-        marks.retake(progress);
-        return marks;
-    }
-
-    /// Marks afresh, in the memory that the earlier marks had. After a failure the marks must not be used.
-    void retake(Progress progress) {
+    void clear() {
         uses.clear();
         countsOn.clear();
         ownersDiffer = false;
-        if (!plant.ledger().readOnly()) {
-            plant.ledger().flush();
-        }
-        try (ReadView state = plant.ledger().durable()) {
-            // After the state is fixed: a read that begins later sees that state or a newer one.
-            plant.inProgress().pinned().forEach(this::mark);
-            long total = state.view().tally(ObjectRows.COUNT);
-            long done = 0;
-            for (Inventory.Item item : Inventory.of(state.view())) {
-                progress.step("marking objects", Math.min(total, done++), total);
-                mark(plant.names().roots().content(item.bucket(), item.record()));
-            }
-        }
     }
 
-    private void mark(Content content) {
-        if (content.root() == null) {
-            return;
+    /// Gives whether this tenant had not marked the chunk before.
+    boolean mark(ChunkLocator.Kept chunk, Tenant tenant) {
+        for (PackId other : chunk.others()) {
+            countsOn.computeIfAbsent(other, _ -> new TreeSet<>())
+                    .add(chunk.best().pack().id());
         }
-        try {
-            RecipeWalk.run(
-                    content.root(),
-                    ref -> plant.chunkReader().readRecipe(content.pool(), ref),
-                    entries -> mark(content, entries));
-        } catch (StoreException e) {
-            throw new StoreException(
-                    e.reason(), "Collection deletes nothing until it can read every recipe. " + e.getMessage(), e);
-        }
+        return set(chunk.best(), tenant);
     }
 
-    /// Gives the entries that this tenant had not marked before.
-    private List<Entry> mark(Content content, List<Entry> entries) {
-        List<List<Copy>> found = ChunkIndex.find(
-                plant.ledger().local(),
-                content.pool().id(),
-                Lists.transform(entries, entry -> entry.ref().secret().id()));
-        Function<PackId, Optional<Packs.Standing>> finder = plant.packs().finder();
-        Comparator<Packs.Standing> better = Comparator.<Packs.Standing>comparingInt(
-                        standing -> standing.pack().holders())
-                .thenComparing(standing -> !standing.condemned())
-                .thenComparingLong(standing -> -standing.pack().created())
-                .thenComparing(standing -> standing.pack().id());
-        List<Entry> fresh = new ArrayList<>();
-        for (int i = 0; i < entries.size(); i++) {
-            List<Copy> copies = found.get(i).stream()
-                    .filter(copy -> finder.apply(copy.pack()).isPresent())
-                    .toList();
-            Copy best = copies.stream()
-                    .max(Comparator.comparing(copy -> finder.apply(copy.pack()).orElseThrow(), better))
-                    .orElseThrow(() -> new StoreException(
-                            StoreException.Reason.DAMAGED,
-                            "A chunk is in no pack that can be read. `strew scrub` names the objects that need it."));
-            copies.stream()
-                    .filter(copy -> !copy.pack().equals(best.pack()))
-                    .forEach(copy -> countsOn.computeIfAbsent(copy.pack(), _ -> new TreeSet<>())
-                            .add(best.pack()));
-            if (set(best, content.tenant())) {
-                fresh.add(entries.get(i));
-            }
-        }
-        return fresh;
-    }
-
-    private boolean set(Copy copy, Tenant tenant) {
-        Use use = useOf(copy.pack(), tenant);
+    private boolean set(Extent copy, Tenant tenant) {
+        Use use = useOf(copy.pack().id(), tenant);
         if (use.bits.get(copy.ordinal())) {
             return false;
         }
-        use.length += owners(copy.pack(), copy.ordinal()).isEmpty() ? copy.length() : 0;
+        use.length += owners(copy.pack().id(), copy.ordinal()).isEmpty() ? copy.length() : 0;
         use.bits.set(copy.ordinal());
         ownersDiffer |= !copy.owners().equals(List.of(tenant));
         return true;

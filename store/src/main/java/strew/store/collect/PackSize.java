@@ -1,10 +1,11 @@
 package strew.store.collect;
 
 import strew.codec.ChunkKind;
-import strew.store.jobs.Plant;
-import strew.store.pack.ChunkIndex;
 import strew.store.pack.Pack;
+import strew.store.pack.PackTable;
+import strew.store.pack.PackWriter;
 import strew.store.pool.Pool;
+import strew.store.runtime.MemoryBudget;
 
 /// When a pack that collection writes is full: at the configured length, or sooner if the memory budget is small.
 ///
@@ -13,11 +14,11 @@ record PackSize(int clouds, long length, long chunks) {
     private static final int BYTES_A_SHARE = 64;
 
     /// Its shares take at most a quarter of the budget, and its chunks' bookkeeping an eighth.
-    static PackSize of(Plant plant, Pool pool, ChunkKind kind) {
-        long budget = plant.budget().total();
+    static PackSize of(MemoryBudget memory, PackWriter packWriter, Pool pool, ChunkKind kind) {
+        long budget = memory.total();
         return new PackSize(
                 pool.n(),
-                Math.min(plant.packWriter().fullLength(kind), budget / 4 / pool.n()),
+                Math.min(packWriter.fullLength(kind), budget / 4 / pool.n()),
                 budget / 8 / bytesAChunk(pool.n()));
     }
 
@@ -36,6 +37,6 @@ record PackSize(int clouds, long length, long chunks) {
     }
 
     private static long bytesAChunk(int clouds) {
-        return ChunkIndex.MEMORY_A_CHUNK + (long) BYTES_A_SHARE * clouds;
+        return PackTable.MEMORY_A_CHUNK + (long) BYTES_A_SHARE * clouds;
     }
 }

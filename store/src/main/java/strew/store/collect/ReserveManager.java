@@ -8,11 +8,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.codec.ChunkKind;
 import strew.store.StoreException;
+import strew.store.clouds.CloudSet;
 import strew.store.clouds.Reserve;
 import strew.store.clouds.TrackedCloud;
-import strew.store.jobs.Plant;
+import strew.store.cluster.Cluster;
+import strew.store.journal.Ledger;
 import strew.store.pack.PackRows;
-import strew.store.publish.Publisher;
+import strew.store.pack.PackWriter;
+import strew.store.pool.Pools;
 
 /// Keeps each cloud's [Reserve] at its size, and tells the other gateways when this one has drawn on it.
 public final class ReserveManager {
@@ -20,22 +23,36 @@ public final class ReserveManager {
     private static final String DRAWN = "reserve drawn on ";
     private static final Duration REST = Duration.ofMinutes(1);
 
-    private final Plant plant;
-    private final Publisher publisher;
+    private final Ledger ledger;
+    private final Cluster cluster;
+    private final CloudSet clouds;
+    private final Pools pools;
+    private final PackWriter packWriter;
+    private final CopiedPacks copiedPacks;
 
-    public ReserveManager(Plant plant, Publisher publisher) {
-        this.plant = plant;
-        this.publisher = publisher;
+    public ReserveManager(
+            Ledger ledger,
+            Cluster cluster,
+            CloudSet clouds,
+            Pools pools,
+            PackWriter packWriter,
+            CopiedPacks copiedPacks) {
+        this.ledger = ledger;
+        this.cluster = cluster;
+        this.clouds = clouds;
+        this.pools = pools;
+        this.packWriter = packWriter;
+        this.copiedPacks = copiedPacks;
     }
 
     public void start() {
-        for (TrackedCloud cloud : plant.clouds().all()) {
-            plant.cluster().whenNudged(DRAWN + cloud.name(), cloud.reserve()::doubt);
-            plant.clouds().whenOneReturns(cloud.reserve()::doubt); // It may be a replacement.
+        for (TrackedCloud cloud : clouds.all()) {
+            cluster.whenNudged(DRAWN + cloud.name(), cloud.reserve()::doubt);
+            clouds.whenOneReturns(cloud.reserve()::doubt); // It may be a replacement.
             cloud.reserve().belongTo(new Reserve.Owner() {
                 @Override
                 public void drawn() {
-                    plant.cluster().nudge(DRAWN + cloud.name());
+                    cluster.nudge(DRAWN + cloud.name());
                 }
 
                 @Override
@@ -49,25 +66,25 @@ public final class ReserveManager {
 
                 @Override
                 public boolean giveBack() {
-                    return CopiedPacks.giveBack(plant, publisher, cloud);
+                    return copiedPacks.giveBack(cloud);
                 }
             });
         }
     }
 
     public Duration step() {
-        if (plant.ledger().stopped() != null) {
+        if (ledger.stopped() != null) {
             return REST;
         }
         fit();
-        plant.clouds().up().forEach(cloud -> cloud.reserve().measure());
-        plant.clouds().up().stream().filter(cloud -> cloud.reserve().untended()).forEach(this::tend);
+        clouds.up().forEach(cloud -> cloud.reserve().measure());
+        clouds.up().stream().filter(cloud -> cloud.reserve().untended()).forEach(this::tend);
         return REST;
     }
 
     private void tend(TrackedCloud cloud) {
         try {
-            plant.ledger().awaitWritable();
+            ledger.awaitWritable();
             cloud.await(cloud.reserve()::tend);
         } catch (StoreException e) {
             LOG.debug("The reserve on cloud {} is put off.", cloud.name(), e);
@@ -77,19 +94,18 @@ public final class ReserveManager {
     /// Sizes the reserves by what the catalog says that the clouds hold.
     private void fit() {
         Map<TrackedCloud, Long> stored = new HashMap<>();
-        for (PackRows.Tally tally : PackRows.tallies(plant.ledger().local())) {
-            List<TrackedCloud> clouds =
-                    plant.names().pools().withId(tally.pool()).clouds();
-            for (int share = 0; share < clouds.size(); share++) {
-                stored.merge(clouds.get(share), (tally.held() >>> share & 1) * tally.bytes(), Long::sum);
+        for (PackRows.Tally tally : PackRows.tallies(ledger.local())) {
+            List<TrackedCloud> holders = pools.withId(tally.pool()).clouds();
+            for (int share = 0; share < holders.size(); share++) {
+                stored.merge(holders.get(share), (tally.held() >>> share & 1) * tally.bytes(), Long::sum);
             }
         }
-        long checkpointRoom = plant.ledger().checkpointRoom();
+        long checkpointRoom = ledger.checkpointRoom();
         // A pack may overshoot by a chunk, and has a table.
-        long packLength = plant.packWriter().fullLength(ChunkKind.DATA) * 9L / 8;
+        long packLength = packWriter.fullLength(ChunkKind.DATA) * 9L / 8;
         // A cloud that holds only the journal has deletes to record too.
         long least = stored.values().stream().anyMatch(bytes -> bytes > 0) ? 1 : 0;
-        for (TrackedCloud cloud : plant.clouds().all()) {
+        for (TrackedCloud cloud : clouds.all()) {
             boolean journal = cloud.config().journal();
             cloud.reserve()
                     .fit(

@@ -14,38 +14,37 @@ import org.jspecify.annotations.Nullable;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.clouds.TrackedCloud;
-import strew.store.jobs.Plant;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pool.Pool;
+import strew.store.pool.Pools;
 
 /// Carries out a plan in the room that the clouds have.
 ///
 /// A pack is retired as soon as it may be, since only then can a write have its room. On full clouds the packs with the
 /// least to copy go first, a few at a time, so that each lot makes room for a larger one.
 final class Rewriting {
-    private final Plant plant;
+    private final Pools pools;
     private final Marks marks;
     private final Consumer<String> problems;
     private final Consumer<Pack> retire;
-    private final Compactor compactor;
+    private final Compactor.Run compactor;
     private final Map<PackId, Pack> going = new LinkedHashMap<>();
     private final Set<PackId> moved = new HashSet<>();
 
-    Rewriting(Plant plant, Marks marks, Consumer<String> problems, Consumer<Pack> retire) {
-        this.plant = plant;
+    Rewriting(Pools pools, Compactor compactor, Marks marks, Consumer<String> problems, Consumer<Pack> retire) {
+        this.pools = pools;
         this.marks = marks;
         this.problems = problems;
         this.retire = retire;
-        this.compactor = new Compactor(plant, marks, problems, id -> {
+        this.compactor = compactor.begin(marks, problems, id -> {
             moved.add(id);
             retireIfAlone(id);
         });
     }
 
     /// How much collection may add to each of a pool's clouds without crowding it: half of the least free space, if all
-    /// the clouds
-    /// were on that disk. It is 0 if one is full, and has no bound if none tells.
+    /// the clouds were on that disk. It is 0 if one is full, and has no bound if none tells.
     static long room(Pool pool) {
         List<TrackedCloud> clouds =
                 pool.clouds().stream().filter(TrackedCloud::up).toList();
@@ -71,7 +70,7 @@ final class Rewriting {
         long left = 0;
         for (List<Pack> packs :
                 Multimaps.asMap(Multimaps.index(plan.rewrite(), Pack::pool)).values()) {
-            left += rewrite(plant.poolOf(packs.getFirst()), packs, makeRoom, progress);
+            left += rewrite(pools.withId(packs.getFirst().pool()), packs, makeRoom, progress);
         }
         retireTheRest();
         return left;

@@ -1,5 +1,7 @@
 package strew.store.engine;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -20,19 +22,42 @@ import strew.store.access.WatchIndexer;
 import strew.store.admin.Admin;
 import strew.store.chunk.ChunkReader;
 import strew.store.chunk.ChunkStore;
+import strew.store.clouds.CloudSet;
+import strew.store.cluster.Cluster;
+import strew.store.collect.BlobSweep;
+import strew.store.collect.CollectionPlanner;
+import strew.store.collect.Collector;
+import strew.store.collect.Compactor;
+import strew.store.collect.CopiedPacks;
+import strew.store.collect.MarkPhase;
+import strew.store.collect.ReserveManager;
+import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
 import strew.store.content.Contents;
+import strew.store.jobs.BackgroundJobs;
+import strew.store.jobs.BucketMove;
 import strew.store.jobs.JobRunner;
-import strew.store.jobs.Plant;
+import strew.store.jobs.KeyRetirement;
+import strew.store.jobs.Lifecycle;
+import strew.store.jobs.PackJobs;
+import strew.store.jobs.Rekey;
+import strew.store.jobs.Scheduler;
 import strew.store.journal.Ledger;
+import strew.store.journal.log.JournalClouds;
+import strew.store.journal.log.JournalQuorum;
 import strew.store.keys.Keyring;
+import strew.store.keysource.KeySources;
 import strew.store.objects.Authority;
 import strew.store.objects.CatalogBuckets;
 import strew.store.objects.CatalogObjects;
 import strew.store.objects.CatalogUploads;
 import strew.store.objects.InProgress;
-import strew.store.objects.Namespace;
+import strew.store.objects.ObjectContents;
 import strew.store.objects.Roots;
+import strew.store.objects.UploadExpiry;
+import strew.store.objects.Versions;
+import strew.store.pack.ChunkLocator;
+import strew.store.pack.IndexSweep;
 import strew.store.pack.Indexer;
 import strew.store.pack.OtherSpools;
 import strew.store.pack.PackReader;
@@ -40,106 +65,258 @@ import strew.store.pack.PackWriter;
 import strew.store.pack.Packs;
 import strew.store.pack.RecipeCache;
 import strew.store.pack.Spool;
+import strew.store.pool.Pools;
+import strew.store.publish.PageWriter;
 import strew.store.publish.Publisher;
+import strew.store.repair.BackgroundRepair;
+import strew.store.repair.CloudAudit;
+import strew.store.repair.CloudReplacement;
+import strew.store.repair.LossSurvey;
+import strew.store.repair.Repair;
+import strew.store.repair.Scrub;
+import strew.store.repair.SpoolDrainer;
+import strew.store.repair.UnreadableObjects;
 import strew.store.runtime.Host;
+import strew.store.runtime.Loop;
 import strew.store.runtime.MemoryBudget;
+import strew.store.setup.ConfigCheck;
+import strew.store.setup.KeyringManager;
 import strew.store.usage.Ages;
 import strew.store.usage.Meters;
 
-/// A running store.
+/// A running store. This is the one place that makes its parts, and gives each the others that it needs.
 public final class Engine implements Store {
-    private final Parts parts;
+    private final StoreConfig config;
+    private final Host host;
+    private final Cluster cluster;
+    private final KeyringManager keys;
+    private final CloudSet clouds;
+    private final JournalClouds journal;
+    private final Ledger ledger;
+    private final Pools pools;
     private final Deque<Runnable> closers;
     private final MemoryBudget budget;
+    private final Ages ages;
+    private final Packs packs;
+    private final RecipeCache recipes;
+    private final PackWriter packWriter;
+    private final PackReader packReader;
+    private final ChunkLocator locator;
+    private final ChunkReader chunkReader;
+    private final ChunkStore chunks;
+    private final Contents contents;
+    private final Indexer indexer;
+    private final Roots roots;
+    private final Versions.Factory versions;
+    private final UploadExpiry uploadExpiry;
+    private final ObjectContents objectContents;
+    private final InProgress inProgress;
+    private final Publisher publisher;
+    private final Repair repair;
+    private final SpoolDrainer spoolDrainer;
+    private final ReserveManager reserves;
+    private final PackJobs packJobs;
+    private final Scheduler scheduler;
+    private final BucketMove move;
+    private final Rekey rekey;
+    private final KeyRetirement retirement;
+    private final JobRunner jobs;
+    private final BackgroundJobs background;
     private final Buckets buckets;
     private final StoredObjects objects;
     private final Uploads uploads;
-    private final Plant plant;
-    private final JobRunner jobs;
     private final CatalogAuditLog audit;
     private final WatchIndexer watches;
     private final Admin admin;
-    private final UsageRecorder bookkeeper;
+    private final StatusReport status;
+    private final UsageRecorder usage;
 
     /// `closers` are run in order on closing.
-    Engine(Parts parts, Deque<Runnable> closers) {
-        this.parts = parts;
+    Engine(
+            StoreConfig config,
+            Host host,
+            Cluster cluster,
+            KeyringManager keys,
+            CloudSet clouds,
+            JournalClouds journal,
+            Ledger ledger,
+            Pools pools,
+            KeySources keySources,
+            Deque<Runnable> closers) {
+        this.config = config;
+        this.host = host;
+        this.cluster = cluster;
+        this.keys = keys;
+        this.clouds = clouds;
+        this.journal = journal;
+        this.ledger = ledger;
+        this.pools = pools;
         this.closers = closers;
-        Host host = parts.host();
-        Ledger ledger = parts.ledger();
-        Keyring keyring = parts.keys().keyring();
-        Tuning tuning = parts.config().tuning();
+        Keyring keyring = keys.keyring();
+        Tuning tuning = config.tuning();
         this.budget = new MemoryBudget(host, tuning.memoryBudget());
 
-        Spool spool =
-                new Spool(host.folder(parts.config().stateDirectory().resolve("spool")), keyring, tuning.spoolBytes());
-        Packs packs =
-                new Packs(host, ledger, parts.cluster(), spool, parts.config().pools());
-        RecipeCache recipes =
-                new RecipeCache(parts.config().stateDirectory().resolve("recipes"), tuning.recipeCacheBytes());
-        PackWriter packWriter = new PackWriter(host, ledger, keyring, packs, recipes, tuning);
-        OtherSpools otherSpools = new OtherSpools(host, parts.cluster(), keyring.sealer(), packs);
-        PackReader packReader = new PackReader(host, keyring, packs, otherSpools, tuning);
-        ChunkReader chunkReader = new ChunkReader(host, ledger, packs, packReader, recipes);
-        ChunkStore chunks = new ChunkStore(host, budget, ledger.local(), parts.pools(), packs, packWriter);
-        Contents contents = new Contents(host, budget, chunks, chunkReader);
-        Ages ages = new Ages(host, parts.catalog());
-        Namespace names = new Namespace(
+        // Packs, chunks and content.
+        Spool spool = new Spool(host.folder(config.stateDirectory().resolve("spool")), keyring, tuning.spoolBytes());
+        this.packs = new Packs(host, ledger, cluster, pools, spool, config.pools());
+        this.recipes = new RecipeCache(config.stateDirectory().resolve("recipes"), tuning.recipeCacheBytes());
+        this.packWriter = new PackWriter(host, ledger, keyring, packs, recipes, tuning);
+        OtherSpools otherSpools = new OtherSpools(host, cluster, keyring.sealer(), packs);
+        this.packReader = new PackReader(host, keyring, packs, otherSpools, tuning);
+        this.indexer = new Indexer(host, budget, ledger, pools, packReader);
+        this.locator = new ChunkLocator(ledger.local(), packs);
+        this.chunkReader = new ChunkReader(host, ledger, locator, packReader, recipes);
+        this.chunks = new ChunkStore(host, budget, pools, locator, packWriter);
+        this.contents = new Contents(host, budget, chunks, chunkReader);
+
+        // Objects and buckets.
+        this.background = new BackgroundJobs(host, ledger, cluster);
+        this.ages = new Ages(host, cluster.catalog());
+        this.roots = new Roots(host, ages, pools, keyring, new Authority(host, ledger, keyring));
+        this.versions = new Versions.Factory(host, ages, roots);
+        this.uploadExpiry = new UploadExpiry(host, ledger, ages);
+        this.objectContents = new ObjectContents(host, ledger, pools, contents, roots);
+        this.objects = new CatalogObjects(ledger, pools, contents, roots, objectContents, versions);
+        this.uploads = new CatalogUploads(host, ledger, ages, roots, objectContents, versions);
+        this.buckets = new CatalogBuckets(
+                host, ledger, pools, roots, uploadExpiry, () -> background.wake(BackgroundJobs.LIFECYCLE));
+        this.inProgress = new InProgress(cluster, keyring, pools, contents, packs);
+
+        // Jobs.
+        PageWriter pages = new PageWriter(host, ledger, keyring, roots, packs, chunkReader, locator);
+        this.publisher = new Publisher(host, ledger, cluster, clouds, budget, pools, roots, pages);
+        this.repair = new Repair(host, ledger, cluster, budget, packs, packReader);
+        this.spoolDrainer = new SpoolDrainer(host, ledger, cluster, clouds, budget, packs, packReader, repair);
+        this.reserves = new ReserveManager(
+                ledger, cluster, clouds, pools, packWriter, new CopiedPacks(host, ledger, packs, publisher));
+        this.packJobs = newPackJobs();
+        this.scheduler = new Scheduler(host, ledger, ages, packJobs, config.schedule());
+        this.move = new BucketMove(host, ledger, cluster, pools, packs, inProgress, objectContents);
+        this.rekey = new Rekey(host, ledger, cluster, roots, publisher);
+        this.retirement = new KeyRetirement(host, ledger, cluster, clouds, keys, publisher);
+        this.jobs = new JobRunner(ledger, pools, packJobs, scheduler, move, rekey, publisher, retirement);
+
+        // Administration and figures.
+        Goals goals = new Goals(pools, bucket -> publisher.publishedAt(bucket) != null);
+        this.audit = new CatalogAuditLog(host, ledger, cluster, goals);
+        this.watches = new WatchIndexer(host, ledger);
+        this.admin = newAdmin();
+        this.status = new StatusReport(config, ledger, cluster, clouds, journal, keys, keySources, pools, spool);
+        this.usage = new UsageRecorder(
                 host,
                 ledger,
-                keyring,
-                parts.pools(),
-                contents,
-                new Roots(host, ages, parts.pools(), keyring, new Authority(host, ledger, keyring)),
-                ages);
-        this.objects = new CatalogObjects(names);
-        this.uploads = new CatalogUploads(names);
-
-        Indexer indexer = new Indexer(host, budget, ledger, parts.pools(), packReader);
-        this.plant = new Plant(
-                names,
-                parts.cluster(),
-                new InProgress(parts.cluster(), names, packs),
-                parts.clouds(),
-                parts.keys(),
-                budget,
+                cluster.catalog(),
+                clouds,
+                journal,
+                pools,
                 packs,
-                packReader,
-                packWriter,
-                indexer,
-                recipes,
-                chunks,
-                chunkReader);
-        Publisher publisher = new Publisher(plant);
-        this.jobs = new JobRunner(plant, parts.config(), parts.journal(), publisher);
-        this.buckets = new CatalogBuckets(names, jobs::expireSoon);
-        this.audit = new CatalogAuditLog(host, ledger, parts.cluster(), new Goals(plant, publisher));
-        this.watches = new WatchIndexer(host, ledger);
-        this.admin = new Admin(
-                new CatalogUsers(names),
-                new CatalogTenants(ledger),
-                new CatalogBucketSettings(names, publisher::publishedAt, jobs::publishSoon, watches),
-                new CatalogKits(names, parts.config().escrow(), publisher::tryRefresh),
-                new CatalogTokens(host, ledger),
-                audit);
-        this.bookkeeper = new UsageRecorder(parts, chunks.flow(), budget, jobs, packs);
-        closers.push(bookkeeper::close);
+                tuning,
+                budget,
+                chunks.flow(),
+                status,
+                scheduler);
+
+        closers.push(usage::close);
         closers.push(audit::close);
         closers.push(watches::close);
-        closers.push(jobs::close);
+        closers.push(ages::save);
+        closers.push(background::close);
+    }
+
+    private PackJobs newPackJobs() {
+        CloudAudit cloudAudit = new CloudAudit(host, budget, keys.keyring(), packs);
+        LossSurvey lossSurvey = new LossSurvey(ledger, roots, contents, chunks, chunkReader, locator);
+        return new PackJobs(
+                host,
+                ledger,
+                cluster,
+                clouds,
+                new Scrub(ledger, clouds, keys, packs, indexer, cloudAudit, spoolDrainer, repair, lossSurvey),
+                newCollector(),
+                new CloudReplacement(host, ledger, cluster, clouds, keys, budget, packs, cloudAudit, repair, journal),
+                reserves);
+    }
+
+    private Collector newCollector() {
+        return new Collector(
+                ledger,
+                ages,
+                pools,
+                packs,
+                recipes,
+                inProgress,
+                new MarkPhase(ledger, inProgress, roots, chunkReader, locator),
+                new CollectionPlanner(ledger, ages, budget, packs, packWriter),
+                new Compactor(budget, keys.keyring(), packs, locator, packReader, packWriter),
+                new IndexSweep(ledger, pools, locator),
+                new BlobSweep(host, ledger, clouds, ages, packs, inProgress, publisher),
+                () -> uploadExpiry.abortIdle(config.schedule().uploadExpiry()));
+    }
+
+    private Admin newAdmin() {
+        Runnable publishSoon = () -> background.wake(BackgroundJobs.PUBLISHER);
+        return new Admin(
+                new CatalogUsers(host, ledger, keys.keyring()),
+                new CatalogTenants(ledger),
+                new CatalogBucketSettings(host, ledger, pools, roots, publisher::publishedAt, publishSoon, watches),
+                new CatalogKits(host, ledger, pools, roots, config.escrow(), publisher::tryRefresh),
+                new CatalogTokens(host, ledger),
+                audit);
     }
 
     void startMaintenance() {
-        parts.clouds().whenOneReturns(parts.ledger().maintenance()::checkSoon);
-        parts.host().start("recipe cache", plant.recipes()::adoptFiles);
-        jobs.start();
+        clouds.whenOneReturns(ledger.maintenance()::checkSoon);
+        host.start("recipe cache", recipes::adoptFiles);
+        addRepair();
+        if (!ledger.readOnly()) {
+            addWritingJobs();
+        }
+        background.start();
         audit.start();
         watches.start();
-        bookkeeper.start();
+        usage.start();
     }
 
-    Plant plant() {
-        return plant;
+    private void addRepair() {
+        JournalQuorum configured = ConfigCheck.journalQuorum(config);
+        BackgroundRepair repairs = new BackgroundRepair(
+                host,
+                ledger,
+                cluster,
+                clouds,
+                keys,
+                indexer,
+                repair,
+                journal,
+                configured,
+                packJobs::finishReplacements);
+        background.onShipper(BackgroundJobs.REPAIR, repairs::step);
+        packs.whenDegraded(() -> background.wake(BackgroundJobs.REPAIR));
+        clouds.whenOneReturns(() -> {
+            repairs.cloudReturned();
+            background.wake(BackgroundJobs.REPAIR);
+            publisher.cloudReturned();
+            background.wake(BackgroundJobs.PUBLISHER);
+        });
+    }
+
+    private void addWritingJobs() {
+        ages.start(scheduler.lastTried());
+        reserves.start();
+        background.onEveryGateway(new Loop(host, "reserve", reserves::step));
+        background.onEveryGateway(spoolDrainer.loop());
+        background.onShipper("schedule", scheduler::step);
+        background.onShipper("bucket move", move::resume);
+        background.onShipper("rekey", rekey::resume);
+        background.onShipper(KeyRetirement.NAME, retirement::step);
+        retirement.start();
+        background.onShipper(BackgroundJobs.PUBLISHER, publisher::step);
+        background.onShipper(BackgroundJobs.LIFECYCLE, new Lifecycle(host, ledger, ages, versions, uploadExpiry)::step);
+    }
+
+    RecoveryCompletion recoveryCompletion() {
+        return new RecoveryCompletion(
+                ledger, clouds, indexer, new UnreadableObjects(ledger, roots, chunkReader, locator));
     }
 
     @Override
@@ -154,12 +331,12 @@ public final class Engine implements Store {
 
     @Override
     public Meters meters() {
-        return bookkeeper;
+        return usage;
     }
 
     @Override
     public Setup setup() {
-        return new RunningSetup(parts);
+        return new RunningSetup(config, host, cluster, keys, ledger);
     }
 
     @Override
@@ -179,28 +356,28 @@ public final class Engine implements Store {
 
     @Override
     public StoreStatus status() {
-        parts.clouds().probeAll();
-        return StatusReport.of(parts, plant.packs().spool(), jobs.warnings());
+        clouds.probeAll();
+        return status.now(ImmutableList.copyOf(Iterables.concat(jobs.warnings(), status.advice())));
     }
 
     @Override
     public boolean reachesCatalog() {
-        return parts.cluster().inTouch();
+        return cluster.inTouch();
     }
 
     @Override
     public @Nullable CatalogFault catalogFault() {
-        return parts.catalog().fault();
+        return cluster.catalog().fault();
     }
 
     @Override
     public boolean stopped() {
-        return parts.ledger().stopped() != null;
+        return ledger.stopped() != null;
     }
 
     @Override
     public CompletableFuture<Void> expelled() {
-        return parts.cluster().expelled();
+        return cluster.expelled();
     }
 
     /// The bytes of the budget that reads and writes hold now.
@@ -216,6 +393,6 @@ public final class Engine implements Store {
     @Override
     public void close() {
         stop();
-        parts.clouds().all().forEach(cloud -> cloud.config().cloud().close());
+        clouds.all().forEach(cloud -> cloud.config().cloud().close());
     }
 }

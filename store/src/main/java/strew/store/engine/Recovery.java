@@ -241,7 +241,7 @@ public final class Recovery {
         StoreConfig current = replayed.layout().layout().applyTo(config);
         Engine engine = StoreOpener.openRecovered(current, host, draft.open(), replayed.key());
         try {
-            return RecoveryCompletion.run(engine.plant(), replayed.layout(), replayed.gaps(), progress);
+            return engine.recoveryCompletion().run(replayed.layout(), replayed.gaps(), progress);
         } finally {
             engine.stop();
         }

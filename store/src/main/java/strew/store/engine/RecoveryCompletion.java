@@ -11,9 +11,10 @@ import strew.store.Words;
 import strew.store.catalog.View;
 import strew.store.clouds.CloudSet;
 import strew.store.clouds.TrackedCloud;
-import strew.store.jobs.Plant;
+import strew.store.journal.Ledger;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.ObjectRows;
+import strew.store.pack.Indexer;
 import strew.store.repair.UnreadableObjects;
 import strew.store.setup.RecoveredLayout;
 
@@ -21,30 +22,40 @@ import strew.store.setup.RecoveredLayout;
 final class RecoveryCompletion {
     private static final int BUCKETS_NAMED = 10;
 
-    private RecoveryCompletion() {}
+    private final Ledger ledger;
+    private final CloudSet clouds;
+    private final Indexer indexer;
+    private final UnreadableObjects unreadableObjects;
+
+    RecoveryCompletion(Ledger ledger, CloudSet clouds, Indexer indexer, UnreadableObjects unreadableObjects) {
+        this.ledger = ledger;
+        this.clouds = clouds;
+        this.indexer = indexer;
+        this.unreadableObjects = unreadableObjects;
+    }
 
     /// The first segment makes every other catalog one that is behind.
     ///
     /// @param gaps a sentence for each reason why writes may be missing
-    static RecoveryReport run(Plant plant, RecoveredLayout layout, List<String> gaps, Progress progress) {
-        if (!plant.ledger().readOnly()) {
+    RecoveryReport run(RecoveredLayout layout, List<String> gaps, Progress progress) {
+        if (!ledger.readOnly()) {
             progress.step("taking over the journal", 0, 0);
-            plant.ledger().flush();
+            ledger.flush();
         }
         List<String> warnings = new ArrayList<>(gaps);
-        long unread = plant.indexer().run(progress);
-        Map<String, Long> unreadable = unread == 0 ? Map.of() : UnreadableObjects.byBucket(plant, progress);
+        long unread = indexer.run(progress);
+        Map<String, Long> unreadable = unread == 0 ? Map.of() : unreadableObjects.byBucket(progress);
         if (unread > 0) {
             warnings.add(describe(unread, unreadable));
         }
-        for (TrackedCloud cloud : plant.clouds().all()) {
+        for (TrackedCloud cloud : clouds.all()) {
             if (!cloud.up() && !layout.lackingClouds().contains(cloud.name())) {
                 warnings.add(CloudSet.describeDown(List.of(cloud)).strip());
             }
         }
         warnings.addAll(layout.warnings());
-        plant.ledger().syncLocally();
-        View catalog = plant.ledger().local();
+        ledger.syncLocally();
+        View catalog = ledger.local();
         return new RecoveryReport(
                 Iterables.size(BucketRecord.all(catalog)),
                 catalog.tally(ObjectRows.COUNT),

@@ -11,28 +11,32 @@ import strew.store.catalog.Key;
 import strew.store.catalog.Snapshot;
 import strew.store.catalog.Table;
 import strew.store.clouds.CloudRecord;
+import strew.store.cluster.Cluster;
 import strew.store.config.CloudConfig;
 import strew.store.config.StoreConfig;
+import strew.store.journal.Ledger;
 import strew.store.keys.RecoveryKey;
 import strew.store.keysource.SourceCheck;
+import strew.store.runtime.Host;
 import strew.store.setup.Adoption;
 import strew.store.setup.ConfigCheck;
 import strew.store.setup.KeyringManager;
 import strew.store.setup.PoolLayout;
 
 /// The [Setup] of an open store.
-record RunningSetup(Parts parts) implements Setup {
+record RunningSetup(StoreConfig config, Host host, Cluster cluster, KeyringManager keys, Ledger ledger)
+        implements Setup {
     /// Not journalled: a gateway whose export is still valid announces it again.
     private static final Key EXPORT = Table.LOCAL.key().with("export");
 
     @Override
     public String storeId() {
-        return parts.keys().keyring().storeId();
+        return keys.keyring().storeId();
     }
 
     @Override
     public boolean readOnly() {
-        return parts.ledger().readOnly();
+        return ledger.readOnly();
     }
 
     @Override
@@ -41,8 +45,8 @@ record RunningSetup(Parts parts) implements Setup {
             Stores.check(next);
             requireCatalog(next);
             requireAgreement(next);
-            try (Snapshot catalog = parts.catalog().snapshot()) {
-                var _ = new PoolLayout(parts.host(), catalog, next.pools());
+            try (Snapshot catalog = cluster.catalog().snapshot()) {
+                var _ = new PoolLayout(host, catalog, next.pools());
                 if (readOnly()) {
                     return;
                 }
@@ -50,9 +54,8 @@ record RunningSetup(Parts parts) implements Setup {
             }
             SourceCheck.means(next);
             for (CloudConfig cloud : next.clouds()) {
-                if (CloudRecord.find(parts.catalog(), cloud.name()) == null) {
-                    Adoption.requireFree(
-                            parts.host(), cloud, parts.keys().keyring().sealer(), false);
+                if (CloudRecord.find(cluster.catalog(), cloud.name()) == null) {
+                    Adoption.requireFree(host, cloud, keys.keyring().sealer(), false);
                 }
             }
         } finally {
@@ -61,7 +64,7 @@ record RunningSetup(Parts parts) implements Setup {
     }
 
     private void requireCatalog(StoreConfig next) {
-        if (Objects.equals(next.database(), parts.config().database())) {
+        if (Objects.equals(next.database(), config.database())) {
             return;
         }
         Catalogs catalogs = Stores.catalogsOf(next.database());
@@ -73,8 +76,7 @@ record RunningSetup(Parts parts) implements Setup {
     }
 
     private void requireAgreement(StoreConfig next) {
-        if (parts.cluster().gateways().size() > 1
-                && !ConfigCheck.layout(next).equals(ConfigCheck.layout(parts.config()))) {
+        if (cluster.gateways().size() > 1 && !ConfigCheck.layout(next).equals(ConfigCheck.layout(config))) {
             throw StoreException.refused(
                     "The other gateways run with other clouds, pools or escrow. To change those, stop every gateway,"
                             + " and then start each with the new configuration.");
@@ -83,24 +85,24 @@ record RunningSetup(Parts parts) implements Setup {
 
     @Override
     public boolean opensWith(RecoveryKey key) {
-        return KeyringManager.opensWith(parts.catalog(), key.id());
+        return KeyringManager.opensWith(cluster.catalog(), key.id());
     }
 
     @Override
     public boolean hasReplaced(RecoveryKey key) {
-        return KeyringManager.replaced(parts.catalog(), key.id());
+        return KeyringManager.replaced(cluster.catalog(), key.id());
     }
 
     @Override
     public void announceExport(RecoveryKey key, String fingerprint) {
-        if (parts.cluster().shared()) {
-            parts.catalog().apply(new Batch().write(EXPORT, (scope(key) + fingerprint).getBytes(UTF_8)));
+        if (cluster.shared()) {
+            cluster.catalog().apply(new Batch().write(EXPORT, (scope(key) + fingerprint).getBytes(UTF_8)));
         }
     }
 
     @Override
     public Optional<String> announcedExport(RecoveryKey key) {
-        byte[] row = parts.cluster().shared() ? parts.catalog().get(EXPORT) : null;
+        byte[] row = cluster.shared() ? cluster.catalog().get(EXPORT) : null;
         if (row == null) {
             return Optional.empty();
         }
@@ -114,7 +116,7 @@ record RunningSetup(Parts parts) implements Setup {
         return "%s %s %s "
                 .formatted(
                         key.id(),
-                        ConfigCheck.layout(parts.config()),
-                        Lists.transform(CloudRecord.all(parts.catalog()), CloudRecord::generation));
+                        ConfigCheck.layout(config),
+                        Lists.transform(CloudRecord.all(cluster.catalog()), CloudRecord::generation));
     }
 }

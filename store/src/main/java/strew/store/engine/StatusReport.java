@@ -12,38 +12,75 @@ import strew.store.catalog.Snapshot;
 import strew.store.catalog.View;
 import strew.store.clouds.CloudSet;
 import strew.store.clouds.TrackedCloud;
+import strew.store.cluster.Cluster;
+import strew.store.config.StoreConfig;
+import strew.store.journal.Ledger;
+import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalQuorum;
+import strew.store.keysource.KeySources;
 import strew.store.objects.ObjectRows;
+import strew.store.pack.Indexer;
 import strew.store.pack.PackRows;
 import strew.store.pack.Spool;
 import strew.store.pool.Pool;
+import strew.store.pool.Pools;
 import strew.store.setup.ConfigCheck;
+import strew.store.setup.KeyringManager;
 
 /// Sums up a store from its tallies, so that it takes no longer for a large one.
 final class StatusReport {
     private static final long MIB = 1 << 20;
 
-    private StatusReport() {}
+    private final StoreConfig config;
+    private final Ledger ledger;
+    private final Cluster cluster;
+    private final CloudSet clouds;
+    private final JournalClouds journal;
+    private final KeyringManager keys;
+    private final KeySources keySources;
+    private final Pools pools;
+    private final Spool spool;
 
-    static StoreStatus of(Parts parts, Spool spool, List<String> otherWarnings) {
-        try (Snapshot catalog = parts.catalog().snapshot()) {
-            return of(parts, spool, catalog, PackHealth.of(catalog, parts.pools(), spool), otherWarnings);
+    StatusReport(
+            StoreConfig config,
+            Ledger ledger,
+            Cluster cluster,
+            CloudSet clouds,
+            JournalClouds journal,
+            KeyringManager keys,
+            KeySources keySources,
+            Pools pools,
+            Spool spool) {
+        this.config = config;
+        this.ledger = ledger;
+        this.cluster = cluster;
+        this.clouds = clouds;
+        this.journal = journal;
+        this.keys = keys;
+        this.keySources = keySources;
+        this.pools = pools;
+        this.spool = spool;
+    }
+
+    StoreStatus now(List<String> otherWarnings) {
+        try (Snapshot catalog = cluster.catalog().snapshot()) {
+            return of(catalog, PackHealth.of(catalog, pools, spool), otherWarnings);
         }
     }
 
-    static StoreStatus of(Parts parts, Spool spool, View catalog, PackHealth health, List<String> otherWarnings) {
+    StoreStatus of(View catalog, PackHealth health, List<String> otherWarnings) {
         Map<String, Long> stored = new HashMap<>();
         long packs = 0;
         long degraded = 0;
         for (PackRows.Tally tally : PackRows.tallies(catalog)) {
-            Pool pool = parts.pools().withId(tally.pool());
+            Pool pool = pools.withId(tally.pool());
             for (int i = 0; i < pool.n(); i++) {
                 stored.merge(pool.clouds().get(i).name(), (tally.held() >>> i & 1) * tally.bytes(), Long::sum);
             }
             packs += tally.livePacks();
             degraded += Long.bitCount(tally.held() & pool.upMask()) < pool.n() ? tally.livePacks() : 0;
         }
-        List<String> warnings = warnings(parts, spool, health);
+        List<String> warnings = warnings(health);
         warnings.addAll(otherWarnings);
         return new StoreStatus(
                 catalog.tally(ObjectRows.COUNT),
@@ -51,20 +88,18 @@ final class StatusReport {
                 stored.values().stream().mapToLong(Long::longValue).sum(),
                 packs,
                 degraded,
-                parts.clouds().all().stream()
+                clouds.all().stream()
                         .map(cloud -> new StoreStatus.CloudStatus(
                                 cloud.name(), cloud.up(), stored.getOrDefault(cloud.name(), 0L), cloud.problem()))
                         .toList(),
-                parts.pools().all().stream()
-                        .map(pool -> describe(parts, pool, health))
-                        .toList(),
-                parts.keySources().status(),
-                parts.cluster().gateways(),
+                pools.all().stream().map(pool -> describe(pool, health)).toList(),
+                keySources.status(),
+                cluster.gateways(),
                 warnings);
     }
 
-    private static StoreStatus.PoolStatus describe(Parts parts, Pool pool, PackHealth health) {
-        CollusionLimit secrecy = CollusionLimit.of(pool, ConfigCheck.escrowThreshold(parts.config()));
+    private StoreStatus.PoolStatus describe(Pool pool, PackHealth health) {
+        CollusionLimit secrecy = CollusionLimit.of(pool, ConfigCheck.escrowThreshold(config));
         return new StoreStatus.PoolStatus(
                 pool.name(),
                 pool.clouds().stream().map(TrackedCloud::name).toList(),
@@ -77,14 +112,28 @@ final class StatusReport {
                 requireNonNull(health.spareClouds().get(pool.name())));
     }
 
-    private static List<String> warnings(Parts parts, Spool spool, PackHealth health) {
+    /// What is unfinished in the store's set-up. Monitors do not ask for these, since they raise no alert.
+    List<String> advice() {
+        List<String> advice = new ArrayList<>();
+        if (journal.quorum().groups().size() > 1) {
+            advice.add("The journal is moving to other clouds, and until then needs %s."
+                    .formatted(journal.quorum().describe()));
+        }
+        keys.advice().ifPresent(advice::add);
+        if (Indexer.incomplete(ledger.local())) {
+            advice.add("Some packs' tables could not be read since the recovery: their objects are unavailable.");
+        }
+        return advice;
+    }
+
+    private List<String> warnings(PackHealth health) {
         List<String> warnings = new ArrayList<>();
-        JournalQuorum quorum = parts.journal().quorum();
-        String problem = parts.ledger().problem();
-        if (parts.ledger().readOnly()) {
+        JournalQuorum quorum = journal.quorum();
+        String problem = ledger.problem();
+        if (ledger.readOnly()) {
             warnings.add(
                     "This gateway was recovered read-only: it shows the store as it was then, and changes nothing.");
-        } else if (!quorum.test(CloudSet.namesUp(parts.clouds().all()))) {
+        } else if (!quorum.test(CloudSet.namesUp(clouds.all()))) {
             warnings.add("Writes are refused until %s are up.".formatted(quorum.describe()));
         } else if (problem != null) {
             warnings.add("Writes are failing. " + problem);

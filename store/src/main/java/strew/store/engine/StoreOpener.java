@@ -179,7 +179,7 @@ public final class StoreOpener {
         if (isNew) {
             ledger.flush();
         }
-        return new Engine(new Parts(config, host, cluster, keys, clouds, journal, ledger, pools, sources), closers);
+        return new Engine(config, host, cluster, keys, clouds, journal, ledger, pools, sources, closers);
     }
 
     private void createKeys() {

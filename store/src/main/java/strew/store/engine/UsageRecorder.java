@@ -10,13 +10,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.StoreException;
 import strew.store.StoreStatus;
+import strew.store.catalog.Catalog;
 import strew.store.clouds.CloudSet;
 import strew.store.clouds.TrackedCloud;
-import strew.store.jobs.JobRunner;
+import strew.store.config.Tuning;
+import strew.store.jobs.Scheduler;
+import strew.store.journal.Ledger;
+import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalQuorum;
 import strew.store.pack.PackWriter;
 import strew.store.pack.Packs;
 import strew.store.pool.Pool;
+import strew.store.pool.Pools;
+import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 import strew.store.runtime.MemoryBudget;
 import strew.store.usage.Meters;
@@ -26,31 +32,55 @@ import strew.store.usage.Totals;
 import strew.store.usage.UsageHistory;
 import strew.store.usage.Vitals;
 
-/// Reads a running store's counters and tallies, and enters them in the books every minute and on closing.
+/// Reads a running store's counters and tallies, and enters them in its history every minute and on closing.
 final class UsageRecorder implements Meters, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(UsageRecorder.class);
     private static final Duration REST = Duration.ofMinutes(1);
 
-    private final Parts parts;
-    private final ObjectTraffic flow;
-    private final MemoryBudget budget;
-    private final JobRunner jobs;
+    private final Host host;
+    private final Ledger ledger;
+    private final CloudSet clouds;
+    private final JournalClouds journal;
+    private final Pools pools;
     private final Packs packs;
+    private final Tuning tuning;
+    private final MemoryBudget budget;
+    private final ObjectTraffic flow;
+    private final StatusReport report;
+    private final Scheduler scheduler;
     private final UsageHistory history;
     private final long opened;
     private final Loop loop;
     private volatile boolean started;
     private volatile @Nullable Vitals last;
 
-    UsageRecorder(Parts parts, ObjectTraffic flow, MemoryBudget budget, JobRunner jobs, Packs packs) {
+    UsageRecorder(
+            Host host,
+            Ledger ledger,
+            Catalog catalog,
+            CloudSet clouds,
+            JournalClouds journal,
+            Pools pools,
+            Packs packs,
+            Tuning tuning,
+            MemoryBudget budget,
+            ObjectTraffic flow,
+            StatusReport report,
+            Scheduler scheduler) {
+        this.host = host;
+        this.ledger = ledger;
+        this.clouds = clouds;
+        this.journal = journal;
+        this.pools = pools;
         this.packs = packs;
-        this.parts = parts;
-        this.flow = flow;
+        this.tuning = tuning;
         this.budget = budget;
-        this.jobs = jobs;
-        this.history = new UsageHistory(parts.catalog(), parts.ledger().maintenance()::shipsHere);
-        this.opened = parts.host().nanoTime();
-        this.loop = new Loop(parts.host(), "bookkeeper", this::enter);
+        this.flow = flow;
+        this.report = report;
+        this.scheduler = scheduler;
+        this.history = new UsageHistory(catalog, ledger.maintenance()::shipsHere);
+        this.opened = host.nanoTime();
+        this.loop = new Loop(host, "usage", this::enter);
     }
 
     void start() {
@@ -89,21 +119,21 @@ final class UsageRecorder implements Meters, AutoCloseable {
     private Vitals measure() {
         PackHealth health;
         StoreStatus status;
-        try (var catalog = parts.catalog().snapshot()) {
-            health = PackHealth.of(catalog, parts.pools(), packs.spool());
-            status = StatusReport.of(parts, packs.spool(), catalog, health, List.of());
+        try (var catalog = ledger.localSnapshot()) {
+            health = PackHealth.of(catalog, pools, packs.spool());
+            status = report.of(catalog, health, List.of());
         }
         return new Vitals(
                 status,
                 totals(),
                 health.owed(),
-                history.owing(health.owed() > 0, parts.host().now()),
+                history.owing(health.owed() > 0, host.now()),
                 health.lost(),
                 health.spareClouds(),
                 refusals(),
-                jobs.scheduledFailures(),
+                scheduler.warnings(),
                 budget.used(),
-                parts.config().tuning().memoryBudget(),
+                tuning.memoryBudget(),
                 health.withoutSpare(),
                 packs.spool().used());
     }
@@ -111,7 +141,7 @@ final class UsageRecorder implements Meters, AutoCloseable {
     @Override
     public List<Sample> history() {
         List<Sample> samples = new ArrayList<>(history.history());
-        Sample now = sample(StatusReport.of(parts, packs.spool(), List.of()));
+        Sample now = sample(report.now(List.of()));
         samples.removeIf(sample -> !sample.time().isBefore(now.time()));
         samples.add(now);
         return samples;
@@ -119,7 +149,7 @@ final class UsageRecorder implements Meters, AutoCloseable {
 
     @Override
     public Totals lastDays(int days) {
-        return history.lastDays(days, totals(), parts.host().now());
+        return history.lastDays(days, totals(), host.now());
     }
 
     private Duration enter() {
@@ -131,7 +161,7 @@ final class UsageRecorder implements Meters, AutoCloseable {
 
     private Sample sample(StoreStatus status) {
         return new Sample(
-                parts.host().now().truncatedTo(ChronoUnit.SECONDS),
+                host.now().truncatedTo(ChronoUnit.SECONDS),
                 status.objects(),
                 status.logicalBytes(),
                 status.storedBytes());
@@ -139,28 +169,28 @@ final class UsageRecorder implements Meters, AutoCloseable {
 
     private Totals totals() {
         return flow.totals(
-                parts.host().since(opened).toMillis(),
-                parts.clouds().all().stream().collect(Collectors.toMap(TrackedCloud::name, TrackedCloud::traffic)));
+                host.since(opened).toMillis(),
+                clouds.all().stream().collect(Collectors.toMap(TrackedCloud::name, TrackedCloud::traffic)));
     }
 
     private List<String> refusals() {
-        if (parts.ledger().readOnly()) {
+        if (ledger.readOnly()) {
             return List.of("This gateway was recovered read-only.");
         }
         List<String> refusals = new ArrayList<>();
-        JournalQuorum quorum = parts.journal().quorum();
-        String problem = parts.ledger().problem();
-        if (!quorum.test(CloudSet.namesUp(parts.clouds().all()))) {
+        JournalQuorum quorum = journal.quorum();
+        String problem = ledger.problem();
+        if (!quorum.test(CloudSet.namesUp(clouds.all()))) {
             refusals.add("The journal needs %s.".formatted(quorum.describe()));
         } else if (problem != null) {
             refusals.add(problem);
         }
-        for (Pool pool : parts.pools().all()) {
+        for (Pool pool : pools.all()) {
             int taking = Packs.writableClouds(pool);
             if (taking < pool.writeQuorum()) {
                 refusals.add(pool.needs(pool.writeQuorum()) + " to take writes.");
             } else if (taking == pool.k() && packs.wantsSpare(pool)) {
-                String lack = packs.spool().lackOfRoom(parts.config().tuning().packBytes());
+                String lack = packs.spool().lackOfRoom(tuning.packBytes());
                 if (lack != null) {
                     refusals.add(PackWriter.needsWithoutSpool(pool, lack) + ".");
                 }

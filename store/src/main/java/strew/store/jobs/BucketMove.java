@@ -1,37 +1,108 @@
 package strew.store.jobs;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.Words;
 import strew.store.access.KitReach;
 import strew.store.catalog.View;
+import strew.store.cluster.Cluster;
+import strew.store.cluster.ClusterLock;
 import strew.store.journal.Ledger;
 import strew.store.objects.BucketRecord;
+import strew.store.objects.InProgress;
 import strew.store.objects.Inventory;
+import strew.store.objects.ObjectContents;
+import strew.store.pack.Packs;
 import strew.store.pool.Pool;
+import strew.store.pool.Pools;
+import strew.store.runtime.Backoff;
+import strew.store.runtime.Host;
 import strew.store.runtime.Prefetcher;
 
 /// Rewrites a bucket's content into another pool. Each record says where its content is, so the bucket works
 /// throughout.
-final class BucketMove {
+public final class BucketMove {
+    private static final Logger LOG = LoggerFactory.getLogger(BucketMove.class);
+    private static final String NAME = "a bucket's move";
+    private static final Duration RETRY = Duration.ofMinutes(10);
     private static final int WIDTH = 4;
     private static final int PASSES = 8;
     private static final Duration WRITE_LIMIT = Duration.ofHours(6);
 
-    private final Plant plant;
+    private final Host host;
     private final Ledger ledger;
+    private final Pools pools;
+    private final Packs packs;
+    private final InProgress inProgress;
+    private final ObjectContents contents;
+    private final ClusterLock lock;
+    private final Backoff retry = new Backoff(RETRY, Duration.ofDays(7));
 
-    BucketMove(Plant plant) {
-        this.plant = plant;
-        this.ledger = plant.ledger();
+    public BucketMove(
+            Host host,
+            Ledger ledger,
+            Cluster cluster,
+            Pools pools,
+            Packs packs,
+            InProgress inProgress,
+            ObjectContents contents) {
+        this.host = host;
+        this.ledger = ledger;
+        this.pools = pools;
+        this.packs = packs;
+        this.inProgress = inProgress;
+        this.contents = contents;
+        this.lock = new ClusterLock(host, cluster, Cluster.Role.MOVING);
     }
 
-    Maintenance.MoveReport start(String name, String poolName, boolean breakKits, Progress progress) {
-        Pool pool = plant.names().pools().named(poolName);
+    Maintenance.MoveReport run(String name, String poolName, boolean breakKits, Progress progress) {
+        return lock.take(NAME, progress, () -> start(name, poolName, breakKits, progress));
+    }
+
+    /// Goes on with the moves that were cut short, and says how long to rest.
+    public Duration resume() {
+        if (moving().isEmpty() || lock.take(NAME, Progress.NONE, this::finishAll)) {
+            retry.reset();
+            return RETRY;
+        }
+        return retry.afterFailure(); // Each try downloads again what the last one could not finish.
+    }
+
+    List<String> warnings() {
+        return Lists.transform(
+                moving(),
+                bucket -> "Bucket %s is moving to pool %s."
+                        .formatted(bucket.name(), pools.withId(bucket.pool()).name()));
+    }
+
+    private List<BucketRecord> moving() {
+        return ImmutableList.copyOf(Iterables.filter(BucketRecord.all(ledger.local()), BucketRecord::moving));
+    }
+
+    private boolean finishAll() {
+        boolean finished = true;
+        for (BucketRecord bucket : moving()) {
+            try {
+                finish(bucket, Progress.NONE);
+            } catch (StoreException e) {
+                LOG.warn("The move of bucket {} will be tried again. {}", bucket.name(), e.getMessage());
+                finished = false;
+            }
+        }
+        return finished;
+    }
+
+    private Maintenance.MoveReport start(String name, String poolName, boolean breakKits, Progress progress) {
+        Pool pool = pools.named(poolName);
         return finish(
                 ledger.commit(transaction -> {
                     BucketRecord was = BucketRecord.require(transaction, name);
@@ -40,7 +111,7 @@ final class BucketMove {
                         pool.requireKeyed("no policy or revocation would hold there: stop publishing the bucket first");
                     }
                     if (!breakKits) {
-                        KitReach.checkMove(transaction, plant.names().pools(), was, pool);
+                        KitReach.checkMove(transaction, pools, was, pool);
                     }
                     transaction.put(BucketRecord.key(name), bucket);
                     return bucket;
@@ -48,10 +119,10 @@ final class BucketMove {
                 progress);
     }
 
-    Maintenance.MoveReport finish(BucketRecord bucket, Progress progress) {
+    private Maintenance.MoveReport finish(BucketRecord bucket, Progress progress) {
         ledger.flush(); // After a crash, writes see the old pool until the move's record has been shipped.
         progress.step("waiting for earlier writes", 0, 0);
-        plant.inProgress().awaitEarlierWrites(WRITE_LIMIT);
+        inProgress.awaitEarlierWrites(WRITE_LIMIT);
         long objects = 0;
         long bytes = 0;
         for (int pass = 0; pass < PASSES; pass++) {
@@ -76,7 +147,7 @@ final class BucketMove {
         long bytes = 0;
         long download = 0;
         for (Inventory.Item item : elsewhere(view, bucket)) {
-            Pool pool = plant.names().pools().withId(item.record().pool());
+            Pool pool = pools.withId(item.record().pool());
             objects++;
             bytes += item.record().size();
             download +=
@@ -92,14 +163,13 @@ final class BucketMove {
         AtomicLong done = new AtomicLong();
         AtomicLong lost = new AtomicLong();
         Prefetcher.forEach(
-                plant.host(),
+                host,
                 elsewhere(ledger.local(), bucket),
                 WIDTH,
                 item -> {
-                    plant.packs()
-                            .requireRoomForMaintenance(plant.names().pools().withId(bucket.pool()));
+                    packs.requireRoomForMaintenance(pools.withId(bucket.pool()));
                     try {
-                        plant.names().rehome(bucket.name(), item.key());
+                        contents.moveToBucketPool(bucket.name(), item.key());
                     } catch (StoreException e) {
                         if (e.reason() != StoreException.Reason.DAMAGED) {
                             throw e;

@@ -16,8 +16,10 @@ import strew.store.access.CatalogKits;
 import strew.store.access.RetiredKits;
 import strew.store.catalog.Transaction;
 import strew.store.clouds.CloudRecord;
+import strew.store.clouds.CloudSet;
 import strew.store.clouds.StoreMarker;
 import strew.store.clouds.TrackedCloud;
+import strew.store.cluster.Cluster;
 import strew.store.journal.Ledger;
 import strew.store.keys.KeyFloor;
 import strew.store.keys.KeyRoster;
@@ -26,6 +28,8 @@ import strew.store.objects.BucketRecord;
 import strew.store.publish.Publisher;
 import strew.store.publish.SharedStates;
 import strew.store.runtime.Backoff;
+import strew.store.runtime.Host;
+import strew.store.setup.KeyringManager;
 
 /// Retires the earlier keys, so that nothing that their holder puts on a cloud is believed.
 ///
@@ -36,8 +40,8 @@ import strew.store.runtime.Backoff;
 ///
 /// A floor rises only when nothing that is needed lies below it, so a crash at any point loses nothing. The roster says
 /// how far it has come, and the shipper does the rest unasked.
-final class KeyRetirement {
-    static final String NAME = "key retirement";
+public final class KeyRetirement {
+    public static final String NAME = "key retirement";
 
     private static final Logger LOG = LoggerFactory.getLogger(KeyRetirement.class);
     private static final Duration REST = Duration.ofMinutes(10);
@@ -47,8 +51,11 @@ final class KeyRetirement {
     private static final Duration ANSWER_LIMIT = Duration.ofHours(24);
     private static final int SHIPPER_TRIES = 5;
 
-    private final Plant plant;
+    private final Host host;
     private final Ledger ledger;
+    private final Cluster cluster;
+    private final CloudSet clouds;
+    private final KeyringManager keys;
     private final Sealer sealer;
     private final Publisher publisher;
     private final Lock lock = new ReentrantLock();
@@ -56,26 +63,45 @@ final class KeyRetirement {
     /// The sealing key for which this gateway has seen every step done.
     private volatile int finishedKey;
 
-    KeyRetirement(Plant plant, Publisher publisher) {
-        this.plant = plant;
-        this.ledger = plant.ledger();
-        this.sealer = plant.keyring().sealer();
+    public KeyRetirement(
+            Host host, Ledger ledger, Cluster cluster, CloudSet clouds, KeyringManager keys, Publisher publisher) {
+        this.host = host;
+        this.ledger = ledger;
+        this.cluster = cluster;
+        this.clouds = clouds;
+        this.keys = keys;
+        this.sealer = keys.keyring().sealer();
         this.publisher = publisher;
     }
 
-    void start() {
-        plant.clouds().whenOneReturns(this::wakeIfUnfinished);
-        plant.cluster().answer(NAME, () -> {
+    public void start() {
+        clouds.whenOneReturns(this::wakeIfUnfinished);
+        cluster.answer(NAME, () -> {
             moveJournalIfShipping();
             sealer.raiseFloor(roster().floor());
             return new byte[0];
         });
     }
 
+    /// The step before a retirement: the new recovery key opens the store from now on, beside the earlier ones.
+    void replaceRecoveryKey() {
+        keys.replaceRecoveryKey(ledger, everyCloud("Replacing the recovery key needs every cloud"));
+    }
+
+    /// A cloud that is left out would lack the new keyring, or keep one that an old key opens.
+    private List<TrackedCloud> everyCloud(String need) {
+        ledger.ensureLease();
+        clouds.probeAllPatiently(); // One that went a moment ago still counts as up.
+        List<TrackedCloud> all = clouds.all();
+        CloudSet.require(host, all, up -> up.size() == all.size(), need);
+        return all;
+    }
+
     /// Returns only when every step is done, and every gateway knows.
-    Maintenance.RetireReport run(List<TrackedCloud> everyCloud) {
+    Maintenance.RetireReport run() {
+        List<TrackedCloud> everyCloud = everyCloud("Retiring recovery keys needs every cloud");
         try {
-            plant.keys().retireEarlierKeys(ledger, everyCloud, KeyRetirement::renewAuthority);
+            keys.retireEarlierKeys(ledger, everyCloud, KeyRetirement::renewAuthority);
             awaitJournalMoved();
             finish(everyCloud);
             askOthers();
@@ -86,12 +112,12 @@ final class KeyRetirement {
     }
 
     /// Goes on with a retirement that was cut short, or that an earlier release made.
-    Duration step() {
+    public Duration step() {
         try {
             renewAuthorityIfNoKitIsLive();
             if (finishedKey < roster().sealingKey()) {
                 moveJournalIfShipping();
-                finish(plant.clouds().up());
+                finish(clouds.up());
             }
             if (finishedKey == roster().sealingKey()) {
                 retry.reset();
@@ -159,7 +185,7 @@ final class KeyRetirement {
     }
 
     private void askOthers() {
-        plant.cluster().askOthers(NAME, ANSWER_LIMIT, "the other gateways to leave the old keys");
+        cluster.askOthers(NAME, ANSWER_LIMIT, "the other gateways to leave the old keys");
     }
 
     private boolean journalMoved() {
@@ -185,21 +211,21 @@ final class KeyRetirement {
     }
 
     /// The last two steps, as far as these clouds allow.
-    private void finish(List<TrackedCloud> clouds) {
+    private void finish(List<TrackedCloud> reached) {
         lock.lock();
         try {
             KeyRoster roster = roster();
             int key = roster.sealingKey();
             boolean complete = roster.floor().journal() == key
-                    && clouds.size() == plant.clouds().all().size();
+                    && reached.size() == clouds.all().size();
             ledger.flush(); // No marker may tell of a retirement that a recovery would not find.
             sealer.raiseFloor(roster.floor());
-            updateMarkers(clouds);
+            updateMarkers(reached);
             if (complete && roster.floor().markers() < key) {
                 record(new KeyFloor(key, key));
-                updateMarkers(clouds);
+                updateMarkers(reached);
             }
-            plant.keys().tend(ledger, clouds);
+            keys.tend(ledger, reached);
             if (complete) {
                 finishedKey = key;
             }
@@ -231,8 +257,8 @@ final class KeyRetirement {
     }
 
     private void wakeIfUnfinished() {
-        if (finishedKey < plant.keyring().newestKeyId()) {
-            plant.cluster().nudge(NAME);
+        if (finishedKey < keys.keyring().newestKeyId()) {
+            cluster.nudge(NAME);
         }
     }
 

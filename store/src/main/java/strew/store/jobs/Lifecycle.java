@@ -14,26 +14,39 @@ import strew.store.LifecycleRule;
 import strew.store.StoreException;
 import strew.store.catalog.Records;
 import strew.store.catalog.View;
+import strew.store.journal.Ledger;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.Expiry;
+import strew.store.objects.UploadExpiry;
+import strew.store.objects.Versions;
+import strew.store.runtime.Host;
+import strew.store.usage.Ages;
 
 /// Applies each bucket's lifecycle rules once a day in UTC, when things fall due, and soon after the rules change.
-final class Lifecycle {
+public final class Lifecycle {
     private static final Logger LOG = LoggerFactory.getLogger(Lifecycle.class);
     private static final Duration REST = Duration.ofMinutes(10);
 
     private record Applied(Instant day, HashCode rules) {}
 
-    private final Plant plant;
+    private final Host host;
+    private final Ledger ledger;
+    private final Ages ages;
+    private final Versions.Factory versions;
+    private final UploadExpiry uploads;
     private Map<Long, Applied> applied = Map.of();
 
-    Lifecycle(Plant plant) {
-        this.plant = plant;
+    public Lifecycle(Host host, Ledger ledger, Ages ages, Versions.Factory versions, UploadExpiry uploads) {
+        this.host = host;
+        this.ledger = ledger;
+        this.ages = ages;
+        this.versions = versions;
+        this.uploads = uploads;
     }
 
-    Duration step() {
-        View catalog = plant.ledger().local();
-        Instant now = plant.host().now();
+    public Duration step() {
+        View catalog = ledger.local();
+        Instant now = host.now();
         Map<Long, Applied> upToDate = new HashMap<>();
         for (BucketRecord bucket : BucketRecord.all(catalog)) {
             List<LifecycleRule> rules = Expiry.rulesOf(catalog, bucket);
@@ -52,8 +65,8 @@ final class Lifecycle {
 
     private boolean apply(BucketRecord bucket, List<LifecycleRule> rules) {
         try {
-            plant.ledger().awaitWritable();
-            long expired = new Expiry(plant.names(), bucket, rules).run();
+            ledger.awaitWritable();
+            long expired = new Expiry(host, ledger, ages, versions, uploads, bucket, rules).run();
             if (expired > 0) {
                 LOG.info("The lifecycle of bucket {} has expired {} versions or uploads.", bucket.name(), expired);
             }

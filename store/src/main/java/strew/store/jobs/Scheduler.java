@@ -25,10 +25,12 @@ import strew.store.catalog.Key;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.config.Schedule;
-import strew.store.repair.Scrub;
+import strew.store.journal.Ledger;
+import strew.store.runtime.Host;
+import strew.store.usage.Ages;
 
 /// Runs scrub and collection when they are due, inside the time window and the month's download budget.
-final class Scheduler {
+public final class Scheduler {
     private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
     private static final Key KEY = Table.SETTING.key().with("schedule");
     private static final Duration LONGEST_REST = Duration.ofMinutes(10);
@@ -46,19 +48,23 @@ final class Scheduler {
     @StoredRecord(version = 1)
     record State(Run scrub, Run collection, String month, long downloaded) {}
 
-    private final Plant plant;
-    private final JobRunner jobs;
+    private final Host host;
+    private final Ledger ledger;
+    private final Ages ages;
+    private final PackJobs jobs;
     private final Schedule schedule;
 
-    Scheduler(Plant plant, JobRunner jobs, Schedule schedule) {
-        this.plant = plant;
+    public Scheduler(Host host, Ledger ledger, Ages ages, PackJobs jobs, Schedule schedule) {
+        this.host = host;
+        this.ledger = ledger;
+        this.ages = ages;
         this.jobs = jobs;
         this.schedule = schedule;
     }
 
     /// By the job's name.
-    Map<String, String> warnings() {
-        State state = plant.ledger().local().read(KEY, State.class);
+    public Map<String, String> warnings() {
+        State state = ledger.local().read(KEY, State.class);
         return state == null
                 ? Map.of()
                 : Maps.filterValues(
@@ -81,17 +87,17 @@ final class Scheduler {
     }
 
     /// When a job was last tried. That is journalled, so even after a recovery it shows that the clock has gone back.
-    Instant lastTried() {
-        State state = plant.ledger().local().read(KEY, State.class);
+    public Instant lastTried() {
+        State state = ledger.local().read(KEY, State.class);
         return state == null
                 ? Instant.EPOCH
                 : Instant.ofEpochMilli(
                         Math.max(state.scrub().tried(), state.collection().tried()));
     }
 
-    Duration step() {
+    public Duration step() {
         update(state -> state);
-        plant.ages().keep();
+        ages.keep();
         if (due(state().collection(), schedule.collectEvery())) {
             Run run = attempt("collection", state().collection(), this::collect);
             update(state -> new State(state.scrub(), run, state.month(), state.downloaded()));
@@ -114,21 +120,21 @@ final class Scheduler {
 
     private String scrub() {
         // Half at most, so that collection has something left for the rest of the month.
-        double affordable = allowance() / 2.0 / Math.max(1, Scrub.fullDownload(plant));
+        double affordable = allowance() / 2.0 / Math.max(1, jobs.fullScrubDownload());
         double wanted = Math.min(1, (double) schedule.scrubEvery().toMillis() / DEEP_CYCLE.toMillis());
-        double fraction = Scrub.fullDownload(plant) == 0 ? wanted : Math.min(wanted, affordable);
+        double fraction = jobs.fullScrubDownload() == 0 ? wanted : Math.min(wanted, affordable);
         // A scrub that does not fit the window reads less until it does.
         fraction /= 1 << state().scrub().setbacks();
         // Unasked repair mends what it finds, whatever the budget: safety comes before cost.
         Maintenance.ScrubReport report =
-                jobs.runScrub(new Maintenance.ScrubOptions(fraction, true), lost -> {}, new Metered());
+                jobs.scrub(new Maintenance.ScrubOptions(fraction, true), lost -> {}, new Metered());
         return report.lostObjects() > 0
                 ? Words.count(report.lostObjects(), "object") + " cannot be repaired: see `strew scrub`."
                 : String.join(" ", report.uncheckedClouds());
     }
 
     private Run attempt(String name, Run last, Supplier<String> job) {
-        long now = plant.host().now().toEpochMilli();
+        long now = host.now().toEpochMilli();
         try {
             String finding = job.get();
             LOG.info("The scheduled {} has ended. {}", name, finding);
@@ -154,13 +160,13 @@ final class Scheduler {
 
     /// A time that is well in the future says nothing of when the job ran, so it does not hold the job back.
     private boolean passed(long since, Duration wait) {
-        Duration age = Duration.ofMillis(plant.host().now().toEpochMilli() - since);
+        Duration age = Duration.ofMillis(host.now().toEpochMilli() - since);
         return age.compareTo(wait) >= 0 || age.negated().compareTo(Comparators.min(wait, RETRY)) > 0;
     }
 
     private boolean inWindow() {
         Schedule.Window window = schedule.window();
-        return window == null || window.contains(plant.host().now());
+        return window == null || window.contains(host.now());
     }
 
     private long allowance() {
@@ -168,14 +174,14 @@ final class Scheduler {
     }
 
     private State state() {
-        return requireNonNull(plant.ledger().local().read(KEY, State.class));
+        return requireNonNull(ledger.local().read(KEY, State.class));
     }
 
     private void update(UnaryOperator<State> change) {
-        Instant now = plant.host().now();
+        Instant now = host.now();
         String month = YearMonth.from(now.atZone(ZoneOffset.UTC)).toString();
         Run never = new Run(now.toEpochMilli(), now.toEpochMilli(), "", 0);
-        plant.ledger().commitChangeLocally(transaction -> {
+        ledger.commitChangeLocally(transaction -> {
             State was =
                     Objects.requireNonNullElse(transaction.read(KEY, State.class), new State(never, never, month, 0));
             long downloaded = was.month().equals(month) ? was.downloaded() : 0;

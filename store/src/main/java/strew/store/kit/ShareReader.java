@@ -8,15 +8,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import strew.codec.BadSharesException;
 import strew.codec.ChunkCodec;
 import strew.codec.ChunkKind;
 import strew.codec.ChunkRef;
-import strew.codec.Shares;
 import strew.codec.Threshold;
 import strew.codec.dispersal.Schemes;
 import strew.store.StoreException;
+import strew.store.pack.ShareDecoder;
 import strew.store.pool.Pool;
 import strew.store.publish.Head;
 import strew.store.publish.PlaceMap.Place;
@@ -70,34 +68,36 @@ final class ShareReader {
     private List<byte[]> readRun(List<Located> run) {
         Place first = run.getFirst().place();
         int length = run.stream().mapToInt(chunk -> chunk.place().length()).sum();
-        List<byte[]> chunks = new ArrayList<>();
+        ShareDecoder<byte[]> decoder =
+                new ShareDecoder<>(host, run.stream().map(this::piece).toList());
         return sources.gather(
                 pool.clouds(), pool.k(), cloud -> cloud.get(first.pack().name(), first.offset(), length), ranges -> {
-                    for (Located next : run.subList(chunks.size(), run.size())) {
-                        byte[] chunk = decode(next, next.place().offset() - first.offset(), ranges);
-                        if (chunk == null) {
+                    while (!decoder.done()) {
+                        if (!trySubsets(decoder, first.offset(), ranges)) {
                             return null;
                         }
-                        chunks.add(chunk);
                     }
-                    return chunks;
+                    return decoder.results();
                 });
     }
 
-    private byte @Nullable [] decode(Located chunk, int offset, Map<String, byte[]> ranges) {
+    private ShareDecoder.Piece<byte[]> piece(Located chunk) {
         ChunkCodec codec = chunk.kind() == ChunkKind.DATA ? dataCodec : recipeCodec;
+        return ShareDecoder.chunk(
+                codec, chunk.ref(), chunk.place().offset(), chunk.place().length());
+    }
+
+    /// Finds k clouds whose shares decode the next chunk, and decodes all that they can.
+    private boolean trySubsets(ShareDecoder<byte[]> decoder, int from, Map<String, byte[]> ranges) {
         for (Set<String> subset : Iterables.limit(Sets.combinations(ranges.keySet(), pool.k()), MAX_SUBSETS)) {
             byte[][] buffers = new byte[pool.clouds().size()][];
             subset.forEach(cloud -> buffers[pool.clouds().indexOf(cloud)] = requireNonNull(ranges.get(cloud)));
-            try {
-                byte[] bytes = codec.decode(
-                        chunk.ref(), new Shares(buffers, offset, chunk.place().length()));
+            if (decoder.tryFirst(buffers, from)) {
                 Sets.difference(ranges.keySet(), subset).forEach(sources::doubt);
-                return bytes;
-            } catch (BadSharesException _) {
-                // One of these is wrong.
+                decoder.tryAll(buffers, from);
+                return true;
             }
         }
-        return null;
+        return false;
     }
 }

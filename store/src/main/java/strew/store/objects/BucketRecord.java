@@ -13,6 +13,7 @@ import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
 import strew.store.pool.Pool;
+import strew.store.runtime.Host;
 
 /// A bucket. The id is random, so that a new bucket of an old name has nothing to do with the old one.
 ///
@@ -50,15 +51,15 @@ public record BucketRecord(
     }
 
     public static BucketRecord create(
-            Transaction transaction, Namespace names, String name, String owner, String tenant, Pool pool) {
+            Transaction transaction, Host host, Roots roots, String name, String owner, String tenant, Pool pool) {
         if (transaction.get(key(name)) != null) {
             throw new StoreException(StoreException.Reason.BUCKET_EXISTS, "The bucket already exists.");
         }
         if (transaction.get(removedOwner(owner)) != null) {
             throw new StoreException(StoreException.Reason.NOT_FOUND, "The user has been removed.");
         }
-        long id = names.host().random().nextLong();
-        long now = names.host().now().toEpochMilli();
+        long id = host.random().nextLong();
+        long now = host.now().toEpochMilli();
         BucketRecord bucket = new BucketRecord(
                 id,
                 name,
@@ -67,7 +68,7 @@ public record BucketRecord(
                 now,
                 pool.id(),
                 false,
-                names.roots().firstKeys(id),
+                roots.firstKeys(id),
                 false,
                 0,
                 VersioningSettings.UNVERSIONED,

@@ -18,6 +18,8 @@ import strew.store.catalog.Records;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
 import strew.store.journal.Ledger;
+import strew.store.pool.Pools;
+import strew.store.runtime.Host;
 
 /// Buckets, in the catalog.
 public final class CatalogBuckets implements Buckets {
@@ -26,13 +28,20 @@ public final class CatalogBuckets implements Buckets {
     @StoredRecord(version = 1)
     record Setting(String text) {}
 
-    private final Namespace names;
+    private final Host host;
     private final Ledger ledger;
+    private final Pools pools;
+    private final Roots roots;
+    private final UploadExpiry uploads;
     private final Runnable onNewRules;
 
-    public CatalogBuckets(Namespace names, Runnable onNewRules) {
-        this.names = names;
-        this.ledger = names.ledger();
+    public CatalogBuckets(
+            Host host, Ledger ledger, Pools pools, Roots roots, UploadExpiry uploads, Runnable onNewRules) {
+        this.host = host;
+        this.ledger = ledger;
+        this.pools = pools;
+        this.roots = roots;
+        this.uploads = uploads;
         this.onNewRules = onNewRules;
     }
 
@@ -40,13 +49,7 @@ public final class CatalogBuckets implements Buckets {
     public Bucket create(
             String name, String owner, String tenant, VersioningSettings keeping, Map<String, String> settings) {
         return show(ledger.commit(transaction -> {
-            BucketRecord bucket = BucketRecord.create(
-                            transaction,
-                            names,
-                            name,
-                            owner,
-                            tenant,
-                            names.pools().byDefault())
+            BucketRecord bucket = BucketRecord.create(transaction, host, roots, name, owner, tenant, pools.byDefault())
                     .with(keeping);
             bucket.store(transaction);
             settings.forEach(
@@ -76,7 +79,7 @@ public final class CatalogBuckets implements Buckets {
             if (withUploads.isEmpty()) {
                 return;
             }
-            UploadRows.abortAll(names, withUploads.get(), (_, _) -> true);
+            uploads.abort(withUploads.get(), (_, _) -> true);
         }
         throw new StoreException(StoreException.Reason.BUCKET_NOT_EMPTY, "Uploads keep being begun in the bucket.");
     }
@@ -152,7 +155,7 @@ public final class CatalogBuckets implements Buckets {
                 bucket.name(),
                 bucket.owner(),
                 bucket.tenant(),
-                names.pools().withId(bucket.pool()).name(),
+                pools.withId(bucket.pool()).name(),
                 Instant.ofEpochMilli(bucket.created()),
                 bucket.keeping());
     }

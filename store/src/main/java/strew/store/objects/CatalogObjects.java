@@ -27,21 +27,37 @@ import strew.store.catalog.View;
 import strew.store.content.Content;
 import strew.store.content.Contents;
 import strew.store.journal.Ledger;
+import strew.store.pool.Pools;
 import strew.store.pool.Tenant;
 
 /// Objects, in the catalog.
 public final class CatalogObjects implements StoredObjects {
     private static final int PARTS_A_TRANSACTION = 10_000;
 
-    private final Namespace names;
     private final Ledger ledger;
+    private final Pools pools;
+    private final Contents contents;
+    private final Roots roots;
+    private final ObjectContents objectContents;
+    private final Versions.Factory versions;
 
-    public CatalogObjects(Namespace names) {
-        this.names = names;
-        this.ledger = names.ledger();
+    public CatalogObjects(
+            Ledger ledger,
+            Pools pools,
+            Contents contents,
+            Roots roots,
+            ObjectContents objectContents,
+            Versions.Factory versions) {
+        this.ledger = ledger;
+        this.pools = pools;
+        this.contents = contents;
+        this.roots = roots;
+        this.objectContents = objectContents;
+        this.versions = versions;
     }
 
-    record Open(ObjectInfo info, Contents contents, Contents.Pinned<Namespace.Named> pinned) implements OpenObject {
+    record Open(ObjectInfo info, Contents contents, Contents.Pinned<ObjectContents.Named> pinned)
+            implements OpenObject {
         @Override
         public InputStream read(long offset, long length) {
             return contents.read(pinned.content(), offset, length);
@@ -72,7 +88,7 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public Splice splice(String bucket, String tenant, long size) {
-        Namespace.Write write = names.begin(bucket, Tenant.named(tenant));
+        ObjectContents.Write write = objectContents.begin(bucket, Tenant.named(tenant));
         try {
             // Before the bytes cost anything. Like a disk, it asks for room even to overwrite.
             Usage.requireRoom(ledger.local(), write.bucket(), size);
@@ -85,35 +101,33 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public Chunking chunking(String bucket, String tenant) {
-        return names.pools()
-                .withId(ledger.readForClient(view -> BucketRecord.require(view, bucket))
+        return pools.withId(ledger.readForClient(view -> BucketRecord.require(view, bucket))
                         .pool())
                 .chunking(Tenant.named(tenant));
     }
 
     @Override
     public ObjectInfo put(Draft draft, String key, Description description, Precondition precondition) {
-        return commit((Namespace.Write) draft, key, description, List.of(), precondition);
+        return commit((ObjectContents.Write) draft, key, description, List.of(), precondition);
     }
 
     private ObjectInfo commit(
-            Namespace.Write write,
+            ObjectContents.Write write,
             String key,
             Description description,
             List<ObjectRecord.Joined> parts,
             Precondition precondition) {
         Content content = write.writer().store();
         return ledger.commitIfRoom(transaction -> {
-            BucketRecord bucket = names.roots().forWriting(transaction, write.bucket());
-            ObjectRecord record =
-                    names.roots().record(bucket, content, description).joinedFrom(parts, null);
-            return new Versions(names, transaction, bucket, key).put(record, parts, precondition);
+            BucketRecord bucket = roots.forWriting(transaction, write.bucket());
+            ObjectRecord record = roots.record(bucket, content, description).joinedFrom(parts, null);
+            return versions.of(transaction, bucket, key).put(record, parts, precondition);
         });
     }
 
     @Override
     public ObjectInfo head(String bucket, String key, @Nullable String version) {
-        Namespace.Named found = ledger.readForClient(view -> require(view, bucket, key, version));
+        ObjectContents.Named found = ledger.readForClient(view -> require(view, bucket, key, version));
         return found.record().info(key, found.parts());
     }
 
@@ -139,14 +153,14 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public OpenObject open(String bucket, String key, @Nullable String version) {
-        Contents.Pinned<Namespace.Named> pinned = names.pin(view -> require(view, bucket, key, version));
-        return new Open(pinned.found().record().info(key, pinned.found().parts()), names.contents(), pinned);
+        Contents.Pinned<ObjectContents.Named> pinned = objectContents.pin(view -> require(view, bucket, key, version));
+        return new Open(pinned.found().record().info(key, pinned.found().parts()), contents, pinned);
     }
 
-    private static Namespace.Named require(View view, String bucketName, String key, @Nullable String version) {
+    private static ObjectContents.Named require(View view, String bucketName, String key, @Nullable String version) {
         BucketRecord bucket = BucketRecord.require(view, bucketName);
         ObjectRows.Found found = ObjectRows.require(view, bucket, key, version);
-        return new Namespace.Named(
+        return new ObjectContents.Named(
                 bucket, found.row(), found.record(), ObjectRows.parts(view, bucket, key, found.record()));
     }
 
@@ -158,16 +172,15 @@ public final class CatalogObjects implements StoredObjects {
             String tenantName,
             Description description,
             Precondition precondition) {
-        Contents.Pinned<Namespace.Named> from = ((Open) source).pinned();
+        Contents.Pinned<ObjectContents.Named> from = ((Open) source).pinned();
         List<ObjectRecord.Joined> parts = from.found().parts();
         Tenant tenant = Tenant.named(tenantName);
         Optional<ObjectInfo> shared = ledger.commitIfRoom(transaction -> {
-            BucketRecord bucket = names.roots().forWriting(transaction, BucketRecord.require(transaction, bucketName));
+            BucketRecord bucket = roots.forWriting(transaction, BucketRecord.require(transaction, bucketName));
             if (!mayReuseRoot(transaction, from, bucket, tenant)) {
                 return Optional.empty();
             }
-            ObjectRecord record = names.roots()
-                    .record(
+            ObjectRecord record = roots.record(
                             bucket,
                             new Content(
                                     from.content().pool(),
@@ -175,21 +188,21 @@ public final class CatalogObjects implements StoredObjects {
                                     from.content().root()),
                             description)
                     .joinedFrom(parts, null);
-            return Optional.of(new Versions(names, transaction, bucket, key).put(record, parts, precondition));
+            return Optional.of(versions.of(transaction, bucket, key).put(record, parts, precondition));
         });
         if (shared.isPresent()) {
             return shared.get();
         }
-        try (Namespace.Write write = names.begin(bucketName, tenant)) {
+        try (ObjectContents.Write write = objectContents.begin(bucketName, tenant)) {
             Usage.requireRoom(ledger.local(), write.bucket(), from.content().size());
-            names.contents().rewrite(from.content(), write.writer());
+            contents.rewrite(from.content(), write.writer());
             return commit(write, key, description, parts, precondition);
         }
     }
 
     /// A root that no record names may be in packs that collection has found dead.
     private static boolean mayReuseRoot(
-            Transaction transaction, Contents.Pinned<Namespace.Named> from, BucketRecord to, Tenant tenant) {
+            Transaction transaction, Contents.Pinned<ObjectContents.Named> from, BucketRecord to, Tenant tenant) {
         Content content = from.content();
         return content.pool().id() == to.pool()
                 && content.pool().mayShare(content.tenant(), tenant)
@@ -206,7 +219,7 @@ public final class CatalogObjects implements StoredObjects {
             boolean bypassGovernance,
             Function<ObjectInfo, Description> change) {
         return ledger.commitIfRoom(
-                transaction -> new Versions(names, transaction, BucketRecord.require(transaction, bucket), key)
+                transaction -> versions.of(transaction, BucketRecord.require(transaction, bucket), key)
                         .amend(version, bypassGovernance, change));
     }
 
@@ -230,7 +243,7 @@ public final class CatalogObjects implements StoredObjects {
             Deletion deletion = deletions.get(outcomes.size());
             ObjectRows.Found found = ObjectRows.find(transaction, bucket, deletion.key(), deletion.version());
             parts += found == null ? 0 : found.record().joinedParts();
-            outcomes.add(new Versions(names, transaction, bucket, deletion.key()).delete(deletion));
+            outcomes.add(versions.of(transaction, bucket, deletion.key()).delete(deletion));
         }
         return outcomes;
     }

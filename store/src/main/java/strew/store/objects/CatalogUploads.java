@@ -29,27 +29,42 @@ import strew.store.catalog.Transaction;
 import strew.store.content.Content;
 import strew.store.journal.Ledger;
 import strew.store.pool.Tenant;
+import strew.store.runtime.Host;
+import strew.store.usage.Ages;
 
 /// Multipart uploads, in the catalog.
 public final class CatalogUploads implements Uploads {
     private static final int COMPLETE_ROUNDS = 8;
 
-    private final Namespace names;
+    private final Host host;
     private final Ledger ledger;
+    private final Ages ages;
+    private final Roots roots;
+    private final ObjectContents objectContents;
+    private final Versions.Factory versions;
     private final AtomicLong lastBegun = new AtomicLong();
 
-    public CatalogUploads(Namespace names) {
-        this.names = names;
-        this.ledger = names.ledger();
+    public CatalogUploads(
+            Host host,
+            Ledger ledger,
+            Ages ages,
+            Roots roots,
+            ObjectContents objectContents,
+            Versions.Factory versions) {
+        this.host = host;
+        this.ledger = ledger;
+        this.ages = ages;
+        this.roots = roots;
+        this.objectContents = objectContents;
+        this.versions = versions;
     }
 
     @Override
     public Upload create(String bucketName, String key, SortedMap<String, String> attributes) {
-        long now = names.ages().date().toEpochMilli();
+        long now = ages.date().toEpochMilli();
         // The time comes first, and never repeats, so that a key's uploads list in the order that they were begun.
         long order = lastBegun.updateAndGet(last -> Math.max(last + 1, now * 1000));
-        String id = HexFormat.of().toHexDigits(order)
-                + HexFormat.of().formatHex(names.host().randomBytes(16));
+        String id = HexFormat.of().toHexDigits(order) + HexFormat.of().formatHex(host.randomBytes(16));
         UploadRows.Open upload = new UploadRows.Open(key, id, now, attributes);
         ledger.commitChangeIfRoom(transaction -> transaction.put(
                 UploadRows.ofKey(BucketRecord.require(transaction, bucketName), key)
@@ -66,12 +81,12 @@ public final class CatalogUploads implements Uploads {
 
     @Override
     public Part putPart(Draft draft, String key, String id, int number, Description description) {
-        Namespace.Write write = (Namespace.Write) draft;
+        ObjectContents.Write write = (ObjectContents.Write) draft;
         Content content = write.writer().store();
         return ledger.commitIfRoom(transaction -> {
-            BucketRecord bucket = names.roots().forWriting(transaction, write.bucket());
+            BucketRecord bucket = roots.forWriting(transaction, write.bucket());
             UploadRows.require(transaction, bucket, key, id);
-            ObjectRecord part = names.roots().record(bucket, content, description);
+            ObjectRecord part = roots.record(bucket, content, description);
             Key row = UploadRows.parts(bucket, id).withInt(number);
             ObjectRecord earlier = transaction.read(row, ObjectRecord.class);
             if (earlier != null) {
@@ -112,7 +127,7 @@ public final class CatalogUploads implements Uploads {
 
     private Optional<ObjectInfo> tryToComplete(
             String bucketName, String key, String id, Tenant tenant, Assembler assembler, Precondition precondition) {
-        try (Namespace.Write write = names.begin(bucketName, tenant)) {
+        try (ObjectContents.Write write = objectContents.begin(bucketName, tenant)) {
             BucketRecord bucket = write.bucket();
             Key prefix = UploadRows.parts(bucket, id);
             SortedMap<Integer, ObjectRecord> parts = new TreeMap<>();
@@ -127,23 +142,22 @@ public final class CatalogUploads implements Uploads {
             Map<Integer, ObjectRecord> chosen = new LinkedHashMap<>();
             assembly.numbers().forEach(number -> chosen.put(number, requireNonNull(parts.get(number))));
             if (chosen.values().stream().anyMatch(part -> part.pool() != bucket.pool())) {
-                chosen.keySet().forEach(number -> names.rehome(bucketName, prefix.withInt(number)));
+                chosen.keySet().forEach(number -> objectContents.moveToBucketPool(bucketName, prefix.withInt(number)));
                 return Optional.empty();
             }
-            chosen.values().forEach(part -> write.writer().append(names.roots().content(bucket, part)));
+            chosen.values().forEach(part -> write.writer().append(roots.content(bucket, part)));
             Content content = write.writer().store();
             return ledger.commitIfRoom(transaction -> {
-                BucketRecord now = names.roots().forWriting(transaction, bucket);
+                BucketRecord now = roots.forWriting(transaction, bucket);
                 UploadRows.require(transaction, now, key, id);
                 if (!unchanged(transaction, prefix, chosen)) {
                     return Optional.empty();
                 }
                 List<ObjectRecord.Joined> joined = joined(chosen);
-                ObjectRecord record = names.roots()
-                        .record(now, content, assembly.description())
-                        .joinedFrom(joined, id);
+                ObjectRecord record =
+                        roots.record(now, content, assembly.description()).joinedFrom(joined, id);
                 UploadRows.remove(transaction, now, upload); // First, so that the quota does not count the bytes twice.
-                return Optional.of(new Versions(names, transaction, now, key).put(record, joined, precondition));
+                return Optional.of(versions.of(transaction, now, key).put(record, joined, precondition));
             });
         }
     }

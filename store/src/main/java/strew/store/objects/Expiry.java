@@ -18,8 +18,11 @@ import strew.store.catalog.Lookup;
 import strew.store.catalog.Row;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
-/// Applies one bucket's lifecycle rules. Each decision reads the clock anew, since it may be put right meanwhile.
+import strew.store.journal.Ledger;
+import strew.store.runtime.Host;
+import strew.store.usage.Ages;
 
+/// Applies one bucket's lifecycle rules. Each decision reads the clock anew, since it may be put right meanwhile.
 public final class Expiry {
     private static final int DELETIONS_A_TRANSACTION = 500;
     private static final int KEYS_A_SCAN = 128;
@@ -42,13 +45,28 @@ public final class Expiry {
         static final Round NONE = new Round(0, null, ObjectRows.History.NONE, null);
     }
 
-    private final Namespace names;
+    private final Host host;
+    private final Ledger ledger;
+    private final Ages ages;
+    private final Versions.Factory versions;
+    private final UploadExpiry uploads;
     private final BucketRecord bucket;
     private final List<LifecycleRule> all;
     private final List<LifecycleRule> enabled;
 
-    public Expiry(Namespace names, BucketRecord bucket, List<LifecycleRule> rules) {
-        this.names = names;
+    public Expiry(
+            Host host,
+            Ledger ledger,
+            Ages ages,
+            Versions.Factory versions,
+            UploadExpiry uploads,
+            BucketRecord bucket,
+            List<LifecycleRule> rules) {
+        this.host = host;
+        this.ledger = ledger;
+        this.ages = ages;
+        this.versions = versions;
+        this.uploads = uploads;
         this.bucket = bucket;
         this.all = rules;
         this.enabled = rules.stream().filter(LifecycleRule::enabled).toList();
@@ -65,7 +83,7 @@ public final class Expiry {
             return 0;
         }
         long expired = abortUploads();
-        var listing = new VersionListing(names.ledger().local(), bucket);
+        var listing = new VersionListing(ledger.local(), bucket);
         Key from = bucket.older();
         StoreException full = null;
         while (true) {
@@ -88,7 +106,7 @@ public final class Expiry {
                 from = KeyText.exact(bucket.older(), key).end();
             }
         }
-        names.ledger().flush();
+        ledger.flush();
         if (full != null) {
             throw full;
         }
@@ -102,12 +120,12 @@ public final class Expiry {
                 .toList();
         long expired = 0;
         while (!rules.isEmpty()
-                && !plan(names.ledger().local(), bucket, key, rules, null).due().isEmpty()) {
+                && !plan(ledger.local(), bucket, key, rules, null).due().isEmpty()) {
             long before = expired;
             Round round = Round.NONE;
             do {
                 Round last = round;
-                round = names.ledger().commitLocallyIfRoom(transaction -> apply(transaction, key, rules, last));
+                round = ledger.commitLocallyIfRoom(transaction -> apply(transaction, key, rules, last));
                 expired += round.done();
             } while (round.done() > 0 && round.next() != null);
             if (expired == before) {
@@ -125,10 +143,10 @@ public final class Expiry {
         boolean unchanged = last.history().equals(ObjectRows.history(transaction, present, key))
                 && Objects.equals(last.current(), currentVersion(transaction, present, key));
         Plan plan = plan(transaction, present, key, rules, unchanged ? last.next() : null);
-        var versions = new Versions(names, transaction, present, key);
+        Versions history = versions.of(transaction, present, key);
         int done = 0;
         for (Deletion deletion : plan.due()) {
-            done += versions.delete(deletion) instanceof Deletion.Done ? 1 : 0;
+            done += history.delete(deletion) instanceof Deletion.Done ? 1 : 0;
         }
         return new Round(
                 done,
@@ -158,16 +176,14 @@ public final class Expiry {
         List<Deletion> due = new ArrayList<>();
         ObjectInfo newer = start.newer();
         int rank = start.rank();
-        for (Row row : names.ledger().local().rows(start.from(), ObjectRows.olderEnd(present, key))) {
+        for (Row row : ledger.local().rows(start.from(), ObjectRows.olderEnd(present, key))) {
             ObjectInfo version = row.as(ObjectRecord.class).info(key, List.of());
             boolean goes = newer == null
                     ? history.rows() == 1 && version.marker() && markerGoes(version, rules)
                     : noncurrentGoes(version, newer, rank++, rules);
             // Reading it again makes the transaction depend on its tags.
             if (goes
-                    && ObjectLocks.onDeleting(
-                                    version.description(), names.host().now(), false)
-                            == null
+                    && ObjectLocks.onDeleting(version.description(), host.now(), false) == null
                     && Arrays.equals(catalog.get(row.key()), row.value())) {
                 due.add(new Deletion(key, version.version(), false, Precondition.NONE));
             }
@@ -182,8 +198,7 @@ public final class Expiry {
     private boolean expires(ObjectInfo current, List<LifecycleRule> rules) {
         return rules.stream().anyMatch(rule -> {
             Instant due = rule.expiry(current);
-            return due != null
-                    && (rule.date() != null ? !due.isAfter(names.host().now()) : passed(current, rule.days()));
+            return due != null && (rule.date() != null ? !due.isAfter(host.now()) : passed(current, rule.days()));
         });
     }
 
@@ -199,8 +214,7 @@ public final class Expiry {
     }
 
     private long abortUploads() {
-        return UploadRows.abortAll(
-                names,
+        return uploads.abort(
                 bucket,
                 (upload, _) -> enabled.stream()
                         .anyMatch(rule -> upload.key().startsWith(rule.filter().prefix())
@@ -215,8 +229,7 @@ public final class Expiry {
         if (days <= 0) {
             return false;
         }
-        Instant now = names.host().now();
-        return !LifecycleRule.due(now.minus(names.ages().of(name, date, now)), days)
-                .isAfter(now);
+        Instant now = host.now();
+        return !LifecycleRule.due(now.minus(ages.of(name, date, now)), days).isAfter(now);
     }
 }

@@ -7,7 +7,10 @@ import strew.store.catalog.Records;
 import strew.store.catalog.StoredRecord;
 import strew.store.cluster.Cluster;
 import strew.store.content.Content;
+import strew.store.content.Contents;
+import strew.store.keys.Keyring;
 import strew.store.pack.Packs;
+import strew.store.pool.Pools;
 import strew.store.pool.Tenant;
 import strew.store.recipe.Entry;
 import strew.store.runtime.Activity;
@@ -29,12 +32,16 @@ public final class InProgress {
     record Pins(List<Pin> pins) {}
 
     private final Cluster cluster;
-    private final Namespace names;
+    private final Keyring keyring;
+    private final Pools pools;
+    private final Contents contents;
 
-    public InProgress(Cluster cluster, Namespace names, Packs packs) {
+    public InProgress(Cluster cluster, Keyring keyring, Pools pools, Contents contents, Packs packs) {
         this.cluster = cluster;
-        this.names = names;
-        cluster.answer(WRITES, () -> outlast(names.contents().writes(), LONGEST_WRITE, WRITES));
+        this.keyring = keyring;
+        this.pools = pools;
+        this.contents = contents;
+        cluster.answer(WRITES, () -> outlast(contents.writes(), LONGEST_WRITE, WRITES));
         cluster.answer(PUTS, () -> outlast(packs.puts(), LONGEST_PUT, PUTS));
         cluster.answer(PINS, this::sealedPins);
     }
@@ -45,7 +52,7 @@ public final class InProgress {
     }
 
     public void awaitEarlierWrites(Duration limit) {
-        outlast(names.contents().writes(), limit, WRITES);
+        outlast(contents.writes(), limit, WRITES);
         cluster.askOthers(WRITES, limit, WRITES + " to end");
     }
 
@@ -56,12 +63,12 @@ public final class InProgress {
 
     /// All content that is being read from states of the catalog earlier than the present one.
     public List<Content> pinned() {
-        List<Content> pinned = new ArrayList<>(names.contents().pinned());
+        List<Content> pinned = new ArrayList<>(contents.pinned());
         for (byte[] sealed : cluster.askOthers(PINS, PINS_LIMIT, "the other gateways' reads")) {
-            for (Pin pin : Records.decode(names.keyring().sealer().openOwn(PINS, sealed), Pins.class)
+            for (Pin pin : Records.decode(keyring.sealer().openOwn(PINS, sealed), Pins.class)
                     .pins()) {
                 pinned.add(new Content(
-                        names.pools().withId(pin.pool()),
+                        pools.withId(pin.pool()),
                         new Tenant(pin.tenant()),
                         Entry.decodeNode(pin.root()).getFirst()));
             }
@@ -72,12 +79,12 @@ public final class InProgress {
     /// Sealed, since a root opens its object and this goes through the database.
     private byte[] sealedPins() {
         List<Pin> pins = new ArrayList<>();
-        for (Content content : names.contents().pinned()) {
+        for (Content content : contents.pinned()) {
             if (content.root() != null) {
                 pins.add(new Pin(
                         content.pool().id(), content.tenant().number(), Entry.encodeNode(List.of(content.root()))));
             }
         }
-        return names.keyring().sealer().seal(PINS, Records.encode(new Pins(pins)));
+        return keyring.sealer().seal(PINS, Records.encode(new Pins(pins)));
     }
 }

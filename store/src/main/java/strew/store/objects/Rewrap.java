@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import java.util.List;
 import strew.store.Progress;
 import strew.store.catalog.Transaction;
+import strew.store.journal.Ledger;
 
 /// Wraps a bucket's older roots under its present key. No data moves.
 public final class Rewrap {
@@ -13,18 +14,17 @@ public final class Rewrap {
     private Rewrap() {}
 
     /// Gives how many records it changed. Whatever is written meanwhile has a later version already.
-    public static long below(int version, Namespace names, BucketRecord bucket, Progress progress) {
-        var catalog = names.ledger().local();
+    public static long below(int version, Ledger ledger, Roots roots, BucketRecord bucket, Progress progress) {
+        var catalog = ledger.local();
         long total = Usage.of(catalog, bucket).objects();
         long seen = 0;
         long changed = 0;
         for (List<Inventory.Item> batch : Iterables.partition(Inventory.of(catalog, bucket), BATCH)) {
             progress.step("rewrapping roots", Math.min(total, seen), total);
-            changed += names.ledger()
-                    .commitLocallyIfRoom(transaction -> rewrap(transaction, names.roots(), bucket, batch, version));
+            changed += ledger.commitLocallyIfRoom(transaction -> rewrap(transaction, roots, bucket, batch, version));
             seen += batch.size();
         }
-        names.ledger().flush();
+        ledger.flush();
         return changed;
     }
 

@@ -1,21 +1,13 @@
 package strew.store.objects;
 
-import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.List;
 import java.util.SortedMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiPredicate;
-import java.util.stream.LongStream;
 import strew.store.StoreException;
 import strew.store.Upload;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
-import strew.store.catalog.Row;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
-import strew.store.journal.Ledger;
 
 /// Open uploads and their parts in the catalog.
 public final class UploadRows {
@@ -52,34 +44,5 @@ public final class UploadRows {
             transaction.delete(part.key());
         });
         transaction.delete(ofKey(bucket, upload.key()).with(upload.id()));
-    }
-
-    /// Aborts a bucket's uploads that `due` accepts. It is also told how long ago each was begun or last given a part.
-    public static int abortAll(Namespace names, BucketRecord bucket, BiPredicate<Upload, Duration> due) {
-        Ledger ledger = names.ledger();
-        int aborted = 0;
-        for (Row row : ledger.local().rows(bucket.uploads())) {
-            Open upload = row.as(Open.class);
-            AtomicBoolean removed = new AtomicBoolean();
-            ledger.commitChangeLocally(transaction -> {
-                List<Row> parts = transaction.rows(parts(bucket, upload.id()));
-                Instant now = names.host().now();
-                // Each on its own, since a date in the future would hide the parts that came after it.
-                Duration idle = LongStream.concat(
-                                LongStream.of(upload.initiated()),
-                                parts.stream()
-                                        .mapToLong(part ->
-                                                part.as(ObjectRecord.class).modified()))
-                        .mapToObj(date -> names.ages().of(upload.id(), Instant.ofEpochMilli(date), now))
-                        .min(Comparator.naturalOrder())
-                        .orElseThrow();
-                removed.set(due.test(upload.show(), idle));
-                if (removed.get()) {
-                    remove(transaction, bucket, upload);
-                }
-            });
-            aborted += removed.get() ? 1 : 0;
-        }
-        return aborted;
     }
 }

@@ -13,18 +13,31 @@ import strew.store.StoreException;
 import strew.store.VersioningSettings;
 import strew.store.catalog.Key;
 import strew.store.catalog.Transaction;
+import strew.store.runtime.Host;
+import strew.store.usage.Ages;
 
 /// Changes one key's versions, inside a transaction. Nothing else removes a version, so its locks are kept here.
-final class Versions {
-    private final Namespace names;
+public final class Versions {
+    /// Makes a [Versions] for each key that a transaction changes.
+    public record Factory(Host host, Ages ages, Roots roots) {
+        /// The bucket's record must have been read in this transaction.
+        Versions of(Transaction transaction, BucketRecord bucket, String key) {
+            return new Versions(host, ages, roots, transaction, bucket, key);
+        }
+    }
+
+    private final Host host;
+    private final Ages ages;
+    private final Roots roots;
     private final Transaction transaction;
     private final BucketRecord bucket;
     private final String key;
     private final Key currentRow;
 
-    /// The bucket's record must have been read in this transaction.
-    Versions(Namespace names, Transaction transaction, BucketRecord bucket, String key) {
-        this.names = names;
+    private Versions(Host host, Ages ages, Roots roots, Transaction transaction, BucketRecord bucket, String key) {
+        this.host = host;
+        this.ages = ages;
+        this.roots = roots;
         this.transaction = transaction;
         this.bucket = bucket;
         this.key = key;
@@ -34,8 +47,7 @@ final class Versions {
     /// Makes a record the current version, if the precondition allows.
     ObjectInfo put(ObjectRecord written, List<ObjectRecord.Joined> parts, Precondition precondition) {
         precondition.check(show(find(null)));
-        Description description =
-                ObjectLocks.forNew(bucket, written.description(), names.host().now());
+        Description description = ObjectLocks.forNew(bucket, written.description(), host.now());
         boolean replaces = transaction.get(currentRow) != null;
         ObjectRecord record = written.describedAs(description).at(makeWay(false));
         WatchIndex.add(transaction, bucket, key, record, replaces);
@@ -52,8 +64,7 @@ final class Versions {
         ObjectRows.Found found = ObjectRows.require(transaction, bucket, key, version);
         ObjectRecord was = found.record();
         Description description = change.apply(was.info(key, List.of()));
-        ObjectLocks.checkChange(
-                bucket, was.description(), description, names.host().now(), bypassGovernance);
+        ObjectLocks.checkChange(bucket, was.description(), description, host.now(), bypassGovernance);
         ObjectRecord amended = underPresentKey(was.describedAs(description));
         transaction.put(found.row(), amended);
         Usage.countChange(transaction, bucket);
@@ -73,7 +84,7 @@ final class Versions {
         }
         if (!forGood) {
             Version marker = makeWay(true);
-            remember(ObjectRecord.marker(names.ages().date().toEpochMilli(), marker));
+            remember(ObjectRecord.marker(ages.date().toEpochMilli(), marker));
             return new Deletion.Done(marker.id(), true);
         }
         if (found == null) {
@@ -105,7 +116,7 @@ final class Versions {
             WatchIndex.remove(transaction, bucket, key, current.record());
             remember(rewrapped(current.record()));
         }
-        return new Version(Version.after(floor, names.host()), named, marker);
+        return new Version(Version.after(floor, host), named, marker);
     }
 
     private void remove(ObjectRows.Found found) {
@@ -157,7 +168,7 @@ final class Versions {
 
     private void count(Version version, int sign) {
         ObjectRows.History was = history();
-        long clock = Version.after(Math.max(was.clock(), version.sequence()), names.host());
+        long clock = Version.after(Math.max(was.clock(), version.sequence()), host);
         long nullSequence = version.named() ? was.nullSequence() : sign > 0 ? version.sequence() : 0;
         if (was.rows() + sign == 0) {
             transaction.delete(bucket.history(key));
@@ -186,12 +197,12 @@ final class Versions {
         if (record.keyVersion() >= bucket.keys().nextVersion()) {
             return record;
         }
-        BucketRecord writable = names.roots().forWriting(transaction, bucket);
-        return names.roots().place(writable, record, names.roots().content(writable, record));
+        BucketRecord writable = roots.forWriting(transaction, bucket);
+        return roots.place(writable, record, roots.content(writable, record));
     }
 
     private @Nullable StoreException lockOn(ObjectRows.Found found, boolean bypassGovernance) {
-        return ObjectLocks.onDeleting(found.record().description(), names.host().now(), bypassGovernance);
+        return ObjectLocks.onDeleting(found.record().description(), host.now(), bypassGovernance);
     }
 
     private ObjectRows.@Nullable Found find(@Nullable String version) {

@@ -16,35 +16,32 @@ import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
 
 /// From a chunk's id to its copies. There is one, except after a loss or until collection merges the tenants'.
-public final class ChunkIndex {
-    /// About what a chunk's entry, and its rows in a transaction, take of the heap.
-    public static final int MEMORY_A_CHUNK = 768;
-
+final class ChunkIndex {
     private static final byte VERSION = 1;
     private static final byte[] HEADER = {VERSION};
     private static final int COPY_BYTES = PackId.BYTES + 4 * Integer.BYTES;
 
     private ChunkIndex() {}
 
-    public static Key prefix(int pool) {
+    static Key prefix(int pool) {
         return Table.INDEX.key().withInt(pool);
     }
 
-    public static Key key(int pool, ChunkId id) {
+    static Key key(int pool, ChunkId id) {
         ByteBuffer bytes = ByteBuffer.allocate(ChunkId.BYTES);
         id.write(bytes);
         return prefix(pool).with(bytes.array());
     }
 
     /// Each id's copies, in the ids' order.
-    public static List<List<Copy>> find(View catalog, int pool, List<ChunkId> ids) {
+    static List<List<Copy>> find(View catalog, int pool, List<ChunkId> ids) {
         List<List<Copy>> copies = new ArrayList<>(ids.size());
         catalog.getAll(Lists.transform(ids, id -> key(pool, id))).forEach(value -> copies.add(decode(value)));
         return copies;
     }
 
     /// Indexes all of a pack's chunks. It rests on none of their rows, so another tenant's commit never makes it retry.
-    public static void add(Transaction transaction, Pack pack, List<PackTable.Entry> table) {
+    static void add(Transaction transaction, Pack pack, List<PackTable.Entry> table) {
         add(transaction, pack.pool(), PackTable.locate(pack.id(), table.iterator()));
     }
 
@@ -59,7 +56,7 @@ public final class ChunkIndex {
         });
     }
 
-    public static void update(Transaction transaction, int pool, Key key, UnaryOperator<List<Copy>> change) {
+    static void update(Transaction transaction, int pool, Key key, UnaryOperator<List<Copy>> change) {
         List<Copy> before = decode(transaction.get(key));
         List<Copy> after = change.apply(before);
         transaction.write(key, after.isEmpty() ? null : Bytes.concat(HEADER, encode(after)));
@@ -72,7 +69,7 @@ public final class ChunkIndex {
         return ChunkId.read(key.after(prefix(pool)));
     }
 
-    public static List<Copy> decode(byte @Nullable [] value) {
+    static List<Copy> decode(byte @Nullable [] value) {
         if (value == null) {
             return List.of();
         }

@@ -12,7 +12,7 @@ import strew.store.catalog.Table;
 
 /// The packs that collection has condemned, in the catalog so that every gateway's writes see them.
 ///
-/// A sentence counts only while some gateway holds the role of packs, so a collection that dies leaves none.
+/// A row counts only while some gateway holds the lock on packs, so a collection that dies leaves no pack condemned.
 final class CondemnedPacks {
     private static final Key ALL = Table.CONDEMNED.key();
     private static final int BATCH = 1000;

@@ -33,7 +33,7 @@ public final class Hints {
     }
 
     /// For each id, whether the tenant seems to own a copy.
-    public static List<Boolean> find(View catalog, int pool, Tenant tenant, List<ChunkId> ids) {
+    static List<Boolean> find(View catalog, int pool, Tenant tenant, List<ChunkId> ids) {
         return catalog.getAll(ids.stream().map(id -> key(pool, tenant, id)).toList()).stream()
                 .map(Objects::nonNull)
                 .toList();

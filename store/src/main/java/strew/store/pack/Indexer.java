@@ -104,7 +104,7 @@ public final class Indexer {
         Pool pool = pools.withId(pack.pool());
         return (long) pool.n() * pack.tailLength()
                 + PackTable.memory(pool, pack)
-                + (long) Math.min(pack.chunks(), CHUNKS_A_TRANSACTION) * ChunkIndex.MEMORY_A_CHUNK;
+                + (long) Math.min(pack.chunks(), CHUNKS_A_TRANSACTION) * PackTable.MEMORY_A_CHUNK;
     }
 
     private boolean index(Queued queued) {
@@ -140,8 +140,7 @@ public final class Indexer {
         }
         do {
             List<PackTable.Located> some = ImmutableList.copyOf(Iterators.limit(table, CHUNKS_A_TRANSACTION));
-            byte[] after =
-                    table.hasNext() ? Ints.toByteArray(some.getLast().copy().ordinal() + 1) : null;
+            byte[] after = table.hasNext() ? Ints.toByteArray(some.getLast().ordinal() + 1) : null;
             ledger.commitChangeLocally(transaction -> {
                 byte[] before = transaction.get(queued);
                 // Another gateway may have been quicker, or an earlier try cut short.
@@ -149,8 +148,7 @@ public final class Indexer {
                     ChunkIndex.add(
                             transaction,
                             pack.pool(),
-                            Iterators.filter(
-                                    some.iterator(), chunk -> chunk.copy().ordinal() >= chunksIn(before)));
+                            Iterators.filter(some.iterator(), chunk -> chunk.ordinal() >= chunksIn(before)));
                     transaction.write(queued, after);
                 }
             });

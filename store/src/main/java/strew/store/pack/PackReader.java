@@ -10,15 +10,14 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
-import strew.codec.BadSharesException;
 import strew.codec.Shares;
 import strew.store.StoreException;
 import strew.store.config.Tuning;
 import strew.store.keys.Keyring;
+import strew.store.pack.ShareDecoder.Piece;
 import strew.store.pool.Pool;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
@@ -29,20 +28,12 @@ public final class PackReader {
     private static final int WHOLE_PACKS_AT_ONCE = 1;
     private static final Duration SHARED_FETCH_LIMIT = Duration.ofSeconds(30);
 
-    /// Something in a pack that can tell right shares from wrong ones.
-    public record Piece<T>(int offset, int length, Decoder<T> decoder) {}
-
-    /// Turns shares into what they hold, without blocking.
-    public interface Decoder<T> {
-        T decode(Shares shares) throws BadSharesException;
-    }
-
     private final Host host;
     private final Keyring keyring;
     private final Packs packs;
     private final OtherSpools others;
     private final boolean greedy;
-    private final MemoryBudget turns;
+    private final MemoryBudget wholePacks;
     private final Map<PackId, CompletableFuture<Boolean>> caching = new ConcurrentHashMap<>();
 
     public PackReader(Host host, Keyring keyring, Packs packs, OtherSpools others, Tuning tuning) {
@@ -51,7 +42,7 @@ public final class PackReader {
         this.keyring = keyring;
         this.packs = packs;
         this.greedy = tuning.greedyReads();
-        this.turns = new MemoryBudget(host, WHOLE_PACKS_AT_ONCE);
+        this.wholePacks = new MemoryBudget(host, WHOLE_PACKS_AT_ONCE);
     }
 
     /// How many clouds a read asks at first.
@@ -68,36 +59,36 @@ public final class PackReader {
     public <T> List<T> read(Pool pool, Pack pack, List<Piece<T>> pieces) {
         int from = pieces.getFirst().offset();
         int length = pieces.getLast().offset() + pieces.getLast().length() - from;
-        Decoding<T> decoding = new Decoding<>(pieces);
+        ShareDecoder<T> decoder = new ShareDecoder<>(host, pieces);
         try (RangeFetch fetch = fetch(pool, pack, from, length, (_, _) -> true)) {
             fetch.offerSpooled(cloud -> packs.spool().read(pack, cloud, from, length));
             if (!fetch.gather(pool.k(), cloudsAsked(pool))) {
                 throw fetch.failure();
             }
-            decoding.attempt(fetch.answers(), from);
-            while (!decoding.done() && fetch.gather(fetch.answered() + 1, 0)) {
-                trySubsets(pool, pack, fetch.answers(), from, decoding);
+            decoder.tryAll(fetch.answers(), from);
+            while (!decoder.done() && fetch.gather(fetch.answered() + 1, 0)) {
+                trySubsets(pool, pack, fetch.answers(), from, decoder);
             }
         }
-        if (!decoding.done()) {
+        if (!decoder.done()) {
             // Several clouds lie. Their MACs say which, and recording that lets the same data be stored afresh.
-            try (var _ = turns.reserve(1)) {
-                decoding.attempt(verifiedBlobs(pool, pack), 0);
+            try (var _ = wholePacks.reserve(1)) {
+                decoder.tryAll(verifiedBlobs(pool, pack), 0);
             }
         }
-        if (!decoding.done()) {
+        if (!decoder.done()) {
             throw new StoreException(
                     StoreException.Reason.DAMAGED,
                     "%s is as it was written, but cannot be decoded: %s"
-                            .formatted(pack.id().name(), decoding.complaint));
+                            .formatted(pack.id().name(), decoder.complaint()));
         }
-        return decoding.results();
+        return decoder.results();
     }
 
     Iterator<PackTable.Located> table(Pool pool, Pack pack) {
-        Decoder<Iterator<PackTable.Located>> decoder =
+        ShareDecoder.Decode<Iterator<PackTable.Located>> decode =
                 tail -> PackTable.decode(keyring.sealer(), pool, pack.id(), tail);
-        return read(pool, pack, List.of(new Piece<>(pack.length() - pack.tailLength(), pack.tailLength(), decoder)))
+        return read(pool, pack, List.of(new Piece<>(pack.length() - pack.tailLength(), pack.tailLength(), decode)))
                 .getFirst();
     }
 
@@ -173,17 +164,17 @@ public final class PackReader {
     }
 
     /// Tries each run of k among the answers, taken as a ring. That leaves out any one liar, and neighbouring ones.
-    private <T> void trySubsets(Pool pool, Pack pack, byte[] @Nullable [] answers, int from, Decoding<T> decoding) {
+    private <T> void trySubsets(Pool pool, Pack pack, byte[] @Nullable [] answers, int from, ShareDecoder<T> decoder) {
         int[] present =
                 IntStream.range(0, pool.n()).filter(i -> answers[i] != null).toArray();
         Set<Integer> liars = new TreeSet<>();
-        for (int first = 0; first < present.length && !decoding.done(); first++) {
+        for (int first = 0; first < present.length && !decoder.done(); first++) {
             byte[] @Nullable [] subset = new byte[pool.n()][];
             for (int i = 0; i < pool.k(); i++) {
                 int cloud = present[(first + i) % present.length];
                 subset[cloud] = answers[cloud];
             }
-            for (Piece<T> piece : Iterables.limit(decoding.attempt(subset, from), 1)) {
+            for (Piece<T> piece : Iterables.limit(decoder.tryAll(subset, from), 1)) {
                 int at = piece.offset() - from;
                 for (int cloud :
                         Arrays.stream(present).filter(i -> subset[i] == null).toArray()) {
@@ -209,47 +200,5 @@ public final class PackReader {
     private RangeFetch fetch(Pool pool, Pack pack, int offset, int length, RangeFetch.Check check) {
         return new RangeFetch(
                 host, others, pool, pack, offset, length, check, cloud -> packs.reportBad(pool, pack, cloud));
-    }
-
-    /// The pieces of one read, and which have been decoded.
-    private final class Decoding<T> {
-        private final List<Piece<T>> pieces;
-        private final AtomicReferenceArray<T> results;
-        private int[] open;
-        private volatile @Nullable String complaint;
-
-        Decoding(List<Piece<T>> pieces) {
-            this.pieces = pieces;
-            this.results = new AtomicReferenceArray<>(pieces.size());
-            this.open = IntStream.range(0, pieces.size()).toArray();
-        }
-
-        /// Tries the open pieces on buffers that begin at offset `from`, and gives those that it decoded.
-        List<Piece<T>> attempt(byte[] @Nullable [] buffers, int from) {
-            int[] tried = open;
-            host.compute(tried.length, i -> {
-                Piece<T> piece = pieces.get(tried[i]);
-                try {
-                    results.set(
-                            tried[i],
-                            piece.decoder().decode(new Shares(buffers, piece.offset() - from, piece.length())));
-                } catch (BadSharesException e) {
-                    complaint = e.getMessage(); // It stays open, for other shares.
-                }
-            });
-            open = Arrays.stream(tried).filter(i -> results.get(i) == null).toArray();
-            return Arrays.stream(tried)
-                    .filter(i -> results.get(i) != null)
-                    .mapToObj(pieces::get)
-                    .toList();
-        }
-
-        boolean done() {
-            return open.length == 0;
-        }
-
-        List<T> results() {
-            return IntStream.range(0, pieces.size()).mapToObj(results::get).toList();
-        }
     }
 }

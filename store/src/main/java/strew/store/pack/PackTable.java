@@ -30,14 +30,21 @@ import strew.store.pool.Tenant;
 ///
 /// Both are sealed to the pack's name and dispersed like a recipe, so the index can be rebuilt from the packs alone.
 public final class PackTable {
+    /// About what a chunk's entry, and its rows in a transaction, take of the heap.
+    public static final int MEMORY_A_CHUNK = 768;
+
     private static final byte VERSION = 1;
     private static final int USUAL_ENTRY_BYTES = ChunkId.BYTES + 2 * Integer.BYTES + Long.BYTES;
 
     /// One chunk. `length` is that of each share, and the shares lie end to end from the start of the blob.
     public record Entry(ChunkId id, int length, List<Tenant> owners) {}
 
-    /// A chunk, and its copy in this pack.
-    public record Located(ChunkId id, Copy copy) {}
+    /// A chunk, and where it lies in its pack.
+    public record Located(ChunkId id, PackId pack, int ordinal, int offset, int length, List<Tenant> owners) {
+        Copy copy() {
+            return new Copy(pack, ordinal, offset, length, owners);
+        }
+    }
 
     private PackTable() {}
 
@@ -99,9 +106,9 @@ public final class PackTable {
             @Override
             public Located next() {
                 Entry entry = entries.next();
-                Copy copy = new Copy(id, ordinal++, offset, entry.length(), entry.owners());
+                Located chunk = new Located(entry.id(), id, ordinal++, offset, entry.length(), entry.owners());
                 offset += entry.length();
-                return new Located(entry.id(), copy);
+                return chunk;
             }
         };
     }

@@ -1,14 +1,11 @@
 package strew.store.pack;
 
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,16 +17,21 @@ import strew.store.cluster.Cluster;
 import strew.store.config.PoolConfig;
 import strew.store.journal.Ledger;
 import strew.store.pool.Pool;
+import strew.store.pool.Pools;
 import strew.store.runtime.Activity;
 import strew.store.runtime.Host;
 
 /// What reads, writes and maintenance share about packs: their records, and which are being written or collected.
 public final class Packs {
+    /// The name under which gateways ask each other to drain their spools.
+    public static final String DRAIN_SPOOL = "tend the spool";
+
     private static final Logger LOG = LoggerFactory.getLogger(Packs.class);
 
     private final Host host;
     private final Ledger ledger;
     private final Cluster cluster;
+    private final Pools pools;
     private final Spool spool;
     private final Set<String> wantingSpare;
     private final Activity puts;
@@ -37,9 +39,10 @@ public final class Packs {
 
     private volatile Runnable onDegraded = () -> {};
 
-    public Packs(Host host, Ledger ledger, Cluster cluster, Spool spool, List<PoolConfig> pools) {
+    public Packs(Host host, Ledger ledger, Cluster cluster, Pools pools, Spool spool, List<PoolConfig> configured) {
+        this.pools = pools;
         this.spool = spool;
-        this.wantingSpare = pools.stream()
+        this.wantingSpare = configured.stream()
                 .filter(PoolConfig::wantsSpare)
                 .map(PoolConfig::name)
                 .collect(Collectors.toSet());
@@ -56,6 +59,19 @@ public final class Packs {
 
     public Spool spool() {
         return spool;
+    }
+
+    public Pool poolOf(Pack pack) {
+        return pools.withId(pack.pool());
+    }
+
+    public Pool poolOf(PackRows.Tally tally) {
+        return pools.withId(tally.pool());
+    }
+
+    /// Has every gateway look through its spool soon, for blobs that are no longer needed.
+    public void drainSpoolsSoon() {
+        cluster.nudge(DRAIN_SPOOL);
     }
 
     /// Whether a write to the pool is refused unless its packs have more than k blobs, the spool's included.
@@ -102,16 +118,10 @@ public final class Packs {
     }
 
     /// A pack's record, and whether collection has condemned it.
-    public record Standing(Pack pack, boolean condemned) {}
+    record Standing(Pack pack, boolean condemned) {}
 
-    /// Finds live packs, and remembers them: use one for a batch of look-ups, no longer.
-    public Function<PackId, Optional<Standing>> finder() {
-        Map<PackId, Optional<Standing>> found = new HashMap<>();
-        return id -> found.computeIfAbsent(id, this::standing);
-    }
-
-    private Optional<Standing> standing(PackId id) {
-        // In this order, because collection retires a pack before it lifts the sentence.
+    Optional<Standing> standing(PackId id) {
+        // In this order, because a pack is retired before it stops being condemned.
         List<byte @Nullable []> rows = ledger.local().getAll(List.of(CondemnedPacks.key(id), PackRows.key(id)));
         boolean doomed = rows.getFirst() != null && cluster.isHeld(Cluster.Role.PACKS);
         byte[] record =

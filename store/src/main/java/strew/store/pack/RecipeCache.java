@@ -74,7 +74,8 @@ public final class RecipeCache {
         return enabled;
     }
 
-    public @Nullable Shares get(Pool pool, Pack pack, Copy copy) {
+    public @Nullable Shares get(Pool pool, Extent copy) {
+        Pack pack = copy.pack();
         if (!enabled) {
             return null;
         }

@@ -16,12 +16,15 @@ import strew.store.catalog.Records;
 import strew.store.catalog.Row;
 import strew.store.catalog.View;
 import strew.store.clouds.TrackedCloud;
-import strew.store.jobs.Plant;
 import strew.store.keys.AuthorityKeys;
 import strew.store.keys.Sealer;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.ObjectRecord;
+import strew.store.objects.Roots;
 import strew.store.objects.Usage;
+import strew.store.pool.Pools;
+import strew.store.runtime.Host;
+import strew.store.runtime.MemoryBudget;
 
 /// Publishes one bucket as it is in one state of the catalog: its objects on a shelf for each key version, then a head.
 final class BucketPublisher {
@@ -37,8 +40,7 @@ final class BucketPublisher {
         long openBytes;
 
         Shelf(int version) {
-            sealer = keys.sealer(
-                    plant.names().roots().publishedState(bucket, version).key(Head.KEY_PURPOSE));
+            sealer = keys.sealer(roots.publishedState(bucket, version).key(Head.KEY_PURPOSE));
         }
 
         /// Pages end where the keys say, so that a new object changes only its own.
@@ -61,21 +63,35 @@ final class BucketPublisher {
         }
     }
 
-    private final Plant plant;
+    private final Host host;
+    private final MemoryBudget budget;
+    private final Pools pools;
+    private final Roots roots;
     private final AuthorityKeys keys;
-    private final PublishedBlobs board;
+    private final PublishedBlobs published;
     private final View state;
     private final BucketRecord bucket;
-    private final PageWriter writer;
+    private final PageWriter.Pages writer;
     private final NavigableMap<Integer, Shelf> shelves = new TreeMap<>();
 
-    BucketPublisher(Plant plant, PublishedBlobs board, View state, BucketRecord bucket) {
-        this.plant = plant;
-        this.keys = plant.names().roots().authority().require(bucket.keys().authority());
-        this.board = board;
+    BucketPublisher(
+            Host host,
+            MemoryBudget budget,
+            Pools pools,
+            Roots roots,
+            PageWriter pages,
+            PublishedBlobs published,
+            View state,
+            BucketRecord bucket) {
+        this.host = host;
+        this.budget = budget;
+        this.pools = pools;
+        this.roots = roots;
+        this.keys = roots.authority().require(bucket.keys().authority());
+        this.published = published;
         this.state = state;
         this.bucket = bucket;
-        this.writer = new PageWriter(plant, keys, board, bucket);
+        this.writer = pages.begin(keys, published, bucket, pools.withId(bucket.pool()));
     }
 
     static String stamp(View catalog, BucketRecord bucket) {
@@ -88,17 +104,17 @@ final class BucketPublisher {
     }
 
     Publication write(long generation, Progress progress) {
-        long time = plant.host().now().toEpochMilli();
+        long time = host.now().toEpochMilli();
         fillShelves(progress);
         String name = Head.name(bucket.id(), generation);
-        board.post(plant.names().pools().withId(bucket.pool()), name, keys.publish(name, Records.encode(head(time))));
+        published.post(pools.withId(bucket.pool()), name, keys.publish(name, Records.encode(head(time))));
         writer.forgetOthers();
         return new Publication(bucket.id(), time, stamp(state, bucket), name, writer.blobs());
     }
 
     /// Each shelf holds its open page in memory, so many key versions take several passes over the bucket.
     private void fillShelves(Progress progress) {
-        long shelvesAPass = 1 + plant.budget().total() / BUDGET_A_SHELF;
+        long shelvesAPass = 1 + budget.total() / BUDGET_A_SHELF;
         long total = Usage.of(state, bucket).objects();
         long done = 0;
         for (boolean more = true; more; ) {
@@ -128,8 +144,8 @@ final class BucketPublisher {
         shared.tailMap(shelves.isEmpty() ? present : shelves.firstKey())
                 .keySet()
                 .forEach(this::shelf);
-        List<Head.PoolShape> pools = Lists.transform(
-                plant.names().pools().all(),
+        List<Head.PoolShape> shapes = Lists.transform(
+                pools.all(),
                 pool -> new Head.PoolShape(
                         pool.id(),
                         Lists.transform(pool.clouds(), TrackedCloud::name),
@@ -137,7 +153,7 @@ final class BucketPublisher {
                         pool.scheme().name()));
         List<Head.Shelf> written = new ArrayList<>();
         shelves.descendingMap().forEach((version, shelf) -> {
-            var index = new Head.Index(bucket.name(), version == present ? time : 0, pools, shelf.pages);
+            var index = new Head.Index(bucket.name(), version == present ? time : 0, shapes, shelf.pages);
             written.add(new Head.Shelf(version, shared.get(version), PublicationCodec.seal(shelf.sealer, index)));
         });
         return new Head(written);

@@ -1,8 +1,6 @@
 package strew.store.publish;
 
-import com.google.common.collect.Lists;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -10,26 +8,27 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import strew.store.StoreException;
+import strew.store.chunk.ChunkReader;
 import strew.store.content.Content;
-import strew.store.jobs.Plant;
-import strew.store.pack.ChunkIndex;
-import strew.store.pack.Copy;
+import strew.store.pack.ChunkLocator;
+import strew.store.pack.Extent;
 import strew.store.pack.PackId;
-import strew.store.pack.Packs;
 import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeWalk;
 
 /// Finds where one page's chunks are, and hands that on a map at a time.
 final class MapWriter {
-    private final Plant plant;
+    private final ChunkReader chunkReader;
+    private final ChunkLocator locator;
     private final Function<PlaceMap, String> post;
     private final List<PlaceMap.Place> open = new ArrayList<>();
     private final List<String> maps = new ArrayList<>();
     private final Set<PackId> packs = new TreeSet<>();
 
     /// `post` stores a map, and gives its name.
-    MapWriter(Plant plant, Function<PlaceMap, String> post) {
-        this.plant = plant;
+    MapWriter(ChunkReader chunkReader, ChunkLocator locator, Function<PlaceMap, String> post) {
+        this.chunkReader = chunkReader;
+        this.locator = locator;
         this.post = post;
     }
 
@@ -44,7 +43,7 @@ final class MapWriter {
             return entries;
         };
         try {
-            RecipeWalk.run(content.root(), ref -> plant.chunkReader().readRecipe(content.pool(), ref), visit);
+            RecipeWalk.run(content.root(), ref -> chunkReader.readRecipe(content.pool(), ref), visit);
             return first;
         } catch (StoreException e) {
             if (e.reason() != StoreException.Reason.DAMAGED) {
@@ -56,16 +55,9 @@ final class MapWriter {
     }
 
     private void locate(Content content, List<Entry> entries) {
-        Function<PackId, Optional<Packs.Standing>> finder = plant.packs().finder();
-        for (List<Copy> copies : ChunkIndex.find(
-                plant.ledger().local(),
-                content.pool().id(),
-                Lists.transform(entries, entry -> entry.ref().secret().id()))) {
-            PlaceMap.Place place = copies.stream()
-                    .filter(copy -> finder.apply(copy.pack()).isPresent())
-                    .max(Comparator.comparingInt(copy ->
-                            finder.apply(copy.pack()).orElseThrow().pack().holders()))
-                    .map(copy -> new PlaceMap.Place(copy.pack(), copy.offset(), copy.length()))
+        for (Optional<Extent> best : locator.bestToPublish(content.pool(), Entry.ids(entries))) {
+            PlaceMap.Place place = best.map(
+                            extent -> new PlaceMap.Place(extent.pack().id(), extent.offset(), extent.length()))
                     .orElse(PlaceMap.Place.NOWHERE);
             packs.add(place.pack());
             open.add(place);

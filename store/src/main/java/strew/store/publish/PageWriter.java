@@ -13,19 +13,25 @@ import strew.store.catalog.Key;
 import strew.store.catalog.Records;
 import strew.store.catalog.Row;
 import strew.store.catalog.StoredRecord;
+import strew.store.chunk.ChunkReader;
 import strew.store.content.Content;
-import strew.store.jobs.Plant;
+import strew.store.journal.Ledger;
 import strew.store.keys.AuthorityKeys;
+import strew.store.keys.Keyring;
 import strew.store.keys.Sealer;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.ObjectRecord;
+import strew.store.objects.Roots;
+import strew.store.pack.ChunkLocator;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
+import strew.store.pack.Packs;
 import strew.store.pool.Pool;
 import strew.store.recipe.Entry;
+import strew.store.runtime.Host;
 
-/// Publishes one bucket's pages. It remembers each, so that the cost of a refresh follows what has changed.
-final class PageWriter {
+/// Publishes buckets' pages. It remembers each, so that the cost of a refresh follows what has changed.
+public final class PageWriter {
     private static final String MEMO = "published page";
 
     /// An object that is to be listed.
@@ -42,111 +48,141 @@ final class PageWriter {
             String pageDigest,
             String page) {}
 
-    private final Plant plant;
-    private final AuthorityKeys keys;
-    private final PublishedBlobs board;
-    private final BucketRecord bucket;
-    private final Pool pool;
-    private final Set<Key> memosUsed = new HashSet<>();
-    private final List<String> blobs = new ArrayList<>();
+    private final Host host;
+    private final Ledger ledger;
+    private final Keyring keyring;
+    private final Roots roots;
+    private final Packs packs;
+    private final ChunkReader chunkReader;
+    private final ChunkLocator locator;
 
-    PageWriter(Plant plant, AuthorityKeys keys, PublishedBlobs board, BucketRecord bucket) {
-        this.plant = plant;
-        this.keys = keys;
-        this.board = board;
-        this.bucket = bucket;
-        this.pool = plant.names().pools().withId(bucket.pool());
+    public PageWriter(
+            Host host,
+            Ledger ledger,
+            Keyring keyring,
+            Roots roots,
+            Packs packs,
+            ChunkReader chunkReader,
+            ChunkLocator locator) {
+        this.host = host;
+        this.ledger = ledger;
+        this.keyring = keyring;
+        this.roots = roots;
+        this.packs = packs;
+        this.chunkReader = chunkReader;
+        this.locator = locator;
     }
 
-    /// The pages and maps so far.
-    List<String> blobs() {
-        return blobs;
+    Pages begin(AuthorityKeys keys, PublishedBlobs published, BucketRecord bucket, Pool pool) {
+        return new Pages(keys, published, bucket, pool);
     }
 
-    /// `sealer` is that of the objects' key version.
-    Head.PageRef write(List<Listed> objects, Sealer sealer) {
-        List<Content> contents = objects.stream()
-                .map(object -> plant.names().roots().content(bucket, object.record()))
-                .toList();
-        // Nothing that was published under an earlier authority is used again, since its keys may be known.
-        Hasher roots = Hashing.sha256().newHasher();
-        if (bucket.keys().authority() > 0) {
-            roots.putInt(bucket.keys().authority());
+    /// One bucket's pages, in one refresh.
+    final class Pages {
+        private final AuthorityKeys keys;
+        private final PublishedBlobs published;
+        private final BucketRecord bucket;
+        private final Pool pool;
+        private final Set<Key> memosUsed = new HashSet<>();
+        private final List<String> blobs = new ArrayList<>();
+
+        private Pages(AuthorityKeys keys, PublishedBlobs published, BucketRecord bucket, Pool pool) {
+            this.keys = keys;
+            this.published = published;
+            this.bucket = bucket;
+            this.pool = pool;
         }
-        Hasher whole = Hashing.sha256().newHasher();
-        for (int i = 0; i < objects.size(); i++) {
-            roots.putBytes(Records.forHashing(
-                    List.of(objects.get(i).key(), contents.get(i).pool().id(), root(contents.get(i)))));
-            whole.putBytes(Records.forHashing(objects.get(i)));
+
+        /// The pages and maps so far.
+        List<String> blobs() {
+            return blobs;
         }
-        Key key = Publication.memos(bucket.id()).with(roots.hash().asBytes());
-        String digest = whole.hash().toString();
-        Memo memo = recall(key);
-        if (memo == null) {
-            memo = writeMaps(contents);
+
+        /// `sealer` is that of the objects' key version.
+        Head.PageRef write(List<Listed> objects, Sealer sealer) {
+            List<Content> contents = objects.stream()
+                    .map(object -> roots.content(bucket, object.record()))
+                    .toList();
+            // Nothing that was published under an earlier authority is used again, since its keys may be known.
+            Hasher ofRoots = Hashing.sha256().newHasher();
+            if (bucket.keys().authority() > 0) {
+                ofRoots.putInt(bucket.keys().authority());
+            }
+            Hasher whole = Hashing.sha256().newHasher();
+            for (int i = 0; i < objects.size(); i++) {
+                ofRoots.putBytes(Records.forHashing(
+                        List.of(objects.get(i).key(), contents.get(i).pool().id(), root(contents.get(i)))));
+                whole.putBytes(Records.forHashing(objects.get(i)));
+            }
+            Key key = Publication.memos(bucket.id()).with(ofRoots.hash().asBytes());
+            String digest = whole.hash().toString();
+            Memo memo = recall(key);
+            if (memo == null) {
+                memo = writeMaps(contents);
+            }
+            if (!memo.pageDigest().equals(digest) || !published.spread(pool, List.of(memo.page()))) {
+                String page = published.post(pool, PublicationCodec.seal(sealer, page(memo, objects, contents)));
+                memo = new Memo(memo.mapKey(), memo.maps(), memo.firstPlaces(), memo.packs(), digest, page);
+                byte[] sealed = keyring.sealer().seal(MEMO, Records.encode(memo));
+                ledger.commitChangeLocally(transaction -> transaction.write(key, sealed));
+            }
+            memosUsed.add(key);
+            blobs.addAll(memo.maps());
+            blobs.add(memo.page());
+            return new Head.PageRef(memo.page(), objects.getLast().key());
         }
-        if (!memo.pageDigest().equals(digest) || !board.spread(pool, List.of(memo.page()))) {
-            String page = board.post(pool, PublicationCodec.seal(sealer, page(memo, objects, contents)));
-            memo = new Memo(memo.mapKey(), memo.maps(), memo.firstPlaces(), memo.packs(), digest, page);
-            byte[] sealed = plant.keyring().sealer().seal(MEMO, Records.encode(memo));
-            plant.ledger().commitChangeLocally(transaction -> transaction.write(key, sealed));
+
+        /// Null unless the maps are still there, and still true.
+        private @Nullable Memo recall(Key key) {
+            byte[] sealed = ledger.local().get(key);
+            Memo memo = sealed == null ? null : Records.decode(keyring.sealer().openOwn(MEMO, sealed), Memo.class);
+            return memo != null && memo.packs().stream().allMatch(this::readable) && published.spread(pool, memo.maps())
+                    ? memo
+                    : null;
         }
-        memosUsed.add(key);
-        blobs.addAll(memo.maps());
-        blobs.add(memo.page());
-        return new Head.PageRef(memo.page(), objects.getLast().key());
-    }
 
-    /// Null unless the maps are still there, and still true.
-    private @Nullable Memo recall(Key key) {
-        byte[] sealed = plant.ledger().local().get(key);
-        Memo memo =
-                sealed == null ? null : Records.decode(plant.keyring().sealer().openOwn(MEMO, sealed), Memo.class);
-        return memo != null && memo.packs().stream().allMatch(this::readable) && board.spread(pool, memo.maps())
-                ? memo
-                : null;
-    }
+        private boolean readable(PackId id) {
+            Pack pack = packs.live(id);
+            return pack != null && pack.holders() >= packs.poolOf(pack).k();
+        }
 
-    private boolean readable(PackId id) {
-        Pack pack = plant.livePack(id);
-        return pack != null && pack.holders() >= plant.poolOf(pack).k();
-    }
+        private Memo writeMaps(List<Content> contents) {
+            byte[] mapKey = host.randomBytes(32);
+            MapWriter maps = new MapWriter(
+                    chunkReader, locator, map -> published.post(pool, PublicationCodec.seal(keys.sealer(mapKey), map)));
+            List<Long> firstPlaces = List.copyOf(Lists.transform(contents, maps::add));
+            return new Memo(mapKey, maps.finish(), firstPlaces, maps.packs(), "", "");
+        }
 
-    private Memo writeMaps(List<Content> contents) {
-        byte[] mapKey = plant.host().randomBytes(32);
-        MapWriter maps = new MapWriter(plant, map -> board.post(pool, PublicationCodec.seal(keys.sealer(mapKey), map)));
-        List<Long> firstPlaces = List.copyOf(Lists.transform(contents, maps::add));
-        return new Memo(mapKey, maps.finish(), firstPlaces, maps.packs(), "", "");
-    }
+        private static Page page(Memo memo, List<Listed> objects, List<Content> contents) {
+            return new Page(
+                    memo.mapKey(),
+                    memo.maps(),
+                    IntStream.range(0, objects.size())
+                            .mapToObj(i -> {
+                                ObjectRecord record = objects.get(i).record();
+                                return new Page.Item(
+                                        objects.get(i).key(),
+                                        record.size(),
+                                        record.modified(),
+                                        record.description(),
+                                        record.pool(),
+                                        root(contents.get(i)),
+                                        memo.firstPlaces().get(i));
+                            })
+                            .toList());
+        }
 
-    private static Page page(Memo memo, List<Listed> objects, List<Content> contents) {
-        return new Page(
-                memo.mapKey(),
-                memo.maps(),
-                IntStream.range(0, objects.size())
-                        .mapToObj(i -> {
-                            ObjectRecord record = objects.get(i).record();
-                            return new Page.Item(
-                                    objects.get(i).key(),
-                                    record.size(),
-                                    record.modified(),
-                                    record.description(),
-                                    record.pool(),
-                                    root(contents.get(i)),
-                                    memo.firstPlaces().get(i));
-                        })
-                        .toList());
-    }
+        private static byte[] root(Content content) {
+            return content.root() == null ? new byte[0] : Entry.encodeNode(List.of(content.root()));
+        }
 
-    private static byte[] root(Content content) {
-        return content.root() == null ? new byte[0] : Entry.encodeNode(List.of(content.root()));
-    }
-
-    /// Forgets the pages that this refresh did not meet.
-    void forgetOthers() {
-        for (Row row : plant.ledger().local().rows(Publication.memos(bucket.id()))) {
-            if (!memosUsed.contains(row.key())) {
-                plant.ledger().commitChangeLocally(transaction -> transaction.delete(row.key()));
+        /// Forgets the pages that this refresh did not meet.
+        void forgetOthers() {
+            for (Row row : ledger.local().rows(Publication.memos(bucket.id()))) {
+                if (!memosUsed.contains(row.key())) {
+                    ledger.commitChangeLocally(transaction -> transaction.delete(row.key()));
+                }
             }
         }
     }

@@ -14,11 +14,13 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import strew.cloud.BlobContent;
 import strew.store.StoreException;
+import strew.store.clouds.CloudSet;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.Listings;
 import strew.store.clouds.TrackedCloud;
-import strew.store.jobs.Plant;
+import strew.store.journal.Ledger;
 import strew.store.pool.Pool;
+import strew.store.runtime.Host;
 import strew.store.runtime.Prefetcher;
 
 /// What the clouds hold of the publications, during one refresh: it takes in what is wanted, and then deletes the rest.
@@ -26,14 +28,16 @@ final class PublishedBlobs {
     private static final Duration LINGER = Duration.ofSeconds(20);
     private static final int WIDTH = 8;
 
-    private final Plant plant;
+    private final Host host;
+    private final Ledger ledger;
     private final Map<TrackedCloud, Set<String>> held = new LinkedHashMap<>();
     private final Map<TrackedCloud, Set<String>> wanted = new LinkedHashMap<>();
     private final Map<String, String> leftOut = new TreeMap<>();
 
-    PublishedBlobs(Plant plant) {
-        this.plant = plant;
-        for (TrackedCloud cloud : plant.clouds().all()) {
+    PublishedBlobs(Host host, Ledger ledger, CloudSet clouds) {
+        this.host = host;
+        this.ledger = ledger;
+        for (TrackedCloud cloud : clouds.all()) {
             try {
                 Set<String> names = new LinkedHashSet<>();
                 Listings.stream(cloud, PublicationCodec.PREFIX).forEachRemaining(blob -> names.add(blob.name()));
@@ -58,13 +62,13 @@ final class PublishedBlobs {
 
     /// Fails unless any k of the pool's clouds then include one that has the blob.
     void post(Pool pool, String name, byte[] blob) {
-        plant.ledger().ensureLease();
+        ledger.ensureLease();
         List<TrackedCloud> lacking = lacking(pool, name);
         int have = reached(pool).size() - lacking.size();
         int needed = pool.n() - pool.k() + 1;
         Predicate<Set<String>> enough = took -> have + took.size() >= needed;
         Fanout<String> puts = Fanout.all(
-                plant.host(),
+                host,
                 lacking,
                 (cloud, backend) -> cloud.reserve().putCopyDrawing(backend, name, BlobContent.of(blob)),
                 enough,
@@ -125,11 +129,11 @@ final class PublishedBlobs {
             try {
                 // Backwards, so that the heads go first.
                 Prefetcher.forEach(
-                        plant.host(),
+                        host,
                         outdated.reversed(),
                         WIDTH,
                         name -> {
-                            plant.ledger().ensureLease();
+                            ledger.ensureLease();
                             cloud.delete(name);
                             return name;
                         },

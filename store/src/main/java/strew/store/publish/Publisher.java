@@ -16,16 +16,19 @@ import strew.store.StoreException;
 import strew.store.catalog.Key;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
+import strew.store.clouds.CloudSet;
 import strew.store.clouds.TrackedCloud;
 import strew.store.cluster.Cluster;
 import strew.store.cluster.ClusterLock;
-import strew.store.jobs.Plant;
 import strew.store.journal.Ledger;
 import strew.store.journal.ReadView;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.ReadDenial;
+import strew.store.objects.Roots;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
+import strew.store.runtime.Host;
+import strew.store.runtime.MemoryBudget;
 
 /// Keeps the publications up to date, and the clouds clear of outdated ones.
 public final class Publisher {
@@ -52,17 +55,35 @@ public final class Publisher {
         }
     }
 
-    private final Plant plant;
+    private final Host host;
     private final Ledger ledger;
+    private final CloudSet clouds;
+    private final MemoryBudget budget;
+    private final Pools pools;
+    private final Roots roots;
+    private final PageWriter pages;
     private final ClusterLock lock;
 
     private volatile boolean cloudsInDoubt = true;
     private volatile Outcome last = new Outcome(Map.of(), List.of());
 
-    public Publisher(Plant plant) {
-        this.plant = plant;
-        this.ledger = plant.ledger();
-        this.lock = new ClusterLock(plant.host(), plant.cluster(), Cluster.Role.PUBLISHING);
+    public Publisher(
+            Host host,
+            Ledger ledger,
+            Cluster cluster,
+            CloudSet clouds,
+            MemoryBudget budget,
+            Pools pools,
+            Roots roots,
+            PageWriter pages) {
+        this.host = host;
+        this.ledger = ledger;
+        this.clouds = clouds;
+        this.budget = budget;
+        this.pools = pools;
+        this.roots = roots;
+        this.pages = pages;
+        this.lock = new ClusterLock(host, cluster, Cluster.Role.PUBLISHING);
     }
 
     public List<String> warnings() {
@@ -80,11 +101,11 @@ public final class Publisher {
 
     /// Refreshes if anything has changed, and says how long to rest: long enough that this takes a tenth of the time.
     public Duration step() {
-        long began = plant.host().nanoTime();
+        long began = host.nanoTime();
         if (everPublished() && (cloudsInDoubt || !last.failures().isEmpty() || anyChanged())) {
             refresh(false, Progress.NONE);
         }
-        return Collections.max(List.of(REST, plant.host().since(began).multipliedBy(10)));
+        return Collections.max(List.of(REST, host.since(began).multipliedBy(10)));
     }
 
     private boolean everPublished() {
@@ -110,7 +131,6 @@ public final class Publisher {
 
     /// A policy and a revocation withhold only secrets.
     private void requireKeyed(BucketRecord bucket) {
-        Pools pools = plant.names().pools();
         pools.withId(bucket.pool())
                 .requireKeyed("no policy or revocation would hold: move the bucket to a pool with a keyed scheme");
         if (bucket.moving()) {
@@ -123,8 +143,7 @@ public final class Publisher {
         List<BucketRecord> buckets = published(catalog);
         boolean changed = buckets.size() != Publication.bucketIds(catalog).size();
         for (BucketRecord bucket : buckets) {
-            ledger.commitChangeLocally(transaction ->
-                    SharedStates.update(transaction, plant.names().roots(), bucket));
+            ledger.commitChangeLocally(transaction -> SharedStates.update(transaction, roots, bucket));
             Publication publication = Publication.find(catalog, bucket.id());
             changed |= publication == null || !publication.stamp().equals(BucketPublisher.stamp(catalog, bucket));
         }
@@ -160,59 +179,58 @@ public final class Publisher {
         return lock.take("a publication", progress, () -> {
             cloudsInDoubt = true;
             ledger.awaitWritable();
-            PublishedBlobs board = new PublishedBlobs(plant);
+            PublishedBlobs blobs = new PublishedBlobs(host, ledger, clouds);
             Map<String, StoreException> failures = new TreeMap<>();
             List<BucketRecord> buckets = published(ledger.local());
             // Without a record of what a bucket had published, there is no telling what may go.
             boolean mayDelete = true;
             for (BucketRecord bucket : buckets) {
                 try {
-                    Publication publication = refresh(board, bucket, packsChanged, progress);
-                    keep(board, publication, poolOf(bucket).clouds());
+                    Publication publication = refresh(blobs, bucket, packsChanged, progress);
+                    keep(blobs, publication, poolOf(bucket).clouds());
                 } catch (StoreException e) {
                     failures.put(bucket.name(), e);
                     Publication earlier = Publication.find(ledger.local(), bucket.id());
                     mayDelete &= earlier != null;
-                    keep(board, earlier, plant.clouds().all());
+                    keep(blobs, earlier, clouds.all());
                 }
             }
             List<Long> gone = new ArrayList<>(Publication.bucketIds(ledger.local()));
             gone.removeAll(Lists.transform(buckets, BucketRecord::id));
             gone.forEach(id -> Publication.forget(ledger, id));
             if (mayDelete) {
-                board.sweep();
+                blobs.sweep();
             }
-            cloudsInDoubt = board.leftOut().keySet().stream().anyMatch(this::isUp);
+            cloudsInDoubt = blobs.leftOut().keySet().stream().anyMatch(this::isUp);
             last = new Outcome(
                     failures,
                     mayDelete
-                            ? List.copyOf(board.leftOut().keySet())
-                            : Lists.transform(plant.clouds().all(), TrackedCloud::name));
+                            ? List.copyOf(blobs.leftOut().keySet())
+                            : Lists.transform(clouds.all(), TrackedCloud::name));
             return last;
         });
     }
 
     private boolean isUp(String cloudName) {
-        return plant.clouds().up().stream().anyMatch(cloud -> cloud.name().equals(cloudName));
+        return clouds.up().stream().anyMatch(cloud -> cloud.name().equals(cloudName));
     }
 
-    private static void keep(PublishedBlobs board, @Nullable Publication publication, List<TrackedCloud> clouds) {
+    private static void keep(PublishedBlobs blobs, @Nullable Publication publication, List<TrackedCloud> clouds) {
         if (publication != null) {
-            board.keep(clouds, publication.blobs());
-            board.keep(clouds, List.of(publication.head()));
+            blobs.keep(clouds, publication.blobs());
+            blobs.keep(clouds, List.of(publication.head()));
         }
     }
 
-    private Publication refresh(PublishedBlobs board, BucketRecord known, boolean packsChanged, Progress progress) {
+    private Publication refresh(PublishedBlobs blobs, BucketRecord known, boolean packsChanged, Progress progress) {
         for (int round = 0; round < ROUNDS; round++) {
-            ledger.commitChange(transaction ->
-                    SharedStates.update(transaction, plant.names().roots(), known));
+            ledger.commitChange(transaction -> SharedStates.update(transaction, roots, known));
             try (ReadView state = ledger.durable()) {
                 BucketRecord bucket = known.reread(state.view());
                 // A write may have wound the key since, to a version that no kit could open yet.
                 if (SharedStates.of(state.view(), bucket)
                         .containsKey(bucket.keys().version())) {
-                    return refresh(board, state.view(), bucket, packsChanged, progress);
+                    return refresh(blobs, state.view(), bucket, packsChanged, progress);
                 }
             }
         }
@@ -220,26 +238,27 @@ public final class Publisher {
     }
 
     private Publication refresh(
-            PublishedBlobs board, View state, BucketRecord bucket, boolean packsChanged, Progress progress) {
+            PublishedBlobs blobs, View state, BucketRecord bucket, boolean packsChanged, Progress progress) {
         Publication earlier = Publication.find(ledger.local(), bucket.id());
         if (earlier != null
                 && !packsChanged
                 && earlier.stamp().equals(BucketPublisher.stamp(state, bucket))
-                && board.everywhere(poolOf(bucket), earlier.blobs())
-                && board.everywhere(poolOf(bucket), List.of(earlier.head()))) {
+                && blobs.everywhere(poolOf(bucket), earlier.blobs())
+                && blobs.everywhere(poolOf(bucket), List.of(earlier.head()))) {
             return earlier;
         }
         // Unlike the count, the epoch rises across a recovery or a power cut.
         ledger.commitChangeLocally(transaction -> transaction.add(EDITIONS, 1));
         long generation =
                 (long) ledger.awaitWritable() << Integer.SIZE | ledger.local().tally(EDITIONS);
-        Publication publication = new BucketPublisher(plant, board, state, bucket).write(generation, progress);
+        Publication publication = new BucketPublisher(host, budget, pools, roots, pages, blobs, state, bucket)
+                .write(generation, progress);
         ledger.commitChangeLocally(publication::store);
         return publication;
     }
 
     private Pool poolOf(BucketRecord bucket) {
-        return plant.names().pools().withId(bucket.pool());
+        return pools.withId(bucket.pool());
     }
 
     private static List<BucketRecord> published(View catalog) {

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import strew.codec.ChunkId;
 import strew.codec.ChunkRef;
 import strew.store.catalog.Records;
 
@@ -19,6 +20,10 @@ public record Entry(int height, ChunkRef ref, long span) {
 
     public static Entry ofData(ChunkRef ref) {
         return new Entry(0, ref, ref.length());
+    }
+
+    public static List<ChunkId> ids(List<Entry> entries) {
+        return entries.stream().map(entry -> entry.ref.secret().id()).toList();
     }
 
     /// A recipe chunk's bytes. A root is stored as a node of one entry.

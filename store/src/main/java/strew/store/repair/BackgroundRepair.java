@@ -11,10 +11,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.Progress;
 import strew.store.StoreException;
-import strew.store.jobs.Plant;
+import strew.store.clouds.CloudSet;
+import strew.store.cluster.Cluster;
+import strew.store.journal.Ledger;
 import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalQuorum;
+import strew.store.pack.Indexer;
 import strew.store.runtime.Backoff;
+import strew.store.runtime.Host;
+import strew.store.setup.KeyringManager;
 
 /// Does unasked what an outage, a crash or a new configuration has left to do.
 public final class BackgroundRepair {
@@ -23,7 +28,12 @@ public final class BackgroundRepair {
     private static final Duration REST = Duration.ofMinutes(10);
     private static final Duration BETWEEN_ROUNDS = Duration.ofSeconds(1);
 
-    private final Plant plant;
+    private final Host host;
+    private final Ledger ledger;
+    private final Cluster cluster;
+    private final CloudSet clouds;
+    private final KeyringManager keys;
+    private final Indexer indexer;
     private final Repair repair;
     private final JournalClouds journal;
     private final JournalQuorum configured;
@@ -34,14 +44,28 @@ public final class BackgroundRepair {
     private final Backoff retry = new Backoff(Duration.ofSeconds(5), REST);
 
     public BackgroundRepair(
-            Plant plant, Repair repair, JournalClouds journal, JournalQuorum configured, Runnable finishReplacements) {
-        this.plant = plant;
+            Host host,
+            Ledger ledger,
+            Cluster cluster,
+            CloudSet clouds,
+            KeyringManager keys,
+            Indexer indexer,
+            Repair repair,
+            JournalClouds journal,
+            JournalQuorum configured,
+            Runnable finishReplacements) {
+        this.host = host;
+        this.ledger = ledger;
+        this.cluster = cluster;
+        this.clouds = clouds;
+        this.keys = keys;
+        this.indexer = indexer;
         this.repair = repair;
         this.journal = journal;
         this.configured = configured;
         this.finishReplacements = finishReplacements;
-        plant.cluster().whenNudged(JOURNAL_MOVED, () -> {
-            if (configured.equals(JournalQuorum.stored(plant.ledger().local()))) {
+        cluster.whenNudged(JOURNAL_MOVED, () -> {
+            if (configured.equals(JournalQuorum.stored(ledger.local()))) {
                 journal.use(configured);
             }
         });
@@ -57,18 +81,18 @@ public final class BackgroundRepair {
         cloudReturned.set(returned);
         if (tryAll()) {
             retry.reset();
-            plant.host().sleep(BETWEEN_ROUNDS); // Every write during an outage wakes this.
+            host.sleep(BETWEEN_ROUNDS); // Every write during an outage wakes this.
             return REST;
         }
         // A failed try may have cost downloads, so only a cloud's return cuts the wait short.
-        plant.host().await(returned, retry.afterFailure());
+        host.await(returned, retry.afterFailure());
         return Duration.ZERO;
     }
 
     private boolean tryAll() {
         List<BooleanSupplier> chores = new ArrayList<>();
-        chores.add(() -> plant.indexer().run(Progress.NONE) == 0);
-        if (!plant.ledger().readOnly()) {
+        chores.add(() -> indexer.run(Progress.NONE) == 0);
+        if (!ledger.readOnly()) {
             chores.addAll(List.of(this::moveJournal, this::keepKeys, () -> {
                 finishReplacements.run();
                 return repair.run(false, Progress.NONE).left() == 0;
@@ -89,11 +113,11 @@ public final class BackgroundRepair {
     /// Once the new clouds have a checkpoint, the old ones are no longer needed.
     private boolean moveJournal() {
         if (!journal.quorum().equals(configured)) {
-            plant.ledger().awaitWritable();
-            plant.ledger().maintenance().checkpoint();
-            plant.ledger().commitChange(configured::store);
+            ledger.awaitWritable();
+            ledger.maintenance().checkpoint();
+            ledger.commitChange(configured::store);
             journal.use(configured);
-            plant.cluster().nudge(JOURNAL_MOVED);
+            cluster.nudge(JOURNAL_MOVED);
             LOG.info("The journal now needs {}.", configured.describe());
         }
         return true;
@@ -102,7 +126,7 @@ public final class BackgroundRepair {
     private boolean keepKeys() {
         if (keysInDoubt.getAndSet(false)) {
             try {
-                plant.keys().tend(plant.ledger(), plant.clouds().up());
+                keys.tend(ledger, clouds.up());
             } catch (RuntimeException e) {
                 keysInDoubt.set(true);
                 throw e;

@@ -17,26 +17,54 @@ import strew.store.clouds.CloudRecord;
 import strew.store.clouds.CloudSet;
 import strew.store.clouds.StoreMarker;
 import strew.store.clouds.TrackedCloud;
+import strew.store.cluster.Cluster;
 import strew.store.config.CloudConfig;
-import strew.store.jobs.Plant;
 import strew.store.journal.Ledger;
 import strew.store.journal.log.JournalClouds;
 import strew.store.pack.Pack;
 import strew.store.pack.PackRows;
+import strew.store.pack.Packs;
+import strew.store.runtime.Host;
+import strew.store.runtime.MemoryBudget;
 import strew.store.runtime.Prefetcher;
 import strew.store.setup.Adoption;
+import strew.store.setup.KeyringManager;
 
 /// Moves a cloud to a new place, or refills an emptied one.
 public final class CloudReplacement {
     private static final int WIDTH = 4;
     private static final Duration PUT_LIMIT = Duration.ofHours(1);
 
-    private final Plant plant;
+    private final Host host;
+    private final Ledger ledger;
+    private final Cluster cluster;
+    private final CloudSet clouds;
+    private final KeyringManager keys;
+    private final MemoryBudget budget;
+    private final Packs packs;
+    private final CloudAudit cloudAudit;
     private final Repair repair;
     private final JournalClouds journal;
 
-    public CloudReplacement(Plant plant, Repair repair, JournalClouds journal) {
-        this.plant = plant;
+    public CloudReplacement(
+            Host host,
+            Ledger ledger,
+            Cluster cluster,
+            CloudSet clouds,
+            KeyringManager keys,
+            MemoryBudget budget,
+            Packs packs,
+            CloudAudit cloudAudit,
+            Repair repair,
+            JournalClouds journal) {
+        this.host = host;
+        this.ledger = ledger;
+        this.cluster = cluster;
+        this.clouds = clouds;
+        this.keys = keys;
+        this.budget = budget;
+        this.packs = packs;
+        this.cloudAudit = cloudAudit;
         this.repair = repair;
         this.journal = journal;
     }
@@ -59,7 +87,7 @@ public final class CloudReplacement {
         lacking += takeStock(cloud, progress);
 
         repair.run(true, progress);
-        plant.ledger().maintenance().checkSoon();
+        ledger.maintenance().checkSoon();
         return new Maintenance.ReplaceReport(copied, Math.max(0, lacking - lacking(cloud)), lacking(cloud));
     }
 
@@ -67,18 +95,18 @@ public final class CloudReplacement {
         TrackedCloud cloud = cloudFor(place);
         try {
             StoreMarker marker = Adoption.call(
-                    plant.host(),
+                    host,
                     place,
-                    backend -> StoreMarker.read(backend, plant.keyring().sealer()));
-            CloudRecord record = CloudRecord.find(plant.ledger().local(), place.name());
+                    backend -> StoreMarker.read(backend, keys.keyring().sealer()));
+            CloudRecord record = CloudRecord.find(ledger.local(), place.name());
             if (record == null || !marker.equals(new StoreMarker(place.name(), record.generation()))) {
                 throw StoreException.refused(
                         "Cloud %s is configured at another place now: use `strew cloud replace`.", place.name());
             }
-            if (!plant.ledger().readOnly()) {
+            if (!ledger.readOnly()) {
                 // The same marker again shows that it can write, before the old credentials are let go.
-                Adoption.call(plant.host(), place, backend -> {
-                    marker.write(backend, plant.keyring().sealer());
+                Adoption.call(host, place, backend -> {
+                    marker.write(backend, keys.keyring().sealer());
                     return true;
                 });
             }
@@ -87,11 +115,11 @@ public final class CloudReplacement {
             throw e;
         }
         cloud.reconnect(place);
-        plant.clouds().probeAllPatiently();
+        clouds.probeAllPatiently();
     }
 
     private TrackedCloud cloudFor(CloudConfig place) {
-        TrackedCloud cloud = plant.clouds().find(place.name());
+        TrackedCloud cloud = clouds.find(place.name());
         if (cloud == null) {
             place.cloud().close();
             throw StoreException.refused(
@@ -102,18 +130,18 @@ public final class CloudReplacement {
 
     /// Gives whether the place already has this cloud's marker, so that there is nothing to copy.
     private boolean prepare(TrackedCloud cloud, CloudConfig place) {
-        plant.ledger().checkAllowed();
-        plant.clouds().probeAllPatiently();
+        ledger.checkAllowed();
+        clouds.probeAllPatiently();
         // An empty cloud vouches for any journal, so the others must be enough to show that this catalog is current.
         CloudSet.require(
-                plant.host(),
-                plant.clouds().all().stream()
+                host,
+                clouds.all().stream()
                         .filter(other -> other != cloud || cloud.up())
                         .toList(),
                 journal.quorum()::overlappedBy,
                 "Too few of the other clouds are up to replace this one");
-        plant.ledger().checkNotBehind();
-        return Adoption.requireFree(plant.host(), place, plant.keyring().sealer(), true);
+        ledger.checkNotBehind();
+        return Adoption.requireFree(host, place, keys.keyring().sealer(), true);
     }
 
     /// Costs a k-th of a rebuild, and the old place serves reads meanwhile.
@@ -126,8 +154,8 @@ public final class CloudReplacement {
                         : held.stream().mapToLong(PackRows.Tally::bytes).sum());
         AtomicLong copied = new AtomicLong();
         Prefetcher.forEach(
-                plant.host(),
-                PackRows.all(plant.ledger().local()),
+                host,
+                PackRows.all(ledger.local()),
                 WIDTH,
                 pack -> copy(cloud, place, pack),
                 done -> progress.step(
@@ -136,32 +164,31 @@ public final class CloudReplacement {
     }
 
     private boolean copy(TrackedCloud cloud, CloudConfig place, Pack pack) {
-        int share = plant.poolOf(pack).clouds().indexOf(cloud);
+        int share = packs.poolOf(pack).clouds().indexOf(cloud);
         if (share < 0 || !pack.live() || !pack.heldBy(share)) {
             return false;
         }
-        try (var _ = plant.budget().reserve(pack.length())) {
+        try (var _ = budget.reserve(pack.length())) {
             byte[] blob;
             try {
                 blob = cloud.await(old -> old.getWhole(pack.id().name(), pack.length()));
             } catch (StoreException _) {
                 return false; // It is rebuilt from the others instead.
             }
-            if (!pack.matches(plant.keyring(), share, blob)) {
+            if (!pack.matches(keys.keyring(), share, blob)) {
                 return false;
             }
             String checksum = Adoption.call(
-                    plant.host(),
+                    host,
                     place,
                     target -> Objects.requireNonNullElse(target.put(pack.id().name(), BlobContent.of(blob)), ""));
-            plant.packs().markHeld(pack, share, checksum);
+            packs.markHeld(pack, share, checksum);
             return true;
         }
     }
 
     private void swap(TrackedCloud cloud, CloudConfig place, Progress progress) {
         progress.step("copying the journal", 0, 0);
-        Ledger ledger = plant.ledger();
         Cloud old = cloud.config().cloud();
         int generation =
                 requireNonNull(CloudRecord.find(ledger.local(), place.name())).generation() + 1;
@@ -171,27 +198,26 @@ public final class CloudReplacement {
         }
         ledger.commitChangeLocally(transaction -> {
             transaction.put(CloudRecord.key(place.name()), new CloudRecord(place.name(), generation, true));
-            plant.cluster().expelOthers(transaction, null); // They would go on writing to the old place.
+            cluster.expelOthers(transaction, null); // They would go on writing to the old place.
         });
         ledger.syncLocally();
         cloud.expect(place, generation);
         if (!old.equals(place.cloud())) {
             old.close();
         }
-        if (journal.quorum().test(CloudSet.namesUp(plant.clouds().all()))) {
+        if (journal.quorum().test(CloudSet.namesUp(clouds.all()))) {
             ledger.flush(); // So that a recovery with an outdated configuration knows the old place for what it is.
         }
         if (journal.quorum().includes(place.name())) {
             copyJournal(place);
         }
-        Adoption.mark(plant.host(), place, plant.keys(), generation);
-        plant.clouds().probeAllPatiently();
+        Adoption.mark(host, place, keys, generation);
+        clouds.probeAllPatiently();
     }
 
     private void copyJournal(CloudConfig place) {
-        plant.ledger()
-                .maintenance()
-                .export((name, blob) -> Adoption.call(plant.host(), place, target -> {
+        ledger.maintenance()
+                .export((name, blob) -> Adoption.call(host, place, target -> {
                     target.put(name, BlobContent.of(blob));
                     return true;
                 }));
@@ -199,18 +225,18 @@ public final class CloudReplacement {
 
     /// Records which blobs a replaced cloud lacks, and gives how many it found. After a crash, it is run again.
     public long takeStock(TrackedCloud cloud, Progress progress) {
-        plant.packs().puts().awaitEarlier(PUT_LIMIT, "uploads to the old place");
+        packs.puts().awaitEarlier(PUT_LIMIT, "uploads to the old place");
         long total = talliesOf(cloud, true).mapToLong(PackRows.Tally::livePacks).sum();
         AtomicLong done = new AtomicLong();
-        CloudAudit audit = new CloudAudit(plant, cloud);
-        try (Snapshot catalog = plant.ledger().localSnapshot()) {
+        CloudAudit.Run audit = cloudAudit.of(cloud);
+        try (Snapshot catalog = ledger.localSnapshot()) {
             audit.run(
                     catalog,
                     _ -> false,
                     true,
                     () -> progress.step("checking the new place", done.incrementAndGet(), total));
         }
-        plant.ledger().commitChangeLocally(transaction -> {
+        ledger.commitChangeLocally(transaction -> {
             int generation =
                     requireNonNull(CloudRecord.find(transaction, cloud.name())).generation();
             transaction.put(CloudRecord.key(cloud.name()), new CloudRecord(cloud.name(), generation, false));
@@ -221,7 +247,7 @@ public final class CloudReplacement {
     /// `emptied` says that what the cloud is believed to hold must be rebuilt too.
     private long rebuildDownload(TrackedCloud cloud, boolean emptied) {
         return Stream.concat(talliesOf(cloud, false), emptied ? talliesOf(cloud, true) : Stream.empty())
-                .mapToLong(tally -> plant.names().pools().withId(tally.pool()).download(tally.bytes(), tally.held()))
+                .mapToLong(tally -> packs.poolOf(tally).download(tally.bytes(), tally.held()))
                 .sum();
     }
 
@@ -230,8 +256,8 @@ public final class CloudReplacement {
     }
 
     private Stream<PackRows.Tally> talliesOf(TrackedCloud cloud, boolean held) {
-        return PackRows.tallies(plant.ledger().local()).stream().filter(tally -> {
-            int share = plant.names().pools().withId(tally.pool()).clouds().indexOf(cloud);
+        return PackRows.tallies(ledger.local()).stream().filter(tally -> {
+            int share = packs.poolOf(tally).clouds().indexOf(cloud);
             return share >= 0 && ((tally.held() >>> share & 1) != 0) == held;
         });
     }

@@ -1,26 +1,23 @@
 package strew.store.repair;
 
-import com.google.common.collect.Lists;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import strew.codec.ChunkKind;
 import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
+import strew.store.chunk.ChunkReader;
+import strew.store.chunk.ChunkStore;
 import strew.store.chunk.ChunkWriter;
 import strew.store.content.Content;
-import strew.store.jobs.Plant;
+import strew.store.content.Contents;
+import strew.store.journal.Ledger;
 import strew.store.journal.ReadView;
 import strew.store.objects.Inventory;
 import strew.store.objects.ObjectRows;
-import strew.store.pack.ChunkIndex;
-import strew.store.pack.Copy;
-import strew.store.pack.PackId;
-import strew.store.pack.Packs;
+import strew.store.objects.Roots;
+import strew.store.pack.ChunkLocator;
 import strew.store.pool.Pool;
 import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeWalk;
@@ -28,23 +25,37 @@ import strew.store.recipe.RecipeWalk;
 /// Finds the objects that need a chunk which no longer can be read, and saves what can be saved of broken packs.
 ///
 /// A pack whose blobs are damaged on too many clouds may still have whole chunks, if the damage is in other places.
-final class LossSurvey {
-    private final Plant plant;
-    private final boolean salvage;
+public final class LossSurvey {
+    private final Ledger ledger;
+    private final Roots roots;
+    private final Contents contents;
+    private final ChunkStore chunks;
+    private final ChunkReader chunkReader;
+    private final ChunkLocator locator;
 
-    LossSurvey(Plant plant, boolean salvage) {
-        this.plant = plant;
-        this.salvage = salvage;
+    public LossSurvey(
+            Ledger ledger,
+            Roots roots,
+            Contents contents,
+            ChunkStore chunks,
+            ChunkReader chunkReader,
+            ChunkLocator locator) {
+        this.ledger = ledger;
+        this.roots = roots;
+        this.contents = contents;
+        this.chunks = chunks;
+        this.chunkReader = chunkReader;
+        this.locator = locator;
     }
 
     /// Gives how many records are lost. Fails if an outage keeps it from telling.
-    long run(Consumer<Maintenance.LostObject> lost, Progress progress) {
+    long run(boolean salvage, Consumer<Maintenance.LostObject> lost, Progress progress) {
         long count = 0;
         long seen = 0;
-        try (ReadView state = plant.ledger().possiblyStale()) {
+        try (ReadView state = ledger.possiblyStale()) {
             for (Inventory.Item item : Inventory.of(state.view())) {
                 progress.step("looking for lost objects", seen++, state.view().tally(ObjectRows.COUNT));
-                if (!isWhole(plant.names().roots().content(item.bucket(), item.record()))) {
+                if (!isWhole(roots.content(item.bucket(), item.record()), salvage)) {
                     lost.accept(item.describe(state.view()));
                     count++;
                 }
@@ -53,22 +64,20 @@ final class LossSurvey {
         return count;
     }
 
-    private boolean isWhole(Content content) {
+    private boolean isWhole(Content content, boolean salvage) {
         if (content.root() == null) {
             return true;
         }
         Pool pool = content.pool();
-        try (var _ = plant.names().contents().writes().begin();
-                ChunkWriter data = plant.chunks().writer(pool, ChunkKind.DATA, content.tenant());
-                ChunkWriter nodes = plant.chunks().writer(pool, ChunkKind.RECIPE, content.tenant())) {
-            RecipeWalk.run(content.root(), ref -> plant.chunkReader().readRecipe(pool, ref), entries -> {
+        try (var _ = contents.writes().begin();
+                ChunkWriter data = chunks.writer(pool, ChunkKind.DATA, content.tenant());
+                ChunkWriter nodes = chunks.writer(pool, ChunkKind.RECIPE, content.tenant())) {
+            RecipeWalk.run(content.root(), ref -> chunkReader.readRecipe(pool, ref), entries -> {
                 for (Entry entry : doubtful(pool, entries)) {
                     // The cache may have the last copy of a recipe chunk.
                     byte[] chunk = entry.height() > 0
-                            ? plant.chunkReader().readRecipe(pool, entry.ref())
-                            : plant.chunkReader()
-                                    .read(pool, List.of(entry.ref()))
-                                    .getFirst();
+                            ? chunkReader.readRecipe(pool, entry.ref())
+                            : chunkReader.read(pool, List.of(entry.ref())).getFirst();
                     if (salvage) {
                         (entry.height() > 0 ? nodes : data).restore(List.of(entry.ref()), chunk);
                     }
@@ -89,16 +98,9 @@ final class LossSurvey {
     }
 
     private List<Entry> doubtful(Pool pool, List<Entry> entries) {
-        List<List<Copy>> copies = ChunkIndex.find(
-                plant.ledger().local(),
-                pool.id(),
-                Lists.transform(entries, entry -> entry.ref().secret().id()));
-        Function<PackId, Optional<Packs.Standing>> finder = plant.packs().finder();
-        Predicate<Copy> sound = copy -> finder.apply(copy.pack())
-                .filter(found -> found.pack().holders() >= pool.k())
-                .isPresent();
+        List<Boolean> recoverable = locator.recoverable(pool, Entry.ids(entries));
         return IntStream.range(0, entries.size())
-                .filter(i -> copies.get(i).stream().noneMatch(sound))
+                .filter(i -> !recoverable.get(i))
                 .mapToObj(entries::get)
                 .toList();
     }

@@ -19,11 +19,16 @@ import strew.cloud.BlobContent;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.clouds.TrackedCloud;
-import strew.store.jobs.Plant;
+import strew.store.cluster.Cluster;
+import strew.store.journal.Ledger;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
+import strew.store.pack.PackReader;
 import strew.store.pack.PackRows;
+import strew.store.pack.Packs;
 import strew.store.pool.Pool;
+import strew.store.runtime.Host;
+import strew.store.runtime.MemoryBudget;
 import strew.store.runtime.Prefetcher;
 
 /// Writes the blobs that packs lack, each taken from the spool, or rebuilt from k others with no chunk's secret.
@@ -35,17 +40,27 @@ public final class Repair {
     /// Blobs written, and blobs that a cloud which is up still lacks though k others have theirs.
     record Result(long written, long left) {}
 
-    private final Plant plant;
+    private final Host host;
+    private final Ledger ledger;
+    private final Cluster cluster;
+    private final MemoryBudget budget;
+    private final Packs packs;
+    private final PackReader packReader;
     private final Lock running = new ReentrantLock();
     // Trying a lost pack downloads what is left of it, so unasked repair does that seldom, or when its blobs
     // within reach have changed. The values are the clouds that held those.
     private final Cache<PackId, Long> hopeless;
 
-    public Repair(Plant plant) {
-        this.plant = plant;
+    public Repair(Host host, Ledger ledger, Cluster cluster, MemoryBudget budget, Packs packs, PackReader packReader) {
+        this.host = host;
+        this.ledger = ledger;
+        this.cluster = cluster;
+        this.budget = budget;
+        this.packs = packs;
+        this.packReader = packReader;
         this.hopeless = Caffeine.newBuilder()
                 .executor(Runnable::run)
-                .ticker(plant.host()::nanoTime)
+                .ticker(host::nanoTime)
                 .expireAfterWrite(HOPELESS_FOR)
                 .maximumSize(100_000)
                 .build();
@@ -54,32 +69,28 @@ public final class Repair {
     /// The download that mending all that can be mended now would take.
     long estimate() {
         return mendable()
-                .mapToLong(tally -> poolOf(tally).download(tally.bytes(), tally.held()))
+                .mapToLong(tally -> packs.poolOf(tally).download(tally.bytes(), tally.held()))
                 .sum();
     }
 
     private Stream<PackRows.Tally> mendable() {
-        return PackRows.tallies(plant.ledger().local()).stream().filter(tally -> {
-            long up = poolOf(tally).upMask();
+        return PackRows.tallies(ledger.local()).stream().filter(tally -> {
+            long up = packs.poolOf(tally).upMask();
             return tally.livePacks() > 0
                     && (up & ~tally.held()) != 0
-                    && Long.bitCount(up) >= poolOf(tally).k();
+                    && Long.bitCount(up) >= packs.poolOf(tally).k();
         });
-    }
-
-    private Pool poolOf(PackRows.Tally tally) {
-        return plant.names().pools().withId(tally.pool());
     }
 
     /// Repairs the packs that lack a blob.
     ///
     /// @param asked whether to try also those that were beyond repair the last time
     Result run(boolean asked, Progress progress) {
-        if (plant.cluster().shared()
+        if (cluster.shared()
                 && mendable()
-                        .anyMatch(tally ->
-                                Long.bitCount(tally.held()) <= poolOf(tally).k())) {
-            SpoolDrainer.awaitOthers(plant); // Outside the lock, since another gateway may be asking the same.
+                        .anyMatch(tally -> Long.bitCount(tally.held())
+                                <= packs.poolOf(tally).k())) {
+            SpoolDrainer.awaitOthers(cluster); // Outside the lock, since another gateway may be asking the same.
         }
         running.lock();
         try {
@@ -90,25 +101,20 @@ public final class Repair {
             if (total == 0) {
                 return new Result(0, 0);
             }
-            plant.ledger().awaitWritable();
+            ledger.awaitWritable();
             Set<TrackedCloud> refusing = ConcurrentHashMap.newKeySet();
             AtomicLong written = new AtomicLong();
             AtomicLong left = new AtomicLong();
             AtomicLong tried = new AtomicLong();
-            Prefetcher.forEach(
-                    plant.host(),
-                    PackRows.degraded(plant.ledger().local()),
-                    WIDTH,
-                    id -> repair(id, refusing),
-                    result -> {
-                        written.addAndGet(result.written());
-                        left.addAndGet(result.left());
-                        progress.step("repairing packs", Math.min(total, tried.incrementAndGet()), total);
-                    });
+            Prefetcher.forEach(host, PackRows.degraded(ledger.local()), WIDTH, id -> repair(id, refusing), result -> {
+                written.addAndGet(result.written());
+                left.addAndGet(result.left());
+                progress.step("repairing packs", Math.min(total, tried.incrementAndGet()), total);
+            });
             if (written.get() > 0) {
                 LOG.info("Repaired {} blobs.", written.get());
-                plant.ledger().flush();
-                SpoolDrainer.wakeAll(plant);
+                ledger.flush();
+                packs.drainSpoolsSoon();
             }
             return new Result(written.get(), left.get());
         } finally {
@@ -117,21 +123,21 @@ public final class Repair {
     }
 
     /// Repairs these packs alone. Clouds that take no blob are added to `refusing`, and not tried again.
-    void run(List<PackId> packs, Set<TrackedCloud> refusing) {
+    void run(List<PackId> ids, Set<TrackedCloud> refusing) {
         running.lock();
         try {
-            Prefetcher.forEach(plant.host(), packs, WIDTH, id -> repair(id, refusing), _ -> {});
+            Prefetcher.forEach(host, ids, WIDTH, id -> repair(id, refusing), _ -> {});
         } finally {
             running.unlock();
         }
     }
 
     private Result repair(PackId id, Set<TrackedCloud> refusing) {
-        Pack pack = plant.livePack(id);
+        Pack pack = packs.live(id);
         if (pack == null) {
             return new Result(0, 0);
         }
-        Pool pool = plant.poolOf(pack);
+        Pool pool = packs.poolOf(pack);
         long lacking = pool.upMask() & ~pack.held();
         List<Integer> targets = IntStream.range(0, pool.n())
                 .filter(i -> (lacking >>> i & 1) != 0
@@ -143,12 +149,12 @@ public final class Repair {
         boolean beyondRepair = heldThen != null && heldThen == reachable;
         long written = 0;
         if (!targets.isEmpty()) {
-            plant.ledger().awaitWritable();
-            try (var _ = plant.budget().reserve(plant.packReader().rebuildBytes(pool, pack));
-                    var _ = plant.packs().puts().begin()) {
+            ledger.awaitWritable();
+            try (var _ = budget.reserve(packReader.rebuildBytes(pool, pack));
+                    var _ = packs.puts().begin()) {
                 List<Integer> toRebuild = new ArrayList<>();
                 for (int share : targets) {
-                    byte[] spooled = plant.packs().spool().verified(pack, share);
+                    byte[] spooled = packs.spool().verified(pack, share);
                     if (spooled == null) {
                         toRebuild.add(share);
                     } else {
@@ -156,9 +162,9 @@ public final class Repair {
                     }
                 }
                 if (!toRebuild.isEmpty() && !beyondRepair) {
-                    byte[] @Nullable [] verified = plant.packReader().blobsToRebuildFrom(pool, pack);
+                    byte[] @Nullable [] verified = packReader.blobsToRebuildFrom(pool, pack);
                     for (int share : toRebuild) {
-                        byte[] blob = plant.packReader().rebuild(pool, pack, verified, share);
+                        byte[] blob = packReader.rebuild(pool, pack, verified, share);
                         written += write(pool, pack, share, blob, refusing) ? 1 : 0;
                     }
                 }
@@ -179,12 +185,11 @@ public final class Repair {
         TrackedCloud cloud = pool.clouds().get(share);
         BlobContent blob = BlobContent.of(bytes);
         try {
-            plant.packs()
-                    .markHeld(
-                            pack,
-                            share,
-                            cloud.await(target ->
-                                    cloud.reserve().putPack(target, pack.id().name(), blob)));
+            packs.markHeld(
+                    pack,
+                    share,
+                    cloud.await(
+                            target -> cloud.reserve().putPack(target, pack.id().name(), blob)));
             return true;
         } catch (StoreException e) {
             // Every further try might first download k blobs for nothing.

@@ -15,15 +15,19 @@ import strew.store.catalog.Snapshot;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
+import strew.store.clouds.CloudSet;
 import strew.store.clouds.TrackedCloud;
-import strew.store.jobs.Plant;
+import strew.store.journal.Ledger;
 import strew.store.journal.log.ArchivedJournal;
 import strew.store.journal.log.JournalHealth;
+import strew.store.pack.Indexer;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
+import strew.store.pack.Packs;
 import strew.store.pool.Pool;
+import strew.store.setup.KeyringManager;
 
-/// One scrub: the packs on each cloud, the spool, the journal and the keys, then repair, then what is beyond it.
+/// Checks the packs on each cloud, the spool, the journal and the keys. Then repairs, and finds what is lost.
 public final class Scrub {
     private static final Key CURSOR = Table.SETTING.key().with("scrub");
 
@@ -31,30 +35,42 @@ public final class Scrub {
     @StoredRecord(version = 1)
     record Cursor(double at) {}
 
-    private final Plant plant;
+    private final Ledger ledger;
+    private final CloudSet clouds;
+    private final KeyringManager keys;
+    private final Packs packs;
+    private final Indexer indexer;
+    private final CloudAudit cloudAudit;
+    private final SpoolDrainer spools;
     private final Repair repair;
-    private final Maintenance.ScrubOptions options;
-    private final Progress progress;
-    private final List<String> unchecked = new ArrayList<>();
-    private long damaged;
-    private long unrepaired;
-    private long bytesRead;
+    private final LossSurvey lossSurvey;
 
-    public Scrub(Plant plant, Repair repair, Maintenance.ScrubOptions options, Progress progress) {
-        if (!(options.deepFraction() >= 0 && options.deepFraction() <= 1)) {
-            throw StoreException.refused("The fraction to read must be from 0 to 1, not %s.", options.deepFraction());
-        }
-        this.plant = plant;
+    public Scrub(
+            Ledger ledger,
+            CloudSet clouds,
+            KeyringManager keys,
+            Packs packs,
+            Indexer indexer,
+            CloudAudit cloudAudit,
+            SpoolDrainer spools,
+            Repair repair,
+            LossSurvey lossSurvey) {
+        this.ledger = ledger;
+        this.clouds = clouds;
+        this.keys = keys;
+        this.packs = packs;
+        this.indexer = indexer;
+        this.cloudAudit = cloudAudit;
+        this.spools = spools;
         this.repair = repair;
-        this.options = options;
-        this.progress = progress;
+        this.lossSurvey = lossSurvey;
     }
 
     /// What reading every blob would download.
-    public static long fullDownload(Plant plant) {
-        return PackRows.tallies(plant.ledger().local()).stream()
+    public long fullDownload() {
+        return PackRows.tallies(ledger.local()).stream()
                 .mapToLong(tally -> {
-                    Pool pool = plant.names().pools().withId(tally.pool());
+                    Pool pool = packs.poolOf(tally);
                     return tally.bytes()
                             * Long.bitCount(tally.held()
                                     & pool.mask(
@@ -63,124 +79,145 @@ public final class Scrub {
                 .sum();
     }
 
-    public Maintenance.ScrubReport run(Consumer<Maintenance.LostObject> lost) {
-        plant.clouds().probeAllPatiently();
-        if (options.repair()) {
-            plant.ledger().awaitWritable();
+    public Maintenance.ScrubReport run(
+            Maintenance.ScrubOptions options, Consumer<Maintenance.LostObject> lost, Progress progress) {
+        if (!(options.deepFraction() >= 0 && options.deepFraction() <= 1)) {
+            throw StoreException.refused("The fraction to read must be from 0 to 1, not %s.", options.deepFraction());
         }
-        progress.estimate((long) (fullDownload(plant) * options.deepFraction()));
-        long packs = auditClouds();
-        checkSpools();
-        checkJournalAndKeys();
-        if (options.repair()) {
-            progress.estimate(repair.estimate());
-            repair.run(true, progress);
-            unrepaired += missingBlobs(plant.ledger().local(), true);
-        } else {
-            unrepaired = damaged;
-        }
-        long lostObjects = anyPackBroken() ? surveyLosses(lost) : 0;
-        return new Maintenance.ScrubReport(packs, bytesRead, damaged, unrepaired, unchecked, lostObjects);
+        return new Run(options, progress).run(lost);
     }
 
-    private long auditClouds() {
-        double from = Objects.requireNonNullElse(plant.ledger().local().read(CURSOR, Cursor.class), new Cursor(0))
-                .at();
-        Predicate<PackId> deep = id -> ((id.high() >>> 11) * 0x1p-53 - from + 1) % 1 < options.deepFraction();
-        try (Snapshot catalog = plant.ledger().localSnapshot()) {
-            damaged += missingBlobs(catalog, false);
-            List<PackRows.Tally> tallies = PackRows.tallies(catalog);
-            long blobs = tallies.stream()
-                    .mapToLong(tally -> tally.livePacks() * Long.bitCount(tally.held()))
-                    .sum();
-            AtomicLong done = new AtomicLong();
-            for (TrackedCloud cloud : plant.clouds().all()) {
-                CloudAudit audit = new CloudAudit(plant, cloud);
-                tryOn(
-                        cloud,
-                        () -> audit.run(
-                                catalog,
-                                deep,
-                                false,
-                                () -> progress.step("checking packs", done.incrementAndGet(), blobs)));
-                damaged += audit.found();
-                bytesRead += audit.bytesRead();
+    /// One scrub, and what it has found so far.
+    private final class Run {
+        private final Maintenance.ScrubOptions options;
+        private final Progress progress;
+        private final List<String> unchecked = new ArrayList<>();
+        private long damaged;
+        private long unrepaired;
+        private long bytesRead;
+
+        Run(Maintenance.ScrubOptions options, Progress progress) {
+            this.options = options;
+            this.progress = progress;
+        }
+
+        Maintenance.ScrubReport run(Consumer<Maintenance.LostObject> lost) {
+            clouds.probeAllPatiently();
+            if (options.repair()) {
+                ledger.awaitWritable();
             }
-            plant.ledger()
-                    .commitChangeLocally(
-                            transaction -> transaction.put(CURSOR, new Cursor((from + options.deepFraction()) % 1)));
-            return tallies.stream().mapToLong(PackRows.Tally::livePacks).sum();
-        }
-    }
-
-    /// What their clouds lack has been counted already.
-    private void checkSpools() {
-        progress.step("checking the spool", 0, 0);
-        try {
-            SpoolDrainer.verifyAll(plant);
-        } catch (StoreException e) {
-            unchecked.add(e.getMessage());
-        }
-    }
-
-    private void checkJournalAndKeys() {
-        progress.step("checking the journal", 0, 0);
-        // A read-only gateway's journal ends where it was recovered, and the writer may have checkpointed it since.
-        if (plant.ledger().readOnly()) {
-            return;
-        }
-        JournalHealth journal = plant.ledger().maintenance().check(options.deepFraction() > 0, options.repair());
-        damaged += journal.damaged();
-        unrepaired += journal.left();
-        for (TrackedCloud cloud : plant.clouds().up()) {
-            tryOn(
-                    cloud,
-                    () -> damaged += plant.keys().check(cloud, options.repair() ? plant.ledger()::ensureLease : null));
-            tryOn(cloud, () -> ArchivedJournal.on(cloud).ifPresent(unchecked::add));
-        }
-    }
-
-    /// Blobs that the catalog knows to be missing. A pack with fewer than k left is for the survey of losses to judge.
-    private long missingBlobs(View catalog, boolean mendableOnly) {
-        long missing = 0;
-        for (PackRows.Tally tally : PackRows.tallies(catalog)) {
-            Pool pool = plant.names().pools().withId(tally.pool());
-            int holders = Long.bitCount(tally.held());
-            missing += mendableOnly && holders < pool.k() ? 0 : tally.livePacks() * (pool.n() - holders);
-        }
-        return missing;
-    }
-
-    private boolean anyPackBroken() {
-        View catalog = plant.ledger().local();
-        return plant.indexer().run(progress) > 0 || missingBlobs(catalog, false) != missingBlobs(catalog, true);
-    }
-
-    private long surveyLosses(Consumer<Maintenance.LostObject> lost) {
-        AtomicLong count = new AtomicLong();
-        try {
-            new LossSurvey(plant, options.repair()).run(lost.andThen(_ -> count.incrementAndGet()), progress);
-        } catch (StoreException e) {
-            if (unchecked.isEmpty() || e.reason() != StoreException.Reason.UNAVAILABLE) {
-                throw e;
-            }
-            unchecked.add("Until those clouds are back, nobody can tell which objects are lost.");
-        }
-        return count.get();
-    }
-
-    private void tryOn(TrackedCloud cloud, Runnable check) {
-        try {
-            if (cloud.up()) {
-                check.run();
+            progress.estimate((long) (fullDownload() * options.deepFraction()));
+            long checked = auditClouds();
+            checkSpools();
+            checkJournalAndKeys();
+            if (options.repair()) {
+                progress.estimate(repair.estimate());
+                repair.run(true, progress);
+                unrepaired += missingBlobs(ledger.local(), true);
             } else {
-                unchecked.add("Cloud %s is down. %s".formatted(cloud.name(), cloud.problem()));
+                unrepaired = damaged;
             }
-        } catch (StoreException e) {
-            if (!(e.getCause() instanceof IOException) && !(e.getCause() instanceof StoreException)) {
-                throw e;
+            long lostObjects = anyPackBroken() ? surveyLosses(lost) : 0;
+            return new Maintenance.ScrubReport(checked, bytesRead, damaged, unrepaired, unchecked, lostObjects);
+        }
+
+        private long auditClouds() {
+            double from = Objects.requireNonNullElse(ledger.local().read(CURSOR, Cursor.class), new Cursor(0))
+                    .at();
+            Predicate<PackId> deep = id -> ((id.high() >>> 11) * 0x1p-53 - from + 1) % 1 < options.deepFraction();
+            try (Snapshot catalog = ledger.localSnapshot()) {
+                damaged += missingBlobs(catalog, false);
+                List<PackRows.Tally> tallies = PackRows.tallies(catalog);
+                long blobs = tallies.stream()
+                        .mapToLong(tally -> tally.livePacks() * Long.bitCount(tally.held()))
+                        .sum();
+                AtomicLong done = new AtomicLong();
+                for (TrackedCloud cloud : clouds.all()) {
+                    CloudAudit.Run audit = cloudAudit.of(cloud);
+                    tryOn(
+                            cloud,
+                            () -> audit.run(
+                                    catalog,
+                                    deep,
+                                    false,
+                                    () -> progress.step("checking packs", done.incrementAndGet(), blobs)));
+                    damaged += audit.found();
+                    bytesRead += audit.bytesRead();
+                }
+                ledger.commitChangeLocally(
+                        transaction -> transaction.put(CURSOR, new Cursor((from + options.deepFraction()) % 1)));
+                return tallies.stream().mapToLong(PackRows.Tally::livePacks).sum();
             }
-            unchecked.add(e.getMessage());
+        }
+
+        /// What their clouds lack has been counted already.
+        private void checkSpools() {
+            progress.step("checking the spool", 0, 0);
+            try {
+                spools.verifyAll();
+            } catch (StoreException e) {
+                unchecked.add(e.getMessage());
+            }
+        }
+
+        private void checkJournalAndKeys() {
+            progress.step("checking the journal", 0, 0);
+            // A read-only gateway's journal ends where it was recovered, and the writer may have checkpointed it since.
+            if (ledger.readOnly()) {
+                return;
+            }
+            JournalHealth journal = ledger.maintenance().check(options.deepFraction() > 0, options.repair());
+            damaged += journal.damaged();
+            unrepaired += journal.left();
+            for (TrackedCloud cloud : clouds.up()) {
+                tryOn(cloud, () -> damaged += keys.check(cloud, options.repair() ? ledger::ensureLease : null));
+                tryOn(cloud, () -> ArchivedJournal.on(cloud).ifPresent(unchecked::add));
+            }
+        }
+
+        /// Blobs that the catalog knows to be missing. A pack with fewer than k left is for the survey of losses to
+        /// judge.
+        private long missingBlobs(View catalog, boolean mendableOnly) {
+            long missing = 0;
+            for (PackRows.Tally tally : PackRows.tallies(catalog)) {
+                Pool pool = packs.poolOf(tally);
+                int holders = Long.bitCount(tally.held());
+                missing += mendableOnly && holders < pool.k() ? 0 : tally.livePacks() * (pool.n() - holders);
+            }
+            return missing;
+        }
+
+        private boolean anyPackBroken() {
+            View catalog = ledger.local();
+            return indexer.run(progress) > 0 || missingBlobs(catalog, false) != missingBlobs(catalog, true);
+        }
+
+        private long surveyLosses(Consumer<Maintenance.LostObject> lost) {
+            AtomicLong count = new AtomicLong();
+            try {
+                lossSurvey.run(options.repair(), lost.andThen(_ -> count.incrementAndGet()), progress);
+            } catch (StoreException e) {
+                if (unchecked.isEmpty() || e.reason() != StoreException.Reason.UNAVAILABLE) {
+                    throw e;
+                }
+                unchecked.add("Until those clouds are back, nobody can tell which objects are lost.");
+            }
+            return count.get();
+        }
+
+        private void tryOn(TrackedCloud cloud, Runnable check) {
+            try {
+                if (cloud.up()) {
+                    check.run();
+                } else {
+                    unchecked.add("Cloud %s is down. %s".formatted(cloud.name(), cloud.problem()));
+                }
+            } catch (StoreException e) {
+                if (!(e.getCause() instanceof IOException) && !(e.getCause() instanceof StoreException)) {
+                    throw e;
+                }
+                unchecked.add(e.getMessage());
+            }
         }
     }
 }

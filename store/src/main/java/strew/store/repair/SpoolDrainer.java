@@ -15,28 +15,39 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.BlobContent;
 import strew.store.StoreException;
+import strew.store.clouds.CloudSet;
 import strew.store.clouds.TrackedCloud;
-import strew.store.jobs.Plant;
+import strew.store.cluster.Cluster;
+import strew.store.journal.Ledger;
 import strew.store.journal.ReadView;
 import strew.store.pack.Pack;
+import strew.store.pack.PackReader;
 import strew.store.pack.PackRows;
+import strew.store.pack.Packs;
 import strew.store.pack.Spool;
 import strew.store.pool.Pool;
 import strew.store.runtime.Backoff;
+import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
+import strew.store.runtime.MemoryBudget;
 
 /// Empties this gateway's spool: has its blobs placed on their clouds, and deletes those that are no longer needed.
 ///
 /// Every gateway runs one, since only the shipper runs repair and each has its own disk.
 public final class SpoolDrainer {
     private static final Logger LOG = LoggerFactory.getLogger(SpoolDrainer.class);
-    private static final String TEND = "tend the spool";
     private static final String VERIFY = "verify the spool";
     private static final Duration REST = Duration.ofMinutes(10);
     private static final Duration BETWEEN_ROUNDS = Duration.ofSeconds(1);
     private static final Duration OTHERS_LIMIT = Duration.ofMinutes(10);
 
-    private final Plant plant;
+    private final Host host;
+    private final Ledger ledger;
+    private final Cluster cluster;
+    private final CloudSet clouds;
+    private final MemoryBudget budget;
+    private final Packs packs;
+    private final PackReader packReader;
     private final Repair repair;
     private final Spool spool;
     private final Loop loop;
@@ -44,64 +55,71 @@ public final class SpoolDrainer {
     private final Backoff retry = new Backoff(Duration.ofSeconds(5), REST);
     private final AtomicReference<CompletableFuture<Void>> urged = new AtomicReference<>(new CompletableFuture<>());
 
-    private SpoolDrainer(Plant plant, Repair repair) {
-        this.plant = plant;
+    public SpoolDrainer(
+            Host host,
+            Ledger ledger,
+            Cluster cluster,
+            CloudSet clouds,
+            MemoryBudget budget,
+            Packs packs,
+            PackReader packReader,
+            Repair repair) {
+        this.host = host;
+        this.ledger = ledger;
+        this.cluster = cluster;
+        this.clouds = clouds;
+        this.budget = budget;
+        this.packs = packs;
+        this.packReader = packReader;
         this.repair = repair;
-        this.spool = plant.packs().spool();
-        this.loop = new Loop(plant.host(), "spool keeper", this::step);
+        this.spool = packs.spool();
+        this.loop = new Loop(host, "spool drain", this::step);
     }
 
     /// The caller starts the loop, and closes it.
-    public static Loop loop(Plant plant, Repair repair) {
-        SpoolDrainer keeper = new SpoolDrainer(plant, repair);
-        keeper.spool.whenChanged(damaged -> {
+    public Loop loop() {
+        spool.whenChanged(damaged -> {
             if (damaged) {
-                keeper.urge();
+                urge();
             }
-            keeper.loop.wake();
+            loop.wake();
         });
-        plant.clouds().whenOneReturns(keeper::urge);
-        plant.cluster().whenNudged(TEND, keeper::urge);
-        plant.cluster().answer(TEND, () -> {
-            if (keeper.spool.used() > 0) {
-                plant.clouds().probeAll(); // The asker may have seen a cloud return first.
-                keeper.tend();
+        clouds.whenOneReturns(this::urge);
+        cluster.whenNudged(Packs.DRAIN_SPOOL, this::urge);
+        cluster.answer(Packs.DRAIN_SPOOL, () -> {
+            if (spool.used() > 0) {
+                clouds.probeAll(); // The asker may have seen a cloud return first.
+                drain();
             }
             return new byte[0];
         });
-        plant.cluster().answer(VERIFY, () -> {
-            verifyOwn(plant);
+        cluster.answer(VERIFY, () -> {
+            verifyOwn();
             return new byte[0];
         });
-        return keeper.loop;
-    }
-
-    /// Has every gateway look through its spool soon.
-    public static void wakeAll(Plant plant) {
-        plant.cluster().nudge(TEND);
+        return loop;
     }
 
     /// Lets the other gateways place their blobs, which a repair here would have to download k others for.
-    static void awaitOthers(Plant plant) {
+    static void awaitOthers(Cluster cluster) {
         try {
-            plant.cluster().askOthers(TEND, OTHERS_LIMIT, "the other gateways' spools");
+            cluster.askOthers(Packs.DRAIN_SPOOL, OTHERS_LIMIT, "the other gateways' spools");
         } catch (StoreException e) {
             LOG.debug("Repair goes on without the other gateways' spools.", e);
         }
     }
 
     /// Checks every gateway's spooled blobs by their MACs. Each gateway rebuilds those that are wrong.
-    static void verifyAll(Plant plant) {
-        verifyOwn(plant);
-        plant.cluster().askOthers(VERIFY, OTHERS_LIMIT, "the other gateways' spools");
+    void verifyAll() {
+        verifyOwn();
+        cluster.askOthers(VERIFY, OTHERS_LIMIT, "the other gateways' spools");
     }
 
-    private static void verifyOwn(Plant plant) {
-        Spool spool = plant.packs().spool();
+    private void verifyOwn() {
         spool.forEachBatch(blobs -> blobs.forEach(blob -> {
-            Pack pack = plant.livePack(blob.pack());
+            Pack pack = packs.live(blob.pack());
             if (pack != null && isNeeded(pack, blob)) {
-                try (var _ = plant.budget().reserve(pack.length())) {
+                try (var _ = budget.reserve(pack.length())) {
                     var _ = spool.verified(pack, blob.cloud());
                 }
             }
@@ -117,21 +135,21 @@ public final class SpoolDrainer {
         CompletableFuture<Void> urgent = new CompletableFuture<>();
         urged.set(urgent);
         try {
-            if (tend()) {
+            if (drain()) {
                 retry.reset();
-                plant.host().sleep(BETWEEN_ROUNDS);
+                host.sleep(BETWEEN_ROUNDS);
                 return REST;
             }
         } catch (StoreException e) {
             LOG.debug("The spool's maintenance is put off.", e);
         }
         // A round reads the whole spool, so an outage's writes must not each start one.
-        plant.host().await(urgent, retry.afterFailure());
+        host.await(urgent, retry.afterFailure());
         return Duration.ZERO;
     }
 
     /// Gives whether every blob that it found has gone.
-    private boolean tend() {
+    private boolean drain() {
         running.lock();
         try {
             AtomicBoolean emptied = new AtomicBoolean(true);
@@ -151,17 +169,17 @@ public final class SpoolDrainer {
     }
 
     private void rebuild(Spool.Blob blob) {
-        Pack pack = plant.livePack(blob.pack());
+        Pack pack = packs.live(blob.pack());
         if (pack == null || !isNeeded(pack, blob)) {
             return;
         }
-        Pool pool = plant.poolOf(pack);
+        Pool pool = packs.poolOf(pack);
         if (Long.bitCount(pack.held() & pool.upMask()) < pool.k()) {
             return;
         }
-        try (var _ = plant.budget().reserve(plant.packReader().rebuildBytes(pool, pack))) {
-            byte[] @Nullable [] verified = plant.packReader().blobsToRebuildFrom(pool, pack);
-            spool.write(blob, BlobContent.of(plant.packReader().rebuild(pool, pack, verified, blob.cloud())));
+        try (var _ = budget.reserve(packReader.rebuildBytes(pool, pack))) {
+            byte[] @Nullable [] verified = packReader.blobsToRebuildFrom(pool, pack);
+            spool.write(blob, BlobContent.of(packReader.rebuild(pool, pack, verified, blob.cloud())));
         } catch (StoreException e) {
             LOG.debug("Cannot rebuild the spooled blob of {} now.", pack.id().name(), e);
         }
@@ -173,9 +191,9 @@ public final class SpoolDrainer {
         if (spent.isEmpty()) {
             return 0;
         }
-        plant.ledger().ensureLease(); // A catalog that is behind the clouds lacks packs that still need their blobs.
-        plant.ledger().flush();
-        try (ReadView state = plant.ledger().durable()) {
+        ledger.ensureLease(); // A catalog that is behind the clouds lacks packs that still need their blobs.
+        ledger.flush();
+        try (ReadView state = ledger.durable()) {
             spent = spent.stream()
                     .filter(blob -> !isNeeded(PackRows.find(state.view(), blob.pack()), blob))
                     .toList();
@@ -186,7 +204,7 @@ public final class SpoolDrainer {
 
     private boolean isSpent(Spool.Blob blob) {
         // In this order, because an upload ends after its record is in.
-        return !plant.packs().isUploading(blob.pack()) && !isNeeded(plant.livePack(blob.pack()), blob);
+        return !packs.isUploading(blob.pack()) && !isNeeded(packs.live(blob.pack()), blob);
     }
 
     private static boolean isNeeded(@Nullable Pack pack, Spool.Blob blob) {

@@ -9,7 +9,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import strew.store.Deletion;
 import strew.store.Draft;
-import strew.store.HintsTest;
 import strew.store.Precondition;
 import strew.store.StoreException;
 import strew.store.TestStore;
@@ -20,6 +19,7 @@ import strew.store.catalog.Snapshot;
 import strew.store.catalog.Table;
 import strew.store.engine.Engine;
 import strew.store.pack.Hints;
+import strew.store.pack.IndexRows;
 import strew.store.pool.PoolRecord;
 import strew.store.pool.Tenant;
 
@@ -101,7 +101,7 @@ final class TenantUpgrades {
                         .isTrue();
                 pools.stream()
                         .filter(pool -> Hints.complete(rows, pool.id()))
-                        .forEach(pool -> HintsTest.assertHintsMatchIndex(rows, pool.id()));
+                        .forEach(pool -> IndexRows.assertHintsMatch(rows, pool.id()));
                 return true;
             }
         });

@@ -16,16 +16,26 @@ import strew.store.content.ContentWriter;
 import strew.store.content.Contents;
 import strew.store.content.Splicer;
 import strew.store.journal.Ledger;
-import strew.store.keys.Keyring;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 import strew.store.pool.Tenant;
 import strew.store.runtime.Host;
-import strew.store.usage.Ages;
 
-/// What buckets, objects and uploads are all built on.
-public record Namespace(
-        Host host, Ledger ledger, Keyring keyring, Pools pools, Contents contents, Roots roots, Ages ages) {
+/// Ties objects' records to their content: begins writes into a bucket, pins content for reads, and moves it.
+public final class ObjectContents {
+    private final Host host;
+    private final Ledger ledger;
+    private final Pools pools;
+    private final Contents contents;
+    private final Roots roots;
+
+    public ObjectContents(Host host, Ledger ledger, Pools pools, Contents contents, Roots roots) {
+        this.host = host;
+        this.ledger = ledger;
+        this.pools = pools;
+        this.contents = contents;
+        this.roots = roots;
+    }
 
     /// A write into one bucket.
     record Write(BucketRecord bucket, ContentWriter writer, Splicer splicer) implements Splice {
@@ -81,7 +91,7 @@ public record Namespace(
     }
 
     /// Rewrites an object or a part into its bucket's present pool, unless it is there or is replaced meanwhile.
-    public void rehome(String bucketName, Key key) {
+    public void moveToBucketPool(String bucketName, Key key) {
         ObjectRecord first = ledger.readForClient(view -> Optional.ofNullable(view.read(key, ObjectRecord.class)))
                 .orElse(null);
         if (first == null) {

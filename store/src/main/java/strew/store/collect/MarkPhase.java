@@ -1,0 +1,91 @@
+package strew.store.collect;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import strew.store.Progress;
+import strew.store.StoreException;
+import strew.store.chunk.ChunkReader;
+import strew.store.content.Content;
+import strew.store.journal.Ledger;
+import strew.store.journal.ReadView;
+import strew.store.objects.InProgress;
+import strew.store.objects.Inventory;
+import strew.store.objects.ObjectRows;
+import strew.store.objects.Roots;
+import strew.store.pack.ChunkLocator;
+import strew.store.recipe.Entry;
+import strew.store.recipe.RecipeWalk;
+
+/// Finds the live chunks, by walking the recipe of everything that is stored or being read.
+public final class MarkPhase {
+    private final Ledger ledger;
+    private final InProgress inProgress;
+    private final Roots roots;
+    private final ChunkReader chunkReader;
+    private final ChunkLocator locator;
+
+    public MarkPhase(Ledger ledger, InProgress inProgress, Roots roots, ChunkReader chunkReader, ChunkLocator locator) {
+        this.ledger = ledger;
+        this.inProgress = inProgress;
+        this.roots = roots;
+        this.chunkReader = chunkReader;
+        this.locator = locator;
+    }
+
+    /// Marks all that is on the clouds' side of the journal, and all that is being read. Fails if it cannot see all.
+    Marks run(Progress progress) {
+        Marks marks = new Marks();
+        rerun(marks, progress);
+        return marks;
+    }
+
+    /// Marks afresh, in the memory that the earlier marks had. After a failure the marks must not be used.
+    void rerun(Marks marks, Progress progress) {
+        marks.clear();
+        if (!ledger.readOnly()) {
+            ledger.flush();
+        }
+        try (ReadView state = ledger.durable()) {
+            // After the state is fixed: a read that begins later sees that state or a newer one.
+            inProgress.pinned().forEach(content -> mark(marks, content));
+            long total = state.view().tally(ObjectRows.COUNT);
+            long done = 0;
+            for (Inventory.Item item : Inventory.of(state.view())) {
+                progress.step("marking objects", Math.min(total, done++), total);
+                mark(marks, roots.content(item.bucket(), item.record()));
+            }
+        }
+    }
+
+    private void mark(Marks marks, Content content) {
+        if (content.root() == null) {
+            return;
+        }
+        try {
+            RecipeWalk.run(
+                    content.root(),
+                    ref -> chunkReader.readRecipe(content.pool(), ref),
+                    entries -> mark(marks, content, entries));
+        } catch (StoreException e) {
+            throw new StoreException(
+                    e.reason(), "Collection deletes nothing until it can read every recipe. " + e.getMessage(), e);
+        }
+    }
+
+    /// Gives the entries that this tenant had not marked before.
+    private List<Entry> mark(Marks marks, Content content, List<Entry> entries) {
+        List<Optional<ChunkLocator.Kept>> found = locator.bestToKeep(content.pool(), Entry.ids(entries));
+        List<Entry> fresh = new ArrayList<>();
+        for (int i = 0; i < entries.size(); i++) {
+            ChunkLocator.Kept chunk = found.get(i)
+                    .orElseThrow(() -> new StoreException(
+                            StoreException.Reason.DAMAGED,
+                            "A chunk is in no pack that can be read. `strew scrub` names the objects that need it."));
+            if (marks.mark(chunk, content.tenant())) {
+                fresh.add(entries.get(i));
+            }
+        }
+        return fresh;
+    }
+}

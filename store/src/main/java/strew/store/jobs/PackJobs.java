@@ -1,0 +1,87 @@
+package strew.store.jobs;
+
+import java.util.function.Consumer;
+import strew.store.Maintenance;
+import strew.store.Progress;
+import strew.store.clouds.CloudRecord;
+import strew.store.clouds.CloudSet;
+import strew.store.clouds.TrackedCloud;
+import strew.store.cluster.Cluster;
+import strew.store.cluster.ClusterLock;
+import strew.store.collect.Collector;
+import strew.store.collect.ReserveManager;
+import strew.store.config.CloudConfig;
+import strew.store.journal.Ledger;
+import strew.store.repair.CloudReplacement;
+import strew.store.repair.Scrub;
+import strew.store.runtime.Host;
+
+/// The jobs that change packs. Only one of them runs at a time, among all the gateways.
+public final class PackJobs {
+    private static final String REPLACEMENT = "a cloud's replacement";
+
+    private final ClusterLock lock;
+    private final Ledger ledger;
+    private final CloudSet clouds;
+    private final Scrub scrub;
+    private final Collector collector;
+    private final CloudReplacement replacement;
+    private final ReserveManager reserves;
+
+    public PackJobs(
+            Host host,
+            Ledger ledger,
+            Cluster cluster,
+            CloudSet clouds,
+            Scrub scrub,
+            Collector collector,
+            CloudReplacement replacement,
+            ReserveManager reserves) {
+        this.lock = new ClusterLock(host, cluster, Cluster.Role.PACKS);
+        this.ledger = ledger;
+        this.clouds = clouds;
+        this.scrub = scrub;
+        this.collector = collector;
+        this.replacement = replacement;
+        this.reserves = reserves;
+    }
+
+    Maintenance.ScrubReport scrub(
+            Maintenance.ScrubOptions options, Consumer<Maintenance.LostObject> lost, Progress progress) {
+        return lock.take("a scrub", progress, () -> scrub.run(options, lost, progress));
+    }
+
+    long fullScrubDownload() {
+        return scrub.fullDownload();
+    }
+
+    Maintenance.CollectReport collect(Maintenance.CollectOptions options, long maxDownload, Progress progress) {
+        Maintenance.CollectReport report = lock.take("a collection", progress, () -> {
+            clouds.probeAll();
+            return collector.run(options, maxDownload, progress);
+        });
+        if (!options.dryRun()) {
+            reserves.step();
+        }
+        return report;
+    }
+
+    Maintenance.ReplaceReport replaceCloud(CloudConfig place, Progress progress) {
+        return lock.take(REPLACEMENT, progress, () -> replacement.run(place, progress));
+    }
+
+    /// It changes no pack, and so needs no lock.
+    void reconnectCloud(CloudConfig place) {
+        replacement.reconnect(place);
+    }
+
+    /// Goes on with the replacements that were cut short.
+    public void finishReplacements() {
+        for (TrackedCloud cloud : clouds.up()) {
+            // If the lock is held, it may be by the replacement itself, and repair must not wait on that.
+            if (CloudRecord.isRebuilding(ledger.local(), cloud.name())) {
+                lock.takeIfFree(REPLACEMENT, () -> replacement.takeStock(cloud, Progress.NONE));
+            }
+        }
+    }
+}
