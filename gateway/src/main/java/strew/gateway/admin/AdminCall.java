@@ -11,11 +11,11 @@ import strew.gateway.http.Exchange;
 import strew.store.admin.Admin;
 import strew.store.admin.Tokens.Token;
 
-/// A request that has been let in and read.
+/// An admin request that has been authenticated and parsed.
 ///
 /// @param serving empty while the server starts or stops
 /// @param token the caller's, unless the route needs none
-/// @param change its entry in the audit log, if it is a change
+/// @param change the request's entry in the audit log, if it changes something
 record AdminCall(
         Optional<Service> serving,
         Exchange exchange,

@@ -39,7 +39,7 @@ public final class AdminHandler implements Handler {
 
     /// `serving` gives the service while S3 requests are served, and nothing before or after.
     ///
-    /// @param absence why there is none, if that is a fault. Only a caller with a token is told.
+    /// @param absence why there is no service, if the cause is a fault. Only a caller with a token is told.
     public AdminHandler(Supplier<Optional<Service>> serving, Supplier<Optional<String>> absence, String rootToken) {
         this.absence = absence;
         this.serving = serving;
@@ -92,7 +92,7 @@ public final class AdminHandler implements Handler {
         if (route != null) {
             return route;
         }
-        // An S3 client that was given this port learns so from the 401.
+        // Before the 404, so that an S3 client that was pointed at the admin port learns that from the 401.
         authenticate(exchange);
         if (methods.isEmpty()) {
             throw new ProblemException(ProblemCode.NO_SUCH_ROUTE, "There is no such route.");
@@ -114,7 +114,7 @@ public final class AdminHandler implements Handler {
                     ProblemCode.READ_ONLY_TOKEN, "This token is read-only, and cannot change anything.");
         }
         AdminCall call = read(exchange, target, route, token);
-        // The body may have been held back until after the token was revoked.
+        // Authenticates again, since the token may have been revoked while the body was arriving.
         return AuditedRequest.make(authenticate(exchange).name(), route, call);
     }
 

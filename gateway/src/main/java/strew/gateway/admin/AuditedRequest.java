@@ -16,8 +16,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /// One change's entry in the audit log. It records the request and never the answer, which may hold secrets.
 final class AuditedRequest {
-    /// An access key or a token's name is no secret, but its secret may be pasted in its place. They are noted once
-    /// the store has taken them.
+    /// Left out of the log. An access key or a token's name is no secret, but a user may paste the secret in its place
+    /// by mistake. Routes note them later, once the store has accepted them.
     private static final Set<String> UNRECORDED = Set.of("secret_key", "access_key", "token");
 
     private static final int CREATED = 201;
@@ -53,13 +53,13 @@ final class AuditedRequest {
         if (outcome.done()) {
             return answer;
         }
-        // Other answers are read back from the store, which does not show the change yet.
+        // Only a creation's answer is passed on. Others are read from the store, which does not show the change yet.
         throw outcome.pending()
                 ? change.pending(outcome, route.status() == CREATED ? answer : null)
                 : new ProblemException(ProblemCode.UNAVAILABLE, outcome.detail());
     }
 
-    /// The sentences that tell of a pending change.
+    /// The message for a pending change.
     static String describe(Outcome pending, String reference) {
         return "The change is pending, and may yet take effect: `strew audit --change %s` tells whether it has. %s"
                 .formatted(reference, pending.detail())

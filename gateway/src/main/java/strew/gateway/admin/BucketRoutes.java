@@ -19,7 +19,7 @@ import strew.store.admin.BucketSettings.Details;
 import strew.store.admin.User;
 import strew.store.admin.WatchFilter;
 
-/// Buckets, with their owners and watches.
+/// Buckets, with their owners and their watches for overdue backups.
 final class BucketRoutes {
 
     static final List<Route> ALL = List.of(

@@ -25,7 +25,7 @@ public final class JobRegistry implements AutoCloseable {
     private static final Duration UNWIND = Duration.ofSeconds(10);
     private static final Logger log = LoggerFactory.getLogger(JobRegistry.class);
 
-    /// Opens what the configuration gives for a cloud now, which may not be what the server started with.
+    /// Opens a cloud as the configuration now describes it, which may differ from what the server started with.
     public interface Places {
         CloudConfig open(String cloud) throws IOException;
     }
@@ -51,7 +51,7 @@ public final class JobRegistry implements AutoCloseable {
         this.exportCheck = exportCheck;
     }
 
-    /// Tells `outcome` how the job ended, before its status does.
+    /// Starts a job. Its outcome is recorded in the audit entry `outcome` before its status shows that it has ended.
     synchronized Job start(JobRequest request, AuditLog.Change outcome) throws IOException {
         if (closed) {
             throw new ProblemException(ProblemCode.UNAVAILABLE, "The server is stopping.");
@@ -86,7 +86,7 @@ public final class JobRegistry implements AutoCloseable {
         return List.copyOf(jobs.reversed().values());
     }
 
-    /// Cancels every job, and waits a few seconds at most. Leaving one behind is as safe as a crash.
+    /// Cancels every job, and waits a few seconds at most. Abandoning a job is as safe as a crash.
     @Override
     public void close() throws IOException {
         synchronized (this) {
@@ -106,7 +106,7 @@ public final class JobRegistry implements AutoCloseable {
         }
     }
 
-    /// So that a job's status says what it really runs with.
+    /// Fills in the defaults, so that a job's status shows the values that it runs with.
     private JobRequest withDefaults(JobRequest request) {
         return request instanceof JobRequest.Collect(var grace, boolean dryRun) && grace == null
                 ? new JobRequest.Collect(defaultGrace, dryRun)

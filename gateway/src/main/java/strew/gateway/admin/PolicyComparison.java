@@ -14,7 +14,7 @@ import strew.store.admin.Users;
 
 /// A bucket's present policy beside a draft, user by user. It holds one page of users at a time.
 record PolicyComparison(Users users, String owner, Policy present, Policy draft) {
-    /// The users after a name whom either policy admits to anything.
+    /// The users, after the name `after`, to whom either policy gives any right.
     Stream<UserRights> rightsAfter(String after) {
         return usersAfter(after)
                 .map(user -> new UserRights(

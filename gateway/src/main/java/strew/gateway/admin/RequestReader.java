@@ -54,7 +54,7 @@ final class RequestReader {
     /// The body of a route that takes none may still be `{}`.
     private record Nothing() {}
 
-    /// Jackson's own takes a number too, in a unit that the sender may not have meant.
+    /// Accepts only ISO 8601. Jackson's deserializer also takes a number, in a unit that the sender may not have meant.
     private static final class IsoDuration extends ValueDeserializer<Duration> {
         @Override
         public Duration deserialize(JsonParser parser, DeserializationContext context) {
@@ -96,7 +96,7 @@ final class RequestReader {
         return type == null ? null : request;
     }
 
-    /// Never Jackson's own message, which quotes the body, secrets and all.
+    /// Never uses Jackson's own message, which quotes the body and so may hold secrets.
     private static ProblemException fault(JacksonException failure) {
         if (failure.getCause() instanceof ProblemException refusal) {
             return refusal;

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /// One method on one path, in which `{name}` stands for a segment.
 ///
-/// @param status that of success
+/// @param status the HTTP status on success
 /// @param action what the audit log calls a change
 /// @param body the record that the request's JSON is read into, if it has any
-/// @param parameters those that a change's query may have
+/// @param parameters the query parameters that a change accepts
 record Route(
         Access access,
         String method,

@@ -9,8 +9,8 @@ import strew.store.engine.Store;
 
 /// What the admin port acts on, while S3 requests are served.
 ///
-/// @param status the store's, with warnings about the gateway's own files
-/// @param rootAccessKey the one that no user may have
+/// @param status the store's status, with warnings about the gateway's own files
+/// @param rootAccessKey the root's access key, which no user may have
 public record Service(
         Store store,
         Supplier<StoreStatus> status,
@@ -19,7 +19,7 @@ public record Service(
         Reconnector clouds,
         Monitor monitor,
         Billing billing) {
-    /// Has the store reach a cloud as the configuration now gives it, and makes no folder.
+    /// Reconnects the store to a cloud with the present configuration. Creates no directory.
     public interface Reconnector {
         void reconnect(String cloud) throws IOException;
     }

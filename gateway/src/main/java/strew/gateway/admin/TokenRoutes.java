@@ -12,7 +12,7 @@ import strew.gateway.admin.api.TokenApi.Caller;
 import strew.gateway.admin.api.TokenApi.NewToken;
 import strew.store.admin.Tokens.Token;
 
-/// Named tokens. The data directory's own is not among them.
+/// Named admin tokens. The root token in the data directory is not among them.
 final class TokenRoutes {
 
     static final List<Route> ALL = List.of(

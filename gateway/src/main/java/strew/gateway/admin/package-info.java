@@ -1,4 +1,4 @@
-/// The admin port's JSON API, and the client that commands call it with.
+/// The server side of the admin port's JSON API. Its records and its client are in `api`.
 @NullMarked
 package strew.gateway.admin;
 

@@ -143,7 +143,7 @@ final class BucketCommand extends ServerCommand {
         @Parameters(paramLabel = "BUCKET", description = "The bucket's name.")
         String bucket;
 
-        /// Gives whether no work is left.
+        /// Prints the result, and returns whether no work is left.
         final boolean conclude(JobStatus job, String state) {
             List<String> warnings = job.resultAs(PublishReport.class).warnings();
             say("Bucket %s is %s.".formatted(bucket, state));

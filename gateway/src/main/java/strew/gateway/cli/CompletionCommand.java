@@ -16,7 +16,7 @@ final class CompletionCommand implements Runnable {
     @Override
     public void run() {
         PrintWriter out = spec.commandLine().getOut();
-        // The command line that is running models this command alone.
+        // The running command line has only this subcommand, so a full one is built.
         out.print(AutoComplete.bash(spec.root().name(), Main.commandLine()));
         out.flush();
     }

@@ -131,7 +131,7 @@ final class CostCommand implements Callable<Integer> {
                 : Billing.pricesIn(main.dataDirectory().prices());
     }
 
-    /// A bare 500 is more likely a slip than 500 bytes.
+    /// Requires a unit, since a bare 500 is more likely a mistake than 500 bytes.
     private long size(String option, String text) {
         return Units.parseSize(text)
                 .filter(bytes -> bytes == 0

@@ -72,7 +72,7 @@ final class ExportCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    /// Another store's export may hold the only copy of that store's key.
+    /// Refuses to overwrite anything else, since another store's export may hold the only copy of that store's key.
     private Optional<Export> earlierExport(DataDirectory directory, Export current) throws IOException {
         if (Files.notExists(file, LinkOption.NOFOLLOW_LINKS)) {
             return Optional.empty();
@@ -103,7 +103,7 @@ final class ExportCommand implements Callable<Integer> {
         }
     }
 
-    /// Has it look now, so that its alert ends and the other gateways hear of the export.
+    /// Makes the server check its alerts now, so that `export_needed` ends and the other gateways learn of the export.
     private static void tellServer(DataDirectory directory) {
         try {
             directory.connect().get(MonitorApi.ALERTS, MonitorApi.Alerts.class);

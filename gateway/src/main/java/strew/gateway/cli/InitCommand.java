@@ -211,7 +211,8 @@ final class InitCommand implements Callable<Integer> {
         }
     }
 
-    /// They were for the checks. `serve` makes those of a new store, and a lost cloud must not come back as empty.
+    /// Removes the folders made for the checks. `serve` creates a new store's, and a lost cloud must not reappear
+    /// empty.
     private void removeMadeFolders() {
         for (Path folder : madeFolders) {
             // Deleting a folder fails unless it is empty, which is what is wanted.

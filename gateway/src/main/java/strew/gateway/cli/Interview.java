@@ -27,7 +27,7 @@ final class Interview {
     private final BufferedReader pipe =
             new BufferedReader(new InputStreamReader(ByteStreams.limit(System.in, MOST_PIPED_BYTES), UTF_8));
 
-    /// Whether a wrong answer can be asked for again. Piped ones would all be off by a line.
+    /// Whether a question can be asked again. With piped input, every later answer would be off by a line.
     boolean canRepeat() {
         return console != null;
     }

@@ -9,7 +9,7 @@ final class JsonOption {
     @Option(names = "--json", description = "Print JSON, with the admin API's fields.")
     private boolean wanted;
 
-    /// Prints `value` if JSON is wanted, in ASCII so that no name can steer a terminal.
+    /// Prints `value` if JSON is wanted, in ASCII so that no name can inject terminal escapes.
     boolean printed(Object value) {
         if (wanted) {
             ServerCommand.say(

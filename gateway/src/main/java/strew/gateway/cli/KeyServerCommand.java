@@ -78,7 +78,7 @@ final class KeyServerCommand implements Callable<Integer> {
         return main.keyServerFolder();
     }
 
-    /// From now on it speaks on standard error, since standard output carries a file.
+    /// Sends messages to standard error from now on, since standard output carries a file.
     void reserveOutput() {
         spec.commandLine().setOut(spec.commandLine().getErr());
     }

@@ -77,7 +77,7 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    /// Whatever can be checked is checked first, since taking a kit back costs its buckets a key.
+    /// Checks all that it can before issuing, since revoking a kit forces a new key on its buckets.
     private void issue(AdminClient server, Path file) throws IOException {
         Configuration configuration = Configuration.read(dataDirectory().config(), System.getenv());
         boolean piped = StandardStreams.isDash(file);
@@ -89,7 +89,7 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
         var clouds = new KitClouds(configuration, System.getenv());
         try (Closer opened = Closer.create()) {
             Kit.blank(dataDirectory().config(), clouds).open(opened).forEach((name, place) -> {
-                // A folder's permissions are those of the user's machine.
+                // Directories are skipped: their permissions depend on the user's machine.
                 if (!(place.spec() instanceof CloudSpec.Directory)) {
                     requireReadOnly(name, place.cloud().urgent());
                 }
@@ -138,7 +138,8 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
         }
     }
 
-    /// Comparing credentials cannot see a second key of the same rights, or the ones that an SDK finds by itself.
+    /// Tries a write, since comparing credentials would miss a second key with the same rights, or one that an SDK
+    /// finds by itself.
     private static void requireReadOnly(String name, Cloud cloud) {
         String blob = "check-" + UUID.randomUUID();
         boolean reads = false;

@@ -25,7 +25,7 @@ final class ListenAddress implements ITypeConverter<InetSocketAddress> {
         return address;
     }
 
-    /// Starts a server on the address.
+    /// The error for text that is not `HOST:PORT`.
     ///
     private static TypeConversionException malformed(String text) {
         return new TypeConversionException(

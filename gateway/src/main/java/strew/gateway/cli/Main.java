@@ -74,7 +74,8 @@ final class Main {
         System.exit(commandLine(arguments).execute(arguments));
     }
 
-    /// Modelling every command takes longer than most take to run, so one that is named first is modelled alone.
+    /// Building picocli's model of every command takes longer than most commands run, so if the first argument names
+    /// one, only that is built.
     static CommandLine commandLine(String... arguments) {
         String first = arguments.length == 0 || arguments[0].equals("help") ? "" : arguments[0];
         List<Class<?>> named = COMMANDS.stream()

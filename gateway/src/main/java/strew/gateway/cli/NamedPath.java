@@ -5,7 +5,7 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 import strew.gateway.config.StandardStreams;
 
-/// For a folder, or a file that is watched for changes, which no stream can stand for.
+/// Converts a path and refuses `-`. For a folder or a watched file, which cannot be a standard stream.
 final class NamedPath implements ITypeConverter<Path> {
     @Override
     public Path convert(String text) {

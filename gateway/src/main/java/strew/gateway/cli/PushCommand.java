@@ -132,7 +132,8 @@ final class PushCommand implements Callable<Integer> {
         }
     }
 
-    /// Whether the object alone stands before `--`. Anywhere else, that only ends the options.
+    /// Whether a command follows, which is when the object is the only argument before `--`. Otherwise `--` only ends
+    /// the options.
     private boolean namesCommand() {
         List<String> arguments = command.root().commandLine().getParseResult().originalArgs();
         int end = arguments.indexOf("--");
@@ -141,7 +142,7 @@ final class PushCommand implements Callable<Integer> {
                 && words.getFirst().startsWith("s3://");
     }
 
-    /// With the user's own values of the variables that the launcher has changed for the JVM.
+    /// Builds the command, restoring the user's values of the variables that the launcher changed for the JVM.
     private static ProcessBuilder program(List<String> arguments) {
         var program = new ProcessBuilder(arguments);
         for (String variable : List.of("LC_ALL", "MALLOC_ARENA_MAX")) {

@@ -101,7 +101,7 @@ final class RecoverCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    /// The clouds cannot tell an idle gateway from a dead one.
+    /// Asks before taking over, since the clouds cannot show whether the last gateway is idle or dead.
     private static void ask(Optional<String> lastWriter, ProgressLine progress) {
         progress.clear();
         System.err.println("This takes the store over, and stops for good any gateway that still runs on it.");

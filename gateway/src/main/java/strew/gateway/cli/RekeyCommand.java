@@ -34,7 +34,7 @@ final class RekeyCommand extends JobCommand {
                                 .formatted(count(report.rewrappedRoots(), "root"))
                         : " for what is written from now on."));
         report.warnings().forEach(ServerCommand::warn);
-        // A script that cuts someone off must learn that a cloud may still hold what their kit opens.
+        // Warnings fail an active rekey, so that a script learns that a revoked kit may still open data on some cloud.
         return !active || report.warnings().isEmpty();
     }
 

@@ -102,7 +102,7 @@ final class RosterCommands {
             return file;
         }
 
-        /// All of it is TOML, so that it can be pasted whole.
+        /// Prints only valid TOML, so that the output can be pasted whole.
         private void explain(KeyServerDirectory folder, KeyServerSettings settings, Path file) {
             server.say("");
             server.say("# Enrolled %s. Its file holds a private key: move it to the gateway.".formatted(name));

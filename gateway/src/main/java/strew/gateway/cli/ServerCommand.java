@@ -38,7 +38,7 @@ abstract class ServerCommand {
         }
     }
 
-    /// For arguments that are each right, and wrong together.
+    /// The error for arguments that are each valid, but not together.
     final ParameterException wrongUsage(String sentence) {
         return new ParameterException(
                 spec.root().commandLine().getParseResult().asCommandLineList().getLast(), sentence);

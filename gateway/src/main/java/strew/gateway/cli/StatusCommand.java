@@ -77,7 +77,8 @@ final class StatusCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    /// A server that cannot be asked is a finding like any other: monitors show only standard output.
+    /// An unreachable server is reported on standard output like an alert, since monitoring tools show only that
+    /// stream.
     private int check() {
         Alerts firing;
         try {

@@ -10,10 +10,10 @@ import strew.cloud.Expiry;
 /// The `[alerts]` table.
 ///
 /// @param downFor how long a cloud or key source is down, or writes are refused, before it is an alert
-/// @param debtAge how long repair may be owed
-/// @param minFreeDisk in bytes, and 0 for any
-/// @param expiryNotice how long before credentials end that is an alert
-/// @param webhook a secret, since whoever has it can post
+/// @param debtAge how long a repair may be outstanding before it is an alert
+/// @param minFreeDisk in bytes; 0 turns the alert off
+/// @param expiryNotice how long before credentials expire the alert fires
+/// @param webhook a secret, since anyone who has the URL can post to it
 public record AlertSettings(
         Duration downFor,
         Duration debtAge,

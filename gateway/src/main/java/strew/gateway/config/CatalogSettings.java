@@ -31,7 +31,7 @@ final class CatalogSettings {
                                 "written like \"jdbc:postgresql://HOST:5432/DATABASE?user=USER\", with no password before the host, and & between parameters",
                                 text -> Optional.of(text.strip())
                                         .filter(url -> url.matches("jdbc:postgresql:[^@?\\s]+(\\?.*)?"))
-                                        // The server would take it for part of a name, and repeat it in its error.
+                                        // The database would read a misplaced password as part of a name, and echo it.
                                         .filter(url ->
                                                 !url.matches("(?i).*[^&?]\\bpassword=.*|.*\\?.*\\?password=.*")))),
                 table.text("password").orElse(null),

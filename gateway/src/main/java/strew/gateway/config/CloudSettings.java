@@ -15,7 +15,7 @@ import strew.store.config.CloudConfig;
 
 /// One `[[cloud]]` table, checked but not yet opened.
 ///
-/// @param kit the same cloud as restore kits reach it, if they may
+/// @param kit the same cloud with the credentials for restore kits, if there are any
 record CloudSettings(
         String name,
         CloudSpec spec,
@@ -153,7 +153,7 @@ record CloudSettings(
                 table.path(CA_FILE).orElse(null));
     }
 
-    /// Azure's account key is not offered, since it cannot be read-only.
+    /// The cloud with its `kit_` credentials. Azure's account key is not offered, since it cannot be read-only.
     private static Optional<CloudSpec> kit(TomlTable table, CloudSpec own) {
         try {
             return switch (own) {
@@ -192,7 +192,7 @@ record CloudSettings(
                                     azure.caFile()));
             };
         } catch (IllegalArgumentException e) {
-            // The place has passed already, so the message begins with the name of a credential's key.
+            // The location has been validated already, so the message begins with the name of a credential's key.
             throw table.invalid("kit_" + e.getMessage());
         }
     }

@@ -120,7 +120,7 @@ public final class Configuration {
                 database);
     }
 
-    /// The files in which the gateway's own enclaves keep their host halves, by key source.
+    /// The files in which the gateway's own enclaves keep the host's half of their secret, by key source.
     Map<String, Path> hostHalves(Path keyFolder) {
         Map<String, Path> files = new TreeMap<>();
         for (KeySourceConfig source : keySources(keyFolder)) {
@@ -216,7 +216,7 @@ public final class Configuration {
                 .toList();
     }
 
-    /// When the credentials for kits end, for each cloud whose do.
+    /// When the kit credentials expire, for each cloud where they do.
     public Map<String, Expiry> kitExpiries() {
         Map<String, Expiry> ends = new TreeMap<>();
         for (CloudSettings cloud : clouds) {
@@ -238,7 +238,7 @@ public final class Configuration {
         return SharedFailureDomains.among(clouds);
     }
 
-    /// Text that means the same when it is saved as `target`. Variables stay; comments do unless a path must change.
+    /// Text that means the same when it is saved as `target`. Keeps variables, and comments unless a path must change.
     public String textAt(Path target) {
         if (target.toAbsolutePath()
                 .resolveSibling("")

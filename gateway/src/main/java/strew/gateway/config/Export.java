@@ -103,7 +103,7 @@ public final class Export {
         return new Export(Path.of(TABLE), tree);
     }
 
-    /// No recovery needs these, but with them new data goes on deduplicating against old.
+    /// Recovery does not need these files, but with them new data still deduplicates against old.
     private static void embedKeySourceFiles(Configuration configuration, ObjectNode tree, Path keyFolder)
             throws IOException {
         List<TomlTable> tables = configuration.root().tablesIfAny(KeySourceSettings.TABLE);
@@ -156,7 +156,7 @@ public final class Export {
         return keys.text(key).map(String::strip);
     }
 
-    /// Changes with the clouds, the pools, the key sources, the keys and the catalog's database, and with nothing else.
+    /// A hash of the clouds, the pools, the key sources, the keys and the catalog's database URL.
     public String fingerprint() {
         var parts = new StringBuilder();
         for (JsonNode tables :
@@ -176,7 +176,7 @@ public final class Export {
     public Optional<String> lacks(Export earlier, Set<String> unproven) {
         Map<String, JsonNode> clouds = tables("cloud");
         Map<String, JsonNode> earlierClouds = earlier.tables("cloud");
-        // Two stores can have one recovery key.
+        // Compares locations too, since two stores can have the same recovery key.
         if (Collections.disjoint(places(clouds), places(earlierClouds))) {
             return Optional.of("other clouds, which may be another store's");
         }

@@ -35,7 +35,7 @@ public final class Kit {
 
             """;
 
-    /// A cloud of a kit.
+    /// One of a kit's clouds, opened.
     public record Place(CloudSpec spec, Cloud cloud) {}
 
     private final Path file;
@@ -72,7 +72,8 @@ public final class Kit {
 
     /// Reads the keys; [#open] checks the clouds.
     ///
-    /// @param environment gives only `HOME`, since a kit comes from someone else and names where requests go
+    /// @param environment only `HOME` is used: a kit comes from someone else, and could send other variables to any
+    ///     host
     /// @throws ConfigException if the file is not a whole kit that this version can read
     public static Kit read(Path file, Map<String, String> environment) throws IOException {
         ObjectNode tree = Toml.parse(file, Toml.read(file));

@@ -23,9 +23,10 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/// The clouds as a kit gives them: each one's place, with the credentials in its `kit_` keys and never the gateway's.
+/// The clouds as a kit gives them: each one's location, with the credentials in its `kit_` keys and never the
+/// gateway's.
 public final class KitClouds {
-    /// All that is copied of a cloud's own keys, so that a key added later cannot leak.
+    /// The only keys copied from a cloud's table. An allow-list, so that a key added later cannot leak.
     private static final List<String> PLACE_KEYS =
             List.of("name", "type", "bucket", "account", "container", "prefix", "endpoint", "region");
 
@@ -117,7 +118,7 @@ public final class KitClouds {
         }
     }
 
-    /// What two sets of credentials have in common if they are the same, however they were copied.
+    /// The identifying parts of a cloud's credentials, for noticing that two sets are the same.
     private static List<String> marks(CloudSpec spec) throws IOException {
         Stream<String> marks = switch (spec) {
             case CloudSpec.Directory _, CloudSpec.Unknown _ -> Stream.of();

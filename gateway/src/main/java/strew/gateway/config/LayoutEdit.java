@@ -14,8 +14,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class LayoutEdit {
     private LayoutEdit() {}
 
-    /// Tables that are right already stay as they are written, with their variables. If all are, it gives the same
-    /// configuration back.
+    /// Tables that already match stay as written, with their variables. If all match, returns the same configuration.
     public static Configuration apply(Configuration configuration, Layout layout) {
         TomlTable root = configuration.root();
         ObjectNode tree = root.copy();

@@ -19,7 +19,7 @@ import java.util.Set;
 public record Prices(LocalDate date, String currency, List<Price> prices, List<Server> servers) {
     private static final int VERSION = 1;
 
-    /// One provider. `put` and `get` are for 1,000 requests, and `clouds` are those that take it by name.
+    /// One provider. `put` and `get` are for 1,000 requests, and `clouds` names the clouds that use this price.
     public record Price(String name, List<String> clouds, Tiers storage, Tiers egress, double put, double get) {}
 
     /// A machine for rent.

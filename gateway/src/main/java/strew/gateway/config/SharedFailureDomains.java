@@ -12,7 +12,7 @@ final class SharedFailureDomains {
 
     private SharedFailureDomains() {}
 
-    /// Each cloud joins the first one with which it shares a thing, so four on one disk are one sentence.
+    /// Groups each cloud with the first that shares a failure domain with it, so four on one disk give one warning.
     static List<String> among(List<CloudSettings> clouds) {
         Map<Fate, List<String>> groups = new LinkedHashMap<>();
         for (int i = 0; i < clouds.size(); i++) {

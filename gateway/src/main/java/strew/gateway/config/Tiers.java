@@ -13,7 +13,7 @@ public record Tiers(List<Tier> tiers) {
             Pattern.compile("(\\d{1,9}(?:\\.\\d+)?(?:E-\\d)?)(?:\\h+up\\h+to\\h+(.*[a-z]))?", Pattern.CASE_INSENSITIVE);
     private static final double GIB = 1 << 30;
 
-    /// `upTo` counts from the first byte of all.
+    /// `upTo` is cumulative: it counts from zero, not from the previous tier.
     public record Tier(double price, double upTo) {}
 
     public double cost(double bytes) {

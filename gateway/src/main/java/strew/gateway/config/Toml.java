@@ -89,7 +89,7 @@ final class Toml {
         return table.isEmpty() ? "" : MAPPER.writeValueAsString(table);
     }
 
-    /// The parser quotes the input only after one of these marks.
+    /// Cuts the message before any quoted input, which the parser puts only after one of these characters.
     private static String reason(JacksonException e) {
         return e.getOriginalMessage().split("[:('\"]", 2)[0].strip().toLowerCase(Locale.ROOT);
     }

@@ -203,7 +203,7 @@ final class TomlTable {
         });
     }
 
-    /// What to write so that `text` itself is read.
+    /// Escapes `text`, so that no variable in it is expanded when it is read.
     static String literal(String text) {
         return text.replace("${", "$${");
     }

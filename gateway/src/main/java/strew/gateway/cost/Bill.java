@@ -4,7 +4,7 @@ import java.util.List;
 
 /// One way of storing the data, for a month.
 public record Bill(List<Line> clouds, double servers, double total) {
-    /// One cloud, and the name of the price that it took.
+    /// One cloud's costs, and the name of the price applied.
     public record Line(
             String cloud,
             String price,

@@ -41,7 +41,7 @@ public record BillComparison(
                 notes);
     }
 
-    /// On the cheapest of the clouds, so that the saving is not flattered. A free one counts only if all are.
+    /// The bill on the cheapest cloud, so that the saving is not overstated. A free cloud counts only if all are free.
     static Bill onOneCloud(Load load, Map<String, Price> clouds) {
         Bill.Line cheapest = clouds.entrySet().stream()
                 .map(cloud -> load.at(cloud.getKey(), cloud.getValue()))

@@ -12,9 +12,9 @@ import strew.gateway.config.Prices.Price;
 import strew.gateway.config.Prices.Server;
 import strew.gateway.config.Units;
 
-/// Weekly backups, once as many are kept as ever will be.
+/// The cost of weekly backups in the steady state, when the full number of them is retained.
 ///
-/// @param dedup the logical bytes for each distinct one
+/// @param dedup the deduplication ratio: logical bytes to distinct bytes
 /// @param clouds each one's price, by name. Each is billed on its own, also at the same provider
 /// @param restoredBytes in a month
 public record Forecast(long weeklyBytes, int weeks, double dedup, List<String> clouds, int k, long restoredBytes) {

@@ -16,7 +16,7 @@ import strew.store.engine.Store;
 import strew.store.usage.Totals;
 import strew.store.usage.Traffic;
 
-/// A store as it is: what it holds now, and what it did lately.
+/// A running store's measurements: what it holds now, and its recent traffic.
 ///
 /// @param poolBytes the logical bytes in each pool that has a bucket
 record Measured(StoreStatus status, Totals totals, Map<String, Long> poolBytes) {
@@ -36,7 +36,7 @@ record Measured(StoreStatus status, Totals totals, Map<String, Long> poolBytes) 
     /// @param types each cloud's type, by its name
     BillComparison at(Prices prices, Map<String, String> types) {
         double days = (double) totals.millis() / Duration.ofDays(1).toMillis();
-        // Less than a day is taken for a whole one: a minute's upload is no guide to a month of minutes.
+        // Less than a day counts as a whole day, so that one minute's upload is not extrapolated to a month.
         double scale = BillComparison.DAYS_A_MONTH / Math.max(1, days);
         double logical = (double) status.logicalBytes();
         double written = totals.writtenBytes() * scale;

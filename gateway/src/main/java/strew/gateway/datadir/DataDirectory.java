@@ -23,7 +23,7 @@ import strew.store.config.StoreConfig;
 import strew.store.engine.Store;
 import strew.store.engine.Stores;
 
-/// What is where in DIR.
+/// The paths in a gateway's data directory, and the operations on it.
 ///
 /// @param chosenConfig the file given with `--config`, if any
 public record DataDirectory(Path root, @Nullable Path chosenConfig) {
@@ -65,7 +65,7 @@ public record DataDirectory(Path root, @Nullable Path chosenConfig) {
         return state().resolve("exported");
     }
 
-    /// Holds the fingerprint of the export that a gateway last announced, and this one's own at that time.
+    /// Holds the fingerprint of the export that any gateway last announced, and this gateway's own at that time.
     Path announcedExport() {
         return state().resolve("export-announced");
     }
@@ -75,7 +75,7 @@ public record DataDirectory(Path root, @Nullable Path chosenConfig) {
         return state().resolve("store-id");
     }
 
-    /// Holds the hashes of the short secrets that the store had before they were refused.
+    /// Holds the hashes of secrets that are too short but still accepted, because they predate the minimum length.
     Path shortSecrets() {
         return state().resolve("short-secrets");
     }
@@ -99,7 +99,7 @@ public record DataDirectory(Path root, @Nullable Path chosenConfig) {
         }
     }
 
-    /// Removes a `state/` that a failed recovery has just made, which would pass for a store.
+    /// Removes a `state/` that a failed recovery has just made, which would be mistaken for a store.
     void discardState() throws IOException {
         if (holdsStore()) {
             MoreFiles.deleteRecursively(state(), RecursiveDeleteOption.ALLOW_INSECURE);
@@ -116,7 +116,7 @@ public record DataDirectory(Path root, @Nullable Path chosenConfig) {
         }
     }
 
-    /// Reads the configuration, which in a new directory is first written.
+    /// Reads the configuration. In a new directory, writes the default one first.
     public Configuration configuration(Map<String, String> environment) throws IOException {
         if (chosenConfig == null && Files.notExists(config(), LinkOption.NOFOLLOW_LINKS)) {
             if (holdsStore()) {

@@ -10,10 +10,10 @@ import java.nio.file.NoSuchFileException;
 import strew.gateway.terminal.CommandException;
 import strew.keyservice.files.DurableFiles;
 
-/// One server's hold on a data directory. The kernel ends it when the process ends, however that happens.
+/// A server's exclusive lock on a data directory. The kernel releases it when the process ends, however that happens.
 public final class DirectoryLock implements AutoCloseable {
-    // Servers compete for one byte of the lock file, and the winner takes a second for commands to test. With a single
-    // byte, a command's test could turn a starting server away.
+    // Servers compete for one byte of the lock file, and the winner locks a second byte, which commands test. With a
+    // single byte, a command's test could make a starting server fail.
     private static final long CLAIM = 0;
     private static final long PRESENCE = 1;
 

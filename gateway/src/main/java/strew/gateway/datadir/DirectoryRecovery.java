@@ -112,7 +112,7 @@ public final class DirectoryRecovery {
         return StandardStreams.isDash(key) ? save(new String(StandardStreams.read(), US_ASCII), key) : key;
     }
 
-    /// The store takes its key from a file. A mistake in it is the source's.
+    /// Writes the key to a file, which is how the store takes it. Errors name `source`, not the temporary file.
     private Path save(String text, Path source) throws IOException {
         Path key = temporaryKey();
         PrivateFiles.write(key, text);
@@ -161,7 +161,7 @@ public final class DirectoryRecovery {
         return report.withWarnings(warnings);
     }
 
-    /// Keeps a different file that is there, under another name.
+    /// Writes a file. If a different one is there, keeps that under another name.
     private static void put(Path file, String text, List<String> warnings) throws IOException {
         byte[] bytes = text.getBytes(UTF_8);
         if (Files.isRegularFile(file)

@@ -10,7 +10,7 @@ import strew.store.StoreException;
 import strew.store.engine.Setup;
 import strew.store.keys.RecoveryKey;
 
-/// Whether a running store has a valid export: one that was proved, here or on another gateway, and that nothing has
+/// Whether a running store has a valid export: one that was verified, here or on another gateway, and that nothing has
 /// outdated since.
 public final class ExportStatus {
     private final DataDirectory directory;
@@ -60,9 +60,9 @@ public final class ExportStatus {
                         : "The clouds, pools or keys have changed since the last export: run `strew export FILE` again.");
     }
 
-    /// Announces this gateway's `own` valid export, and gives whether the announced one counts here. Gateways may
-    /// differ in their paths and credentials, so it counts until this one's change from what they were when it was
-    /// first seen.
+    /// Announces this gateway's export if `own` says that it is valid, and returns whether the announced export
+    /// counts here. Gateways may differ in paths and credentials, so another's export counts until this
+    /// gateway's fingerprint changes from what it was when the announcement was first seen.
     private boolean compareWithOthers(RecoveryKey key, String present, boolean own) throws IOException {
         List<String> seen = PrivateFiles.linesIfAny(directory.announcedExport());
         if (own && (setup.announcedExport(key).isEmpty() || seen.lastIndexOf(present) != 1)) {

@@ -20,11 +20,11 @@ import strew.store.config.StoreConfig;
 import strew.store.engine.Stores;
 import strew.store.keys.RecoveryKey;
 
-/// Makes a data directory's export, proves it, and remembers the last one that was saved.
+/// Makes a data directory's export, verifies it, and remembers the last one that was saved.
 public final class Exports {
     static final List<RootSecret> ROOT_CREDENTIALS = List.of(RootSecret.ACCESS_KEY, RootSecret.SECRET_KEY);
 
-    /// The last export, and the clouds that it could not be proved against.
+    /// The last export, and the clouds that it could not be verified against.
     public record Saved(String fingerprint, List<String> unproven) {}
 
     private Exports() {}
@@ -71,7 +71,7 @@ public final class Exports {
     }
 
     public static void record(DataDirectory directory, Export export, Collection<String> unproven) throws IOException {
-        // An outage does not undo the proof that the same export has had before.
+        // If the same export was fully verified before, an outage now does not undo that.
         if (last(directory).equals(Optional.of(new Saved(export.fingerprint(), List.of())))) {
             return;
         }

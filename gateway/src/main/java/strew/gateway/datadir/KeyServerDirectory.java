@@ -21,7 +21,7 @@ import strew.keyservice.server.Roster;
 import strew.keyservice.wire.Identity;
 import strew.keyservice.wire.KeyText;
 
-/// What is where in a key server's DIR.
+/// The paths in a key server's directory, and the operations on it.
 ///
 /// @param chosenConfig the file given with `--config`, if any
 public record KeyServerDirectory(Path root, @Nullable Path chosenConfig) {
@@ -144,7 +144,7 @@ public record KeyServerDirectory(Path root, @Nullable Path chosenConfig) {
         requireNoRoster();
     }
 
-    /// Gateways without a secret mean a lost file, and a new secret would end their deduplication.
+    /// Enrolled gateways with no secret mean that its file was lost. A new secret would end their deduplication.
     private void requireNoRoster() throws IOException {
         if (Files.isDirectory(gateways()) && !new Roster(gateways()).entries().isEmpty()) {
             throw new CommandException(

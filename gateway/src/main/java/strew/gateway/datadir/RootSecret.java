@@ -3,9 +3,10 @@ package strew.gateway.datadir;
 import java.util.Locale;
 import strew.gateway.terminal.CommandException;
 
-/// The three values that let a caller in. Each has a file in `DIR/credentials`, and a variable that replaces it.
+/// The root access key, the secret key and the admin token. Each has a file in `DIR/credentials`, and an environment
+/// variable that overrides it.
 public enum RootSecret {
-    /// It travels in a header, between slashes and commas.
+    /// Restricted to characters that are safe between the slashes and commas of an `Authorization` header.
     ACCESS_KEY(20, "[\\w.@+-]{1,128}", "up to 128 ASCII letters, digits and . _ - + @"),
     SECRET_KEY(40),
     ADMIN_TOKEN(40);

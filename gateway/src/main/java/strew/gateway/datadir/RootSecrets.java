@@ -65,8 +65,9 @@ public final class RootSecrets {
         return generated.contains(secret);
     }
 
-    /// Refuses a short secret, unless the store had it already. Those are what the first start in an existing store's
-    /// directory finds there, or is given where it finds none, as after a recovery or on a further gateway.
+    /// Refuses a short secret, unless the store already had it. A secret counts as old if the first start on an
+    /// existing store finds it in the directory, or is given it where the directory has none, as after a
+    /// recovery or on an additional gateway.
     public void requireLongEnough(boolean newStore) throws IOException {
         boolean firstStart = Files.notExists(directory.shortSecrets());
         List<String> kept = PrivateFiles.linesIfAny(directory.shortSecrets());

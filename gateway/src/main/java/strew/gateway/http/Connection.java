@@ -74,7 +74,7 @@ final class Connection {
         inbox.stop();
     }
 
-    /// How long it has waited for a request of which nothing has come.
+    /// How long the connection has waited for the first byte of a request.
     Duration idleFor() {
         SslHandler tls = channel.pipeline().get(SslHandler.class);
         boolean shakingHands = tls != null && !tls.handshakeFuture().isDone();
@@ -158,7 +158,8 @@ final class Connection {
         }
     }
 
-    /// Closing with bytes unread resets the connection, and the client may then lose the answer that it was sent.
+    /// Drains the unread body before closing. Otherwise the close resets the connection, and the client may lose the
+    /// response.
     private void linger() {
         var _ = channel.shutdownOutput();
         long deadline = System.nanoTime() + limits.linger().toNanos();

@@ -82,7 +82,7 @@ public final class Exchange {
                 new RequestBody(inbox, limits.stall(), HttpUtil.is100ContinueExpected(request) ? this::invite : null);
     }
 
-    /// What the response and the log call this request.
+    /// The request's id, as the response and the log give it.
     public String id() {
         return id;
     }
@@ -116,7 +116,7 @@ public final class Exchange {
         return operation;
     }
 
-    /// That of the response, or 0 while there is none.
+    /// The response's status, or 0 while there is none.
     public int status() {
         return status;
     }
@@ -281,7 +281,8 @@ public final class Exchange {
         }
     }
 
-    /// An upload's answer is all in its status and headers, so only an interim response can come before it is stored.
+    /// Sends `100 Continue`, and repeats it for clients that it keeps alive. An upload's result is all in its status
+    /// and headers, so only interim responses can be sent before it is stored.
     private void invite() {
         var _ = channel.writeAndFlush(interim());
         if (KEPT_ALIVE_BY_CONTINUE.matcher(headers().get("User-Agent", "")).find()) {

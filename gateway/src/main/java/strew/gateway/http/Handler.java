@@ -17,6 +17,6 @@ public interface Handler {
         exchange.respond(400, "text/plain; charset=utf-8", (problem.getMessage() + "\n").getBytes(UTF_8));
     }
 
-    /// Is told of every request once it is over. Unless `whole`, the connection broke before the response's end.
+    /// Called when a request is over. If `whole` is false, the connection broke before the end of the response.
     default void ended(Exchange exchange, boolean whole, Duration took) {}
 }

@@ -23,8 +23,8 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 import strew.cloud.policy.Waits;
 
-/// Hands decoded messages from the event loop to the connection's thread, and stops reading while a window of them
-/// waits. Whoever takes a message releases it.
+/// Hands decoded messages from the event loop to the connection's thread, and stops reading while a window's worth is
+/// queued. The taker must release each message.
 final class Inbox extends ChannelInboundHandlerAdapter {
     private static final Logger log = LoggerFactory.getLogger(Inbox.class);
     /// A tiny piece still pins a buffer and a few objects.
@@ -95,7 +95,7 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         var _ = context.close();
     }
 
-    /// Waits for the next request's head. Gives null if the connection ends, idles, dawdles, or is told to stop.
+    /// Waits for the next request's head. Returns null if the connection ends, times out, or is told to stop.
     @Nullable
     HttpObject takeHead(Limits limits) {
         lock.lock();
@@ -135,7 +135,7 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         }
     }
 
-    /// How long it has waited for a request of which nothing has come, or zero.
+    /// How long the connection has waited for the first byte of a request, or zero.
     Duration idleFor() {
         lock.lock();
         try {
@@ -147,7 +147,7 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         }
     }
 
-    /// Takes nothing more, unless a request has begun or it has been idle for less than `least`.
+    /// Ends the input, unless a request has begun or the connection has been idle for less than `least`.
     void endIfIdle(Duration least) {
         change(() -> ended |= idleFor().compareTo(least) >= 0);
     }
@@ -157,7 +157,7 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         change(() -> stopping = true);
     }
 
-    /// Releases what waits, and whatever comes later.
+    /// Releases the queued messages, and any that arrive later.
     void discard() {
         change(() -> {
             ended = true;

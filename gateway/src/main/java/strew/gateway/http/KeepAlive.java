@@ -24,7 +24,7 @@ final class KeepAlive {
         this.timer = channel.eventLoop().scheduleWithFixedDelay(this::send, nanos, nanos, TimeUnit.NANOSECONDS);
     }
 
-    /// Says whether anything was sent. Whatever is written after this comes after all of that.
+    /// Stops sending, and returns whether anything was sent. Later writes are ordered after all that was.
     synchronized boolean stop() {
         stopped = true;
         timer.cancel(false);

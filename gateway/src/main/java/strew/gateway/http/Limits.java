@@ -9,7 +9,7 @@ import java.time.Duration;
 /// @param head how long a request's line and headers may take, from their first byte
 /// @param stall how long a body may make no progress, in either direction
 /// @param linger how long an unwanted body is read and dropped, so that the client can see an early answer
-/// @param silence how long a client that is kept alive hears nothing; the Java SDK waits 30 seconds, and botocore 60
+/// @param silence the interval between keep-alive messages; the Java SDK times out after 30 seconds, and botocore 60
 record Limits(int connections, Duration idle, Duration head, Duration stall, Duration linger, Duration silence) {
     static final Limits DEFAULT = new Limits(
             HttpServer.MOST_CONNECTIONS,
@@ -31,12 +31,12 @@ record Limits(int connections, Duration idle, Duration head, Duration stall, Dur
         return new Limits(connections, idle, head, stall, linger, silence);
     }
 
-    /// How many bytes a connection may buffer each way. A few get room to run fast; a crowd shares less.
+    /// How many bytes a connection may buffer each way: more while there are few, for speed, and less with many.
     static int windowBytes(int openConnections) {
         return openConnections <= FEW_CONNECTIONS ? 1024 * 1024 : openConnections <= 128 ? 256 * 1024 : 32 * 1024;
     }
 
-    /// The most that one read from the socket takes, which may pass the window. A connection keeps what it began with.
+    /// The most that one socket read takes, which may exceed the window. It is fixed when a connection is accepted.
     static int readBytes(int openConnections) {
         return openConnections <= FEW_CONNECTIONS ? MOST_READ_BYTES : 64 * 1024;
     }

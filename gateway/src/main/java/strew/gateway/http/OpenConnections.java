@@ -39,7 +39,8 @@ final class OpenConnections extends ChannelInboundHandlerAdapter {
         listener.fireChannelRead(accepted);
     }
 
-    /// Gives a connection its thread. Its place is free only when that ends, which may be well after the socket does.
+    /// Starts a connection's thread. Its slot is freed only when the thread ends, which may be long after the socket
+    /// closes.
     void serve(Connection connection, Channel listener) {
         Thread thread = Thread.ofVirtual().name("http").unstarted(() -> {
             try {
@@ -59,7 +60,7 @@ final class OpenConnections extends ChannelInboundHandlerAdapter {
         }
     }
 
-    /// Whether a connection may stay for another request. At the limit none may, so that those waiting get a turn.
+    /// Whether a connection may stay open for another request. At the limit none may, so that queued ones are accepted.
     boolean welcomesMore() {
         return !stopping && sockets.get() < limit;
     }

@@ -18,19 +18,20 @@ record Origin(@Nullable InetAddress client, boolean secure, boolean loopback) {
 
     static Origin of(InetAddress peer, boolean encrypted, HttpHeaders headers, List<Network> proxies) {
         if (!trusted(peer, proxies)) {
-            // Anyone may be believed when they say that they are not the client.
+            // Forwarding headers from an untrusted peer are used only to rule out loopback, which can only reduce its
+            // rights.
             return new Origin(
                     peer,
                     encrypted,
                     peer.isLoopbackAddress() && SIGNS_OF_A_PROXY.stream().noneMatch(headers::contains));
         }
-        // Each proxy adds its own peer at the end. What stands before the last untrusted one is that one's invention.
+        // Each proxy appends its own peer. Entries before the last untrusted address could be forged by that client.
         List<String> hops = values(headers, FOR);
         InetAddress client = peer;
         for (int i = hops.size() - 1; i >= 0 && client != null && trusted(client, proxies); i--) {
             client = address(hops.get(i));
         }
-        // A proxy may add its word to the client's, so all must agree.
+        // A proxy may append to a value that the client sent, so all values must say https.
         List<String> schemes = values(headers, PROTO);
         boolean secure = schemes.isEmpty() ? encrypted : schemes.stream().allMatch("https"::equalsIgnoreCase);
         return new Origin(
@@ -49,7 +50,7 @@ record Origin(@Nullable InetAddress client, boolean secure, boolean loopback) {
                 .toList();
     }
 
-    /// Some proxies add the port.
+    /// Parses one entry of `X-Forwarded-For`, to which some proxies add the port.
     private static @Nullable InetAddress address(String hop) {
         try {
             return InetAddresses.forString(HostAndPort.fromString(hop).getHost());

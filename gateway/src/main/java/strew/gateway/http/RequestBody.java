@@ -64,9 +64,10 @@ final class RequestBody extends InputStream {
         }
     }
 
-    /// Withdraws the invitation, and says whether the whole body has come, so that another request can follow it.
+    /// Cancels any unsent `100 Continue`, and returns whether the whole body has arrived, so that another request can
+    /// follow.
     ///
-    /// @param empty whether the headers announced no body, so that its end is on its way for certain
+    /// @param empty whether the headers announced no body, in which case its end is certain to arrive
     boolean settle(boolean empty) {
         lock.lock();
         try {
@@ -86,7 +87,7 @@ final class RequestBody extends InputStream {
         }
     }
 
-    /// Gives back the buffer in hand, for good.
+    /// Releases the current buffer. Later reads fail.
     void release() {
         lock.lock();
         try {

@@ -88,7 +88,7 @@ final class ResponseBody extends OutputStream {
     @Override
     public void close() {}
 
-    /// Notes that the head has gone out by another way.
+    /// Notes that the head has already been sent by other means.
     void skipHead() {
         started = true;
     }
@@ -108,7 +108,7 @@ final class ResponseBody extends OutputStream {
         awaitSent();
     }
 
-    /// Gives back the buffer in hand, for good.
+    /// Releases the current buffer. Later writes fail.
     void release() {
         over = true;
         if (piece != null) {

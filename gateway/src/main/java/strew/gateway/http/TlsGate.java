@@ -9,8 +9,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/// Looks at a connection's first bytes, and puts TLS in its own place if they begin a handshake. Plain HTTP passes, so
-/// that its sender can be told what is wrong.
+/// Inspects a connection's first bytes, and replaces itself with a TLS handler if they begin a handshake. Plain HTTP
+/// passes through, so that its sender can be told what is wrong.
 final class TlsGate extends OptionalSslHandler {
     private final long deadline;
     private @Nullable Future<?> timer;

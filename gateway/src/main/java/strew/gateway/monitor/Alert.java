@@ -2,7 +2,7 @@ package strew.gateway.monitor;
 
 import java.time.Instant;
 
-/// Something that needs a person. It is the same alert while its name and subject are.
+/// A problem that needs an operator. Its name and subject identify it.
 ///
 /// @param name the kind of trouble, such as `cloud_down`
 /// @param subject the cloud, job, disk, key source or bucket, or "" for the whole store

@@ -11,8 +11,8 @@ import strew.cloud.net.Proxies;
 import strew.gateway.config.AlertSettings;
 import strew.store.runtime.SystemHost;
 
-/// Tells the log and the webhook of alerts. It outlasts each [Monitor], so that an alert which fired before a gateway
-/// lost its place in the store is resolved after it has joined again.
+/// Reports alerts to the log and the webhook. It outlives each [Monitor], so that an alert which fired before a gateway
+/// was expelled from the store is resolved after it rejoins.
 public final class AlertNotifier implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(AlertNotifier.class);
 
@@ -42,7 +42,8 @@ public final class AlertNotifier implements AutoCloseable {
         alerts.evaluateWithoutStore(Instant.now(), message);
     }
 
-    /// A read-only recovery has the real gateway's webhook, which its troubles must not reach.
+    /// Stops posting to the webhook. A read-only recovery has the real gateway's webhook, and must not send alerts to
+    /// it.
     void mute() {
         muted = true;
     }

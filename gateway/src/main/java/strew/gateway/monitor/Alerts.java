@@ -38,7 +38,7 @@ final class Alerts {
 
     private record Id(String name, String subject) {}
 
-    /// Becomes an alert once it has lasted for `patience`.
+    /// A problem that becomes an alert once it has lasted for `timeout`.
     private record Trouble(String name, String subject, String message, Duration patience) {}
 
     private final AlertSettings settings;
@@ -52,7 +52,7 @@ final class Alerts {
         this.listener = listener;
     }
 
-    /// Gives those that fire, the gravest first. The caller keeps other threads out.
+    /// Returns the firing alerts, the most severe first. Not thread-safe.
     List<Alert> evaluate(Observation reading) {
         return evaluate(reading.time(), troubles(reading), new HashMap<>(), new LinkedHashMap<>());
     }
@@ -62,7 +62,7 @@ final class Alerts {
         failedJobs.note(jobs);
     }
 
-    /// With no store to read, nothing else begins or ends.
+    /// Raises `writes_refused` while there is no store to read. Other alerts keep their state.
     void evaluateWithoutStore(Instant time, String why) {
         evaluate(time, List.of(ifLasting("writes_refused", "", why)), new HashMap<>(seen), new LinkedHashMap<>(firing));
     }
@@ -71,7 +71,7 @@ final class Alerts {
             Instant time, List<Trouble> troubles, Map<Id, Instant> nowSeen, Map<Id, Alert> nowFiring) {
         for (Trouble trouble : troubles) {
             var id = new Id(trouble.name(), trouble.subject());
-            // A clock that has gone back must not put the alert off.
+            // A clock that has gone back must not delay the alert.
             Instant since = Collections.min(List.of(seen.getOrDefault(id, time), time));
             nowSeen.put(id, since);
             if (firing.containsKey(id) || !since.plus(trouble.patience()).isAfter(time)) {

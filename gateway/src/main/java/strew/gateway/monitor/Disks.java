@@ -12,14 +12,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
-/// Free space. A network mount that hangs holds one thread, and keeps its last figure.
+/// Measures free disk space. A hung network mount blocks one thread, and its last figure is still reported.
 final class Disks {
     private static final Duration PATIENCE = Duration.ofMillis(500);
 
     private final Map<String, Long> free = new ConcurrentHashMap<>();
     private final Map<String, Thread> looks = new HashMap<>();
 
-    /// Leaves out a folder that is not there. The caller keeps other threads out.
+    /// Leaves out a folder that is not there. Not thread-safe.
     Map<String, Long> free(Map<String, Path> folders) {
         List<Thread> started = new ArrayList<>();
         folders.forEach((name, folder) -> {

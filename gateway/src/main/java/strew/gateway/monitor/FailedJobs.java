@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 final class FailedJobs {
     static final int MOST = 100;
 
-    /// Nobody may ever ask for the same work again, so a failure cannot wait for that alone.
+    /// A failure expires after this long, since the same job may never be run again to clear it.
     private static final Duration MEMORY = Duration.ofDays(1);
 
     private SequencedMap<String, JobSummary> byWork = new LinkedHashMap<>();
@@ -40,7 +40,7 @@ final class FailedJobs {
         byWork = next;
     }
 
-    /// Why each work failed.
+    /// The reason for each recent failure, by kind of job and subject.
     Map<String, String> at(Instant time) {
         Map<String, String> reasons = new TreeMap<>();
         byWork.forEach((work, job) -> {

@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.Expiry;
 
-/// What a look at the gateway's own files found.
+/// The result of checking the gateway's own files.
 ///
 /// @param export why no export is known to recover the store, if none is
 /// @param start why the next start would fail, if it would

@@ -25,7 +25,8 @@ import strew.store.usage.Totals;
 import strew.store.usage.Traffic;
 import strew.store.usage.Vitals;
 
-/// Turns a reading into Prometheus's text. Every label's value is a fixed word, or a name that an operator chose.
+/// Turns an [Observation] into Prometheus's text. Every label's value is a fixed word, or a name that an operator
+/// chose.
 final class Metrics implements AutoCloseable {
     private static final int MOST_BUCKETS = 1000;
 

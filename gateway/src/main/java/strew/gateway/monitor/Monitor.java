@@ -19,8 +19,7 @@ import strew.store.StoreException;
 import strew.store.admin.BucketSettings;
 import strew.store.engine.Store;
 
-/// Looks at the gateway every few seconds and whenever it is asked. No look makes a request to the store's
-/// clouds.
+/// Observes the gateway every few seconds, and on demand. It makes no request to the store's clouds.
 public final class Monitor implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Monitor.class);
     private static final Duration SHORTEST_REST = Duration.ofMillis(250);
@@ -66,12 +65,12 @@ public final class Monitor implements AutoCloseable {
         this.watcher = Thread.ofVirtual().name("monitor").start(() -> watch(rest));
     }
 
-    /// Those that fire now, the gravest first.
+    /// The firing alerts, the most severe first.
     public synchronized List<Alert> alerts() {
         return herald.evaluate(read());
     }
 
-    /// What the last look found that is a risk, and no alert.
+    /// The risks that the last observation found and that are not alerts.
     public List<String> warnings() {
         return warnings;
     }
@@ -140,7 +139,7 @@ public final class Monitor implements AutoCloseable {
                 files);
     }
 
-    /// Once this returns, the store is left alone.
+    /// Once this returns, the monitor no longer uses the store.
     @Override
     public synchronized void close() {
         closed = true;

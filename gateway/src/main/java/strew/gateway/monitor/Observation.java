@@ -7,7 +7,7 @@ import strew.cloud.Expiry;
 import strew.store.admin.BucketSettings;
 import strew.store.usage.Vitals;
 
-/// One look at the gateway, from which both alerts and metrics follow.
+/// One sample of the gateway's state, from which both alerts and metrics are derived.
 ///
 /// @param freeDisk the bytes free for `state`, and for each directory cloud as `cloud NAME`
 /// @param overdue those of the `watched` buckets that lack a recent write

@@ -25,7 +25,7 @@ public final class RequestMetrics {
                     5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 120_000, 600_000)
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
-    /// The query may hold a presigned signature, and a whole URL a password.
+    /// Removed from the access log: the query may hold a presigned signature, and an absolute URL a password.
     private static final Pattern NOT_THE_PATH = Pattern.compile("^[^/?#]*//[^/?#]*|[?#].*", Pattern.DOTALL);
 
     private record Series(String port, String operation, String status) {}

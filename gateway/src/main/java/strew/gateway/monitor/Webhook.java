@@ -74,7 +74,7 @@ final class Webhook implements AutoCloseable {
         }
     }
 
-    /// Tries once, past the queue, and gives why it failed.
+    /// Posts a test once, bypassing the queue. Returns why it failed, if it did.
     Optional<String> test() throws InterruptedException {
         var alert = new Alert("test", "", "The webhook works.", Instant.now().truncatedTo(ChronoUnit.SECONDS));
         return post(notice(alert, "test")).map(Failure::why);

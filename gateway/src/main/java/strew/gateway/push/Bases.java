@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import strew.codec.ChunkRef;
 import strew.gateway.s3.protocol.PushProtocol;
 
-/// Objects that the user may read, and where in them each chunk is.
+/// An index of the chunks in a push's bases: existing objects that the user may read, from which ranges can be copied.
 ///
 /// A table of 16 bytes a slot, since a base may have millions of chunks. It keeps only 8 bytes of a label: a wrong
 /// match fails the gateway's check of the whole labels, and costs only sending that part in full.
@@ -26,7 +26,7 @@ final class Bases {
     private int count;
     private boolean overflowed;
 
-    /// Learns an object's chunks from the server.
+    /// Fetches an object's chunk list from the server.
     void add(PushClient remote, Location object) throws IOException {
         long base = (long) objects.size() << PushProtocol.OFFSET_BITS;
         remote.post(object, Map.of(PushProtocol.PARAMETER, "chunks"), PushClient.BINARY, new byte[0], answer -> {
@@ -52,7 +52,7 @@ final class Bases {
         return count == 0;
     }
 
-    /// As a request names them.
+    /// The value of the `bases` query parameter.
     String parameter() {
         return objects.stream().map(Location::path).collect(Collectors.joining(","));
     }

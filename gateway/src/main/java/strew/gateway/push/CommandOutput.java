@@ -10,7 +10,7 @@ import java.util.List;
 ///
 /// The first read starts the command, so a push that is refused at the outset runs nothing.
 public final class CommandOutput extends InputStream {
-    /// What was read is not to be kept.
+    /// The command failed, so what was read must be discarded.
     static final class Failed extends IOException {
         private Failed(String what) {
             super(what + ", so nothing was stored.");

@@ -20,7 +20,7 @@ public record Location(String bucket, String key) {
         return key.isEmpty() || key.endsWith("/");
     }
 
-    /// Takes this for a folder, with its slash or without.
+    /// The location of `name` inside this folder, whose key may lack its trailing slash.
     public Location child(String name) {
         return new Location(bucket, key + (isFolder() ? "" : "/") + name);
     }

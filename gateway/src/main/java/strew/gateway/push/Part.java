@@ -51,7 +51,7 @@ final class Part {
         return fingerprints.get().get(index).label(length(index));
     }
 
-    /// Differs between any two contents.
+    /// A hash of the part's content.
     String digest() {
         MessageDigest digest = Sha256.newDigest();
         fingerprints.get().forEach(fingerprint -> fingerprint.feed(digest));
@@ -60,7 +60,7 @@ final class Part {
 
     /// The request's body.
     ///
-    /// @param held by chunk, what stands for one that the gateway has said it holds
+    /// @param held by chunk number, the reference to send for each chunk that the gateway has said it holds
     byte[] delta(Bases bases, Map<Integer, byte[]> held) throws IOException {
         long[] places = new long[chunks()];
         for (int chunk = 0; chunk < places.length; chunk++) {

@@ -22,7 +22,7 @@ final class PartSplitter {
     private int parts;
     private boolean ended;
 
-    /// @param expectedSize only spares a short file a long buffer, and is -1 if unknown
+    /// @param expectedSize -1 if unknown. Used only to allocate a smaller buffer for a short file
     PartSplitter(Chunker chunker, InputStream in, long expectedSize) {
         this.chunker = chunker;
         this.in = in;
@@ -44,7 +44,7 @@ final class PartSplitter {
             throw new IOException("A push takes about 1.8 TB at most.");
         }
         int full = least + 2 * chunker.maxLength();
-        // One byte more than is expected shows the end.
+        // Reads one byte more than expected, to detect the end.
         byte[] buffer = Arrays.copyOf(
                 rest, expectedSize < 0 ? full : Math.clamp(expectedSize - taken + 1, rest.length + 1, full));
         int length = rest.length + in.readNBytes(buffer, rest.length, buffer.length - rest.length);

@@ -52,8 +52,8 @@ final class Proofs implements AutoCloseable {
         return session;
     }
 
-    /// Gives, by chunk, the fingerprint, the length and the gateway's ticket of each that it holds and no base has.
-    /// One part at a time, since proofs must arrive in order.
+    /// Returns, by chunk number, the fingerprint, length and ticket of each chunk that the gateway holds and no base
+    /// has. Takes one part at a time, since proofs must arrive in order.
     synchronized Map<Integer, byte[]> held(Location object, Part part, Bases bases) throws IOException {
         try {
             return ask(object, part, bases);

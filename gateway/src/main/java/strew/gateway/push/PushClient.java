@@ -28,7 +28,7 @@ import strew.gateway.s3.auth.Signer;
 import strew.gateway.s3.protocol.PushProtocol;
 import strew.gateway.s3.protocol.UriCoding;
 
-/// Signed requests to one server, tried again when they fail in passing.
+/// Signed requests to one server, retried on transient failures.
 final class PushClient {
     static final String BINARY = "binary/octet-stream";
 
@@ -40,7 +40,7 @@ final class PushClient {
     private static final int MOST_ANSWER_BYTES = 1 << 20;
     private static final String SIGNED = "content-type;host;x-amz-content-sha256;x-amz-date";
 
-    /// Reads an answer. It may be asked again, with the whole answer.
+    /// Reads an answer. After a retry it is called again, with the new answer from its start.
     interface Reader<T> {
         T read(InputStream answer) throws IOException;
     }
@@ -212,7 +212,7 @@ final class PushClient {
         };
     }
 
-    /// The server cannot be used, so no other file would fare better.
+    /// The server cannot be used, so every other file would fail too.
     static final class Unfit extends IOException {
         Unfit(String message) {
             super(message);

@@ -28,12 +28,12 @@ import strew.keyservice.enclave.Mode;
 
 /// Pushes streams into one bucket. Safe for many threads.
 public final class Pusher implements AutoCloseable {
-    /// A user's view of the work.
+    /// Receives progress to show the user.
     public interface Listener {
         /// So many more bytes are stored.
         void stored(long bytes);
 
-        /// Something that costs time, and is no failure.
+        /// Reports something that slows the push, but is not a failure.
         void note(String sentence);
     }
 
@@ -42,7 +42,7 @@ public final class Pusher implements AutoCloseable {
     /// @param size -1 if unknown
     /// @param bases none means the target's current version
     /// @param basesMustExist whether a base that is absent or unreadable is a failure
-    /// @param allowEmpty whether no bytes may replace an object that has some
+    /// @param allowEmpty whether empty input may replace an object that is not empty
     public record Job(
             InputStream in,
             long size,
@@ -55,7 +55,7 @@ public final class Pusher implements AutoCloseable {
         }
     }
 
-    /// To ask for a base's chunks would cost more than to send this much.
+    /// Below this size, fetching a base's chunk list would cost more than sending the file.
     private static final int TOO_SHORT_TO_SPARE = 1024;
 
     private static final int REHEARSED_BYTES = 4 << 20;
@@ -71,7 +71,7 @@ public final class Pusher implements AutoCloseable {
     private volatile boolean soughtBase;
     private volatile boolean foundBase;
 
-    /// @param notesFolder where unfinished pushes are noted
+    /// @param notesFolder where unfinished pushes keep their [ResumeLog]
     public Pusher(Account account, Path notesFolder, Listener listener) {
         this.account = account;
         this.remote = new PushClient(account, listener::note);
@@ -79,7 +79,7 @@ public final class Pusher implements AutoCloseable {
         this.listener = listener;
     }
 
-    /// Asks the server for its terms, by the first key that it would take. Fails if it is not strew.
+    /// Fetches the server's chunking parameters, once, for the first object. Fails if the server is not strew.
     private synchronized Chunker agree(Location object) throws IOException {
         if (chunker != null) {
             return chunker;
@@ -100,9 +100,10 @@ public final class Pusher implements AutoCloseable {
         }
     }
 
-    /// Rehearses a part on another core, so that its code is loaded and compiled by the time the server has answered.
+    /// Processes a dummy part on another core, so that its code is loaded and compiled by the time the server has
+    /// answered.
     public static void warmUp() {
-        // If it fails, so does the push, which says why.
+        // Failures are ignored here: the push itself would fail in the same way, and report it.
         Thread.ofPlatform().daemon().uncaughtExceptionHandler((_, _) -> {}).start(() -> {
             byte[] bytes = new byte[REHEARSED_BYTES];
             new SplittableRandom(0).nextBytes(bytes);
@@ -186,7 +187,7 @@ public final class Pusher implements AutoCloseable {
         return requireNonNullElse(URLConnection.guessContentTypeFromName(object.key()), PushClient.BINARY);
     }
 
-    /// Gives the part's ETag. If what it was to skip has gone meanwhile, it is sent whole.
+    /// Sends a part, and returns its ETag. If chunks that it was to skip have gone meanwhile, sends it again in full.
     String send(Location object, Map<String, String> step, Part part, Bases bases) throws IOException {
         Map<Integer, byte[]> held = held(object, part, bases);
         try {

@@ -37,7 +37,7 @@ final class ResumeLog implements AutoCloseable {
     private @Nullable FileChannel channel;
     private @Nullable String upload;
 
-    /// Where it cannot keep notes it says so, and the push goes on.
+    /// If the file cannot be used, reports that to `notes`, and the push goes on without a log.
     ResumeLog(Path folder, Account account, Location object, Consumer<String> notes) {
         String name =
                 String.join("\n", account.endpoint().toString(), account.keys().accessKey(), object.path());

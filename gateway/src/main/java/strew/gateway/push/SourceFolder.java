@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.SecureDirectoryStream;
 import java.util.Set;
 
-/// A folder that is being pushed. Whoever can write in it must not get files from elsewhere into the bucket.
+/// A folder that is being pushed. A user who can write in it must not be able to use links to get outside files pushed.
 public final class SourceFolder implements Closeable {
     private final Path path;
     private final Path real;

@@ -76,7 +76,8 @@ public final class Destination implements AutoCloseable {
         Path draft = drafts.resolve(draftsMade.incrementAndGet() + ".part");
         try {
             write(draft, item, body);
-            // Again, since a download is long, and a file system may take two names for one.
+            // Checked again, since a download is slow, and a file system may treat two names as one, such as by
+            // ignoring case.
             if (isThere(place(name), item)) {
                 throw new IOException(file + " was made by something else meanwhile.");
             }
@@ -98,7 +99,7 @@ public final class Destination implements AutoCloseable {
         Files.setLastModifiedTime(draft, FileTime.from(item.modified()));
     }
 
-    /// Where a name goes. It makes the folders above it.
+    /// The path for a name. Creates the folders above it.
     private Path place(String name) throws IOException {
         List<String> parts = Splitter.on('/').splitToList(name);
         if (parts.contains("") || parts.contains(".") || parts.contains("..")) {

@@ -34,7 +34,8 @@ public final class Restorer implements KitReader.Visitor, AutoCloseable {
     private final LongConsumer onProgress;
     private final BiConsumer<String, String> onFailure;
     private final Semaphore slots = new Semaphore(SLOTS);
-    /// Each one's key begins with the key of the one below it, and a later key may yet show that it is a folder.
+    /// Objects held back because a later key may show that their name is also a folder. Each key begins with the one
+    /// below it in the stack.
     private final Deque<Waiting> waiting = new ArrayDeque<>();
 
     /// @param prefix its part up to the last slash is left out of the files' names
@@ -48,7 +49,7 @@ public final class Restorer implements KitReader.Visitor, AutoCloseable {
         this.onFailure = onFailure;
     }
 
-    /// A key that is also another's folder gives way, so that it costs one object and not all those below it.
+    /// An object whose key is also the folder of other objects fails, so that one is lost and not all those below it.
     @Override
     public void visit(KitReader.Item item, KitReader.Body body) {
         while (!waiting.isEmpty()
@@ -94,7 +95,7 @@ public final class Restorer implements KitReader.Visitor, AutoCloseable {
         } catch (IOException | StoreException e) {
             fail(item.key(), ErrorMessages.sentence(e));
         } catch (RuntimeException | Error e) {
-            // On this thread it would otherwise be lost, and the restore would pass for whole.
+            // On this thread the error would otherwise be lost, and the restore would seem complete.
             fail(item.key(), "strew failed, as its log shows.");
             LoggerFactory.getLogger(Restorer.class).error("Restoring an object failed.", e);
         }

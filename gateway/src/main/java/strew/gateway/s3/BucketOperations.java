@@ -150,7 +150,7 @@ final class BucketOperations {
             if (taken == null || !taken.owner().equals(caller.name())) {
                 throw S3Error.BUCKET_ALREADY_EXISTS.because("Another user has a bucket of that name.");
             }
-            // In its first region S3 lets an owner repeat this. Here too, if the bucket is all that was asked for.
+            // In us-east-1, S3 lets an owner create a bucket again. So does strew, if the bucket matches the request.
             if (!asked.region().isEmpty()
                     || (asked.tags() != null && !asked.tags().equals(buckets.setting(bucket, TagSettings.SETTING)))
                     || (keeping.locking() && !taken.versioning().locking())

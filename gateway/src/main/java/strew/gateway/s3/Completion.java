@@ -145,7 +145,7 @@ record Completion(
                 NewObject.within(upload, locks).with(new Description(etag(parts), attributes)));
     }
 
-    /// Fails unless this asks for the very object that the upload has already become.
+    /// Checks a repeated completion: fails unless it describes the object that the upload has already become.
     void checkRepeats(ObjectInfo made) {
         List<Part> parts = made.parts();
         if (!listed.stream()
@@ -160,7 +160,7 @@ record Completion(
         checkClaims(parts, Checksum.within(shown(made.description()).attributes()));
     }
 
-    /// With its checksums, if this request can see them.
+    /// The description, with its checksums if this request has the key to see them.
     Description shown(Description description) {
         return blindTo(description.attributes()) ? description : encryption.open(description);
     }

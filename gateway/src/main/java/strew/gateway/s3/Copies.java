@@ -23,8 +23,8 @@ import strew.store.StoredObjects;
 
 /// Copies bytes by reading them and writing them again.
 final class Copies {
-    /// A copy holds the store's memory for its read while it waits for more for its write. Unbounded, the reads take
-    /// it all and no write can start. This many take half the least budget, with default chunks.
+    /// A copy holds store memory for its read while it waits for more for its write. Without a limit, the reads could
+    /// take it all and no write could start. This many take half of the smallest budget, with default chunks.
     private static final int AT_ONCE = 16;
 
     private final RequestMemory running = new RequestMemory(AT_ONCE, Duration.ofSeconds(30));

@@ -120,7 +120,8 @@ final class DeleteOperations {
 
     private static Deletion deletion(Permit permit, String bucket, Target target) {
         var name = new ObjectName(bucket, target.key(), target.versionId());
-        // A size or a time tells of the object as an ETag does, and so takes the same right.
+        // A condition on size or time reveals something of the object, as one on the ETag does, and so needs the same
+        // right.
         boolean probes = target.size() != null || target.modified() != null;
         var conditions = new Conditions(target.etag() == null && probes ? "*" : target.etag(), null, null, null);
         return new Deletion(name.key(), name.version(), permit.bypasses(name), found -> {

@@ -28,7 +28,7 @@ final class Expirations {
     }
 
     void send(Call call, ObjectInfo current) {
-        // The answer does not depend on it, so a bucket that has just gone is no failure.
+        // The header is optional, so a bucket that has just been deleted is not an error.
         List<LifecycleRule> rules = S3Errors.unless(
                 StoreException.Reason.NO_SUCH_BUCKET,
                 () -> buckets.lifecycle(call.bucket().name()));

@@ -17,13 +17,14 @@ import strew.store.Bucket;
 import strew.store.Buckets;
 import strew.store.StoreException;
 
-/// Refuses a request that seems to have its bucket in a host name which is under no domain. Read in the path style,
-/// it would reach the bucket that its key begins with.
+/// Refuses a virtual-hosted request whose host name is under no `--domain`. Read as path-style, it would reach the
+/// bucket that its key begins with.
 ///
 /// Such a request looks just like one in the path style to a server of that name. Where it could be either, it is
-/// refused: a wrong refusal says how to end it, and a wrong guess would overwrite another bucket's object.
+/// refused: a wrong refusal says how to fix it, but a wrong guess would overwrite another bucket's object.
 final class HostGuard {
-    /// What a key gets when it is taken for a bucket, and version 2's signature when it is checked without one.
+    /// The errors that such a request gets: its key is read as a bucket, or its version 2 signature is checked without
+    /// one.
     private static final Set<S3Error> SYMPTOMS =
             Set.of(S3Error.NO_SUCH_BUCKET, S3Error.INVALID_BUCKET_NAME, S3Error.SIGNATURE_DOES_NOT_MATCH);
 
@@ -35,7 +36,7 @@ final class HostGuard {
         this.authorizer = authorizer;
     }
 
-    /// Goes by the request alone, so it tells a stranger nothing.
+    /// Uses only the request, so a refusal reveals nothing to an anonymous caller.
     static void checkForm(S3Request request) {
         List<Domains.Split> splits = request.unknownHost();
         for (Domains.Split split : splits) {
@@ -49,13 +50,13 @@ final class HostGuard {
         }
     }
 
-    /// Goes by the buckets that exist, or that the request would create.
+    /// Refuses if the host name begins with a bucket that exists, or that the request would create.
     void checkBuckets(S3Request request, @Nullable Caller caller) {
         for (Domains.Split split : request.unknownHost()) {
             String inPath = Iterables.get(Splitter.on('/').split(request.path()), 1);
             Boolean counts = S3Errors.unless(
                     StoreException.Reason.NO_SUCH_BUCKET, () -> counts(buckets.get(split.bucket()), caller));
-            // Its creator could not reach it afterwards, not even to delete it.
+            // Through this host name, its creator could not reach such a bucket afterwards, not even to delete it.
             boolean creates = caller != null && request.method().equals("PUT") && inPath.equals(split.bucket());
             if (creates || Boolean.TRUE.equals(counts)) {
                 throw refusal(split);
@@ -63,7 +64,7 @@ final class HostGuard {
         }
     }
 
-    /// A refusal must not tell a stranger that a private bucket exists.
+    /// A refusal must not tell an anonymous caller that a private bucket exists.
     private boolean counts(Bucket inHost, @Nullable Caller caller) {
         return caller != null || authorizer.isPublic(inHost);
     }

@@ -35,7 +35,8 @@ record ListForm(ListQuery query, boolean urlEncoded) {
         return urlEncoded ? UriCoding.encodePath(name) : name;
     }
 
-    /// For the first listing's prefix, which some SDKs decode and botocore does not. Left plain, it suits both.
+    /// Encodes the prefix of a version 1 listing only if it must. Some SDKs decode it and botocore does not, so plain
+    /// text suits both.
     String encodeSparingly(String name) {
         return MISREAD.matchesAnyOf(name) ? encode(name) : name;
     }

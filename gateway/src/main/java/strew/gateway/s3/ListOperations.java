@@ -34,7 +34,7 @@ final class ListOperations {
     /// What an entry is taken to hold in memory, with its key and attributes.
     private static final int ENTRY_BYTES = 2048;
 
-    /// Says who owns what is in one bucket.
+    /// Finds the owner of each object or upload in one bucket.
     private record Owners(Bucket bucket, boolean aclsOff) {
         static Owners of(Call call) {
             return new Owners(call.bucket(), call.permit().access().aclsOff());

@@ -186,7 +186,7 @@ final class MultipartOperations {
                     () -> uploads.complete(
                             name.bucket(), name.key(), id, call.permit().tenant(), completion, precondition));
             if (made == null) {
-                // A client that lost the answer asks again.
+                // A client that lost the response is repeating its request.
                 made = madeBy(name, id);
                 completion.checkRepeats(made);
             }

@@ -17,7 +17,8 @@ import strew.store.Description;
 import strew.store.Retention;
 import strew.store.Upload;
 
-/// What a request says of the object that it makes, besides its bytes, once the caller has been found to have leave.
+/// What a request sets on the object that it creates, besides its bytes, once the caller's permissions have been
+/// checked.
 ///
 /// @param attributes its metadata, its ACL and its writer
 record NewObject(
@@ -78,7 +79,7 @@ record NewObject(
                 locks);
     }
 
-    /// Joins it to the ETag and the checksums of its bytes.
+    /// Combines this with the ETag and the checksums of the content.
     Description with(Description content) {
         var all = new TreeMap<>(attributes);
         all.putAll(content.attributes());

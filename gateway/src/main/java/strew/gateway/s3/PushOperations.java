@@ -146,7 +146,7 @@ final class PushOperations {
         NewObject object = NewObject.of(call, name);
         Conditions conditions = Conditions.of(call.request().headers());
         splice(call, user, (draft, md5) -> {
-            // With a count of parts, as no client takes such an ETag for the content's MD5.
+            // The part count keeps clients from taking the ETag for the content's MD5.
             var content = new Description(md5 + "-1", new TreeMap<>());
             ObjectInfo made = objects.put(
                     draft, name.key(), object.with(content), call.permit().confirming(current -> {
@@ -206,7 +206,8 @@ final class PushOperations {
                 etag = commit.apply(splice, body.verified().etag());
             }
         } catch (S3Exception | StoreException e) {
-            // The client reads no answer until it has sent all, and needs this one to know what to do.
+            // Drains the body: the client reads no response until it has sent everything, and needs this error to
+            // react.
             ByteStreams.exhaust(ByteStreams.limit(call.exchange().body(), size + MOST_QUERY_BYTES));
             throw e;
         }

@@ -97,7 +97,7 @@ final class ReadOperations {
         return new Answer(206, range);
     }
 
-    /// Each is shown only to a caller who could ask for it by itself.
+    /// Sends tags, retention and legal hold, each only to a caller who could also request it separately.
     private void sendSettings(Call call, ObjectName name, ObjectInfo object) {
         Description description = object.description();
         HttpHeaders headers = call.responseHeaders();
@@ -138,7 +138,7 @@ final class ReadOperations {
         return new ByteRange(offset, parts.get(number - 1).size());
     }
 
-    /// Clients check any value that they get against the bytes that they get, so it must be of exactly those.
+    /// Clients verify any checksum against the bytes that they receive, so one is sent only if it covers exactly those.
     private static void sendChecksum(
             @Nullable Checksum whole,
             ObjectInfo object,

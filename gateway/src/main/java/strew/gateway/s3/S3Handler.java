@@ -54,7 +54,7 @@ public final class S3Handler implements Handler {
     private final MultipartOperations multipart;
     private final PushOperations pushes;
 
-    /// Takes proofs of ownership from enclaves that meet `proofs`, or with null from none.
+    /// Accepts proofs of ownership from enclaves that meet `proofs`. With null, accepts none.
     public S3Handler(Store store, Credentials root, Domains domains, @Nullable Expectation proofs) {
         this(store, root, domains, proofs, Ceilings.DEFAULT);
     }
@@ -95,7 +95,7 @@ public final class S3Handler implements Handler {
                     ? Map.of(PushProtocol.HEADER, PushProtocol.VERSION)
                     : cors.headersFor(request);
             always.forEach(exchange.responseHeaders()::set);
-            // A browser asks at the very address that was signed for another method.
+            // A preflight is not authenticated: a browser sends it to a URL that was presigned for another method.
             caller = request.method().equals("OPTIONS") ? null : authenticator.authenticate(request);
             hosts.checkBuckets(request, caller);
             Operation operation = Router.route(request);

@@ -144,7 +144,8 @@ final class WriteOperations {
         expirations.send(call, made);
     }
 
-    /// Spares the client a body that could not be committed. The commit decides again, atomically.
+    /// Checks the conditions early, to spare the client sending a body in vain. The commit checks them again,
+    /// atomically.
     static void failIfHopeless(StoredObjects objects, ObjectName name, Conditions conditions) {
         if (conditions.guardsWrites()) {
             conditions.checkWrite(
@@ -165,7 +166,7 @@ final class WriteOperations {
         }
     }
 
-    /// The copy would show them to a caller who may not see the source's.
+    /// The source's tags. Needs the right to read them, since the copy would reveal them.
     private static SortedMap<String, String> tagsOf(Call call, Operation.CopyObject copy, ObjectInfo source) {
         SortedMap<String, String> tags = source.description().tags();
         if (!tags.isEmpty() && !call.permit().may(Action.GET_OBJECT_TAGGING, copy.source(), source)) {

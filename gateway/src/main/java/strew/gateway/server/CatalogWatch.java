@@ -9,11 +9,11 @@ import org.slf4j.LoggerFactory;
 import strew.store.CatalogFault;
 import strew.store.runtime.Backoff;
 
-/// Says when to open the store anew, which alone makes RocksDB take writes after an I/O error. That is not before the
-/// disk works again, since until then the open store at least answers reads.
+/// Decides when to reopen the store, which is the only way to make RocksDB take writes after an I/O error. It waits
+/// until the disk works again, since the open store at least answers reads.
 final class CatalogWatch {
     private static final Logger log = LoggerFactory.getLogger(CatalogWatch.class);
-    /// RocksDB looks at a full disk every five seconds, and then resumes with no request failing.
+    /// RocksDB rechecks a full disk every five seconds, and then resumes with no request failing.
     private static final int BEATS_TO_RESUME = 15;
     private static final int MOST_BEATS_BETWEEN_PROBES = 10;
     private static final int MOST_BEATS_BETWEEN_OPENINGS = 300;
@@ -27,7 +27,8 @@ final class CatalogWatch {
         this.openings = new Backoff(beat, beat.multipliedBy(MOST_BEATS_BETWEEN_OPENINGS));
     }
 
-    /// Watches one open store. The result ends when that should be opened anew. Cancel it before the store is closed.
+    /// Watches one open store. The future completes when the store should be reopened. Cancel it before closing the
+    /// store.
     CompletableFuture<Void> watch(Supplier<@Nullable CatalogFault> faults) {
         var reopen = new CompletableFuture<Void>();
         // Not a virtual thread, whose carrier a hung disk would hold.

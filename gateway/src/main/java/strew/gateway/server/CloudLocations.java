@@ -11,7 +11,8 @@ import strew.gateway.datadir.DataDirectory;
 import strew.store.Maintenance;
 import strew.store.config.CloudConfig;
 
-/// Where a running server's clouds are. A replacement moves one, and its price and its disk must follow.
+/// The current locations of a running server's clouds. Replacing a cloud moves it, and billing and disk checks must
+/// follow.
 final class CloudLocations implements JobRegistry.Places {
     private final DataDirectory directory;
     private final Map<String, String> environment;

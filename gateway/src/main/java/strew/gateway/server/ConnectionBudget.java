@@ -39,7 +39,7 @@ record ConnectionBudget(int s3, int admin) {
         return budget;
     }
 
-    /// Each port has its own part, so that a crowd on one cannot shut the other.
+    /// Each port has its own share, so that many connections to one cannot block the other.
     private static ConnectionBudget sharing(long free) {
         int s3 = Math.clamp(free * 3 / 4, FEWEST, HttpServer.MOST_CONNECTIONS);
         return new ConnectionBudget(s3, Math.clamp(free - s3, FEWEST, HttpServer.MOST_CONNECTIONS));

@@ -32,7 +32,7 @@ record Endpoints(@Nullable HostNames certified, List<InternetDomainName> domains
             hosts.add("localhost");
         }
         domains.forEach(domain -> hosts.add(domain.toString()));
-        // These would lead to another address than the one listened on.
+        // The loopback names are skipped, since they would lead to another address than the one listened on.
         certified.exact().stream()
                 .filter(host -> !host.equals("localhost") && !host.equals("127.0.0.1") && !host.equals("[::1]"))
                 .forEach(hosts::add);
@@ -43,7 +43,7 @@ record Endpoints(@Nullable HostNames certified, List<InternetDomainName> domains
                 .orElse(direct);
     }
 
-    /// What stands between a client and the advertised URL.
+    /// Warnings about what would keep a client from using the advertised URL.
     List<String> warnings(InetSocketAddress address) {
         List<String> warnings = new ArrayList<>();
         if (certified == null) {

@@ -23,12 +23,12 @@ final class StartupGate implements Handler {
         handler = CompletableFuture.completedFuture(opened);
     }
 
-    /// Holds requests again, while the store is opened anew.
+    /// Holds requests again, while the store is reopened.
     void shut() {
         handler = new CompletableFuture<>();
     }
 
-    /// Turns requests away until it is opened, unless it is open already.
+    /// Refuses requests until it is opened. Does nothing if it is open already.
     void giveUp() {
         handler.complete(UNAVAILABLE);
     }

@@ -10,7 +10,7 @@ public final class Text {
 
     private Text() {}
 
-    /// Escapes what could forge a log line, steer a terminal or reorder what is shown.
+    /// Escapes what could forge a log line, control a terminal or reorder what is shown.
     public static String printable(String text) {
         return UNPRINTABLE
                 .matcher(text)

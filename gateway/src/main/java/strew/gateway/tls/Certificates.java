@@ -23,7 +23,7 @@ public final class Certificates implements AutoCloseable {
     private static final Duration NOTICE = Duration.ofDays(14);
     private static final Duration REMINDER = Duration.ofDays(1);
 
-    /// Is told the [Pins] of the certificates that a handshake may show, before one does.
+    /// Is given the [Pins] of the certificates that a handshake may present, before any handshake does.
     public interface Witness {
         void expect(List<String> pins) throws IOException;
     }
@@ -94,7 +94,8 @@ public final class Certificates implements AutoCloseable {
         remind();
     }
 
-    /// Takes only what has stayed the same for two looks: a chain that is half written can be valid in itself.
+    /// Loads the files only once two polls in a row find them the same, since a half-written chain can be valid in
+    /// itself.
     private void reload() throws IOException {
         var seen = new Pair(PemFile.read(certificateFile), PemFile.read(keyFile));
         boolean settled = seen.equals(lastSeen);

@@ -17,7 +17,7 @@ public enum Trust {
     /// The certificate of an authority that is not in the chain.
     OTHER_FILE;
 
-    /// Asks nobody: revocation is not checked.
+    /// Makes no network request, so revocation is not checked.
     public static Trust of(List<X509Certificate> chain) {
         return of(chain, null);
     }

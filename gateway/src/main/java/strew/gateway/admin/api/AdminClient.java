@@ -34,7 +34,7 @@ public final class AdminClient {
         System.setProperty("sun.net.http.retryPost", "false");
     }
 
-    /// The server's answer was a problem document. The message is its sentence.
+    /// The server answered with a problem document. The message is its detail.
     public static final class Refused extends IOException {
         private final Problem problem;
 
@@ -66,7 +66,7 @@ public final class AdminClient {
         this(address, token, null);
     }
 
-    /// @param pinned trusts the server by its key, so that the names in its certificate do not matter
+    /// @param pinned pins the server's public key, so that the names in its certificate do not matter
     public AdminClient(URI address, String token, @Nullable SSLSocketFactory pinned) {
         this.pinned = pinned;
         this.address = address;
@@ -145,7 +145,7 @@ public final class AdminClient {
 
     /// Not `java.net.http`, which takes longer to load than a whole command does to run.
     private String exchange(String method, String path, @Nullable Object body) throws IOException {
-        // Not `resolve`, which would take a name of two dots for a step up.
+        // Not `resolve`, which would treat a name of `..` as the parent path.
         var connection = (HttpURLConnection) URI.create(address + path).toURL().openConnection(Proxy.NO_PROXY);
         try {
             if (pinned != null && connection instanceof HttpsURLConnection tls) {

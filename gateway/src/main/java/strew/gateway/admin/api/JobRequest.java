@@ -38,7 +38,7 @@ public sealed interface JobRequest {
         }
     }
 
-    /// Without a `grace`, the schedule's holds.
+    /// Without a `grace`, the schedule's grace period applies.
     @JsonTypeName("gc")
     record Collect(@Nullable Duration grace, boolean dryRun) implements JobRequest {
         public static final Duration LONGEST_GRACE = Duration.ofDays(3650);
@@ -51,7 +51,7 @@ public sealed interface JobRequest {
         }
     }
 
-    /// Takes what the configuration now gives for `cloud` as its new place.
+    /// Moves `cloud` to the location that the configuration now gives for it.
     @JsonTypeName("cloud-replace")
     record ReplaceCloud(String cloud) implements JobRequest {
         public ReplaceCloud {
@@ -59,7 +59,7 @@ public sealed interface JobRequest {
         }
     }
 
-    /// Rewrites `bucket` into `pool`, and if `breakKits`, even if some kits could then not restore it.
+    /// Rewrites `bucket` into `pool`. With `breakKits`, does so even if some kits could then not restore it.
     @JsonTypeName("bucket-move")
     record MoveBucket(String bucket, String pool, boolean breakKits) implements JobRequest {
         public MoveBucket {
@@ -68,7 +68,7 @@ public sealed interface JobRequest {
         }
     }
 
-    /// Gives `bucket` a new key for later writes, and if `active` for what it holds too.
+    /// Gives `bucket` a new key for later writes. With `active`, also rewraps its existing objects.
     @JsonTypeName("rekey")
     record Rekey(String bucket, boolean active) implements JobRequest {
         public Rekey {

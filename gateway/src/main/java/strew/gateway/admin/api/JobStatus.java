@@ -8,10 +8,10 @@ import tools.jackson.databind.JsonNode;
 
 /// A job as the API shows it.
 ///
-/// @param estimatedDownloadBytes what the steps so far expect to fetch from remote clouds, once one has said
+/// @param estimatedDownloadBytes what the steps so far expect to fetch from remote clouds, or null if none has said
 /// @param result the report of a job that is done, if its kind has one
-/// @param error why the job failed, or is or was pending
-/// @param reference of its entry in the audit log
+/// @param error why the job failed, or why it is or was pending
+/// @param reference identifies the job's entry in the audit log
 public record JobStatus(
         String id,
         JobRequest request,
@@ -39,7 +39,7 @@ public record JobStatus(
         CANCELLED
     }
 
-    /// What the job is at. A total of 0 is unknown.
+    /// The job's current step. A total of 0 means unknown.
     public record Step(String name, long done, long total) {}
 
     public <T> T resultAs(Class<T> report) {

@@ -9,7 +9,7 @@ public final class PolicyApi {
     public static final String EXPLAIN = POLICY + "/explain";
     public static final String PREVIEW = POLICY + "/preview";
 
-    /// A policy as text. Null admits only the owner.
+    /// A policy as text. A null formula admits only the owner.
     public record Formulas(@Nullable String read, @Nullable String write) {}
 
     public record Changed(

@@ -10,7 +10,7 @@ import tools.jackson.databind.JsonNode;
 /// @param code what programs tell problems apart by
 /// @param field the body's field or the query's parameter that is at fault, if one is
 /// @param position in a formula, how many code points come before the fault
-/// @param reference of a pending change's entry in the audit log
+/// @param reference identifies a pending change's entry in the audit log
 /// @param result what a pending change makes, with any secret, if it makes something
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Problem(
@@ -30,7 +30,7 @@ public record Problem(
         return new Problem("about:blank", title, code.status, code.text(), detail, field, position, null, null);
     }
 
-    /// No 2xx, which a script would take for success.
+    /// The status is not a 2xx, which a script would take for success.
     public static Problem pending(String detail, String reference, @Nullable JsonNode result) {
         Problem plain = of(ProblemCode.PENDING, detail, null, null);
         return new Problem(plain.type, plain.title, plain.status, plain.code, detail, null, null, reference, result);

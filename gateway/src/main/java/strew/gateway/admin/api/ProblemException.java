@@ -30,7 +30,7 @@ public final class ProblemException extends RuntimeException {
         this.problem = problem;
     }
 
-    /// What to tell the caller of a failure. One that is not expected goes to the log instead.
+    /// The problem to report for a failure. An unexpected one is logged, and the caller gets a generic message.
     public static ProblemException of(Exception failure) {
         return switch (failure) {
             case ProblemException e -> e;

@@ -10,9 +10,10 @@ import strew.store.Bucket;
 
 /// An access control list, of a bucket or of one version of an object.
 ///
-/// The bucket's owner is never in it by name, so that a bucket which changes hands leaves nothing to its old owner.
+/// The bucket's owner never appears in it by name, so that a former owner keeps no rights when the bucket is
+/// transferred.
 ///
-/// @param owner null for the bucket's
+/// @param owner null for the bucket's owner
 public record Acl(@Nullable String owner, List<Grant> grants) {
     /// The attribute that an object keeps its list in, unless that is [#PRIVATE].
     public static final String ATTRIBUTE = "acl";

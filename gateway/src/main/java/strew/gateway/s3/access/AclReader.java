@@ -36,7 +36,7 @@ public final class AclReader {
     private final String bucketOwner;
     private final @Nullable String owner;
 
-    /// @param owner of what the list is for, or null for the bucket's owner
+    /// @param owner the owner of what the ACL is for, or null for the bucket's owner
     AclReader(Users users, String bucketOwner, @Nullable String owner) {
         this.users = users;
         this.bucketOwner = bucketOwner;

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import strew.store.admin.Policy.Right;
 
-/// What a request may need leave for: its name in a bucket policy, the rights that give it under the bucket's
+/// What a request may need permission for: its name in a bucket policy, the rights that give it under the bucket's
 /// formulas, and the grant that gives it under an ACL.
 public enum Action {
     HEAD_BUCKET("ListBucket", Need.EITHER, Grant.BUCKET_READ),
@@ -35,7 +35,8 @@ public enum Action {
     GET_OBJECT_VERSION_ACL(Need.READ, Grant.OBJECT_READ_ACP),
     PUT_OBJECT_ACL(Need.OWN, Grant.OBJECT_WRITE_ACP),
     PUT_OBJECT_VERSION_ACL(Need.OWN, Grant.OBJECT_WRITE_ACP),
-    // An ACL that shares takes one of these too. To own the object is not enough: any writer may come to do that.
+    // An ACL that grants access to others also needs one of these. Owning the object is not enough, since any writer
+    // can become an owner.
     SHARE_OBJECT("PutObjectAcl", Need.OWN, Grant.SHARING),
     SHARE_OBJECT_VERSION("PutObjectVersionAcl", Need.OWN, Grant.SHARING),
     GET_OBJECT_TAGGING(Need.READ, Grant.OBJECT_OWNER),
@@ -92,7 +93,7 @@ public enum Action {
     static final Set<String> POLICY_NAMES =
             Arrays.stream(values()).map(action -> action.policyName).collect(Collectors.toUnmodifiableSet());
 
-    /// The rights that an action takes under a bucket's formulas.
+    /// The rights that an action needs under a bucket's formulas.
     enum Need {
         EITHER("the right to read or to write"),
         READ("the right to read"),
@@ -117,7 +118,7 @@ public enum Action {
         }
     }
 
-    /// What an action takes under the ACLs.
+    /// The ACL grant that permits an action.
     enum Grant {
         NONE,
         BUCKET_READ,
@@ -151,13 +152,13 @@ public enum Action {
         this.grant = grant;
     }
 
-    /// Whether to be allowed it tells a caller that an object is absent.
+    /// Whether the action reads an object, and so reveals whether it exists.
     boolean readsObject() {
         return name().startsWith("GET_OBJECT");
     }
 
-    /// The other actions whose Deny refuses this one too. As in S3, attributes take leave to read the object. And
-    /// without versioning, to name the null version is only a way to name the object.
+    /// The other actions whose Deny refuses this one too. As in S3, reading attributes needs permission to read the
+    /// object. Without versioning, the null version is the object itself.
     List<Action> alsoDeniedAs(boolean versioned) {
         return switch (this) {
             case GET_OBJECT_ATTRIBUTES -> List.of(GET_OBJECT);
@@ -175,7 +176,7 @@ public enum Action {
         };
     }
 
-    /// No policy keeps a bucket's owner from these, or from mending it.
+    /// No policy can deny these to the bucket's owner, so that a bad policy can always be fixed.
     boolean managesPolicy() {
         return this == GET_BUCKET_POLICY || this == PUT_BUCKET_POLICY || this == DELETE_BUCKET_POLICY;
     }

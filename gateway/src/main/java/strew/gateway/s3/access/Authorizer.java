@@ -22,12 +22,12 @@ import strew.store.engine.Store;
 /// The one place that decides whether a caller may do something. It goes by the store's present state, so a change
 /// counts from the next request.
 ///
-/// A Deny in the bucket's policy wins. Failing that, any one of these admits: being root or the bucket's owner, the
+/// A Deny in the bucket's policy wins. Otherwise any one of these is enough: being root or the bucket's owner, the
 /// bucket's formulas, an Allow in its policy, or an ACL.
 public final class Authorizer {
     private static final int CACHED_CHARACTERS = 1 << 20;
 
-    /// Why a claim is granted, or is not.
+    /// Why an action is allowed or refused.
     enum Ground {
         OWNER,
         FORMULA,
@@ -41,7 +41,7 @@ public final class Authorizer {
         }
     }
 
-    /// @param firm whether it would be the same whichever version were under the key
+    /// @param anyVersion whether the decision holds for any version of the object, because it did not consult one
     record Decision(Ground ground, boolean firm) {}
 
     private record Stored(String bucket, String text) {}
@@ -89,7 +89,7 @@ public final class Authorizer {
         return rules(bucket).access();
     }
 
-    /// @param object gives the version that the claim is about, and is asked only if that matters
+    /// @param object supplies the version that the action is on, and is called only if the decision depends on it
     Decision decide(ConditionValues facts, RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
         var asked = new AtomicBoolean();
         Ground ground = ground(facts, claim, () -> {

@@ -118,7 +118,7 @@ public record BucketAccess(
         return new BucketAccess(policy, acl, ownership, other);
     }
 
-    /// Fails unless such a list may be put on the bucket or an object in it.
+    /// Fails unless this ACL may be put on the bucket or an object in it.
     public void allow(Acl asked) {
         if (aclsOff()) {
             throw S3Error.ACCESS_CONTROL_LIST_NOT_SUPPORTED.because("The bucket's ownership controls turn ACLs off.");

@@ -20,22 +20,22 @@ import strew.gateway.s3.protocol.Tags;
 import strew.store.ObjectInfo;
 import strew.store.Retention;
 
-/// Answers a policy's conditions for one request.
+/// Supplies the values of a policy's condition keys for one request.
 ///
-/// @param headers those that speak of the object: the request's, or for a part, those that began its upload
+/// @param headers the headers that describe the object: the request's, or for a part, those that began its upload
 public record ConditionValues(
         Exchange exchange,
         S3Request request,
         @Nullable Caller caller,
         Operation operation,
         Supplier<Map<String, String>> headers) {
-    /// Far more than any real one has. Matching takes time in proportion to it.
+    /// Far longer than any real value. Bounded because matching takes time in proportion to the length.
     private static final int LONGEST_FACT = 4096;
 
     private static final Pattern DESCRIBING = Pattern.compile(
             "x-amz-(acl|grant-.*|tagging|object-lock-.*|storage-class|server-side-encryption(-customer-algorithm)?)");
 
-    /// Whether a header says something of a new object that a policy can ask. None of those is a secret.
+    /// Whether a header describes a new object in a way that a policy can test. None of those headers is a secret.
     public static boolean describesObject(String header) {
         return DESCRIBING.matcher(header).matches();
     }
@@ -67,7 +67,7 @@ public record ConditionValues(
             case PRINCIPAL_TYPE -> caller == null ? "Anonymous" : "User";
             case SIGNATURE_VERSION -> signed(Caller::signatureVersion);
             case AUTH_TYPE -> signed(Caller::authType);
-            // Whether a key is absent is what listing that key would tell.
+            // Learning that a key is absent counts as listing that key.
             case PREFIX -> operation instanceof Operation.OnObject ? keyOf(claim) : listing(name);
             case DELIMITER, MAX_KEYS -> listing(name);
             case VERSION_ID -> claim.object() == null ? null : claim.object().version();

@@ -19,12 +19,12 @@ import strew.store.VersioningSettings;
 import strew.store.Words;
 import strew.store.admin.User;
 
-/// Which retentions a caller may set: on whose objects, for how little and for how long.
+/// The limits on the retention that a caller may set: on whose objects, and its shortest and longest periods.
 public final class LockRules {
     /// The attribute that names who wrote a version. It is empty if the request was not signed.
     public static final String WRITER = "writer";
 
-    /// A client works out "now and so many days" by its own clock, and a moment before the request arrives.
+    /// Allows for clock skew and delay, since a client computes "now plus N days" by its own clock.
     private static final Duration LEEWAY = RequestTime.SKEW;
 
     private final Permit permit;
@@ -37,7 +37,7 @@ public final class LockRules {
         this.ceiling = ceiling;
     }
 
-    /// Judges the retention that a new version asks for, or with null, the bucket's default that it would get.
+    /// Checks the retention that a new version asks for, or with null, the bucket's default that it would get.
     public void checkNew(@Nullable Retention asked) {
         Instant now = Instant.now();
         if (asked != null && fallsShort(asked, now)) {
@@ -60,7 +60,7 @@ public final class LockRules {
         return kept;
     }
 
-    /// Judges a change to a version's retention. The store refuses whatever would weaken one that binds.
+    /// Checks a change to a version's retention. The store itself refuses to weaken one that is in force.
     public void checkChange(ObjectName name, ObjectInfo object, @Nullable Retention asked) {
         if (!wrote(name, object) && !permit.may(Action.LOCK_OTHERS_OBJECT, name, object)) {
             throw S3Error.ACCESS_DENIED.because(
@@ -79,7 +79,8 @@ public final class LockRules {
         checkCeiling(asked, now);
     }
 
-    /// Judges a bucket's new default. In a user's bucket even root is held to the ceiling, as the writes would be.
+    /// Checks a bucket's new default retention. In a user's bucket the ceiling applies even to root, as it will to the
+    /// user's writes.
     public void checkDefault(VersioningSettings.DefaultRetention rule) {
         Instant now = Instant.now();
         if (passesCeiling(rule.from(now), now) && !(isRoot() && isRoots(permit.bucket()))) {
@@ -113,7 +114,7 @@ public final class LockRules {
                 .formatted(Instant.now().plus(ceiling).truncatedTo(ChronoUnit.SECONDS));
     }
 
-    /// The default binds all but those who could change it.
+    /// Whether a retention is weaker than the bucket's default. Callers who may change the default are exempt.
     private boolean fallsShort(Retention asked, Instant written) {
         Retention least = byDefault(written);
         return least != null
@@ -137,7 +138,7 @@ public final class LockRules {
         return rule == null ? null : rule.from(written);
     }
 
-    /// Format 1 recorded only the writer's tenant.
+    /// Whether the caller wrote this version. Format 1 recorded only the writer's tenant.
     private boolean wrote(ObjectName name, ObjectInfo object) {
         Caller caller = permit.caller();
         String writer = object.description().attributes().get(WRITER);

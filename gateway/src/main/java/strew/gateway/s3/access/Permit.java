@@ -28,19 +28,20 @@ import strew.store.Upload;
 import strew.store.admin.Users;
 import strew.store.engine.Store;
 
-/// Leave for one request: what it has been granted so far, and the way to ask for more or to ask again.
+/// One request's permissions: what it has been granted so far, and the methods to request more or to check again.
 public final class Permit {
-    /// No user's tenant can have this name, so a stranger's timing tells nothing of what users have stored.
+    /// The tenant of anonymous writers. No user's tenant can have this name, so their uploads' timing reveals nothing
+    /// of what users have stored.
     private static final String NO_TENANT = "\0anonymous";
 
     private final Authorizer authorizer;
     private final Store store;
     private final @Nullable Bucket bucket;
-    /// The first is the operation's own, unless that waits for the body.
+    /// The first entry is the operation's own action, unless its check waits for the body.
     private final Map<RequestedAction, Authorizer.Decision> granted = new LinkedHashMap<>();
 
     private final List<RequestedAction> pending = new ArrayList<>();
-    /// Of the object that the request makes, so the one that it replaces has no say.
+    /// The right to share the new object. Checked without the object that it replaces, whose ACL must not count.
     private @Nullable RequestedAction sharing;
 
     private ConditionValues facts;
@@ -67,7 +68,7 @@ public final class Permit {
 
     private void begin(Operation.OnBucket operation, S3Request request) {
         RequestedAction own = RequestedAction.of(operation, bucket());
-        // A policy may turn on what the body holds: a batch's keys, or the new tags or retention.
+        // A policy may depend on what the body holds: a batch's keys, or the new tags or retention.
         boolean waits = access().policy() != null
                 && (operation instanceof Operation.DeleteObjects
                         || (operation instanceof Operation.OnObjectSetting on && on.method() == Operation.Method.PUT));
@@ -108,7 +109,7 @@ public final class Permit {
         return facts.caller();
     }
 
-    /// Whose chunks a write may skip.
+    /// The tenant whose data a write is deduplicated against.
     public String tenant() {
         Caller caller = caller();
         return caller == null ? NO_TENANT : caller.tenant();
@@ -123,17 +124,17 @@ public final class Permit {
         return authorizer.access(bucket());
     }
 
-    /// Puts what a body says in place of the headers that could say it.
+    /// Gives policy conditions these headers, such as tags read from a body, in place of the request's own.
     public void learn(Map<String, String> headers) {
         facts = new ConditionValues(facts.exchange(), facts.request(), caller(), facts.operation(), () -> headers);
     }
 
-    /// Asks for one more action, for the rest of the request.
+    /// Requires one more action, for the rest of the request.
     public void require(Action action, ObjectName name) {
         require(new RequestedAction(action, bucket(), name));
     }
 
-    /// For what a new object's writer needs no grant to say of it, and the policy may still deny.
+    /// Fails only on an explicit Deny. For what a writer may set on a new object without a grant, such as tags.
     public void requireNotDenied(Action action, ObjectName name) {
         RequestedAction claim = new RequestedAction(action, bucket(), name);
         if (authorizer.decide(facts, claim, () -> null).ground() == Authorizer.Ground.DENIED) {
@@ -141,19 +142,19 @@ public final class Permit {
         }
     }
 
-    /// Asks to read an object of any bucket, for the rest of the request.
+    /// Requires the right to read an object of any bucket, for the rest of the request.
     public void requireToRead(ObjectName name) {
         require(RequestedAction.reading(bucketOf(name), name));
     }
 
-    /// A write whose outcome would tell of the present object is a read too.
+    /// Requires the right to read if a conditional write's outcome would reveal something of the existing object.
     public void allow(Conditions conditions, ObjectName name) {
         if (conditions.probes()) {
             require(RequestedAction.reading(bucket(), name));
         }
     }
 
-    /// Whether a response may show what another action would.
+    /// Whether the caller may do `action` on the object, for deciding what a response shows.
     public boolean may(Action action, ObjectName name, ObjectInfo object) {
         return authorizer
                 .decide(facts, new RequestedAction(action, bucketOf(name), name), () -> object)
@@ -161,7 +162,7 @@ public final class Permit {
                 .admits();
     }
 
-    /// Whether the caller could do something else to the bucket.
+    /// Whether the caller may do `action` on the bucket.
     boolean may(Action action) {
         return authorizer
                 .decide(facts, new RequestedAction(action, bucket(), null), () -> null)
@@ -169,7 +170,7 @@ public final class Permit {
                 .admits();
     }
 
-    /// Decides on one key of a batch, as part of the commit.
+    /// Authorizes one key of a batch delete, as part of the commit.
     public void requireToDelete(ObjectName name, Conditions conditions, @Nullable ObjectInfo found) {
         check(RequestedAction.deleting(present(bucket()), name), () -> found);
         if (conditions.probes()) {
@@ -177,14 +178,14 @@ public final class Permit {
         }
     }
 
-    /// Whether the request asks to bypass governance, and may. One that may not is held to the lock.
+    /// Whether the request asks to bypass governance, and may. If it may not, the lock still applies.
     public boolean bypasses(ObjectName name) {
         RequestedAction claim = new RequestedAction(Action.BYPASS_GOVERNANCE_RETENTION, bucket(), name);
         return LockHeaders.bypasses(facts.request())
                 && authorizer.decide(facts, claim, lookUp(claim)).ground().admits();
     }
 
-    /// Decides again. A request that has read a body or waited calls this before it acts, so that it neither
+    /// Authorizes again. A request that has read a body or waited calls this before it acts, so that it neither
     /// outlasts a revocation nor reaches a new bucket of the same name.
     public void confirm() {
         facts = new ConditionValues(facts.exchange(), facts.request(), callerNow(), facts.operation(), facts.headers());
@@ -201,7 +202,7 @@ public final class Permit {
         }
     }
 
-    /// Decides again as part of the commit itself, after the data has reached the clouds.
+    /// Authorizes again as part of the commit itself, after the data has reached the clouds.
     public Precondition confirming(Precondition precondition) {
         return current -> {
             confirm();
@@ -209,7 +210,7 @@ public final class Permit {
         };
     }
 
-    /// Decides again where the very version that was opened could matter: it may not be the one that was looked at.
+    /// Authorizes again where the decision depended on the version, since the one opened may not be the one checked.
     public void confirm(ObjectName name, ObjectInfo opened) {
         granted.forEach((claim, decision) -> {
             if (!decision.firm() && name.equals(claim.object())) {
@@ -220,7 +221,8 @@ public final class Permit {
 
     /// The ACL of the object that this request writes.
     ///
-    /// A writer whom the formulas admit does not own it, or its ACL would outlast their revocation.
+    /// A writer admitted by the formulas does not own the object, or its ACL would keep their access after a
+    /// revocation.
     public Acl aclOfNew(ObjectName name) {
         Map<String, String> headers = facts.request().headers();
         Authorizer.Ground ground = granted.values().iterator().next().ground();
@@ -233,7 +235,7 @@ public final class Permit {
         boolean guest = ground == Authorizer.Ground.POLICY || ground == Authorizer.Ground.ACL;
         Acl acl = acls(guest && caller != null && !access.aclsOff() ? caller.name() : null)
                 .ofHeaders(headers);
-        // Many clients say `private` unasked, which is so of an owner's object already.
+        // Many clients send `private` by default. For an owner's object that changes nothing, so it is not refused.
         if (AclReader.asks(headers) && (guest || !acl.equals(Acl.PRIVATE))) {
             access.allow(acl);
         }
@@ -241,7 +243,7 @@ public final class Permit {
         return acl;
     }
 
-    /// Asks to give a new object this ACL, for the rest of the request.
+    /// Requires the right to give a new object this ACL, for the rest of the request.
     public void allowOnNew(Acl acl, ObjectName name) {
         if (acl.shares()) {
             sharing = new RequestedAction(Action.SHARE_OBJECT, bucket(), name);
@@ -249,7 +251,7 @@ public final class Permit {
         }
     }
 
-    /// Asks to put this ACL in place of the one that a version has.
+    /// Requires the right to replace a version's ACL with this one.
     public void allowInstead(Acl acl, ObjectName name, ObjectInfo object) {
         if (acl.sharesMoreThan(Acl.within(object.description().attributes()))) {
             Action action = name.version() == null ? Action.SHARE_OBJECT : Action.SHARE_OBJECT_VERSION;
@@ -261,7 +263,7 @@ public final class Permit {
         return new LockRules(this, store.objects(), authorizer.ceilings().complianceLock());
     }
 
-    /// Reads lists for something that `owner` owns, or with null, that the bucket's owner does.
+    /// A reader of ACLs for something that `owner` owns. Null means the bucket's owner.
     public AclReader acls(@Nullable String owner) {
         String bucketOwner = bucket == null ? requireNonNull(caller()).name() : bucket.owner();
         return new AclReader(store.admin().users(), bucketOwner, owner);
@@ -294,7 +296,7 @@ public final class Permit {
                                         + ", or a grant of " + action + ".");
     }
 
-    /// A marker counts as no object.
+    /// Looks up the action's object, lazily and once. A delete marker counts as no object.
     private Supplier<@Nullable ObjectInfo> lookUp(RequestedAction claim) {
         Supplier<Optional<ObjectInfo>> once = Suppliers.memoize(() -> Optional.ofNullable(claim.object())
                 .map(name -> store.objects().find(name.bucket(), name.key(), name.version()))

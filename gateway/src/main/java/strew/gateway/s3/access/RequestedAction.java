@@ -8,12 +8,13 @@ import strew.gateway.s3.protocol.Operation;
 import strew.gateway.s3.protocol.Subresource;
 import strew.store.Bucket;
 
-/// One action that a request needs leave for.
+/// One action that a request needs permission for.
 ///
 /// @param object null if it is on the bucket itself
 record RequestedAction(
         Action action, Bucket bucket, @Nullable ObjectName object) {
-    /// It has no default, so that a new operation does not compile until it is here.
+    /// The action that an operation needs. The switch has no default, so a new operation does not compile until it is
+    /// listed.
     static RequestedAction of(Operation.OnBucket operation, Bucket bucket) {
         ObjectName name = operation instanceof Operation.OnObject on ? on.name() : null;
         boolean version = name != null && name.version() != null;
@@ -47,13 +48,13 @@ record RequestedAction(
                 name.version() == null ? Action.GET_OBJECT : Action.GET_OBJECT_VERSION, bucket, name);
     }
 
-    /// Without versioning, to name the null version is only a way to name the object.
+    /// Without versioning, the null version is the object itself.
     static RequestedAction deleting(Bucket bucket, ObjectName name) {
         boolean forGood = name.version() != null && bucket.versioning().versioned();
         return new RequestedAction(forGood ? Action.DELETE_OBJECT_VERSION : Action.DELETE_OBJECT, bucket, name);
     }
 
-    /// The same claim on the bucket as it is now.
+    /// The same action on the bucket as it is now.
     RequestedAction on(Bucket now) {
         return action == Action.DELETE_OBJECT && object != null
                 ? deleting(now, object)

@@ -23,7 +23,7 @@ public final class Authenticator {
     private final Clock clock;
     private final Ceilings ceilings;
 
-    /// `users` finds whose an access key is.
+    /// `users` looks up the user of an access key.
     public Authenticator(
             String rootAccessKey, String rootSecretKey, Function<String, Users.@Nullable Signer> users, Clock clock) {
         this(rootAccessKey, rootSecretKey, users, clock, Ceilings.DEFAULT);

@@ -16,7 +16,7 @@ import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.HttpTime;
 import strew.gateway.s3.protocol.S3Request;
 
-/// When a request says that it was signed, and whether that will still do.
+/// A request's signing time, and the check that it is recent enough.
 public final class RequestTime {
     public static final Duration SKEW = Duration.ofMinutes(15);
     public static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT)

@@ -6,7 +6,7 @@ import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.S3Request;
 
-/// What a request says of its own signature. Nothing in it is believed before [#prove].
+/// A request's unverified signature. Nothing in it is trusted before [#prove].
 sealed interface SignatureClaim permits V4Claim, V2Claim, FormClaim {
     String accessKey();
 

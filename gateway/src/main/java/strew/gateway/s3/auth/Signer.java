@@ -33,7 +33,7 @@ public final class Signer {
         this.previous = seed;
     }
 
-    /// For a client.
+    /// Signs a request, for the push client.
     public String signRequest(String canonicalRequest) {
         return sign(requestText(canonicalRequest));
     }

@@ -90,8 +90,8 @@ record V2Claim(
         }
     }
 
-    /// With `x-amz-date` the line is empty, though some clients sign their `Date` too. It must then be a date, or a
-    /// presigned request could be sent in a header after it has expired.
+    /// The values that the signed date line may have. With `x-amz-date` it is empty, though some clients sign their
+    /// `Date` too. That must then parse as a date, or an expired presigned request could be replayed in a header.
     private List<String> dates() {
         if (time == null) {
             return List.of(request.parameter("Expires"));

@@ -14,8 +14,8 @@ import strew.gateway.s3.protocol.UriCoding;
 
 /// The path and the subresources, as version 2 signs them.
 ///
-/// The scheme leaves all other parameters unsigned, so that whoever holds a request could add one. Only those that
-/// cannot change what it does, or to which object, are let through.
+/// The scheme leaves all other parameters unsigned, so anyone who holds a request could add one. Only those that cannot
+/// change what it does, or to which object, are let through.
 final class V2Resource {
     private static final Set<String> SIGNED = words("""
             accelerate acl analytics attributes cors delete encryption intelligent-tiering inventory legal-hold

@@ -109,7 +109,8 @@ record V4Claim(
         }
     }
 
-    /// Otherwise whoever holds a presigned PUT could add `x-amz-copy-source`, and read any object through it.
+    /// Requires every `x-amz-` header to be signed. Otherwise the holder of a presigned PUT could add
+    /// `x-amz-copy-source`, and read any object through it.
     private void checkCoverage() {
         Set<String> signed = Set.copyOf(signedHeaders);
         for (String sent : request.sentHeaders().names()) {

@@ -25,12 +25,13 @@ public final class Documents {
     private static final int LEAST_BYTES = 16 * 1024;
 
     private static final int SETTING_BYTES = 1 << 20;
-    /// A tree takes about this many times more for each byte than a grammar's own records do.
+    /// A parsed tree takes about this many times more memory for each byte than a grammar's own records do.
     private static final int TREE_WEIGHT = 8;
 
     private final RequestMemory budget = new RequestMemory(BUDGET_BYTES, Duration.ofSeconds(20));
 
-    /// Parses and verifies the body, and acts on it if the caller still may. Its memory is reserved until that ends.
+    /// Parses and verifies the body, and acts on it if the caller is still authorized. Its memory is reserved until
+    /// that ends.
     public <T> void read(Call call, Declaration declared, String root, XmlReader.Grammar<T> grammar, Action<T> action)
             throws IOException {
         Payload body = call.document(declared);
@@ -43,7 +44,7 @@ public final class Documents {
         }
     }
 
-    /// Reads and verifies a setting, for a caller who still may put it.
+    /// Reads and verifies a setting, and checks that the caller is still authorized to put it.
     public <T> T setting(Call call, String root, Function<XmlTree, T> meaning) throws IOException {
         Declaration declared = call.declaration();
         Payload body = call.body(declared, Set.of(), SETTING_BYTES, S3Error.MAX_MESSAGE_LENGTH_EXCEEDED);

@@ -12,7 +12,7 @@ import strew.store.OpenObject;
 import strew.store.StoreException;
 import strew.store.StoredObjects;
 
-/// Finds the version that a request names, for a caller who may have that very one.
+/// Finds the version that a request names, and checks that the caller is authorized for that very version.
 public final class Targets {
     public static final String VERSION_ID = "x-amz-version-id";
     public static final String DELETE_MARKER = "x-amz-delete-marker";
@@ -41,7 +41,8 @@ public final class Targets {
         }
     }
 
-    /// Opens what a copy reads. To that, a marker is a bad source, and says nothing of the request's own object.
+    /// Opens a copy's source. A delete marker there is a bad request, and its headers are dropped, since they would
+    /// seem to describe the destination.
     public OpenObject openSource(Call call, ObjectName name) {
         try {
             OpenObject source = open(call, name);
@@ -56,7 +57,7 @@ public final class Targets {
         }
     }
 
-    /// Changes what is said of a version.
+    /// Changes a version's metadata.
     public void amend(Call call, ObjectName name, Function<ObjectInfo, Description> change) {
         boolean bypass = call.permit().bypasses(name);
         call.sendVersion(orMarker(

@@ -27,7 +27,7 @@ import strew.gateway.s3.protocol.S3Request;
 /// The key that a request brings. Each write derives its own from it and a random salt, so no two share a keystream,
 /// or a chunk.
 ///
-/// A seal is the base64 of a version byte, the salt, and the checksums under AES-GCM. To open it proves the key.
+/// A seal is the base64 of a version byte, the salt, and the checksums under AES-GCM. Decrypting it verifies the key.
 final class CustomerKey {
     private static final int KEY_BYTES = 32;
     private static final int SALT_BYTES = 16;
@@ -126,7 +126,7 @@ final class CustomerKey {
             }
         }
 
-        /// The plain MD5 would let the store's keys confirm a guess.
+        /// Keyed, since the plain MD5 would let a holder of the store's keys confirm a guess at the content.
         String etag(String md5) {
             return HexFormat.of().formatHex(derive("etag" + md5), 0, BLOCK);
         }

@@ -44,7 +44,7 @@ public final class Encryption {
 
     /// What a write asks for.
     ///
-    /// @param shielded whether nobody on the way could have seen a key
+    /// @param confidential whether nobody on the network could have seen a key
     public static Encryption forWriting(S3Request request, boolean shielded) {
         String kind = request.header(HEADER);
         boolean customer = request.headers().keySet().stream().anyMatch(name -> name.startsWith(HEADER + "-customer-"));
@@ -84,7 +84,7 @@ public final class Encryption {
         return key != null;
     }
 
-    /// Whether it has a key just if the attributes need one.
+    /// Whether the request has a key exactly when the attributes need one.
     public boolean fits(Map<String, String> attributes) {
         return needsKey(attributes) == hasKey();
     }
@@ -114,7 +114,7 @@ public final class Encryption {
         return new Part(part.number(), part.size(), part.modified(), open(part.description()));
     }
 
-    /// The attributes that hold some checksums.
+    /// The attributes that store these checksums, encrypted if there is a customer's key.
     public SortedMap<String, String> hide(SortedMap<String, String> checksums) {
         return key == null ? checksums : new TreeMap<>(Map.of(SEAL, key.fresh().seal(checksums)));
     }
@@ -124,7 +124,7 @@ public final class Encryption {
         return begin(derived, derived);
     }
 
-    /// A part that is sent twice gets one ETag, since either sending may be the one that stays.
+    /// A part that is sent twice gets the same ETag, since either attempt may be the one that is kept.
     public Writing beginPart(Upload upload) {
         return key == null
                 ? begin()

@@ -19,7 +19,7 @@ import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.protocol.StrictJson;
 import tools.jackson.databind.JsonNode;
 
-/// Holds a form to the policy that was signed for it.
+/// Checks a form against the policy that was signed for it.
 public final class FormPolicy {
     /// The fields that a policy need not cover. A checksum can only make an upload fail.
     private static final Pattern EXEMPT =

@@ -8,7 +8,7 @@ import java.util.Arrays;
 import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.error.S3Exception;
 
-/// Reads a multipart body a section at a time. A section ends only at a boundary, so a cut one never passes for whole.
+/// Reads a multipart body a section at a time. A section ends only at a boundary, so truncation is always detected.
 final class Sections extends InputStream {
     private static final int BUFFER_BYTES = 32 * 1024;
 

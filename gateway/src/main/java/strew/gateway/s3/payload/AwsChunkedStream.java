@@ -19,7 +19,7 @@ import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.error.S3Exception;
 
 /// Takes the aws-chunked framing off a body. Data goes straight to the reader's array, so a chunk's bytes come out
-/// before its signature is checked: only the end of the stream vouches for them.
+/// before its signature is checked: only the end of the stream shows that they are authentic.
 final class AwsChunkedStream extends BlockStream {
     private static final int MAX_LINE_BYTES = 128;
     private static final int MAX_TRAILER_BYTES = 1024;

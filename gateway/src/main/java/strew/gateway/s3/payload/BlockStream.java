@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
 
-/// A stream that is written for reads into arrays.
+/// A stream whose subclasses implement only reads into arrays.
 abstract class BlockStream extends InputStream {
     /// Reads at least one byte, or gives -1 at the end. `length` is not 0.
     abstract int readSome(byte[] into, int offset, int length) throws IOException;

@@ -123,7 +123,7 @@ public record Declaration(
         return HexFormat.of().formatHex(md5);
     }
 
-    /// To go on would store the framing as if it were content.
+    /// Refused, since going on would store the framing as if it were content.
     private static S3Exception unannouncedFraming(String header) {
         return S3Error.INVALID_REQUEST.because(header + " does not fit the payload mode in x-amz-content-sha256.");
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /// @param user null if the request is not signed
 /// @param action without its `s3:`
 /// @param resource a bucket's name, or that and a slash and a key
-/// @param facts gives a condition key's values, or none
+/// @param values gives a condition key's values, or none
 
 public record AccessRequest(
         @Nullable String user,

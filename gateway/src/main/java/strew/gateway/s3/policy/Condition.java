@@ -32,7 +32,7 @@ final class Condition {
 
     /// One of the policy's values.
     ///
-    /// @param narrow whether few callers could meet it
+    /// @param narrow whether it matches only a few callers
     private record Value(BiPredicate<String, AccessRequest> test, boolean narrow) {}
 
     private final ConditionKey key;

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/// A policy's text in which `*` and `?` may be wildcards, and `${KEY}` stands for a fact.
+/// A policy's text in which `*` and `?` may be wildcards, and `${KEY}` stands for a condition key's value.
 final class Template {
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{([^}]{0,200})}");
     private static final int ANY_RUN = -1;
@@ -49,7 +49,7 @@ final class Template {
                         piece.variable() == null && piece.points().stream().allMatch(point -> point >= 0));
     }
 
-    /// A fact's own `*` is no wildcard, and a template whose fact is missing matches nothing.
+    /// A `*` in a variable's value is no wildcard, and a template whose variable has no value matches nothing.
     boolean matches(String text, boolean ignoreCase, Function<ConditionKey, List<String>> facts) {
         int[] subject = text.codePoints().toArray();
         var pattern = ImmutableIntArray.builder();

@@ -41,7 +41,7 @@ public record Conditions(
         return match != null || noneMatch != null || unmodifiedSince != null;
     }
 
-    /// Whether a write's outcome would tell of the present object's ETag or age. As in S3, `If-None-Match: *` does not
+    /// Whether a write's outcome would reveal the existing object's ETag or age. As in S3, `If-None-Match: *` does not
     /// count: it only keeps a writer from overwriting.
     public boolean probes() {
         return match != null
@@ -49,7 +49,7 @@ public record Conditions(
                 || (noneMatch != null && !unquote(noneMatch).equals("*"));
     }
 
-    /// Fails unless the object is the one expected, and then says whether the client lacks it. If not, that is a 304.
+    /// Fails unless the object is the one expected, and then returns whether to send it. False means a 304.
     public boolean checkRead(ObjectInfo object) {
         checkUnchanged(object);
         if (noneMatch != null) {

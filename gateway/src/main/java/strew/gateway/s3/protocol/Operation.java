@@ -47,7 +47,7 @@ public sealed interface Operation {
         ObjectName source();
     }
 
-    /// An operation that says what a new object is to be like.
+    /// An operation that sets a new object's metadata.
     sealed interface Creating extends OnObject {}
 
     /// An operation on an open upload.
@@ -55,7 +55,7 @@ public sealed interface Operation {
         String uploadId();
     }
 
-    /// A browser's question, which has no signature.
+    /// A browser's CORS preflight, which has no signature.
     record Preflight() implements Operation {}
 
     /// A browser's upload, whose key and signature are in its body.

@@ -16,7 +16,7 @@ public final class PushProtocol {
     public static final int COPY = 2;
     public static final int HELD = 3;
 
-    /// In a copy's eight bytes, those below the base's number.
+    /// The low bits of a copy instruction's eight bytes, which hold the offset. The base's number is above them.
     public static final int OFFSET_BITS = 56;
 
     public static final int MOST_BASES = 8;

@@ -39,7 +39,7 @@ public final class S3Request {
             "content-md5",
             "content-type");
 
-    /// Those of them that version 2 signs. Whoever holds a link could add any other.
+    /// Those of them that version 2 signs. The holder of a link could add any other.
     private static final Set<String> VERSION_2_COPIED_HEADERS = Set.of("content-md5", "content-type");
 
     private static final Pattern ORIGIN = Pattern.compile("(?i)https?://[^/?]*/?");

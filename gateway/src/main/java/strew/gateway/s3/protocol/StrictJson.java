@@ -28,7 +28,7 @@ public final class StrictJson {
 
     public static JsonNode read(String json, Function<String, S3Exception> refusal) {
         try {
-            // As bytes, so that the parser passes over the mark that some editors begin a file with.
+            // Parsed as bytes, so that the parser skips a byte order mark.
             return MAPPER.readTree(json.getBytes(UTF_8));
         } catch (JacksonException e) {
             String where =

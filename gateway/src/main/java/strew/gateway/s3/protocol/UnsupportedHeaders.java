@@ -44,7 +44,7 @@ public final class UnsupportedHeaders {
         if (header.equals("x-amz-copy-source-range")) {
             return write instanceof Operation.UploadPartCopy;
         }
-        // A form gives all that is said of its object in its fields, where its policy covers it.
+        // A form must describe its object in its fields, which its policy covers, and not in headers.
         if (write instanceof Operation.PostObject) {
             return Stream.of("x-amz-server-side-", "x-amz-acl", "x-amz-grant-", Tags.HEADER)
                     .noneMatch(header::startsWith);

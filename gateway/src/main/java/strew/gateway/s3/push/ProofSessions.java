@@ -29,7 +29,7 @@ import strew.keyservice.enclave.Prover;
 import strew.keyservice.enclave.Verifier;
 import strew.store.Splice;
 
-/// The clients' enclaves that this gateway has greeted. One that it has forgotten costs its client only speed.
+/// The attestation sessions of clients' enclaves. An evicted session only slows its client down.
 public final class ProofSessions {
     private static final int MOST = 4096;
     private static final Duration IDLE = Duration.ofHours(1);

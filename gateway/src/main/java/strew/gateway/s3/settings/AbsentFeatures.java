@@ -12,7 +12,7 @@ import strew.store.Buckets;
 final class AbsentFeatures {
     private AbsentFeatures() {}
 
-    /// Off is an error.
+    /// A feature whose "off" state is an error response.
     record NotFound(S3Error absence) implements Setting<String> {
         @Override
         public void get(Call call, String bucket) {
@@ -20,7 +20,7 @@ final class AbsentFeatures {
         }
     }
 
-    /// Off is a document with nothing in it.
+    /// A feature whose "off" state is an empty document.
     record Empty(Documents documents, String root) implements Setting<String> {
         @Override
         public void get(Call call, String bucket) throws IOException {
@@ -36,7 +36,7 @@ final class AbsentFeatures {
         }
     }
 
-    /// Off is a list of no configurations, in which no id is found.
+    /// A feature whose "off" state is an empty list of configurations.
     record EmptyList(String root) implements Setting<String> {
         @Override
         public void get(Call call, String bucket) throws IOException {

@@ -68,7 +68,7 @@ public final class Cors {
         return stored == null ? List.of() : StrictJson.load(stored, Rules.class).rules();
     }
 
-    /// Answers the question that a browser asks before it sends a request, given [#headersFor] it.
+    /// Answers a browser's preflight request. `headers` are the result of [#headersFor] for it.
     public static void preflight(Exchange exchange, S3Request request, Map<String, String> headers) {
         if (request.header("origin") == null || request.header(METHOD) == null) {
             throw S3Error.BAD_REQUEST.because("OPTIONS needs the headers Origin and Access-Control-Request-Method.");

@@ -43,8 +43,8 @@ record LifecycleSetting(Buckets buckets, Documents documents) implements Setting
     private static final int LONGEST_ID = 255;
     private static final int MOST_KEPT = 100;
 
-    /// What a PUT said that changes no rule, and a GET says again. It is committed after the rules, and is harmless
-    /// beside any others.
+    /// The parts of a PUT that affect no rule, kept so that a GET can repeat them. It is committed after the rules, and
+    /// is harmless if a crash leaves it with other rules.
     ///
     /// @param rules by their ids
     record Form(String minimumSize, Map<String, LifecycleWriter.Spelling> rules) {
@@ -145,7 +145,7 @@ record LifecycleSetting(Buckets buckets, Documents documents) implements Setting
         }
     }
 
-    /// A filter that was meant and is not there would expire the whole bucket, so one must be given, if only empty.
+    /// Requires a filter, even an empty one, since one that was left out by mistake would expire the whole bucket.
     private static LifecycleRule.Filter filter(XmlTree rule) {
         boolean bare = rule.has("Prefix");
         if (bare == rule.has("Filter")) {

@@ -71,7 +71,7 @@ public final class XmlWriter {
         write(exchange.stream(200, Exchange.UNKNOWN_LENGTH), root, inNamespace(content));
     }
 
-    /// Answers with a document that has no namespace. With one, botocore would not know an error for what it is.
+    /// Answers with a document that has no namespace. With one, botocore would not recognize an error.
     public static void respondPlain(Exchange exchange, int status, String root, Content content) throws IOException {
         var bytes = new ByteArrayOutputStream(512);
         write(bytes, root, content);
