@@ -18,7 +18,7 @@ public final class ChunkCodec {
     /// Gives n new shares of equal length.
     ///
     /// @param fingerprint of exactly these bytes, or the shares will not decode. It spares hashing them again.
-    /// @param random fit for keys. It need not be fast, since it only gives seeds.
+    /// @param random secure enough for keys. It need not be fast, since it only gives seeds.
     public byte[][] encode(
             Secret secret, Fingerprint fingerprint, byte[] data, int offset, int length, RandomGenerator random) {
         Payload payload = Compression.shrink(

@@ -55,7 +55,8 @@ public final class ChunkRef {
         return length;
     }
 
-    /// The start of the fingerprint, and the length: what tells a chunk to one who has its bytes, and opens nothing.
+    /// The start of the fingerprint, and the length. It identifies the chunk to someone who has its bytes, and decrypts
+    /// nothing.
     public byte[] label() {
         return label(check, length);
     }

@@ -25,7 +25,7 @@ final class Compression {
     private static final int SAMPLE_RUNS = 64;
     private static final int SAMPLE_RUN_BYTES = 16;
 
-    /// How much oftener than by chance two sampled bytes may be equal. Entropy coding would then save about 1%.
+    /// How much more often than by chance two sampled bytes may be equal. Entropy coding would then save about 1%.
     private static final double MAX_COINCIDENCE = 1.06;
 
     private static final int STEP = 128;
@@ -58,8 +58,8 @@ final class Compression {
         }
     }
 
-    /// Whether one of a few stretches comes again anywhere. Words are noted at every step, and looked for at every
-    /// place of a stretch that is a step long, so a repeat is found at any distance.
+    /// Whether any of a few sampled stretches occurs again. Words are recorded every `STEP` bytes, and looked up at
+    /// every offset of a stretch `STEP` long, so a repeat is found at any distance.
     private static boolean looksRepetitive(Payload chunk) {
         byte[] bytes = chunk.array();
         int from = chunk.offset();

@@ -5,7 +5,7 @@ public interface KeyService extends AutoCloseable {
     /// Answers one message from a gateway that the host has authenticated.
     byte[] answer(String gateway, byte[] message) throws RefusedException;
 
-    /// Makes whatever a gateway has learnt so far useless for further keys. The others carry on unaided.
+    /// Makes whatever a gateway has learnt so far useless for further keys. Other gateways recover automatically.
     void revoke(String gateway);
 
     /// What runs and what protects it, for logs and status.

@@ -27,7 +27,7 @@ public interface Cloud extends AutoCloseable {
     /// Deletes a blob. Deleting one that is absent succeeds.
     void delete(String name) throws CloudException;
 
-    /// The bytes that it says are free, or [Long#MAX_VALUE] if it does not say. A quota may leave fewer.
+    /// The free bytes that the cloud reports, or [Long#MAX_VALUE] if it reports none. A quota may leave fewer.
     default long free() throws CloudException {
         return Long.MAX_VALUE;
     }

@@ -39,7 +39,7 @@ public final class CloudException extends IOException {
         return kind;
     }
 
-    /// Whether a live server asked for patience, and went on asking until the retries ended.
+    /// Whether the server was still throttling when the retries ran out.
     public boolean throttled() {
         return kind == Kind.TRANSIENT && getCause() instanceof Throttled;
     }

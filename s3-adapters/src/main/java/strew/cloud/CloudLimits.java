@@ -9,8 +9,8 @@ import java.time.Duration;
 /// @param maxRequests calls in flight; the rest wait in order
 /// @param bytesPerSecond the average rate in each direction, or 0 for no limit
 /// @param stallTimeout a try that makes no progress for this long is cut off, once buffers have had time to drain
-/// @param deadline a call waits this long for its turn, beyond what earlier transfers need, and starts no retry this
-///     long after its first failure
+/// @param deadline a call waits this long for a slot, beyond what earlier transfers need, and starts no retry this long
+///     after its first failure
 public record CloudLimits(int maxRequests, long bytesPerSecond, Duration stallTimeout, Duration deadline) {
     public static final int MAX_REQUESTS = 1024;
     public static final CloudLimits DEFAULT = new CloudLimits(32, 0, Duration.ofSeconds(20), Duration.ofSeconds(60));

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/// Where a cloud is and how to sign in to it. `toString` gives the place, and never a secret.
+/// Where a cloud is and how to sign in to it. `toString` gives the location, and never a secret.
 ///
 /// The constructors tidy what people type (spaces, slashes), and throw [IllegalArgumentException] with a message that
 /// names the configuration key. A `prefix` is a folder inside the bucket, or empty.
@@ -36,7 +36,7 @@ public sealed interface CloudSpec {
         }
     }
 
-    /// A cloud that a recovery has learnt of from the journal, which holds no places and no credentials.
+    /// A cloud that a recovery has learnt of from the journal, which holds no locations and no credentials.
     record Unknown(String name) implements CloudSpec {
         @Override
         public String toString() {

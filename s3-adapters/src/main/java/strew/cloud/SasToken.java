@@ -26,7 +26,8 @@ public final class SasToken {
                 .findFirst();
     }
 
-    /// The token's own end, or that of the delegation key which signed it. A stored access policy keeps its to itself.
+    /// The token's own expiry, or that of the delegation key which signed it. A stored access policy's is not in the
+    /// token.
     static Optional<Instant> expiry(String token) {
         return Stream.of("se", "ske")
                 .flatMap(name -> part(token, name).flatMap(SasToken::time).stream())

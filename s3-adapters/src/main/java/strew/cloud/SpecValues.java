@@ -51,7 +51,8 @@ final class SpecValues {
         return url;
     }
 
-    /// An empty one is an error, not a wish for the default chain: it usually comes from an unset variable.
+    /// An empty secret is an error, and does not select the default credentials: it usually comes from an unset
+    /// variable.
     static @Nullable String secret(String key, @Nullable String value) {
         if (value == null) {
             return null;

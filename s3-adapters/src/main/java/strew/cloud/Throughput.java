@@ -5,10 +5,10 @@ import java.util.function.LongSupplier;
 
 /// How fast a link has lately been, as measured by the transfers that share it.
 ///
-/// Transfers are timed in solo time, which passes n times slower while n are under way. So each one that ends shows the
-/// rate of the whole link.
+/// Transfers are timed in "solo time", a clock that runs n times slower while n of them are under way. So each one that
+/// ends gives the rate of the whole link.
 public final class Throughput {
-    /// A smaller transfer shows the link's delay more than its rate, and takes little from the others.
+    /// A smaller transfer measures the link's latency more than its rate, and takes little bandwidth from the others.
     private static final int LEAST_BYTES = 128 * 1024;
 
     /// A quicker one may not have filled the link, so it does not lower the rate.
@@ -24,7 +24,7 @@ public final class Throughput {
     private long soloNanos;
     private long updatedAt;
 
-    /// @param assumed the bytes a second that count until a transfer has shown better
+    /// @param assumed the rate in bytes a second to use until a transfer has been measured
     public Throughput(LongSupplier nanoTime, double assumed) {
         this.clock = nanoTime;
         this.assumed = assumed;
@@ -55,7 +55,7 @@ public final class Throughput {
         return soloNanos;
     }
 
-    /// The link may have slowed down since it was measured.
+    /// Lowers the estimate to the assumed rate, since the link may have slowed down since it was measured.
     public synchronized void doubt() {
         bytesPerSecond = Math.min(bytesPerSecond, assumed);
     }

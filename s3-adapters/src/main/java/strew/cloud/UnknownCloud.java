@@ -2,7 +2,7 @@ package strew.cloud;
 
 import org.jspecify.annotations.Nullable;
 
-/// A cloud whose place is not known. It refuses every call, so that a store takes it to be down, and not empty or gone.
+/// A cloud whose location is not known. It refuses every call, so that a store treats it as down, and not as empty.
 public final class UnknownCloud implements Cloud {
     @Override
     public String put(String name, BlobContent content) throws CloudException {

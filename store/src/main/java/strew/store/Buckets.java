@@ -26,18 +26,19 @@ public interface Buckets {
     /// Deletes a bucket with its open uploads, or fails with `BUCKET_NOT_EMPTY` if it holds a version or a marker.
     void delete(String name);
 
-    /// Fails with `WRONG_STATE` if the change would let go of a version or a lock. It may be asked more than once.
+    /// Fails with `WRONG_STATE` if the change would turn off versioning or object lock. `change` may be called more
+    /// than once.
     void changeVersioning(String name, UnaryOperator<VersioningSettings> change);
 
     List<LifecycleRule> lifecycle(String name);
 
     void setLifecycle(String name, List<LifecycleRule> rules);
 
-    /// A text that the caller keeps with the bucket, and the store does not act on. Quick enough for every request.
+    /// An opaque text that the caller keeps with the bucket. Fast enough to call on every request.
     @Nullable
     String setting(String name, String setting);
 
-    /// Changes such a text atomically, where null means none. It may be asked more than once. Fails with
+    /// Changes such a text atomically, where null means none. `change` may be called more than once. Fails with
     /// `WRONG_STATE` if it would give a published bucket a policy that denies reading.
     void changeSetting(String name, String setting, UnaryOperator<@Nullable String> change);
 }

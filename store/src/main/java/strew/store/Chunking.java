@@ -1,9 +1,9 @@
 package strew.store;
 
-/// How a pool cuts, for a client that is to cut alike.
+/// A pool's chunking parameters, for a client that must cut chunks at the same points.
 ///
 /// @param seed in hexadecimal
-/// @param findsProven whether a fingerprint alone finds a chunk. It does not where the key source keys segments
+/// @param findsProven whether a fingerprint alone identifies a chunk. Not so if the key source gives one key a segment
 public record Chunking(String chunker, int chunkSize, String seed, boolean findsProven) {
     @Override
     public String toString() {

@@ -1,12 +1,13 @@
 package strew.store;
 
 import org.jspecify.annotations.Nullable;
-/// Asks to delete a key, which leaves a marker if the bucket has versions, or to delete one version for good.
+/// A request to delete a key, which leaves a delete marker if the bucket has versions, or to delete one version
+/// permanently.
 ///
 /// @param precondition is given the version that is named, or else the current one
 
 public record Deletion(String key, @Nullable String version, boolean bypassGovernance, Precondition precondition) {
-    /// What came of one.
+    /// The result of one deletion.
     public sealed interface Outcome {}
 
     /// It is gone, or was not there.

@@ -4,8 +4,8 @@ import com.google.common.collect.ImmutableSortedMap;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/// What the caller says of an object or a part. The store keeps the ETag and the attributes as they are, and reads
-/// neither.
+/// The caller's metadata for an object or a part. The store keeps the ETag and the attributes without interpreting
+/// them.
 ///
 /// @param legalHold keeps the version for as long as it is on, whatever the retention; null if it was never set
 public record Description(

@@ -1,6 +1,6 @@
 package strew.store;
 
-/// Bytes that have been taken in, but that nothing names yet. Closing an uncommitted draft abandons them.
+/// Bytes that have been written, but are not yet an object or a part. Closing an uncommitted draft abandons them.
 public interface Draft extends AutoCloseable {
     long size();
 

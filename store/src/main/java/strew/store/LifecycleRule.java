@@ -6,12 +6,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/// Says when some of a bucket's versions and uploads go. A number of days that is 0 asks for nothing.
+/// When some of a bucket's versions and uploads expire. A number of days that is 0 means never.
 ///
 /// @param days after which a current version expires
 /// @param date from which every current version expires, in milliseconds of the epoch
-/// @param loneMarkers whether a marker goes once no version is left under it
-/// @param noncurrentDays after which a version goes, from when a newer one was written
+/// @param loneMarkers whether a delete marker is removed once no version is left under it
+/// @param noncurrentDays after which a version is removed, counted from when a newer one was written
 /// @param keptVersions how many of a key's newest noncurrent versions stay, whatever their age
 /// @param uploadDays after which an open upload is aborted, from when it was begun
 public record LifecycleRule(
@@ -25,7 +25,7 @@ public record LifecycleRule(
         int keptVersions,
         int uploadDays) {
 
-    /// The versions that a rule is about. All of it must hold.
+    /// The versions that a rule applies to. Every condition must hold.
     ///
     /// @param bare whether the rule gave a prefix in place of a filter, as older clients do and expect to get back
     public record Filter(

@@ -6,12 +6,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import strew.store.config.CloudConfig;
 
-/// The long jobs that keep a store whole and small. All run beside reads and writes, and may be killed at any point.
+/// The long jobs that repair a store and free its space. All run beside reads and writes, and may be killed at any
+/// point.
 public interface Maintenance {
     /// What a scrub does.
     ///
     /// @param deepFraction the part of the packs to read in full, from 0 to 1; each run goes on from the last
-    /// @param repair whether to mend what is found before returning
+    /// @param repair whether to repair what is found before returning
     record ScrubOptions(double deepFraction, boolean repair) {}
 
     /// What a scrub found.
@@ -40,23 +41,23 @@ public interface Maintenance {
             @Nullable String versionId,
             @Nullable String uploadId) {}
 
-    /// What a collection does.
+    /// The options of a garbage collection.
     ///
-    /// @param grace how long a blob stays after the catalog has let go of it
+    /// @param grace how long a blob stays on the clouds after its pack is retired
     /// @param dryRun whether only to plan
     record CollectOptions(Duration grace, boolean dryRun) {}
 
     /// What a collection did, or would do. Bytes are summed over all clouds.
     ///
     /// @param liveBytes the shares that objects and open uploads need
-    /// @param droppedPacks packs let go of whole, since nothing in them is needed
+    /// @param droppedPacks packs retired whole, since nothing in them is needed
     /// @param rewrittenPacks sparse or small packs whose live chunks went into new ones
     /// @param sparedPacks packs left alone for a minimum billed duration, the download budget or a cloud that is
     /// down
     /// @param downloadBytes fetched from remote clouds
     /// @param reclaimedBytes how much less the live packs take
-    /// @param deletedBytes deleted from the clouds, their grace being over
-    /// @param waitingBytes let go of, but inside their grace or on a cloud that is down
+    /// @param deletedBytes deleted from the clouds, after their grace period
+    /// @param waitingBytes retired, but still in their grace period or on a cloud that is down
     /// @param problems why some of the work is left, a sentence each
     record CollectReport(
             long liveBytes,
@@ -70,8 +71,8 @@ public interface Maintenance {
             long expiredUploads,
             List<String> problems) {}
 
-    /// How a cloud's blobs came to its new place. `missing` ones could not be rebuilt.
-    /// `warnings` name the kits that may give the old place.
+    /// How a cloud's blobs reached its new location. `missing` ones could not be rebuilt. `warnings` name the kits that
+    /// may still point to the old location.
     record ReplaceReport(long copied, long rebuilt, long missing, List<String> warnings) {
         public ReplaceReport(long copied, long rebuilt, long missing) {
             this(copied, rebuilt, missing, List.of());
@@ -88,7 +89,7 @@ public interface Maintenance {
     /// What a rekey did. `warnings` name the clouds that may still hold what was published before, and the like.
     record RekeyReport(int keyVersion, long rewrappedRoots, List<String> warnings) {}
 
-    /// What is left to do of publishing, which goes on unasked.
+    /// What is left to do of publishing, which continues in the background.
     record PublishReport(List<String> warnings) {}
 
     /// The users whose kits a retirement revoked and who have none now, and what is left to do of publishing.
@@ -104,7 +105,7 @@ public interface Maintenance {
     /// the other clouds. The store closes `place`, whether or not this succeeds.
     ReplaceReport replaceCloud(CloudConfig place, Progress progress);
 
-    /// Moves a bucket to another pool. After a crash the move goes on unasked.
+    /// Moves a bucket to another pool. After a crash the move resumes automatically.
     ///
     /// @param breakKits whether to go on even if some kits could then not restore it
     MoveReport moveBucket(String bucket, String pool, boolean breakKits, Progress progress);
@@ -114,7 +115,7 @@ public interface Maintenance {
     }
 
     /// Gives a bucket a new key for what is written from now on. If `active`, it also rewraps every root and replaces
-    /// what was published; after a crash that goes on unasked.
+    /// what was published; after a crash that resumes automatically.
     RekeyReport rekey(String bucket, boolean active, Progress progress);
 
     /// Lets kits restore a bucket as it is now and keeps that up to date, or takes its publication off the clouds.
@@ -128,7 +129,8 @@ public interface Maintenance {
     /// is so far only on this machine.
     void replaceRecoveryKey();
 
-    /// Leaves only the key in the configured file able to recover the store, to open what is sealed from now on, or
-    /// to seal anything that is believed. It revokes every kit. After a crash it goes on unasked.
+    /// Retires every recovery key but the one in the configured file. The others can no longer recover the
+    /// store, open what is sealed from now on, or seal anything that is trusted. Revokes every kit. After a
+    /// crash it resumes automatically.
     RetireReport retireEarlierKeys();
 }

@@ -2,7 +2,7 @@ package strew.store;
 
 import org.jspecify.annotations.Nullable;
 
-/// Decides, atomically with a write, whether it may go ahead. May be asked more than once.
+/// Decides, atomically with a write, whether it may go ahead. May be called more than once.
 @FunctionalInterface
 public interface Precondition {
     Precondition NONE = _ -> {};

@@ -1,6 +1,6 @@
 package strew.store;
 
-/// Hears how a long job is going. It may be called from any thread, and may throw to stop the job.
+/// Receives a long job's progress. It may be called from any thread, and may throw to stop the job.
 public interface Progress {
     Progress NONE = (_, _, _) -> {};
 

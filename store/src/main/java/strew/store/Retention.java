@@ -4,9 +4,9 @@ import java.time.Instant;
 /// Keeps a version until a time, in milliseconds of the epoch.
 
 public record Retention(Mode mode, long until) {
-    /// Who may cut it short.
+    /// Who may shorten or remove it.
     public enum Mode {
-        /// A request that asks to bypass it, and may.
+        /// A caller who asks to bypass it, and has that right.
         GOVERNANCE,
         /// Nobody.
         COMPLIANCE

@@ -12,7 +12,7 @@ public interface Splice extends Draft {
     /// A chunk whose bytes the writer has proved that they hold.
     record Proven(Fingerprint fingerprint, int length) {}
 
-    /// Takes a stream to its end, and cuts it as the pool does.
+    /// Reads a stream to its end, and chunks it as the pool does.
     void write(InputStream bytes, long expectedSize) throws IOException;
 
     /// Takes a range of an object, which must stay open until the draft is closed. Fails with `CONFLICT` unless the
@@ -21,9 +21,9 @@ public interface Splice extends Draft {
     /// @param labels is given each of those chunks' labels, and refuses by throwing
     void copy(OpenObject base, long offset, long length, Consumer<byte[]> labels);
 
-    /// Which of these a write may skip now.
+    /// Which of these chunks a write can deduplicate against now.
     BitSet holds(List<Proven> chunks);
 
-    /// Takes chunks without their bytes, or fails with `CONFLICT` unless it may skip them all.
+    /// Appends chunks without their bytes, or fails with `CONFLICT` unless the store holds them all for this writer.
     void skip(List<Proven> chunks);
 }

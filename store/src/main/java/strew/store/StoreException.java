@@ -26,7 +26,7 @@ public final class StoreException extends RuntimeException {
         OVER_QUOTA,
         /// Too few clouds answer, or this gateway may not write. A write may still take effect.
         UNAVAILABLE,
-        /// The memory budget stayed used up, or a record was fought over, for too long.
+        /// The wait for memory, or contention on a record, lasted too long.
         BUSY,
         /// A disk or a cloud has no space left.
         FULL,

@@ -35,7 +35,7 @@ public record StoreStatus(
     ///
     /// @param blowUp the bytes on all its clouds for each byte of a compressed chunk
     /// @param hiddenFromClouds how many of its clouds may collude and learn nothing of its content
-    /// @param secrecy what more of them would learn
+    /// @param secrecy what more clouds than that would learn by colluding
     /// @param spareClouds how many more may fail before it cannot be read, which is negative past that
     public record PoolStatus(
             String name,
@@ -50,7 +50,7 @@ public record StoreStatus(
 
     /// A key source in use, with what it has answered since the start. While it is not `up`, its pools take no writes.
     ///
-    /// @param batches for a key site or an OPRF, the segments
+    /// @param batches the requests answered, which for key sites or an OPRF is the number of segments
     public record KeySourceStatus(
             String name, String description, boolean up, long batches, long chunks, List<KeyServerStatus> servers) {}
 

@@ -17,14 +17,15 @@ public interface StoredObjects {
     /// Takes in a body to its end, for an object or a part in `bucket`. The caller then checks what it read, and
     /// commits the draft with [#put] or [Uploads#putPart]. Whatever `body` throws passes through.
     ///
-    /// @param tenant the writer's: unless the pool's scope is global, only chunks that it has stored are skipped
+    /// @param tenant the writer's tenant: unless the pool's scope is global, the write deduplicates only against its
+    ///     data
     /// @param expectedSize sizes the buffers, and is -1 if unknown; the draft has whatever the body really held
     Draft write(String bucket, String tenant, InputStream body, long expectedSize) throws IOException;
 
     /// Begins a draft of `size` bytes, some of which the store has.
     Splice splice(String bucket, String tenant, long size);
 
-    /// How that tenant's writes into the bucket are cut.
+    /// How that tenant's writes into the bucket are chunked.
     Chunking chunking(String bucket, String tenant);
 
     /// Makes a draft the object under `key`, in the bucket that it was written for.
@@ -58,8 +59,8 @@ public interface StoredObjects {
             Description description,
             Precondition precondition);
 
-    /// Changes what is said of a version, or fails with `LOCKED` if that would weaken its retention. The change may
-    /// be asked more than once, and refuses by throwing.
+    /// Changes a version's metadata, or fails with `LOCKED` if that would weaken its retention. `change` may be called
+    /// more than once, and refuses by throwing.
     ObjectInfo amend(
             String bucket,
             String key,

@@ -5,10 +5,10 @@ import java.util.SortedMap;
 
 /// Multipart uploads. A call fails with `NO_SUCH_UPLOAD` unless the id is of an open upload of that bucket and key.
 public interface Uploads {
-    /// The parts that make the object, by number and in order, and what to say of it.
+    /// The parts that make the object, by number and in order, and its metadata.
     record Assembly(List<Integer> numbers, Description description) {}
 
-    /// Checks a completion against the parts that are there. May be asked more than once.
+    /// Checks a completion against the parts that are there. May be called more than once.
     @FunctionalInterface
     interface Assembler {
         /// Refuses by throwing any unchecked exception, which reaches the store's caller as it is.

@@ -20,10 +20,10 @@ final class Rabin implements Chunker {
 
     private static final long X = 0b10;
 
-    /// By the byte that a shift pushes past the degree: what removes it and adds its remainder.
+    /// Indexed by the byte that a shift pushes past the degree: the value that removes it and adds its remainder.
     private final long[] reductions = new long[256];
 
-    /// By the byte that has just left the window: what it still adds to the fingerprint.
+    /// Indexed by the byte that has just left the window: what it still adds to the fingerprint.
     private final long[] departures = new long[256];
 
     private final int averageLength;

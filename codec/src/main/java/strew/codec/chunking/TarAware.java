@@ -4,9 +4,10 @@ import java.util.Objects;
 
 /// Keeps a tar's headers out of its files' chunks, and cuts all else as another chunker does.
 ///
-/// A header holds a time, so it changes when its file does not, and would spoil the chunk around it. Headers are
-/// recognised where they stand, since an upload's part may begin anywhere. A run of them is one chunk, and no chunk but
-/// a stream's last is cut shorter than a header for their sake, which bounds what false ones can cost.
+/// A header holds a time, so it changes when its file does not, and would spoil the chunk around it. Headers
+/// are recognised at any offset, since an upload's part may begin anywhere. A run of them is one chunk, and no
+/// chunk but a stream's last is cut shorter than a header for their sake, which bounds what false ones can
+/// cost.
 final class TarAware implements Chunker {
     private final Chunker inner;
     private final int nearby;

@@ -81,7 +81,7 @@ final class Frame {
         }
     }
 
-    /// Ask last, so that damage is seldom taken for a newer format.
+    /// Call this last, so that damage is seldom mistaken for a newer format.
     private static Encoding encoding(byte[] header) throws BadSharesException {
         return switch (header[0]) {
             case RAW -> Encoding.RAW;

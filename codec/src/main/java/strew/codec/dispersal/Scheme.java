@@ -25,7 +25,7 @@ public interface Scheme {
 
     /// Gives n new arrays, each of [#shareLength] bytes.
     ///
-    /// @param random fit for keys. Secret sharing draws whole shares from it: see [StretchedRandom].
+    /// @param random secure enough for keys. Secret sharing draws whole shares from it: see [StretchedRandom].
     byte[][] disperse(Secret secret, Payload payload, RandomGenerator random);
 
     /// Rebuilds the payload from the first k shares present. Unless the scheme is [Traits#checked], altered shares

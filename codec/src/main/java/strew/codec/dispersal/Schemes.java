@@ -28,7 +28,7 @@ public final class Schemes {
     /// Those that hide nothing, for comparison only.
     public static final List<String> BASELINES = List.of("ida", "reed-solomon");
 
-    /// The least that hides anything. The most, k − 1, costs what `shamir` does.
+    /// The smallest z that hides anything. The largest, k − 1, costs as much as `shamir`.
     public static final int DEFAULT_Z = 1;
 
     private Schemes() {}

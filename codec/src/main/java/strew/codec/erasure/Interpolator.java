@@ -10,7 +10,7 @@ import strew.codec.Threshold;
 /// Reads shares as polynomials of degree below k, one for each byte position, of which share `i` holds the values at
 /// `i`. From any k shares, it gives the values at some fixed points.
 public final class Interpolator {
-    /// At most 4 KiB each. An outage needs one; a search for a lying cloud passes through a few.
+    /// At most 4 KiB each. An outage needs one; a search for a corrupt share passes through a few.
     private static final int MAX_CACHED_MATRICES = 256;
 
     /// The polynomials through k shares.

@@ -104,7 +104,7 @@ public final class Enclave implements KeyService {
         }
     }
 
-    /// No gateway hears that it has joined until the secret would survive a restart.
+    /// No gateway is told that it has joined until the secret would survive a restart.
     private synchronized void keepSecret() throws CoreException, RefusedException {
         if (!awaitingSecret) {
             return;
@@ -154,7 +154,7 @@ public final class Enclave implements KeyService {
         };
     }
 
-    /// Keeping the gateway from opening a new channel is up to whoever authenticates gateways.
+    /// The caller, which authenticates gateways, must keep this one from opening a new channel.
     @Override
     public void revoke(String gateway) {
         try {

@@ -16,11 +16,13 @@ import strew.keyservice.Link;
 import strew.keyservice.RefusedException;
 import strew.keyservice.RefusedException.Reason;
 
-/// Keys from an enclave, over channels that its host cannot read. It mends its channels, but retries no outage.
+/// Keys from an enclave, over channels that its host cannot read. It reopens stale channels, but does not retry an
+/// outage.
 public final class EnclaveKeySource implements KeySource {
     private static final int CHANNELS = 8;
     private static final int MAX_WAIT_SECONDS = 30;
-    /// A restart takes three tries: the batch, a join, and a new channel. The rest allow for a wind in between.
+    /// A restart takes three tries: the batch, a join, and a new channel. The rest allow for the enclave's key being
+    /// renewed in between.
     private static final int MAX_TRIES = 6;
 
     private final Link link;
@@ -78,7 +80,7 @@ public final class EnclaveKeySource implements KeySource {
         link.close();
     }
 
-    /// A place for one channel, and as much of it as still works.
+    /// A slot for one channel, with whichever of its channel and round are still valid.
     private final class Lane {
         private @Nullable Channel channel;
         private @Nullable Round round;

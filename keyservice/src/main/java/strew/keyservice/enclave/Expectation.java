@@ -59,7 +59,7 @@ public final class Expectation {
         return mode;
     }
 
-    /// Judges a greeting. The gateway's own mode decides whether evidence is needed, so a host cannot waive it.
+    /// Checks a greeting. The gateway's own mode decides whether evidence is needed, so a host cannot waive it.
     void check(int claimedMode, byte[] evidence, byte[] transcript) throws IOException {
         if (claimedMode != mode.code) {
             String claimed = Arrays.stream(Mode.values())

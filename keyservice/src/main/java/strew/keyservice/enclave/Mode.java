@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import strew.enclave.NativeCore;
 
-/// Where the key core runs. One mode never stands in for another.
+/// Where the key core runs. There is no fallback from one mode to another.
 public enum Mode {
     PLAIN(NativeCore.PLAIN, "as an ordinary library, with no hardware protection"),
     SIMULATION(NativeCore.SIMULATION, "in Open Enclave's simulator, with no hardware protection"),

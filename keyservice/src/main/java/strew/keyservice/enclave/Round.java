@@ -40,7 +40,7 @@ final class Round {
 
     /// Fills a range of `keys` from the same range of `requests`.
     void exchange(byte[] requests, byte[] keys, int from, int length) throws IOException, GeneralSecurityException {
-        // Spent whatever becomes of the message, so that no mask is used twice.
+        // The counter advances even if the message fails, so that no mask is used twice.
         long counter = nextCounter;
         nextCounter += length / BYTES;
         byte[] block = ByteBuffer.allocate(BLOCK_BYTES)

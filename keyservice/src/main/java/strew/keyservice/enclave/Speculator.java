@@ -37,7 +37,7 @@ final class Speculator implements AutoCloseable {
         }
     }
 
-    /// A join has no masks yet, and a batch has used some.
+    /// Wakes the thread when masks are needed: after a join, which has none yet, or after batches have used enough.
     void answered(byte[] message) {
         if (!Wire.isBatch(message) || bytesSinceWake.addAndGet(message.length) >= WAKE_AFTER_BYTES) {
             bytesSinceWake.set(0);

@@ -15,7 +15,7 @@ import java.util.Set;
 /// `toString()` is canonical, stays on one line, and parses back to an equal formula if that is within the parser's
 /// limits, as every parsed formula is.
 public sealed interface Formula {
-    /// Admits whoever holds `name`, which is kept in NFC.
+    /// Admits any user who holds `name`, which is kept in NFC.
     record Attribute(String name) implements Formula {
         public Attribute {
             checkArgument(!name.isEmpty(), "an attribute cannot be empty");
@@ -30,7 +30,7 @@ public sealed interface Formula {
         }
     }
 
-    /// Admits whoever at least `needed` of the children admit: 1 is `or`, and all of them is `and`.
+    /// Admits a user whom at least `needed` of the children admit: 1 is `or`, and all of them is `and`.
     record Threshold(int needed, List<Formula> children) implements Formula {
         public Threshold {
             children = List.copyOf(children);

@@ -5,8 +5,8 @@ import java.nio.ByteBuffer;
 import java.util.function.Function;
 import java.util.zip.CRC32C;
 
-/// `kind ‖ version ‖ body ‖ CRC-32C`. The checksum keeps accidental damage from passing for another key, or for a
-/// refusal. It stops no forger.
+/// `kind ‖ version ‖ body ‖ CRC-32C`. The checksum keeps accidental damage from being mistaken for another key, or for
+/// denied access. It does not stop forgery.
 public enum Frame {
     CIPHERTEXT('C', "policy ciphertext"),
     USER_KEY('K', "user key"),

@@ -84,7 +84,7 @@ public final class OprfService implements KeyService {
         return count;
     }
 
-    /// A gateway learns nothing here that gives further keys, so only its allowance is left to forget.
+    /// A gateway learns nothing here that gives further keys, so only its rate limiter needs removing.
     @Override
     public void revoke(String gateway) {
         allowances.remove(gateway);

@@ -36,7 +36,7 @@ final class Replica {
         this.longestWait = longestWait;
     }
 
-    /// A failure that comes while the caller waits for its turn is the caller's too.
+    /// Fails without calling if another call failed while this one was queued.
     byte[] keys(byte[] requests) throws IOException {
         long queued = System.nanoTime();
         awaitTurn();
@@ -117,7 +117,7 @@ final class Replica {
         return reason(failure).equals(Optional.of(OVER_RATE));
     }
 
-    /// Whether only an operator can end the failure.
+    /// Whether the failure is permanent until an operator acts.
     static boolean lasts(IOException failure) {
         return failure instanceof RefusedException refusal
                 && switch (refusal.reason()) {

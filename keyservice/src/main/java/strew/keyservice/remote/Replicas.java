@@ -20,7 +20,7 @@ import strew.keyservice.wire.SparseLog;
 
 /// Key servers that hold one secret, as one source. It stays with a replica for as long as that answers.
 ///
-/// A call rides out a short break. Once one has given up, the others fail at once until a replica answers again.
+/// A call retries through a short outage. Once one has given up, the others fail at once until a replica answers again.
 /// Each replica is also asked for one key now and then, so that a broken spare is known before it is needed.
 public final class Replicas implements KeySource {
     private static final Logger log = LoggerFactory.getLogger(Replicas.class);
@@ -41,10 +41,11 @@ public final class Replicas implements KeySource {
     /// @param failOver how long into a call any replica is still asked
     /// @param quick a replica that fails within this time is asked even in an outage, so that no write after its
     ///     return is turned away
-    /// @param probeDown the rest between probes of a replica that may return by itself
-    /// @param probeOthers the rest between probes of any other
+    /// @param probeDown the interval between probes of a replica that may return by itself
+    /// @param probeOthers the interval between probes of any other
     record Timing(Duration retry, Duration failOver, Duration quick, Duration probeDown, Duration probeOthers) {
-        /// With a link's two seconds, a call gets past two frozen replicas, and gives up on one or two within five.
+        /// With a link's two-second timeout, a call fails over past two frozen replicas, or gives up on one or two
+        /// within five seconds.
         static final Timing DEFAULT = new Timing(
                 Duration.ofMillis(2500),
                 Duration.ofMillis(4500),

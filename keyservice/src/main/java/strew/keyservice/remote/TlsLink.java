@@ -30,7 +30,7 @@ public final class TlsLink implements Link {
 
     /// Under the server's idle limit, and under the time for which firewalls remember a connection.
     private static final Duration KEEP = Duration.ofMinutes(1);
-    /// A connection that has rested for longer is checked before use, since a message is never sent twice.
+    /// A connection that has been idle for longer is checked before use, since a message is never sent twice.
     private static final long TRUSTED_NANOS = Duration.ofMillis(100).toNanos();
 
     private record Idle(Connection connection, long sinceNanos) {}

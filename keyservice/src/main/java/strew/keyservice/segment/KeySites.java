@@ -26,8 +26,8 @@ public final class KeySites implements KeySource {
         return keysFor(NO_TENANT, requests);
     }
 
-    /// The site that draws highest wins. So their order does not matter, and adding or removing one moves only its
-    /// part.
+    /// Rendezvous hashing: the site with the highest hash wins. So their order does not matter, and adding or removing
+    /// one moves only its part.
     @Override
     public byte[] keysFor(long tenant, byte[] requests) throws IOException {
         byte[] least = Segments.least(requests);

@@ -6,7 +6,8 @@ import static strew.keyservice.KeySource.BYTES;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/// Where segments end, and what stands for one. Any change stops new data from deduplicating against what is stored.
+/// Where segments end, and which request represents one. Any change stops new data from deduplicating against what is
+/// stored.
 public final class Segments {
     /// A segment ends with the chunk that takes it to this length, if not before.
     public static final int LONG_BYTES = 2 << 20;

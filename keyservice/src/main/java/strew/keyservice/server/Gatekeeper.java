@@ -14,7 +14,7 @@ import strew.keyservice.KeyService;
 import strew.keyservice.RefusedException;
 import strew.keyservice.server.Roster.Entry;
 
-/// Stands between gateways and the service, and follows a roster that other processes change.
+/// Authorizes gateways for the service, by a roster that other processes change.
 final class Gatekeeper {
     private static final Logger log = LoggerFactory.getLogger(Gatekeeper.class);
 
@@ -38,7 +38,7 @@ final class Gatekeeper {
         return standing(pin);
     }
 
-    /// Whether an admitted gateway's entry was unchanged at the last look.
+    /// Whether an admitted gateway's entry was unchanged when the roster was last read.
     boolean knows(Entry gateway) {
         return gateway.equals(known.get(gateway.pin()));
     }

@@ -27,7 +27,7 @@ import strew.keyservice.wire.Tls;
 /// Serves a [KeyService] to the gateways on a roster. One virtual thread reads, answers and writes for a connection.
 public final class KeyServer implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(KeyServer.class);
-    /// Only for the log and the service: a revoked gateway's very next message is refused.
+    /// Polling only updates the log and the service: a revoked gateway's very next message is refused anyway.
     private static final Duration ROSTER_POLL = Duration.ofSeconds(1);
 
     private static final Duration ACCEPT_PAUSE = Duration.ofMillis(100);
@@ -186,7 +186,8 @@ public final class KeyServer implements AutoCloseable {
     }
 
     private Frame refusal(Connection connection, String who, RefusedException refusal) {
-        // Every gateway's channel goes stale at a restart or a revocation, and it opens another unaided.
+        // Not logged: every gateway's channel goes stale at a restart or a revocation, and it opens another
+        // automatically.
         if (refusal.reason() != STALE) {
             warnings.warn(
                     who + " " + refusal.reason(),

@@ -4,7 +4,7 @@ import java.time.Duration;
 
 /// A key server's bounds.
 ///
-/// @param strangers connections that have not yet proved an enrolled key
+/// @param unauthenticated connections that have not yet proved an enrolled key
 /// @param perGateway connections with one key
 /// @param admitted connections of all gateways
 /// @param step the time for a handshake, and for answering one message

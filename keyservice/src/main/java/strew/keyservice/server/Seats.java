@@ -15,7 +15,7 @@ import java.util.Set;
 import strew.keyservice.RefusedException;
 import strew.keyservice.wire.Connection;
 
-/// Bounds the open connections. Strangers are counted apart, so they never cost an admitted gateway its seat.
+/// Bounds the open connections. Unauthenticated ones are counted apart, so they never displace an admitted gateway.
 final class Seats {
     private final Limits limits;
     private final Set<Connection> strangers = new LinkedHashSet<>();
@@ -25,7 +25,8 @@ final class Seats {
         this.limits = limits;
     }
 
-    /// A newcomer always gets in. The oldest stranger from the busiest address makes room.
+    /// A new connection is always accepted. At the limit, the oldest unauthenticated one from the busiest address is
+    /// closed.
     synchronized void arrive(Connection connection) {
         if (strangers.size() >= limits.strangers()) {
             Multiset<InetAddress> addresses = HashMultiset.create();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /// Frames over TLS, under a deadline. One thread uses it at a time, and any may close it.
 ///
 /// A socket's own timeout covers neither a write nor a peer that trickles. So a watcher closes the socket once the
-/// deadline has passed, and moving the deadline costs a round trip only a store to a field.
+/// deadline has passed, and moving the deadline for each round trip costs only a field write.
 public final class Connection implements AutoCloseable {
     /// How late the watcher can be for a deadline that was brought forward.
     private static final long WATCH_NANOS = Duration.ofMillis(500).toNanos();
@@ -58,7 +58,7 @@ public final class Connection implements AutoCloseable {
         return Frame.read(requireNonNull(secured).getInputStream());
     }
 
-    /// Whether a peer that has nothing to say is still there. Takes a millisecond.
+    /// Whether an idle connection is still open, with nothing to read. Takes a millisecond.
     public boolean isQuiet() {
         try {
             int usual = socket.getSoTimeout();
@@ -84,7 +84,7 @@ public final class Connection implements AutoCloseable {
         return socket.getInetAddress();
     }
 
-    /// Sends no TLS goodbye, which could block. Frames have lengths, so a cut is noticed without it.
+    /// Sends no TLS close_notify, which could block. Frames have lengths, so a cut is noticed without it.
     @Override
     public void close() {
         try {

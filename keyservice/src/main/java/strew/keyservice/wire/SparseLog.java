@@ -18,7 +18,7 @@ public final class SparseLog {
         this.log = log;
     }
 
-    /// Topics come from a bounded set, so never from text that a stranger chose.
+    /// Topics must come from a bounded set, never from text that a client chose.
     public synchronized void warn(String topic, String sentence) {
         long now = System.nanoTime();
         Topic last = topics.get(topic);

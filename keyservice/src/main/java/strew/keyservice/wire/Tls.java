@@ -39,7 +39,8 @@ public final class Tls {
         }
     }
 
-    /// Shakes hands with any key. The caller judges it afterwards, so that a refusal is a sentence and not an alert.
+    /// Accepts any client key. The caller checks it afterwards, so that a refusal is a readable message and not a TLS
+    /// alert.
     public static Tls forServer(Identity own) {
         return new Tls(own, null);
     }

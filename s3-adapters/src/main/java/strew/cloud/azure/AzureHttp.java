@@ -17,7 +17,7 @@ import strew.cloud.net.HttpProxy;
 import strew.cloud.net.Network;
 import strew.cloud.net.Proxies;
 
-/// Azure's HTTP client, with a cloud's proxy and authorities.
+/// Azure's HTTP client, with a cloud's proxy and certificate authorities.
 final class AzureHttp implements HttpClient {
     private static final ConfigurationSource NOTHING = _ -> Map.of();
 

@@ -20,8 +20,8 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 
-/// One large transfer past the page cache. Filling that cache costs more than coding the bytes, and a backup would
-/// push the catalog out of it.
+/// One large transfer with direct I/O. Filling the page cache costs more than coding the bytes, and a backup would push
+/// the catalog out of it.
 final class DirectTransfer implements AutoCloseable {
     static final int LEAST_BYTES = 256 * 1024;
     static final int BUFFER_BYTES = 1 << 20;
@@ -30,7 +30,7 @@ final class DirectTransfer implements AutoCloseable {
     private static final OpenOption DIRECT = directOption();
     private static final int BLOCK_BYTES = 4096;
 
-    /// Others refuse such transfers, imitate them, or want another alignment.
+    /// Other file systems refuse direct I/O, emulate it, or need another alignment.
     private static final Set<String> FILE_SYSTEMS = Set.of("ext4", "xfs");
 
     private static final Semaphore TURNS = new Semaphore(MOST_AT_ONCE);
@@ -49,7 +49,7 @@ final class DirectTransfer implements AutoCloseable {
         this.buffer = buffer;
     }
 
-    /// Whether the file system under a directory is known to do them well.
+    /// Whether the file system under a directory is known to do direct I/O well.
     static boolean suits(Path directory) {
         try {
             FileStore disk = Files.getFileStore(directory);
@@ -59,7 +59,7 @@ final class DirectTransfer implements AutoCloseable {
         }
     }
 
-    /// Null if there is no buffer to be had. Nobody waits for one, since a hung disk may hold them.
+    /// Returns null if no buffer is free. It does not wait, since a hung disk may hold them all.
     static @Nullable DirectTransfer begin(Opener opener) {
         if (!TURNS.tryAcquire()) {
             return null;
@@ -91,7 +91,7 @@ final class DirectTransfer implements AutoCloseable {
                     }
                 }
             }
-            // Zeros, since what lies there may be another cloud's share, which must not reach this disk.
+            // Pads with zeros, since the reused buffer may hold another cloud's share, which must not reach this disk.
             buffer.put(new byte[inBlocks(buffer.position()) - buffer.position()]);
             drain(channel);
             channel.truncate(content.length()).force(true);

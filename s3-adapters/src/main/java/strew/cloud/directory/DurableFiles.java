@@ -46,7 +46,8 @@ final class DurableFiles {
     private final Path scratch;
     private final Transfers transfers;
 
-    /// Directories whose own entry is on disk. Existing is not enough: whoever made one may not have forced it yet.
+    /// Directories whose entry in their parent is synced. Existing is not enough: its creator may not have synced it
+    /// yet.
     private final Set<Path> durable = Collections.newSetFromMap(CacheBuilder.newBuilder()
             .maximumSize(MAX_KNOWN_DIRECTORIES)
             .<Path, Boolean>build()
@@ -80,7 +81,7 @@ final class DurableFiles {
             }
             return written;
         } catch (IOException e) {
-            // Ask before the partial file gives its space back.
+            // Checked before deleting the partial file frees its space.
             boolean full = isFull(e, content.length());
             discard(temporary);
             throw full ? new CloudException(FULL, "the disk that holds " + root + " is full", e) : e;

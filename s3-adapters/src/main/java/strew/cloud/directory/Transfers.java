@@ -30,10 +30,10 @@ final class Transfers {
     /// The JDK copies each read and write through a native buffer of its size, which the thread then keeps.
     private static final int SLICE_BYTES = 128 * 1024;
 
-    /// Another disk may be mounted in its place.
+    /// How long a file system check is cached, since another disk may be mounted in its place.
     private static final Duration DISK_TRUST = Duration.ofSeconds(10);
 
-    /// What looked like a refusal may have been a passing error.
+    /// How long direct I/O stays off after a failure, which may have been transient.
     private static final Duration REFUSAL_TRUST = Duration.ofHours(1);
 
     private interface Direct<T> {
@@ -101,7 +101,7 @@ final class Transfers {
         });
     }
 
-    /// Only a large file is opened again. A small one may be the marker, which can be replaced by one of another
+    /// Reopens only a large file for direct I/O. A small one may be the marker, which can be replaced by one of another
     /// length.
     byte[] readWhole(Path file, FileChannel opened, int size) throws IOException {
         return transfer(size, direct -> direct.read(file, 0, size), () -> read(opened, 0, size));
@@ -119,7 +119,8 @@ final class Transfers {
         return bytes;
     }
 
-    /// Java hides errno, so a refusal is any failure of a direct transfer that then works through the page cache.
+    /// Java hides errno, so direct I/O counts as unsupported whenever it fails and the same transfer through the page
+    /// cache works.
     private <T> T transfer(int length, Direct<T> direct, DiskThreads.Job<T> cached) throws IOException {
         Exception failure = null;
         try (DirectTransfer transfer = tryDirect(length)) {

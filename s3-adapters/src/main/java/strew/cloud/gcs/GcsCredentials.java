@@ -36,7 +36,8 @@ final class GcsCredentials {
                 .setConnectionReuseStrategy(NoConnectionReuseStrategy.INSTANCE)
                 .build());
         Path file = spec.credentialsFile();
-        // The search may use the network, so it waits for the first call, which has a time limit.
+        // The search for default credentials may use the network, so it is put off until the first call, which has a
+        // time limit.
         Supplier<HttpRequestInitializer> signer = file == null
                 ? Suppliers.memoize(() -> search(transport))
                 : Suppliers.ofInstance(signer(read(file, transport)));

@@ -16,7 +16,7 @@ import strew.cloud.net.HttpProxy;
 import strew.cloud.net.Network;
 import strew.cloud.net.Proxies;
 
-/// Gives Google's HTTP client a cloud's proxy and authorities.
+/// Gives Google's HTTP client a cloud's proxy and certificate authorities.
 final class GcsHttp {
     private GcsHttp() {}
 
@@ -44,7 +44,7 @@ final class GcsHttp {
                     new UsernamePasswordCredentials(proxy.user(), proxy.password()));
             context.setCredentialsProvider(passwords);
         } else {
-            // Unasked, so that no upload is sent twice.
+            // Sent preemptively, so that no upload has to be repeated after a 407.
             request.setHeader(HttpProxy.AUTHORIZATION, proxy.authorization().orElseThrow());
         }
     }

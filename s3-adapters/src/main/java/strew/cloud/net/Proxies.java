@@ -35,7 +35,8 @@ public final class Proxies extends ProxySelector {
 
     public Proxies(Map<String, String> environment) {
         this.environment = environment;
-        // Java's client reads this once, and by default keeps a password from the proxy that it is meant for.
+        // Java's client reads this property once, and by default refuses Basic authentication to a proxy for HTTPS
+        // tunnels.
         if (value("https_proxy").contains("@") && System.getProperty(DISABLED_SCHEMES) == null) {
             System.setProperty(DISABLED_SCHEMES, "");
         }
@@ -127,7 +128,7 @@ public final class Proxies extends ProxySelector {
                 .findFirst();
     }
 
-    /// Through a proxy, these would answer with the proxy's identity.
+    /// Whether the host is a metadata service. Through a proxy, it would answer with the proxy's identity.
     private static boolean givesMachineCredentials(String host) {
         return host.equals(GOOGLE_METADATA)
                 || (InetAddresses.isInetAddress(host)

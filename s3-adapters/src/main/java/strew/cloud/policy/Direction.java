@@ -3,7 +3,7 @@ package strew.cloud.policy;
 import java.util.concurrent.atomic.LongAdder;
 import strew.cloud.Throughput;
 
-/// The link to a cloud or from it, and how long bytes may take on it.
+/// One direction of the link to a cloud, and how long a transfer may take on it.
 final class Direction {
     /// Clouds mostly share one link, and TCP shares it unevenly.
     private static final int MARGIN = 8;
@@ -19,7 +19,7 @@ final class Direction {
         this.up = up;
     }
 
-    /// In the [Throughput]'s solo time.
+    /// The time that a transfer of this size may take, in [Throughput]'s solo time.
     long nanosAllowedFor(long bytes) {
         return (long) (1e9 * bytes * MARGIN / throughput.bytesPerSecond());
     }

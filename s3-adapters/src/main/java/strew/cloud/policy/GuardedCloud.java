@@ -15,10 +15,10 @@ public final class GuardedCloud implements Cloud {
     /// A download shows progress in steps, behind the SDK's and TLS's buffers.
     private static final int BUFFERED_BYTES = 32 * 1024;
 
-    /// A listing shows none until its whole page has come.
+    /// A listing shows no progress until its whole page has arrived.
     private static final int PAGE_BYTES = 256 * 1024;
 
-    /// What a call carries: its bytes, if they are known, and how many of them may arrive without a sign.
+    /// What a call carries: its bytes, if they are known, and how many of them may arrive before progress is reported.
     private record Load(Direction direction, Pacer pacer, int bytes, int unreported) {}
 
     private final Cloud inner;
@@ -121,7 +121,8 @@ public final class GuardedCloud implements Cloud {
         return new Load(down, UNPACED, 0, urgent ? 0 : unreported);
     }
 
-    /// A call keeps its slot between tries, so that a throttled cloud sees fewer requests, not other ones.
+    /// A call keeps its slot between tries, so that a throttled cloud sees fewer requests, not different ones in their
+    /// place.
     private <T extends @Nullable Object> T call(String action, Load load, Watchdog.Call<T> call) throws CloudException {
         try {
             load.pacer().acquire(load.bytes());

@@ -14,7 +14,7 @@ final class Pacer {
         this.bytesPerSecond = bytesPerSecond;
     }
 
-    /// Waits until the earlier transfers are paid for. A caller who gives up while waiting costs nothing.
+    /// Waits until the earlier transfers have had their share of time. A caller that is interrupted uses none.
     void acquire(int bytes) throws InterruptedException {
         if (bytesPerSecond == 0) {
             return;

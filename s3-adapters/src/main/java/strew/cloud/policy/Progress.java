@@ -34,7 +34,7 @@ public final class Progress {
         this.unreported = unreported;
     }
 
-    /// That of the call on this thread. It may be handed to other threads.
+    /// The progress of the call on this thread. It may be handed to other threads.
     public static Progress current() {
         return CURRENT.isBound() ? CURRENT.get() : new Progress();
     }
@@ -68,7 +68,7 @@ public final class Progress {
         return direction.throughput;
     }
 
-    /// The solo time for what may be moving unseen. Sockets and proxies can hold all that an upload has given them.
+    /// The solo time to allow for bytes that may be moving unobserved. Sockets and proxies can buffer a whole upload.
     long unseenNanos() {
         return direction.nanosAllowedFor(direction.up ? bytes.get() : unreported);
     }

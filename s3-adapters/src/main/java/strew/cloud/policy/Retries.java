@@ -18,7 +18,7 @@ public final class Retries {
     private static final Logger LOG = LoggerFactory.getLogger(Retries.class);
     private static final Duration URGENT_DEADLINE = Duration.ofSeconds(5);
 
-    /// Time and chance, which a simulation replaces.
+    /// The clock and the randomness, which a simulation replaces.
     public interface Timer {
         long nanoTime();
 

@@ -2,7 +2,7 @@ package strew.cloud.policy;
 
 import java.time.Duration;
 
-/// The cause of a transient failure in which a live server asked for patience.
+/// The cause of a transient failure in which the server throttled the request.
 public final class Throttled extends Exception {
     private final Duration retryAfter;
 

@@ -71,7 +71,7 @@ public final class Watchdog {
         }
     }
 
-    /// Waits for as long as bytes may be moving unseen.
+    /// Returns true once the call has been idle for longer than bytes in buffers could explain.
     private boolean staysIdle(Progress progress, CompletableFuture<?> result) throws InterruptedException {
         long began = progress.link().soloNanos();
         while (progress.idleNanos() >= stallTimeout.toNanos()) {

@@ -23,9 +23,9 @@ public final class BucketReport {
         this.keyPrefix = keyPrefix;
     }
 
-    /// Runs one look at the settings. It leaves a finding whether it reports something, nothing, or fails.
+    /// Runs one check of the settings. It adds a finding whether the check reports something, nothing, or fails.
     ///
-    /// @return whether it could look
+    /// @return whether the settings could be read
     public boolean look(String subject, Look look) {
         int before = findings.size();
         try {

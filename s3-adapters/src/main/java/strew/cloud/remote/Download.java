@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import strew.cloud.policy.Progress;
 
-/// A successful answer to a GET, whose body is believed only as far as its headers bear it out.
+/// A successful response to a GET. Its body is checked against its headers.
 public final class Download implements Closeable {
     /// Some servers say that an empty blob ends at -1.
     private static final Pattern CONTENT_RANGE = Pattern.compile("bytes (\\d{1,18})-(-1|\\d{1,18})/(\\d{1,18}|\\*)");
@@ -82,7 +82,7 @@ public final class Download implements Closeable {
         (finished ? body : abort).close();
     }
 
-    /// A proxy's sign-in page comes with a 200 too.
+    /// Requires an ETag, since a proxy's sign-in page also comes with a 200.
     private void requireBlob() throws ProviderException {
         if (headers.get("ETag") == null) {
             throw ProviderException.notFromProvider();

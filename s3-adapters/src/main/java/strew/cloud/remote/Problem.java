@@ -52,8 +52,8 @@ public enum Problem {
         return words;
     }
 
-    /// For a provider's own error whose code is not known. Its 503 means "not now", where a proxy's means "nobody
-    /// there".
+    /// For a provider's own error with an unknown code. A provider's 503 means throttling, but a proxy's means an
+    /// outage.
     public static Problem ofProvidersStatus(int status) {
         return status == 503 ? THROTTLED : ofStatus(status);
     }

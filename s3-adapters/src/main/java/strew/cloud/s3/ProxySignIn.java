@@ -7,7 +7,7 @@ import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.utils.AttributeMap;
 import strew.cloud.net.HttpProxy;
 
-/// Sends a proxy its password unasked, since an upload's body cannot be sent again when the proxy asks.
+/// Sends a proxy its password preemptively, since an upload's body cannot be sent again when the proxy asks.
 ///
 /// The header is added after signing, because the proxy removes it. An `https` request gets none: its headers go
 /// through the tunnel to the provider.

@@ -137,7 +137,7 @@ public final class S3Provider implements Provider {
             }
             route.endpoint(endpoint);
             if (proxy.user() != null) {
-                // Unasked, so that no upload is sent twice.
+                // Sent preemptively, so that no upload has to be repeated after a 407.
                 route.username(proxy.user()).password(proxy.password()).preemptiveBasicAuthenticationEnabled(true);
             }
         });

@@ -30,7 +30,7 @@ public final class Clouds {
         return guard(adapter(spec, RemoteCloud.PAGE_BLOBS), spec, limits);
     }
 
-    /// What the two would be lost with together, such as "the same disk", as far as their specs show.
+    /// The failure domain that the two share, such as "the same disk", as far as their specs show.
     public static Optional<String> shared(CloudSpec first, CloudSpec second) {
         return Location.of(first).sharedWith(Location.of(second));
     }

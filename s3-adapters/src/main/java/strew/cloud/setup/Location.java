@@ -75,7 +75,7 @@ record Location(String service, @Nullable String owner, String path) {
 
     private static String service(CloudSpec.Remote spec) {
         URI url = URI.create(spec.url());
-        // A name that is no host's fails later, with a better message.
+        // An invalid host name fails later, with a better message.
         String host = requireNonNullElse(url.getHost(), spec.url())
                 .toLowerCase(Locale.ROOT)
                 .replace("localhost", "127.0.0.1");
@@ -108,7 +108,7 @@ record Location(String service, @Nullable String owner, String path) {
         }
     }
 
-    /// The owner may be an access key.
+    /// Leaves out the owner, which may be an access key.
     @Override
     public String toString() {
         return service + "/" + path;

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 public interface AuditLog {
     /// One change.
     ///
-    /// @param reference names it for good, whereas the id of an entry that was lost with its gateway is used again
+    /// @param reference identifies the entry permanently, whereas an `id` is reused if its entry was lost with a
+    ///     gateway
     /// @param outcome an [Outcome], or null while the change runs
     record Entry(
             long id,
@@ -19,20 +20,20 @@ public interface AuditLog {
             String detail,
             @Nullable String outcome) {}
 
-    /// A change that has its entry.
+    /// A change in progress, whose entry has been made.
     interface Change {
         String reference();
 
         /// Does the change's work on this thread. Its first commit also records that the change has been made.
         ///
-        /// For [Goal#TRANSACTION], that commit returns its result even if it may not have reached the clouds,
-        /// since that may hold the only copy of a secret. So only [#end] tells whether the change is done.
+        /// For [Goal#TRANSACTION], that commit returns its result even if it may not have reached the clouds, since the
+        /// result may hold the only copy of a secret. So only [#end] tells whether the change is done.
         <T, X extends Throwable> T run(ScopedValue.CallableOp<T, X> work) throws X;
 
         /// Takes the outcome as the caller saw it, and gives the true one. Never fails.
         Outcome end(Outcome seen);
 
-        /// What [#end] gave, or what a pending change has come to since. Null before that.
+        /// What [#end] returned, or the later outcome of a pending change. Null before [#end].
         @Nullable
         Outcome outcome();
     }

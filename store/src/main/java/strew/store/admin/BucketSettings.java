@@ -13,12 +13,12 @@ public interface BucketSettings {
     /// One bucket.
     ///
     /// @param lastWrite when an object was last written to it, to the second
-    /// @param watch how long it may go without a backup before someone is told
+    /// @param watch how long it may go without a backup before an alert fires
     /// @param lastBackup when the newest object that the watch counts was written, if it is watched and has one
     /// @param keyVersion of the key that the next write gets
     /// @param rekeying whether an active rekey has yet to end
     /// @param published whether kits may restore it
-    /// @param publishedAt the time as of which they see it, if this gateway has published it yet
+    /// @param publishedAt the time of the snapshot that kits see, if this gateway has published one yet
     record Details(
             String name,
             String owner,

@@ -1,6 +1,6 @@
 package strew.store.admin;
 
-/// What a change is to bring about. By it the store learns the outcome of one whose caller could not.
+/// What a change is meant to achieve. The store uses it to work out the outcome when the caller could not record one.
 ///
 /// @param subject the bucket or the cloud, if the kind has one
 /// @param target the pool of a move, or the generation that a replacement gives its cloud, which the store fills in
@@ -11,7 +11,7 @@ public record Goal(Kind kind, String subject, String target) {
     public enum Kind {
         /// The first commit is the whole change.
         TRANSACTION,
-        /// A scrub or a collection, which ends where it fails.
+        /// A scrub or a collection, which is not resumed after a failure.
         MAINTENANCE,
         MOVE,
         REKEY,

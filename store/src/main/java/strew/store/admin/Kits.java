@@ -25,6 +25,6 @@ public interface Kits {
     /// Names the kits that may read a bucket but have too few of its pool's clouds, if there are any.
     List<String> warningsAbout(String bucket);
 
-    /// Shuts one kit out of every later key, as when it is lost.
+    /// Denies one kit every later key, as when it is lost.
     Users.Losses revoke(String user, int serial);
 }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/// The store's users. Whoever loses access to a bucket is shut out of its later keys in the same transaction.
+/// The store's users. A user who loses access to a bucket is denied its later keys in the same transaction.
 public interface Users {
     /// A pair of S3 keys. The caller makes random ones, and keeps them apart from the root's.
     record KeyPair(String accessKey, String secretKey) {
@@ -14,7 +14,7 @@ public interface Users {
         }
     }
 
-    /// Whose a pair of keys is.
+    /// A pair of keys, and the user that they belong to.
     record Signer(User user, KeyPair keys) {}
 
     /// What a change took away.
@@ -24,7 +24,7 @@ public interface Users {
     /// @param handedOver the buckets that now have another owner
     record Losses(List<String> rekeyedBuckets, List<Integer> revokedKits, List<String> handedOver) {}
 
-    /// Why a user cannot have a tenant of their own name without asking for it.
+    /// The error message for a new user whose name is already a tenant's.
     static String tenantTaken(String name) {
         return ("There is or was a tenant %1$s, or a policy names one, and a user of that name would get its rights."
                         + " Give the user's tenant (--tenant): %1$s to join it, or a new name.")
@@ -59,6 +59,7 @@ public interface Users {
     @Nullable
     Signer findSigner(String accessKey);
 
-    /// Whether this gateway knows of a user with an access key. It needs no cloud, so it is not for requests.
+    /// Whether this gateway knows of a user with this access key. It does not check the lease, so it may be stale: do
+    /// not use it to authenticate.
     boolean hasAccessKey(String accessKey);
 }

@@ -1,6 +1,6 @@
 package strew.store.config;
 
-/// Whose chunks a write may skip.
+/// Which tenants' data a write is deduplicated against.
 public enum DedupScope {
     /// Only its own tenant's, so that its timing says nothing of other tenants' data.
     TWO_STAGE,

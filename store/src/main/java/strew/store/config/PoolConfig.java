@@ -7,7 +7,7 @@ import strew.codec.dispersal.Schemes;
 
 /// A pool as configured. The store checks it, on its own and against what it has stored, when it opens.
 ///
-/// @param z how many clouds together must learn nothing, for a scheme that lets one choose. Null takes its default.
+/// @param z how many clouds together must learn nothing, for a scheme with that parameter. Null takes its default.
 /// @param chunkSize the average length of a chunk, in bytes
 /// @param writeQuorum how many clouds must hold a pack before a write succeeds, or null for the default
 public record PoolConfig(
@@ -47,7 +47,7 @@ public record PoolConfig(
         this(name, clouds, k, scheme, null, DEFAULT_CHUNKER, chunkSize, dedup, keySource, writeQuorum);
     }
 
-    /// Whether a write must leave more than k blobs: not if there are only k, nor if the operator has said that k do.
+    /// Whether a write must store more than k blobs. Not if the pool has only k clouds, or its `write_quorum` is k.
     public boolean wantsSpare() {
         return k < clouds.size() && (writeQuorum == null || writeQuorum > k);
     }

@@ -6,9 +6,9 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
-/// When scrub and collection run unasked. An interval of zero turns its job off.
+/// When scrub and garbage collection run automatically. An interval of zero turns its job off.
 ///
-/// @param grace how long scheduled collection keeps a blob that the catalog has let go of
+/// @param grace how long scheduled collection keeps a blob after its pack is retired
 /// @param uploadExpiry collection aborts a multipart upload that has been given no part for this long
 /// @param monthlyDownloadBytes the most that scheduled jobs fetch from remote clouds in a calendar month
 /// @param window the hours in which scheduled jobs run, or null for any

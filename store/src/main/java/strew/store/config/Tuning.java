@@ -8,8 +8,8 @@ import java.time.Duration;
 /// @param recipeCacheBytes the most local disk for cached recipes
 /// @param packBytes how large a pack grows, on each cloud
 /// @param writeDeadline how long a write that has its quorum waits for the other healthy clouds
-/// @param lease how long one look at the clouds lets this gateway read and write, and so how long a start waits
-/// @param checkpointBytes the least journal that is worth a checkpoint
+/// @param lease how long one check of the clouds lets this gateway read and write, and so how long a start waits
+/// @param checkpointBytes the smallest amount of journal that is worth a checkpoint
 /// @param greedyReads whether a read asks all n clouds at once, and takes the first k answers
 /// @param spoolBytes the most local disk for blobs that their clouds have yet to take
 public record Tuning(

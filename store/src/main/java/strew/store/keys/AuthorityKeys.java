@@ -14,11 +14,11 @@ import strew.store.catalog.Records;
 import strew.store.catalog.StoredRecord;
 import strew.store.runtime.Host;
 
-/// The keys with which a store winds its buckets' key states, and shares them with kits.
+/// The keys with which a store advances its buckets' key states (key regression), and shares them with kits.
 public final class AuthorityKeys {
     private static final int KEY_BYTES = 32;
 
-    /// `coverKey` is in every kit, and keeps the formulas from the clouds.
+    /// `coverKey` is in every kit, and hides the formulas from the clouds.
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
     @StoredRecord(version = 1)
     record Stored(byte[] winder, byte[] attributeSeed, Signatures.Pair signing, byte[] coverKey) {}
@@ -68,7 +68,7 @@ public final class AuthorityKeys {
         return sealer(stored.coverKey()).seal(name, Records.encode(signed));
     }
 
-    /// Seals for whoever has this key.
+    /// A sealer under this key.
     public Sealer sealer(byte[] key) {
         return Sealer.under(host, storeId, key);
     }

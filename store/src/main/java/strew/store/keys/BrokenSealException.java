@@ -11,12 +11,12 @@ public final class BrokenSealException extends IOException {
         super(message);
     }
 
-    /// Whether it opened, but under a key that is no longer believed.
+    /// Whether the blob opened, but under a retired key, which is no longer trusted.
     public boolean retired() {
         return RETIRED.equals(getMessage());
     }
 
-    /// Whether it is mere noise or a forgery, and not something that another store or a newer strew wrote.
+    /// Whether it is corrupt or forged, and not something that another store or a newer strew wrote.
     public boolean damaged() {
         return DAMAGED.equals(getMessage()) || retired();
     }

@@ -22,7 +22,7 @@ final class Ciphers {
                 .asBytes();
     }
 
-    /// AES-GCM with a nonce of zeros, which is safe only because no key meets a second message.
+    /// AES-GCM with a nonce of zeros, which is safe only because each key is used for only one message.
     static Cipher oneTimeGcm(int mode, byte[] key) throws GeneralSecurityException {
         Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
         cipher.init(mode, new SecretKeySpec(key, "AES"), new GCMParameterSpec(TAG_BYTES * 8, new byte[12]));

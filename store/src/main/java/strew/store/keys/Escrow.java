@@ -60,7 +60,8 @@ public final class Escrow {
                 new byte[] {VERSION, (byte) threshold.k(), (byte) threshold.n(), (byte) index}, shares[index]);
     }
 
-    /// Finds the key among the clouds' blobs of one name, some of which may be lies. The name tells the right one.
+    /// Rebuilds the key from the clouds' blobs of one name, some of which may be corrupt. The key id in the name
+    /// identifies the right result.
     public static @Nullable RecoveryKey join(String name, List<byte[]> blobs) {
         Map<Integer, List<byte[]>> byShape = blobs.stream()
                 .filter(Escrow::wellFormed)

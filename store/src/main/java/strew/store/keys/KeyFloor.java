@@ -1,7 +1,7 @@
 package strew.store.keys;
 
-/// The lowest key ids that are still believed of a cloud. The keys below them are retired, and whoever kept one could
-/// have sealed anything with it.
+/// The lowest key ids that are trusted on blobs read from a cloud. Lower keys are retired, and anyone who kept one
+/// could have forged blobs with it.
 ///
 /// @param journal rises once a checkpoint under that key is on a quorum
 /// @param markers rises once every cloud's marker is under that key

@@ -9,10 +9,10 @@ import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 
-/// What the journal says of the keys. Version 1 ends with `sealingKey`.
+/// What the journal records about the keys. Version 1 has only the fields up to `sealingKey`.
 ///
 /// @param recoveryKeys the ids of the recovery keys that work, or none until one has been replaced
-/// @param sealingKey the keyring's key that seals, which every one of those recovery keys leads to
+/// @param sealingKey the keyring's key that seals new blobs, which every one of those recovery keys can unwrap
 /// @param floor how far the clouds have been moved to that key
 /// @param authority the present [Authority]'s generation: the sealing key as of the retirement that began it
 @StoredRecord(version = 2)
@@ -37,12 +37,12 @@ public record KeyRoster(List<String> recoveryKeys, int sealingKey, KeyFloor floo
         return !recoveryKeys.isEmpty() && !recoveryKeys.contains(id);
     }
 
-    /// Whether a retired key's holder may have the authority.
+    /// Whether the holder of a retired key may have the present [AuthorityKeys].
     public boolean authorityOutdated() {
         return authority < sealingKey;
     }
 
-    /// The keys that were made after one.
+    /// The recovery keys that were made after the one with this id.
     public Stream<String> after(String id) {
         return recoveryKeys.stream().skip(recoveryKeys.indexOf(id) + 1L);
     }

@@ -126,7 +126,7 @@ public final class Keyring {
         try {
             Cipher gcm = Ciphers.oneTimeGcm(
                     Cipher.ENCRYPT_MODE, Ciphers.derive(stored.keys().get(keyId), "mac", context));
-            // Encrypting into scratch streams, where the JDK would buffer associated data whole.
+            // Encrypts into a scratch buffer, which streams. As associated data, the JDK would buffer the blob whole.
             byte[] scratch = new byte[Math.min(content.length(), MAC_STEP) + 2 * Ciphers.TAG_BYTES];
             for (byte[] piece : content.pieces()) {
                 for (int at = 0; at < piece.length; at += MAC_STEP) {

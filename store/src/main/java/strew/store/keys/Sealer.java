@@ -35,7 +35,7 @@ public final class Sealer {
     private volatile KeyFloor floor = KeyFloor.NONE;
     private boolean followsCatalog;
 
-    /// A key's id is its place in the list.
+    /// A key's id is its index in the list.
     Sealer(Host host, byte[] storeId, List<byte[]> keys) {
         this.host = host;
         this.storeId = storeId;
@@ -47,7 +47,7 @@ public final class Sealer {
         return new Sealer(host, storeId, List.of(key));
     }
 
-    /// `more` begins with the keys that there are.
+    /// Adds keys. `more` must begin with the present ones.
     void extend(List<byte[]> more) {
         pendingSwitch = null;
         keys = more;
@@ -86,8 +86,8 @@ public final class Sealer {
         followsCatalog = true;
     }
 
-    /// Takes in the floor of a marker under `keyId`. Beside a catalog only the sealing key is believed, since whoever
-    /// kept another could shut out every honest cloud with it.
+    /// Applies the floor claimed by a marker sealed under `keyId`. Once there is a catalog, only a marker under the
+    /// sealing key is trusted, since the holder of another key could use it to invalidate every honest cloud.
     public synchronized void heed(int keyId, KeyFloor claimed) {
         if (!followsCatalog || keyId == sealingKey) {
             raiseFloor(claimed);
@@ -147,12 +147,12 @@ public final class Sealer {
         return plain;
     }
 
-    /// Whether the keyring has a later key than that of a blob that opens. The blob's may still be the one that seals.
+    /// Whether the keyring has a later key than the one that sealed this blob, which may still be the sealing key.
     public boolean hasNewerKeyThan(byte[] sealed) {
         return keyIdOf(sealed) < keys.size() - 1;
     }
 
-    /// The key of a blob that opens.
+    /// The id of the key that sealed a blob. Trust it only once the blob has opened.
     public static int keyIdOf(byte[] sealed) {
         return ByteBuffer.wrap(sealed).getInt(STORE_ID_AT + STORE_ID_BYTES);
     }

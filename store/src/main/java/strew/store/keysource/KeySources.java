@@ -38,7 +38,7 @@ import strew.store.config.StoreConfig;
 import strew.store.keys.Keyring;
 import strew.store.runtime.Host;
 
-/// The key sources that the pools use. A key server that is down stops no start, since reads need no keys.
+/// The key sources that the pools use. The store starts even if a key server is down, since reads need no keys.
 public final class KeySources implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KeySources.class);
     /// Enough for 20 GiB of segments, in 4 MB.
@@ -65,7 +65,8 @@ public final class KeySources implements AutoCloseable {
         }
     }
 
-    /// Whoever adds a table and forgets the pool believes that the secret has moved.
+    /// The configured sources that no pool uses. An operator who added one may wrongly believe that the secret has
+    /// moved.
     List<String> unused() {
         return config.keySources().stream()
                 .map(KeySourceConfig::name)
@@ -155,14 +156,15 @@ public final class KeySources implements AutoCloseable {
         return new Source(local.name(), "In the gateway's process. " + mode.describe(), keys, List::of, List.of());
     }
 
-    /// What it seals can be provisioned again, so it belongs with all else that may be lost.
+    /// The enclave's folder. Its sealed secret can be provisioned again, so it goes in the state directory, which may
+    /// be lost.
     private Path folder(LocalEnclave local, boolean imported) {
         return config.stateDirectory()
                 .resolve(imported ? "importing-enclaves" : "enclaves")
                 .resolve(local.name());
     }
 
-    /// Comes before a half is made, since the next export would save a new half over the right one.
+    /// Runs before a new host half is made, since the next export would save that over the right one.
     private void requireSameSecret(LocalEnclave local) throws IOException {
         String orElse = "To accept other keys, which do not deduplicate against what it has keyed, delete ";
         Path other = folder(local, !local.imported());

@@ -64,7 +64,7 @@ public final class SourceCheck {
         config.pools().forEach(pool -> means(config, pool.keySource()));
     }
 
-    /// Gives something that is equal for two sources if they have one secret.
+    /// Checks one source, and returns a value that is equal for two sources if they have the same secret.
     private static Object means(StoreConfig config, String name) {
         try {
             return switch (find(config, name)) {

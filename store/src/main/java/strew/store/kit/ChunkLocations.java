@@ -10,7 +10,8 @@ import strew.store.keys.KitKeys;
 import strew.store.publish.Page;
 import strew.store.publish.PlaceMap;
 
-/// Looks places up in pages' maps. It keeps the last few, since the objects being read share them.
+/// Finds chunks' locations in the maps of published pages. Caches the last few maps, since the objects being read share
+/// them.
 final class ChunkLocations {
     private static final int MOST_PLACES = 8 * PlaceMap.PLACES;
 

@@ -24,7 +24,7 @@ final class Heads {
 
     private final KitKeys keys;
     private final KitSources sources;
-    /// By name. Opening one takes pairings, and every object that fails asks whether there is a newer one.
+    /// Opened heads, by name. Opening one takes costly pairings, and every object that fails checks for a newer head.
     private Map<String, Optional<Shelves>> known = Map.of();
 
     Heads(KitKeys keys, KitSources sources) {
@@ -43,7 +43,7 @@ final class Heads {
                         "This kit opens no bucket %s: it is not published, or not to this kit.".formatted(bucket)));
     }
 
-    /// Looks again if a head cannot be read, since the gateway may have just replaced it.
+    /// Lists again if a head cannot be read, since the gateway may have just replaced it.
     synchronized List<Shelves> openAll() {
         for (int look = 1; ; look++) {
             Map<String, NavigableMap<String, List<String>>> buckets = list();
@@ -72,7 +72,7 @@ final class Heads {
         return heads;
     }
 
-    /// Passes over a head that does not verify, since a cloud may have made it up.
+    /// Skips a head that does not verify, since a cloud may have forged it.
     private void openNewest(
             String bucketId, NavigableMap<String, List<String>> holders, Map<String, Optional<Shelves>> opened) {
         for (var holder : holders.descendingMap().entrySet()) {

@@ -40,7 +40,7 @@ public final class KitReader {
         void copyTo(OutputStream out) throws IOException;
     }
 
-    /// Is shown each object, and may keep the body for later.
+    /// Is called for each object, and may keep the body for later.
     public interface Visitor {
         void visit(Item item, Body body) throws IOException;
     }
@@ -141,7 +141,7 @@ public final class KitReader {
             }
         }
 
-        /// Throws the failure, unless a newer publication explains it.
+        /// Switches to a newer publication if there is one, which may explain the failure. Otherwise throws it.
         private synchronized void moveOn(Shelves failed, int attempt, StoreException failure) {
             if (present.headName().equals(failed.headName())) {
                 present = heads.open(failed.newest().bucket());
@@ -152,7 +152,7 @@ public final class KitReader {
         }
     }
 
-    /// A place in a bucket's order of keys, which it keeps from one publication to the next.
+    /// A position in a bucket's key order, which is kept from one publication to the next.
     private static final class Cursor {
         private String from;
         private String headName = "";

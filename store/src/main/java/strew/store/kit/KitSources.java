@@ -23,7 +23,7 @@ import strew.store.clouds.TrackedCloud;
 import strew.store.runtime.Host;
 import strew.store.runtime.Task;
 
-/// The clouds that a kit can read. It asks as few as will do, and last those that have let it down.
+/// The clouds that a kit can read. It asks as few as it can, and asks last those that have failed or been slow.
 final class KitSources {
     private static final Duration LATE = Duration.ofSeconds(5);
     private static final Duration LIMIT = Duration.ofMinutes(30);

@@ -21,7 +21,8 @@ import strew.store.publish.PlaceMap.Place;
 import strew.store.runtime.Host;
 import strew.store.runtime.Prefetcher;
 
-/// Reads and verifies chunks from any k of a pool's clouds. With no MACs to name a liar, it tries sets of k in turn.
+/// Reads and verifies chunks from any k of a pool's clouds. A kit has no MACs to identify a corrupt share, so it tries
+/// sets of k in turn.
 final class ShareReader {
     private static final int RUNS_AT_ONCE = 8;
     private static final int MAX_SUBSETS = 10_000;

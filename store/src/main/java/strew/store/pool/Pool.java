@@ -100,7 +100,7 @@ public final class Pool {
 
     /// Refuses something that keeps readers out by withholding secrets, unless the pool is [#keyed].
     ///
-    /// @param consequence completes "so"
+    /// @param consequence the end of the error message, after "so"
     public void requireKeyed(String consequence) {
         if (!keyed()) {
             throw StoreException.refused(

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 
-/// Whose data a chunk is, as the index and the packs' tables record it.
+/// The tenant that a chunk belongs to, as the index and the packs' tables record it.
 public record Tenant(long number) {
     public static Tenant named(String name) {
         return new Tenant(Hashing.sha256().hashString(name, UTF_8).asLong());

@@ -10,7 +10,7 @@ import strew.codec.ChunkId;
 import strew.codec.ChunkRef;
 import strew.store.catalog.Records;
 
-/// Names a chunk, and all that is below it.
+/// A reference to a chunk, and so to all that is below it in the recipe tree.
 ///
 /// @param height 0 for data, and for a recipe chunk one more than its highest entry
 /// @param span how many of the object's bytes it stands for

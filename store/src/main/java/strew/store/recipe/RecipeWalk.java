@@ -13,7 +13,7 @@ public final class RecipeWalk {
 
     /// Walks depth first.
     ///
-    /// @param visit is given entries, and gives back those to go below
+    /// @param visit is given entries, and returns those to descend into
     public static void run(Entry root, Function<ChunkRef, byte[]> load, UnaryOperator<List<Entry>> visit) {
         Deque<Entry> nodes = new ArrayDeque<>();
         List<Entry> entries = List.of(root);

@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/// Work in progress, so that someone who changes a rule can wait for all that began under the old one.
+/// Tracks work in progress, so that after changing a rule one can wait for all the work that began under the old one.
 public final class Activity {
     private final Host host;
     private final AtomicLong begun = new AtomicLong();

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 
-/// The rests between the tries of work that costs money to repeat. For one thread.
+/// Exponential backoff between the tries of work that costs money to repeat. Not thread-safe.
 public final class Backoff {
     private final Duration first;
     private final Duration longest;

@@ -3,8 +3,8 @@ package strew.store.runtime;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/// Holds a group commit back while a burst is still arriving, so that its first write does not leave alone and make
-/// the others wait a whole round. A writer who was alone in the last group waits for nothing.
+/// Delays a group commit while a burst is still arriving, so that its first write is not committed alone, making the
+/// others wait a whole round. There is no delay if the last group had only one writer.
 public final class CommitDelay {
     private static final Duration PAUSE = Duration.ofMillis(1);
     private static final int MOST_PAUSES = 10;
@@ -23,7 +23,7 @@ public final class CommitDelay {
         arrived.incrementAndGet();
     }
 
-    /// Returns when the next group should leave.
+    /// Returns when the next group should be committed.
     public void await() {
         boolean burst = crowded && !host.passed(leftAt, BURST_OVER);
         int seen = 0;

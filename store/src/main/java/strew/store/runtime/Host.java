@@ -20,7 +20,7 @@ public interface Host {
 
     Instant now();
 
-    /// Fit for keys.
+    /// Secure enough for keys.
     RandomGenerator random();
 
     /// Starts a virtual thread.

@@ -8,7 +8,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.StoreException;
 
-/// Background work that runs again when its rest is over, or sooner when woken.
+/// Background work that runs again after a delay, or sooner when woken.
 public final class Loop implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(30);
@@ -22,7 +22,7 @@ public final class Loop implements AutoCloseable {
     private volatile @Nullable Thread thread;
     private volatile boolean closed;
 
-    /// `step` does one round, and says how long to rest.
+    /// `step` does one round, and returns the delay before the next.
     public Loop(Host host, String name, Supplier<Duration> step) {
         this.host = host;
         this.name = name;

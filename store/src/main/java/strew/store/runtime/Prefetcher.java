@@ -19,7 +19,8 @@ public final class Prefetcher {
         forEach(host, items, width, _ -> 0, 0, work, then);
     }
 
-    /// The same, for items whose sizes differ widely: those in hand weigh at most `mostWeight`, unless one is alone.
+    /// The same, for items whose sizes differ widely: those in flight weigh at most `mostWeight`, unless there is only
+    /// one.
     public static <T, R> void forEach(
             Host host,
             Iterable<T> items,

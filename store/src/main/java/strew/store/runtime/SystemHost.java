@@ -57,7 +57,7 @@ public final class SystemHost implements Host {
 
     @Override
     public void compute(int count, IntConsumer work) {
-        // Handing work to a core that has its own only adds the cost of waking a thread.
+        // If every core already has work, handing some over only adds the cost of waking a thread.
         boolean share = computing.incrementAndGet() < cores && count >= TOO_FEW_TO_SHARE;
         try {
             IntStream numbers = IntStream.range(0, count);

@@ -37,7 +37,7 @@ public final class Task<T> {
         }
     }
 
-    /// Cancels work whose result nobody will look at. Mostly it has ended, and then costs no exception.
+    /// Cancels work whose result is not needed. Creates no exception if it has already ended, which is usual.
     public void abandon() {
         if (!result.isDone()) {
             cancel(new IOException("no longer wanted"));

@@ -18,7 +18,8 @@ import strew.store.pack.PackId;
 import strew.store.runtime.Host;
 import strew.store.runtime.Task;
 
-/// Takes a place into the store, as a new cloud or in place of an old one, without ever taking what is another's.
+/// Takes a bucket or directory into the store, as a new cloud or a replacement, without ever taking over another
+/// store's.
 public final class Adoption {
     private static final Duration LIMIT = Duration.ofMinutes(2);
 

@@ -61,7 +61,7 @@ public final class ConfigCheck {
         return new JournalQuorum(List.of(new JournalQuorum.Group(clouds, needed)));
     }
 
-    /// Sums up what gateways that share a catalog must agree on. Each may have its own paths, credentials and tuning.
+    /// A hash of what gateways that share a catalog must agree on. Each may have its own paths, credentials and tuning.
     public static String layout(StoreConfig config) {
         Stream<String> pools = config.pools().stream()
                 .map(pool -> Arrays.asList(

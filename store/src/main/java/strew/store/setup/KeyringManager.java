@@ -115,7 +115,7 @@ public final class KeyringManager {
 
     /// Checks one cloud's key blobs, and gives how many were missing or wrong.
     ///
-    /// @param lease unless null, mends them, once this has run
+    /// @param lease unless null, the bad blobs are rewritten, after this has run to check the lease
     public int check(TrackedCloud cloud, @Nullable Runnable lease) {
         lock.lock();
         try {
@@ -140,7 +140,7 @@ public final class KeyringManager {
         try {
             clouds.forEach(cloud -> check(cloud, ledger::ensureLease));
             ledger.flush();
-            // Until every cloud has its new share, the old ones may be the only set that is enough.
+            // Until every cloud has its new escrow share, the old shares may be the only complete set.
             boolean reshared = clouds.size() == config.clouds().size();
             clouds.forEach(cloud -> deleteOutdated(cloud, ledger, reshared));
         } finally {
@@ -169,7 +169,8 @@ public final class KeyringManager {
         }
     }
 
-    /// Whether a key's shares can go. Those of a later key stay, since the gateway that has it deletes this one's.
+    /// Whether a key's escrow shares can be deleted. A later key's stay, since the gateway that has that key deletes
+    /// this one's.
     private boolean unneeded(KeyRoster roster, String id, boolean reshared) {
         return !config.escrow() || (reshared && roster.after(current.key().id()).noneMatch(id::equals));
     }
@@ -181,7 +182,8 @@ public final class KeyringManager {
             RecoveryKey key = RecoveryKey.create(host);
             Keyring longer = keyring.withNewKey();
             Current next = new Current(key, longer.wrap(key), escrow(config, key));
-            // First, so that whatever a failure leaves on the clouds is known to work, and can be retired.
+            // The roster comes first, so that any key blob that a failure leaves on the clouds is on record, and can be
+            // retired.
             ledger.commitChange(transaction -> KeyRoster.stored(transaction)
                     .with(current.key().id(), key.id())
                     .store(transaction));
@@ -211,8 +213,8 @@ public final class KeyringManager {
         }
     }
 
-    /// Leaves only the present recovery key in the roster, and from then on seals under a key that the others do not
-    /// lead to. `alongside` adds to that transaction.
+    /// Leaves only the present recovery key in the roster, and from then on seals under a key that the others cannot
+    /// unwrap. `alongside` adds to that transaction.
     public void retireEarlierKeys(Ledger ledger, List<TrackedCloud> clouds, Consumer<Transaction> alongside) {
         lock.lock();
         try {
@@ -225,12 +227,13 @@ public final class KeyringManager {
             }
             clouds.forEach(cloud -> check(cloud, ledger::ensureLease));
             Key present = WRAPPED.with(current.key().id());
-            // The change may apply though it fails, and the shipper does not wait to hear of it.
+            // The commit may take effect even if it reports failure, and the shipper may seal before it returns. So
+            // each seal reads the key from the catalog.
             keyring.sealAsStored(
                     () -> KeyRoster.stored(cluster.catalog().urgent()).sealingKey());
             ledger.commitChange(transaction -> {
                 requireNewest(transaction);
-                // They would go on sealing under the old key.
+                // The other gateways would go on sealing under the old key.
                 cluster.expelOthers(transaction, current.key().id());
                 KeyRoster.stored(transaction)
                         .withOnly(current.key().id(), keyring.newestKeyId())
@@ -266,7 +269,7 @@ public final class KeyringManager {
         return catalog.get(WRAPPED.with(keyId)) != null;
     }
 
-    /// A key whose making failed is in the roster too, but was never saved.
+    /// Whether a later key exists. A key whose creation failed is in the roster too, but has no saved keyring.
     public static boolean replaced(Lookup catalog, String keyId) {
         return KeyRoster.stored(catalog).after(keyId).anyMatch(id -> catalog.get(WRAPPED.with(id)) != null);
     }

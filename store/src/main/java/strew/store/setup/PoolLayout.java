@@ -30,7 +30,7 @@ import strew.store.pool.PoolRecord;
 import strew.store.pool.Pools;
 import strew.store.runtime.Host;
 
-/// The configured pools against the stored ones. Refuses any change that would leave stored data unreadable.
+/// Compares the configured pools with the stored ones. Refuses any change that would leave stored data unreadable.
 public final class PoolLayout {
     private static final Key LAST_ID = Table.SETTING.key().with("last-pool");
 
@@ -76,8 +76,8 @@ public final class PoolLayout {
         }
     }
 
-    /// Forgets the retired packs of the pools that go. A dead cloud would never confirm that it has deleted them, and
-    /// on the others collection finds their blobs as strays.
+    /// Forgets the retired packs of the pools being removed. A dead cloud would never confirm their deletion, and on
+    /// the others collection finds their blobs as strays.
     public void forgetDroppedPacks(Ledger ledger) {
         for (PoolRecord pool : dropped) {
             Iterable<Pack> packs = Iterables.filter(PackRows.all(ledger.local()), pack -> pack.pool() == pool.id());

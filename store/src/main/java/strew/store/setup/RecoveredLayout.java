@@ -20,9 +20,9 @@ import strew.store.journal.log.JournalQuorum;
 import strew.store.pool.PoolRecord;
 import strew.store.setup.LastSettings.OfPool;
 
-/// A replayed catalog's layout, against the configuration that it was recovered with, which may be older.
+/// Compares a replayed catalog's layout with the configuration used for the recovery, which may be older.
 ///
-/// A start takes a difference for a change that the user wants. A recovery changes nothing: the journal's word holds.
+/// A start treats a difference as a change that the user wants. A recovery changes nothing: the journal wins.
 public final class RecoveredLayout {
     private final StoreConfig config;
     private final Layout given;
@@ -129,7 +129,7 @@ public final class RecoveredLayout {
                 settings.writeQuorum());
     }
 
-    /// Format 1 did not store them, so the configuration's hold wherever the catalog allows.
+    /// Format 1 did not store these settings, so the configuration's are used wherever the catalog allows.
     private LastSettings infer(View catalog, Map<String, PoolRecord> records) {
         List<OfPool> pools = new ArrayList<>();
         for (String name : inGivenOrder(names(given.pools()), List.copyOf(records.keySet()))) {

@@ -1,4 +1,4 @@
-/// The configuration, held against what the store already has: its keys, clouds and pools.
+/// Checks the configuration against what the store already has: its keys, clouds and pools.
 @NullMarked
 package strew.store.setup;
 

@@ -26,12 +26,13 @@ import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.runtime.Host;
 
-/// Gives an age to what is dated in the future: the time that the store has run since it first met that date.
+/// Measures ages safely when the clock is wrong. Something dated in the future is as old as the store's uptime since it
+/// first saw that date.
 ///
-/// Either the date or the present clock is wrong, and nothing here can tell which. So no date is rewritten, and the
-/// age rests on the monotonic clock alone, which makes it never more than the true one. The same goes for what was
-/// dated while the clock was behind, which would look old once it is put right. The rows are not journalled: after a
-/// recovery the count begins again, and those dates are believed.
+/// Either the date or the present clock is wrong, and nothing here can tell which. So no date is rewritten, and
+/// the age rests on the monotonic clock alone, which never overestimates it. The same goes for what was dated
+/// while the clock was behind, which would look old once the clock is corrected. The rows are not journalled:
+/// after a recovery the count begins again, and those dates are trusted.
 public final class Ages {
     private static final Logger LOG = LoggerFactory.getLogger(Ages.class);
     private static final Key UPTIME = Table.USAGE.key().with("u");
@@ -39,13 +40,13 @@ public final class Ages {
     private static final Key SETBACKS = Table.USAGE.key().with("b");
     private static final int ROWS_A_BATCH = 1000;
 
-    /// Always in the future.
+    /// A date that is always in the future, so that its age is always measured by uptime.
     private static final Instant UNDATED = Instant.parse("9999-01-01T00:00:00Z");
 
     /// A clock that has stayed behind for this much uptime is taken to be right, and the later time to have been wrong.
     private static final Duration DOUBT = Duration.ofDays(1);
 
-    /// How long one look at the catalog covers the dates that a gateway gives.
+    /// How long [#date] may give dates without reading the catalog again.
     private static final Duration COVER = Duration.ofMinutes(1);
 
     /// Gateways' clocks differ by this much, and time servers step them by as much.
@@ -70,7 +71,7 @@ public final class Ages {
         }
     }
 
-    /// The uptime at which a date was first met.
+    /// The uptime at which a date was first seen.
     @StoredRecord(version = 1)
     record Sighting(long millis) {}
 
@@ -89,10 +90,10 @@ public final class Ages {
         this.catalog = catalog;
     }
 
-    /// The age of a thing with this date. Read `now` after the date, and judge by no other reading of the clock, which
-    /// may be put right between two.
+    /// The age of a thing with this date. Read `now` after the date, and use no other reading of the clock, which may
+    /// be corrected between two readings.
     ///
-    /// @param name tells the thing from others of the same date
+    /// @param name distinguishes the thing from others of the same date
     public Duration of(String name, Instant date, Instant now) {
         if (date.isAfter(now)) {
             return sinceFirstMet(name, date);
@@ -156,22 +157,23 @@ public final class Ages {
         return requireNonNullElse(rows.read(SETBACKS, ClockRegressions.class), ClockRegressions.NONE);
     }
 
-    /// The date to store for a wait that begins now. A clock that has gone back may yet be put right, which would end
-    /// the wait at once, so its date is one that is always measured by uptime, even after a recovery.
+    /// The date to store for a wait that begins now. A clock that has gone back may be corrected later, which would end
+    /// the wait at once. So it then returns a date that is always measured by uptime, even after a recovery.
     public Instant stamp() {
         Instant now = date();
         Uptime uptime = catalog.read(UPTIME, Uptime.class);
         return uptime != null && now.toEpochMilli() < uptime.latest() ? UNDATED : now;
     }
 
-    /// For a thing that has gone, and whose date came from [#stamp].
+    /// Drops the sighting of a deleted thing whose date came from [#stamp].
     public void forget(String name, Instant date) {
         if (date.isAfter(host.now())) {
             catalog.apply(new Batch().write(key(name, date), null));
         }
     }
 
-    /// Saves the uptime, and drops the sightings of dates that have come. One gateway calls it every few minutes.
+    /// Saves the uptime, and drops the sightings of dates that are no longer in the future. One gateway calls it every
+    /// few minutes.
     public void keep() {
         tick(Instant.EPOCH, null);
         Key come = SIGHTINGS.withLong(Math.max(0, host.now().toEpochMilli()));
@@ -218,14 +220,15 @@ public final class Ages {
             });
             written = new Written(saved, host.nanoTime());
         } catch (StoreException e) {
-            // Waits only grow by this, and a full disk must not stop the collection that would free it.
+            // Safe to ignore: it only makes waits longer, and a full disk must not stop the collection that would free
+            // it.
             LOG.debug("The uptime is not saved.", e);
         } finally {
             ticking.unlock();
         }
     }
 
-    /// With the time since the row was written, if this gateway wrote it.
+    /// The stored uptime, plus the time since the row was written if this gateway wrote it.
     private long millis(@Nullable Uptime stored) {
         Written own = written;
         Duration unsaved = own != null && own.uptime().equals(stored) ? host.since(own.nanoTime()) : Duration.ZERO;

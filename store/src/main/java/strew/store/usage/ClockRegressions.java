@@ -7,7 +7,7 @@ import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import strew.store.catalog.StoredRecord;
 
-/// The readings that a clock has given as dates while it was behind, in order of their beginnings.
+/// The ranges of dates that the clock gave while it was behind, ordered by their starts.
 @StoredRecord(version = 1)
 record ClockRegressions(List<Span> spans) {
     static final ClockRegressions NONE = new ClockRegressions(List.of());

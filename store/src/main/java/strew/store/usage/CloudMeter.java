@@ -7,7 +7,7 @@ import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 
-/// Counts one cloud's calls, through every place and connection that the cloud has in turn.
+/// Counts one cloud's calls, across replacements and reconnections.
 public final class CloudMeter {
     private final LongAdder puts = new LongAdder();
     private final LongAdder gets = new LongAdder();

@@ -2,7 +2,7 @@ package strew.store.usage;
 
 import java.util.List;
 
-/// A store's figures. No call asks a cloud anything.
+/// A store's statistics. No call makes a request to a cloud.
 public interface Meters {
     Vitals vitals();
 

@@ -13,7 +13,7 @@ public final class ObjectTraffic {
         written.add(bytes);
     }
 
-    /// Of the bytes written, these were not known.
+    /// Counts written bytes that were not duplicates.
     public void fresh(long bytes) {
         fresh.add(bytes);
     }

@@ -7,9 +7,9 @@ import strew.store.catalog.StoredRecord;
 /// A store's work over some stretch of time.
 ///
 /// @param millis how long the store was running and counting
-/// @param writtenBytes what writes brought
+/// @param writtenBytes the bytes that clients wrote
 /// @param newBytes the part of that which the store did not have, before compression
-/// @param readBytes what reads were given
+/// @param readBytes the bytes that clients read
 @StoredRecord(version = 1)
 public record Totals(long millis, long writtenBytes, long newBytes, long readBytes, Map<String, Traffic> clouds) {
     public static final Totals NONE = new Totals(0, 0, 0, 0, Map.of());

@@ -41,7 +41,8 @@ public final class UsageHistory {
     private Totals entered = Totals.NONE;
     private @Nullable Debt debt;
 
-    /// @param keepsTime true of one gateway at a time, so that their work adds up and their hours do not
+    /// @param keepsTime true on one gateway at a time, so that the gateways' traffic is summed but their running time
+    ///     is not
     public UsageHistory(Catalog catalog, BooleanSupplier keepsTime) {
         this.keepsTime = keepsTime;
         this.catalog = catalog;
@@ -85,8 +86,8 @@ public final class UsageHistory {
                 .toList();
     }
 
-    /// Notes whether repair is owed now, and gives since when it has been. Only [#enter] saves that, so a full disk
-    /// cannot blind a monitor.
+    /// Notes whether any repair is outstanding, and returns since when. Only [#enter] saves that, so monitoring works
+    /// on a full disk.
     public synchronized @Nullable Instant owing(boolean owed, Instant now) {
         if (!owed) {
             debt = null;

@@ -12,9 +12,9 @@ import strew.store.StoreStatus;
 /// @param debtPacks packs that lack a blob, and can be repaired
 /// @param debtSince since when there have been such packs without a break
 /// @param lostPacks packs that too few clouds hold
-/// @param spareClouds for each pool, how many more clouds its worst placed pack can lose, the lost ones aside
+/// @param spareClouds for each pool, how many more clouds its worst placed pack can lose, ignoring lost packs
 /// @param refusals why writes cannot succeed now, a sentence each
-/// @param failedJobs what each scheduled job has to tell, if its last run did not end well
+/// @param failedJobs the error of each scheduled job whose last run failed
 /// @param packsWithoutSpare those of the `debtPacks` that have no more than k blobs on the clouds
 /// @param spoolBytes what this gateway keeps on its disk of the blobs that the clouds lack
 public record Vitals(
