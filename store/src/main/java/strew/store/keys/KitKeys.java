@@ -46,10 +46,10 @@ public final class KitKeys {
         try {
             signed = Records.decode(sealer(stored.coverKey()).open(name, blob), Signed.class);
         } catch (RuntimeException _) {
-            throw new BrokenSealException(BrokenSealException.DAMAGED); // Another kit's holder could have sealed it.
+            throw BrokenSealException.ofDamage(); // Another kit's holder could have sealed it.
         }
         if (!Signatures.verify(stored.verifyingKey(), name, signed.content(), signed.signature())) {
-            throw new BrokenSealException(BrokenSealException.DAMAGED);
+            throw BrokenSealException.ofDamage();
         }
         return signed.content();
     }

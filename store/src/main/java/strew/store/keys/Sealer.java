@@ -115,17 +115,18 @@ public final class Sealer {
 
     public byte[] open(String name, byte[] sealed) throws BrokenSealException {
         if (!Arrays.equals(storeIdOf(sealed), storeId)) {
-            throw new BrokenSealException("belongs to another store");
+            throw BrokenSealException.ofForeignBlob("belongs to another store");
         }
         int keyId = keyIdOf(sealed);
         if (keyId < 0 || keyId >= keys.size()) {
-            throw new BrokenSealException("is sealed under a newer key, so this recovery key has been replaced");
+            throw BrokenSealException.ofForeignBlob(
+                    "is sealed under a newer key, so this recovery key has been replaced");
         }
         try {
             return cipher(Cipher.DECRYPT_MODE, keys.get(keyId), sealed, name)
                     .doFinal(sealed, HEADER_BYTES, sealed.length - HEADER_BYTES);
         } catch (GeneralSecurityException _) {
-            throw new BrokenSealException(BrokenSealException.DAMAGED);
+            throw BrokenSealException.ofDamage();
         }
     }
 
@@ -142,7 +143,7 @@ public final class Sealer {
     private byte[] openAbove(int leastKey, String name, byte[] sealed) throws BrokenSealException {
         byte[] plain = open(name, sealed);
         if (keyIdOf(sealed) < leastKey) {
-            throw new BrokenSealException(BrokenSealException.RETIRED);
+            throw BrokenSealException.ofRetiredKey();
         }
         return plain;
     }
@@ -169,11 +170,12 @@ public final class Sealer {
     /// The store that a blob claims to be from. Only opening it proves that.
     static byte[] storeIdOf(byte[] sealed) throws BrokenSealException {
         if (sealed.length < OVERHEAD || Ints.fromByteArray(sealed) != MAGIC) {
-            throw new BrokenSealException(BrokenSealException.DAMAGED);
+            throw BrokenSealException.ofDamage();
         }
         if (sealed[Integer.BYTES] != VERSION) {
-            throw new BrokenSealException("has format version %d, and this strew reads version %d: use a newer strew"
-                    .formatted(Byte.toUnsignedInt(sealed[Integer.BYTES]), VERSION));
+            throw BrokenSealException.ofForeignBlob(
+                    "has format version %d, and this strew reads version %d: use a newer strew"
+                            .formatted(Byte.toUnsignedInt(sealed[Integer.BYTES]), VERSION));
         }
         return Arrays.copyOfRange(sealed, STORE_ID_AT, STORE_ID_AT + STORE_ID_BYTES);
     }
