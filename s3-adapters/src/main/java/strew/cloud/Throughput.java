@@ -56,7 +56,7 @@ public final class Throughput {
     }
 
     /// Lowers the estimate to the assumed rate, since the link may have slowed down since it was measured.
-    public synchronized void doubt() {
+    public synchronized void resetEstimate() {
         bytesPerSecond = Math.min(bytesPerSecond, assumed);
     }
 

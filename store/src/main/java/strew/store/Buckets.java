@@ -11,7 +11,8 @@ public interface Buckets {
     String ACCESS = "access";
 
     /// Creates a bucket in the default pool, or fails with `BUCKET_EXISTS`.
-    Bucket create(String name, String owner, String tenant, VersioningSettings keeping, Map<String, String> settings);
+    Bucket create(
+            String name, String owner, String tenant, VersioningSettings versioning, Map<String, String> settings);
 
     default Bucket create(String name, String owner, String tenant) {
         return create(name, owner, tenant, VersioningSettings.UNVERSIONED, Map.of());

@@ -17,8 +17,7 @@ public interface StoredObjects {
     /// Takes in a body to its end, for an object or a part in `bucket`. The caller then checks what it read, and
     /// commits the draft with [#put] or [Uploads#putPart]. Whatever `body` throws passes through.
     ///
-    /// @param tenant the writer's tenant: unless the pool's scope is global, the write deduplicates only against its
-    ///     data
+    /// @param tenant the writer's: unless the pool's scope is global, only its own data is deduplicated against
     /// @param expectedSize sizes the buffers, and is -1 if unknown; the draft has whatever the body really held
     Draft write(String bucket, String tenant, InputStream body, long expectedSize) throws IOException;
 

@@ -55,7 +55,7 @@ public final class AdminHandler implements Handler {
         Route route;
         Content content;
         try {
-            Target target = Target.parse(exchange.target());
+            RequestTarget target = RequestTarget.parse(exchange.target());
             route = find(exchange, target);
             exchange.setOperation(route.method() + " " + route.path());
             content = switch (answer(exchange, target, route)) {
@@ -80,7 +80,7 @@ public final class AdminHandler implements Handler {
         refuse(exchange, problem);
     }
 
-    private Route find(Exchange exchange, Target target) {
+    private Route find(Exchange exchange, RequestTarget target) {
         Map<String, Route> methods = new TreeMap<>();
         Routes.ALL.stream()
                 .filter(route -> route.match(target.segments()).isPresent())
@@ -101,7 +101,7 @@ public final class AdminHandler implements Handler {
         throw new ProblemException(ProblemCode.METHOD_NOT_ALLOWED, "This route does not take that method.");
     }
 
-    private @Nullable Object answer(Exchange exchange, Target target, Route route) throws IOException {
+    private @Nullable Object answer(Exchange exchange, RequestTarget target, Route route) throws IOException {
         if (route.access() == Access.OPEN) {
             return route.answer().to(read(exchange, target, route, null));
         }
@@ -118,7 +118,8 @@ public final class AdminHandler implements Handler {
         return AuditedRequest.make(authenticate(exchange).name(), route, call);
     }
 
-    private AdminCall read(Exchange exchange, Target target, Route route, @Nullable Token token) throws IOException {
+    private AdminCall read(Exchange exchange, RequestTarget target, Route route, @Nullable Token token)
+            throws IOException {
         Object body = RequestReader.read(exchange.body(), route.body());
         Map<String, String> variables = route.match(target.segments()).orElseThrow();
         Optional<Service> service = serving.get();

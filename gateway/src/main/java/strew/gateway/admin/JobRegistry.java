@@ -26,7 +26,7 @@ public final class JobRegistry implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(JobRegistry.class);
 
     /// Opens a cloud as the configuration now describes it, which may differ from what the server started with.
-    public interface Places {
+    public interface CloudOpener {
         CloudConfig open(String cloud) throws IOException;
     }
 
@@ -37,17 +37,18 @@ public final class JobRegistry implements AutoCloseable {
 
     private final Maintenance maintenance;
     private final Duration defaultGrace;
-    private final Places places;
+    private final CloudOpener cloudOpener;
     private final ExportCheck exportCheck;
     /// So that no key is made between the check of the export and the retirement.
     private final Lock keyJobs = new ReentrantLock();
     private final SequencedMap<String, Job> jobs = new LinkedHashMap<>();
     private boolean closed;
 
-    public JobRegistry(Maintenance maintenance, Duration defaultGrace, Places places, ExportCheck exportCheck) {
+    public JobRegistry(
+            Maintenance maintenance, Duration defaultGrace, CloudOpener cloudOpener, ExportCheck exportCheck) {
         this.maintenance = maintenance;
         this.defaultGrace = defaultGrace;
-        this.places = places;
+        this.cloudOpener = cloudOpener;
         this.exportCheck = exportCheck;
     }
 
@@ -119,7 +120,7 @@ public final class JobRegistry implements AutoCloseable {
                 maintenance.scrub(new Maintenance.ScrubOptions(deep, repair), job.lost()::add, job);
             case JobRequest.Collect(var grace, boolean dryRun) ->
                 maintenance.collect(new Maintenance.CollectOptions(Objects.requireNonNull(grace), dryRun), job);
-            case JobRequest.ReplaceCloud(String cloud) -> maintenance.replaceCloud(places.open(cloud), job);
+            case JobRequest.ReplaceCloud(String cloud) -> maintenance.replaceCloud(cloudOpener.open(cloud), job);
             case JobRequest.MoveBucket(String bucket, String pool, boolean breakKits) ->
                 maintenance.moveBucket(bucket, pool, breakKits, job);
             case JobRequest.Rekey(String bucket, boolean active) -> maintenance.rekey(bucket, active, job);

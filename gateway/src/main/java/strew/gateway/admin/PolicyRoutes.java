@@ -31,7 +31,7 @@ final class PolicyRoutes {
                     .reading(Formulas.class),
             Route.change("policy.clear", "DELETE", POLICY, 200, call -> set(call, Policy.OWNER_ONLY)),
             Route.get(EXPLAIN, PolicyRoutes::explain),
-            Route.question(PREVIEW, PolicyRoutes::preview).reading(Formulas.class));
+            Route.query(PREVIEW, PolicyRoutes::preview).reading(Formulas.class));
 
     private PolicyRoutes() {}
 

@@ -52,7 +52,7 @@ record Route(
     }
 
     /// A POST that changes nothing.
-    static Route question(String path, Answer answer) {
+    static Route query(String path, Answer answer) {
         return new Route(Access.READ, "POST", path, 200, "", null, Set.of(), answer);
     }
 

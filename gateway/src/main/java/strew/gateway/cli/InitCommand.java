@@ -88,7 +88,7 @@ final class InitCommand implements Callable<Integer> {
             }
             Configuration configuration = draft.finish(chooseK(), escrow);
             directory.check(configuration);
-            configuration.sharedFates().forEach(warning -> System.out.println("Warning: " + warning));
+            configuration.sharedFailureDomains().forEach(warning -> System.out.println("Warning: " + warning));
             if (piped) {
                 // With absolute paths, since it may be saved anywhere.
                 StandardStreams.write(configuration.textAt(directory.state().resolve("strew.toml")));

@@ -24,10 +24,10 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import strew.gateway.push.Account;
 import strew.gateway.push.CommandOutput;
-import strew.gateway.push.Location;
 import strew.gateway.push.PushProgress;
 import strew.gateway.push.PushedFiles;
 import strew.gateway.push.Pusher;
+import strew.gateway.push.S3Location;
 import strew.gateway.push.SourceFolder;
 import strew.gateway.s3.protocol.PushProtocol;
 import strew.store.Words;
@@ -80,8 +80,8 @@ final class PushCommand implements Callable<Integer> {
             throw wrong("Give FILE s3://BUCKET/KEY, or s3://BUCKET/KEY -- COMMAND.");
         }
         String source = words.get(runs ? 1 : 0);
-        Location to = location(words.get(runs ? 0 : 1));
-        List<Location> from = bases.stream().map(this::location).toList();
+        S3Location to = location(words.get(runs ? 0 : 1));
+        List<S3Location> from = bases.stream().map(this::location).toList();
         if (from.size() > PushProtocol.MOST_BASES) {
             throw wrong("A push takes %d bases at most.".formatted(PushProtocol.MOST_BASES));
         }
@@ -89,14 +89,14 @@ final class PushCommand implements Callable<Integer> {
             throw wrong("The %s's name is empty.".formatted(runs ? "command" : "file"));
         }
         boolean stream = runs || source.equals("-");
-        if (stream && Stream.concat(Stream.of(to), from.stream()).anyMatch(Location::isFolder)) {
+        if (stream && Stream.concat(Stream.of(to), from.stream()).anyMatch(S3Location::isFolder)) {
             throw wrong((runs ? "A command's output" : "Standard input") + " has no name: give whole keys.");
         }
         URI server = server(environment);
         Path path = Path.of(source);
         boolean tree =
                 !stream && Files.readAttributes(path, BasicFileAttributes.class).isDirectory();
-        UnaryOperator<Location> named =
+        UnaryOperator<S3Location> named =
                 place -> place.isFolder() ? place.child(String.valueOf(path.getFileName())) : place;
 
         try (var bar = new PushProgress();
@@ -178,9 +178,9 @@ final class PushCommand implements Callable<Integer> {
         return (cache.isEmpty() ? home.resolve(".cache") : Path.of(cache)).resolve("strew/push");
     }
 
-    private Location location(String text) {
+    private S3Location location(String text) {
         try {
-            return Location.parse(text);
+            return S3Location.parse(text);
         } catch (IllegalArgumentException e) {
             throw wrong(e.getMessage() + ".");
         }

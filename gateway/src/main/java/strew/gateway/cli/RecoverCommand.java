@@ -74,8 +74,8 @@ final class RecoverCommand implements Callable<Integer> {
         RecoveryReport report;
         try (var progress = new ProgressLine()) {
             boolean piped = Stream.of(from, recoveryKey, directory.config()).anyMatch(StandardStreams::isDash);
-            boolean asks =
-                    !yes && (piped ? Terminal.takesErrors() : Terminal.console().isPresent());
+            boolean asks = !yes
+                    && (piped ? Terminal.isStandardError() : Terminal.console().isPresent());
             var rebuild = new DirectoryRecovery(
                     directory.root(),
                     recoveryKey,

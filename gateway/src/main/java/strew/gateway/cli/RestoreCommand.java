@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import strew.gateway.config.Kit;
 import strew.gateway.config.StandardStreams;
-import strew.gateway.push.Location;
+import strew.gateway.push.S3Location;
 import strew.gateway.restore.Destination;
 import strew.gateway.restore.Restorer;
 import strew.gateway.terminal.CommandException;
@@ -77,13 +77,13 @@ final class RestoreCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         LogFormat.install(System.getenv());
-        Location named = source == null ? null : location(source);
+        S3Location named = source == null ? null : location(source);
         if (folder != null && folder.toString().isEmpty()) {
             throw new ParameterException(command.commandLine(), "The folder's name is empty.");
         }
         Kit kit = Kit.read(file, System.getenv());
         try (Closer clouds = Closer.create()) {
-            var reader = new KitReader(kit.keys(), Maps.transformValues(kit.open(clouds), Kit.Place::cloud));
+            var reader = new KitReader(kit.keys(), Maps.transformValues(kit.open(clouds), Kit.OpenCloud::cloud));
             if (named == null) {
                 listBuckets(reader.buckets());
                 return ExitCode.OK;
@@ -92,9 +92,9 @@ final class RestoreCommand implements Callable<Integer> {
         }
     }
 
-    private Location location(String text) {
+    private S3Location location(String text) {
         try {
-            return Location.parse(text);
+            return S3Location.parse(text);
         } catch (IllegalArgumentException _) {
             throw new ParameterException(
                     command.commandLine(), "Name the objects as s3://BUCKET or s3://BUCKET/PREFIX.");

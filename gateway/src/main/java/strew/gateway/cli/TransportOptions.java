@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
-import strew.gateway.http.Network;
+import strew.gateway.http.IpRange;
 import strew.gateway.server.NetworkSettings;
 import strew.gateway.server.NetworkSettings.TlsFiles;
 
@@ -48,7 +48,7 @@ final class TransportOptions {
             paramLabel = "CIDR",
             converter = Cidr.class,
             description = "Believe X-Forwarded-For and X-Forwarded-Proto from these addresses. May be repeated.")
-    private List<Network> proxies = new ArrayList<>();
+    private List<IpRange> proxies = new ArrayList<>();
 
     NetworkSettings settings(InetSocketAddress s3, InetSocketAddress admin) {
         return new NetworkSettings(s3, admin, tlsFiles(), domains, proxies);
@@ -76,11 +76,11 @@ final class TransportOptions {
         }
     }
 
-    static final class Cidr implements ITypeConverter<Network> {
+    static final class Cidr implements ITypeConverter<IpRange> {
         @Override
-        public Network convert(String text) {
+        public IpRange convert(String text) {
             try {
-                return Network.parse(text);
+                return IpRange.parse(text);
             } catch (IllegalArgumentException _) {
                 throw new TypeConversionException(
                         "'%s' is not an address or a range, such as 127.0.0.1, 10.0.0.0/8 or fd00::/8".formatted(text));

@@ -70,7 +70,7 @@ record CloudSettings(
     }
 
     /// Whether its SDK finds credentials on this machine, so that the configuration alone cannot sign in.
-    boolean borrowsCredentials() {
+    boolean usesMachineCredentials() {
         return switch (spec) {
             case CloudSpec.Directory _, CloudSpec.Unknown _ -> false;
             case CloudSpec.S3 s3 -> s3.accessKey() == null;

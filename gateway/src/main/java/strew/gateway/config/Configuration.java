@@ -211,7 +211,7 @@ public final class Configuration {
     /// The clouds whose SDK finds credentials on this machine.
     public List<String> cloudsWithoutCredentials() {
         return clouds.stream()
-                .filter(CloudSettings::borrowsCredentials)
+                .filter(CloudSettings::usesMachineCredentials)
                 .map(CloudSettings::name)
                 .toList();
     }
@@ -234,7 +234,7 @@ public final class Configuration {
     }
 
     /// A sentence for each group of clouds that one failure would take together.
-    public List<String> sharedFates() {
+    public List<String> sharedFailureDomains() {
         return SharedFailureDomains.among(clouds);
     }
 

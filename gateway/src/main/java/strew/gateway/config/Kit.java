@@ -36,7 +36,7 @@ public final class Kit {
             """;
 
     /// One of a kit's clouds, opened.
-    public record Place(CloudSpec spec, Cloud cloud) {}
+    public record OpenCloud(CloudSpec spec, Cloud cloud) {}
 
     private final Path file;
     private final Map<String, String> environment;
@@ -110,7 +110,7 @@ public final class Kit {
     }
 
     /// Opens the clouds, by name, and leaves it to `owner` to close them. It makes no request.
-    public Map<String, Place> open(Closer owner) throws IOException {
+    public Map<String, OpenCloud> open(Closer owner) throws IOException {
         ObjectNode plain = tree.deepCopy();
         // The adapters read their files once, as they open.
         try (Closer files = Closer.create()) {
@@ -120,11 +120,11 @@ public final class Kit {
                     moveToFile(cloud, CA_TEXT, CloudSettings.CA_FILE, files);
                 }
             }
-            Map<String, Place> places = new LinkedHashMap<>();
+            Map<String, OpenCloud> places = new LinkedHashMap<>();
             for (CloudSettings settings : Configuration.clouds(new TomlTable(file, environment, plain))) {
                 Cloud cloud = open(settings);
                 owner.register(cloud::close);
-                places.put(settings.name(), new Place(settings.spec(), cloud));
+                places.put(settings.name(), new OpenCloud(settings.spec(), cloud));
             }
             return places;
         }
@@ -140,7 +140,7 @@ public final class Kit {
     }
 
     private Cloud open(CloudSettings settings) {
-        if (settings.borrowsCredentials()) {
+        if (settings.usesMachineCredentials()) {
             throw new ConfigException("%s: [[cloud]] \"%s\" has no credentials.".formatted(file, settings.name()));
         }
         try {

@@ -44,7 +44,7 @@ public final class KitClouds {
                 .filter(environment::containsKey)
                 .forEach(variable -> own.add(environment.get(variable)));
         for (CloudSettings cloud : clouds) {
-            own.addAll(marks(cloud.spec()));
+            own.addAll(identifiers(cloud.spec()));
         }
         List<TomlTable> written = configuration.root().tables("cloud");
         Set<String> included = new HashSet<>();
@@ -81,7 +81,7 @@ public final class KitClouds {
     }
 
     private ObjectNode table(TomlTable cloud, CloudSpec kit) throws IOException {
-        if (marks(kit).stream().anyMatch(own::contains)) {
+        if (identifiers(kit).stream().anyMatch(own::contains)) {
             throw cloud.invalid("the kit's credentials (%s) are the gateway's own; give separate, read-only ones"
                     .formatted(kitKeys(kit)));
         }
@@ -119,15 +119,15 @@ public final class KitClouds {
     }
 
     /// The identifying parts of a cloud's credentials, for noticing that two sets are the same.
-    private static List<String> marks(CloudSpec spec) throws IOException {
-        Stream<String> marks = switch (spec) {
+    private static List<String> identifiers(CloudSpec spec) throws IOException {
+        Stream<String> identifiers = switch (spec) {
             case CloudSpec.Directory _, CloudSpec.Unknown _ -> Stream.of();
             case CloudSpec.S3 s3 -> Stream.of(Strings.nullToEmpty(s3.accessKey()), Strings.nullToEmpty(s3.secretKey()));
             case CloudSpec.Gcs gcs ->
                 gcs.credentialsFile() == null ? Stream.of() : Stream.of(serviceAccount(gcs.credentialsFile()));
             case CloudSpec.Azure azure -> sasPart(azure, "sig").stream();
         };
-        return marks.toList();
+        return identifiers.toList();
     }
 
     private static String serviceAccount(Path file) throws IOException {

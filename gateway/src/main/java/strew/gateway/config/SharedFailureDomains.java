@@ -8,22 +8,22 @@ import strew.cloud.setup.Clouds;
 
 /// Finds the clouds that are less independent than their number suggests.
 final class SharedFailureDomains {
-    private record Fate(String firstCloud, String shared) {}
+    private record Domain(String firstCloud, String shared) {}
 
     private SharedFailureDomains() {}
 
     /// Groups each cloud with the first that shares a failure domain with it, so four on one disk give one warning.
     static List<String> among(List<CloudSettings> clouds) {
-        Map<Fate, List<String>> groups = new LinkedHashMap<>();
+        Map<Domain, List<String>> groups = new LinkedHashMap<>();
         for (int i = 0; i < clouds.size(); i++) {
             CloudSettings cloud = clouds.get(i);
-            Map<String, Fate> fates = new LinkedHashMap<>();
+            Map<String, Domain> domains = new LinkedHashMap<>();
             for (CloudSettings earlier : clouds.subList(0, i)) {
                 Clouds.shared(earlier.spec(), cloud.spec())
-                        .ifPresent(shared -> fates.putIfAbsent(shared, new Fate(earlier.name(), shared)));
+                        .ifPresent(shared -> domains.putIfAbsent(shared, new Domain(earlier.name(), shared)));
             }
-            for (Fate fate : fates.values()) {
-                groups.computeIfAbsent(fate, _ -> new ArrayList<>(List.of(fate.firstCloud())))
+            for (Domain domain : domains.values()) {
+                groups.computeIfAbsent(domain, _ -> new ArrayList<>(List.of(domain.firstCloud())))
                         .add(cloud.name());
             }
         }

@@ -159,7 +159,7 @@ public record DataDirectory(Path root, @Nullable Path chosenConfig) {
 
     /// Opens what the configuration gives for a cloud now. Its folder is made only inside one that exists, since a
     /// missing parent may be a disk that is not mounted.
-    public CloudConfig openNewPlace(String cloud, Map<String, String> environment) throws IOException {
+    public CloudConfig openReplacementCloud(String cloud, Map<String, String> environment) throws IOException {
         Configuration configuration = Configuration.read(config(), environment);
         if (configuration.spec(cloud) instanceof CloudSpec.Directory(Path folder) && !Files.isDirectory(folder)) {
             Path parent = folder.resolveSibling("");

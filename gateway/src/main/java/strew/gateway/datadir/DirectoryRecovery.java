@@ -81,11 +81,11 @@ public final class DirectoryRecovery {
         }
         try (var _ = DirectoryLock.take(directory)) {
             Path key = temporaryKey();
-            List<Path> scaffolding = new ArrayList<>(List.of(key));
+            List<Path> temporaryFiles = new ArrayList<>(List.of(key));
             try {
                 for (Map.Entry<Path, String> needed : unpacked.files().entrySet()) {
                     if (Files.notExists(needed.getKey())) {
-                        scaffolding.add(needed.getKey());
+                        temporaryFiles.add(needed.getKey());
                         put(needed.getKey(), needed.getValue(), new ArrayList<>());
                     }
                 }
@@ -93,11 +93,11 @@ public final class DirectoryRecovery {
                         unpacked.configuration(),
                         givenKey != null ? asFile(givenKey) : save(export.recoveryKey(), file),
                         credentials);
-                scaffolding = List.of(key);
+                temporaryFiles = List.of(key);
                 Exports.record(directory, export);
                 return report;
             } finally {
-                for (Path temporary : scaffolding) {
+                for (Path temporary : temporaryFiles) {
                     Files.deleteIfExists(temporary);
                 }
             }

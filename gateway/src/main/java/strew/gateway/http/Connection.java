@@ -35,15 +35,16 @@ final class Connection {
     private final Limits limits;
     private final Inbox inbox;
     private final InetAddress peer;
-    private final List<Network> proxies;
+    private final List<IpRange> proxies;
     private final @Nullable TlsGate gate;
 
-    Connection(SocketChannel channel, Handler handler, OpenConnections crowd, Transport transport, Limits limits) {
+    Connection(
+            SocketChannel channel, Handler handler, OpenConnections connections, Transport transport, Limits limits) {
         this.channel = channel;
         this.handler = handler;
-        this.connections = crowd;
+        this.connections = connections;
         this.limits = limits;
-        this.inbox = new Inbox(channel, crowd::windowBytes);
+        this.inbox = new Inbox(channel, connections::windowBytes);
         this.peer = channel.remoteAddress().getAddress();
         this.proxies = transport.trustedProxies();
         Certificates certificates = transport.certificates();

@@ -69,17 +69,17 @@ public final class Exchange {
             Origin origin,
             String id,
             boolean wellFormed,
-            OpenConnections crowd,
+            OpenConnections connections,
             Limits limits) {
         this.channel = channel;
         this.request = request;
         this.origin = origin;
         this.id = id;
         this.wellFormed = wellFormed;
-        this.connections = crowd;
+        this.connections = connections;
         this.limits = limits;
-        this.body =
-                new RequestBody(inbox, limits.stall(), HttpUtil.is100ContinueExpected(request) ? this::invite : null);
+        this.body = new RequestBody(
+                inbox, limits.stall(), HttpUtil.is100ContinueExpected(request) ? this::sendContinue : null);
     }
 
     /// The request's id, as the response and the log give it.
@@ -220,7 +220,7 @@ public final class Exchange {
     /// Also decides whether the connection can take another request.
     private HttpResponse head(int status, long length) {
         receivedWhole = wellFormed && body.settle(bodyLength() == 0);
-        reusable = receivedWhole && modern() && HttpUtil.isKeepAlive(request) && connections.welcomesMore();
+        reusable = receivedWhole && modern() && HttpUtil.isKeepAlive(request) && connections.mayKeepAlive();
 
         HttpHeaders headers =
                 responseHeaders.copy().set("Date", date(Instant.now())).set(RequestId.HEADER, id);
@@ -283,7 +283,7 @@ public final class Exchange {
 
     /// Sends `100 Continue`, and repeats it for clients that it keeps alive. An upload's result is all in its status
     /// and headers, so only interim responses can be sent before it is stored.
-    private void invite() {
+    private void sendContinue() {
         var _ = channel.writeAndFlush(interim());
         if (KEPT_ALIVE_BY_CONTINUE.matcher(headers().get("User-Agent", "")).find()) {
             continues = new KeepAlive(channel, limits.silence(), () -> {}, Exchange::interim);

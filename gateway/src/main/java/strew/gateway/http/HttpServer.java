@@ -34,11 +34,11 @@ public final class HttpServer implements AutoCloseable {
     private final InetSocketAddress address;
     private final OpenConnections connections;
 
-    private HttpServer(EventLoopGroup loops, Channel listener, OpenConnections crowd) {
+    private HttpServer(EventLoopGroup loops, Channel listener, OpenConnections connections) {
         this.loops = loops;
         this.listener = listener;
         this.address = (InetSocketAddress) listener.localAddress();
-        this.connections = crowd;
+        this.connections = connections;
     }
 
     /// Starts serving. A port that is taken gives a [java.net.BindException].
@@ -61,20 +61,21 @@ public final class HttpServer implements AutoCloseable {
         int threads = Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, 8);
         var loops = new MultiThreadIoEventLoopGroup(
                 threads, new DefaultThreadFactory("http-io"), NioIoHandler.newFactory());
-        var crowd = new OpenConnections(limits.connections());
+        var connections = new OpenConnections(limits.connections());
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
                 .channel(NioServerSocketChannel.class)
                 .option(ChannelOption.SO_BACKLOG, BACKLOG)
-                .handler(crowd)
+                .handler(connections)
                 .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
                         channel.config()
                                 .setRecvByteBufAllocator(
-                                        new AdaptiveRecvByteBufAllocator(512, 4096, crowd.readBytes()));
-                        crowd.serve(new Connection(channel, handler, crowd, transport, limits), channel.parent());
+                                        new AdaptiveRecvByteBufAllocator(512, 4096, connections.readBytes()));
+                        connections.serve(
+                                new Connection(channel, handler, connections, transport, limits), channel.parent());
                     }
                 })
                 .bind(address)
@@ -85,7 +86,7 @@ public final class HttpServer implements AutoCloseable {
                     ? e
                     : new IOException("Cannot listen on " + address + ".", bound.cause());
         }
-        return new HttpServer(loops, bound.channel(), crowd);
+        return new HttpServer(loops, bound.channel(), connections);
     }
 
     /// The address in use, with the real port if 0 was asked for.
@@ -93,14 +94,14 @@ public final class HttpServer implements AutoCloseable {
         return address;
     }
 
-    /// Stops accepting, closes idle connections, lets the requests in progress run for up to `patience`, and closes.
-    public synchronized void drain(Duration patience) {
+    /// Stops accepting, closes idle connections, lets the requests in progress run for up to `timeout`, and closes.
+    public synchronized void drain(Duration timeout) {
         if (loops.isShuttingDown()) {
             return;
         }
         connections.stop();
         var _ = listener.close().awaitUninterruptibly();
-        if (!connections.awaitEmpty(patience)) {
+        if (!connections.awaitEmpty(timeout)) {
             connections.disconnect();
             if (!connections.awaitEmpty(UNWIND)) {
                 log.warn("Some requests to {} are still running, though their connections are closed.", address);

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
-import strew.cloud.policy.Waits;
+import strew.concurrent.Waits;
 
 /// Hands decoded messages from the event loop to the connection's thread, and stops reading while a window's worth is
 /// queued. The taker must release each message.
@@ -115,10 +115,10 @@ final class Inbox extends ChannelInboundHandlerAdapter {
 
     /// Waits for the next message. Gives null if the connection ends or the time runs out.
     @Nullable
-    HttpObject take(Duration patience) {
+    HttpObject take(Duration timeout) {
         lock.lock();
         try {
-            await(patience, () -> false);
+            await(timeout, () -> false);
             return poll();
         } finally {
             lock.unlock();
@@ -196,8 +196,8 @@ final class Inbox extends ChannelInboundHandlerAdapter {
     }
 
     /// Waits for a message, the end, or another reason. An interrupt counts as the time running out.
-    private void await(Duration patience, BooleanSupplier otherReason) {
-        long deadline = System.nanoTime() + patience.toNanos();
+    private void await(Duration timeout, BooleanSupplier otherReason) {
+        long deadline = System.nanoTime() + timeout.toNanos();
         try {
             while (messages.isEmpty() && !ended && !otherReason.getAsBoolean() && deadline - System.nanoTime() > 0) {
                 CompletableFuture<?> next = changed.isDone() ? new CompletableFuture<>() : changed;

@@ -61,7 +61,7 @@ final class OpenConnections extends ChannelInboundHandlerAdapter {
     }
 
     /// Whether a connection may stay open for another request. At the limit none may, so that queued ones are accepted.
-    boolean welcomesMore() {
+    boolean mayKeepAlive() {
         return !stopping && sockets.get() < limit;
     }
 
@@ -84,8 +84,8 @@ final class OpenConnections extends ChannelInboundHandlerAdapter {
     }
 
     /// Waits for the connections' threads to end, and says whether they have.
-    boolean awaitEmpty(Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
+    boolean awaitEmpty(Duration timeout) {
+        long deadline = System.nanoTime() + timeout.toNanos();
         for (Thread thread : threads()) {
             Uninterruptibles.joinUninterruptibly(thread, Duration.ofNanos(deadline - System.nanoTime()));
         }

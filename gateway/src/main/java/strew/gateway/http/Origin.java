@@ -16,7 +16,7 @@ record Origin(@Nullable InetAddress client, boolean secure, boolean loopback) {
     private static final String PROTO = "X-Forwarded-Proto";
     private static final List<String> SIGNS_OF_A_PROXY = List.of(FOR, PROTO, "Forwarded", "Via", "X-Real-IP");
 
-    static Origin of(InetAddress peer, boolean encrypted, HttpHeaders headers, List<Network> proxies) {
+    static Origin of(InetAddress peer, boolean encrypted, HttpHeaders headers, List<IpRange> proxies) {
         if (!trusted(peer, proxies)) {
             // Forwarding headers from an untrusted peer are used only to rule out loopback, which can only reduce its
             // rights.
@@ -40,7 +40,7 @@ record Origin(@Nullable InetAddress client, boolean secure, boolean loopback) {
                 peer.isLoopbackAddress() && !hops.isEmpty() && client != null && client.isLoopbackAddress());
     }
 
-    private static boolean trusted(InetAddress address, List<Network> proxies) {
+    private static boolean trusted(InetAddress address, List<IpRange> proxies) {
         return proxies.stream().anyMatch(network -> network.contains(address));
     }
 

@@ -22,17 +22,17 @@ final class RequestBody extends InputStream {
     /// A handler may lend the stream to another thread, which must never read a buffer that was released.
     private final ReentrantLock lock = new ReentrantLock();
 
-    private @Nullable Runnable invitation;
+    private @Nullable Runnable sendContinue;
     private ByteBuf piece = Unpooled.EMPTY_BUFFER;
-    private boolean uninvited;
+    private boolean continueCancelled;
     private boolean last;
     private @Nullable IOException failure;
 
-    /// @param invitation sends `100 Continue`, if the client waits for that
-    RequestBody(Inbox inbox, Duration stall, @Nullable Runnable invitation) {
+    /// @param sendContinue sends `100 Continue`, if the client waits for that
+    RequestBody(Inbox inbox, Duration stall, @Nullable Runnable sendContinue) {
         this.inbox = inbox;
         this.stall = stall;
-        this.invitation = invitation;
+        this.sendContinue = sendContinue;
     }
 
     @Override
@@ -71,9 +71,9 @@ final class RequestBody extends InputStream {
     boolean settle(boolean empty) {
         lock.lock();
         try {
-            uninvited |= invitation != null;
-            invitation = null;
-            if (uninvited) {
+            continueCancelled |= sendContinue != null;
+            sendContinue = null;
+            if (continueCancelled) {
                 return false;
             }
             if (empty && failure == null) {
@@ -99,9 +99,9 @@ final class RequestBody extends InputStream {
     }
 
     private boolean fill() throws IOException {
-        if (invitation != null) {
-            invitation.run();
-            invitation = null;
+        if (sendContinue != null) {
+            sendContinue.run();
+            sendContinue = null;
         }
         while (failure == null && !piece.isReadable() && !last) {
             drop();

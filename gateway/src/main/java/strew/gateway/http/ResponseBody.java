@@ -16,7 +16,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
-import strew.cloud.policy.Waits;
+import strew.concurrent.Waits;
 
 /// A response on its way out. One piece is filled while the one before it is sent, so a slow reader blocks the writer.
 /// The head goes with the first piece, and until then another response can take this one's place.

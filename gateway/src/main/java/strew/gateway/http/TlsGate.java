@@ -16,10 +16,10 @@ final class TlsGate extends OptionalSslHandler {
     private @Nullable Future<?> timer;
     private volatile boolean encrypted;
 
-    /// @param patience how long the handshake may take, from now
-    TlsGate(SslContext context, Duration patience) {
+    /// @param timeout how long the handshake may take, from now
+    TlsGate(SslContext context, Duration timeout) {
         super(context);
-        this.deadline = System.nanoTime() + patience.toNanos();
+        this.deadline = System.nanoTime() + timeout.toNanos();
     }
 
     boolean encrypted() {

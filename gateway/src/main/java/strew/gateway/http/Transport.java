@@ -8,6 +8,6 @@ import strew.gateway.tls.Certificates;
 ///
 /// @param certificates null for plain HTTP
 /// @param trustedProxies the peers whose `X-Forwarded-For` and `X-Forwarded-Proto` are believed
-public record Transport(@Nullable Certificates certificates, List<Network> trustedProxies) {
+public record Transport(@Nullable Certificates certificates, List<IpRange> trustedProxies) {
     public static final Transport PLAIN = new Transport(null, List.of());
 }

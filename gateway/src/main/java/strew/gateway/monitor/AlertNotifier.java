@@ -57,8 +57,8 @@ public final class AlertNotifier implements AutoCloseable {
         return Optional.ofNullable(absence);
     }
 
-    synchronized List<Alert> evaluate(Observation reading) {
-        return alerts.evaluate(reading);
+    synchronized List<Alert> evaluate(Observation observation) {
+        return alerts.evaluate(observation);
     }
 
     synchronized void note(List<JobSummary> jobs) {

@@ -39,7 +39,7 @@ final class Alerts {
     private record Id(String name, String subject) {}
 
     /// A problem that becomes an alert once it has lasted for `timeout`.
-    private record Trouble(String name, String subject, String message, Duration patience) {}
+    private record Trouble(String name, String subject, String message, Duration timeout) {}
 
     private final AlertSettings settings;
     private final Listener listener;
@@ -53,8 +53,8 @@ final class Alerts {
     }
 
     /// Returns the firing alerts, the most severe first. Not thread-safe.
-    List<Alert> evaluate(Observation reading) {
-        return evaluate(reading.time(), troubles(reading), new HashMap<>(), new LinkedHashMap<>());
+    List<Alert> evaluate(Observation observation) {
+        return evaluate(observation.time(), troubles(observation), new HashMap<>(), new LinkedHashMap<>());
     }
 
     /// Takes in how jobs have ended, for the next evaluation.
@@ -74,7 +74,7 @@ final class Alerts {
             // A clock that has gone back must not delay the alert.
             Instant since = Collections.min(List.of(seen.getOrDefault(id, time), time));
             nowSeen.put(id, since);
-            if (firing.containsKey(id) || !since.plus(trouble.patience()).isAfter(time)) {
+            if (firing.containsKey(id) || !since.plus(trouble.timeout()).isAfter(time)) {
                 nowFiring.put(id, new Alert(id.name(), id.subject(), trouble.message(), since.truncatedTo(SECONDS)));
             }
         }
@@ -93,9 +93,9 @@ final class Alerts {
         });
     }
 
-    private List<Trouble> troubles(Observation reading) {
+    private List<Trouble> troubles(Observation observation) {
         List<Trouble> all = new ArrayList<>();
-        Vitals vitals = reading.vitals();
+        Vitals vitals = observation.vitals();
         if (vitals.lostPacks() > 0) {
             all.add(atOnce(
                     "data_lost",
@@ -124,29 +124,34 @@ final class Alerts {
                 message += " The clouds hold no spare blob of %s."
                         .formatted(Words.count(vitals.packsWithoutSpare(), "pack"));
             }
-            if (!owedSince.plus(settings.debtAge()).isAfter(reading.time())) {
+            if (!owedSince.plus(settings.debtAge()).isAfter(observation.time())) {
                 all.add(atOnce("repair_debt", "", message));
             } else if (vitals.packsWithoutSpare() > 0) {
                 all.add(ifLasting("repair_debt", "", message));
             }
         }
         vitals.failedJobs().forEach((job, why) -> all.add(atOnce("job_failed", "scheduled " + job, why)));
-        note(reading.jobs());
+        note(observation.jobs());
         failedJobs
-                .at(reading.time())
+                .at(observation.time())
                 .forEach((work, why) ->
                         all.add(atOnce("job_failed", work, "The job \"%s\" failed. %s".formatted(work, why))));
-        reading.freeDisk().forEach((disk, free) -> {
+        observation.freeDisk().forEach((disk, free) -> {
             if (free < settings.minFreeDisk()) {
                 all.add(atOnce(
                         "disk_low", disk, "The disk of %s has %s free.".formatted(disk, Units.formatSize(free))));
             }
         });
-        reading.overdue().forEach(bucket -> all.add(atOnce("bucket_stale", bucket.name(), bucket.describeOverdue())));
-        FileCheckResult files = reading.checkup();
+        observation
+                .overdue()
+                .forEach(bucket -> all.add(atOnce("bucket_stale", bucket.name(), bucket.describeOverdue())));
+        FileCheckResult files = observation.fileCheck();
         all.addAll(expiring(
-                reading.expiries(), "sas_token", reading.time(), "then run `strew cloud reconnect`, or restart"));
-        all.addAll(expiring(files.kits(), "kit_sas_token", reading.time(), "then give it to each kit's holder"));
+                observation.expiries(),
+                "sas_token",
+                observation.time(),
+                "then run `strew cloud reconnect`, or restart"));
+        all.addAll(expiring(files.kits(), "kit_sas_token", observation.time(), "then give it to each kit's holder"));
         if (files.export() != null) {
             all.add(atOnce("export_needed", "", files.export()));
         }

@@ -14,31 +14,31 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /// Measures free disk space. A hung network mount blocks one thread, and its last figure is still reported.
 final class Disks {
-    private static final Duration PATIENCE = Duration.ofMillis(500);
+    private static final Duration TIMEOUT = Duration.ofMillis(500);
 
     private final Map<String, Long> free = new ConcurrentHashMap<>();
-    private final Map<String, Thread> looks = new HashMap<>();
+    private final Map<String, Thread> polls = new HashMap<>();
 
     /// Leaves out a folder that is not there. Not thread-safe.
     Map<String, Long> free(Map<String, Path> folders) {
         List<Thread> started = new ArrayList<>();
         folders.forEach((name, folder) -> {
-            Thread last = looks.get(name);
+            Thread last = polls.get(name);
             if (last == null || !last.isAlive()) {
                 // Not virtual, since a file system that hangs would keep the carrier.
-                Thread look = Thread.ofPlatform().daemon().name("free space").start(() -> look(name, folder));
-                looks.put(name, look);
-                started.add(look);
+                Thread poll = Thread.ofPlatform().daemon().name("free space").start(() -> poll(name, folder));
+                polls.put(name, poll);
+                started.add(poll);
             }
         });
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + TIMEOUT.toNanos();
         started.forEach(
-                look -> Uninterruptibles.joinUninterruptibly(look, Duration.ofNanos(deadline - System.nanoTime())));
+                poll -> Uninterruptibles.joinUninterruptibly(poll, Duration.ofNanos(deadline - System.nanoTime())));
         free.keySet().retainAll(folders.keySet());
         return new TreeMap<>(free);
     }
 
-    private void look(String name, Path folder) {
+    private void poll(String name, Path folder) {
         try {
             free.put(name, Files.getFileStore(folder).getUsableSpace());
         } catch (IOException _) {

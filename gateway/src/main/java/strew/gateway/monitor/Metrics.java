@@ -49,14 +49,15 @@ final class Metrics implements AutoCloseable {
                 .forEach(binder -> binder.bindTo(registry));
     }
 
-    synchronized String scrape(Observation reading, List<Alert> alerts, long droppedNotices) {
+    synchronized String scrape(Observation observation, List<Alert> alerts, long droppedNotices) {
         values.clear();
-        store(reading.vitals(), reading.time());
-        reading.vitals()
+        store(observation.vitals(), observation.time());
+        observation
+                .vitals()
                 .status()
                 .clouds()
-                .forEach(cloud -> cloud(cloud, reading.vitals().totals()));
-        gateway(reading);
+                .forEach(cloud -> cloud(cloud, observation.vitals().totals()));
+        gateway(observation);
         for (String name : Alerts.NAMES) {
             long firing =
                     alerts.stream().filter(alert -> alert.name().equals(name)).count();
@@ -115,22 +116,22 @@ final class Metrics implements AutoCloseable {
         counter("cloud_downloaded_bytes", "Bytes that it gave", traffic.bytesDown(), "cloud", name);
     }
 
-    private void gateway(Observation reading) {
-        for (StoreStatus.KeySourceStatus source : reading.vitals().status().keySources()) {
+    private void gateway(Observation observation) {
+        for (StoreStatus.KeySourceStatus source : observation.vitals().status().keySources()) {
             long down = source.servers().stream().filter(server -> !server.up()).count();
             gauge("key_source_up", "1 if it gives keys", source.up() ? 1 : 0, "source", source.name());
             gauge("key_source_servers_down", "Its key servers that do not answer", down, "source", source.name());
         }
-        reading.freeDisk().forEach((disk, free) -> gauge("disk_free_bytes", "Free space", free, "disk", disk));
-        List<JobSummary> jobs = reading.jobs();
+        observation.freeDisk().forEach((disk, free) -> gauge("disk_free_bytes", "Free space", free, "disk", disk));
+        List<JobSummary> jobs = observation.jobs();
         Map.of(
                         "running", jobs.stream().filter(job -> job.ended() == null),
                         "succeeded", jobs.stream().filter(JobSummary::succeeded),
                         "failed", jobs.stream().filter(job -> job.failure() != null))
                 .forEach((state, these) ->
                         gauge("jobs", "Jobs that were asked for and are still listed", these.count(), "state", state));
-        reading.watched().stream().limit(MOST_BUCKETS).forEach(bucket -> {
-            long age = age(bucket.watchedSince(), reading.time());
+        observation.watched().stream().limit(MOST_BUCKETS).forEach(bucket -> {
+            long age = age(bucket.watchedSince(), observation.time());
             long watch = requireNonNull(bucket.watch()).toSeconds();
             gauge("bucket_write_age_seconds", "Since a watched bucket's last backup", age, "bucket", bucket.name());
             gauge("bucket_watch_seconds", "How long it may go without a backup", watch, "bucket", bucket.name());

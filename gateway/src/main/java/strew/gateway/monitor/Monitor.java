@@ -22,17 +22,17 @@ import strew.store.engine.Store;
 /// Observes the gateway every few seconds, and on demand. It makes no request to the store's clouds.
 public final class Monitor implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Monitor.class);
-    private static final Duration SHORTEST_REST = Duration.ofMillis(250);
-    private static final Duration LONGEST_REST = Duration.ofSeconds(15);
+    private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(250);
+    private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(15);
 
     private final Store store;
     private final RequestMetrics requests;
     private final Supplier<List<JobSummary>> jobs;
-    private final Supplier<FileCheckResult> checkup;
+    private final Supplier<FileCheckResult> fileCheck;
     private final Path state;
     private final Map<String, CloudSpec> clouds;
     private final Disks disks = new Disks();
-    private final AlertNotifier herald;
+    private final AlertNotifier notifier;
     private final Thread watcher;
     private @Nullable Metrics metrics;
     private List<BucketSettings.Details> watched = List.of();
@@ -43,31 +43,31 @@ public final class Monitor implements AutoCloseable {
     /// @param clouds where each cloud is, which may change
     public Monitor(
             Store store,
-            AlertNotifier herald,
+            AlertNotifier notifier,
             RequestMetrics requests,
             Supplier<List<JobSummary>> jobs,
-            Supplier<FileCheckResult> checkup,
+            Supplier<FileCheckResult> fileCheck,
             Path state,
             Map<String, CloudSpec> clouds) {
         this.store = store;
         this.requests = requests;
         this.jobs = jobs;
-        this.checkup = checkup;
+        this.fileCheck = fileCheck;
         this.state = state;
         this.clouds = clouds;
-        this.herald = herald;
+        this.notifier = notifier;
         if (store.setup().readOnly()) {
-            herald.mute();
+            notifier.mute();
         }
-        Duration rest = Comparators.min(
-                LONGEST_REST,
-                Comparators.max(SHORTEST_REST, herald.settings().downFor().dividedBy(4)));
-        this.watcher = Thread.ofVirtual().name("monitor").start(() -> watch(rest));
+        Duration interval = Comparators.min(
+                LONGEST_INTERVAL,
+                Comparators.max(SHORTEST_INTERVAL, notifier.settings().downFor().dividedBy(4)));
+        this.watcher = Thread.ofVirtual().name("monitor").start(() -> watch(interval));
     }
 
     /// The firing alerts, the most severe first.
     public synchronized List<Alert> alerts() {
-        return herald.evaluate(read());
+        return notifier.evaluate(read());
     }
 
     /// The risks that the last observation found and that are not alerts.
@@ -77,30 +77,30 @@ public final class Monitor implements AutoCloseable {
 
     /// The metrics, in Prometheus's text format.
     public synchronized String scrape() {
-        Observation reading = read();
+        Observation observation = read();
         if (metrics == null) {
             metrics = new Metrics(requests.registry());
         }
-        return metrics.scrape(reading, herald.evaluate(reading), herald.dropped());
+        return metrics.scrape(observation, notifier.evaluate(observation), notifier.dropped());
     }
 
     /// Posts a test notice, and gives a sentence if that fails.
     public Optional<String> testWebhook() {
-        return herald.test();
+        return notifier.test();
     }
 
-    private void watch(Duration rest) {
+    private void watch(Duration interval) {
         try {
             while (true) {
-                Thread.sleep(rest);
-                look();
+                Thread.sleep(interval);
+                poll();
             }
         } catch (InterruptedException _) {
             log.debug("The monitor has stopped.");
         }
     }
 
-    private synchronized void look() {
+    private synchronized void poll() {
         try {
             if (!closed) {
                 alerts();
@@ -126,7 +126,7 @@ public final class Monitor implements AutoCloseable {
                 folders.put("cloud " + name, folder);
             }
         });
-        FileCheckResult files = checkup.get();
+        FileCheckResult files = fileCheck.get();
         warnings = files.warnings();
         return new Observation(
                 Instant.now(),
@@ -144,7 +144,7 @@ public final class Monitor implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         watcher.interrupt();
-        herald.note(jobs.get()); // Some may have ended since the last look.
+        notifier.note(jobs.get()); // Some may have ended since the last look.
         if (metrics != null) {
             metrics.close();
         }

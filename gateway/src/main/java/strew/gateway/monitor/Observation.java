@@ -20,4 +20,4 @@ record Observation(
         List<BucketSettings.Details> watched,
         List<BucketSettings.Details> overdue,
         Map<String, Expiry> expiries,
-        FileCheckResult checkup) {}
+        FileCheckResult fileCheck) {}

@@ -36,7 +36,7 @@ final class Webhook implements AutoCloseable {
     /// `status` is `firing`, `resolved` or `test`, and `text` is for receivers that show only that.
     record Notice(int version, String text, String status, String gateway, Alert alert) {}
 
-    private record Failure(String why, boolean passing) {}
+    private record Failure(String why, boolean retryable) {}
 
     private final URI url;
     private final String gateway;
@@ -108,7 +108,7 @@ final class Webhook implements AutoCloseable {
     private void deliver(Notice notice) throws InterruptedException {
         Optional<Failure> failure = post(notice);
         Duration pause = firstPause;
-        for (int tries = 1; tries < TRIES && failure.filter(Failure::passing).isPresent(); tries++) {
+        for (int tries = 1; tries < TRIES && failure.filter(Failure::retryable).isPresent(); tries++) {
             Thread.sleep(pause);
             pause = pause.multipliedBy(3);
             failure = post(notice);

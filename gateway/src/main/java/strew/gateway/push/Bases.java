@@ -20,14 +20,14 @@ final class Bases {
     private static final int MOST_SLOTS =
             Integer.highestOneBit((int) Math.min(1 << 26, Runtime.getRuntime().maxMemory() / 64));
 
-    private final List<Location> objects = new ArrayList<>();
+    private final List<S3Location> objects = new ArrayList<>();
     private long[] keys = new long[64];
     private long[] places = new long[64];
     private int count;
     private boolean overflowed;
 
     /// Fetches an object's chunk list from the server.
-    void add(PushClient remote, Location object) throws IOException {
+    void add(PushClient remote, S3Location object) throws IOException {
         long base = (long) objects.size() << PushProtocol.OFFSET_BITS;
         remote.post(object, Map.of(PushProtocol.PARAMETER, "chunks"), PushClient.BINARY, new byte[0], answer -> {
             if (base == (long) objects.size() << PushProtocol.OFFSET_BITS) {
@@ -54,7 +54,7 @@ final class Bases {
 
     /// The value of the `bases` query parameter.
     String parameter() {
-        return objects.stream().map(Location::path).collect(Collectors.joining(","));
+        return objects.stream().map(S3Location::path).collect(Collectors.joining(","));
     }
 
     /// A base's number in the top byte, and an offset in the rest; or `ABSENT`.

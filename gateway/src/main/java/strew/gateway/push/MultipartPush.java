@@ -25,44 +25,44 @@ final class MultipartPush {
     private static final int MOST_AT_ONCE = 4;
 
     private final Pusher pusher;
-    private final Location target;
+    private final S3Location target;
     private final Bases bases;
 
-    MultipartPush(Pusher pusher, Location target, Bases bases) {
+    MultipartPush(Pusher pusher, S3Location target, Bases bases) {
         this.pusher = pusher;
         this.target = target;
         this.bases = bases;
     }
 
-    void run(Part first, PartSplitter cutter) throws IOException {
+    void run(Part first, PartSplitter splitter) throws IOException {
         ExecutorService threads = Executors.newFixedThreadPool(
                 MOST_AT_ONCE, Thread.ofPlatform().daemon().factory());
-        try (var notes = new ResumeLog(pusher.notesFolder, pusher.account, target, pusher.listener::note)) {
-            Future<String> upload = threads.submit(() -> open(notes));
+        try (var resumeLog = new ResumeLog(pusher.notesFolder, pusher.account, target, pusher.listener::note)) {
+            Future<String> upload = threads.submit(() -> open(resumeLog));
             Deque<Future<String>> sending = new ArrayDeque<>();
             List<String> etags = new ArrayList<>();
-            for (Part part = first; part != null; part = cutter.ended() ? null : next(cutter, upload, notes)) {
+            for (Part part = first; part != null; part = splitter.ended() ? null : next(splitter, upload, resumeLog)) {
                 Part sent = part;
-                sending.add(threads.submit(() -> send(sent, upload, notes)));
+                sending.add(threads.submit(() -> send(sent, upload, resumeLog)));
                 // A part and its delta may be in memory together, and the delta twice.
-                long room = Math.clamp(Runtime.getRuntime().maxMemory() / 6 / cutter.nextLength(), 1, MOST_AT_ONCE);
-                while (sending.size() >= room || (cutter.ended() && !sending.isEmpty())) {
+                long room = Math.clamp(Runtime.getRuntime().maxMemory() / 6 / splitter.nextLength(), 1, MOST_AT_ONCE);
+                while (sending.size() >= room || (splitter.ended() && !sending.isEmpty())) {
                     etags.add(await(sending.removeFirst()));
                 }
             }
-            complete(await(upload), etags, notes);
+            complete(await(upload), etags, resumeLog);
         } finally {
             threads.shutdownNow();
         }
     }
 
-    private Part next(PartSplitter cutter, Future<String> upload, ResumeLog notes) throws IOException {
+    private Part next(PartSplitter splitter, Future<String> upload, ResumeLog resumeLog) throws IOException {
         try {
-            return cutter.next();
+            return splitter.next();
         } catch (CommandOutput.Failed e) {
             try {
                 pusher.remote.delete(target, Map.of("uploadId", await(upload)));
-                notes.forget();
+                resumeLog.forget();
             } catch (IOException left) {
                 pusher.listener.note("The parts that were sent stay until the next push, or until they expire. "
                         + left.getMessage());
@@ -71,8 +71,8 @@ final class MultipartPush {
         }
     }
 
-    private String open(ResumeLog notes) throws IOException {
-        String earlier = notes.upload();
+    private String open(ResumeLog resumeLog) throws IOException {
+        String earlier = resumeLog.upload();
         if (earlier != null
                 && "yes".equals(pusher.terms(target, Map.of("upload", earlier)).get("upload-open"))) {
             pusher.listener.note("Resuming an earlier push to " + target + ".");
@@ -86,27 +86,27 @@ final class MultipartPush {
                 answer -> XmlReader.read(answer, "InitiateMultipartUploadResult", XmlReader::tree)
                         .one("UploadId")
                         .text());
-        notes.begin(id);
+        resumeLog.begin(id);
         return id;
     }
 
-    private String send(Part part, Future<String> upload, ResumeLog notes) throws IOException {
+    private String send(Part part, Future<String> upload, ResumeLog resumeLog) throws IOException {
         String digest = part.digest();
         String id = await(upload);
-        String etag = notes.etagOf(part.number(), digest);
+        String etag = resumeLog.etagOf(part.number(), digest);
         if (etag == null) {
             etag = pusher.send(
                     target,
                     Map.of(PushProtocol.PARAMETER, "part", "uploadId", id, "partNumber", String.valueOf(part.number())),
                     part,
                     bases);
-            notes.stored(part.number(), digest, etag);
+            resumeLog.stored(part.number(), digest, etag);
         }
         pusher.stored(part);
         return etag;
     }
 
-    private void complete(String id, List<String> etags, ResumeLog notes) throws IOException {
+    private void complete(String id, List<String> etags, ResumeLog resumeLog) throws IOException {
         var xml = new StringBuilder("<CompleteMultipartUpload>");
         for (int i = 0; i < etags.size(); i++) {
             xml.append("<Part><PartNumber>")
@@ -122,15 +122,15 @@ final class MultipartPush {
                     "application/xml",
                     xml.append("</CompleteMultipartUpload>").toString().getBytes(US_ASCII),
                     PushClient::whole);
-        } catch (RefusedException e) {
+        } catch (ErrorResponseException e) {
             if (e.code().equals("InvalidPart")) {
-                notes.forget();
+                resumeLog.forget();
                 throw new IOException(
                         "The parts of the earlier push have changed. Push again, which starts afresh.", e);
             }
             throw e;
         }
-        notes.forget();
+        resumeLog.forget();
     }
 
     /// Each request's own timeouts bound the wait.

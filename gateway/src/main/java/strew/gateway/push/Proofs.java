@@ -29,7 +29,7 @@ final class Proofs implements AutoCloseable {
     }
 
     /// Starts the enclave, and has the gateway attest it.
-    static Proofs begin(PushClient remote, Location object, Mode mode) throws IOException {
+    static Proofs begin(PushClient remote, S3Location object, Mode mode) throws IOException {
         var proofs = new Proofs(remote, new Prover(mode));
         try {
             proofs.attest(object);
@@ -40,7 +40,7 @@ final class Proofs implements AutoCloseable {
         }
     }
 
-    private void attest(Location object) throws IOException {
+    private void attest(S3Location object) throws IOException {
         byte[] answer = remote.step("hello", object, Map.of(), new byte[0]);
         String id = HexFormat.of().formatHex(answer, 0, PushProtocol.SESSION_BYTES);
         byte[] greeting = prover.greet(Arrays.copyOfRange(answer, PushProtocol.SESSION_BYTES, answer.length));
@@ -54,16 +54,16 @@ final class Proofs implements AutoCloseable {
 
     /// Returns, by chunk number, the fingerprint, length and ticket of each chunk that the gateway holds and no base
     /// has. Takes one part at a time, since proofs must arrive in order.
-    synchronized Map<Integer, byte[]> held(Location object, Part part, Bases bases) throws IOException {
+    synchronized Map<Integer, byte[]> held(S3Location object, Part part, Bases bases) throws IOException {
         try {
             return ask(object, part, bases);
-        } catch (RefusedException _) {
+        } catch (ErrorResponseException _) {
             attest(object); // A gateway that has restarted has forgotten the session.
             return ask(object, part, bases);
         }
     }
 
-    private Map<Integer, byte[]> ask(Location object, Part part, Bases bases) throws IOException {
+    private Map<Integer, byte[]> ask(S3Location object, Part part, Bases bases) throws IOException {
         Map<Integer, byte[]> held = new HashMap<>();
         for (List<List<Integer>> batches : Lists.partition(batches(part, bases), PushProtocol.MOST_PROOFS)) {
             List<byte[]> proofs = new ArrayList<>();

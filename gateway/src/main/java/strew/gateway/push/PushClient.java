@@ -58,7 +58,7 @@ final class PushClient {
     }
 
     /// One step of the extension, with a short answer.
-    byte[] step(String step, Location object, Map<String, String> parameters, byte[] body) throws IOException {
+    byte[] step(String step, S3Location object, Map<String, String> parameters, byte[] body) throws IOException {
         var all = new HashMap<>(parameters);
         all.put(PushProtocol.PARAMETER, step);
         return post(object, all, BINARY, body, PushClient::whole);
@@ -68,17 +68,22 @@ final class PushClient {
         return answer.readNBytes(MOST_ANSWER_BYTES);
     }
 
-    <T> T post(Location object, Map<String, String> parameters, String type, byte[] body, Reader<T> reader)
+    <T> T post(S3Location object, Map<String, String> parameters, String type, byte[] body, Reader<T> reader)
             throws IOException {
         return request("POST", object, parameters, type, body, reader);
     }
 
-    void delete(Location object, Map<String, String> parameters) throws IOException {
+    void delete(S3Location object, Map<String, String> parameters) throws IOException {
         request("DELETE", object, parameters, BINARY, new byte[0], PushClient::whole);
     }
 
     private <T> T request(
-            String method, Location object, Map<String, String> parameters, String type, byte[] body, Reader<T> reader)
+            String method,
+            S3Location object,
+            Map<String, String> parameters,
+            String type,
+            byte[] body,
+            Reader<T> reader)
             throws IOException {
         String query = new TreeMap<>(parameters)
                 .entrySet().stream()
@@ -89,11 +94,13 @@ final class PushClient {
                 return attempt(open(method, object.path(), query, type, body), body, reader);
             } catch (IOException e) {
                 // A server that has never answered as strew is more likely the wrong one than a busy one.
-                if (!known || attempt == ATTEMPTS || (e instanceof RefusedException refused && !refused.passing())) {
+                if (!known
+                        || attempt == ATTEMPTS
+                        || (e instanceof ErrorResponseException refused && !refused.retryable())) {
                     throw explain(e);
                 }
                 notes.accept(
-                        e instanceof RefusedException
+                        e instanceof ErrorResponseException
                                 ? "The gateway is busy or failing; trying again."
                                 : "The connection failed; trying again.");
             }
@@ -125,7 +132,7 @@ final class PushClient {
             checkIsStrew(status, connection.getHeaderField(PushProtocol.HEADER));
         }
         if (status != 200 && status != 204) {
-            throw RefusedException.read(status, connection.getErrorStream());
+            throw ErrorResponseException.read(status, connection.getErrorStream());
         }
         try (var answer = new CountingInputStream(connection.getInputStream())) {
             T result = reader.read(answer);
@@ -134,21 +141,21 @@ final class PushClient {
         }
     }
 
-    private void checkIsStrew(int status, @Nullable String version) throws Unfit {
+    private void checkIsStrew(int status, @Nullable String version) throws UnusableServerException {
         if (version == null
                 && status == 400
                 && "http".equalsIgnoreCase(account.endpoint().getScheme())) {
-            throw new Unfit(
+            throw new UnusableServerException(
                     "%s does not take pushes (it answered 400): it needs https://, or is not strew's S3 port. Nothing was written."
                             .formatted(account.endpoint()));
         }
         if (version == null) {
-            throw new Unfit(
+            throw new UnusableServerException(
                     "%s does not take pushes (it answered %d): it is not strew's S3 port. Nothing was written; use an ordinary S3 client."
                             .formatted(account.endpoint(), status));
         }
         if (!version.equals(PushProtocol.VERSION)) {
-            throw new Unfit(
+            throw new UnusableServerException(
                     "The server's pushes are of version %s, and this strew's of version %s: use the server's release."
                             .formatted(version, PushProtocol.VERSION));
         }
@@ -203,18 +210,20 @@ final class PushClient {
     private IOException explain(IOException failure) {
         URI server = account.endpoint();
         return switch (failure) {
-            case RefusedException _, Unfit _ -> failure;
-            case UnknownHostException _ -> new Unfit("The host of " + server + " is not known.");
+            case ErrorResponseException _, UnusableServerException _ -> failure;
+            case UnknownHostException _ -> new UnusableServerException("The host of " + server + " is not known.");
             case SSLHandshakeException _ ->
-                new Unfit("No TLS connection to %s could be made. For a private certificate, set AWS_CA_BUNDLE. (%s)"
-                        .formatted(server, failure.getMessage()));
-            default -> new Unfit("The connection to %s failed: %s.".formatted(server, failure.getMessage()));
+                new UnusableServerException(
+                        "No TLS connection to %s could be made. For a private certificate, set AWS_CA_BUNDLE. (%s)"
+                                .formatted(server, failure.getMessage()));
+            default ->
+                new UnusableServerException("The connection to %s failed: %s.".formatted(server, failure.getMessage()));
         };
     }
 
     /// The server cannot be used, so every other file would fail too.
-    static final class Unfit extends IOException {
-        Unfit(String message) {
+    static final class UnusableServerException extends IOException {
+        UnusableServerException(String message) {
             super(message);
         }
     }

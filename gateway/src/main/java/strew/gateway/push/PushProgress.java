@@ -13,7 +13,7 @@ public final class PushProgress implements Pusher.Listener, AutoCloseable {
     private static final int MOST_NOTES = 100;
     private static final String ERASE = "\r\033[K";
 
-    private final boolean terminal = Terminal.takesErrors();
+    private final boolean terminal = Terminal.isStandardError();
     private final Set<String> said = new HashSet<>();
     private long total;
     private long done;

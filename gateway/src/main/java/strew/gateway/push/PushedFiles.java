@@ -62,7 +62,7 @@ public final class PushedFiles {
     /// Pushes one file as one object.
     ///
     /// @param file null for standard input
-    public void pushOne(@Nullable Path file, Location target, List<Location> bases) throws IOException {
+    public void pushOne(@Nullable Path file, S3Location target, List<S3Location> bases) throws IOException {
         long size = file != null && Files.isRegularFile(file) ? Files.size(file) : -1;
         bar.expect(size);
         try (InputStream in = file == null ? new FileInputStream(FileDescriptor.in) : Files.newInputStream(file)) {
@@ -73,13 +73,13 @@ public final class PushedFiles {
     /// Pushes a stream as one object.
     ///
     /// @param size -1 if unknown
-    public void pushStream(InputStream in, long size, Location target, List<Location> bases) throws IOException {
+    public void pushStream(InputStream in, long size, S3Location target, List<S3Location> bases) throws IOException {
         pusher.push(new Pusher.Job(in, size, target, bases, !bases.isEmpty(), allowEmpty));
         pushed.incrementAndGet();
     }
 
     /// Each file's bases are the objects of its own name under the given ones.
-    public void pushTree(SourceFolder folder, Location target, List<Location> bases) throws IOException {
+    public void pushTree(SourceFolder folder, S3Location target, List<S3Location> bases) throws IOException {
         Path root = folder.path();
         if (bar.visible()) {
             walk(folder, (_, attributes) -> bar.expect(attributes.size()), _ -> {}, (_, _) -> {});
@@ -116,7 +116,7 @@ public final class PushedFiles {
                                 }
                             });
                         }
-                        checkServer();
+                        throwIfFatal();
                     },
                     this::skip,
                     (file, e) -> fail(
@@ -125,19 +125,19 @@ public final class PushedFiles {
                                     ? "It links to a folder that it is in."
                                     : ErrorMessages.sentence(e)));
         }
-        checkServer();
+        throwIfFatal();
         if (!bases.isEmpty() && pusher.missedEveryBase()) {
             bar.say("No file had a base that you may read under %s."
                     .formatted(Joiner.on(" or ").join(bases)));
         }
     }
 
-    private void pushInTree(SourceFolder folder, Path file, long size, Location target, List<Location> bases) {
+    private void pushInTree(SourceFolder folder, Path file, long size, S3Location target, List<S3Location> bases) {
         try (InputStream in = folder.open(file)) {
             pusher.push(new Pusher.Job(in, size, target, bases, false, allowEmpty));
             pushed.incrementAndGet();
         } catch (IOException e) {
-            if (Pusher.endsAll(e)) {
+            if (Pusher.isFatal(e)) {
                 fatal = e;
             } else {
                 fail(file, ErrorMessages.sentence(e));
@@ -147,7 +147,7 @@ public final class PushedFiles {
         }
     }
 
-    private void checkServer() throws IOException {
+    private void throwIfFatal() throws IOException {
         IOException failure = fatal;
         if (failure != null) {
             throw new IOException(

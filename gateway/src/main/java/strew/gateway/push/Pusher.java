@@ -46,19 +46,19 @@ public final class Pusher implements AutoCloseable {
     public record Job(
             InputStream in,
             long size,
-            Location target,
-            List<Location> bases,
+            S3Location target,
+            List<S3Location> bases,
             boolean basesMustExist,
             boolean allowEmpty) {
-        public Job(InputStream in, long size, Location target, List<Location> bases, boolean basesMustExist) {
+        public Job(InputStream in, long size, S3Location target, List<S3Location> bases, boolean basesMustExist) {
             this(in, size, target, bases, basesMustExist, false);
         }
     }
 
     /// Below this size, fetching a base's chunk list would cost more than sending the file.
-    private static final int TOO_SHORT_TO_SPARE = 1024;
+    private static final int LEAST_BYTES_FOR_BASES = 1024;
 
-    private static final int REHEARSED_BYTES = 4 << 20;
+    private static final int WARM_UP_BYTES = 4 << 20;
 
     final Account account;
     final PushClient remote;
@@ -80,7 +80,7 @@ public final class Pusher implements AutoCloseable {
     }
 
     /// Fetches the server's chunking parameters, once, for the first object. Fails if the server is not strew.
-    private synchronized Chunker agree(Location object) throws IOException {
+    private synchronized Chunker negotiate(S3Location object) throws IOException {
         if (chunker != null) {
             return chunker;
         }
@@ -96,7 +96,8 @@ public final class Pusher implements AutoCloseable {
             chunker = named;
             return named;
         } catch (IllegalArgumentException e) {
-            throw new PushClient.Unfit("This strew cannot cut as the bucket's pool does: " + e.getMessage() + ".");
+            throw new PushClient.UnusableServerException(
+                    "This strew cannot cut as the bucket's pool does: " + e.getMessage() + ".");
         }
     }
 
@@ -105,7 +106,7 @@ public final class Pusher implements AutoCloseable {
     public static void warmUp() {
         // Failures are ignored here: the push itself would fail in the same way, and report it.
         Thread.ofPlatform().daemon().uncaughtExceptionHandler((_, _) -> {}).start(() -> {
-            byte[] bytes = new byte[REHEARSED_BYTES];
+            byte[] bytes = new byte[WARM_UP_BYTES];
             new SplittableRandom(0).nextBytes(bytes);
             var chunker =
                     Chunkers.named(Chunkers.DEFAULT, Chunkers.usualLength(Chunkers.DEFAULT), new byte[Sha256.BYTES]);
@@ -120,9 +121,9 @@ public final class Pusher implements AutoCloseable {
     }
 
     /// Whether a failure is such that other files would fail too.
-    public static boolean endsAll(IOException failure) {
-        return failure instanceof PushClient.Unfit
-                || (failure instanceof RefusedException refused
+    public static boolean isFatal(IOException failure) {
+        return failure instanceof PushClient.UnusableServerException
+                || (failure instanceof ErrorResponseException refused
                         && (refused.status() >= 500
                                 || Set.of(
                                                 "NoSuchBucket",
@@ -144,10 +145,10 @@ public final class Pusher implements AutoCloseable {
     }
 
     public void push(Job job) throws IOException {
-        var cutter = new PartSplitter(agree(job.target()), job.in(), job.size());
+        var splitter = new PartSplitter(negotiate(job.target()), job.in(), job.size());
         Bases bases = basesOf(job);
-        Part first = cutter.next();
-        if (cutter.ended()) {
+        Part first = splitter.next();
+        if (splitter.ended()) {
             var step = new HashMap<>(Map.of(PushProtocol.PARAMETER, "object"));
             if (job.allowEmpty()) {
                 step.put(PushProtocol.ALLOW_EMPTY, "yes");
@@ -155,7 +156,7 @@ public final class Pusher implements AutoCloseable {
             send(job.target(), step, first, first.size() == 0 ? new Bases() : bases);
             stored(first);
         } else {
-            new MultipartPush(this, job.target(), bases).run(first, cutter);
+            new MultipartPush(this, job.target(), bases).run(first, splitter);
         }
     }
 
@@ -171,7 +172,7 @@ public final class Pusher implements AutoCloseable {
         return remote.received.sum();
     }
 
-    Map<String, String> terms(Location object, Map<String, String> parameters) throws IOException {
+    Map<String, String> terms(S3Location object, Map<String, String> parameters) throws IOException {
         return new String(remote.step("terms", object, parameters, new byte[0]), US_ASCII)
                 .lines()
                 .map(line -> line.split("=", 2))
@@ -183,16 +184,16 @@ public final class Pusher implements AutoCloseable {
         listener.stored(part.size());
     }
 
-    static String typeOf(Location object) {
+    static String typeOf(S3Location object) {
         return requireNonNullElse(URLConnection.guessContentTypeFromName(object.key()), PushClient.BINARY);
     }
 
     /// Sends a part, and returns its ETag. If chunks that it was to skip have gone meanwhile, sends it again in full.
-    String send(Location object, Map<String, String> step, Part part, Bases bases) throws IOException {
+    String send(S3Location object, Map<String, String> step, Part part, Bases bases) throws IOException {
         Map<Integer, byte[]> held = held(object, part, bases);
         try {
             return send(object, step, part, bases, held);
-        } catch (RefusedException e) {
+        } catch (ErrorResponseException e) {
             boolean mayBeTheirFault = Set.of(403, 404, 412, 500).contains(e.status())
                     && !Set.of("QuotaExceeded", "NoSuchUpload").contains(e.code());
             if (!mayBeTheirFault || (bases.isEmpty() && held.isEmpty())) {
@@ -205,7 +206,7 @@ public final class Pusher implements AutoCloseable {
         }
     }
 
-    private String send(Location object, Map<String, String> step, Part part, Bases bases, Map<Integer, byte[]> held)
+    private String send(S3Location object, Map<String, String> step, Part part, Bases bases, Map<Integer, byte[]> held)
             throws IOException {
         var parameters = new HashMap<>(step);
         parameters.put("size", String.valueOf(part.size()));
@@ -221,15 +222,15 @@ public final class Pusher implements AutoCloseable {
 
     private Bases basesOf(Job job) throws IOException {
         var bases = new Bases();
-        if (job.size() >= 0 && job.size() < TOO_SHORT_TO_SPARE && !job.basesMustExist()) {
+        if (job.size() >= 0 && job.size() < LEAST_BYTES_FOR_BASES && !job.basesMustExist()) {
             return bases;
         }
-        for (Location base : job.bases().isEmpty() ? List.of(job.target()) : job.bases()) {
+        for (S3Location base : job.bases().isEmpty() ? List.of(job.target()) : job.bases()) {
             soughtBase = true;
             try {
                 bases.add(remote, base);
                 foundBase = true;
-            } catch (RefusedException e) {
+            } catch (ErrorResponseException e) {
                 if (job.basesMustExist()) {
                     throw new IOException("%s cannot be a base. %s".formatted(base, e.getMessage()), e);
                 }
@@ -241,7 +242,7 @@ public final class Pusher implements AutoCloseable {
         return bases;
     }
 
-    private @Nullable Proofs beginProofs(Location object, Mode mode) {
+    private @Nullable Proofs beginProofs(S3Location object, Mode mode) {
         try {
             return Proofs.begin(remote, object, mode);
         } catch (IOException e) {
@@ -250,10 +251,10 @@ public final class Pusher implements AutoCloseable {
         }
     }
 
-    private Map<Integer, byte[]> held(Location object, Part part, Bases bases) throws IOException {
+    private Map<Integer, byte[]> held(S3Location object, Part part, Bases bases) throws IOException {
         try {
             return proofs != null ? proofs.held(object, part, bases) : Map.of();
-        } catch (RefusedException e) {
+        } catch (ErrorResponseException e) {
             listener.note("Some chunks went without a proof of ownership. " + e.getMessage());
             return Map.of();
         }

@@ -38,7 +38,7 @@ final class ResumeLog implements AutoCloseable {
     private @Nullable String upload;
 
     /// If the file cannot be used, reports that to `notes`, and the push goes on without a log.
-    ResumeLog(Path folder, Account account, Location object, Consumer<String> notes) {
+    ResumeLog(Path folder, Account account, S3Location object, Consumer<String> notes) {
         String name =
                 String.join("\n", account.endpoint().toString(), account.keys().accessKey(), object.path());
         file = folder.resolve(HexFormat.of().formatHex(Sha256.newDigest().digest(name.getBytes(UTF_8))));

@@ -41,7 +41,7 @@ final class AttributeOperations {
         long asked = request.lengthHeader("x-amz-max-parts");
         int most = asked < 0 ? S3Limits.PAGE : (int) Math.min(asked, S3Limits.PAGE);
         long after = Math.max(0, request.lengthHeader("x-amz-part-number-marker"));
-        Encryption encryption = Encryption.forReading(request, call.shielded());
+        Encryption encryption = Encryption.forReading(request, call.confidential());
         ObjectInfo object = targets.head(call, name);
         Checksum checksum =
                 Checksum.within(encryption.open(object.description()).attributes());

@@ -20,7 +20,7 @@ import strew.gateway.s3.call.Call;
 import strew.gateway.s3.call.Documents;
 import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.error.S3Errors;
-import strew.gateway.s3.payload.Declaration;
+import strew.gateway.s3.payload.BodyHeaders;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.S3Request;
 import strew.gateway.s3.protocol.Tags;
@@ -62,7 +62,7 @@ final class BucketOperations {
     }
 
     void create(Call call, String bucket) throws IOException {
-        Declaration declared = call.declaration();
+        BodyHeaders declared = call.bodyHeaders();
         if (declared.length() == 0) {
             call.document(declared).verified();
             call.permit().confirm();
@@ -133,7 +133,7 @@ final class BucketOperations {
 
     private void commit(Call call, String bucket, Configuration asked) {
         Caller caller = requireNonNull(call.permit().caller());
-        VersioningSettings keeping =
+        VersioningSettings versioning =
                 locks(call.request()) ? VersioningSettings.LOCKING : VersioningSettings.UNVERSIONED;
         String access = access(call).store();
         var settings = new HashMap<String, String>();
@@ -144,7 +144,8 @@ final class BucketOperations {
             settings.put(TagSettings.SETTING, asked.tags());
         }
         if (S3Errors.unless(
-                        BUCKET_EXISTS, () -> buckets.create(bucket, caller.name(), caller.tenant(), keeping, settings))
+                        BUCKET_EXISTS,
+                        () -> buckets.create(bucket, caller.name(), caller.tenant(), versioning, settings))
                 == null) {
             Bucket taken = S3Errors.unless(NO_SUCH_BUCKET, () -> buckets.get(bucket));
             if (taken == null || !taken.owner().equals(caller.name())) {
@@ -153,7 +154,7 @@ final class BucketOperations {
             // In us-east-1, S3 lets an owner create a bucket again. So does strew, if the bucket matches the request.
             if (!asked.region().isEmpty()
                     || (asked.tags() != null && !asked.tags().equals(buckets.setting(bucket, TagSettings.SETTING)))
-                    || (keeping.locking() && !taken.versioning().locking())
+                    || (versioning.locking() && !taken.versioning().locking())
                     || !Objects.equals(access, buckets.setting(bucket, BucketAccess.SETTING))) {
                 throw S3Error.BUCKET_ALREADY_OWNED_BY_YOU.because("You own that bucket already.");
             }

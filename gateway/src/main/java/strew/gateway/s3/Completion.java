@@ -112,8 +112,8 @@ record Completion(
         if (chosen != null && listed.getLast().number() != listed.size()) {
             throw S3Error.INVALID_PART_ORDER.because("With a checksum, parts must be numbered from 1 without gaps.");
         }
-        boolean blind = blindTo(upload.attributes());
-        if (!blind || chosen != null || checksum != null) {
+        boolean lacksKey = lacksKeyFor(upload.attributes());
+        if (!lacksKey || chosen != null || checksum != null) {
             encryption.open(upload.attributes(), S3Error.INVALID_REQUEST);
         }
         List<Part> parts = listed.stream()
@@ -131,7 +131,7 @@ record Completion(
         boolean unchecked = chosen == null
                 && checksum == null
                 && parts.stream().anyMatch(part -> Checksum.of(part, Algorithm.DEFAULT) == null);
-        Checksum combined = blind || unchecked ? null : plan.combine(parts);
+        Checksum combined = lacksKey || unchecked ? null : plan.combine(parts);
         checkClaims(parts, combined);
         SortedMap<String, String> attributes =
                 new TreeMap<>(Maps.filterKeys(upload.attributes(), Encryption.SEAL::equals));
@@ -162,10 +162,10 @@ record Completion(
 
     /// The description, with its checksums if this request has the key to see them.
     Description shown(Description description) {
-        return blindTo(description.attributes()) ? description : encryption.open(description);
+        return lacksKeyFor(description.attributes()) ? description : encryption.open(description);
     }
 
-    private boolean blindTo(Map<String, String> attributes) {
+    private boolean lacksKeyFor(Map<String, String> attributes) {
         return Encryption.needsKey(attributes) && !encryption.hasKey();
     }
 
@@ -191,10 +191,10 @@ record Completion(
         if (stored == null) {
             throw S3Error.INVALID_PART.because("Part " + listed.number() + " has not been uploaded.");
         }
-        boolean blind = blindTo(stored.description().attributes());
-        Part part = blind ? stored : encryption.open(stored);
+        boolean lacksKey = lacksKeyFor(stored.description().attributes());
+        Part part = lacksKey ? stored : encryption.open(stored);
         if (!Ascii.equalsIgnoreCase(part.description().etag(), listed.etag())
-                || !(blind
+                || !(lacksKey
                         || listed.checksums().stream()
                                 .allMatch(sum -> sum.equals(Checksum.of(part, sum.algorithm()))))) {
             throw S3Error.INVALID_PART.because("Part " + listed.number() + " has another ETag or checksum.");

@@ -20,7 +20,7 @@ import strew.gateway.s3.call.Targets;
 import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.error.S3Errors;
 import strew.gateway.s3.error.S3Exception;
-import strew.gateway.s3.payload.Declaration;
+import strew.gateway.s3.payload.BodyHeaders;
 import strew.gateway.s3.protocol.Conditions;
 import strew.gateway.s3.protocol.HttpTime;
 import strew.gateway.s3.protocol.ObjectName;
@@ -81,7 +81,7 @@ final class DeleteOperations {
     }
 
     void batch(Call call, String bucket) throws IOException {
-        Declaration declared = call.declaration();
+        BodyHeaders declared = call.bodyHeaders();
         if (declared.md5() == null && declared.algorithm() == null) {
             throw S3Error.INVALID_REQUEST.because("A batch delete needs Content-MD5 or an x-amz-checksum- value.");
         }

@@ -24,7 +24,7 @@ import strew.gateway.s3.call.Call;
 import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.form.Form;
 import strew.gateway.s3.form.FormPolicy;
-import strew.gateway.s3.payload.Declaration;
+import strew.gateway.s3.payload.BodyHeaders;
 import strew.gateway.s3.payload.Payload;
 import strew.gateway.s3.protocol.Conditions;
 import strew.gateway.s3.protocol.ObjectName;
@@ -82,7 +82,7 @@ final class FormOperations {
         ObjectInfo made = writes.store(
                 call,
                 name,
-                Declaration.of(put, -1),
+                BodyHeaders.of(put, -1),
                 (declared, wanted) -> new Payload(
                         atLeast(sizes.least(), form.file()),
                         declared,

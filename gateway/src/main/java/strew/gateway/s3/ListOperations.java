@@ -176,7 +176,7 @@ final class ListOperations {
     void parts(Call call, Operation.ListParts list) throws IOException {
         ObjectName name = list.name();
         Owners owners = Owners.of(call);
-        Encryption encryption = Encryption.forReading(call.request(), call.shielded());
+        Encryption encryption = Encryption.forReading(call.request(), call.confidential());
         int most = call.request().count("max-parts", S3Limits.PAGE, S3Limits.PAGE);
         int after = call.request().count("part-number-marker", 0, S3Limits.PARTS);
         try (var _ = budget.reserve(most * ENTRY_BYTES)) {

@@ -21,7 +21,7 @@ import strew.gateway.s3.checksum.ChecksumPlan;
 import strew.gateway.s3.encryption.Encryption;
 import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.error.S3Errors;
-import strew.gateway.s3.payload.Declaration;
+import strew.gateway.s3.payload.BodyHeaders;
 import strew.gateway.s3.payload.Digests;
 import strew.gateway.s3.payload.Payload;
 import strew.gateway.s3.protocol.ByteRange;
@@ -67,7 +67,7 @@ final class MultipartOperations {
     /// Conditions given here are judged now, and again at completion.
     void create(Call call, ObjectName name) throws IOException {
         Map<String, String> headers = call.request().headers();
-        Encryption encryption = Encryption.forWriting(call.request(), call.shielded());
+        Encryption encryption = Encryption.forWriting(call.request(), call.confidential());
         var attributes = new TreeMap<>(NewObject.of(call, name).attributes());
         attributes.putAll(encryption.hide(new TreeMap<>()));
         ChecksumPlan plan = ChecksumPlan.within(headers);
@@ -82,7 +82,7 @@ final class MultipartOperations {
         if (caller != null) {
             attributes.put(INITIATOR, caller.name());
         }
-        WriteOperations.failIfHopeless(objects, name, Conditions.of(headers));
+        WriteOperations.checkConditionsEarly(objects, name, Conditions.of(headers));
         Upload upload = uploads.create(name.bucket(), name.key(), attributes);
         encryption.send(call.responseHeaders());
         call.respond(
@@ -93,8 +93,8 @@ final class MultipartOperations {
     }
 
     void uploadPart(Call call, Operation.UploadPart part) throws IOException {
-        Declaration declared = call.declaration();
-        Encryption encryption = Encryption.forWriting(call.request(), call.shielded());
+        BodyHeaders declared = call.bodyHeaders();
+        Encryption encryption = Encryption.forWriting(call.request(), call.confidential());
         Upload upload = opened(part, encryption);
         ChecksumPlan plan = ChecksumPlan.within(upload.attributes());
         Algorithm sent = declared.algorithm();
@@ -123,8 +123,8 @@ final class MultipartOperations {
 
     void copyPart(Call call, Operation.UploadPartCopy copy) throws IOException {
         S3Request request = call.request();
-        Encryption from = Encryption.ofCopySource(request, call.shielded());
-        Encryption to = Encryption.forWriting(request, call.shielded());
+        Encryption from = Encryption.ofCopySource(request, call.confidential());
+        Encryption to = Encryption.forWriting(request, call.confidential());
         Upload upload = opened(copy, to);
         ChecksumPlan plan = ChecksumPlan.within(upload.attributes());
         Algorithm needed = plan == null ? Algorithm.DEFAULT : plan.algorithm();
@@ -160,8 +160,8 @@ final class MultipartOperations {
     void complete(Call call, Operation.CompleteMultipartUpload complete) throws IOException {
         ObjectName name = complete.name();
         String id = complete.uploadId();
-        Declaration declared = call.declaration();
-        Encryption encryption = Encryption.forWriting(call.request(), call.shielded());
+        BodyHeaders declared = call.bodyHeaders();
+        Encryption encryption = Encryption.forWriting(call.request(), call.confidential());
         Conditions conditions = Conditions.of(call.request().headers());
         Upload upload =
                 S3Errors.unless(StoreException.Reason.NO_SUCH_UPLOAD, () -> uploads.get(name.bucket(), name.key(), id));
@@ -169,9 +169,9 @@ final class MultipartOperations {
             madeBy(name, id);
         }
         Conditions earlier = Conditions.of(upload == null ? Map.of() : upload.attributes());
-        call.permit().allow(earlier, name);
+        call.permit().requireReadIfProbing(earlier, name);
         if (upload != null) {
-            call.permit().allowOnNew(Acl.within(upload.attributes()), name);
+            call.permit().requireToSetAcl(Acl.within(upload.attributes()), name);
         }
         Precondition precondition = call.permit().confirming(current -> {
             earlier.checkWrite(current);
@@ -190,7 +190,7 @@ final class MultipartOperations {
                 made = madeBy(name, id);
                 completion.checkRepeats(made);
             }
-            writes.announce(call, encryption, made);
+            writes.sendNewObjectHeaders(call, encryption, made);
             respondCompleted(call, name, completion.shown(made.description()));
         });
     }

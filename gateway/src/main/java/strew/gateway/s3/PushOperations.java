@@ -81,7 +81,7 @@ final class PushOperations {
         if (caller == null) {
             throw S3Error.ACCESS_DENIED.because("A push must be signed.");
         }
-        if (Encryption.forWriting(call.request(), call.shielded()).hasKey()) {
+        if (Encryption.forWriting(call.request(), call.confidential()).hasKey()) {
             throw S3Error.INVALID_REQUEST.because("A push takes no customer's key, under which nothing deduplicates.");
         }
         String user = caller.name();
@@ -155,7 +155,7 @@ final class PushOperations {
                             refuseEmptyInput(call.request());
                         }
                     }));
-            writes.announce(call, Encryption.forWriting(call.request(), call.shielded()), made);
+            writes.sendNewObjectHeaders(call, Encryption.forWriting(call.request(), call.confidential()), made);
             return content.etag();
         });
     }
@@ -194,7 +194,7 @@ final class PushOperations {
         if (size < 0 || size > S3Limits.BODY_BYTES) {
             throw S3Error.INVALID_ARGUMENT.because("size must be from 0 to " + S3Limits.BODY_BYTES + ".");
         }
-        Payload body = call.content(call.declaration(), Set.of());
+        Payload body = call.content(call.bodyHeaders(), Set.of());
         String etag;
         try (var _ = deltas.reserve(1);
                 Closer open = Closer.create()) {
@@ -240,7 +240,7 @@ final class PushOperations {
     }
 
     private static byte[] shortBody(Call call) throws IOException {
-        return call.body(call.declaration(), Set.of(), MOST_QUERY_BYTES, S3Error.MAX_MESSAGE_LENGTH_EXCEEDED)
+        return call.body(call.bodyHeaders(), Set.of(), MOST_QUERY_BYTES, S3Error.MAX_MESSAGE_LENGTH_EXCEEDED)
                 .readAllBytes();
     }
 

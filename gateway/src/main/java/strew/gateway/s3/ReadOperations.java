@@ -40,14 +40,14 @@ final class ReadOperations {
     }
 
     void head(Call call, Operation.HeadObject head) {
-        Encryption encryption = Encryption.forReading(call.request(), call.shielded());
+        Encryption encryption = Encryption.forReading(call.request(), call.confidential());
         Answer answer = describe(call, head.name(), targets.head(call, head.name()), head.partNumber(), encryption);
         call.exchange().stream(answer.status(), answer.range().length());
     }
 
     /// The status line waits for the first piece of the body, so an outage is an error status and not a cut body.
     void get(Call call, Operation.GetObject get) throws IOException {
-        Encryption encryption = Encryption.forReading(call.request(), call.shielded());
+        Encryption encryption = Encryption.forReading(call.request(), call.confidential());
         try (OpenObject object = targets.open(call, get.name())) {
             call.sendVersion(object.info());
             Answer answer = describe(call, get.name(), object.info(), get.partNumber(), encryption);

@@ -130,7 +130,7 @@ public final class S3Handler implements Handler {
     }
 
     /// Answers in place of a handler, while there is no store.
-    public static void turnAway(Exchange exchange) throws IOException {
+    public static void respondUnavailable(Exchange exchange) throws IOException {
         fail(
                 exchange,
                 S3Error.SERVICE_UNAVAILABLE.because("This gateway is not serving. Its log gives the cause."),

@@ -19,7 +19,7 @@ import strew.gateway.s3.checksum.ChecksumPlan;
 import strew.gateway.s3.encryption.Encryption;
 import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.error.S3Errors;
-import strew.gateway.s3.payload.Declaration;
+import strew.gateway.s3.payload.BodyHeaders;
 import strew.gateway.s3.payload.DigestingStream;
 import strew.gateway.s3.payload.Digests;
 import strew.gateway.s3.payload.Payload;
@@ -41,7 +41,7 @@ import strew.store.StoredObjects;
 final class WriteOperations {
     /// Where an object's bytes come from.
     interface Body {
-        Payload open(Declaration declared, Set<Algorithm> wanted);
+        Payload open(BodyHeaders declared, Set<Algorithm> wanted);
     }
 
     private final StoredObjects objects;
@@ -57,18 +57,18 @@ final class WriteOperations {
     }
 
     void put(Call call, ObjectName name) throws IOException {
-        store(call, name, call.declaration(), call::content);
+        store(call, name, call.bodyHeaders(), call::content);
         call.exchange().respond(200);
     }
 
     /// Writes an object, and sets the response's headers.
-    ObjectInfo store(Call call, ObjectName name, Declaration declared, Body body) throws IOException {
-        Encryption encryption = Encryption.forWriting(call.request(), call.shielded());
+    ObjectInfo store(Call call, ObjectName name, BodyHeaders declared, Body body) throws IOException {
+        Encryption encryption = Encryption.forWriting(call.request(), call.confidential());
         NewObject object = NewObject.of(call, name);
         Algorithm algorithm = algorithm(call.request(), declared);
         Payload content = body.open(declared, Set.of(algorithm));
         Conditions conditions = Conditions.of(call.request().headers());
-        failIfHopeless(objects, name, conditions);
+        checkConditionsEarly(objects, name, conditions);
         Encryption.Writing writing = encryption.begin();
         try (Draft draft =
                 objects.write(name.bucket(), call.permit().tenant(), writing.encrypt(content), declared.length())) {
@@ -78,7 +78,7 @@ final class WriteOperations {
             ObjectInfo made =
                     objects.put(draft, name.key(), description, call.permit().confirming(conditions::checkWrite));
             digests.checksum(algorithm).send(call.responseHeaders().set("ETag", Conditions.quote(description.etag())));
-            announce(call, encryption, made);
+            sendNewObjectHeaders(call, encryption, made);
             return made;
         }
     }
@@ -87,11 +87,11 @@ final class WriteOperations {
     /// or a customer's key is on either side.
     void copy(Call call, Operation.CopyObject copy) throws IOException {
         S3Request request = call.request();
-        Encryption from = Encryption.ofCopySource(request, call.shielded());
-        Encryption to = Encryption.forWriting(request, call.shielded());
+        Encryption from = Encryption.ofCopySource(request, call.confidential());
+        Encryption to = Encryption.forWriting(request, call.confidential());
         String asked = request.header(ChecksumPlan.ALGORITHM_HEADER);
         Algorithm algorithm = asked == null ? null : Algorithm.named(asked);
-        refuseIfIdle(request, copy);
+        refuseNoOpCopy(request, copy);
         Conditions conditions = Conditions.of(request.headers());
         Precondition precondition = call.permit().confirming(conditions::checkWrite);
         ObjectInfo made;
@@ -103,7 +103,7 @@ final class WriteOperations {
                     copy.name(),
                     replaces(request, "metadata") ? Metadata.of(request) : Metadata.within(original.attributes()),
                     replaces(request, "tagging") ? Tags.within(request.headers()) : tagsOf(call, copy, source.info()));
-            failIfHopeless(objects, copy.name(), conditions);
+            checkConditionsEarly(objects, copy.name(), conditions);
             Checksum had = Checksum.within(original.attributes());
             Algorithm wanted = algorithm != null ? algorithm : had != null ? had.algorithm() : Algorithm.DEFAULT;
             String key = copy.name().key();
@@ -124,7 +124,7 @@ final class WriteOperations {
                 made = objects.copy(source, copy.bucket(), key, call.permit().tenant(), description, precondition);
             }
         }
-        announce(call, to, made);
+        sendNewObjectHeaders(call, to, made);
         Checksum checksum =
                 requireNonNull(Checksum.within(to.open(made.description()).attributes()));
         call.respond(
@@ -134,7 +134,7 @@ final class WriteOperations {
     }
 
     /// Sets the headers that every response to a new object has.
-    void announce(Call call, Encryption encryption, ObjectInfo made) {
+    void sendNewObjectHeaders(Call call, Encryption encryption, ObjectInfo made) {
         if (!made.version().equals(ObjectInfo.NULL_VERSION)) {
             call.sendVersion(made);
         }
@@ -146,14 +146,14 @@ final class WriteOperations {
 
     /// Checks the conditions early, to spare the client sending a body in vain. The commit checks them again,
     /// atomically.
-    static void failIfHopeless(StoredObjects objects, ObjectName name, Conditions conditions) {
+    static void checkConditionsEarly(StoredObjects objects, ObjectName name, Conditions conditions) {
         if (conditions.guardsWrites()) {
             conditions.checkWrite(
                     S3Errors.unless(StoreException.Reason.NO_SUCH_KEY, () -> objects.head(name.bucket(), name.key())));
         }
     }
 
-    private static void refuseIfIdle(S3Request request, Operation.CopyObject copy) {
+    private static void refuseNoOpCopy(S3Request request, Operation.CopyObject copy) {
         boolean changes = replaces(request, "metadata")
                 || replaces(request, "tagging")
                 || request.headers().keySet().stream()
@@ -176,11 +176,11 @@ final class WriteOperations {
         // The commit is judged by the tags that the copy gets, whatever the header says.
         var headers = new HashMap<>(call.request().headers());
         headers.put(Tags.HEADER, Tags.header(tags));
-        call.permit().learn(headers);
+        call.permit().useConditionHeaders(headers);
         return tags;
     }
 
-    private static Algorithm algorithm(S3Request request, Declaration declared) {
+    private static Algorithm algorithm(S3Request request, BodyHeaders declared) {
         if (declared.algorithm() != null) {
             return declared.algorithm();
         }

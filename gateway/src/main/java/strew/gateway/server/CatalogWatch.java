@@ -14,17 +14,17 @@ import strew.store.runtime.Backoff;
 final class CatalogWatch {
     private static final Logger log = LoggerFactory.getLogger(CatalogWatch.class);
     /// RocksDB rechecks a full disk every five seconds, and then resumes with no request failing.
-    private static final int BEATS_TO_RESUME = 15;
-    private static final int MOST_BEATS_BETWEEN_PROBES = 10;
-    private static final int MOST_BEATS_BETWEEN_OPENINGS = 300;
+    private static final int INTERVALS_TO_RESUME = 15;
+    private static final int MOST_INTERVALS_BETWEEN_PROBES = 10;
+    private static final int MOST_INTERVALS_BETWEEN_OPENINGS = 300;
 
-    private final Duration beat;
+    private final Duration interval;
     /// An error that the probe cannot see, such as a bad sector, comes back after each opening.
     private final Backoff openings;
 
-    CatalogWatch(Duration beat) {
-        this.beat = beat;
-        this.openings = new Backoff(beat, beat.multipliedBy(MOST_BEATS_BETWEEN_OPENINGS));
+    CatalogWatch(Duration interval) {
+        this.interval = interval;
+        this.openings = new Backoff(interval, interval.multipliedBy(MOST_INTERVALS_BETWEEN_OPENINGS));
     }
 
     /// Watches one open store. The future completes when the store should be reopened. Cancel it before closing the
@@ -47,14 +47,14 @@ final class CatalogWatch {
     }
 
     private void awaitFault(Supplier<@Nullable CatalogFault> faults) throws InterruptedException {
-        for (long beats = 0; ; beats++) {
+        for (long intervals = 0; ; intervals++) {
             CatalogFault fault = faults.get();
             if (fault != null) {
                 log.warn("Writes are failing. {}", fault.message());
-                Thread.sleep(nextPause(beats > MOST_BEATS_BETWEEN_OPENINGS));
+                Thread.sleep(nextPause(intervals > MOST_INTERVALS_BETWEEN_OPENINGS));
                 return;
             }
-            Thread.sleep(beat);
+            Thread.sleep(interval);
         }
     }
 
@@ -67,10 +67,10 @@ final class CatalogWatch {
 
     /// False if the catalog has resumed by itself.
     private boolean awaitCauseGone(Supplier<@Nullable CatalogFault> faults) throws InterruptedException {
-        var probes = new Backoff(beat, beat.multipliedBy(MOST_BEATS_BETWEEN_PROBES));
+        var probes = new Backoff(interval, interval.multipliedBy(MOST_INTERVALS_BETWEEN_PROBES));
         for (CatalogFault fault = faults.get(); fault != null; fault = faults.get()) {
             if (fault.causeGone().getAsBoolean()) {
-                Thread.sleep(beat.multipliedBy(fault.full() ? BEATS_TO_RESUME : 0));
+                Thread.sleep(interval.multipliedBy(fault.full() ? INTERVALS_TO_RESUME : 0));
                 // The disk may have filled again meanwhile.
                 if (!fault.full() || (faults.get() != null && fault.causeGone().getAsBoolean())) {
                     return true;

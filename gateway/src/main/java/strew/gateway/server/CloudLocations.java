@@ -13,7 +13,7 @@ import strew.store.config.CloudConfig;
 
 /// The current locations of a running server's clouds. Replacing a cloud moves it, and billing and disk checks must
 /// follow.
-final class CloudLocations implements JobRegistry.Places {
+final class CloudLocations implements JobRegistry.CloudOpener {
     private final DataDirectory directory;
     private final Map<String, String> environment;
     private final Map<String, CloudSpec> specs = new ConcurrentHashMap<>();
@@ -39,7 +39,7 @@ final class CloudLocations implements JobRegistry.Places {
     @Override
     public CloudConfig open(String cloud) throws IOException {
         CloudSpec spec = Configuration.read(directory.config(), environment).spec(cloud);
-        CloudConfig place = directory.openNewPlace(cloud, environment);
+        CloudConfig place = directory.openReplacementCloud(cloud, environment);
         specs.replace(cloud, spec);
         return place;
     }

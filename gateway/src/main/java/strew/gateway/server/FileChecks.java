@@ -110,7 +110,7 @@ final class FileChecks {
                 exportProblem(configuration),
                 startProblem(configuration),
                 configuration.kitExpiries(),
-                configuration.sharedFates());
+                configuration.sharedFailureDomains());
         return last;
     }
 

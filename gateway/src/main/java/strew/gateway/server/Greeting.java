@@ -82,10 +82,10 @@ public record Greeting(
                 Without %s, nobody can read the clouds.
                 Save it with the configuration by "strew export FILE", and keep that file off this machine.
                 %s
-                """.formatted(directory.config(), directory.recoveryKey(), sharedFates(configuration));
+                """.formatted(directory.config(), directory.recoveryKey(), sharedFailureDomains(configuration));
     }
 
-    private static String sharedFates(Configuration configuration) {
+    private static String sharedFailureDomains(Configuration configuration) {
         List<CloudSpec> clouds = Lists.transform(configuration.cloudNames(), configuration::spec);
         if (clouds.size() > 1
                 && clouds.stream()
@@ -96,6 +96,8 @@ public record Greeting(
                     For real data, give "strew init" your providers, with another --dir.
                     """;
         }
-        return configuration.sharedFates().stream().map(line -> line + "\n").collect(Collectors.joining());
+        return configuration.sharedFailureDomains().stream()
+                .map(line -> line + "\n")
+                .collect(Collectors.joining());
     }
 }

@@ -8,7 +8,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.http.Network;
+import strew.gateway.http.IpRange;
 import strew.gateway.tls.Certificates;
 
 /// How clients reach a gateway.
@@ -21,7 +21,7 @@ public record NetworkSettings(
         InetSocketAddress admin,
         @Nullable TlsFiles tls,
         List<InternetDomainName> domains,
-        List<Network> proxies) {
+        List<IpRange> proxies) {
     /// A PEM chain and its private key, which may be in one file.
     public record TlsFiles(Path certificate, Path key) {
         Certificates read() throws IOException {

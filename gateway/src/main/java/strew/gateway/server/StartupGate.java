@@ -13,8 +13,8 @@ import strew.gateway.s3.S3Handler;
 /// Holds early requests until the store is open. It lets the port be taken first, so that a busy port is found before
 /// anything is written to the clouds.
 final class StartupGate implements Handler {
-    private static final int PATIENCE_SECONDS = 20;
-    private static final Handler UNAVAILABLE = S3Handler::turnAway;
+    private static final int TIMEOUT_SECONDS = 20;
+    private static final Handler UNAVAILABLE = S3Handler::respondUnavailable;
 
     private volatile CompletableFuture<Handler> handler = new CompletableFuture<>();
 
@@ -45,7 +45,7 @@ final class StartupGate implements Handler {
 
     private Handler await() {
         try {
-            return handler.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+            return handler.get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
             return UNAVAILABLE;

@@ -34,7 +34,7 @@ public final class Terminal {
     }
 
     /// Whether standard error is a terminal. Java cannot ask that of one stream, so the launcher does.
-    public static boolean takesErrors() {
+    public static boolean isStandardError() {
         return Boolean.getBoolean("strew.terminal");
     }
 }

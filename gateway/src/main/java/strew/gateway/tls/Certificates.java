@@ -24,7 +24,7 @@ public final class Certificates implements AutoCloseable {
     private static final Duration REMINDER = Duration.ofDays(1);
 
     /// Is given the [Pins] of the certificates that a handshake may present, before any handshake does.
-    public interface Witness {
+    public interface PinListener {
         void expect(List<String> pins) throws IOException;
     }
 
@@ -38,9 +38,9 @@ public final class Certificates implements AutoCloseable {
     private volatile ServerIdentity current;
     private Pair inUse;
     private Pair lastSeen;
-    private Witness witness = _ -> {};
-    private @Nullable List<String> untold;
-    private String complaint = "";
+    private PinListener pinListener = _ -> {};
+    private @Nullable List<String> unreportedPins;
+    private String lastError = "";
     private Instant nextReminder = Instant.MIN;
 
     /// Fails with a sentence unless the files are fit for use now. They may be the same file.
@@ -62,9 +62,9 @@ public final class Certificates implements AutoCloseable {
     }
 
     /// Begins to follow the files.
-    public void watch(Witness witness) throws IOException {
-        tell(witness);
-        var _ = timer.scheduleWithFixedDelay(this::look, 0, INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+    public void watch(PinListener pinListener) throws IOException {
+        tell(pinListener);
+        var _ = timer.scheduleWithFixedDelay(this::poll, 0, INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     @Override
@@ -72,24 +72,24 @@ public final class Certificates implements AutoCloseable {
         timer.close();
     }
 
-    synchronized void tell(Witness witness) throws IOException {
-        this.witness = witness;
-        witness.expect(List.of(Pins.of(current.certificate())));
+    synchronized void tell(PinListener pinListener) throws IOException {
+        this.pinListener = pinListener;
+        pinListener.expect(List.of(Pins.of(current.certificate())));
     }
 
-    synchronized void look() {
+    synchronized void poll() {
         try {
             reload();
-            if (untold != null) {
-                tellOfChange(untold);
+            if (unreportedPins != null) {
+                tellOfChange(unreportedPins);
             }
-            complaint = "";
+            lastError = "";
         } catch (IOException | RuntimeException e) { // Anything that escaped would end the timer, and all renewals.
             String why = e instanceof IOException ? String.valueOf(e.getMessage()) : e.toString();
-            if (!why.equals(complaint)) {
+            if (!why.equals(lastError)) {
                 log.warn("{} The certificate in use expires at {}.", why, current.expiry());
             }
-            complaint = why;
+            lastError = why;
         }
         remind();
     }
@@ -116,15 +116,15 @@ public final class Certificates implements AutoCloseable {
     }
 
     private void tellOfChange(List<String> pins) throws IOException {
-        untold = pins;
+        unreportedPins = pins;
         try {
-            witness.expect(pins);
+            pinListener.expect(pins);
         } catch (IOException e) {
             log.debug("The new certificate was not recorded.", e);
             throw new IOException(
                     "Commands will refuse the new certificate until the data directory takes a write.", e);
         }
-        untold = null;
+        unreportedPins = null;
     }
 
     /// A short-lived certificate is renewed late, so it gets less notice.

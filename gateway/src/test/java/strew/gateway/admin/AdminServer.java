@@ -62,7 +62,8 @@ abstract class AdminServer {
         Path file = Files.writeString(directory.resolve("strew.toml"), toml);
         store = Stores.open(Configuration.read(file, Map.of())
                 .storeConfig(directory.resolve("state"), directory.resolve("recovery.key")));
-        JobRegistry.Places clouds = name -> Configuration.read(file, Map.of()).openCloud(name);
+        JobRegistry.CloudOpener clouds =
+                name -> Configuration.read(file, Map.of()).openCloud(name);
         jobs = new JobRegistry(store.maintenance(), Duration.ofDays(1), clouds, () -> {});
         Configuration configuration = Configuration.read(file, Map.of());
         Map<String, CloudSpec> specs = Maps.toMap(configuration.cloudNames(), configuration::spec);

@@ -98,7 +98,7 @@ class KitTest {
         Kit kit = read("\uFEFF" + text.replace("\n", "\r\n"));
         assertThat(kit.keys()).isEqualTo(KEYS);
         try (Closer opened = Closer.create()) {
-            Map<String, CloudSpec> specs = Maps.transformValues(kit.open(opened), Kit.Place::spec);
+            Map<String, CloudSpec> specs = Maps.transformValues(kit.open(opened), Kit.OpenCloud::spec);
             assertThat(specs)
                     .containsOnlyKeys("disk", "s3", "gcs", "azure")
                     .containsEntry("disk", new CloudSpec.Directory(folder.resolve("view")))

@@ -45,7 +45,7 @@ class LayoutEditTest {
 
         assertThat(layoutOf(edited)).isEqualTo(wanted);
         assertThat(edited.spec("x")).isInstanceOf(CloudSpec.Unknown.class);
-        assertThat(edited.sharedFates()).isEmpty();
+        assertThat(edited.sharedFailureDomains()).isEmpty();
         assertThat(edited.textAt(FILE)).contains("${DISKS}/a");
     }
 

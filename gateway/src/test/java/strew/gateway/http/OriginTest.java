@@ -12,8 +12,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class OriginTest {
-    private static final List<Network> PROXIES =
-            Stream.of("127.0.0.1", "10.0.0.0/9", "fd00::/8").map(Network::parse).toList();
+    private static final List<IpRange> PROXIES =
+            Stream.of("127.0.0.1", "10.0.0.0/9", "fd00::/8").map(IpRange::parse).toList();
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -49,6 +49,6 @@ class OriginTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "localhost", "10.0.0.0/33", "10.0.0.0/-1", "10.0.0.0/", "10/8", "::/129"})
     void aRangeIsAnAddressAndAFittingLength(String text) {
-        assertThatIllegalArgumentException().isThrownBy(() -> Network.parse(text));
+        assertThatIllegalArgumentException().isThrownBy(() -> IpRange.parse(text));
     }
 }

@@ -29,7 +29,7 @@ class AlertsTest {
             (alert, firing) -> told.add((firing ? "+" : "-") + alert.name()));
 
     /// All is well, or nothing is.
-    private static Observation reading(int minute, boolean well, JobSummary... jobs) {
+    private static Observation observation(int minute, boolean well, JobSummary... jobs) {
         var status = new StoreStatus(
                 0,
                 0,
@@ -91,22 +91,22 @@ class AlertsTest {
         return START.plus(Duration.ofMinutes(minute));
     }
 
-    private List<String> changes(Observation reading) {
+    private List<String> changes(Observation observation) {
         told.clear();
-        alerts.evaluate(reading);
+        alerts.evaluate(observation);
         return told;
     }
 
     @Test
     void aClockThatGoesBackDoesNotPutAnAlertOff() {
-        changes(reading(500_000, false));
-        assertThat(changes(reading(0, false))).doesNotContain("+cloud_down");
-        assertThat(changes(reading(5, false))).contains("+cloud_down");
+        changes(observation(500_000, false));
+        assertThat(changes(observation(0, false))).doesNotContain("+cloud_down");
+        assertThat(changes(observation(5, false))).contains("+cloud_down");
     }
 
     @Test
     void eachKindFiresOnceInItsOwnTimeAndResolvesOnce() {
-        assertThat(changes(reading(0, false)))
+        assertThat(changes(observation(0, false)))
                 .containsExactly(
                         "+data_lost",
                         "+job_failed",
@@ -115,19 +115,20 @@ class AlertsTest {
                         "+credentials_expiring",
                         "+export_needed",
                         "+start_would_fail");
-        assertThat(changes(reading(4, false))).isEmpty();
-        assertThat(changes(reading(5, false))).containsExactly("+writes_refused", "+cloud_down", "+key_source_down");
-        assertThat(changes(reading(59, false))).isEmpty();
-        assertThat(changes(reading(60, false))).containsExactly("+repair_debt");
-        assertThat(alerts.evaluate(reading(61, false))).map(Alert::name).isEqualTo(Alerts.NAMES);
-        assertThat(changes(reading(62, true)))
+        assertThat(changes(observation(4, false))).isEmpty();
+        assertThat(changes(observation(5, false)))
+                .containsExactly("+writes_refused", "+cloud_down", "+key_source_down");
+        assertThat(changes(observation(59, false))).isEmpty();
+        assertThat(changes(observation(60, false))).containsExactly("+repair_debt");
+        assertThat(alerts.evaluate(observation(61, false))).map(Alert::name).isEqualTo(Alerts.NAMES);
+        assertThat(changes(observation(62, true)))
                 .isEqualTo(Alerts.NAMES.stream().map(name -> "-" + name).toList());
-        assertThat(changes(reading(63, true))).isEmpty();
+        assertThat(changes(observation(63, true))).isEmpty();
     }
 
     @Test
     void aGatewayThatCannotJoinFiresAndForgetsNothing() {
-        alerts.evaluate(reading(0, false));
+        alerts.evaluate(observation(0, false));
         alerts.evaluateWithoutStore(at(4), "It cannot join.");
         assertThat(told)
                 .containsExactly(
@@ -143,7 +144,7 @@ class AlertsTest {
         alerts.evaluateWithoutStore(at(5), "It cannot join.");
         alerts.evaluateWithoutStore(at(6), "It cannot join.");
         assertThat(told).containsExactly("+writes_refused");
-        assertThat(changes(reading(7, true)))
+        assertThat(changes(observation(7, true)))
                 .containsExactly(
                         "-data_lost",
                         "-job_failed",
@@ -157,7 +158,7 @@ class AlertsTest {
 
     @Test
     void theTokenForKitsHasAnAlertOfItsOwnThatOutlastsIt() {
-        Observation well = reading(0, true);
+        Observation well = observation(0, true);
         var files = new FileCheckResult(null, null, Map.of("azure", new Expiry(at(-1))), List.of());
         assertThat(alerts.evaluate(new Observation(
                         START, well.vitals(), List.of(), Map.of(), List.of(), List.of(), well.expiries(), files)))
@@ -170,7 +171,7 @@ class AlertsTest {
     @Test
     void shortOutagesDoNotAddUp() {
         for (int minute = 0; minute < 20; minute++) {
-            alerts.evaluate(reading(minute, minute % 5 == 4));
+            alerts.evaluate(observation(minute, minute % 5 == 4));
         }
         assertThat(told).contains("+disk_low").doesNotContain("+cloud_down", "-cloud_down");
     }
@@ -182,21 +183,21 @@ class AlertsTest {
         var other = new JobSummary("rekey b", at(2), null, true);
         var again = new JobSummary("rekey a", at(3), null, true);
 
-        assertThat(alerts.evaluate(reading(4, true, other, cancelled, failed)))
+        assertThat(alerts.evaluate(observation(4, true, other, cancelled, failed)))
                 .map(Alert::subject)
                 .containsExactly("rekey a");
-        assertThat(alerts.evaluate(reading(4, true, again, failed))).isEmpty();
-        assertThat(alerts.evaluate(reading(24 * 60 + 1, true, failed))).isEmpty();
+        assertThat(alerts.evaluate(observation(4, true, again, failed))).isEmpty();
+        assertThat(alerts.evaluate(observation(24 * 60 + 1, true, failed))).isEmpty();
     }
 
     @Test
     void aFailureOutlastsTheListOfJobs() {
-        assertThat(changes(reading(1, true, new JobSummary("gc", at(1), "Cut.", false))))
+        assertThat(changes(observation(1, true, new JobSummary("gc", at(1), "Cut.", false))))
                 .containsExactly("+job_failed");
-        assertThat(changes(reading(2, true))).isEmpty();
+        assertThat(changes(observation(2, true))).isEmpty();
 
         alerts.note(List.of(new JobSummary("gc", at(3), null, true)));
-        assertThat(changes(reading(4, true))).containsExactly("-job_failed");
+        assertThat(changes(observation(4, true))).containsExactly("-job_failed");
     }
 
     @Test
@@ -204,7 +205,7 @@ class AlertsTest {
         for (int minute = 0; minute <= FailedJobs.MOST; minute++) {
             alerts.note(List.of(new JobSummary("rekey " + minute, at(minute), "Cut.", false)));
         }
-        assertThat(alerts.evaluate(reading(FailedJobs.MOST, true)))
+        assertThat(alerts.evaluate(observation(FailedJobs.MOST, true)))
                 .map(Alert::subject)
                 .hasSize(FailedJobs.MOST)
                 .doesNotContain("rekey 0");
@@ -213,7 +214,7 @@ class AlertsTest {
     @Test
     void inAScrapeANameStaysTextAndWhatIsGoneGoes() {
         try (var metrics = new Metrics(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT))) {
-            Observation bad = reading(10, false);
+            Observation bad = observation(10, false);
             assertThat(metrics.scrape(bad, alerts.evaluate(bad), 0).lines())
                     .contains(
                             "strew_cloud_up{cloud=\"<b>\\\"x\\\"\\\\\\nup 1\"} 0.0",
@@ -221,7 +222,7 @@ class AlertsTest {
                             "strew_alerts_firing{alert=\"data_lost\"} 1.0",
                             "strew_bucket_write_age_seconds{bucket=\"nightly\"} 600.0")
                     .noneMatch(line -> line.startsWith("up"));
-            assertThat(metrics.scrape(reading(11, true), List.of(), 0))
+            assertThat(metrics.scrape(observation(11, true), List.of(), 0))
                     .contains("strew_repair_debt_age_seconds 0.0")
                     .doesNotContain("nightly");
         }

@@ -55,15 +55,16 @@ class WebhookTest {
 
     @Test
     void aGatewayThatCannotJoinSaysWhy() throws InterruptedException {
-        try (var herald = new AlertNotifier(new AlertSettings(Duration.ZERO, Duration.ZERO, 0, Duration.ZERO, url()))) {
-            herald.absent("The catalog is behind.");
+        try (var notifier =
+                new AlertNotifier(new AlertSettings(Duration.ZERO, Duration.ZERO, 0, Duration.ZERO, url()))) {
+            notifier.absent("The catalog is behind.");
             assertThat(received.poll(60, SECONDS).required("text").asString())
                     .contains("cannot join")
                     .endsWith("The catalog is behind.");
-            assertThat(herald.absence()).get().asString().endsWith("The catalog is behind.");
+            assertThat(notifier.absence()).get().asString().endsWith("The catalog is behind.");
 
-            herald.joined();
-            assertThat(herald.absence()).isEmpty();
+            notifier.joined();
+            assertThat(notifier.absence()).isEmpty();
         }
     }
 

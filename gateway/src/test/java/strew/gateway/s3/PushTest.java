@@ -30,8 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.s3.model.ChecksumMode;
 import strew.gateway.push.Account;
 import strew.gateway.push.CommandOutput;
-import strew.gateway.push.Location;
 import strew.gateway.push.Pusher;
+import strew.gateway.push.S3Location;
 import strew.gateway.s3.auth.Credentials;
 import strew.store.Description;
 import strew.store.Maintenance;
@@ -120,7 +120,7 @@ class PushTest extends Gateway {
                             new Pusher.Job(InputStream.nullInputStream(), 0, at("a.txt"), List.of(), false)))
                     .isInstanceOfSatisfying(
                             IOException.class,
-                            e -> assertThat(Pusher.endsAll(e)).isFalse());
+                            e -> assertThat(Pusher.isFatal(e)).isFalse());
             pusher.push(new Pusher.Job(InputStream.nullInputStream(), 0, at("a.jpg"), List.of(), false));
         }
         assertThat(get("a.jpg")).isEmpty();
@@ -153,12 +153,12 @@ class PushTest extends Gateway {
         store.admin().tenants().setQuota("poor", 3L * MIB / 2);
         try (Pusher pusher = pusher(poor)) {
             pusher.push(new Pusher.Job(
-                    new ByteArrayInputStream(content), MIB, new Location("poor", "k"), List.of(), false));
+                    new ByteArrayInputStream(content), MIB, new S3Location("poor", "k"), List.of(), false));
             var again = new Pusher.Job(
                     new ByteArrayInputStream(content),
                     MIB,
-                    new Location("poor", "copy"),
-                    List.of(new Location("poor", "k")),
+                    new S3Location("poor", "copy"),
+                    List.of(new S3Location("poor", "k")),
                     true);
             assertThatThrownBy(() -> pusher.push(again)).hasMessageContaining("QuotaExceeded");
         }
@@ -378,8 +378,8 @@ class PushTest extends Gateway {
         assertThat(Arrays.mismatch(get(key).getBytes(ISO_8859_1), content)).isEqualTo(-1);
     }
 
-    private Location at(String key) {
-        return new Location(bucket, key);
+    private S3Location at(String key) {
+        return new S3Location(bucket, key);
     }
 
     /// Unlike any other test's, which a proof would skip.

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import strew.store.CatalogFault;
 
 class CatalogWatchTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private final CatalogWatch watch = new CatalogWatch(Duration.ofMillis(1));
 
@@ -27,7 +27,7 @@ class CatalogWatchTest {
         probes.await();
         assertThat(reopen).isNotDone();
         works.set(true);
-        assertThat(reopen).succeedsWithin(PATIENCE);
+        assertThat(reopen).succeedsWithin(TIMEOUT);
     }
 
     @Test
@@ -48,6 +48,6 @@ class CatalogWatchTest {
         looksSinceItResumed.await();
         assertThat(reopen).isNotDone();
         fault.set(new CatalogFault("It is full.", true, () -> true));
-        assertThat(reopen).succeedsWithin(PATIENCE);
+        assertThat(reopen).succeedsWithin(TIMEOUT);
     }
 }

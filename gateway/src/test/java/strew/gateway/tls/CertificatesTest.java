@@ -41,7 +41,7 @@ class CertificatesTest {
 
     private static void lookThrice(Certificates certificates) {
         for (int i = 0; i < 3; i++) {
-            certificates.look();
+            certificates.poll();
         }
     }
 
@@ -89,9 +89,9 @@ class CertificatesTest {
                             line -> assertThat(line).contains("WARNING", "cut short"));
 
             files.run("ln -sf whole cert");
-            certificates.look();
+            certificates.poll();
             assertThat(certificates.current()).isSameAs(old);
-            certificates.look();
+            certificates.poll();
             assertThat(certificates.current().certificate()).isNotEqualTo(old.certificate());
             assertThat(Files.readAllLines(pins))
                     .containsExactly(Pins.of(certificates.current().certificate()), Pins.of(old.certificate()));
@@ -108,7 +108,7 @@ class CertificatesTest {
             assertThat(certificates.current()).isNotSameAs(old);
             assertThat(log).last().asString().contains("Commands will refuse");
             Files.delete(pins);
-            certificates.look();
+            certificates.poll();
             assertThat(pins).content().contains(Pins.of(certificates.current().certificate()));
         }
     }

@@ -23,7 +23,7 @@ import org.bouncycastle.crypto.bls.BLS12_381G2Point;
 import org.bouncycastle.crypto.bls.Fp12Element;
 import org.bouncycastle.math.ec.ECPoint;
 import strew.keyservice.formula.Formula;
-import strew.keyservice.frame.Frame;
+import strew.keyservice.frame.Envelope;
 import strew.keyservice.frame.UnreadableException;
 
 /// A header of a formula and its points, and a message under AES-GCM. Points are decoded on demand, because a reader
@@ -46,12 +46,12 @@ final class Ciphertext {
         uses = uses(leaves);
         rootAt = body.position();
         leavesAt = Math.toIntExact(rootAt + (Ints.max(uses) + 2L) * G2_BYTES);
-        header = Frame.take(body.rewind(), leavesAt + (long) leaves.size() * G1_BYTES);
-        sealed = Frame.take(body, Math.max(TAG_BYTES, body.remaining()));
+        header = Envelope.take(body.rewind(), leavesAt + (long) leaves.size() * G1_BYTES);
+        sealed = Envelope.take(body, Math.max(TAG_BYTES, body.remaining()));
     }
 
     static Ciphertext decode(byte[] bytes) {
-        return Frame.CIPHERTEXT.read(bytes, Ciphertext::new);
+        return Envelope.CIPHERTEXT.read(bytes, Ciphertext::new);
     }
 
     /// For each leaf, how many earlier leaves name its attribute.
@@ -74,7 +74,8 @@ final class Ciphertext {
     }
 
     static byte[] seal(byte[] header, Fp12Element secret, byte[] message, byte[] context) {
-        return Frame.CIPHERTEXT.wrap(Bytes.concat(header, gcm(Cipher.ENCRYPT_MODE, secret, header, context, message)));
+        return Envelope.CIPHERTEXT.wrap(
+                Bytes.concat(header, gcm(Cipher.ENCRYPT_MODE, secret, header, context, message)));
     }
 
     byte[] open(Fp12Element secret, byte[] context) {

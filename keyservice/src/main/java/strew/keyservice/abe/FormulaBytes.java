@@ -11,7 +11,7 @@ import java.util.List;
 import strew.keyservice.formula.Formula;
 import strew.keyservice.formula.Formula.Attribute;
 import strew.keyservice.formula.Formula.Threshold;
-import strew.keyservice.frame.Frame;
+import strew.keyservice.frame.Envelope;
 
 /// Formulas and attributes as stored. They are not stored as text, so that neither the syntax nor the parser's limits
 /// decide what can be decrypted. Writing refuses whatever reading would.
@@ -39,7 +39,7 @@ final class FormulaBytes {
     }
 
     static Attribute readName(ByteBuffer in) {
-        byte[] bytes = Frame.take(in, Short.toUnsignedInt(in.getShort()));
+        byte[] bytes = Envelope.take(in, Short.toUnsignedInt(in.getShort()));
         checkArgument(bytes.length <= MAX_NAME_BYTES, TOO_LONG);
         Attribute attribute = new Attribute(new String(bytes, UTF_8));
         checkArgument(Arrays.equals(bytes, attribute.name().getBytes(UTF_8)), "an attribute is not UTF-8 in NFC");

@@ -22,7 +22,7 @@ import org.bouncycastle.crypto.bls.Fp12Element;
 import org.bouncycastle.math.ec.ECAlgorithms;
 import org.bouncycastle.math.ec.ECPoint;
 import strew.keyservice.abe.Sharing.Term;
-import strew.keyservice.frame.Frame;
+import strew.keyservice.frame.Envelope;
 
 /// One user's secret key for a set of attributes. Safe to share between threads.
 public final class UserKey {
@@ -40,8 +40,8 @@ public final class UserKey {
     ///
     /// @throws strew.keyservice.frame.UnreadableException if the bytes are not a user key
     public static UserKey decode(byte[] bytes) {
-        return Frame.USER_KEY.read(bytes, body -> {
-            BLS12_381G2Point tie = Groups.inG2(Frame.take(body, Groups.G2_BYTES));
+        return Envelope.USER_KEY.read(bytes, body -> {
+            BLS12_381G2Point tie = Groups.inG2(Envelope.take(body, Groups.G2_BYTES));
             ECPoint root = point(body);
             Map<String, ECPoint> parts = new HashMap<>();
             for (long left = Integer.toUnsignedLong(body.getInt()); left > 0; left--) {
@@ -61,7 +61,7 @@ public final class UserKey {
             FormulaBytes.writeName(name, out);
             out.write(Groups.bytes(point));
         });
-        return Frame.USER_KEY.wrap(out.toByteArray());
+        return Envelope.USER_KEY.wrap(out.toByteArray());
     }
 
     /// In NFC, and sorted.
@@ -96,7 +96,7 @@ public final class UserKey {
                         right.add(ciphertext.mask(use));
                     });
         } catch (IllegalArgumentException e) {
-            throw Frame.CIPHERTEXT.damaged(String.valueOf(e.getMessage()));
+            throw Envelope.CIPHERTEXT.damaged(String.valueOf(e.getMessage()));
         }
         return BLS12_381Pairing.multiPair(left.toArray(ECPoint[]::new), right.toArray(BLS12_381G2Point[]::new));
     }
@@ -117,6 +117,6 @@ public final class UserKey {
     }
 
     private static ECPoint point(ByteBuffer body) {
-        return Groups.inG1(Groups.onCurve(Frame.take(body, Groups.G1_BYTES)));
+        return Groups.inG1(Groups.onCurve(Envelope.take(body, Groups.G1_BYTES)));
     }
 }

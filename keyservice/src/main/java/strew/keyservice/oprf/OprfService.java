@@ -30,7 +30,7 @@ public final class OprfService implements KeyService {
     private final Rate rate;
     private final Ticker clock;
     /// Bounded by the host's roster.
-    private final Map<String, Allowance> allowances = new ConcurrentHashMap<>();
+    private final Map<String, TokenBucket> buckets = new ConcurrentHashMap<>();
 
     public OprfService(byte[] seed, Rate rate) {
         this(seed, rate, Ticker.systemTicker());
@@ -50,9 +50,7 @@ public final class OprfService implements KeyService {
     @Override
     public byte[] answer(String gateway, byte[] message) throws RefusedException {
         int count = count(message);
-        if (!allowances
-                .computeIfAbsent(gateway, _ -> new Allowance(rate, clock))
-                .take(count)) {
+        if (!buckets.computeIfAbsent(gateway, _ -> new TokenBucket(rate, clock)).take(count)) {
             throw new RefusedException(
                     OVER_RATE,
                     "Gateway %s is over its rate of %d keys a second and %d at once."
@@ -87,7 +85,7 @@ public final class OprfService implements KeyService {
     /// A gateway learns nothing here that gives further keys, so only its rate limiter needs removing.
     @Override
     public void revoke(String gateway) {
-        allowances.remove(gateway);
+        buckets.remove(gateway);
     }
 
     @Override

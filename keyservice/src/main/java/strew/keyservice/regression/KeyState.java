@@ -11,7 +11,7 @@ import java.util.random.RandomGenerator;
 import org.bouncycastle.crypto.engines.RSABlindedEngine;
 import org.bouncycastle.crypto.params.RSAKeyParameters;
 import org.jspecify.annotations.Nullable;
-import strew.keyservice.frame.Frame;
+import strew.keyservice.frame.Envelope;
 
 /// One state in a chain: a secret number below the RSA modulus.
 public final class KeyState {
@@ -38,11 +38,11 @@ public final class KeyState {
     ///
     /// @throws strew.keyservice.frame.UnreadableException if the bytes are not a key state
     public static KeyState decode(byte[] bytes) {
-        return Frame.KEY_STATE.read(bytes, body -> new KeyState(Frame.take(body, BYTES)));
+        return Envelope.KEY_STATE.read(bytes, body -> new KeyState(Envelope.take(body, BYTES)));
     }
 
     public byte[] encode() {
-        return Frame.KEY_STATE.wrap(number);
+        return Envelope.KEY_STATE.wrap(number);
     }
 
     /// 32 bytes that say nothing of the state, or of the key for another purpose.

@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import java.math.BigInteger;
 import org.bouncycastle.crypto.params.RSAKeyParameters;
 import org.bouncycastle.util.BigIntegers;
-import strew.keyservice.frame.Frame;
+import strew.keyservice.frame.Envelope;
 
 /// The public half of a [Winder]: steps a key state back.
 public final class Unwinder {
@@ -22,11 +22,12 @@ public final class Unwinder {
     ///
     /// @throws strew.keyservice.frame.UnreadableException if the bytes are not an unwinder
     public static Unwinder decode(byte[] bytes) {
-        return Frame.UNWINDER.read(bytes, body -> new Unwinder(new BigInteger(1, Frame.take(body, KeyState.BYTES))));
+        return Envelope.UNWINDER.read(
+                bytes, body -> new Unwinder(new BigInteger(1, Envelope.take(body, KeyState.BYTES))));
     }
 
     public byte[] encode() {
-        return Frame.UNWINDER.wrap(BigIntegers.asUnsignedByteArray(KeyState.BYTES, key.getModulus()));
+        return Envelope.UNWINDER.wrap(BigIntegers.asUnsignedByteArray(KeyState.BYTES, key.getModulus()));
     }
 
     /// The state before this one. The caller counts the steps: going back past the first gives a meaningless state.

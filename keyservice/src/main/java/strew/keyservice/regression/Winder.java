@@ -13,7 +13,7 @@ import java.util.random.RandomGenerator;
 import org.bouncycastle.crypto.generators.RSAKeyPairGenerator;
 import org.bouncycastle.crypto.params.RSAKeyGenerationParameters;
 import org.bouncycastle.crypto.params.RSAPrivateCrtKeyParameters;
-import strew.keyservice.frame.Frame;
+import strew.keyservice.frame.Envelope;
 
 /// The RSA private key that steps a key state forward. One can serve many chains, and must serve nothing else.
 public final class Winder {
@@ -45,11 +45,11 @@ public final class Winder {
     ///
     /// @throws strew.keyservice.frame.UnreadableException if the bytes are not a winder
     public static Winder decode(byte[] bytes) {
-        return Frame.WINDER.read(bytes, body -> new Winder(prime(body), prime(body)));
+        return Envelope.WINDER.read(bytes, body -> new Winder(prime(body), prime(body)));
     }
 
     public byte[] encode() {
-        return Frame.WINDER.wrap(Bytes.concat(
+        return Envelope.WINDER.wrap(Bytes.concat(
                 asUnsignedByteArray(PRIME_BYTES, key.getP()), asUnsignedByteArray(PRIME_BYTES, key.getQ())));
     }
 
@@ -68,7 +68,7 @@ public final class Winder {
     }
 
     private static BigInteger prime(ByteBuffer body) {
-        return new BigInteger(1, Frame.take(body, PRIME_BYTES));
+        return new BigInteger(1, Envelope.take(body, PRIME_BYTES));
     }
 
     /// Bouncy Castle asks for this type, and draws only through `nextBytes`.

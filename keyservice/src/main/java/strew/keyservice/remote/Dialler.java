@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 /// Opens TCP connections to one server, with a bound on each wait.
 final class Dialler {
     private final HostAndPort server;
-    private final Duration patience;
+    private final Duration timeout;
     private @Nullable FutureTask<InetAddress> lookup;
 
-    Dialler(HostAndPort server, Duration patience) {
+    Dialler(HostAndPort server, Duration timeout) {
         this.server = server;
-        this.patience = patience;
+        this.timeout = timeout;
     }
 
     /// The socket's reads time out as well.
@@ -33,7 +33,7 @@ final class Dialler {
         var address = new InetSocketAddress(resolve(), server.getPort());
         var socket = new Socket(Proxy.NO_PROXY);
         try {
-            int millis = Math.toIntExact(patience.toMillis());
+            int millis = Math.toIntExact(timeout.toMillis());
             socket.setSoTimeout(millis);
             socket.connect(address, millis);
             return socket;
@@ -45,7 +45,7 @@ final class Dialler {
 
     private InetAddress resolve() throws IOException {
         try {
-            return lookup().get(patience.toNanos(), NANOSECONDS);
+            return lookup().get(timeout.toNanos(), NANOSECONDS);
         } catch (ExecutionException _) {
             throw new UnknownHostException("its host name is not known");
         } catch (TimeoutException _) {

@@ -26,7 +26,7 @@ final class Replica {
     private final KeySource source;
     private final Duration longestWait;
     /// Callers queue here and not in the source, where each would wait out a frozen server in its turn.
-    private final Semaphore turns = new Semaphore(TlsLink.MOST_CONNECTIONS, true);
+    private final Semaphore slots = new Semaphore(TlsLink.MOST_CONNECTIONS, true);
 
     private volatile @Nullable Outcome last;
 
@@ -39,7 +39,7 @@ final class Replica {
     /// Fails without calling if another call failed while this one was queued.
     byte[] keys(byte[] requests) throws IOException {
         long queued = System.nanoTime();
-        awaitTurn();
+        awaitSlot();
         try {
             Outcome outcome = last;
             if (outcome != null && outcome.failure() != null && outcome.atNanos() - queued > 0) {
@@ -47,7 +47,7 @@ final class Replica {
             }
             return ask(requests);
         } finally {
-            turns.release();
+            slots.release();
         }
     }
 
@@ -55,9 +55,9 @@ final class Replica {
         source.close();
     }
 
-    private void awaitTurn() throws IOException {
+    private void awaitSlot() throws IOException {
         try {
-            if (!turns.tryAcquire(longestWait.toNanos(), NANOSECONDS)) {
+            if (!slots.tryAcquire(longestWait.toNanos(), NANOSECONDS)) {
                 throw new IOException("Too many writes are waiting for the key server.");
             }
         } catch (InterruptedException _) {
@@ -99,7 +99,7 @@ final class Replica {
         return outcome != null && outcome.took().compareTo(time) > 0;
     }
 
-    boolean hasRestedFor(Duration time) {
+    boolean isIdleFor(Duration time) {
         Outcome outcome = last;
         return outcome == null || System.nanoTime() - outcome.atNanos() >= time.toNanos();
     }
@@ -118,7 +118,7 @@ final class Replica {
     }
 
     /// Whether the failure is permanent until an operator acts.
-    static boolean lasts(IOException failure) {
+    static boolean isPermanent(IOException failure) {
         return failure instanceof RefusedException refusal
                 && switch (refusal.reason()) {
                     case MALFORMED, MISMATCH, REVOKED -> true;

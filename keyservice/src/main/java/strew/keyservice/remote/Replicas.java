@@ -82,12 +82,12 @@ public final class Replicas implements KeySource {
     @Override
     public byte[] keys(byte[] requests) throws IOException {
         long began = System.nanoTime();
-        boolean patient = !outage;
+        boolean retrying = !outage;
         Map<Replica, IOException> failures = new LinkedHashMap<>();
         for (Duration pause = FIRST_PAUSE; ; pause = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE)) {
             for (Replica replica : bestFirst()) {
                 IOException earlier = failures.get(replica);
-                if ((earlier != null && Replica.lasts(earlier)) || !isWorthAsking(replica, patient, began)) {
+                if ((earlier != null && Replica.isPermanent(earlier)) || !isWorthAsking(replica, retrying, began)) {
                     continue;
                 }
                 try {
@@ -100,8 +100,8 @@ public final class Replicas implements KeySource {
                 }
             }
             boolean hopeless = failures.size() == replicas.size()
-                    && failures.values().stream().allMatch(Replica::lasts);
-            if (!patient || hopeless || !isWithin(began, timing.retry().minus(pause))) {
+                    && failures.values().stream().allMatch(Replica::isPermanent);
+            if (!retrying || hopeless || !isWithin(began, timing.retry().minus(pause))) {
                 outage = true;
                 throw giveUp(failures);
             }
@@ -133,11 +133,11 @@ public final class Replicas implements KeySource {
         return order;
     }
 
-    private boolean isWorthAsking(Replica replica, boolean patient, long beganNanos) {
+    private boolean isWorthAsking(Replica replica, boolean retrying, long beganNanos) {
         if (!replica.isDown()) {
             return isWithin(beganNanos, timing.failOver());
         }
-        return isWithin(beganNanos, timing.retry()) && (patient || !replica.lastTookOver(timing.quick()));
+        return isWithin(beganNanos, timing.retry()) && (retrying || !replica.lastTookOver(timing.quick()));
     }
 
     /// Waits for the rate instead of moving on, which would multiply it by the number of replicas.
@@ -177,10 +177,11 @@ public final class Replicas implements KeySource {
 
     private void probe(Replica replica) {
         while (true) {
-            boolean mayReturn =
-                    replica.failure().filter(failure -> !Replica.lasts(failure)).isPresent();
+            boolean mayReturn = replica.failure()
+                    .filter(failure -> !Replica.isPermanent(failure))
+                    .isPresent();
             try {
-                if (replica.hasRestedFor(mayReturn ? timing.probeDown() : timing.probeOthers())) {
+                if (replica.isIdleFor(mayReturn ? timing.probeDown() : timing.probeOthers())) {
                     var _ = replica.keys(new byte[BYTES]);
                     outage = false;
                 }

@@ -38,9 +38,9 @@ public final class TlsLink implements Link {
     private final Dialler dialler;
     private final Tls tls;
     private final ServerKind kind;
-    private final Duration patience;
+    private final Duration timeout;
     private final Duration stepLimit;
-    private final Semaphore turns = new Semaphore(MOST_CONNECTIONS, true);
+    private final Semaphore slots = new Semaphore(MOST_CONNECTIONS, true);
     /// The most recently used comes first, so that spare ones age and close.
     private final Deque<Idle> idle = new ConcurrentLinkedDeque<>();
 
@@ -51,24 +51,24 @@ public final class TlsLink implements Link {
         this(server, enrolment, Duration.ofSeconds(2));
     }
 
-    /// @param patience how long the server may be silent. A slow handshake or exchange gets twice that in all.
-    TlsLink(HostAndPort server, Enrolment enrolment, Duration patience) {
+    /// @param timeout how long the server may be silent. A slow handshake or exchange gets twice that in all.
+    TlsLink(HostAndPort server, Enrolment enrolment, Duration timeout) {
         checkArgument(server.hasPort(), "a key server's address needs a port");
-        this.dialler = new Dialler(server, patience);
+        this.dialler = new Dialler(server, timeout);
         this.tls = enrolment.tls();
         this.kind = enrolment.kind();
-        this.patience = patience;
-        this.stepLimit = patience.multipliedBy(2);
+        this.timeout = timeout;
+        this.stepLimit = timeout.multipliedBy(2);
     }
 
     @Override
     public byte[] exchange(byte[] message) throws IOException {
         var frame = new Frame(Frame.Kind.MESSAGE, message);
-        awaitTurn();
+        awaitSlot();
         try {
             return exchange(frame);
         } finally {
-            turns.release();
+            slots.release();
         }
     }
 
@@ -114,12 +114,12 @@ public final class TlsLink implements Link {
         }
     }
 
-    private void awaitTurn() throws IOException {
+    private void awaitSlot() throws IOException {
         if (closed) {
             throw new IOException("The link to the key server is closed.");
         }
         try {
-            if (!turns.tryAcquire(patience.toNanos(), NANOSECONDS)) {
+            if (!slots.tryAcquire(timeout.toNanos(), NANOSECONDS)) {
                 throw tooSlow();
             }
         } catch (InterruptedException _) {

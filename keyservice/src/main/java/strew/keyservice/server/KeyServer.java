@@ -35,20 +35,21 @@ public final class KeyServer implements AutoCloseable {
     private final ServerSocket listener;
     private final Tls tls;
     private final Frame greeting;
-    private final Gatekeeper gatekeeper;
+    private final GatewayAuthorizer authorizer;
     private final Limits limits;
-    private final Seats seats;
+    private final ConnectionTable connections;
     private final SparseLog warnings = new SparseLog(log);
     private final CountDownLatch closing = new CountDownLatch(1);
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     private final Thread acceptor = Thread.ofVirtual().name("key-accept").unstarted(this::acceptAll);
 
-    private KeyServer(Identity identity, ServerKind kind, Gatekeeper gatekeeper, Limits limits) throws IOException {
+    private KeyServer(Identity identity, ServerKind kind, GatewayAuthorizer authorizer, Limits limits)
+            throws IOException {
         this.tls = Tls.forServer(identity);
         this.greeting = new Frame(Frame.Kind.GREETING, kind.encode());
-        this.gatekeeper = gatekeeper;
+        this.authorizer = authorizer;
         this.limits = limits;
-        this.seats = new Seats(limits);
+        this.connections = new ConnectionTable(limits);
         this.listener = new ServerSocket();
     }
 
@@ -69,14 +70,14 @@ public final class KeyServer implements AutoCloseable {
             KeyService service,
             Limits limits)
             throws IOException {
-        var server = new KeyServer(identity, kind, new Gatekeeper(roster, service), limits);
+        var server = new KeyServer(identity, kind, new GatewayAuthorizer(roster, service), limits);
         try {
             server.listener.bind(address, limits.admitted());
         } catch (IOException e) {
             server.listener.close();
             throw e;
         }
-        log.info("{} Gateways enrolled: {}.", service.describe(), server.gatekeeper.enrolled());
+        log.info("{} Gateways enrolled: {}.", service.describe(), server.authorizer.enrolled());
         server.acceptor.start();
         server.threads.execute(server::followRoster);
         return server;
@@ -92,7 +93,7 @@ public final class KeyServer implements AutoCloseable {
         closing.countDown();
         listener.close();
         Uninterruptibles.joinUninterruptibly(acceptor);
-        seats.closeAll();
+        connections.closeAll();
         threads.shutdown();
         if (!Uninterruptibles.awaitTerminationUninterruptibly(threads, limits.step())) {
             log.warn("The key service is still busy with a message.");
@@ -103,7 +104,7 @@ public final class KeyServer implements AutoCloseable {
         while (!listener.isClosed()) {
             try {
                 Connection connection = Connection.watch(listener.accept(), limits.step());
-                seats.arrive(connection);
+                connections.arrive(connection);
                 threads.execute(() -> serve(connection));
             } catch (IOException e) {
                 if (!Uninterruptibles.awaitUninterruptibly(closing, ACCEPT_PAUSE)) {
@@ -116,7 +117,7 @@ public final class KeyServer implements AutoCloseable {
     private void followRoster() {
         while (!Uninterruptibles.awaitUninterruptibly(closing, ROSTER_POLL)) {
             try {
-                gatekeeper.refresh();
+                authorizer.refresh();
             } catch (RefusedException e) {
                 warnings.warn("roster", String.valueOf(e.getMessage()));
             } catch (RuntimeException e) {
@@ -130,9 +131,9 @@ public final class KeyServer implements AutoCloseable {
         try {
             HashCode pin = shakeHands(connection);
             try {
-                Entry gateway = gatekeeper.admit(pin);
+                Entry gateway = authorizer.admit(pin);
                 who = "gateway " + gateway.name();
-                seats.admit(connection, pin);
+                connections.admit(connection, pin);
                 connection.send(greeting);
                 converse(connection, gateway, who);
             } catch (RefusedException e) {
@@ -141,7 +142,7 @@ public final class KeyServer implements AutoCloseable {
         } catch (IOException e) {
             log.debug("Lost {} from {} ({}).", who, connection.peer().getHostAddress(), e.getMessage());
         } finally {
-            seats.leave(connection);
+            connections.leave(connection);
         }
     }
 
@@ -169,9 +170,9 @@ public final class KeyServer implements AutoCloseable {
             connection.allow(limits.step());
             Frame reply;
             try {
-                reply = new Frame(Frame.Kind.ANSWER, gatekeeper.answer(gateway, message));
+                reply = new Frame(Frame.Kind.ANSWER, authorizer.answer(gateway, message));
             } catch (RefusedException e) {
-                if (!gatekeeper.knows(gateway)) {
+                if (!authorizer.knows(gateway)) {
                     throw e;
                 }
                 reply = refusal(connection, who, e);

@@ -29,7 +29,7 @@ import org.bouncycastle.math.ec.ECPoint;
 import org.junit.jupiter.api.Test;
 import strew.keyservice.formula.Formula;
 import strew.keyservice.formula.Formulas;
-import strew.keyservice.frame.Frame;
+import strew.keyservice.frame.Envelope;
 import strew.keyservice.frame.UnreadableException;
 
 class AuthorityTest {
@@ -112,21 +112,22 @@ class AuthorityTest {
     @Test
     void alteredBytesWithAGoodChecksumNeverOpen() {
         UserKey key = key("a");
-        byte[] body = body(Frame.CIPHERTEXT, AUTHORITY.encrypt(parse("a or b"), MESSAGE, CONTEXT, random));
+        byte[] body = body(Envelope.CIPHERTEXT, AUTHORITY.encrypt(parse("a or b"), MESSAGE, CONTEXT, random));
         int formulaBytes = 22;
         // Every byte of the formula, then a few of each point (b's is never decoded), the message and the tag.
         for (int at = 0; at < body.length; at += at < formulaBytes ? 1 : 23) {
             byte[] altered = body.clone();
             altered[at] ^= (byte) (1 << random.nextInt(8));
             try {
-                assertThat(key.decrypt(Frame.CIPHERTEXT.wrap(altered), CONTEXT)).isEmpty();
+                assertThat(key.decrypt(Envelope.CIPHERTEXT.wrap(altered), CONTEXT))
+                        .isEmpty();
                 assertThat(at).isLessThan(formulaBytes);
             } catch (UnreadableException e) {
                 assertThat(e).hasMessageStartingWith("The policy ciphertext");
             }
         }
         for (int length = 0; length < body.length - MESSAGE.length; length++) {
-            byte[] cut = Frame.CIPHERTEXT.wrap(Arrays.copyOf(body, length));
+            byte[] cut = Envelope.CIPHERTEXT.wrap(Arrays.copyOf(body, length));
             assertThatThrownBy(() -> key.decrypt(cut, CONTEXT)).hasMessageContaining("cut short");
         }
     }
@@ -142,20 +143,20 @@ class AuthorityTest {
         outsideG2[0] = (byte) 0x80;
         outsideG2[Groups.G2_BYTES - 1] = 2;
         for (ECPoint bad : List.of(small, small.add(key.root), Groups.CURVE.getInfinity())) {
-            refused(Frame.CIPHERTEXT, ciphertext, 7 + 192, Groups.bytes(bad), decrypt, "not in G1");
-            refused(Frame.USER_KEY, key.encode(), 96, Groups.bytes(bad), UserKey::decode, "not in G1");
-            refused(Frame.USER_KEY, key.encode(), 96 + 48 + 7, Groups.bytes(bad), UserKey::decode, "not in G1");
+            refused(Envelope.CIPHERTEXT, ciphertext, 7 + 192, Groups.bytes(bad), decrypt, "not in G1");
+            refused(Envelope.USER_KEY, key.encode(), 96, Groups.bytes(bad), UserKey::decode, "not in G1");
+            refused(Envelope.USER_KEY, key.encode(), 96 + 48 + 7, Groups.bytes(bad), UserKey::decode, "not in G1");
         }
         for (byte[] bad : List.of(outsideG2, Groups.bytes(BLS12_381G2Point.INFINITY))) {
-            refused(Frame.CIPHERTEXT, ciphertext, 7, bad, decrypt, "not in G2");
-            refused(Frame.CIPHERTEXT, ciphertext, 7 + 96, bad, decrypt, "not in G2");
-            refused(Frame.USER_KEY, key.encode(), 0, bad, UserKey::decode, "not in G2");
+            refused(Envelope.CIPHERTEXT, ciphertext, 7, bad, decrypt, "not in G2");
+            refused(Envelope.CIPHERTEXT, ciphertext, 7 + 96, bad, decrypt, "not in G2");
+            refused(Envelope.USER_KEY, key.encode(), 0, bad, UserKey::decode, "not in G2");
         }
     }
 
     @Test
     void endlessNestingIsRefusedWithoutOverflowingTheStack() {
-        byte[] nested = Frame.CIPHERTEXT.wrap(HexFormat.of().parseHex("0000000100000001".repeat(100_000)));
+        byte[] nested = Envelope.CIPHERTEXT.wrap(HexFormat.of().parseHex("0000000100000001".repeat(100_000)));
         assertThatThrownBy(() -> key("a").decrypt(nested, CONTEXT)).hasMessageContaining("64 levels");
     }
 
@@ -163,11 +164,11 @@ class AuthorityTest {
         return AUTHORITY.issue(Set.of(attributes), random);
     }
 
-    private static byte[] body(Frame frame, byte[] bytes) {
-        return frame.read(bytes, body -> Frame.take(body, body.remaining()));
+    private static byte[] body(Envelope frame, byte[] bytes) {
+        return frame.read(bytes, body -> Envelope.take(body, body.remaining()));
     }
 
-    private static void refused(Frame frame, byte[] good, int at, byte[] patch, Consumer<byte[]> use, String why) {
+    private static void refused(Envelope frame, byte[] good, int at, byte[] patch, Consumer<byte[]> use, String why) {
         byte[] body = body(frame, good);
         System.arraycopy(patch, 0, body, at, patch.length);
         assertThatThrownBy(() -> use.accept(frame.wrap(body)))

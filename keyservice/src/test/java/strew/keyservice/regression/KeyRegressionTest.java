@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Random;
 import org.bouncycastle.util.BigIntegers;
 import org.junit.jupiter.api.Test;
-import strew.keyservice.frame.Frame;
+import strew.keyservice.frame.Envelope;
 import strew.keyservice.frame.UnreadableException;
 
 class KeyRegressionTest {
@@ -61,8 +61,8 @@ class KeyRegressionTest {
         byte[] ones = new byte[KeyState.BYTES];
         Arrays.fill(ones, (byte) 0xFF);
         assertThatThrownBy(() -> WINDER.wind(state(new BigInteger(1, ones)))).hasMessageContaining("another winding");
-        assertThatThrownBy(() -> Winder.decode(Frame.WINDER.wrap(ones))).isInstanceOf(UnreadableException.class);
-        assertThatThrownBy(() -> Unwinder.decode(Frame.UNWINDER.wrap(new byte[KeyState.BYTES])))
+        assertThatThrownBy(() -> Winder.decode(Envelope.WINDER.wrap(ones))).isInstanceOf(UnreadableException.class);
+        assertThatThrownBy(() -> Unwinder.decode(Envelope.UNWINDER.wrap(new byte[KeyState.BYTES])))
                 .hasMessageContaining("3,072 bits");
         assertThatThrownBy(() -> KeyState.decode(WINDER.encode())).hasMessageContaining("not a strew key state");
     }
@@ -73,6 +73,6 @@ class KeyRegressionTest {
     }
 
     private static KeyState state(BigInteger number) {
-        return KeyState.decode(Frame.KEY_STATE.wrap(BigIntegers.asUnsignedByteArray(KeyState.BYTES, number)));
+        return KeyState.decode(Envelope.KEY_STATE.wrap(BigIntegers.asUnsignedByteArray(KeyState.BYTES, number)));
     }
 }

@@ -59,7 +59,7 @@ class ReplicasTest {
     private Site a;
     private Site b;
     private Enrolment enrolment;
-    private Duration patience = Duration.ofSeconds(30);
+    private Duration timeout = Duration.ofSeconds(30);
 
     @BeforeEach
     void start(@TempDir Path folder) throws IOException {
@@ -104,7 +104,7 @@ class ReplicasTest {
 
     @Test
     void aFrozenReplicaIsWaitedForOnce() throws Exception {
-        patience = Duration.ofSeconds(2);
+        timeout = Duration.ofSeconds(2);
         Replicas replicas = replicas(PATIENT, a, b);
         first.fault = () -> Uninterruptibles.awaitUninterruptibly(thaw);
         try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
@@ -190,10 +190,10 @@ class ReplicasTest {
 
     @Test
     void theRateIsWaitedForWithoutFailingOver() throws Exception {
-        Replicas patient = replicas(PATIENT, a, b);
+        Replicas retrying = replicas(PATIENT, a, b);
         Replicas hasty = replicas(HASTY, a, b);
         first.fault = refuse(OVER_RATE, 3);
-        assertThat(patient.keys(REQUEST)).isEqualTo(REQUEST);
+        assertThat(retrying.keys(REQUEST)).isEqualTo(REQUEST);
         assertThat(first.answered).hasSize(4);
 
         first.fault = refuse(OVER_RATE, Integer.MAX_VALUE);
@@ -241,7 +241,7 @@ class ReplicasTest {
     private Replicas replicas(Timing timing, Site... sites) throws InterruptedException {
         List<Named> sources = new ArrayList<>();
         for (Site site : sites) {
-            var link = new TlsLink(site.address(), enrolment, patience);
+            var link = new TlsLink(site.address(), enrolment, timeout);
             open.add(link);
             sources.add(new Named(
                     site.address().toString(),

@@ -101,12 +101,12 @@ class BoundsTest {
         site.start();
         Link before = link(site.enrol("office"));
         before.exchange(PING);
-        List<Socket> strangers = List.of(connect(), connect(), connect(), connect());
+        List<Socket> unauthenticated = List.of(connect(), connect(), connect(), connect());
 
         assertThat(link(site.enrol("home")).exchange(PING)).isEqualTo(PING);
         assertThat(before.exchange(PING)).isEqualTo(PING);
-        for (Socket stranger : strangers.subList(0, 3)) {
-            assertThat(stranger.getInputStream().read()).isEqualTo(-1);
+        for (Socket other : unauthenticated.subList(0, 3)) {
+            assertThat(other.getInputStream().read()).isEqualTo(-1);
         }
     }
 

@@ -34,7 +34,7 @@ import strew.cloud.BlobInfo;
 import strew.cloud.BlobPage;
 import strew.cloud.CloudSpec;
 import strew.cloud.net.Network;
-import strew.cloud.policy.Progress;
+import strew.cloud.policy.TransferProgress;
 import strew.cloud.remote.BucketReport;
 import strew.cloud.remote.ByteRange;
 import strew.cloud.remote.Download;
@@ -71,7 +71,7 @@ public final class AzureProvider implements Provider {
 
     @Override
     public String put(String key, BlobContent content, HashCode md5) throws IOException {
-        Progress progress = Progress.current();
+        TransferProgress progress = TransferProgress.current();
         Flux<ByteBuffer> body = Flux.fromIterable(content.pieces())
                 .concatMap(AzureProvider::slices)
                 .doOnNext(slice -> progress.add(slice.remaining()));

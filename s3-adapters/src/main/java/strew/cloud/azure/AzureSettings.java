@@ -14,7 +14,7 @@ final class AzureSettings {
 
     static void inspect(
             BlobServiceAsyncClient service, BlobContainerAsyncClient container, String probeKey, BucketReport report) {
-        report.look("versioning and the access tier", () -> {
+        report.check("versioning and the access tier", () -> {
             BlobProperties blob =
                     AzureErrors.await(container.getBlobAsyncClient(probeKey).getProperties());
             if (blob.getVersionId() != null) {
@@ -24,20 +24,20 @@ final class AzureSettings {
                 report.storesIn("the " + blob.getAccessTier() + " tier");
             }
         });
-        report.look("soft delete", () -> {
+        report.check("soft delete", () -> {
             BlobRetentionPolicy policy =
                     AzureErrors.await(service.getProperties()).getDeleteRetentionPolicy();
             if (policy != null && policy.isEnabled()) {
                 report.softDeletes(policy.getDays());
             }
         });
-        report.look("the immutability settings", () -> {
+        report.check("the immutability settings", () -> {
             BlobContainerProperties properties = AzureErrors.await(container.getProperties());
             if (properties.hasImmutabilityPolicy() || properties.hasLegalHold()) {
                 report.locks("an immutability policy or legal hold");
             }
         });
-        report.cannotLook(
+        report.cannotCheck(
                 "the lifecycle rules",
                 "Azure shows them only in its portal and management API; make sure that none deletes or archives blobs");
     }

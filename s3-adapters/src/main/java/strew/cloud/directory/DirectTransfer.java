@@ -33,7 +33,7 @@ final class DirectTransfer implements AutoCloseable {
     /// Other file systems refuse direct I/O, emulate it, or need another alignment.
     private static final Set<String> FILE_SYSTEMS = Set.of("ext4", "xfs");
 
-    private static final Semaphore TURNS = new Semaphore(MOST_AT_ONCE);
+    private static final Semaphore SLOTS = new Semaphore(MOST_AT_ONCE);
     private static final Deque<ByteBuffer> IDLE = new ConcurrentLinkedDeque<>();
 
     /// Opens a file as [FileChannel#open] does.
@@ -61,7 +61,7 @@ final class DirectTransfer implements AutoCloseable {
 
     /// Returns null if no buffer is free. It does not wait, since a hung disk may hold them all.
     static @Nullable DirectTransfer begin(Opener opener) {
-        if (!TURNS.tryAcquire()) {
+        if (!SLOTS.tryAcquire()) {
             return null;
         }
         try {
@@ -72,7 +72,7 @@ final class DirectTransfer implements AutoCloseable {
                             : Arena.ofAuto().allocate(BUFFER_BYTES, BLOCK_BYTES).asByteBuffer(),
                     opener);
         } catch (OutOfMemoryError _) {
-            TURNS.release();
+            SLOTS.release();
             return null;
         }
     }
@@ -141,6 +141,6 @@ final class DirectTransfer implements AutoCloseable {
     @Override
     public void close() {
         IDLE.addFirst(buffer);
-        TURNS.release();
+        SLOTS.release();
     }
 }

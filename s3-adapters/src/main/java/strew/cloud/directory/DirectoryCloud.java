@@ -31,7 +31,7 @@ public final class DirectoryCloud implements Cloud {
     private final Path root;
     private final int pageBlobs;
     private final Transfers transfers;
-    private final DurableFiles files;
+    private final BlobFiles files;
     private final DiskThreads threads = new DiskThreads();
 
     public DirectoryCloud(Path root) {
@@ -42,7 +42,7 @@ public final class DirectoryCloud implements Cloud {
         this.root = root.toAbsolutePath();
         this.pageBlobs = pageBlobs;
         this.transfers = new Transfers(this.root);
-        this.files = new DurableFiles(this.root, transfers);
+        this.files = new BlobFiles(this.root, transfers);
     }
 
     @Override

@@ -31,10 +31,10 @@ final class Transfers {
     private static final int SLICE_BYTES = 128 * 1024;
 
     /// How long a file system check is cached, since another disk may be mounted in its place.
-    private static final Duration DISK_TRUST = Duration.ofSeconds(10);
+    private static final Duration DISK_RECHECK = Duration.ofSeconds(10);
 
     /// How long direct I/O stays off after a failure, which may have been transient.
-    private static final Duration REFUSAL_TRUST = Duration.ofHours(1);
+    private static final Duration RETRY_DIRECT_AFTER = Duration.ofHours(1);
 
     private interface Direct<T> {
         T run(DirectTransfer transfer) throws IOException;
@@ -43,10 +43,10 @@ final class Transfers {
     private final Path root;
     private final Supplier<Boolean> suits;
     private final DirectTransfer.Opener opener;
-    private volatile long refusedAt = System.nanoTime() - REFUSAL_TRUST.toNanos();
+    private volatile long refusedAt = System.nanoTime() - RETRY_DIRECT_AFTER.toNanos();
 
     Transfers(Path root) {
-        this(root, Suppliers.memoizeWithExpiration(() -> DirectTransfer.suits(root), DISK_TRUST), FileChannel::open);
+        this(root, Suppliers.memoizeWithExpiration(() -> DirectTransfer.suits(root), DISK_RECHECK), FileChannel::open);
     }
 
     /// @param suits whether to try direct transfers
@@ -142,7 +142,7 @@ final class Transfers {
 
     private @Nullable DirectTransfer tryDirect(int length) {
         return length >= DirectTransfer.LEAST_BYTES
-                        && System.nanoTime() - refusedAt >= REFUSAL_TRUST.toNanos()
+                        && System.nanoTime() - refusedAt >= RETRY_DIRECT_AFTER.toNanos()
                         && suits.get()
                 ? DirectTransfer.begin(opener)
                 : null;

@@ -33,7 +33,7 @@ import strew.cloud.CloudException;
 import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
 import strew.cloud.net.Network;
-import strew.cloud.policy.Progress;
+import strew.cloud.policy.TransferProgress;
 import strew.cloud.remote.BucketReport;
 import strew.cloud.remote.ByteRange;
 import strew.cloud.remote.Download;
@@ -134,7 +134,7 @@ public final class GcsProvider implements Provider {
 
     @Override
     public void inspect(String probeKey, BucketReport report) {
-        report.look(
+        report.check(
                 "versioning, soft delete, retention and the lifecycle rules",
                 () -> GcsSettings.inspect(GcsErrors.call(storage.buckets().get(bucket)::execute), report));
     }
@@ -173,7 +173,7 @@ public final class GcsProvider implements Provider {
 
     private static final class Upload extends AbstractInputStreamContent {
         private final BlobContent content;
-        private final Progress progress = Progress.current();
+        private final TransferProgress progress = TransferProgress.current();
 
         Upload(BlobContent content) {
             super("application/octet-stream");

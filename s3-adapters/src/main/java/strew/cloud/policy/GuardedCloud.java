@@ -149,7 +149,7 @@ public final class GuardedCloud implements Cloud {
         Throughput.Transfer transfer = load.direction().throughput.begin(load.bytes());
         boolean succeeded = false;
         try {
-            T result = watchdog.run(action, new Progress(load.direction(), load.unreported()), call);
+            T result = watchdog.run(action, new TransferProgress(load.direction(), load.unreported()), call);
             succeeded = true;
             return result;
         } finally {

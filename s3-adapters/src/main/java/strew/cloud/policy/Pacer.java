@@ -7,7 +7,7 @@ import java.util.concurrent.locks.ReentrantLock;
 /// providers drop connections that trickle.
 final class Pacer {
     private final long bytesPerSecond;
-    private final ReentrantLock turn = new ReentrantLock(true);
+    private final ReentrantLock lock = new ReentrantLock(true);
     private long freeAtNanos = System.nanoTime();
 
     Pacer(long bytesPerSecond) {
@@ -19,12 +19,12 @@ final class Pacer {
         if (bytesPerSecond == 0) {
             return;
         }
-        turn.lockInterruptibly();
+        lock.lockInterruptibly();
         try {
             Thread.sleep(Duration.ofNanos(freeAtNanos - System.nanoTime()));
             freeAtNanos = System.nanoTime() + bytes * 1_000_000_000L / bytesPerSecond;
         } finally {
-            turn.unlock();
+            lock.unlock();
         }
     }
 }

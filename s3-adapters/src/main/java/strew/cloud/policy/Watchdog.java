@@ -10,14 +10,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.CloudException;
+import strew.concurrent.Waits;
 
-/// Cuts off a call that stops making [Progress].
+/// Cuts off a call that stops making [TransferProgress].
 ///
 /// The call runs on a virtual thread of its own, where an interrupt closes a blocked socket. The caller never waits
 /// for that, so it is free at once whatever the SDK does.
 public final class Watchdog {
     private static final Duration INTERRUPT_INTERVAL = Duration.ofMillis(100);
-    private static final long LOOK_NANOS = Duration.ofMillis(100).toNanos();
+    private static final long POLL_NANOS = Duration.ofMillis(100).toNanos();
     private static final int MAX_INTERRUPTS = 600;
 
     public interface Call<T extends @Nullable Object> {
@@ -33,17 +34,18 @@ public final class Watchdog {
     }
 
     public <T extends @Nullable Object> T run(String action, Call<T> call) throws CloudException {
-        return run(action, new Progress(), call);
+        return run(action, new TransferProgress(), call);
     }
 
-    <T extends @Nullable Object> T run(String action, Progress progress, Call<T> call) throws CloudException {
+    <T extends @Nullable Object> T run(String action, TransferProgress progress, Call<T> call) throws CloudException {
         if (Thread.currentThread().isInterrupted()) {
             throw cancelled(action);
         }
         var result = new CompletableFuture<T>();
         Thread worker = Thread.ofVirtual().name("cloud-call").start(() -> {
             try {
-                result.complete(ScopedValue.where(Progress.CURRENT, progress).call(call::run));
+                result.complete(
+                        ScopedValue.where(TransferProgress.CURRENT, progress).call(call::run));
             } catch (Throwable failure) {
                 result.completeExceptionally(failure);
             }
@@ -51,7 +53,7 @@ public final class Watchdog {
         try {
             while (!Waits.await(result, stallTimeout.toNanos() - progress.idleNanos())) {
                 if (staysIdle(progress, result)) {
-                    progress.link().doubt();
+                    progress.link().resetEstimate();
                     throw timedOut(action, "no answer", Duration.ofNanos(progress.idleNanos()));
                 }
             }
@@ -72,13 +74,13 @@ public final class Watchdog {
     }
 
     /// Returns true once the call has been idle for longer than bytes in buffers could explain.
-    private boolean staysIdle(Progress progress, CompletableFuture<?> result) throws InterruptedException {
+    private boolean staysIdle(TransferProgress progress, CompletableFuture<?> result) throws InterruptedException {
         long began = progress.link().soloNanos();
         while (progress.idleNanos() >= stallTimeout.toNanos()) {
             if (progress.link().soloNanos() - began >= progress.unseenNanos()) {
                 return true;
             }
-            if (Waits.await(result, LOOK_NANOS)) {
+            if (Waits.await(result, POLL_NANOS)) {
                 break;
             }
         }

@@ -12,7 +12,7 @@ import strew.cloud.Finding;
 
 /// Turns a bucket's settings into findings, in the same words for every provider.
 public final class BucketReport {
-    public interface Look {
+    public interface Check {
         void run() throws IOException;
     }
 
@@ -26,10 +26,10 @@ public final class BucketReport {
     /// Runs one check of the settings. It adds a finding whether the check reports something, nothing, or fails.
     ///
     /// @return whether the settings could be read
-    public boolean look(String subject, Look look) {
+    public boolean check(String subject, Check check) {
         int before = findings.size();
         try {
-            look.run();
+            check.run();
             if (findings.size() == before) {
                 findings.add(new Finding(OK, "nothing in " + subject + " gets in the way"));
             }
@@ -40,13 +40,13 @@ public final class BucketReport {
                 findings.add(new Finding(
                         UNKNOWN, "not allowed to look at " + subject + ": check in the provider's console"));
             } else {
-                cannotLook(subject, String.valueOf(failure.getMessage()));
+                cannotCheck(subject, String.valueOf(failure.getMessage()));
             }
             return false;
         }
     }
 
-    public void cannotLook(String subject, String reason) {
+    public void cannotCheck(String subject, String reason) {
         findings.add(new Finding(UNKNOWN, "could not look at " + subject + ": " + reason));
     }
 

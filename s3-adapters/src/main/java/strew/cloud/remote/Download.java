@@ -12,7 +12,7 @@ import java.io.OutputStream;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import strew.cloud.policy.Progress;
+import strew.cloud.policy.TransferProgress;
 
 /// A successful response to a GET. Its body is checked against its headers.
 public final class Download implements Closeable {
@@ -32,7 +32,7 @@ public final class Download implements Closeable {
     public Download(int status, Headers headers, InputStream body, Closeable abort) {
         this.status = status;
         this.headers = headers;
-        this.body = Progress.current().watch(body);
+        this.body = TransferProgress.current().watch(body);
         this.abort = abort;
     }
 

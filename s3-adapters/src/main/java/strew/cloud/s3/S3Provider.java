@@ -36,7 +36,7 @@ import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
 import strew.cloud.net.HttpProxy;
 import strew.cloud.net.Network;
-import strew.cloud.policy.Progress;
+import strew.cloud.policy.TransferProgress;
 import strew.cloud.remote.BucketReport;
 import strew.cloud.remote.ByteRange;
 import strew.cloud.remote.Download;
@@ -85,7 +85,7 @@ public final class S3Provider implements Provider {
 
     @Override
     public String put(String key, BlobContent content, HashCode md5) throws IOException {
-        Progress progress = Progress.current();
+        TransferProgress progress = TransferProgress.current();
         RequestBody body = RequestBody.fromContentProvider(
                 () -> progress.watch(content.open()), content.length(), "application/octet-stream");
         String digest = Base64.getEncoder().encodeToString(md5.asBytes());

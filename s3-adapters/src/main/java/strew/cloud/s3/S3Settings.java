@@ -45,11 +45,11 @@ final class S3Settings {
     }
 
     void inspect() {
-        report.look("the lifecycle rules", this::lifecycle);
-        if (!report.look("versioning", this::versioning) && backblaze && !oldVersionsExpire) {
+        report.check("the lifecycle rules", this::lifecycle);
+        if (!report.check("versioning", this::versioning) && backblaze && !oldVersionsExpire) {
             report.keepsVersionsByDefault();
         }
-        report.look("object lock", this::objectLock);
+        report.check("object lock", this::objectLock);
     }
 
     private void lifecycle() throws ProviderException {

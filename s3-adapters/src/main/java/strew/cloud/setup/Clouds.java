@@ -19,7 +19,7 @@ import strew.cloud.s3.S3Provider;
 /// Opens and compares configured clouds.
 public final class Clouds {
     /// A disk shows no progress while it spins up or flushes, so it gets this many times as long.
-    private static final int DISK_PATIENCE = 6;
+    private static final int DISK_TIMEOUT_FACTOR = 6;
 
     private Clouds() {}
 
@@ -41,11 +41,11 @@ public final class Clouds {
     }
 
     static Cloud guard(Cloud adapter, CloudSpec spec, CloudLimits limits) {
-        int patience = spec instanceof CloudSpec.Directory ? DISK_PATIENCE : 1;
+        int factor = spec instanceof CloudSpec.Directory ? DISK_TIMEOUT_FACTOR : 1;
         return new GuardedCloud(
                 adapter,
                 spec.toString(),
-                limits.withTimeouts(limits.stallTimeout().multipliedBy(patience), limits.deadline()));
+                limits.withTimeouts(limits.stallTimeout().multipliedBy(factor), limits.deadline()));
     }
 
     static Cloud adapter(CloudSpec spec, int pageBlobs) throws CloudException {

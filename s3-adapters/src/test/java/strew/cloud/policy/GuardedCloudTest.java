@@ -149,7 +149,7 @@ class GuardedCloudTest {
         Cloud hanging = new ForwardingCloud(new DirectoryCloud(root)) {
             @Override
             public String put(String name, BlobContent content) {
-                Progress.current().add(content.length());
+                TransferProgress.current().add(content.length());
                 if (name.equals("hung")) {
                     LockSupport.parkNanos(LONG.toNanos());
                 }
@@ -192,7 +192,7 @@ class GuardedCloudTest {
 
     private static String transfer(int bytesPerStep) {
         for (int step = 0; step < 80; step++) {
-            Progress.current().add(bytesPerStep);
+            TransferProgress.current().add(bytesPerStep);
             sleepUninterruptibly(Duration.ofMillis(25));
         }
         return "done";

@@ -26,8 +26,9 @@ public interface AuditLog {
 
         /// Does the change's work on this thread. Its first commit also records that the change has been made.
         ///
-        /// For [Goal#TRANSACTION], that commit returns its result even if it may not have reached the clouds, since the
-        /// result may hold the only copy of a secret. So only [#end] tells whether the change is done.
+        /// For [Goal#TRANSACTION], that commit returns its result even if it may not have reached the clouds,
+        /// since the result may hold the only copy of a secret. So only [#end] tells whether the change is
+        /// done.
         <T, X extends Throwable> T run(ScopedValue.CallableOp<T, X> work) throws X;
 
         /// Takes the outcome as the caller saw it, and gives the true one. Never fails.

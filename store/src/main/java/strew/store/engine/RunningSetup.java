@@ -52,7 +52,7 @@ record RunningSetup(StoreConfig config, Host host, Cluster cluster, KeyringManag
                 }
                 ConfigCompatibility.require(next, catalog);
             }
-            SourceCheck.means(next);
+            SourceCheck.requireAvailable(next);
             for (CloudConfig cloud : next.clouds()) {
                 if (CloudRecord.find(cluster.catalog(), cloud.name()) == null) {
                     Adoption.requireFree(host, cloud, keys.keyring().sealer(), false);

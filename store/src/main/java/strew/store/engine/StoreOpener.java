@@ -67,7 +67,7 @@ public final class StoreOpener {
         ConfigCheck.run(config);
         if (!catalogs.exists(catalogPlace(config))) {
             // Before anything is made, so that a refusal leaves nothing behind.
-            SourceCheck.means(config);
+            SourceCheck.requireAvailable(config);
             try {
                 requireUnusedClouds(config, host);
             } catch (StoreException e) {

@@ -47,7 +47,7 @@ public final class KeySources implements AutoCloseable {
     private final Host host;
     private final StoreConfig config;
     private final Keyring keyring;
-    private final Map<String, Source> started = new LinkedHashMap<>();
+    private final Map<String, NamedKeySource> started = new LinkedHashMap<>();
     private final List<Enclave> enclaves = new ArrayList<>();
 
     /// Starts none, which suits a store that will take no writes.
@@ -58,7 +58,7 @@ public final class KeySources implements AutoCloseable {
     }
 
     public void start() {
-        SourceCheck.means(config);
+        SourceCheck.requireAvailable(config);
         config.pools().forEach(pool -> start(pool.keySource()));
         for (String name : unused()) {
             LOG.warn("Key source {} is not in use: to use it, give a pool key_source = \"{}\".", name, name);
@@ -84,15 +84,15 @@ public final class KeySources implements AutoCloseable {
     }
 
     public List<KeySourceStatus> status() {
-        return started.values().stream().map(Source::status).toList();
+        return started.values().stream().map(NamedKeySource::status).toList();
     }
 
-    private Source start(String name) {
-        Source source = started.get(name);
+    private NamedKeySource start(String name) {
+        NamedKeySource source = started.get(name);
         if (source == null) {
             KeySourceConfig wanted = SourceCheck.find(config, name);
             if (wanted == null) {
-                source = new Source(
+                source = new NamedKeySource(
                         name, "Its secret is in the keyring.", keyring.embeddedKeySource(), List::of, List.of());
             } else {
                 source = open(wanted);
@@ -103,7 +103,7 @@ public final class KeySources implements AutoCloseable {
         return source;
     }
 
-    private Source open(KeySourceConfig wanted) {
+    private NamedKeySource open(KeySourceConfig wanted) {
         String name = wanted.name();
         try {
             return switch (wanted) {
@@ -115,13 +115,13 @@ public final class KeySources implements AutoCloseable {
                                     link, keyring.provision(remote.imported()), remote.expectation()));
                     String description =
                             "On a key server. " + remote.expectation().mode().describe();
-                    yield new Source(name, description, replicas, replicas::states, List.of());
+                    yield new NamedKeySource(name, description, replicas, replicas::states, List.of());
                 }
                 case Oprf oprf -> {
                     Replicas replicas = replicas(
                             oprf.servers(), (link, enrolment) -> new OprfKeySource(link, enrolment.oprfPublicKey()));
                     KeySource keys = new SegmentKeys(new CachedKeySource(replicas, CACHED_SEGMENT_KEYS));
-                    yield new Source(
+                    yield new NamedKeySource(
                             name,
                             "An OPRF on a key server, with one key a segment.",
                             keys,
@@ -129,9 +129,9 @@ public final class KeySources implements AutoCloseable {
                             List.of());
                 }
                 case Sites(String _, List<String> names) -> {
-                    Map<String, Source> sites = Maps.toMap(names, this::start);
+                    Map<String, NamedKeySource> sites = Maps.toMap(names, this::start);
                     String description = "Segments are spread over " + String.join(", ", names) + ".";
-                    yield new Source(
+                    yield new NamedKeySource(
                             name, description, new KeySites(Map.copyOf(sites)), List::of, List.copyOf(sites.values()));
                 }
             };
@@ -140,7 +140,7 @@ public final class KeySources implements AutoCloseable {
         }
     }
 
-    private Source local(LocalEnclave local) throws IOException {
+    private NamedKeySource local(LocalEnclave local) throws IOException {
         var mode = local.expectation().mode();
         requireSameSecret(local);
         Path folder = folder(local, local.imported());
@@ -153,7 +153,8 @@ public final class KeySources implements AutoCloseable {
         } catch (IOException e) {
             throw new IOException("%s If that is meant, delete %s.".formatted(e.getMessage(), folder), e);
         }
-        return new Source(local.name(), "In the gateway's process. " + mode.describe(), keys, List::of, List.of());
+        return new NamedKeySource(
+                local.name(), "In the gateway's process. " + mode.describe(), keys, List::of, List.of());
     }
 
     /// The enclave's folder. Its sealed secret can be provisioned again, so it goes in the state directory, which may
@@ -213,7 +214,7 @@ public final class KeySources implements AutoCloseable {
 
     @Override
     public void close() {
-        started.values().forEach(Source::close);
+        started.values().forEach(NamedKeySource::close);
         enclaves.forEach(Enclave::close);
     }
 }

@@ -60,12 +60,12 @@ public final class SourceCheck {
     }
 
     /// Checks that this machine has what the sources in use need.
-    public static void means(StoreConfig config) {
-        config.pools().forEach(pool -> means(config, pool.keySource()));
+    public static void requireAvailable(StoreConfig config) {
+        config.pools().forEach(pool -> requireAvailable(config, pool.keySource()));
     }
 
     /// Checks one source, and returns a value that is equal for two sources if they have the same secret.
-    private static Object means(StoreConfig config, String name) {
+    private static Object requireAvailable(StoreConfig config, String name) {
         try {
             return switch (find(config, name)) {
                 case null -> EMBEDDED;
@@ -91,7 +91,7 @@ public final class SourceCheck {
     private static Sites separate(StoreConfig config, Sites sites) {
         Map<Object, String> secrets = new HashMap<>();
         for (String site : sites.sites()) {
-            String same = secrets.put(means(config, site), site);
+            String same = secrets.put(requireAvailable(config, site), site);
             if (same != null) {
                 throw StoreException.refused(
                         "Key source %s: the sites %s and %s have one secret, and each needs its own.",

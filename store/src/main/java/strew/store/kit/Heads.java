@@ -20,7 +20,7 @@ import strew.store.publish.PublicationCodec;
 
 /// Finds each bucket's newest head, and opens as much of it as the kit can.
 final class Heads {
-    private static final int LOOKS = 3;
+    private static final int ATTEMPTS = 3;
 
     private final KitKeys keys;
     private final KitSources sources;
@@ -45,12 +45,12 @@ final class Heads {
 
     /// Lists again if a head cannot be read, since the gateway may have just replaced it.
     synchronized List<Shelves> openAll() {
-        for (int look = 1; ; look++) {
+        for (int attempt = 1; ; attempt++) {
             Map<String, NavigableMap<String, List<String>>> buckets = list();
             Map<String, Optional<Shelves>> opened = new HashMap<>();
             buckets.forEach((id, holders) -> openNewest(id, holders, opened));
             known = opened;
-            if (opened.size() == buckets.size() || look == LOOKS) {
+            if (opened.size() == buckets.size() || attempt == ATTEMPTS) {
                 return opened.values().stream().flatMap(Optional::stream).toList();
             }
         }

@@ -119,7 +119,7 @@ public final class KitReader {
                         copy(found, out.getCount(), out);
                         return;
                     } catch (StoreException e) {
-                        moveOn(found.shelves(), attempt, e);
+                        switchToNewerOrThrow(found.shelves(), attempt, e);
                     }
                     found = lookUp(first.item().key());
                     if (found == null || !item(found).equals(item(first))) {
@@ -136,13 +136,13 @@ public final class KitReader {
                 try {
                     return step.apply(shelves);
                 } catch (StoreException e) {
-                    moveOn(shelves, attempt, e);
+                    switchToNewerOrThrow(shelves, attempt, e);
                 }
             }
         }
 
         /// Switches to a newer publication if there is one, which may explain the failure. Otherwise throws it.
-        private synchronized void moveOn(Shelves failed, int attempt, StoreException failure) {
+        private synchronized void switchToNewerOrThrow(Shelves failed, int attempt, StoreException failure) {
             if (present.headName().equals(failed.headName())) {
                 present = heads.open(failed.newest().bucket());
             }

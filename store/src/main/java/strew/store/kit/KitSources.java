@@ -30,7 +30,7 @@ final class KitSources {
 
     private final Host host;
     private final Map<String, Cloud> clouds;
-    private final Set<String> doubted = ConcurrentHashMap.newKeySet();
+    private final Set<String> demoted = ConcurrentHashMap.newKeySet();
 
     KitSources(Host host, Map<String, Cloud> clouds) {
         this.host = host;
@@ -41,8 +41,8 @@ final class KitSources {
         return List.copyOf(clouds.keySet());
     }
 
-    void doubt(String cloud) {
-        doubted.add(cloud);
+    void demote(String cloud) {
+        demoted.add(cloud);
     }
 
     /// Asks `needed` clouds, and one more for each that fails or is late, or while their answers are not enough.
@@ -52,7 +52,7 @@ final class KitSources {
             List<String> among, int needed, TrackedCloud.Call<A> call, Function<Map<String, A>, @Nullable T> use) {
         Deque<String> waiting = new ArrayDeque<>(among.stream()
                 .filter(clouds::containsKey)
-                .sorted(Comparator.comparing(Set.copyOf(doubted)::contains))
+                .sorted(Comparator.comparing(Set.copyOf(demoted)::contains))
                 .toList());
         Map<String, Task<A>> running = new LinkedHashMap<>();
         Map<String, A> answers = new LinkedHashMap<>();
@@ -73,7 +73,7 @@ final class KitSources {
                 Task.awaitAny(host, running.values(), LATE);
                 int before = answers.size();
                 if (!collect(running, answers, failures)) {
-                    doubted.addAll(running.keySet());
+                    demoted.addAll(running.keySet());
                     wanted++;
                 } else if (answers.size() > before && answers.size() >= needed) {
                     T result = use.apply(answers);
@@ -100,7 +100,7 @@ final class KitSources {
             do {
                 Task.awaitAny(host, running.values(), answers.isEmpty() ? LIMIT : LATE.multipliedBy(2));
             } while (collect(running, answers, failures) && !running.isEmpty());
-            doubted.addAll(running.keySet());
+            demoted.addAll(running.keySet());
         } finally {
             cancel(running.values());
         }
@@ -124,7 +124,7 @@ final class KitSources {
             if (task.succeeded()) {
                 answers.put(call.getKey(), task.result().resultNow());
             } else {
-                doubted.add(call.getKey());
+                demoted.add(call.getKey());
                 failures.put(
                         call.getKey(),
                         String.valueOf(task.result().exceptionNow().getMessage()));

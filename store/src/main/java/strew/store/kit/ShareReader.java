@@ -94,7 +94,7 @@ final class ShareReader {
             byte[][] buffers = new byte[pool.clouds().size()][];
             subset.forEach(cloud -> buffers[pool.clouds().indexOf(cloud)] = requireNonNull(ranges.get(cloud)));
             if (decoder.tryFirst(buffers, from)) {
-                Sets.difference(ranges.keySet(), subset).forEach(sources::doubt);
+                Sets.difference(ranges.keySet(), subset).forEach(sources::demote);
                 decoder.tryAll(buffers, from);
                 return true;
             }

@@ -17,9 +17,9 @@ public final class Backoff {
     }
 
     public Duration afterFailure() {
-        Duration rest = next;
+        Duration delay = next;
         next = Collections.min(List.of(next.multipliedBy(2), longest));
-        return rest;
+        return delay;
     }
 
     public void reset() {

@@ -12,8 +12,8 @@ public final class CommitDelay {
 
     private final Host host;
     private final AtomicInteger arrived = new AtomicInteger();
-    private volatile boolean crowded;
-    private volatile long leftAt;
+    private volatile boolean lastGroupWasShared;
+    private volatile long lastGroupAt;
 
     public CommitDelay(Host host) {
         this.host = host;
@@ -25,7 +25,7 @@ public final class CommitDelay {
 
     /// Returns when the next group should be committed.
     public void await() {
-        boolean burst = crowded && !host.passed(leftAt, BURST_OVER);
+        boolean burst = lastGroupWasShared && !host.passed(lastGroupAt, BURST_OVER);
         int seen = 0;
         for (int pauses = 0; burst && pauses < MOST_PAUSES && arrived.get() > seen; pauses++) {
             seen = arrived.get();
@@ -33,8 +33,8 @@ public final class CommitDelay {
         }
         int group = arrived.getAndSet(0);
         if (group > 0) {
-            crowded = group > 1;
-            leftAt = host.nanoTime();
+            lastGroupWasShared = group > 1;
+            lastGroupAt = host.nanoTime();
         }
     }
 }

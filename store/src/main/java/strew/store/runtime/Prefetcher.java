@@ -31,14 +31,14 @@ public final class Prefetcher {
             Consumer<R> then) {
         Deque<Task<R>> running = new ArrayDeque<>();
         Deque<Long> weights = new ArrayDeque<>();
-        long inHand = 0;
+        long inFlight = 0;
         try {
             for (T item : items) {
                 weights.add(weigher.applyAsLong(item));
-                inHand += weights.getLast();
-                while (running.size() == width || (inHand > mostWeight && !running.isEmpty())) {
+                inFlight += weights.getLast();
+                while (running.size() == width || (inFlight > mostWeight && !running.isEmpty())) {
                     then.accept(takeFirst(host, running));
-                    inHand -= weights.removeFirst();
+                    inFlight -= weights.removeFirst();
                 }
                 running.add(new Task<>(host, "ahead", () -> work.apply(item)));
             }

@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
-import strew.cloud.policy.Waits;
+import strew.concurrent.Waits;
 import strew.store.StoreException;
 
 /// The real machine.

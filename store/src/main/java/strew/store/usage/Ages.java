@@ -37,14 +37,14 @@ public final class Ages {
     private static final Logger LOG = LoggerFactory.getLogger(Ages.class);
     private static final Key UPTIME = Table.USAGE.key().with("u");
     private static final Key SIGHTINGS = Table.USAGE.key().with("f");
-    private static final Key SETBACKS = Table.USAGE.key().with("b");
+    private static final Key REGRESSIONS = Table.USAGE.key().with("b");
     private static final int ROWS_A_BATCH = 1000;
 
     /// A date that is always in the future, so that its age is always measured by uptime.
     private static final Instant UNDATED = Instant.parse("9999-01-01T00:00:00Z");
 
     /// A clock that has stayed behind for this much uptime is taken to be right, and the later time to have been wrong.
-    private static final Duration DOUBT = Duration.ofDays(1);
+    private static final Duration ACCEPT_CLOCK_AFTER = Duration.ofDays(1);
 
     /// How long [#date] may give dates without reading the catalog again.
     private static final Duration COVER = Duration.ofMinutes(1);
@@ -62,7 +62,7 @@ public final class Ages {
     record Uptime(long millis, long ticks, long latest, long latestAt) {
         Uptime next(long uptime, long clock) {
             long since = latestAt == NOT_BEHIND ? uptime : latestAt;
-            boolean doubted = clock < latest && uptime - since < DOUBT.toMillis();
+            boolean doubted = clock < latest && uptime - since < ACCEPT_CLOCK_AFTER.toMillis();
             return new Uptime(uptime, ticks + 1, doubted ? latest : clock, doubted ? since : NOT_BEHIND);
         }
 
@@ -77,13 +77,13 @@ public final class Ages {
 
     private record Written(Uptime uptime, long nanoTime) {}
 
-    private record Look(Instant shown, long nanoTime) {}
+    private record ClockReading(Instant shown, long nanoTime) {}
 
     private final Host host;
     private final Catalog catalog;
     private final Lock ticking = new ReentrantLock();
     private volatile @Nullable Written written;
-    private volatile @Nullable Look look;
+    private volatile @Nullable ClockReading lastReading;
 
     public Ages(Host host, Catalog catalog) {
         this.host = host;
@@ -99,7 +99,7 @@ public final class Ages {
             return sinceFirstMet(name, date);
         }
         Duration byClock = Duration.between(date, now);
-        OptionalLong ended = setbacks(catalog).endFor(date.toEpochMilli());
+        OptionalLong ended = regressions(catalog).endFor(date.toEpochMilli());
         return ended.isEmpty() ? byClock : Comparators.min(byClock, uptimeSince(ended.getAsLong()));
     }
 
@@ -124,7 +124,7 @@ public final class Ages {
 
     /// The clock's reading, as a date that clients see. If the clock has gone back, that is noted first.
     public Instant date() {
-        Look last = look;
+        ClockReading last = lastReading;
         long nanoTime = host.nanoTime();
         Instant now = host.now();
         if (last != null
@@ -140,8 +140,8 @@ public final class Ages {
             // A row of its own, since a write of the uptime loses what another gateway has counted.
             Transaction.run(catalog, transaction -> {
                 transaction.put(
-                        SETBACKS,
-                        setbacks(transaction)
+                        REGRESSIONS,
+                        regressions(transaction)
                                 .with(now.toEpochMilli(), now.plus(COVER).toEpochMilli()));
                 return true;
             });
@@ -149,12 +149,12 @@ public final class Ages {
                 tick(Instant.ofEpochMilli(latest), null);
             }
         }
-        look = new Look(now, nanoTime);
+        lastReading = new ClockReading(now, nanoTime);
         return now;
     }
 
-    private static ClockRegressions setbacks(Lookup rows) {
-        return requireNonNullElse(rows.read(SETBACKS, ClockRegressions.class), ClockRegressions.NONE);
+    private static ClockRegressions regressions(Lookup rows) {
+        return requireNonNullElse(rows.read(REGRESSIONS, ClockRegressions.class), ClockRegressions.NONE);
     }
 
     /// The date to store for a wait that begins now. A clock that has gone back may be corrected later, which would end
@@ -208,10 +208,10 @@ public final class Ages {
                 Uptime next = was.having(shown.toEpochMilli())
                         .next(millis(was), host.now().toEpochMilli());
                 transaction.put(UPTIME, next);
-                ClockRegressions open = setbacks(transaction);
+                ClockRegressions open = regressions(transaction);
                 ClockRegressions ended = open.endedBy(next.millis() + COVER.toMillis());
                 if (!ended.equals(open)) {
-                    transaction.put(SETBACKS, ended);
+                    transaction.put(REGRESSIONS, ended);
                 }
                 if (sighted != null && transaction.get(sighted) == null) {
                     transaction.put(sighted, new Sighting(next.millis()));

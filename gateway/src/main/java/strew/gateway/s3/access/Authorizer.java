@@ -28,7 +28,7 @@ public final class Authorizer {
     private static final int CACHED_CHARACTERS = 1 << 20;
 
     /// Why an action is allowed or refused.
-    enum Ground {
+    enum Basis {
         OWNER,
         FORMULA,
         POLICY,
@@ -42,7 +42,7 @@ public final class Authorizer {
     }
 
     /// @param anyVersion whether the decision holds for any version of the object, because it did not consult one
-    record Decision(Ground ground, boolean firm) {}
+    record Decision(Basis basis, boolean anyVersion) {}
 
     private record Stored(String bucket, String text) {}
 
@@ -90,61 +90,69 @@ public final class Authorizer {
     }
 
     /// @param object supplies the version that the action is on, and is called only if the decision depends on it
-    Decision decide(ConditionValues facts, RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
+    Decision decide(ConditionValues context, RequestedAction requested, Supplier<@Nullable ObjectInfo> object) {
         var asked = new AtomicBoolean();
-        Ground ground = ground(facts, claim, () -> {
+        Basis basis = basis(context, requested, () -> {
             asked.set(true);
             return object.get();
         });
-        return new Decision(ground, !asked.get());
+        return new Decision(basis, !asked.get());
     }
 
-    private Ground ground(ConditionValues facts, RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
-        Rules rules = rules(claim.bucket());
-        Caller caller = facts.caller();
+    private Basis basis(ConditionValues context, RequestedAction requested, Supplier<@Nullable ObjectInfo> object) {
+        Rules rules = rules(requested.bucket());
+        Caller caller = context.caller();
         boolean owns = caller != null
-                && (caller.isRoot() || caller.name().equals(claim.bucket().owner()));
-        Verdict verdict = rules.policy() == null || (owns && claim.action().managesPolicy())
+                && (caller.isRoot() || caller.name().equals(requested.bucket().owner()));
+        Verdict verdict = rules.policy() == null || (owns && requested.action().managesPolicy())
                 ? Verdict.SILENT
-                : judge(rules.policy(), facts, claim, object);
+                : evaluate(rules.policy(), context, requested, object);
         if (verdict == Verdict.DENY) {
-            return Ground.DENIED;
+            return Basis.DENIED;
         }
         if (owns) {
-            return Ground.OWNER;
+            return Basis.OWNER;
         }
-        if (formulaAdmits(caller, claim.bucket(), claim.action().need)) {
-            return Ground.FORMULA;
+        if (formulaAdmits(caller, requested.bucket(), requested.action().need)) {
+            return Basis.FORMULA;
         }
         // As in S3, only a caller who may list a key is told that it is absent.
-        if (claim.action().readsObject() && object.get() == null) {
-            return ground(facts, new RequestedAction(Action.LIST_BUCKET, claim.bucket(), claim.object()), object);
+        if (requested.action().readsObject() && object.get() == null) {
+            return basis(
+                    context, new RequestedAction(Action.LIST_BUCKET, requested.bucket(), requested.object()), object);
         }
         if (verdict == Verdict.ALLOW && rules.policyAdmits()) {
-            return Ground.POLICY;
+            return Basis.POLICY;
         }
-        return aclAdmits(rules.access(), caller == null ? null : caller.name(), claim.action(), object)
-                ? Ground.ACL
-                : Ground.NONE;
+        return aclAdmits(rules.access(), caller == null ? null : caller.name(), requested.action(), object)
+                ? Basis.ACL
+                : Basis.NONE;
     }
 
-    private static Verdict judge(
-            BucketPolicy policy, ConditionValues facts, RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
-        boolean denied = claim.action().alsoDeniedAs(claim.bucket().versioning().versioned()).stream()
-                .map(other -> question(facts, new RequestedAction(other, claim.bucket(), claim.object()), object))
-                .anyMatch(question -> policy.judge(question) == Verdict.DENY);
-        return denied ? Verdict.DENY : policy.judge(question(facts, claim, object));
+    private static Verdict evaluate(
+            BucketPolicy policy,
+            ConditionValues context,
+            RequestedAction requested,
+            Supplier<@Nullable ObjectInfo> object) {
+        boolean denied = requested
+                .action()
+                .alsoDeniedAs(requested.bucket().versioning().versioned())
+                .stream()
+                .map(other -> accessRequest(
+                        context, new RequestedAction(other, requested.bucket(), requested.object()), object))
+                .anyMatch(request -> policy.evaluate(request) == Verdict.DENY);
+        return denied ? Verdict.DENY : policy.evaluate(accessRequest(context, requested, object));
     }
 
-    private static AccessRequest question(
-            ConditionValues facts, RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
-        Caller caller = facts.caller();
+    private static AccessRequest accessRequest(
+            ConditionValues context, RequestedAction requested, Supplier<@Nullable ObjectInfo> object) {
+        Caller caller = context.caller();
         return new AccessRequest(
                 caller == null ? null : caller.name(),
                 caller == null ? null : caller.tenant(),
-                claim.action().policyName,
-                claim.action() == Action.LIST_BUCKET ? claim.bucket().name() : claim.resource(),
-                key -> facts.of(key, claim, object));
+                requested.action().policyName,
+                requested.action() == Action.LIST_BUCKET ? requested.bucket().name() : requested.resource(),
+                key -> context.of(key, requested, object));
     }
 
     boolean formulaAdmits(@Nullable Caller caller, Bucket bucket, Action.Need need) {

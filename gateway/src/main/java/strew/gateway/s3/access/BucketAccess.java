@@ -102,7 +102,7 @@ public record BucketAccess(
     }
 
     public BucketAccess withAcl(Acl other) {
-        allow(other);
+        checkAllowed(other);
         return new BucketAccess(policy, other, ownership, block);
     }
 
@@ -119,7 +119,7 @@ public record BucketAccess(
     }
 
     /// Fails unless this ACL may be put on the bucket or an object in it.
-    public void allow(Acl asked) {
+    public void checkAllowed(Acl asked) {
         if (aclsOff()) {
             throw S3Error.ACCESS_CONTROL_LIST_NOT_SUPPORTED.because("The bucket's ownership controls turn ACLs off.");
         }

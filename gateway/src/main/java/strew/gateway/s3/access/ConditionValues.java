@@ -30,7 +30,7 @@ public record ConditionValues(
         Operation operation,
         Supplier<Map<String, String>> headers) {
     /// Far longer than any real value. Bounded because matching takes time in proportion to the length.
-    private static final int LONGEST_FACT = 4096;
+    private static final int LONGEST_VALUE = 4096;
 
     private static final Pattern DESCRIBING = Pattern.compile(
             "x-amz-(acl|grant-.*|tagging|object-lock-.*|storage-class|server-side-encryption(-customer-algorithm)?)");
@@ -40,19 +40,20 @@ public record ConditionValues(
         return DESCRIBING.matcher(header).matches();
     }
 
-    List<String> of(ConditionKey key, RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
+    List<String> of(ConditionKey key, RequestedAction requested, Supplier<@Nullable ObjectInfo> object) {
         if (key.kind() == ConditionKey.Kind.REQUEST_TAG_KEYS) {
             return List.copyOf(Tags.within(headers.get()).keySet());
         }
-        String fact = single(key, claim, object);
-        if (fact != null && fact.length() > LONGEST_FACT) {
+        String value = single(key, requested, object);
+        if (value != null && value.length() > LONGEST_VALUE) {
             throw S3Error.INVALID_ARGUMENT.because(
                     "The request's " + key.kind().plain() + " is too long for the bucket's policy to judge.");
         }
-        return fact == null ? List.of() : List.of(fact);
+        return value == null ? List.of() : List.of(value);
     }
 
-    private @Nullable String single(ConditionKey key, RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
+    private @Nullable String single(
+            ConditionKey key, RequestedAction requested, Supplier<@Nullable ObjectInfo> object) {
         String name = key.kind().plain();
         return switch (key.kind()) {
             case SOURCE_IP -> exchange.clientAddress() == null ? null : exchange.client();
@@ -68,9 +69,10 @@ public record ConditionValues(
             case SIGNATURE_VERSION -> signed(Caller::signatureVersion);
             case AUTH_TYPE -> signed(Caller::authType);
             // Learning that a key is absent counts as listing that key.
-            case PREFIX -> operation instanceof Operation.OnObject ? keyOf(claim) : listing(name);
+            case PREFIX -> operation instanceof Operation.OnObject ? keyOf(requested) : listing(name);
             case DELIMITER, MAX_KEYS -> listing(name);
-            case VERSION_ID -> claim.object() == null ? null : claim.object().version();
+            case VERSION_ID ->
+                requested.object() == null ? null : requested.object().version();
             case OBJECT_CREATION ->
                 String.valueOf(operation instanceof Operation.PutObject
                         || operation instanceof Operation.PushObject
@@ -101,8 +103,8 @@ public record ConditionValues(
         };
     }
 
-    private @Nullable String signed(Function<Caller, String> fact) {
-        return caller == null ? null : fact.apply(caller);
+    private @Nullable String signed(Function<Caller, String> value) {
+        return caller == null ? null : value.apply(caller);
     }
 
     private @Nullable String listing(String parameter) {
@@ -111,9 +113,9 @@ public record ConditionValues(
                 : request.parameters().get(parameter);
     }
 
-    private static @Nullable String keyOf(RequestedAction claim) {
-        return claim.action() == Action.LIST_BUCKET && claim.object() != null
-                ? claim.object().key()
+    private static @Nullable String keyOf(RequestedAction requested) {
+        return requested.action() == Action.LIST_BUCKET && requested.object() != null
+                ? requested.object().key()
                 : null;
     }
 

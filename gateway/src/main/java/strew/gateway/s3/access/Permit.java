@@ -44,7 +44,7 @@ public final class Permit {
     /// The right to share the new object. Checked without the object that it replaces, whose ACL must not count.
     private @Nullable RequestedAction sharing;
 
-    private ConditionValues facts;
+    private ConditionValues context;
 
     Permit(
             Authorizer authorizer,
@@ -55,7 +55,7 @@ public final class Permit {
             Operation operation) {
         this.authorizer = authorizer;
         this.store = store;
-        this.facts = new ConditionValues(
+        this.context = new ConditionValues(
                 exchange, request, caller, operation, Suppliers.memoize(() -> headers(store, request, operation)));
         this.bucket =
                 operation instanceof Operation.OnBucket on ? store.buckets().get(on.bucket()) : null;
@@ -84,7 +84,7 @@ public final class Permit {
             expectOwner(source, request.header("x-amz-source-expected-bucket-owner"));
         }
         if (own.object() != null && !own.action().readsObject()) {
-            allow(Conditions.of(request.headers()), own.object());
+            requireReadIfProbing(Conditions.of(request.headers()), own.object());
         }
     }
 
@@ -106,7 +106,7 @@ public final class Permit {
     }
 
     public @Nullable Caller caller() {
-        return facts.caller();
+        return context.caller();
     }
 
     /// The tenant whose data a write is deduplicated against.
@@ -125,8 +125,9 @@ public final class Permit {
     }
 
     /// Gives policy conditions these headers, such as tags read from a body, in place of the request's own.
-    public void learn(Map<String, String> headers) {
-        facts = new ConditionValues(facts.exchange(), facts.request(), caller(), facts.operation(), () -> headers);
+    public void useConditionHeaders(Map<String, String> headers) {
+        context = new ConditionValues(
+                context.exchange(), context.request(), caller(), context.operation(), () -> headers);
     }
 
     /// Requires one more action, for the rest of the request.
@@ -136,9 +137,9 @@ public final class Permit {
 
     /// Fails only on an explicit Deny. For what a writer may set on a new object without a grant, such as tags.
     public void requireNotDenied(Action action, ObjectName name) {
-        RequestedAction claim = new RequestedAction(action, bucket(), name);
-        if (authorizer.decide(facts, claim, () -> null).ground() == Authorizer.Ground.DENIED) {
-            check(claim, () -> null);
+        RequestedAction requested = new RequestedAction(action, bucket(), name);
+        if (authorizer.decide(context, requested, () -> null).basis() == Authorizer.Basis.DENIED) {
+            check(requested, () -> null);
         }
     }
 
@@ -148,7 +149,7 @@ public final class Permit {
     }
 
     /// Requires the right to read if a conditional write's outcome would reveal something of the existing object.
-    public void allow(Conditions conditions, ObjectName name) {
+    public void requireReadIfProbing(Conditions conditions, ObjectName name) {
         if (conditions.probes()) {
             require(RequestedAction.reading(bucket(), name));
         }
@@ -157,22 +158,22 @@ public final class Permit {
     /// Whether the caller may do `action` on the object, for deciding what a response shows.
     public boolean may(Action action, ObjectName name, ObjectInfo object) {
         return authorizer
-                .decide(facts, new RequestedAction(action, bucketOf(name), name), () -> object)
-                .ground()
+                .decide(context, new RequestedAction(action, bucketOf(name), name), () -> object)
+                .basis()
                 .admits();
     }
 
     /// Whether the caller may do `action` on the bucket.
     boolean may(Action action) {
         return authorizer
-                .decide(facts, new RequestedAction(action, bucket(), null), () -> null)
-                .ground()
+                .decide(context, new RequestedAction(action, bucket(), null), () -> null)
+                .basis()
                 .admits();
     }
 
     /// Authorizes one key of a batch delete, as part of the commit.
     public void requireToDelete(ObjectName name, Conditions conditions, @Nullable ObjectInfo found) {
-        check(RequestedAction.deleting(present(bucket()), name), () -> found);
+        check(RequestedAction.deleting(reload(bucket()), name), () -> found);
         if (conditions.probes()) {
             check(RequestedAction.reading(bucket(), name), () -> found);
         }
@@ -180,25 +181,29 @@ public final class Permit {
 
     /// Whether the request asks to bypass governance, and may. If it may not, the lock still applies.
     public boolean bypasses(ObjectName name) {
-        RequestedAction claim = new RequestedAction(Action.BYPASS_GOVERNANCE_RETENTION, bucket(), name);
-        return LockHeaders.bypasses(facts.request())
-                && authorizer.decide(facts, claim, lookUp(claim)).ground().admits();
+        RequestedAction requested = new RequestedAction(Action.BYPASS_GOVERNANCE_RETENTION, bucket(), name);
+        return LockHeaders.bypasses(context.request())
+                && authorizer
+                        .decide(context, requested, lookUp(requested))
+                        .basis()
+                        .admits();
     }
 
     /// Authorizes again. A request that has read a body or waited calls this before it acts, so that it neither
     /// outlasts a revocation nor reaches a new bucket of the same name.
     public void confirm() {
-        facts = new ConditionValues(facts.exchange(), facts.request(), callerNow(), facts.operation(), facts.headers());
+        context = new ConditionValues(
+                context.exchange(), context.request(), callerNow(), context.operation(), context.headers());
         pending.forEach(this::require);
         pending.clear();
         if (granted.isEmpty() && bucket != null) {
-            present(bucket);
+            reload(bucket);
         }
-        for (RequestedAction claim : granted.keySet()) {
-            check(claim.on(present(claim.bucket())), lookUp(claim));
+        for (RequestedAction requested : granted.keySet()) {
+            check(requested.on(reload(requested.bucket())), lookUp(requested));
         }
         if (sharing != null) {
-            check(sharing.on(present(sharing.bucket())), () -> null);
+            check(sharing.on(reload(sharing.bucket())), () -> null);
         }
     }
 
@@ -212,9 +217,9 @@ public final class Permit {
 
     /// Authorizes again where the decision depended on the version, since the one opened may not be the one checked.
     public void confirm(ObjectName name, ObjectInfo opened) {
-        granted.forEach((claim, decision) -> {
-            if (!decision.firm() && name.equals(claim.object())) {
-                check(claim, () -> opened);
+        granted.forEach((requested, decision) -> {
+            if (!decision.anyVersion() && name.equals(requested.object())) {
+                check(requested, () -> opened);
             }
         });
     }
@@ -224,27 +229,27 @@ public final class Permit {
     /// A writer admitted by the formulas does not own the object, or its ACL would keep their access after a
     /// revocation.
     public Acl aclOfNew(ObjectName name) {
-        Map<String, String> headers = facts.request().headers();
-        Authorizer.Ground ground = granted.values().iterator().next().ground();
+        Map<String, String> headers = context.request().headers();
+        Authorizer.Basis basis = granted.values().iterator().next().basis();
         BucketAccess access = access();
         boolean given = AclReader.FOR_BUCKET_OWNER.equals(headers.get(AclReader.CANNED));
         if (given && (access.aclsOff() || access.ownership() == BucketAccess.Ownership.BUCKET_OWNER_PREFERRED)) {
             return Acl.PRIVATE;
         }
         Caller caller = caller();
-        boolean guest = ground == Authorizer.Ground.POLICY || ground == Authorizer.Ground.ACL;
+        boolean guest = basis == Authorizer.Basis.POLICY || basis == Authorizer.Basis.ACL;
         Acl acl = acls(guest && caller != null && !access.aclsOff() ? caller.name() : null)
                 .ofHeaders(headers);
         // Many clients send `private` by default. For an owner's object that changes nothing, so it is not refused.
         if (AclReader.asks(headers) && (guest || !acl.equals(Acl.PRIVATE))) {
-            access.allow(acl);
+            access.checkAllowed(acl);
         }
-        allowOnNew(acl, name);
+        requireToSetAcl(acl, name);
         return acl;
     }
 
     /// Requires the right to give a new object this ACL, for the rest of the request.
-    public void allowOnNew(Acl acl, ObjectName name) {
+    public void requireToSetAcl(Acl acl, ObjectName name) {
         if (acl.shares()) {
             sharing = new RequestedAction(Action.SHARE_OBJECT, bucket(), name);
             check(sharing, () -> null);
@@ -252,7 +257,7 @@ public final class Permit {
     }
 
     /// Requires the right to replace a version's ACL with this one.
-    public void allowInstead(Acl acl, ObjectName name, ObjectInfo object) {
+    public void requireToReplaceAcl(Acl acl, ObjectName name, ObjectInfo object) {
         if (acl.sharesMoreThan(Acl.within(object.description().attributes()))) {
             Action action = name.version() == null ? Action.SHARE_OBJECT : Action.SHARE_OBJECT_VERSION;
             check(new RequestedAction(action, bucket(), name), () -> object);
@@ -276,29 +281,29 @@ public final class Permit {
                 () -> authorizer.formulaAdmits(caller(), listed, Action.Need.EITHER)));
     }
 
-    private void require(RequestedAction claim) {
-        granted.put(claim, check(claim, lookUp(claim)));
+    private void require(RequestedAction requested) {
+        granted.put(requested, check(requested, lookUp(requested)));
     }
 
-    private Authorizer.Decision check(RequestedAction claim, Supplier<@Nullable ObjectInfo> object) {
-        Authorizer.Decision decision = authorizer.decide(facts, claim, object);
-        if (decision.ground().admits()) {
+    private Authorizer.Decision check(RequestedAction requested, Supplier<@Nullable ObjectInfo> object) {
+        Authorizer.Decision decision = authorizer.decide(context, requested, object);
+        if (decision.basis().admits()) {
             return decision;
         }
-        String action = "s3:" + claim.action().policyName;
-        String name = claim.bucket().name();
+        String action = "s3:" + requested.action().policyName;
+        String name = requested.bucket().name();
         throw S3Error.ACCESS_DENIED.because(
-                decision.ground() == Authorizer.Ground.DENIED
+                decision.basis() == Authorizer.Basis.DENIED
                         ? "The policy of the bucket " + name + " denies this request."
                         : caller() == null
                                 ? "The request is not signed, and " + action + " is not open to everyone here."
-                                : "This request takes " + claim.action().need.words + " the bucket " + name
+                                : "This request takes " + requested.action().need.words + " the bucket " + name
                                         + ", or a grant of " + action + ".");
     }
 
     /// Looks up the action's object, lazily and once. A delete marker counts as no object.
-    private Supplier<@Nullable ObjectInfo> lookUp(RequestedAction claim) {
-        Supplier<Optional<ObjectInfo>> once = Suppliers.memoize(() -> Optional.ofNullable(claim.object())
+    private Supplier<@Nullable ObjectInfo> lookUp(RequestedAction requested) {
+        Supplier<Optional<ObjectInfo>> once = Suppliers.memoize(() -> Optional.ofNullable(requested.object())
                 .map(name -> store.objects().find(name.bucket(), name.key(), name.version()))
                 .filter(found -> !found.marker()));
         return () -> once.get().orElse(null);
@@ -310,7 +315,7 @@ public final class Permit {
                 : store.buckets().get(name.bucket());
     }
 
-    private Bucket present(Bucket then) {
+    private Bucket reload(Bucket then) {
         Bucket now = store.buckets().get(then.name());
         if (!now.created().equals(then.created())) {
             throw S3Error.NO_SUCH_BUCKET.because("The bucket " + now.name() + " was deleted during the request.");

@@ -48,7 +48,7 @@ public final class Authenticator {
         SignatureClaim claim = SignatureClaim.of(request);
         Caller caller = check(claim);
         if (claim instanceof V2Claim version2) {
-            version2.checkReach(clock.instant(), ceilings.version2Link());
+            version2.checkLifetime(clock.instant(), ceilings.version2Link());
         }
         return caller;
     }

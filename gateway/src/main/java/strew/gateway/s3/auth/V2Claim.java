@@ -71,7 +71,7 @@ record V2Claim(
     }
 
     /// A link does not say when it was signed, so the limit is on the time that it has left.
-    void checkReach(Instant now, Duration longest) {
+    void checkLifetime(Instant now, Duration longest) {
         long latest = now.plus(longest).plus(RequestTime.SKEW).getEpochSecond();
         if (time == null && S3Request.number(request.parameter("Expires")) > latest) {
             throw S3Error.ACCESS_DENIED.because("The link expires more than " + longest.toSeconds()

@@ -8,7 +8,7 @@ import strew.gateway.s3.access.Permit;
 import strew.gateway.s3.auth.Caller;
 import strew.gateway.s3.checksum.Algorithm;
 import strew.gateway.s3.error.S3Error;
-import strew.gateway.s3.payload.Declaration;
+import strew.gateway.s3.payload.BodyHeaders;
 import strew.gateway.s3.payload.Payload;
 import strew.gateway.s3.protocol.S3Limits;
 import strew.gateway.s3.protocol.S3Request;
@@ -27,7 +27,7 @@ public record Call(Exchange exchange, S3Request request, Permit permit) {
     }
 
     /// Whether nobody on the network could have read the request.
-    public boolean shielded() {
+    public boolean confidential() {
         return exchange.secure() || exchange.fromLoopback();
     }
 
@@ -42,12 +42,12 @@ public record Call(Exchange exchange, S3Request request, Permit permit) {
         }
     }
 
-    public Declaration declaration() {
-        return Declaration.of(request, exchange.bodyLength());
+    public BodyHeaders bodyHeaders() {
+        return BodyHeaders.of(request, exchange.bodyLength());
     }
 
     /// The body as the content of an object or a part.
-    public Payload content(Declaration declared, Set<Algorithm> wanted) {
+    public Payload content(BodyHeaders declared, Set<Algorithm> wanted) {
         if (exchange.bodyLength() == 0 && request.header("content-length") == null) {
             throw S3Error.MISSING_CONTENT_LENGTH.because("An upload needs Content-Length, or a chunked body.");
         }
@@ -55,11 +55,11 @@ public record Call(Exchange exchange, S3Request request, Permit permit) {
     }
 
     /// The body as an XML document.
-    public Payload document(Declaration declared) {
+    public Payload document(BodyHeaders declared) {
         return body(declared, Set.of(), XmlReader.MAX_BYTES, S3Error.MAX_MESSAGE_LENGTH_EXCEEDED);
     }
 
-    public Payload body(Declaration declared, Set<Algorithm> wanted, long maxBytes, S3Error tooLarge) {
+    public Payload body(BodyHeaders declared, Set<Algorithm> wanted, long maxBytes, S3Error tooLarge) {
         Caller caller = permit.caller();
         return new Payload(
                 exchange.body(), declared, caller == null ? null : caller.signer(), wanted, maxBytes, tooLarge);

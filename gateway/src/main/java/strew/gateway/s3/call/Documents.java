@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import strew.gateway.s3.error.S3Error;
-import strew.gateway.s3.payload.Declaration;
+import strew.gateway.s3.payload.BodyHeaders;
 import strew.gateway.s3.payload.Payload;
 import strew.gateway.s3.xml.XmlReader;
 import strew.gateway.s3.xml.XmlTree;
@@ -32,7 +32,7 @@ public final class Documents {
 
     /// Parses and verifies the body, and acts on it if the caller is still authorized. Its memory is reserved until
     /// that ends.
-    public <T> void read(Call call, Declaration declared, String root, XmlReader.Grammar<T> grammar, Action<T> action)
+    public <T> void read(Call call, BodyHeaders declared, String root, XmlReader.Grammar<T> grammar, Action<T> action)
             throws IOException {
         Payload body = call.document(declared);
         int bytes = declared.length() < 0 ? XmlReader.MAX_BYTES : (int) Math.max(declared.length(), LEAST_BYTES);
@@ -46,7 +46,7 @@ public final class Documents {
 
     /// Reads and verifies a setting, and checks that the caller is still authorized to put it.
     public <T> T setting(Call call, String root, Function<XmlTree, T> meaning) throws IOException {
-        Declaration declared = call.declaration();
+        BodyHeaders declared = call.bodyHeaders();
         Payload body = call.body(declared, Set.of(), SETTING_BYTES, S3Error.MAX_MESSAGE_LENGTH_EXCEEDED);
         int bytes = declared.length() < 0 ? SETTING_BYTES : (int) declared.length();
         try (var _ = budget.reserve(LEAST_BYTES + TREE_WEIGHT * bytes)) {
@@ -62,7 +62,7 @@ public final class Documents {
     public Map<String, String> asHeaders(Call call, String root, Function<XmlTree, Map<String, String>> meaning)
             throws IOException {
         return setting(call, root, meaning.andThen(headers -> {
-            call.permit().learn(headers);
+            call.permit().useConditionHeaders(headers);
             return headers;
         }));
     }

@@ -15,15 +15,15 @@ public final class RequestMemory {
     }
 
     private final Semaphore free;
-    private final Duration patience;
+    private final Duration timeout;
 
-    public RequestMemory(int units, Duration patience) {
+    public RequestMemory(int units, Duration timeout) {
         this.free = new Semaphore(units, true);
-        this.patience = patience;
+        this.timeout = timeout;
     }
 
     public Lease reserve(int units) {
-        if (!Uninterruptibles.tryAcquireUninterruptibly(free, units, patience)) {
+        if (!Uninterruptibles.tryAcquireUninterruptibly(free, units, timeout)) {
             throw S3Error.SLOW_DOWN.because("Too many large requests are in progress. Try again.");
         }
         return () -> free.release(units);

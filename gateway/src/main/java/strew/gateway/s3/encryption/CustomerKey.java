@@ -42,14 +42,14 @@ final class CustomerKey {
     }
 
     /// Reads the three headers that begin with `prefix`, or gives null if none is there.
-    static @Nullable CustomerKey of(S3Request request, String prefix, boolean shielded) {
+    static @Nullable CustomerKey of(S3Request request, String prefix, boolean confidential) {
         String algorithm = request.header(prefix + "-customer-algorithm");
         String text = request.header(prefix + "-customer-key");
         String md5 = request.header(prefix + "-customer-key-md5");
         if (algorithm == null && text == null && md5 == null) {
             return null;
         }
-        if (!shielded) {
+        if (!confidential) {
             throw S3Error.INVALID_REQUEST.because("A customer's key may be sent only over HTTPS, or from loopback.");
         }
         if (algorithm == null || text == null || md5 == null) {

@@ -45,7 +45,7 @@ public final class Encryption {
     /// What a write asks for.
     ///
     /// @param confidential whether nobody on the network could have seen a key
-    public static Encryption forWriting(S3Request request, boolean shielded) {
+    public static Encryption forWriting(S3Request request, boolean confidential) {
         String kind = request.header(HEADER);
         boolean customer = request.headers().keySet().stream().anyMatch(name -> name.startsWith(HEADER + "-customer-"));
         boolean kms = kind != null && kind.startsWith("aws:kms");
@@ -58,18 +58,18 @@ public final class Encryption {
         if (request.header(HEADER + "-aws-kms-key-id") != null || request.header(HEADER + "-context") != null) {
             throw S3Error.INVALID_ARGUMENT.because("A KMS key or context goes only with " + HEADER + ": aws:kms.");
         }
-        return new Encryption(CustomerKey.of(request, HEADER, shielded));
+        return new Encryption(CustomerKey.of(request, HEADER, confidential));
     }
 
-    public static Encryption forReading(S3Request request, boolean shielded) {
+    public static Encryption forReading(S3Request request, boolean confidential) {
         if (request.header(HEADER) != null) {
             throw S3Error.INVALID_ARGUMENT.because(HEADER + " goes only with a write.");
         }
-        return new Encryption(CustomerKey.of(request, HEADER, shielded));
+        return new Encryption(CustomerKey.of(request, HEADER, confidential));
     }
 
-    public static Encryption ofCopySource(S3Request request, boolean shielded) {
-        return new Encryption(CustomerKey.of(request, "x-amz-copy-source-server-side-encryption", shielded));
+    public static Encryption ofCopySource(S3Request request, boolean confidential) {
+        return new Encryption(CustomerKey.of(request, "x-amz-copy-source-server-side-encryption", confidential));
     }
 
     public static S3Exception noKms() {

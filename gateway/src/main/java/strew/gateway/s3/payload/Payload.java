@@ -19,7 +19,7 @@ import strew.gateway.s3.error.S3Exception;
 /// A request's content, without its framing. The stream reaches its end only if the length, every signature and every
 /// checksum are right. Otherwise a read throws, and so does every read after it.
 public final class Payload extends BlockStream {
-    private final Declaration declared;
+    private final BodyHeaders declared;
     private final long maxBytes;
     private final S3Error tooLarge;
     private final @Nullable AwsChunkedStream chunks;
@@ -34,7 +34,7 @@ public final class Payload extends BlockStream {
     /// @param tooLarge the error for content of more than `maxBytes`
     public Payload(
             InputStream body,
-            Declaration declared,
+            BodyHeaders declared,
             @Nullable Signer signer,
             Set<Algorithm> wanted,
             long maxBytes,

@@ -15,4 +15,4 @@ public record AccessRequest(
         @Nullable String tenant,
         String action,
         String resource,
-        Function<ConditionKey, List<String>> facts) {}
+        Function<ConditionKey, List<String>> values) {}

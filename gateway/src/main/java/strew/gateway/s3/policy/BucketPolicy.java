@@ -20,10 +20,10 @@ public final class BucketPolicy {
         return new BucketPolicy(new PolicyReader(bucket, actions).read(json));
     }
 
-    public Verdict judge(AccessRequest question) {
+    public Verdict evaluate(AccessRequest request) {
         Verdict verdict = Verdict.SILENT;
         for (Statement statement : statements) {
-            if (statement.appliesTo(question)) {
+            if (statement.appliesTo(request)) {
                 if (!statement.allows()) {
                     return Verdict.DENY;
                 }

@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import strew.gateway.http.Network;
+import strew.gateway.http.IpRange;
 import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.IsoTime;
 import strew.gateway.s3.protocol.S3Request;
@@ -60,16 +60,16 @@ final class Condition {
                 .toList();
     }
 
-    boolean holds(AccessRequest question) {
-        List<String> facts = question.facts().apply(key);
+    boolean holds(AccessRequest request) {
+        List<String> actual = request.values().apply(key);
         if (asksIfAbsent) {
-            facts = List.of(String.valueOf(facts.isEmpty()));
+            actual = List.of(String.valueOf(actual.isEmpty()));
         }
-        Predicate<String> passes = fact ->
-                negated != values.stream().anyMatch(value -> value.test().test(fact, question));
-        return facts.isEmpty()
+        Predicate<String> passes = given ->
+                negated != values.stream().anyMatch(value -> value.test().test(given, request));
+        return actual.isEmpty()
                 ? holdsIfAbsent
-                : forAll ? facts.stream().allMatch(passes) : facts.stream().anyMatch(passes);
+                : forAll ? actual.stream().allMatch(passes) : actual.stream().anyMatch(passes);
     }
 
     /// Whether it ties a statement to certain users or addresses.
@@ -100,14 +100,14 @@ final class Condition {
                 if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
                     throw PolicyReader.malformed(operator + " takes true or false, not " + text);
                 }
-                yield new Value((fact, _) -> fact.equalsIgnoreCase(text), false);
+                yield new Value((given, _) -> given.equalsIgnoreCase(text), false);
             }
             default -> throw unknown(operator);
         };
     }
 
     private static Value textual(Template template, boolean ignoreCase) {
-        return new Value((fact, question) -> template.matches(fact, ignoreCase, question.facts()), template.isFixed());
+        return new Value((given, request) -> template.matches(given, ignoreCase, request.values()), template.isFixed());
     }
 
     private static Value ordered(boolean date, String relation, String text) {
@@ -116,8 +116,8 @@ final class Condition {
             throw PolicyReader.malformed(text + " is not a " + (date ? "time" : "number"));
         }
         return new Value(
-                (fact, _) -> {
-                    BigDecimal quantity = quantity(date, fact);
+                (given, _) -> {
+                    BigDecimal quantity = quantity(date, given);
                     int order = quantity == null ? 0 : quantity.compareTo(bound);
                     return quantity != null
                             && (order == 0
@@ -144,10 +144,10 @@ final class Condition {
         if (network == null || bits < 0 || bits > width) {
             throw PolicyReader.malformed(text + " is not an address or a range such as 192.0.2.0/24");
         }
-        var range = new Network(network, (int) bits);
+        var range = new IpRange(network, (int) bits);
         return new Value(
-                (fact, _) -> {
-                    InetAddress client = address(fact);
+                (given, _) -> {
+                    InetAddress client = address(given);
                     return client != null && range.contains(client);
                 },
                 bits >= width / 4);

@@ -14,7 +14,7 @@ record Statement(
 
     /// An element or its `Not` form.
     record Clause<T>(List<T> entries, boolean negated) {
-        boolean takes(Predicate<T> matches) {
+        boolean matches(Predicate<T> matches) {
             return negated != entries.stream().anyMatch(matches);
         }
     }
@@ -23,17 +23,16 @@ record Statement(
     record Principal(@Nullable String tenant, @Nullable String user) {
         static final Principal ANYONE = new Principal(null, null);
 
-        boolean takes(AccessRequest question) {
-            return (tenant == null || tenant.equals(question.tenant()))
-                    && (user == null || user.equals(question.user()));
+        boolean matches(AccessRequest request) {
+            return (tenant == null || tenant.equals(request.tenant())) && (user == null || user.equals(request.user()));
         }
     }
 
-    boolean appliesTo(AccessRequest question) {
-        return principals.takes(principal -> principal.takes(question))
-                && actions.takes(action -> action.matches(question.action(), true, question.facts()))
-                && resources.takes(resource -> resource.matches(question.resource(), false, question.facts()))
-                && conditions.stream().allMatch(condition -> condition.holds(question));
+    boolean appliesTo(AccessRequest request) {
+        return principals.matches(principal -> principal.matches(request))
+                && actions.matches(action -> action.matches(request.action(), true, request.values()))
+                && resources.matches(resource -> resource.matches(request.resource(), false, request.values()))
+                && conditions.stream().allMatch(condition -> condition.holds(request));
     }
 
     boolean names(String tenant) {

@@ -50,13 +50,13 @@ final class Template {
     }
 
     /// A `*` in a variable's value is no wildcard, and a template whose variable has no value matches nothing.
-    boolean matches(String text, boolean ignoreCase, Function<ConditionKey, List<String>> facts) {
+    boolean matches(String text, boolean ignoreCase, Function<ConditionKey, List<String>> valuesOf) {
         int[] subject = text.codePoints().toArray();
         var pattern = ImmutableIntArray.builder();
         int filled = 0;
         for (Piece piece : pieces) {
             if (piece.variable() != null) {
-                List<String> values = facts.apply(piece.variable());
+                List<String> values = valuesOf.apply(piece.variable());
                 filled += values.size() == 1 ? values.getFirst().length() : text.length() + 1;
                 if (filled > text.length()) {
                     return false;

@@ -8,7 +8,7 @@ import strew.gateway.s3.error.S3Error;
 /// Refuses headers that ask for something strew does not do, or not on that request. To ignore one would let the
 /// client believe that its object is locked, encrypted under its own key, shared, or appended to.
 public final class UnsupportedHeaders {
-    private static final List<String> UNKEPT_PREFIXES =
+    private static final List<String> UNSUPPORTED_PREFIXES =
             List.of("x-amz-if-", "x-amz-rename-", "x-amz-website-redirect-location", "x-amz-write-offset-bytes");
 
     /// On a write, `Content-Range` and `Range` ask that only some bytes change.
@@ -24,7 +24,7 @@ public final class UnsupportedHeaders {
                     && !value.equalsIgnoreCase("STANDARD")) {
                 throw S3Error.NOT_IMPLEMENTED.because(name + ": " + value + " is not supported.");
             }
-            if (UNKEPT_PREFIXES.stream().anyMatch(name::startsWith) || (!reads && !honours(operation, name))) {
+            if (UNSUPPORTED_PREFIXES.stream().anyMatch(name::startsWith) || (!reads && !honours(operation, name))) {
                 throw S3Error.NOT_IMPLEMENTED.because("The header " + name + " is not supported on this request.");
             }
         });

@@ -39,7 +39,7 @@ record AccessSettings(Buckets buckets, Documents documents) {
 
         @Override
         public void put(Call call, String bucket) throws IOException {
-            byte[] bytes = call.body(call.declaration(), Set.of(), BucketPolicy.MAX_BYTES, S3Error.MALFORMED_POLICY)
+            byte[] bytes = call.body(call.bodyHeaders(), Set.of(), BucketPolicy.MAX_BYTES, S3Error.MALFORMED_POLICY)
                     .readAllBytes();
             if (!Utf8.isWellFormed(bytes)) {
                 throw S3Error.MALFORMED_POLICY.because("A policy must be saved as UTF-8.");

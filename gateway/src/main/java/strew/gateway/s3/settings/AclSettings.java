@@ -48,13 +48,13 @@ final class AclSettings {
             String owner = Acl.within(targets.head(call, name).description().attributes())
                     .owner();
             Acl acl = asked(call, documents, owner);
-            call.permit().access().allow(acl);
+            call.permit().access().checkAllowed(acl);
             targets.amend(call, name, object -> {
                 var attributes = new TreeMap<>(object.description().attributes());
                 if (!Objects.equals(owner, Acl.within(attributes).owner())) {
                     throw S3Error.OPERATION_ABORTED.because("Someone else has just replaced the object.");
                 }
-                call.permit().allowInstead(acl, name, object);
+                call.permit().requireToReplaceAcl(acl, name, object);
                 acl.addTo(attributes);
                 return object.description().withAttributes(attributes);
             });
@@ -67,7 +67,7 @@ final class AclSettings {
         if (!AclReader.asks(headers)) {
             return documents.setting(call, ROOT, reader::ofDocument);
         }
-        if (call.document(call.declaration()).read() >= 0) {
+        if (call.document(call.bodyHeaders()).read() >= 0) {
             throw S3Error.UNEXPECTED_CONTENT.because("An ACL comes in headers or in the body, not both.");
         }
         return reader.ofHeaders(headers);

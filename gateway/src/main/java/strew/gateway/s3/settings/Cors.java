@@ -38,7 +38,7 @@ public final class Cors {
             List<String> headers,
             List<String> exposed,
             @Nullable Long maxAge) {
-        boolean takes(String origin, String method, List<String> asked) {
+        boolean matches(String origin, String method, List<String> asked) {
             return methods.contains(method)
                     && anyFits(origins, origin)
                     && asked.stream().allMatch(name -> anyFits(headers, name));
@@ -100,7 +100,7 @@ public final class Cors {
         var headers = new HashMap<String, String>();
         headers.put("Vary", "Origin, Access-Control-Request-Headers, Access-Control-Request-Method");
         rules.stream()
-                .filter(rule -> rule.takes(origin, method, asked))
+                .filter(rule -> rule.matches(origin, method, asked))
                 .findFirst()
                 .ifPresent(rule -> {
                     boolean anyone = rule.origins().contains("*");

@@ -29,11 +29,11 @@ final class LockSettings {
 
         @Override
         public void get(Call call, String bucket) throws IOException {
-            VersioningSettings keeping = call.bucket().versioning();
-            if (!keeping.locking()) {
+            VersioningSettings settings = call.bucket().versioning();
+            if (!settings.locking()) {
                 throw Settings.none(S3Error.OBJECT_LOCK_CONFIGURATION_NOT_FOUND_ERROR);
             }
-            VersioningSettings.DefaultRetention rule = keeping.defaultRetention();
+            VersioningSettings.DefaultRetention rule = settings.defaultRetention();
             call.respond(ROOT, xml -> {
                 xml.element("ObjectLockEnabled", "Enabled");
                 if (rule != null) {

@@ -15,12 +15,12 @@ record VersioningSetting(Buckets buckets, Documents documents) implements Settin
 
     @Override
     public void get(Call call, String bucket) throws IOException {
-        VersioningSettings keeping = call.bucket().versioning();
+        VersioningSettings settings = call.bucket().versioning();
         call.respond(ROOT, xml -> {
-            if (keeping.versioned()) {
+            if (settings.versioned()) {
                 xml.element(
                         "Status",
-                        keeping.versioning() == VersioningSettings.Versioning.ENABLED ? "Enabled" : "Suspended");
+                        settings.versioning() == VersioningSettings.Versioning.ENABLED ? "Enabled" : "Suspended");
             }
         });
     }

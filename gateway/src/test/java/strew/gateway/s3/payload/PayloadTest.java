@@ -42,7 +42,7 @@ class PayloadTest {
             }
         };
         S3Request request = signed.parsed();
-        var declared = Declaration.of(request, Exchange.UNKNOWN_LENGTH);
+        var declared = BodyHeaders.of(request, Exchange.UNKNOWN_LENGTH);
         var payload = new Payload(
                 dribble,
                 declared,
@@ -137,7 +137,7 @@ class PayloadTest {
     private static Payload payload(Signing signed, String body, Signer signer) {
         return new Payload(
                 new ByteArrayInputStream(body.getBytes(ISO_8859_1)),
-                Declaration.of(signed.parsed(), body.length()),
+                BodyHeaders.of(signed.parsed(), body.length()),
                 signer,
                 Set.of(),
                 300_000,

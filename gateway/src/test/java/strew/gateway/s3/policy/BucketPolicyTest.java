@@ -55,7 +55,7 @@ class BucketPolicyTest {
     void operatorsMeanWhatTheyDoInS3(String operator, String values, String facts, boolean holds) {
         BucketPolicy policy = parse(POLICY.formatted("\"%s\":{\"aws:referer\":%s}".formatted(operator, values)));
         List<String> given = facts == null ? List.of() : List.of(facts.split(" "));
-        assertThat(policy.judge(new AccessRequest(null, null, "GetObject", "b/k", _ -> given)))
+        assertThat(policy.evaluate(new AccessRequest(null, null, "GetObject", "b/k", _ -> given)))
                 .isEqualTo(holds ? Verdict.ALLOW : Verdict.SILENT);
     }
 
@@ -99,7 +99,8 @@ class BucketPolicyTest {
         BucketPolicy policy = parse("\uFEFF"
                 + POLICY.formatted("").replace("b/*", "b/${aws:username}/*").replace(",", ",\r\n"));
         for (String folder : List.of("*", "other")) {
-            assertThat(policy.judge(new AccessRequest("*", "t", "GetObject", "b/" + folder + "/k", _ -> List.of("*"))))
+            assertThat(policy.evaluate(
+                            new AccessRequest("*", "t", "GetObject", "b/" + folder + "/k", _ -> List.of("*"))))
                     .isEqualTo(folder.equals("*") ? Verdict.ALLOW : Verdict.SILENT);
         }
     }
@@ -122,7 +123,7 @@ class BucketPolicyTest {
                 "NumericEquals":{"s3:max-keys":[1.5,2]},"StringLike":{"s3:prefix":"${aws:userid}?"}"""), random);
         String fact = Signing.spoil("2001:db8::1", random);
         Signing.assertNoFaultOfOurs(
-                () -> parse(policy).judge(new AccessRequest("u", "t", "GetObject", "b/k", _ -> List.of(fact))));
+                () -> parse(policy).evaluate(new AccessRequest("u", "t", "GetObject", "b/k", _ -> List.of(fact))));
     }
 
     private static String letters(Random random, String alphabet) {

@@ -1,4 +1,4 @@
-package strew.cloud.policy;
+package strew.concurrent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

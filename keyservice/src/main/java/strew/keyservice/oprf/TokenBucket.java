@@ -4,13 +4,13 @@ import com.google.common.base.Ticker;
 import strew.keyservice.Rate;
 
 /// One gateway's token bucket. Guava's limiter will not do: it starts empty, and lends any amount to one caller.
-final class Allowance {
+final class TokenBucket {
     private final Rate rate;
     private final Ticker clock;
     private double keys;
     private long filledAtNanos;
 
-    Allowance(Rate rate, Ticker clock) {
+    TokenBucket(Rate rate, Ticker clock) {
         this.rate = rate;
         this.clock = clock;
         this.keys = (double) rate.burst();

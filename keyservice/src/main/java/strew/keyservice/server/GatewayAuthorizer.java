@@ -15,14 +15,14 @@ import strew.keyservice.RefusedException;
 import strew.keyservice.server.Roster.Entry;
 
 /// Authorizes gateways for the service, by a roster that other processes change.
-final class Gatekeeper {
-    private static final Logger log = LoggerFactory.getLogger(Gatekeeper.class);
+final class GatewayAuthorizer {
+    private static final Logger log = LoggerFactory.getLogger(GatewayAuthorizer.class);
 
     private final Roster roster;
     private final KeyService service;
     private volatile Map<HashCode, Entry> known;
 
-    Gatekeeper(Roster roster, KeyService service) throws IOException {
+    GatewayAuthorizer(Roster roster, KeyService service) throws IOException {
         this.roster = roster;
         this.service = service;
         this.known = read(roster);
@@ -35,7 +35,7 @@ final class Gatekeeper {
     /// Synchronized, so that a name's new key is admitted only after the service has shut out its old one.
     synchronized Entry admit(HashCode pin) throws RefusedException {
         refresh();
-        return standing(pin);
+        return requireEnrolled(pin);
     }
 
     /// Whether an admitted gateway's entry was unchanged when the roster was last read.
@@ -47,9 +47,9 @@ final class Gatekeeper {
         if (!roster.stillAdmits(gateway)) {
             refresh();
         }
-        byte[] answer = service.answer(standing(gateway.pin()).name(), message);
+        byte[] answer = service.answer(requireEnrolled(gateway.pin()).name(), message);
         // An answer that raced with the revocation may hold what was meant for the other gateways alone.
-        var _ = standing(gateway.pin());
+        var _ = requireEnrolled(gateway.pin());
         return answer;
     }
 
@@ -74,7 +74,7 @@ final class Gatekeeper {
         }
     }
 
-    private Entry standing(HashCode pin) throws RefusedException {
+    private Entry requireEnrolled(HashCode pin) throws RefusedException {
         Entry entry = known.get(pin);
         if (entry == null) {
             throw new RefusedException(

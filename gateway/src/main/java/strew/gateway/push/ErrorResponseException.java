@@ -11,25 +11,25 @@ import strew.gateway.s3.xml.XmlReader;
 import strew.gateway.s3.xml.XmlTree;
 
 /// The server's answer was an error.
-final class RefusedException extends IOException {
+final class ErrorResponseException extends IOException {
     private static final int MOST_BYTES = 64 * 1024;
 
     private final int status;
     private final String code;
 
-    private RefusedException(int status, String code, String message) {
+    private ErrorResponseException(int status, String code, String message) {
         super("%s (%d %s)".formatted(message, status, code));
         this.status = status;
         this.code = code;
     }
 
-    static RefusedException read(int status, @Nullable InputStream body) throws IOException {
+    static ErrorResponseException read(int status, @Nullable InputStream body) throws IOException {
         try (InputStream in = requireNonNullElse(body, InputStream.nullInputStream())) {
             XmlTree error = XmlReader.read(ByteStreams.limit(in, MOST_BYTES), "Error", XmlReader::tree);
-            return new RefusedException(
+            return new ErrorResponseException(
                     status, error.one("Code").text(), error.orEmpty("Message").text());
         } catch (S3Exception _) {
-            return new RefusedException(status, "with no S3 error", "The server refused.");
+            return new ErrorResponseException(status, "with no S3 error", "The server refused.");
         }
     }
 
@@ -42,7 +42,7 @@ final class RefusedException extends IOException {
     }
 
     /// Whether the same request may succeed a little later.
-    boolean passing() {
+    boolean retryable() {
         return status == 500 || (status >= 502 && status <= 504) || code.equals("RequestTimeout");
     }
 }

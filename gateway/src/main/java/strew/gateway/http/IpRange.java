@@ -6,16 +6,16 @@ import com.google.common.net.InetAddresses;
 import java.net.InetAddress;
 
 /// The addresses whose first `bits` bits are those of `base`.
-public record Network(InetAddress base, int bits) {
-    public Network {
+public record IpRange(InetAddress base, int bits) {
+    public IpRange {
         checkArgument(bits >= 0 && bits <= width(base), "%s has no %s bits", base, bits);
     }
 
     /// Reads `10.0.0.0/8`, `fd00::/8` or a single address, or throws an [IllegalArgumentException]. Looks up no name.
-    public static Network parse(String text) {
+    public static IpRange parse(String text) {
         int slash = text.indexOf('/');
         InetAddress base = InetAddresses.forString(slash < 0 ? text : text.substring(0, slash));
-        return new Network(base, slash < 0 ? width(base) : Integer.parseInt(text.substring(slash + 1)));
+        return new IpRange(base, slash < 0 ? width(base) : Integer.parseInt(text.substring(slash + 1)));
     }
 
     public boolean contains(InetAddress address) {

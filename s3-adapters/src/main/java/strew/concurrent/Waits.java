@@ -1,4 +1,4 @@
-package strew.cloud.policy;
+package strew.concurrent;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 

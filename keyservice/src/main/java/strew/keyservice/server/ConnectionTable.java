@@ -16,24 +16,24 @@ import strew.keyservice.RefusedException;
 import strew.keyservice.wire.Connection;
 
 /// Bounds the open connections. Unauthenticated ones are counted apart, so they never displace an admitted gateway.
-final class Seats {
+final class ConnectionTable {
     private final Limits limits;
-    private final Set<Connection> strangers = new LinkedHashSet<>();
+    private final Set<Connection> unauthenticated = new LinkedHashSet<>();
     private final Map<Connection, HashCode> admitted = new HashMap<>();
 
-    Seats(Limits limits) {
+    ConnectionTable(Limits limits) {
         this.limits = limits;
     }
 
     /// A new connection is always accepted. At the limit, the oldest unauthenticated one from the busiest address is
     /// closed.
     synchronized void arrive(Connection connection) {
-        if (strangers.size() >= limits.strangers()) {
+        if (unauthenticated.size() >= limits.unauthenticated()) {
             Multiset<InetAddress> addresses = HashMultiset.create();
-            strangers.forEach(stranger -> addresses.add(stranger.peer()));
-            leave(Collections.max(strangers, comparingInt(stranger -> addresses.count(stranger.peer()))));
+            unauthenticated.forEach(other -> addresses.add(other.peer()));
+            leave(Collections.max(unauthenticated, comparingInt(other -> addresses.count(other.peer()))));
         }
-        strangers.add(connection);
+        unauthenticated.add(connection);
     }
 
     synchronized void admit(Connection connection, HashCode pin) throws RefusedException {
@@ -46,18 +46,18 @@ final class Seats {
                     "This enrolment has %d connections already: give each gateway its own."
                             .formatted(limits.perGateway()));
         }
-        strangers.remove(connection);
+        unauthenticated.remove(connection);
         admitted.put(connection, pin);
     }
 
     synchronized void leave(Connection connection) {
-        strangers.remove(connection);
+        unauthenticated.remove(connection);
         admitted.remove(connection);
         connection.close();
     }
 
     synchronized void closeAll() {
-        strangers.forEach(Connection::close);
+        unauthenticated.forEach(Connection::close);
         admitted.keySet().forEach(Connection::close);
     }
 }

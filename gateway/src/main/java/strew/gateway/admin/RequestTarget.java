@@ -10,8 +10,8 @@ import strew.gateway.s3.error.S3Exception;
 import strew.gateway.s3.protocol.UriCoding;
 
 /// A request's path and query. Each part is decoded once, after the split, so a name may hold a slash.
-record Target(List<String> segments, Map<String, String> query) {
-    static Target parse(String raw) {
+record RequestTarget(List<String> segments, Map<String, String> query) {
+    static RequestTarget parse(String raw) {
         String[] halves = raw.split("\\?", 2);
         Map<String, String> query = new LinkedHashMap<>();
         for (String pair : Splitter.on('&').omitEmptyStrings().split(halves.length == 1 ? "" : halves[1])) {
@@ -21,7 +21,8 @@ record Target(List<String> segments, Map<String, String> query) {
                 throw new ProblemException(ProblemCode.BAD_REQUEST, "The query gives " + name + " twice.", name);
             }
         }
-        return new Target(Route.segments(halves[0]).stream().map(Target::decode).toList(), query);
+        return new RequestTarget(
+                Route.segments(halves[0]).stream().map(RequestTarget::decode).toList(), query);
     }
 
     private static String decode(String raw) {

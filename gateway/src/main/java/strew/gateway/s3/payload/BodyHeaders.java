@@ -21,7 +21,7 @@ import strew.gateway.s3.protocol.S3Request;
 /// @param md5 from `Content-MD5`, in hexadecimal
 /// @param checksum the one in a header
 /// @param trailer the algorithm of the checksum that is to follow the body
-public record Declaration(
+public record BodyHeaders(
         Framing framing,
         long length,
         @Nullable String sha256,
@@ -45,7 +45,7 @@ public record Declaration(
     private static final Pattern SHA256 = Pattern.compile("\\p{XDigit}{64}");
 
     /// Reads the headers. `httpLength` is the length of the HTTP body, or -1.
-    public static Declaration of(S3Request request, long httpLength) {
+    public static BodyHeaders of(S3Request request, long httpLength) {
         String mode = requireNonNullElse(request.header(Authenticator.CONTENT_SHA256), Authenticator.UNSIGNED_PAYLOAD);
         String sha256 = SHA256.matcher(mode).matches() ? Ascii.toLowerCase(mode) : null;
         Framing framing = sha256 != null ? Framing.PLAIN : framing(mode);
@@ -64,7 +64,7 @@ public record Declaration(
         if (trailer != null && checksum != null) {
             throw S3Error.INVALID_REQUEST.because("A checksum may come in a header or a trailer, not both.");
         }
-        return new Declaration(framing, length, sha256, md5(request), checksum, trailer);
+        return new BodyHeaders(framing, length, sha256, md5(request), checksum, trailer);
     }
 
     /// The algorithm of the checksum that the client sends, if it sends one.
@@ -73,8 +73,8 @@ public record Declaration(
     }
 
     /// For a request whose checksum header is of an object, not of the body.
-    public Declaration withoutChecksum() {
-        return new Declaration(framing, length, sha256, md5, null, trailer);
+    public BodyHeaders withoutChecksum() {
+        return new BodyHeaders(framing, length, sha256, md5, null, trailer);
     }
 
     /// The JavaScript SDK presigns an upload before it has the body, and puts the CRC32 of no bytes in the query.

@@ -28,8 +28,8 @@ import strew.cloud.BlobContent;
 import strew.cloud.CloudException;
 
 /// Writes and deletes files under a root so that a power cut leaves each one whole or absent.
-final class DurableFiles {
-    private static final Logger LOG = LoggerFactory.getLogger(DurableFiles.class);
+final class BlobFiles {
+    private static final Logger LOG = LoggerFactory.getLogger(BlobFiles.class);
 
     /// A younger temporary file may belong to another process that is still writing it.
     private static final Duration STALE_AFTER = Duration.ofHours(1);
@@ -55,7 +55,7 @@ final class DurableFiles {
 
     private volatile Instant nextSweep = Instant.MIN;
 
-    DurableFiles(Path root, Transfers transfers) {
+    BlobFiles(Path root, Transfers transfers) {
         this.transfers = transfers;
         this.root = root;
         this.scratch = root.resolve(".tmp");

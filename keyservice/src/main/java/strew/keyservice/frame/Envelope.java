@@ -7,7 +7,7 @@ import java.util.zip.CRC32C;
 
 /// `kind ‖ version ‖ body ‖ CRC-32C`. The checksum keeps accidental damage from being mistaken for another key, or for
 /// denied access. It does not stop forgery.
-public enum Frame {
+public enum Envelope {
     CIPHERTEXT('C', "policy ciphertext"),
     USER_KEY('K', "user key"),
     KEY_STATE('S', "key state"),
@@ -20,7 +20,7 @@ public enum Frame {
     private final byte kind;
     private final String noun;
 
-    Frame(char kind, String noun) {
+    Envelope(char kind, String noun) {
         this.kind = (byte) kind;
         this.noun = noun;
     }

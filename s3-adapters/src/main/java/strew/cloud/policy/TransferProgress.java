@@ -8,8 +8,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import strew.cloud.Throughput;
 
 /// How an adapter tells the [Watchdog] that a transfer is still moving.
-public final class Progress {
-    static final ScopedValue<Progress> CURRENT = ScopedValue.newInstance();
+public final class TransferProgress {
+    static final ScopedValue<TransferProgress> CURRENT = ScopedValue.newInstance();
 
     /// Less than this is not progress, so a server cannot hold a call open by sending a byte now and then.
     private static final int STEP_BYTES = 16 * 1024;
@@ -24,19 +24,19 @@ public final class Progress {
 
     private volatile long firstByteNanos;
 
-    Progress() {
+    TransferProgress() {
         this(new Direction(false), 0);
     }
 
     /// @param unreported how much may arrive before the adapter says so
-    Progress(Direction direction, int unreported) {
+    TransferProgress(Direction direction, int unreported) {
         this.direction = direction;
         this.unreported = unreported;
     }
 
     /// The progress of the call on this thread. It may be handed to other threads.
-    public static Progress current() {
-        return CURRENT.isBound() ? CURRENT.get() : new Progress();
+    public static TransferProgress current() {
+        return CURRENT.isBound() ? CURRENT.get() : new TransferProgress();
     }
 
     public void add(int count) {

@@ -7,8 +7,8 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 
-class FrameTest {
-    private final byte[] good = Frame.USER_KEY.wrap(new byte[] {0, 0, 0, 7});
+class EnvelopeTest {
+    private final byte[] good = Envelope.USER_KEY.wrap(new byte[] {0, 0, 0, 7});
 
     @Test
     void everyFlippedBitAndEveryOtherLengthIsRefused() {
@@ -28,14 +28,14 @@ class FrameTest {
 
     @Test
     void refusalsNameTheirCause() {
-        assertThatThrownBy(() -> read(Frame.WINDER.wrap(new byte[4]))).hasMessageContaining("not a strew user key");
-        assertThatThrownBy(() -> read(Frame.USER_KEY.wrap(new byte[3]))).hasMessageContaining("cut short");
-        assertThatThrownBy(() -> read(Frame.USER_KEY.wrap(new byte[5]))).hasMessageContaining("too long");
+        assertThatThrownBy(() -> read(Envelope.WINDER.wrap(new byte[4]))).hasMessageContaining("not a strew user key");
+        assertThatThrownBy(() -> read(Envelope.USER_KEY.wrap(new byte[3]))).hasMessageContaining("cut short");
+        assertThatThrownBy(() -> read(Envelope.USER_KEY.wrap(new byte[5]))).hasMessageContaining("too long");
         good[1] = 2;
         assertThatThrownBy(() -> read(good)).hasMessageContaining("use a newer strew");
     }
 
     private static int read(byte[] bytes) {
-        return Frame.USER_KEY.read(bytes, ByteBuffer::getInt);
+        return Envelope.USER_KEY.read(bytes, ByteBuffer::getInt);
     }
 }

@@ -7,13 +7,13 @@ import java.util.regex.Pattern;
 import strew.gateway.s3.protocol.UriCoding;
 
 /// An object, or with a key that is empty or ends in a slash, a folder.
-public record Location(String bucket, String key) {
+public record S3Location(String bucket, String key) {
     private static final Pattern FORM = Pattern.compile("s3://([^/]+)/?(.*)", Pattern.DOTALL);
 
-    public static Location parse(String text) {
+    public static S3Location parse(String text) {
         Matcher named = FORM.matcher(text);
         checkArgument(named.matches(), "%s is not of the form s3://BUCKET/KEY", text);
-        return new Location(named.group(1), named.group(2));
+        return new S3Location(named.group(1), named.group(2));
     }
 
     public boolean isFolder() {
@@ -21,8 +21,8 @@ public record Location(String bucket, String key) {
     }
 
     /// The location of `name` inside this folder, whose key may lack its trailing slash.
-    public Location child(String name) {
-        return new Location(bucket, key + (isFolder() ? "" : "/") + name);
+    public S3Location child(String name) {
+        return new S3Location(bucket, key + (isFolder() ? "" : "/") + name);
     }
 
     String path() {

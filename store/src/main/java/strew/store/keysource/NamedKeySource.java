@@ -10,21 +10,21 @@ import strew.store.StoreStatus.KeyServerStatus;
 import strew.store.StoreStatus.KeySourceStatus;
 
 /// A key source under its configured name, with what `status` says of it.
-final class Source implements KeySource {
+final class NamedKeySource implements KeySource {
     private final String name;
     private final String description;
     private final KeySource inner;
     private final Supplier<List<Replicas.State>> servers;
-    private final List<Source> sites;
+    private final List<NamedKeySource> sites;
     private final LongAdder batches = new LongAdder();
     private final LongAdder chunks = new LongAdder();
 
-    Source(
+    NamedKeySource(
             String name,
             String description,
             KeySource inner,
             Supplier<List<Replicas.State>> servers,
-            List<Source> sites) {
+            List<NamedKeySource> sites) {
         this.name = name;
         this.description = description;
         this.inner = inner;
