@@ -107,7 +107,7 @@ public final class CatalogKits implements Kits {
         return new Issued(serial, made.secrets().kit(made.user().show().allAttributes(), serial), warnings(serial));
     }
 
-    /// Never fails, since the kit stands and its keys would be lost.
+    /// Never fails, since the kit is already issued and an error would lose its keys.
     private List<String> warnings(int serial) {
         List<String> warnings = new ArrayList<>(publish.get());
         try {

@@ -67,7 +67,7 @@ public final class CatalogTokens implements Tokens {
     public void revoke(String name) {
         ledger.commitChange(transaction -> {
             if (transaction.get(key(name)) == null) {
-                // It is not repeated, in case it is the secret.
+                // The message does not repeat it, in case it is the secret.
                 throw new StoreException(StoreException.Reason.NOT_FOUND, "There is no token of that name.");
             }
             transaction.delete(key(name));

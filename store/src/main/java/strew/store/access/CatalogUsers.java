@@ -183,7 +183,7 @@ public final class CatalogUsers implements Users {
             UserRecord user = UserRecord.require(transaction, name);
             List<UserRecord.AccessKey> rest = new ArrayList<>(user.accessKeys());
             if (!rest.removeIf(key -> key.id().equals(accessKey))) {
-                // It is not repeated, in case it is the secret key.
+                // The message does not repeat it, in case it is the secret key.
                 throw new StoreException(
                         StoreException.Reason.NOT_FOUND, "User %s has no such access key.".formatted(name));
             }

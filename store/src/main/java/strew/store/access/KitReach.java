@@ -76,7 +76,7 @@ public final class KitReach {
             return List.of();
         }
         KitReach reach = of(catalog, pools);
-        // A kit of unknown clouds may be well, and would warn for ever.
+        // A kit whose clouds are unknown may work, and a warning about it could never be cleared.
         return published.stream()
                 .flatMap(bucket -> reach.warn(bucket, held -> held.kit().clouds() != null).stream())
                 .toList();

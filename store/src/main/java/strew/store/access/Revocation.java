@@ -12,7 +12,7 @@ import strew.store.admin.User;
 import strew.store.catalog.Transaction;
 import strew.store.objects.BucketRecord;
 
-/// Keeps one thing true: a kit that can open a bucket's present key state is not revoked, and its user may read the
+/// Keeps an invariant: a kit that can open a bucket's present key state is not revoked, and its user may read the
 /// bucket. Whatever would break that marks the key as spent in the same transaction, which is REED's lazy revocation.
 public final class Revocation {
     private Revocation() {}
@@ -26,7 +26,7 @@ public final class Revocation {
         return Formula.all(List.of(read == null ? owner : Formula.any(List.of(owner, read)), Serials.cover(serials)));
     }
 
-    /// Spends the keys that a change to one user calls for, and names their buckets.
+    /// Marks as spent the bucket keys that a change to one user affects, and names their buckets.
     ///
     /// @param after null if the user is gone
     static List<String> afterChange(Transaction transaction, UserRecord before, @Nullable UserRecord after) {

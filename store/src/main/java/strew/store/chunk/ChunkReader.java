@@ -219,7 +219,7 @@ public final class ChunkReader {
                         StoreException.Reason.DAMAGED,
                         "A chunk is in no pack that can be read. `strew scrub` names the objects that need it."));
         if (worst.reason() == StoreException.Reason.DAMAGED) {
-            ledger.requireCurrent(); // Collection spares no read of a gateway that was expelled or replaced.
+            ledger.requireCurrent(); // Collection ignores the reads of an expelled or replaced gateway.
         }
         return worst;
     }

@@ -20,7 +20,7 @@ import strew.store.usage.ObjectTraffic;
 public final class ChunkStore {
     private final Host host;
     private final MemoryBudget budget;
-    private final ObjectTraffic flow = new ObjectTraffic();
+    private final ObjectTraffic traffic = new ObjectTraffic();
     private final Map<Integer, Map<ChunkKind, Packer>> packers = new HashMap<>();
 
     public ChunkStore(Host host, MemoryBudget budget, Pools pools, ChunkLocator locator, PackWriter writer) {
@@ -34,8 +34,8 @@ public final class ChunkStore {
         }
     }
 
-    public ObjectTraffic flow() {
-        return flow;
+    public ObjectTraffic traffic() {
+        return traffic;
     }
 
     public ChunkWriter writer(Pool pool, ChunkKind kind, Tenant tenant) {
@@ -44,6 +44,6 @@ public final class ChunkStore {
                 budget,
                 requireNonNull(requireNonNull(packers.get(pool.id())).get(kind)),
                 tenant,
-                flow);
+                traffic);
     }
 }

@@ -41,7 +41,7 @@ public final class ChunkWriter implements AutoCloseable {
     private final Packer packer;
     private final Pool pool;
     private final Tenant tenant;
-    private final ObjectTraffic flow;
+    private final ObjectTraffic traffic;
     private final Deque<Stage> sent = new ArrayDeque<>();
     private final Set<Stage> reliedOn = new LinkedHashSet<>();
     /// The latest chunks that this write has found or taken on, so that a repeat of one costs no look-up. They stay
@@ -51,13 +51,13 @@ public final class ChunkWriter implements AutoCloseable {
     private Stage stage = new Stage();
     private boolean followsFull;
 
-    ChunkWriter(Host host, MemoryBudget budget, Packer packer, Tenant tenant, ObjectTraffic flow) {
+    ChunkWriter(Host host, MemoryBudget budget, Packer packer, Tenant tenant, ObjectTraffic traffic) {
         this.host = host;
         this.budget = budget;
         this.packer = packer;
         this.pool = packer.pool();
         this.tenant = tenant;
-        this.flow = flow;
+        this.traffic = traffic;
     }
 
     /// One chunk of a batch, and where in the batch's bytes it begins.
@@ -115,13 +115,13 @@ public final class ChunkWriter implements AutoCloseable {
         }
     }
 
-    /// Counts chunks as written whose bytes never came.
+    /// Counts chunks that a push skipped as written.
     public void countSkipped(List<ChunkRef> refs) {
-        flow.written(refs.stream().mapToLong(ChunkRef::length).sum());
+        traffic.written(refs.stream().mapToLong(ChunkRef::length).sum());
     }
 
     private void store(byte[] data, List<Identified> batch) {
-        flow.written(dataBytes(batch));
+        traffic.written(dataBytes(batch));
         List<ChunkId> ids =
                 batch.stream().map(chunk -> chunk.ref().secret().id()).toList();
         DedupClaims.Unknown unknown = findUnknown(ids);
@@ -138,7 +138,7 @@ public final class ChunkWriter implements AutoCloseable {
                 disperse(data, batch, ids, packer.claims().claim(ids, unknown, tenant, stage, reliedOn::add));
             };
             while (!stage.fill(filling)) {
-                nextStage(); // Another write needed it, and sent it off.
+                nextStage(); // Another write needed it, and began its upload.
             }
             unknown.places().forEach(place -> remember(ids.get(place)));
             if (memory == null || stage.blobLength() >= packer.fullLength()) {
@@ -189,7 +189,7 @@ public final class ChunkWriter implements AutoCloseable {
         for (DispersedChunk chunk : chunks) {
             stage.add(chunk);
         }
-        flow.fresh(dataBytes(Lists.transform(places, batch::get)));
+        traffic.fresh(dataBytes(Lists.transform(places, batch::get)));
     }
 
     private long dataBytes(List<Identified> chunks) {
@@ -198,7 +198,7 @@ public final class ChunkWriter implements AutoCloseable {
                 : 0;
     }
 
-    /// Sends off all that this write needs, without waiting.
+    /// Begins the uploads that this write needs, without waiting.
     public void flush() {
         nextStage();
         reliedOn.forEach(packer::send);

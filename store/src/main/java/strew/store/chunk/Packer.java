@@ -17,7 +17,8 @@ import strew.store.runtime.Host;
 /// Turns one pool's stages of one kind into packs. A large stage is a pack of its own. If it holds data, it waits for
 /// its turn.
 ///
-/// Small ones share: whatever gathers while earlier packs go up leaves together, so a lone write waits for no timer.
+/// Small stages share a pack: those that arrive while earlier packs upload go together, so a lone write waits for no
+/// timer.
 final class Packer {
     private static final int SHARED_PACKS_AT_ONCE = 2;
     /// A second pack saves time only behind a slow one. Behind a quick one, it makes both half as full.
@@ -73,7 +74,7 @@ final class Packer {
         return stage.blobLength() >= fullLength() / 4;
     }
 
-    /// Sends a stage on its way, unless it already is.
+    /// Begins a stage's upload, unless it has begun.
     void send(Stage stage) {
         if (stage.close()) {
             dispatch(stage);

@@ -13,7 +13,7 @@ import strew.store.runtime.MemoryBudget;
 /// One writer's new chunks, in order, until they go into a pack.
 ///
 /// A writer keeps its chunks together so that they read back in few requests. Another writer that needs one of them
-/// relies on this stage instead of storing a second copy, and may send it off.
+/// relies on this stage instead of storing a second copy, and may begin its upload.
 final class Stage {
     private final Lock lock = new ReentrantLock();
     private final List<DispersedChunk> chunks = new ArrayList<>();
@@ -58,7 +58,7 @@ final class Stage {
         return turn;
     }
 
-    /// Takes no more chunks. True for the one caller who must then see that it ends.
+    /// Takes no more chunks. Returns true to exactly one caller, which must then upload or drop it.
     boolean close() {
         lock.lock();
         try {

@@ -42,7 +42,7 @@ final class UploadQueue {
         return turn;
     }
 
-    /// Gives the link's room to the earliest turns.
+    /// Admits waiting stages in order, while the link has capacity.
     private synchronized void advance() {
         long room = (long) Math.ceil(link.bytesPerSecond() * LINK_SECONDS) - link.bytesUnderWay();
         for (var turns = waiting.iterator(); room > 0 && turns.hasNext(); ) {
@@ -58,7 +58,8 @@ final class UploadQueue {
         }
     }
 
-    /// What made one pack fail mostly does so for the next, and they should not find that out one after another.
+    /// Whatever made one pack fail usually fails the next too, so the waiting packs must not time out one after
+    /// another.
     private synchronized void startAllFilled() {
         waiting.stream().filter(turn -> turn.length > 0).toList().forEach(Turn::startNow);
     }

@@ -89,7 +89,7 @@ public final class BlobSweep {
                 }
                 packs.drainSpoolsSoon();
             }
-            // A blob goes only once the journal on the clouds has let go of it.
+            // A blob is deleted only once its pack's retirement is in the journal on the clouds.
             try (ReadView state = ledger.durable()) {
                 AtomicLong done = new AtomicLong();
                 Iterable<Pack> retired = Iterables.filter(PackRows.all(state.view()), pack -> !pack.live());

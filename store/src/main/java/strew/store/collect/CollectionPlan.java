@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 
-/// Which packs a collection lets go of, and what that costs and frees.
+/// Which packs a collection retires, and what that costs and frees.
 ///
 /// @param drop those with no marked chunk
 /// @param rewrite those whose marked chunks move first, oldest first so that neighbours stay neighbours
@@ -17,7 +17,8 @@ record CollectionPlan(
     static final Comparator<Pack> OLDEST_FIRST =
             Comparator.comparingLong(Pack::created).thenComparing(Pack::id);
 
-    // So what is kept is at most 1.18 times what is live, and a rewrite frees at least a sixth of what it writes.
+    // With this threshold, what is kept is at most 1.18 times what is live, and a rewrite frees at least a sixth of
+    // what it writes.
     private static final double SPARSE = 0.85;
 
     Set<PackId> ids() {

@@ -83,10 +83,10 @@ public final class CollectionPlanner {
         long download = 0;
         for (List<Pack> ofPool :
                 Multimaps.asMap(Multimaps.index(candidates, Pack::pool)).values()) {
-            Set<PackId> tooMany = beyond(Rewriting.room(packs.poolOf(ofPool.getFirst())), marks, ofPool);
+            Set<PackId> tooMany = tooManyToMerge(Rewriting.room(packs.poolOf(ofPool.getFirst())), marks, ofPool);
             candidates.removeIf(pack -> tooMany.contains(pack.id()));
         }
-        for (Pack pack : withoutLoners(marks, candidates)) {
+        for (Pack pack : withoutUnmergeable(marks, candidates)) {
             List<Pack> reads = readsFor(marks, pack)
                     .filter(read -> !fetched.contains(read.id()))
                     .toList();
@@ -130,8 +130,8 @@ public final class CollectionPlanner {
         return !stillBilled && !unknown && (marks.liveLength(pack.id()) == 0 || canRewrite);
     }
 
-    /// Merging frees nothing, so these packs, which are only small, stay once the room is spent.
-    private static Set<PackId> beyond(long room, Marks marks, List<Pack> candidates) {
+    /// The small packs that there is no room to merge. They are the first to be left out, since merging frees nothing.
+    private static Set<PackId> tooManyToMerge(long room, Marks marks, List<Pack> candidates) {
         long left = room
                 - candidates.stream()
                         .filter(pack -> CollectionPlan.wasteful(marks, pack))
@@ -151,7 +151,7 @@ public final class CollectionPlanner {
     }
 
     /// A small pack with nothing to merge with would only be written again as it is.
-    private static List<Pack> withoutLoners(Marks marks, List<Pack> candidates) {
+    private static List<Pack> withoutUnmergeable(Marks marks, List<Pack> candidates) {
         Map<PackGroup, Long> moving = candidates.stream()
                 .filter(pack -> marks.liveLength(pack.id()) > 0)
                 .collect(Collectors.groupingBy(pack -> new PackGroup(pack.pool(), pack.kind()), Collectors.counting()));

@@ -140,7 +140,7 @@ public final class Collector {
                     List.copyOf(problems));
         }
 
-        /// Gives whether another round is worth its marks.
+        /// Gives whether enough duplicates are left to be worth marking again.
         private boolean round() {
             Marks marks = markPhase.run(progress);
             long retiredBefore = dropped + rewritten;

@@ -97,7 +97,7 @@ public final class Compactor {
 
         /// Moves what it can. A pack that it cannot move just stays.
         ///
-        /// @param mayDraw whether it may have the room of the clouds' reserves
+        /// @param mayDraw whether it may use the room that the clouds hold in reserve
         void move(List<Pack> sparse, boolean mayDraw, Progress progress) {
             drawing = mayDraw;
             refusal = null;
@@ -184,7 +184,7 @@ public final class Compactor {
 
         /// Whether a copy that a write has stored since the mark makes moving this chunk needless.
         private boolean standsIn(Extent copy, List<Tenant> owners) {
-            // Waiting while holding memory could be waiting for oneself, and moving the chunk is safe.
+            // Waiting for memory while holding some could deadlock. Without memory the chunk is moved, which is safe.
             return copy.owners().containsAll(owners) && isSound(copy.pack().id(), budget::tryReserve);
         }
 
@@ -201,7 +201,7 @@ public final class Compactor {
             openLength = 0;
         }
 
-        /// Reads a pack before another is dropped in its favour: the catalog's word for it may be out of date.
+        /// Reads a pack before another is dropped in its favour: the catalog may not know that it is damaged.
         private boolean isSound(PackId id, Function<Long, MemoryBudget.@Nullable Reservation> reserve) {
             Boolean sound = verified.computeIfAbsent(id, _ -> {
                 Pack pack = packs.live(id);
@@ -212,7 +212,7 @@ public final class Compactor {
                 Pool pool = packs.poolOf(pack);
                 try (var memory = reserve.apply(packReader.rebuildBytes(pool, pack))) {
                     if (memory == null) {
-                        return null; // Not known, so it may be asked again.
+                        return null; // Not cached, so that it is checked again.
                     }
                     if (!CrossCheck.require(keyring, pool, pack, packReader.verifiedBlobs(pool, pack))) {
                         return false;

@@ -33,7 +33,7 @@ public final class MarkPhase {
         this.locator = locator;
     }
 
-    /// Marks all that is on the clouds' side of the journal, and all that is being read. Fails if it cannot see all.
+    /// Marks every durable object and part, and all that is being read. Fails if any recipe cannot be read.
     Marks run(Progress progress) {
         Marks marks = new Marks();
         rerun(marks, progress);

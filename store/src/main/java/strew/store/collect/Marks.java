@@ -15,14 +15,16 @@ import strew.store.pool.Tenant;
 
 /// Which chunks are live: one bit a chunk, for each tenant that uses its pack.
 ///
-/// Of a chunk's copies only the best is marked. The packs of the others remember which packs they count on.
+/// Of a chunk's copies only the best is marked. For each pack with another copy, it records the packs that hold the
+/// marked ones.
 final class Marks {
-    /// One tenant's marks in a pack. There may be millions, so those of a pack are chained and need no collection.
+    /// One tenant's marks in a pack. There may be millions, so those of one pack form a linked list, which is smaller
+    /// than a map.
     private static final class Use {
         final long tenant;
         final BitSet bits = new BitSet();
         final @Nullable Use next;
-        /// Of the chunks that this tenant was the first to mark.
+        /// The share length of the chunks that this tenant was the first to mark.
         int length;
 
         Use(long tenant, @Nullable Use next) {

@@ -21,8 +21,8 @@ import strew.store.pool.Pools;
 
 /// Carries out a plan in the room that the clouds have.
 ///
-/// A pack is retired as soon as it may be, since only then can a write have its room. On full clouds the packs with the
-/// least to copy go first, a few at a time, so that each lot makes room for a larger one.
+/// A pack is retired as soon as it may be, since only then can its space be given to a write. On full clouds the packs
+/// with the least to copy go first, a few at a time, so that each batch makes room for a larger one.
 final class Rewriting {
     private final Pools pools;
     private final Marks marks;
@@ -86,17 +86,17 @@ final class Rewriting {
                 retireTheRest();
                 makeRoom.run();
             }
-            List<Pack> lot = lot(left, allowance);
-            compactor.move(lot, full, progress);
+            List<Pack> batch = batch(left, allowance);
+            compactor.move(batch, full, progress);
             StoreException refusal = compactor.refusal();
             if (refusal == null) {
-                left.subList(0, lot.size()).clear();
-                allowance = full ? 2 * lot.stream().mapToLong(this::toCopy).sum() : room(pool);
+                left.subList(0, batch.size()).clear();
+                allowance = full ? 2 * batch.stream().mapToLong(this::toCopy).sum() : room(pool);
                 continue;
             }
-            // Merging frees nothing, so it is the first to go without.
+            // Merging frees nothing, so small packs are the first to be left out.
             left.removeIf(pack -> moved.contains(pack.id()) || !CollectionPlan.wasteful(marks, pack));
-            if (full && lot.size() == 1) {
+            if (full && batch.size() == 1) {
                 problems.accept("Some sparse packs wait for room. " + refusal.getMessage());
                 break;
             }
@@ -111,7 +111,7 @@ final class Rewriting {
     }
 
     /// The first few, at least one, with the oldest first so that neighbours stay neighbours.
-    private List<Pack> lot(List<Pack> packs, long allowance) {
+    private List<Pack> batch(List<Pack> packs, long allowance) {
         int count = 1;
         for (long bytes = toCopy(packs.getFirst()); count < packs.size(); count++) {
             bytes += toCopy(packs.get(count));
@@ -124,7 +124,7 @@ final class Rewriting {
                 .toList();
     }
 
-    /// One that counts on no other pack needs no more looking into.
+    /// Retires a pack at once if none of its live chunks depends on a copy in another pack.
     private void retireIfAlone(PackId id) {
         Pack pack = going.get(id);
         if (pack != null && marks.countsOn(id).isEmpty() && compactor.mayRetire(pack)) {

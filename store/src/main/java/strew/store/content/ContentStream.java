@@ -50,7 +50,7 @@ final class ContentStream extends InputStream {
     private static final Duration FLUSH_AFTER = Duration.ofSeconds(1);
     private static final Duration WINDOW_LIMIT = Duration.ofMinutes(15);
 
-    /// Chunks on their way. A lean window has no memory of its own, and uses the stream's.
+    /// Chunks on their way. A lean window reserves no memory of its own, and uses the stream's.
     private record Window(Task<List<byte[]>> chunks, int skip, long bytes, MemoryBudget.@Nullable Reservation memory) {
         void drop() {
             chunks.abandon();
@@ -64,7 +64,7 @@ final class ContentStream extends InputStream {
     private final MemoryBudget budget;
     private final ChunkReader reader;
     private final Downlink downlink;
-    private final ObjectTraffic flow;
+    private final ObjectTraffic traffic;
     private final Pool pool;
     private final Tenant tenant;
     private final RecipeCursor cursor;
@@ -85,7 +85,7 @@ final class ContentStream extends InputStream {
             MemoryBudget budget,
             ChunkReader reader,
             Downlink downlink,
-            ObjectTraffic flow,
+            ObjectTraffic traffic,
             Content content,
             long offset,
             long length) {
@@ -93,7 +93,7 @@ final class ContentStream extends InputStream {
         this.budget = budget;
         this.reader = reader;
         this.downlink = downlink;
-        this.flow = flow;
+        this.traffic = traffic;
         this.pool = content.pool();
         this.tenant = content.tenant();
         Entry root = requireNonNull(content.root());
@@ -105,7 +105,7 @@ final class ContentStream extends InputStream {
         this.base = budget.reserve(memoryFor(Math.min(lean, root.span())));
     }
 
-    /// Chunks take their shares' place run by run, so only a few are there beside them.
+    /// Decoded chunks replace their shares run by run, so only a few need extra memory.
     private long memoryFor(long bytes) {
         return reader.mostShareBytes(pool, bytes) + Math.min(bytes, WINDOW_BYTES);
     }
@@ -131,7 +131,7 @@ final class ContentStream extends InputStream {
             copied += count;
         }
         unread -= copied;
-        flow.read(copied);
+        traffic.read(copied);
         return copied;
     }
 
@@ -148,7 +148,7 @@ final class ContentStream extends InputStream {
             out.write(current.array(), current.arrayOffset() + current.position(), count);
             current.position(current.position() + count);
             unread -= count;
-            flow.read(count);
+            traffic.read(count);
         }
         return before;
     }

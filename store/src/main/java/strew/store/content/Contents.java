@@ -96,7 +96,7 @@ public final class Contents {
         Downlink downlink = downlinks.computeIfAbsent(content.pool().id(), _ -> new Downlink(host));
         return content.root() == null || length == 0
                 ? InputStream.nullInputStream()
-                : new ContentStream(host, budget, reader, downlink, chunks.flow(), content, offset, length);
+                : new ContentStream(host, budget, reader, downlink, chunks.traffic(), content, offset, length);
     }
 
     /// Something found in the catalog, whose content collection leaves alone until this is closed.

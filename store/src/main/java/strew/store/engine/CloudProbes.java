@@ -32,7 +32,7 @@ final class CloudProbes implements AutoCloseable {
             return arrived && !task.succeeded() ? task.result().exceptionNow() : null;
         }
 
-        /// Why the cloud has not answered, or null if it has, be it only that the blob is absent or damaged.
+        /// Why the cloud has not answered, or null if it has, even if only to say that the blob is absent or damaged.
         @Nullable
         String outage() {
             if (!arrived) {

@@ -212,7 +212,7 @@ public final class Engine implements Store {
                 packs,
                 tuning,
                 budget,
-                chunks.flow(),
+                chunks.traffic(),
                 status,
                 scheduler);
 

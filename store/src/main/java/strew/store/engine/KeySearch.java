@@ -65,7 +65,7 @@ final class KeySearch {
     private final @Nullable RecoveryKey given;
     private final @Nullable EscrowSearch escrow;
     private final Set<String> ruledOut;
-    /// How many markers settle it, whatever the other clouds say.
+    /// How many markers decide the search, whatever the other clouds say.
     private final int enough;
     /// By the recovery key's id, and then by cloud.
     private final Table<String, String, Answer<byte[]>> keyrings = TreeBasedTable.create();

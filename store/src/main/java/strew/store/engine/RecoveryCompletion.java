@@ -34,7 +34,7 @@ final class RecoveryCompletion {
         this.unreadableObjects = unreadableObjects;
     }
 
-    /// The first segment makes every other catalog one that is behind.
+    /// Once the first segment is written, every other catalog of this store is behind the clouds.
     ///
     /// @param gaps a sentence for each reason why writes may be missing
     RecoveryReport run(RecoveredLayout layout, List<String> gaps, Progress progress) {

@@ -4,7 +4,7 @@ import java.util.Optional;
 import strew.store.config.StoreConfig;
 import strew.store.keys.RecoveryKey;
 
-/// Holds what is in a gateway's files, which may have changed since it started, against its running store.
+/// Checks a gateway's files, which may have changed since it started, against its running store.
 public interface Setup {
     String storeId();
 

@@ -45,7 +45,7 @@ final class UsageRecorder implements Meters, AutoCloseable {
     private final Packs packs;
     private final Tuning tuning;
     private final MemoryBudget budget;
-    private final ObjectTraffic flow;
+    private final ObjectTraffic traffic;
     private final StatusReport report;
     private final Scheduler scheduler;
     private final UsageHistory history;
@@ -64,7 +64,7 @@ final class UsageRecorder implements Meters, AutoCloseable {
             Packs packs,
             Tuning tuning,
             MemoryBudget budget,
-            ObjectTraffic flow,
+            ObjectTraffic traffic,
             StatusReport report,
             Scheduler scheduler) {
         this.host = host;
@@ -75,7 +75,7 @@ final class UsageRecorder implements Meters, AutoCloseable {
         this.packs = packs;
         this.tuning = tuning;
         this.budget = budget;
-        this.flow = flow;
+        this.traffic = traffic;
         this.report = report;
         this.scheduler = scheduler;
         this.history = new UsageHistory(catalog, ledger.maintenance()::shipsHere);
@@ -168,7 +168,7 @@ final class UsageRecorder implements Meters, AutoCloseable {
     }
 
     private Totals totals() {
-        return flow.totals(
+        return traffic.totals(
                 host.since(opened).toMillis(),
                 clouds.all().stream().collect(Collectors.toMap(TrackedCloud::name, TrackedCloud::traffic)));
     }

@@ -174,7 +174,7 @@ public final class BucketMove {
                         if (e.reason() != StoreException.Reason.DAMAGED) {
                             throw e;
                         }
-                        lost.incrementAndGet(); // The others are all the more worth moving.
+                        lost.incrementAndGet(); // Go on, so that the readable objects still move.
                     }
                     return item.record().size();
                 },

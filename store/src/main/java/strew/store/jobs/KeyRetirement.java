@@ -39,7 +39,7 @@ import strew.store.setup.KeyringManager;
 /// 4. The markers are written with both floors, and the old keyrings are deleted.
 ///
 /// A floor rises only when nothing that is needed lies below it, so a crash at any point loses nothing. The roster says
-/// how far it has come, and the shipper does the rest unasked.
+/// how far it has come, and the shipper does the rest in the background.
 public final class KeyRetirement {
     public static final String NAME = "key retirement";
 
@@ -129,7 +129,7 @@ public final class KeyRetirement {
         return retry.afterFailure();
     }
 
-    /// An upgrade must not end kits that people rely on: that takes the command.
+    /// An upgrade must not invalidate kits that people rely on. Only `strew key retire` may do that.
     private void renewAuthorityIfNoKitIsLive() {
         if (roster().authorityOutdated() && !CatalogKits.anyLive(ledger.local())) {
             ledger.commitChange(transaction -> {

@@ -39,7 +39,7 @@ public final class Scheduler {
     // Each scheduled scrub reads enough that every blob is read about this often.
     private static final Duration DEEP_CYCLE = Duration.ofDays(90);
 
-    /// One job: when it last ended well, when it was last tried, and what it has to tell, or "".
+    /// One job: when it last ended well, when it was last tried, and its warning, or "".
     ///
     /// @param setbacks rises when it does not finish, and falls when it does
     record Run(long succeeded, long tried, String warning, int setbacks) {}
@@ -125,7 +125,7 @@ public final class Scheduler {
         double fraction = jobs.fullScrubDownload() == 0 ? wanted : Math.min(wanted, affordable);
         // A scrub that does not fit the window reads less until it does.
         fraction /= 1 << state().scrub().setbacks();
-        // Unasked repair mends what it finds, whatever the budget: safety comes before cost.
+        // Repair ignores the download budget: safety comes before cost.
         Maintenance.ScrubReport report =
                 jobs.scrub(new Maintenance.ScrubOptions(fraction, true), lost -> {}, new Metered());
         return report.lostObjects() > 0

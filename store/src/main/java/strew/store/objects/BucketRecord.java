@@ -90,14 +90,15 @@ public record BucketRecord(
         return Iterables.transform(catalog.rows(Table.BUCKET.key()), row -> row.as(BucketRecord.class));
     }
 
-    /// As they were before the transaction, which applies only while none of them changes, and none is added.
+    /// All buckets as they were before the transaction, which applies only while none of them changes, and none is
+    /// added.
     public static List<BucketRecord> allHeld(Transaction transaction) {
         return transaction.rows(Table.BUCKET.key()).stream()
                 .map(row -> row.as(BucketRecord.class))
                 .toList();
     }
 
-    /// This very bucket's present record.
+    /// The present record of this bucket, and not of a new one with its name.
     public BucketRecord reread(Lookup catalog) {
         BucketRecord now = require(catalog, name);
         if (now.id != id) {

@@ -90,7 +90,7 @@ public final class CatalogObjects implements StoredObjects {
     public Splice splice(String bucket, String tenant, long size) {
         ObjectContents.Write write = objectContents.begin(bucket, Tenant.named(tenant));
         try {
-            // Before the bytes cost anything. Like a disk, it asks for room even to overwrite.
+            // Check the quota before any byte is stored. As on a disk, even an overwrite needs room.
             Usage.requireRoom(ledger.local(), write.bucket(), size);
             return write;
         } catch (Throwable failure) {
@@ -234,7 +234,7 @@ public final class CatalogObjects implements StoredObjects {
         return outcomes;
     }
 
-    /// A transaction holds all that it deletes, to be able to undo it.
+    /// Bounds a batch's memory: a transaction keeps every row that it deletes, to be able to undo it.
     private List<Deletion.Outcome> deleteSome(Transaction transaction, BucketRecord bucket, List<Deletion> deletions) {
         transaction.prefetch(
                 Lists.transform(deletions, deletion -> bucket.objects().with(deletion.key())));

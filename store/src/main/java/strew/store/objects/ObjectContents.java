@@ -75,7 +75,7 @@ public final class ObjectContents {
 
     /// Begins a write into a bucket's pool, or fails at once if it could not succeed.
     Write begin(String bucketName, Tenant tenant) {
-        // Held across the look-up, so that a move to another pool waits for whoever saw the old one.
+        // Held across the look-up, so that a move to another pool waits for any write that saw the old pool.
         try (var _ = contents.writes().begin()) {
             BucketRecord bucket = ledger.readForClient(view -> BucketRecord.require(view, bucketName));
             Pool pool = pools.withId(bucket.pool());

@@ -31,7 +31,7 @@ final class ObjectLocks {
         return retention != null && retention.binds(now, bypassGovernance) ? retained(retention) : null;
     }
 
-    /// A retention that binds may only be made longer.
+    /// A retention in force may only be made longer.
     static void checkChange(
             BucketRecord bucket, Description before, Description after, Instant now, boolean bypassGovernance) {
         Retention was = before.retention();

@@ -16,8 +16,8 @@ import strew.store.catalog.View;
 
 /// Finds versions in the catalog.
 ///
-/// A key's current version is in one table, so that listing objects never wades through markers. Its markers and
-/// older versions are its history, in another. A key with a history and no current version has a marker as its newest.
+/// A key's current version is in one table, so that listing objects never steps over markers. Its markers and older
+/// versions are its history, in another. A key with a history and no current version has a marker as its newest.
 public final class ObjectRows {
     public static final Key COUNT = Table.TALLY.key().with("objects");
     public static final Key BYTES = Table.TALLY.key().with("logical");

@@ -20,9 +20,9 @@ import strew.store.recipe.Entry;
 import strew.store.runtime.Host;
 import strew.store.usage.Ages;
 
-/// Between content and the records that name it, whose roots are wrapped under their bucket's key.
+/// Wraps the roots of objects' recipes under their bucket's key, and unwraps them.
 public final class Roots {
-    /// By the state that it comes from: a transaction that did not apply may have given the version another.
+    /// The cache's key includes the state, since a failed transaction may have given this version another one.
     private record KeyId(ByteBuffer sealedState, int version) {}
 
     private final Host host;
@@ -73,7 +73,7 @@ public final class Roots {
                 : bucket;
     }
 
-    /// Whoever has an earlier authority can wind its states, so after one of those comes a random state.
+    /// The holder of an earlier authority can wind its states, so a new authority's chain begins at a random state.
     private BucketRecord renewed(Transaction transaction, BucketRecord bucket) {
         BucketKeys was = bucket.keys();
         int generation = KeyRoster.stored(transaction).authority();

@@ -64,7 +64,7 @@ public record Usage(long objects, long bytes, long changes, long lastWriteSecond
     /// A later time stays, if it is no more than `leewaySeconds` later.
     private static void dateWrite(
             Transaction transaction, BucketRecord bucket, ObjectRecord record, long leewaySeconds) {
-        // To the second, so that writes seldom fight over it.
+        // To the second, so that concurrent writes seldom conflict on it.
         long second = record.modified() / 1000;
         long last = transaction.tally(key(bucket, Kind.LAST_WRITE));
         if (second > last || last - second > leewaySeconds) {

@@ -16,7 +16,7 @@ import strew.store.catalog.Transaction;
 import strew.store.runtime.Host;
 import strew.store.usage.Ages;
 
-/// Changes one key's versions, inside a transaction. Nothing else removes a version, so its locks are kept here.
+/// Changes one key's versions, inside a transaction. Nothing else removes a version, so object locks are enforced here.
 public final class Versions {
     /// Makes a [Versions] for each key that a transaction changes.
     public record Factory(Host host, Ages ages, Roots roots) {
@@ -191,8 +191,8 @@ public final class Versions {
         return record.keyVersion() >= bucket.keys().rewrapBelow() ? record : underPresentKey(record);
     }
 
-    /// A record is published under the key that wraps its root, and a revoked kit still opens the earlier keys. So
-    /// one that is changed, or becomes current again, must leave them.
+    /// A record is published under the key that wraps its root, and a revoked kit still opens the earlier keys. So one
+    /// that is changed, or becomes current again, must be wrapped under the present key.
     private ObjectRecord underPresentKey(ObjectRecord record) {
         if (record.keyVersion() >= bucket.keys().nextVersion()) {
             return record;

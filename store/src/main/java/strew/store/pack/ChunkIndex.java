@@ -40,7 +40,7 @@ final class ChunkIndex {
         return copies;
     }
 
-    /// Indexes all of a pack's chunks. It rests on none of their rows, so another tenant's commit never makes it retry.
+    /// Indexes all of a pack's chunks. It reads none of their rows, so another tenant's commit never makes it retry.
     static void add(Transaction transaction, Pack pack, List<PackTable.Entry> table) {
         add(transaction, pack.pool(), PackTable.locate(pack.id(), table.iterator()));
     }

@@ -156,7 +156,7 @@ public final class ChunkLocator {
         return copies(pool, ids).stream().noneMatch(List::isEmpty);
     }
 
-    /// Drops the copies in retired packs. Use it for one batch of rows, since it remembers the packs' records.
+    /// Tells whether a copy is in a live pack. Use it for one batch of rows, since it remembers the packs' records.
     Predicate<Copy> inLivePack() {
         Join join = new Join();
         return copy -> join.pack(copy).isPresent();

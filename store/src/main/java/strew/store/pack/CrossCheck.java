@@ -15,7 +15,7 @@ import strew.store.clouds.TrackedCloud;
 import strew.store.keys.Keyring;
 import strew.store.pool.Pool;
 
-/// Whoever kept a retired key can alter a blob of an older pack and leave its MAC right. A read would notice, since
+/// Anyone who kept a retired key can alter a blob of an older pack and leave its MAC right. A read would notice, since
 /// it checks each chunk. Collection and repair copy shares unread, so they check them against the pack's other blobs.
 public final class CrossCheck {
     private static final int MOST_SUBSETS = 100;

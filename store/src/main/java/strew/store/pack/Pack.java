@@ -14,7 +14,7 @@ import strew.store.keys.Keyring;
 /// @param length of each of its blobs
 /// @param tailLength how much of that is the table and its footer
 /// @param created in milliseconds since 1970
-/// @param retired when collection let go of it, or 0
+/// @param retired when collection retired it, or 0
 /// @param keyId the key of its blobs' MACs
 /// @param held bit i is set if cloud i is believed to hold its blob
 @StoredRecord(version = 1)

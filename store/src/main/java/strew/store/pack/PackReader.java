@@ -22,7 +22,7 @@ import strew.store.pool.Pool;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
 
-/// Reads parts of a pack from any k of its blobs, and gets past those that lie.
+/// Reads parts of a pack from any k of its blobs, and works around blobs that are corrupt.
 public final class PackReader {
     // Whole blobs are outside any request's share of the budget, so only so many are in memory at once.
     private static final int WHOLE_PACKS_AT_ONCE = 1;
@@ -71,7 +71,7 @@ public final class PackReader {
             }
         }
         if (!decoder.done()) {
-            // Several clouds lie. Their MACs say which, and recording that lets the same data be stored afresh.
+            // Several blobs are corrupt. Their MACs say which, and recording that lets the same data be stored afresh.
             try (var _ = wholePacks.reserve(1)) {
                 decoder.tryAll(verifiedBlobs(pool, pack), 0);
             }
@@ -163,11 +163,12 @@ public final class PackReader {
         }
     }
 
-    /// Tries each run of k among the answers, taken as a ring. That leaves out any one liar, and neighbouring ones.
+    /// Tries each run of k among the answers, taken as a ring. That leaves out any one corrupt blob, and any adjacent
+    /// ones.
     private <T> void trySubsets(Pool pool, Pack pack, byte[] @Nullable [] answers, int from, ShareDecoder<T> decoder) {
         int[] present =
                 IntStream.range(0, pool.n()).filter(i -> answers[i] != null).toArray();
-        Set<Integer> liars = new TreeSet<>();
+        Set<Integer> corrupt = new TreeSet<>();
         for (int first = 0; first < present.length && !decoder.done(); first++) {
             byte[] @Nullable [] subset = new byte[pool.n()][];
             for (int i = 0; i < pool.k(); i++) {
@@ -180,20 +181,20 @@ public final class PackReader {
                         Arrays.stream(present).filter(i -> subset[i] == null).toArray()) {
                     byte[] right = pool.scheme().repair(new Shares(subset, at, piece.length()), cloud);
                     if (!Arrays.equals(right, 0, right.length, answers[cloud], at, at + right.length)) {
-                        liars.add(cloud);
+                        corrupt.add(cloud);
                     }
                 }
             }
         }
-        liars.forEach(cloud -> reportLiar(pool, pack, cloud));
+        corrupt.forEach(cloud -> reportCorrupt(pool, pack, cloud));
     }
 
-    private void reportLiar(Pool pool, Pack pack, int cloud) {
+    private void reportCorrupt(Pool pool, Pack pack, int cloud) {
         if ((packs.spool().clouds(pack) >>> cloud & 1) != 0) {
             var _ = packs.spool().verified(pack, cloud); // The bytes came from there, and this has them rebuilt.
             return;
         }
-        pool.clouds().get(cloud).pace().markLate(); // What it says of other packs is asked for last, too.
+        pool.clouds().get(cloud).pace().markLate(); // Reads of other packs then ask it last, too.
         packs.reportBad(pool, pack, cloud);
     }
 

@@ -136,7 +136,7 @@ public final class PackTable {
         }
     }
 
-    /// Anyone can work it out: the seal is what protects the table.
+    /// This secret is public: the seal is what protects the table.
     private static Secret secret(String name) {
         return Secret.of(Hashing.sha256().hashString(name, UTF_8).asBytes());
     }

@@ -65,7 +65,7 @@ public final class PackWriter {
 
     /// Stores chunks that collection is moving as one pack, on all n clouds.
     ///
-    /// @param drawing whether it may have the room of their reserves
+    /// @param drawing whether it may use the room that they hold in reserve
     public Pack writeCopies(Pool pool, ChunkKind kind, List<DispersedChunk> chunks, boolean drawing) {
         return write(pool, kind, chunks, pool.n(), Runnable::run, drawing ? Reserve::putCopyDrawing : Reserve::putCopy);
     }

@@ -52,7 +52,7 @@ public final class Packs {
         this.puts = new Activity(host);
     }
 
-    /// Uploads of blobs, until the catalog has heard how they went.
+    /// The uploads of blobs whose outcome is not in the catalog yet.
     public Activity puts() {
         return puts;
     }
@@ -106,12 +106,12 @@ public final class Packs {
         }
     }
 
-    /// A full cloud is up, and has a problem.
+    /// Leaves out full clouds, which count as up.
     public static int writableClouds(Pool pool) {
         return Long.bitCount(pool.mask(i -> pool.clouds().get(i).problem() == null));
     }
 
-    /// The pack's present record, unless collection has let go of it.
+    /// The pack's present record, unless collection has retired it.
     public @Nullable Pack live(PackId id) {
         Pack pack = PackRows.find(ledger.local(), id);
         return pack != null && pack.live() ? pack : null;

@@ -132,7 +132,7 @@ final class RangeFetch implements AutoCloseable {
         }
     }
 
-    /// Asks the other gateways for the one blob that is wanting, and tells whether there is anything new to try.
+    /// Asks the other gateways for the one blob that is still needed, and tells whether there is anything new to try.
     private boolean askOthers() {
         if (askedOthers || !others.exist() || pack.whole() || answered + pending.size() != pool.k() - 1) {
             return false;
@@ -197,7 +197,7 @@ final class RangeFetch implements AutoCloseable {
         pending.keySet().stream()
                 .filter(overdue::contains)
                 .forEach(share -> pool.clouds().get(share).pace().markLate());
-        // Only here are they late. Where too many others have failed, nobody has waited for them.
+        // Only now do they count as late. If too many others failed, nothing has waited for them.
         if (answered < wanted) {
             pending.keySet().forEach(share -> outages.put(share, "It did not answer in time."));
         }

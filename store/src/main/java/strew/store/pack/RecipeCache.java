@@ -22,7 +22,7 @@ import strew.store.pool.Pool;
 
 /// Recipe packs on local disk, as their first k blobs end to end: as unreadable as on the clouds.
 ///
-/// Nothing here is trusted or needed. Whatever goes wrong is a miss, and the reader checks what it gets.
+/// Nothing here is trusted or needed. Any error counts as a miss, and the reader checks what it gets.
 public final class RecipeCache {
     private static final Logger LOG = LoggerFactory.getLogger(RecipeCache.class);
     private static final int DISK_BLOCK = 4096;

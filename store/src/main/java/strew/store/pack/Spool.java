@@ -46,7 +46,7 @@ public final class Spool {
         }
     }
 
-    /// Is told when there is work for whoever empties the spool. It must be quick.
+    /// Is called when the spool needs draining. It must be quick.
     public interface Listener {
         void changed(boolean damaged);
     }

@@ -43,7 +43,7 @@ final class BucketPublisher {
             sealer = keys.sealer(roots.publishedState(bucket, version).key(Head.KEY_PURPOSE));
         }
 
-        /// Pages end where the keys say, so that a new object changes only its own.
+        /// A key's hash decides where a page ends, so that a new object changes only its own page.
         void add(String key, ObjectRecord record) {
             open.add(new PageWriter.Listed(key, record));
             openBytes += record.size();

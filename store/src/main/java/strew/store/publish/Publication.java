@@ -45,7 +45,7 @@ record Publication(long bucket, long time, String stamp, String head, List<Strin
         for (List<Row> rows : Iterables.partition(ledger.local().rows(memos(bucketId)), MEMOS_A_TRANSACTION)) {
             ledger.commitChangeLocally(transaction -> rows.forEach(row -> transaction.delete(row.key())));
         }
-        // Last, since this row is what has the next refresh try again.
+        // Last, since the next refresh tries again while this row is there.
         ledger.commitChangeLocally(transaction -> transaction.delete(ALL.withLong(bucketId)));
     }
 }

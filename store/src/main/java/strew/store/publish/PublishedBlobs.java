@@ -23,7 +23,7 @@ import strew.store.pool.Pool;
 import strew.store.runtime.Host;
 import strew.store.runtime.Prefetcher;
 
-/// What the clouds hold of the publications, during one refresh: it takes in what is wanted, and then deletes the rest.
+/// What the clouds hold of the publications, during one refresh: it uploads what is wanted, and then deletes the rest.
 final class PublishedBlobs {
     private static final Duration LINGER = Duration.ofSeconds(20);
     private static final int WIDTH = 8;

@@ -64,7 +64,7 @@ public final class Publisher {
     private final PageWriter pages;
     private final ClusterLock lock;
 
-    private volatile boolean cloudsInDoubt = true;
+    private volatile boolean cloudsUnchecked = true;
     private volatile Outcome last = new Outcome(Map.of(), List.of());
 
     public Publisher(
@@ -96,13 +96,13 @@ public final class Publisher {
     }
 
     public void cloudReturned() {
-        cloudsInDoubt = true;
+        cloudsUnchecked = true;
     }
 
     /// Refreshes if anything has changed, and says how long to rest: long enough that this takes a tenth of the time.
     public Duration step() {
         long began = host.nanoTime();
-        if (everPublished() && (cloudsInDoubt || !last.failures().isEmpty() || anyChanged())) {
+        if (everPublished() && (cloudsUnchecked || !last.failures().isEmpty() || anyChanged())) {
             refresh(false, Progress.NONE);
         }
         return Collections.max(List.of(REST, host.since(began).multipliedBy(10)));
@@ -129,7 +129,7 @@ public final class Publisher {
         });
     }
 
-    /// A policy and a revocation withhold only secrets.
+    /// Policies and revocation work by withholding chunks' secrets, which a keyless scheme does not need.
     private void requireKeyed(BucketRecord bucket) {
         pools.withId(bucket.pool())
                 .requireKeyed("no policy or revocation would hold: move the bucket to a pool with a keyed scheme");
@@ -177,7 +177,7 @@ public final class Publisher {
             return last;
         }
         return lock.take("a publication", progress, () -> {
-            cloudsInDoubt = true;
+            cloudsUnchecked = true;
             ledger.awaitWritable();
             PublishedBlobs blobs = new PublishedBlobs(host, ledger, clouds);
             Map<String, StoreException> failures = new TreeMap<>();
@@ -201,7 +201,7 @@ public final class Publisher {
             if (mayDelete) {
                 blobs.sweep();
             }
-            cloudsInDoubt = blobs.leftOut().keySet().stream().anyMatch(this::isUp);
+            cloudsUnchecked = blobs.leftOut().keySet().stream().anyMatch(this::isUp);
             last = new Outcome(
                     failures,
                     mayDelete

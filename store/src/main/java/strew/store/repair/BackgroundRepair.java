@@ -21,7 +21,7 @@ import strew.store.runtime.Backoff;
 import strew.store.runtime.Host;
 import strew.store.setup.KeyringManager;
 
-/// Does unasked what an outage, a crash or a new configuration has left to do.
+/// Repairs automatically what an outage, a crash or a new configuration has left incomplete.
 public final class BackgroundRepair {
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundRepair.class);
     private static final String JOURNAL_MOVED = "journal moved";
@@ -38,7 +38,7 @@ public final class BackgroundRepair {
     private final JournalClouds journal;
     private final JournalQuorum configured;
     private final Runnable finishReplacements;
-    private final AtomicBoolean keysInDoubt = new AtomicBoolean(true);
+    private final AtomicBoolean keysUnchecked = new AtomicBoolean(true);
     private final AtomicReference<CompletableFuture<Void>> cloudReturned =
             new AtomicReference<>(new CompletableFuture<>());
     private final Backoff retry = new Backoff(Duration.ofSeconds(5), REST);
@@ -72,7 +72,7 @@ public final class BackgroundRepair {
     }
 
     public void cloudReturned() {
-        keysInDoubt.set(true);
+        keysUnchecked.set(true);
         cloudReturned.get().complete(null);
     }
 
@@ -90,18 +90,18 @@ public final class BackgroundRepair {
     }
 
     private boolean tryAll() {
-        List<BooleanSupplier> chores = new ArrayList<>();
-        chores.add(() -> indexer.run(Progress.NONE) == 0);
+        List<BooleanSupplier> tasks = new ArrayList<>();
+        tasks.add(() -> indexer.run(Progress.NONE) == 0);
         if (!ledger.readOnly()) {
-            chores.addAll(List.of(this::moveJournal, this::keepKeys, () -> {
+            tasks.addAll(List.of(this::moveJournal, this::checkKeys, () -> {
                 finishReplacements.run();
                 return repair.run(false, Progress.NONE).left() == 0;
             }));
         }
         boolean done = true;
-        for (BooleanSupplier chore : chores) {
+        for (BooleanSupplier task : tasks) {
             try {
-                done &= chore.getAsBoolean();
+                done &= task.getAsBoolean();
             } catch (StoreException e) {
                 LOG.debug("Background repair is put off.", e);
                 done = false;
@@ -123,12 +123,12 @@ public final class BackgroundRepair {
         return true;
     }
 
-    private boolean keepKeys() {
-        if (keysInDoubt.getAndSet(false)) {
+    private boolean checkKeys() {
+        if (keysUnchecked.getAndSet(false)) {
             try {
                 keys.tend(ledger, clouds.up());
             } catch (RuntimeException e) {
-                keysInDoubt.set(true);
+                keysUnchecked.set(true);
                 throw e;
             }
         }

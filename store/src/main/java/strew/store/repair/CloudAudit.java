@@ -55,7 +55,7 @@ public final class CloudAudit {
             this.cloud = cloud;
         }
 
-        /// Blobs found bad that the catalog had believed in.
+        /// How many blobs that the catalog listed as held were missing or wrong.
         long found() {
             return found.get();
         }
@@ -68,9 +68,9 @@ public final class CloudAudit {
         ///
         /// @param catalog from before the listing begins
         /// @param deep which packs to read in full
-        /// @param doubtUnchecked whether to read also the blobs for which the provider gives no checksum
+        /// @param readUnchecksummed whether to read also the blobs for which the provider gives no checksum
         /// @throws StoreException once all the rest is done, if the cloud lists blobs that it will not serve
-        void run(View catalog, Predicate<PackId> deep, boolean doubtUnchecked, Runnable tick) {
+        void run(View catalog, Predicate<PackId> deep, boolean readUnchecksummed, Runnable tick) {
             var listing = Iterators.peekingIterator(Listings.stream(cloud, PackId.PREFIX));
             Iterable<Pack> held = Iterables.filter(
                     PackRows.all(catalog), pack -> pack.live() && index(pack) >= 0 && pack.heldBy(index(pack)));
@@ -85,7 +85,7 @@ public final class CloudAudit {
                         pack, listing.hasNext() && listing.peek().name().equals(name) ? listing.next() : null);
             });
             Predicate<Listed> toRead =
-                    each -> deep.test(each.pack().id()) || !looksRight(each.pack(), each.blob(), doubtUnchecked);
+                    each -> deep.test(each.pack().id()) || !looksRight(each.pack(), each.blob(), readUnchecksummed);
             Iterable<Listed> doubtful = Iterables.filter(listed, each -> toRead.test(each) || isArchived(each.blob()));
             Prefetcher.forEach(
                     host,
@@ -93,7 +93,7 @@ public final class CloudAudit {
                     WIDTH,
                     each -> examine(each.pack(), each.blob(), toRead.test(each)),
                     bad -> found.addAndGet(bad ? 1 : 0));
-            var _ = listing.hasNext(); // One that begins with the last pack shows only here that it is out of order.
+            var _ = listing.hasNext(); // A listing in reverse order would be noticed only here.
             CloudException why = refusal;
             if (why != null) {
                 throw new StoreException(
@@ -112,16 +112,16 @@ public final class CloudAudit {
             return packs.poolOf(pack).clouds().indexOf(cloud);
         }
 
-        private boolean looksRight(Pack pack, @Nullable BlobInfo blob, boolean doubtUnchecked) {
+        private boolean looksRight(Pack pack, @Nullable BlobInfo blob, boolean readUnchecksummed) {
             // A folder's checksum is only a length and a time, which a copy of it keeps whatever became of the bytes.
             if (blob == null
                     || blob.length() != pack.length()
-                    || (doubtUnchecked && cloud.config().local())) {
+                    || (readUnchecksummed && cloud.config().local())) {
                 return false;
             }
             String checksum = blob.checksum();
             return checksum == null
-                    ? !doubtUnchecked
+                    ? !readUnchecksummed
                     : checksum.equals(pack.blobs().get(index(pack)).checksum());
         }
 
@@ -160,7 +160,7 @@ public final class CloudAudit {
             }
         }
 
-        /// Fails if the trouble is the whole cloud's.
+        /// Fails if the whole cloud is unavailable, which says nothing of this blob.
         private void confirmCloud() {
             cloud.await(_ -> {
                 cloud.confirm();

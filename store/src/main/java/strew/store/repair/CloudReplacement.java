@@ -76,7 +76,7 @@ public final class CloudReplacement {
         try {
             boolean marked = prepare(cloud, place);
             copied = cloud.up() && !marked ? copyFromOld(cloud, place, progress) : 0;
-            lacking = lacking(cloud); // Now, since the unasked repair begins as soon as the new place is up.
+            lacking = lacking(cloud); // Now, since background repair begins as soon as the new place is up.
             progress.estimate(rebuildDownload(cloud, !marked && !cloud.up()));
             swap(cloud, place, progress);
         } finally {
@@ -104,7 +104,8 @@ public final class CloudReplacement {
                         "Cloud %s is configured at another place now: use `strew cloud replace`.", place.name());
             }
             if (!ledger.readOnly()) {
-                // The same marker again shows that it can write, before the old credentials are let go.
+                // Writing the same marker again proves that the new credentials can write, before the old ones are
+                // dropped.
                 Adoption.call(host, place, backend -> {
                     marker.write(backend, keys.keyring().sealer());
                     return true;
@@ -132,7 +133,7 @@ public final class CloudReplacement {
     private boolean prepare(TrackedCloud cloud, CloudConfig place) {
         ledger.checkAllowed();
         clouds.probeAllPatiently();
-        // An empty cloud vouches for any journal, so the others must be enough to show that this catalog is current.
+        // An empty cloud contradicts no catalog, so the others must be enough to show that this catalog is current.
         CloudSet.require(
                 host,
                 clouds.all().stream()
@@ -206,7 +207,7 @@ public final class CloudReplacement {
             old.close();
         }
         if (journal.quorum().test(CloudSet.namesUp(clouds.all()))) {
-            ledger.flush(); // So that a recovery with an outdated configuration knows the old place for what it is.
+            ledger.flush(); // So that a recovery with an outdated configuration knows that the old place was replaced.
         }
         if (journal.quorum().includes(place.name())) {
             copyJournal(place);

@@ -35,7 +35,7 @@ import strew.store.runtime.Prefetcher;
 public final class Repair {
     private static final Logger LOG = LoggerFactory.getLogger(Repair.class);
     private static final int WIDTH = 2;
-    private static final Duration HOPELESS_FOR = Duration.ofDays(1);
+    private static final Duration RETRY_UNREPAIRABLE_AFTER = Duration.ofDays(1);
 
     /// Blobs written, and blobs that a cloud which is up still lacks though k others have theirs.
     record Result(long written, long left) {}
@@ -47,9 +47,9 @@ public final class Repair {
     private final Packs packs;
     private final PackReader packReader;
     private final Lock running = new ReentrantLock();
-    // Trying a lost pack downloads what is left of it, so unasked repair does that seldom, or when its blobs
-    // within reach have changed. The values are the clouds that held those.
-    private final Cache<PackId, Long> hopeless;
+    // Trying a lost pack downloads what is left of it, so background repair does that seldom, or when its blobs within
+    // reach have changed. The values are the clouds that held those.
+    private final Cache<PackId, Long> unrepairable;
 
     public Repair(Host host, Ledger ledger, Cluster cluster, MemoryBudget budget, Packs packs, PackReader packReader) {
         this.host = host;
@@ -58,22 +58,22 @@ public final class Repair {
         this.budget = budget;
         this.packs = packs;
         this.packReader = packReader;
-        this.hopeless = Caffeine.newBuilder()
+        this.unrepairable = Caffeine.newBuilder()
                 .executor(Runnable::run)
                 .ticker(host::nanoTime)
-                .expireAfterWrite(HOPELESS_FOR)
+                .expireAfterWrite(RETRY_UNREPAIRABLE_AFTER)
                 .maximumSize(100_000)
                 .build();
     }
 
-    /// The download that mending all that can be mended now would take.
+    /// How much a repair of all repairable packs would download.
     long estimate() {
-        return mendable()
+        return repairable()
                 .mapToLong(tally -> packs.poolOf(tally).download(tally.bytes(), tally.held()))
                 .sum();
     }
 
-    private Stream<PackRows.Tally> mendable() {
+    private Stream<PackRows.Tally> repairable() {
         return PackRows.tallies(ledger.local()).stream().filter(tally -> {
             long up = packs.poolOf(tally).upMask();
             return tally.livePacks() > 0
@@ -87,7 +87,7 @@ public final class Repair {
     /// @param asked whether to try also those that were beyond repair the last time
     Result run(boolean asked, Progress progress) {
         if (cluster.shared()
-                && mendable()
+                && repairable()
                         .anyMatch(tally -> Long.bitCount(tally.held())
                                 <= packs.poolOf(tally).k())) {
             SpoolDrainer.awaitOthers(cluster); // Outside the lock, since another gateway may be asking the same.
@@ -95,9 +95,9 @@ public final class Repair {
         running.lock();
         try {
             if (asked) {
-                hopeless.invalidateAll();
+                unrepairable.invalidateAll();
             }
-            long total = mendable().mapToLong(PackRows.Tally::livePacks).sum();
+            long total = repairable().mapToLong(PackRows.Tally::livePacks).sum();
             if (total == 0) {
                 return new Result(0, 0);
             }
@@ -144,7 +144,7 @@ public final class Repair {
                         && !refusing.contains(pool.clouds().get(i)))
                 .boxed()
                 .toList();
-        Long heldThen = hopeless.getIfPresent(id);
+        Long heldThen = unrepairable.getIfPresent(id);
         long reachable = pack.held() & pool.upMask();
         boolean beyondRepair = heldThen != null && heldThen == reachable;
         long written = 0;
@@ -171,7 +171,7 @@ public final class Repair {
             } catch (StoreException e) {
                 if (e.reason() == StoreException.Reason.DAMAGED) {
                     LOG.warn("Cannot repair a pack. {}", e.getMessage());
-                    hopeless.put(id, reachable);
+                    unrepairable.put(id, reachable);
                     beyondRepair = true;
                 } else {
                     LOG.debug("Cannot repair {} now.", id.name(), e);

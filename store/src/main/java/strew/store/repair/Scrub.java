@@ -150,7 +150,7 @@ public final class Scrub {
             }
         }
 
-        /// What their clouds lack has been counted already.
+        /// Adds nothing to the damage: a spooled blob is already counted as missing from its cloud.
         private void checkSpools() {
             progress.step("checking the spool", 0, 0);
             try {
@@ -177,12 +177,12 @@ public final class Scrub {
 
         /// Blobs that the catalog knows to be missing. A pack with fewer than k left is for the survey of losses to
         /// judge.
-        private long missingBlobs(View catalog, boolean mendableOnly) {
+        private long missingBlobs(View catalog, boolean repairableOnly) {
             long missing = 0;
             for (PackRows.Tally tally : PackRows.tallies(catalog)) {
                 Pool pool = packs.poolOf(tally);
                 int holders = Long.bitCount(tally.held());
-                missing += mendableOnly && holders < pool.k() ? 0 : tally.livePacks() * (pool.n() - holders);
+                missing += repairableOnly && holders < pool.k() ? 0 : tally.livePacks() * (pool.n() - holders);
             }
             return missing;
         }

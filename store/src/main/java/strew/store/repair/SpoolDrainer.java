@@ -53,7 +53,8 @@ public final class SpoolDrainer {
     private final Loop loop;
     private final Lock running = new ReentrantLock();
     private final Backoff retry = new Backoff(Duration.ofSeconds(5), REST);
-    private final AtomicReference<CompletableFuture<Void>> urged = new AtomicReference<>(new CompletableFuture<>());
+    private final AtomicReference<CompletableFuture<Void>> drainRequested =
+            new AtomicReference<>(new CompletableFuture<>());
 
     public SpoolDrainer(
             Host host,
@@ -80,12 +81,12 @@ public final class SpoolDrainer {
     public Loop loop() {
         spool.whenChanged(damaged -> {
             if (damaged) {
-                urge();
+                drainNow();
             }
             loop.wake();
         });
-        clouds.whenOneReturns(this::urge);
-        cluster.whenNudged(Packs.DRAIN_SPOOL, this::urge);
+        clouds.whenOneReturns(this::drainNow);
+        cluster.whenNudged(Packs.DRAIN_SPOOL, this::drainNow);
         cluster.answer(Packs.DRAIN_SPOOL, () -> {
             if (spool.used() > 0) {
                 clouds.probeAll(); // The asker may have seen a cloud return first.
@@ -126,14 +127,14 @@ public final class SpoolDrainer {
         }));
     }
 
-    private void urge() {
-        urged.get().complete(null);
+    private void drainNow() {
+        drainRequested.get().complete(null);
         loop.wake();
     }
 
     private Duration step() {
         CompletableFuture<Void> urgent = new CompletableFuture<>();
-        urged.set(urgent);
+        drainRequested.set(urgent);
         try {
             if (drain()) {
                 retry.reset();
@@ -185,24 +186,24 @@ public final class SpoolDrainer {
         }
     }
 
-    /// Deletes the blobs that the journal on the clouds has let go of, and gives how many.
+    /// Deletes the blobs that no pack needs, by the durable state of the catalog, and gives how many.
     private int release(List<Spool.Blob> blobs) {
-        List<Spool.Blob> spent = blobs.stream().filter(this::isSpent).toList();
-        if (spent.isEmpty()) {
+        List<Spool.Blob> unneeded = blobs.stream().filter(this::isUnneeded).toList();
+        if (unneeded.isEmpty()) {
             return 0;
         }
         ledger.ensureLease(); // A catalog that is behind the clouds lacks packs that still need their blobs.
         ledger.flush();
         try (ReadView state = ledger.durable()) {
-            spent = spent.stream()
+            unneeded = unneeded.stream()
                     .filter(blob -> !isNeeded(PackRows.find(state.view(), blob.pack()), blob))
                     .toList();
         }
-        spent.forEach(spool::delete);
-        return spent.size();
+        unneeded.forEach(spool::delete);
+        return unneeded.size();
     }
 
-    private boolean isSpent(Spool.Blob blob) {
+    private boolean isUnneeded(Spool.Blob blob) {
         // In this order, because an upload ends after its record is in.
         return !packs.isUploading(blob.pack()) && !isNeeded(packs.live(blob.pack()), blob);
     }
