@@ -37,7 +37,7 @@ public final class Exchange {
                     "EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
             .withZone(ZoneOffset.UTC);
 
-    /// Clients that skip any number of `100 Continue`, and begin their read timeout anew at each.
+    /// Clients that skip any number of `100 Continue`, and begin their read timeout again at each.
     ///
     /// Others gain nothing, or fail, as programs built with an older Go do at the sixth.
     private static final Pattern KEPT_ALIVE_BY_CONTINUE = Pattern.compile("Botocore/|aws-cli/|http[/#]Apache");

@@ -174,6 +174,6 @@ final class Metrics implements AutoCloseable {
     @Override
     public void close() {
         collections.close();
-        meters.values().forEach(registry::remove); // The registry outlasts a store that is opened anew.
+        meters.values().forEach(registry::remove); // The registry outlasts a store that is reopened.
     }
 }

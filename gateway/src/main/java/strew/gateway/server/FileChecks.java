@@ -21,7 +21,7 @@ import strew.store.StoreStatus;
 import strew.store.engine.Store;
 
 /// Looks for clouds that would fail together, an export that is missing or out of date, and files with which the next
-/// start would fail. It reads the files anew each time, since they can change while the server runs.
+/// start would fail. It reads the files again each time, since they can change while the server runs.
 final class FileChecks {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final String START_FAILS = "The next start would fail. ";

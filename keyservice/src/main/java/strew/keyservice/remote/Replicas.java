@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.keyservice.KeySource;
 import strew.keyservice.RefusedException;
-import strew.keyservice.wire.SparseLog;
+import strew.keyservice.wire.RateLimitedLog;
 
 /// Key servers that hold one secret, as one source. It stays with a replica for as long as that answers.
 ///
@@ -57,7 +57,7 @@ public final class Replicas implements KeySource {
     private final List<Replica> replicas;
     private final Timing timing;
     private final List<Thread> probes;
-    private final SparseLog warnings = new SparseLog(log);
+    private final RateLimitedLog warnings = new RateLimitedLog(log);
     private volatile Replica current;
     private volatile boolean outage;
 

@@ -20,8 +20,8 @@ import strew.keyservice.server.Roster.Entry;
 import strew.keyservice.wire.Connection;
 import strew.keyservice.wire.Frame;
 import strew.keyservice.wire.Identity;
+import strew.keyservice.wire.RateLimitedLog;
 import strew.keyservice.wire.ServerKind;
-import strew.keyservice.wire.SparseLog;
 import strew.keyservice.wire.Tls;
 
 /// Serves a [KeyService] to the gateways on a roster. One virtual thread reads, answers and writes for a connection.
@@ -38,7 +38,7 @@ public final class KeyServer implements AutoCloseable {
     private final GatewayAuthorizer authorizer;
     private final Limits limits;
     private final ConnectionTable connections;
-    private final SparseLog warnings = new SparseLog(log);
+    private final RateLimitedLog warnings = new RateLimitedLog(log);
     private final CountDownLatch closing = new CountDownLatch(1);
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     private final Thread acceptor = Thread.ofVirtual().name("key-accept").unstarted(this::acceptAll);

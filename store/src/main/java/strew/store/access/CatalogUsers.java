@@ -198,14 +198,14 @@ public final class CatalogUsers implements Users {
     }
 
     @Override
-    public @Nullable Signer findSigner(String accessKey) {
+    public @Nullable KeyOwner findSigner(String accessKey) {
         try (var state = ledger.forClient()) {
             StoredKey key = state.view().read(keyOf(accessKey), StoredKey.class);
             if (key == null) {
                 return null;
             }
             byte[] secret = keyring.sealer().openOwn(sealName(accessKey), key.sealedSecret());
-            return new Signer(
+            return new KeyOwner(
                     UserRecord.require(state.view(), key.user()).show(),
                     new KeyPair(accessKey, new String(secret, US_ASCII)));
         }

@@ -15,7 +15,7 @@ public interface Users {
     }
 
     /// A pair of keys, and the user that they belong to.
-    record Signer(User user, KeyPair keys) {}
+    record KeyOwner(User user, KeyPair keys) {}
 
     /// What a change took away.
     ///
@@ -57,7 +57,7 @@ public interface Users {
     void removeKey(String name, String accessKey);
 
     @Nullable
-    Signer findSigner(String accessKey);
+    KeyOwner findSigner(String accessKey);
 
     /// Whether this gateway knows of a user with this access key. It does not check the lease, so it may be stale: do
     /// not use it to authenticate.

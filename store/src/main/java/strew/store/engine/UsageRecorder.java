@@ -127,7 +127,7 @@ final class UsageRecorder implements Meters, AutoCloseable {
                 status,
                 totals(),
                 health.owed(),
-                history.owing(health.owed() > 0, host.now()),
+                history.repairOwedSince(health.owed() > 0, host.now()),
                 health.lost(),
                 health.spareClouds(),
                 refusals(),
@@ -155,7 +155,7 @@ final class UsageRecorder implements Meters, AutoCloseable {
     private Duration enter() {
         Vitals vitals = measure();
         last = vitals;
-        history.enter(vitals.totals(), sample(vitals.status()));
+        history.record(vitals.totals(), sample(vitals.status()));
         return REST;
     }
 

@@ -50,7 +50,7 @@ public final class UsageHistory {
     }
 
     /// Adds what `totals` has gained since the last call to today's row, and keeps the hour's first sample.
-    public synchronized void enter(Totals totals, Sample sample) {
+    public synchronized void record(Totals totals, Sample sample) {
         Instant now = sample.time();
         Key today = DAYS.withLong(slot(now, DAY));
         Debt owed = debt;
@@ -86,9 +86,9 @@ public final class UsageHistory {
                 .toList();
     }
 
-    /// Notes whether any repair is outstanding, and returns since when. Only [#enter] saves that, so monitoring works
+    /// Notes whether any repair is outstanding, and returns since when. Only [#record] saves that, so monitoring works
     /// on a full disk.
-    public synchronized @Nullable Instant owing(boolean owed, Instant now) {
+    public synchronized @Nullable Instant repairOwedSince(boolean owed, Instant now) {
         if (!owed) {
             debt = null;
             return null;

@@ -13,7 +13,7 @@ class UsageHistoryTest {
     private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 
     private final MemoryCatalog catalog = new MemoryCatalog(new MemoryCatalog.Disk(), () -> {});
-    private final UsageHistory books = new UsageHistory(catalog, () -> true);
+    private final UsageHistory history = new UsageHistory(catalog, () -> true);
 
     private static Totals puts(long count) {
         return new Totals(count, 0, 0, 0, Map.of("a", new Traffic(count, 0, 0, 0, 0, 0, 0)));
@@ -25,13 +25,13 @@ class UsageHistoryTest {
 
     @Test
     void eachCallCountsOnceAndOnItsDay() {
-        books.enter(puts(5), at(Duration.ZERO));
-        books.enter(puts(7), at(Duration.ofHours(1)));
-        books.enter(puts(10), at(Duration.ofDays(1)));
+        history.record(puts(5), at(Duration.ZERO));
+        history.record(puts(7), at(Duration.ofHours(1)));
+        history.record(puts(10), at(Duration.ofDays(1)));
         Instant now = START.plus(Duration.ofDays(1));
 
-        assertThat(books.lastDays(1, puts(11), now)).isEqualTo(puts(4));
-        assertThat(books.lastDays(2, puts(11), now)).isEqualTo(puts(11));
+        assertThat(history.lastDays(1, puts(11), now)).isEqualTo(puts(4));
+        assertThat(history.lastDays(2, puts(11), now)).isEqualTo(puts(11));
         assertThat(new UsageHistory(catalog, () -> true).lastDays(2, puts(1), now))
                 .isEqualTo(puts(11));
     }
@@ -39,13 +39,13 @@ class UsageHistoryTest {
     @Test
     void oldFiguresThinOutAndThenGo() {
         for (int day = 0; day < 4000; day += day < 3600 ? 14 : 1) {
-            books.enter(puts(day), at(Duration.ofDays(day)));
+            history.record(puts(day), at(Duration.ofDays(day)));
         }
         for (int hour = 0; hour <= 10 * 24; hour++) {
-            books.enter(puts(4000), at(Duration.ofDays(4000).plusHours(hour)));
+            history.record(puts(4000), at(Duration.ofDays(4000).plusHours(hour)));
         }
         Instant now = START.plus(Duration.ofDays(4010));
-        List<Long> ages = books.history().stream()
+        List<Long> ages = history.history().stream()
                 .map(sample -> Duration.between(sample.time(), now).toHours())
                 .toList();
 
@@ -53,18 +53,18 @@ class UsageHistoryTest {
         assertThat(ages).filteredOn(age -> age >= 7 * 24 && age < 365 * 24).hasSize(358);
         assertThat(ages).filteredOn(age -> age >= 365 * 24).hasSizeBetween(115, 120);
         // The first day that is kept, 3612, holds the work since day 3598.
-        assertThat(books.lastDays(5000, puts(4000), now)).isEqualTo(puts(4000 - 3598));
+        assertThat(history.lastDays(5000, puts(4000), now)).isEqualTo(puts(4000 - 3598));
     }
 
     @Test
     void aDebtKeepsItsAgeAcrossARestartUntilItIsPaid() {
-        books.owing(true, START);
-        books.enter(Totals.NONE, at(Duration.ZERO));
+        history.repairOwedSince(true, START);
+        history.record(Totals.NONE, at(Duration.ZERO));
         var reopened = new UsageHistory(catalog, () -> true);
         Instant later = START.plusSeconds(60);
 
-        assertThat(reopened.owing(true, later)).isEqualTo(START);
-        assertThat(reopened.owing(false, later)).isNull();
-        assertThat(reopened.owing(true, later)).isEqualTo(later);
+        assertThat(reopened.repairOwedSince(true, later)).isEqualTo(START);
+        assertThat(reopened.repairOwedSince(false, later)).isNull();
+        assertThat(reopened.repairOwedSince(true, later)).isEqualTo(later);
     }
 }

@@ -335,8 +335,8 @@ public final class Permit {
         return new Caller(now, caller.signer(), caller.signatureVersion(), caller.authType());
     }
 
-    private Users.Signer accountNow(Users.Signer then) {
-        Users.Signer now = store.admin().users().findSigner(then.keys().accessKey());
+    private Users.KeyOwner accountNow(Users.KeyOwner then) {
+        Users.KeyOwner now = store.admin().users().findSigner(then.keys().accessKey());
         if (now == null
                 || !now.keys().equals(then.keys())
                 || !now.user().name().equals(then.user().name())) {

@@ -19,13 +19,13 @@ public final class Authenticator {
 
     private final String accessKey;
     private final String secretKey;
-    private final Function<String, Users.@Nullable Signer> users;
+    private final Function<String, Users.@Nullable KeyOwner> users;
     private final Clock clock;
     private final Ceilings ceilings;
 
     /// `users` looks up the user of an access key.
     public Authenticator(
-            String rootAccessKey, String rootSecretKey, Function<String, Users.@Nullable Signer> users, Clock clock) {
+            String rootAccessKey, String rootSecretKey, Function<String, Users.@Nullable KeyOwner> users, Clock clock) {
         this(rootAccessKey, rootSecretKey, users, clock, Ceilings.DEFAULT);
     }
 
@@ -33,7 +33,7 @@ public final class Authenticator {
     public Authenticator(
             String rootAccessKey,
             String rootSecretKey,
-            Function<String, Users.@Nullable Signer> users,
+            Function<String, Users.@Nullable KeyOwner> users,
             Clock clock,
             Ceilings ceilings) {
         this.ceilings = ceilings;
@@ -67,7 +67,7 @@ public final class Authenticator {
         if (MessageDigest.isEqual(claim.accessKey().getBytes(UTF_8), accessKey.getBytes(UTF_8))) {
             return claim.prove(new Principal.Root(), secretKey, clock.instant());
         }
-        Users.Signer account = users.apply(claim.accessKey());
+        Users.KeyOwner account = users.apply(claim.accessKey());
         if (account == null) {
             throw S3Error.INVALID_ACCESS_KEY_ID.because("No user has that access key.");
         }

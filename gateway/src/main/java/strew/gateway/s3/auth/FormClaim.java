@@ -11,7 +11,7 @@ import strew.gateway.s3.error.S3Error;
 /// The signature of a browser form's policy. The policy itself says how long it is good for.
 ///
 /// @param credential that of version 4, and null for version 2
-record FormClaim(String accessKey, @Nullable Credential credential, String policy, String signature)
+record FormClaim(String accessKey, @Nullable CredentialScope credential, String policy, String signature)
         implements SignatureClaim {
     private static final List<String> VERSION_4 = List.of("x-amz-algorithm", "x-amz-credential", "x-amz-signature");
     private static final List<String> VERSION_2 = List.of("awsaccesskeyid", "signature");
@@ -36,7 +36,7 @@ record FormClaim(String accessKey, @Nullable Credential credential, String polic
         if (time == null) {
             throw S3Error.INVALID_ARGUMENT.because("x-amz-date must have the form 20240131T235959Z.");
         }
-        var credential = Credential.of(field(fields, "x-amz-credential"), time, S3Error.INVALID_ARGUMENT);
+        var credential = CredentialScope.of(field(fields, "x-amz-credential"), time, S3Error.INVALID_ARGUMENT);
         return new FormClaim(
                 credential.accessKey(), credential, field(fields, "policy"), field(fields, "x-amz-signature"));
     }

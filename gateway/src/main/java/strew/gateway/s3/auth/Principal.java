@@ -25,7 +25,7 @@ public sealed interface Principal {
     }
 
     /// One of a user's access keys, with the user as they were when it was looked up.
-    record UserKey(Users.Signer account) implements Principal {
+    record UserKey(Users.KeyOwner account) implements Principal {
         @Override
         public String name() {
             return account.user().name();

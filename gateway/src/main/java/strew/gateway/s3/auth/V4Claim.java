@@ -21,7 +21,7 @@ import strew.gateway.s3.protocol.UriCoding;
 /// @param lifetime how long a presigned request is good for, and null for any other
 record V4Claim(
         S3Request request,
-        Credential credential,
+        CredentialScope credential,
         List<String> signedHeaders,
         String signature,
         @Nullable Duration lifetime)
@@ -75,7 +75,7 @@ record V4Claim(
         if (!names.contains("host") || Set.copyOf(names).size() < names.size()) {
             throw malformed.because("SignedHeaders must include host, and name no header twice.");
         }
-        return new V4Claim(request, Credential.of(credential, time, malformed), names, signature, lifetime);
+        return new V4Claim(request, CredentialScope.of(credential, time, malformed), names, signature, lifetime);
     }
 
     @Override

@@ -6,11 +6,11 @@ import java.util.regex.Pattern;
 import strew.gateway.s3.error.S3Error;
 
 /// Whose key made a signature of version 4, for what scope, and when.
-record Credential(String accessKey, String scope, Instant time) {
+record CredentialScope(String accessKey, String scope, Instant time) {
     /// Any region will do, since the key is derived from the client's own scope.
     private static final Pattern FORM = Pattern.compile("(.+)/((\\d{8})/[^/]*/s3/aws4_request)");
 
-    static Credential of(String text, Instant time, S3Error malformed) {
+    static CredentialScope of(String text, Instant time, S3Error malformed) {
         Matcher parts = FORM.matcher(text);
         if (!parts.matches()) {
             throw malformed.because("The credential must have the form KEY/DATE/REGION/s3/aws4_request.");
@@ -18,7 +18,7 @@ record Credential(String accessKey, String scope, Instant time) {
         if (!RequestTime.TIMESTAMP.format(time).startsWith(parts.group(3))) {
             throw malformed.because("The credential's date is not the request's date.");
         }
-        return new Credential(parts.group(1), parts.group(2), time);
+        return new CredentialScope(parts.group(1), parts.group(2), time);
     }
 
     Signer signer(String secretKey, String signature) {

@@ -6,7 +6,7 @@ import java.util.Map;
 import org.slf4j.Logger;
 
 /// Warns of each topic at most once a minute, and then says how many warnings it left out.
-public final class SparseLog {
+public final class RateLimitedLog {
     private static final long QUIET_NANOS = Duration.ofMinutes(1).toNanos();
 
     private record Topic(long loggedAtNanos, long leftOut) {}
@@ -14,7 +14,7 @@ public final class SparseLog {
     private final Logger log;
     private final Map<String, Topic> topics = new HashMap<>();
 
-    public SparseLog(Logger log) {
+    public RateLimitedLog(Logger log) {
         this.log = log;
     }
 
