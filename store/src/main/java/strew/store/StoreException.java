@@ -34,19 +34,39 @@ public final class StoreException extends RuntimeException {
         DAMAGED,
         /// This gateway was recovered read-only.
         READ_ONLY,
-        /// The configuration or a command does not fit the store. The message says what to do.
+        /// Trying again cannot help until someone changes something. The message says what to do.
         REFUSED
     }
 
+    /// The exact cause, for the few that the store's own code acts on. Unlike [Reason], it is never stored.
+    public enum Detail {
+        NONE,
+        /// Another gateway has taken a higher epoch.
+        SUPERSEDED,
+        /// The data is sound, but was written by a newer strew, under a newer key, or for another store.
+        INCOMPATIBLE_DATA
+    }
+
     private final Reason reason;
+    private final Detail detail;
 
     public StoreException(Reason reason, String message) {
         this(reason, message, null);
     }
 
     public StoreException(Reason reason, String message, @Nullable Throwable cause) {
+        this(reason, Detail.NONE, message, cause);
+    }
+
+    public StoreException(Reason reason, Detail detail, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.reason = reason;
+        this.detail = detail;
+    }
+
+    @FormatMethod
+    public static StoreException incompatible(String format, @Nullable Object... arguments) {
+        return new StoreException(Reason.REFUSED, Detail.INCOMPATIBLE_DATA, format.formatted(arguments), null);
     }
 
     @FormatMethod
@@ -56,6 +76,10 @@ public final class StoreException extends RuntimeException {
 
     public Reason reason() {
         return reason;
+    }
+
+    public Detail detail() {
+        return detail;
     }
 
     @Override

@@ -40,10 +40,9 @@ public final class Records {
     /// Refuses what a later release wrote.
     public static void checkVersion(int found, int known, String what) {
         if (found < 1 || found > known) {
-            throw new StoreException(
-                    StoreException.Reason.REFUSED,
-                    "%s has format version %d, and this strew reads up to version %d: use a newer strew."
-                            .formatted(what, found, known));
+            throw StoreException.incompatible(
+                    "%s has format version %d, and this strew reads up to version %d: use a newer strew.",
+                    what, found, known);
         }
     }
 }

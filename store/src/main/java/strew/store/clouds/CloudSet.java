@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.config.CloudConfig;
+import strew.store.config.SafetyTimings;
 import strew.store.keys.Sealer;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
@@ -82,7 +83,7 @@ public final class CloudSet implements AutoCloseable {
 
     /// Probes every cloud, and gives each all the time that it may take.
     public void probeAllPatiently() {
-        probe(host, all(), TrackedCloud.PROBE_LIMIT.plus(TICK));
+        probe(host, all(), SafetyTimings.CLOUD_PROBE_LIMIT.plus(TICK));
     }
 
     /// Fails unless enough clouds are up, after a fresh look at the others. `purpose` begins the message.

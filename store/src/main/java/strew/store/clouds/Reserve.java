@@ -233,7 +233,7 @@ public final class Reserve {
     private void draw(Cloud backend, int piece) throws CloudException {
         held = Math.min(held, piece);
         try {
-            backend.delete(name(piece));
+            BlobDeleter.deleteReservePiece(backend, piece);
         } finally {
             Owner store = owner;
             if (store != null) {
@@ -369,7 +369,7 @@ public final class Reserve {
         return piece < 12 ? 32 << 10 : piece < 25 ? 128 << 10 : LARGEST_PIECE;
     }
 
-    private static String name(int piece) {
+    static String name(int piece) {
         return PREFIX + Integer.toString(10_000 + piece).substring(1);
     }
 

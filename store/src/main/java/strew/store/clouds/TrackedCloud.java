@@ -19,6 +19,7 @@ import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.store.StoreException;
 import strew.store.config.CloudConfig;
+import strew.store.config.SafetyTimings;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Sealer;
 import strew.store.runtime.Host;
@@ -35,19 +36,29 @@ public final class TrackedCloud {
     public static final int OLD_PLACE = -2;
 
     private static final Logger LOG = LoggerFactory.getLogger(TrackedCloud.class);
-    static final Duration PROBE_LIMIT = Duration.ofSeconds(10);
     static final Duration CALL_LIMIT = Duration.ofMinutes(30);
-    private static final String FROZEN = "It has not answered for " + PROBE_LIMIT.toSeconds() + " seconds.";
-    private static final String BUSY = "It has turned away every request for several seconds: ";
+    private static final Outage FROZEN = new Outage(
+            Outage.Kind.FROZEN, "It has not answered for " + SafetyTimings.CLOUD_PROBE_LIMIT.toSeconds() + " seconds.");
     private static final Duration LATE = Duration.ofSeconds(1);
-    private static final Duration REMOTE_MARKER_TRUST = Duration.ofSeconds(10);
-
     /// Less than this in the time of a probe is a trickle, which does not count as answering.
     private static final int LEAST_MOVED = 16 * 1024;
 
     /// One or more calls to a cloud.
     public interface Call<T> {
         T run(Cloud cloud) throws IOException;
+    }
+
+    /// Why a cloud is down.
+    private record Outage(Kind kind, String message) {
+        enum Kind {
+            FROZEN,
+            THROTTLED,
+            OTHER
+        }
+
+        Outage(String message) {
+            this(Kind.OTHER, message);
+        }
     }
 
     private final Host host;
@@ -65,7 +76,7 @@ public final class TrackedCloud {
     private volatile long probeBegan;
     private volatile boolean probeTimedOut;
     private volatile StoreMarker.@Nullable Opened markerSeen;
-    private volatile @Nullable String outage = "It has not answered yet.";
+    private volatile @Nullable Outage outage = new Outage("It has not answered yet.");
     private volatile @Nullable String writeProblem;
     private volatile long probedAt;
     private volatile long answeredAt;
@@ -124,14 +135,15 @@ public final class TrackedCloud {
 
     /// Why the cloud is down, or else why its last write failed.
     public @Nullable String problem() {
-        String down = outage;
+        Outage down = outage;
         String write = writeProblem;
-        return down != null ? down : write != null ? write : reserve.shortage();
+        return down != null ? down.message() : write != null ? write : reserve.shortage();
     }
 
     /// Whether it is down in the way that makes every call wait.
     public boolean frozen() {
-        return FROZEN.equals(outage);
+        Outage down = outage;
+        return down != null && down.kind() == Outage.Kind.FROZEN;
     }
 
     /// Whether it is down because it throttles everything. Its calls go on trying, for those who cannot do without it.
@@ -139,8 +151,8 @@ public final class TrackedCloud {
         return isBusy(outage);
     }
 
-    private static boolean isBusy(@Nullable String problem) {
-        return problem != null && problem.startsWith(BUSY);
+    private static boolean isBusy(@Nullable Outage problem) {
+        return problem != null && problem.kind() == Outage.Kind.THROTTLED;
     }
 
     public int generationSeen() {
@@ -163,7 +175,7 @@ public final class TrackedCloud {
     public synchronized void expect(CloudConfig place, int newGeneration) {
         config = place;
         generation = newGeneration;
-        outage = "It is being replaced.";
+        outage = new Outage("It is being replaced.");
         probe = CompletableFuture.completedFuture(false);
         probes++;
         cancelCalls("The cloud is being replaced.");
@@ -209,13 +221,6 @@ public final class TrackedCloud {
                 .only();
     }
 
-    public void delete(String blob) {
-        await(cloud -> {
-            cloud.delete(blob);
-            return blob;
-        });
-    }
-
     /// Reads a range, from inside a call, and notes the cloud's pace.
     public byte[] get(Cloud cloud, String blob, int offset, int length) throws CloudException {
         return downloads.pass(() -> {
@@ -259,12 +264,12 @@ public final class TrackedCloud {
 
     /// Fails unless the marker was just seen, so that nothing is written into the hole that an unmounted disk leaves.
     public void confirm() throws CloudException {
-        if (config.local() || !up() || host.passed(probedAt, REMOTE_MARKER_TRUST)) {
-            host.await(probe(), PROBE_LIMIT.multipliedBy(2));
+        if (config.local() || !up() || host.passed(probedAt, SafetyTimings.REMOTE_MARKER_MAX_AGE)) {
+            host.await(probe(), SafetyTimings.CLOUD_PROBE_LIMIT.multipliedBy(2));
         }
-        String down = outage;
+        Outage down = outage;
         if (down != null) {
-            throw new CloudException(CloudException.Kind.TRANSIENT, down);
+            throw new CloudException(CloudException.Kind.TRANSIENT, down.message());
         }
     }
 
@@ -301,35 +306,37 @@ public final class TrackedCloud {
         long began = host.nanoTime();
         probeBegan = began;
         Map<TrackedCloud, Long> moved = Maps.toMap(all.get(), TrackedCloud::bytesMoved);
-        Task<Optional<String>> look = new Task<>(host, "marker-" + name(), () -> {
+        Task<Optional<Outage>> look = new Task<>(host, "marker-" + name(), () -> {
             // Urgent calls retry only throttling, and one dropped connection is no outage.
             return findProblem(cloud).flatMap(first -> isBusy(first) ? Optional.of(first) : findProblem(cloud));
         });
-        probeTimedOut = !host.await(look.result(), PROBE_LIMIT);
+        probeTimedOut = !host.await(look.result(), SafetyTimings.CLOUD_PROBE_LIMIT);
         if (!probeTimedOut) {
-            String problem = look.succeeded() ? look.result().resultNow().orElse(null) : "Its adapter failed.";
+            Outage problem =
+                    look.succeeded() ? look.result().resultNow().orElse(null) : new Outage("Its adapter failed.");
             // A cloud that throttled the probe, and served others meanwhile, is only slow.
             if (!isBusy(problem) || answeredAt - began <= 0) {
                 conclude(number, problem);
             }
             return;
         }
-        look.cancel(new IOException(FROZEN));
+        look.cancel(new IOException(FROZEN.message()));
         // On a saturated link the probe starves while other calls get through, to this cloud or to another.
         boolean saturated =
                 moved.entrySet().stream().anyMatch(before -> before.getKey().starvesProbes(before.getValue()));
         if (answeredAt - began <= 0 && !saturated && conclude(number, FROZEN)) {
-            cancelCalls(FROZEN);
+            cancelCalls(FROZEN.message());
         }
     }
 
     /// Whether its probes are late although bytes have moved since [#bytesMoved] gave `before`.
     private synchronized boolean starvesProbes(long before) {
         return bytesMoved() - before >= LEAST_MOVED
-                && (probeTimedOut || (!probe.isDone() && host.passed(probeBegan, PROBE_LIMIT.dividedBy(2))));
+                && (probeTimedOut
+                        || (!probe.isDone() && host.passed(probeBegan, SafetyTimings.CLOUD_PROBE_LIMIT.dividedBy(2))));
     }
 
-    private Optional<String> findProblem(Cloud cloud) {
+    private Optional<Outage> findProblem(Cloud cloud) {
         try {
             long began = host.nanoTime();
             StoreMarker.Opened found = StoreMarker.inspect(cloud, sealer);
@@ -337,18 +344,19 @@ public final class TrackedCloud {
             StoreMarker marker = found.marker();
             pace.record(host.since(began), 0);
             if (!marker.cloud().equals(name())) {
-                return Optional.of("It holds the blobs of cloud %s.".formatted(marker.cloud()));
+                return Optional.of(new Outage("It holds the blobs of cloud %s.".formatted(marker.cloud())));
             }
             if (generation == OLD_PLACE) {
                 return Optional.empty();
             }
             if (markerRetired()) {
-                return Optional.of(describeRetiredMarker());
+                return Optional.of(new Outage(describeRetiredMarker()));
             }
             return generation == ANY_GENERATION || generation == marker.generation()
                     ? Optional.empty()
-                    : Optional.of("It has been replaced: correct the configuration, or run `strew cloud replace %s`."
-                            .formatted(name()));
+                    : Optional.of(new Outage(
+                            "It has been replaced: correct the configuration, or run `strew cloud replace %s`."
+                                    .formatted(name())));
         } catch (IOException | StoreException e) {
             return Optional.of(describe(e));
         }
@@ -361,19 +369,23 @@ public final class TrackedCloud {
                         : "run `strew cloud replace %s`.".formatted(name()));
     }
 
-    private String describe(Exception failure) {
+    private Outage describe(Exception failure) {
         String advice = "if it is an unmounted disk, mount it; if its blobs are lost, run `strew cloud replace %s`."
                 .formatted(name());
         return switch (failure) {
-            case BrokenSealException seal -> "Its marker " + seal.getMessage() + ": " + advice;
+            case BrokenSealException seal -> new Outage("Its marker " + seal.getMessage() + ": " + advice);
             case CloudException cloud
-            when cloud.kind() == CloudException.Kind.NOT_FOUND -> "It lacks this store's marker: " + advice;
-            case CloudException cloud when cloud.throttled() -> BUSY + cloud.getMessage();
-            default -> String.valueOf(failure.getMessage());
+            when cloud.kind() == CloudException.Kind.NOT_FOUND -> new Outage("It lacks this store's marker: " + advice);
+            case CloudException cloud
+            when cloud.throttled() ->
+                new Outage(
+                        Outage.Kind.THROTTLED,
+                        "It has turned away every request for several seconds: " + cloud.getMessage());
+            default -> new Outage(String.valueOf(failure.getMessage()));
         };
     }
 
-    private boolean conclude(long number, @Nullable String problem) {
+    private boolean conclude(long number, @Nullable Outage problem) {
         boolean wasUp;
         synchronized (this) {
             if (number != probes || closed) {
@@ -384,7 +396,7 @@ public final class TrackedCloud {
             probedAt = host.nanoTime();
         }
         if (problem != null && (wasUp || number == 1)) {
-            LOG.warn("Cloud {} is down. {}", name(), problem);
+            LOG.warn("Cloud {} is down. {}", name(), problem.message());
         } else if (problem == null && !wasUp && number > 1) {
             LOG.info("Cloud {} is up.", name());
             onReturn.run();

@@ -14,7 +14,7 @@ import strew.store.catalog.Transaction;
 ///
 /// A gateway is a member from when it opens the store until it closes it, or the others expel it. Its roles last no
 /// longer, and neither does its right to change the catalog. So no work can outlive the role that it began under.
-public interface Cluster extends AutoCloseable {
+public sealed interface Cluster extends AutoCloseable permits SingleGateway, Membership {
     /// What only one gateway does at a time. The names are stored.
     enum Role {
         OPENING,

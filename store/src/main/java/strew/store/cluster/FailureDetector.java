@@ -1,6 +1,5 @@
 package strew.store.cluster;
 
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,15 +9,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Transaction;
+import strew.store.config.SafetyTimings;
 import strew.store.runtime.Host;
 
 /// Expels the gateways that have fallen silent. No clocks are compared: it counts this gateway's own beats, so an
 /// outage of the database, which stops everyone's, expels nobody.
 final class FailureDetector {
     private static final Logger LOG = LoggerFactory.getLogger(FailureDetector.class);
-
-    static final Duration BEAT = Duration.ofSeconds(1);
-    static final int MISSED_BEATS = 5;
 
     private record Silence(long beat, int missed) {}
 
@@ -36,7 +33,8 @@ final class FailureDetector {
             Silence was = silences.get(other.id());
             int missed = was != null && was.beat() == other.beat() ? was.missed() + 1 : 0;
             now.put(other.id(), new Silence(other.beat(), missed));
-            if (missed >= MISSED_BEATS && Transaction.run(catalog, transaction -> expel(transaction, other))) {
+            if (missed >= SafetyTimings.MISSED_HEARTBEATS
+                    && Transaction.run(catalog, transaction -> expel(transaction, other))) {
                 LOG.warn("Gateway {} has fallen silent, and is expelled.", other.name());
             }
         }
@@ -61,17 +59,17 @@ final class FailureDetector {
     ///
     /// @return the name of one that is running, if there is one
     static Optional<String> outlast(Host host, Catalog catalog, Predicate<Presence> matters) {
-        FailureDetector vigil = new FailureDetector(catalog);
+        FailureDetector detector = new FailureDetector(catalog);
         for (int beat = 0; ; beat++) {
-            vigil.look(Presence.all(catalog));
+            detector.look(Presence.all(catalog));
             Optional<String> left = Presence.all(catalog).stream()
                     .filter(matters)
                     .map(Presence::name)
                     .findFirst();
-            if (left.isEmpty() || beat > MISSED_BEATS) {
+            if (left.isEmpty() || beat > SafetyTimings.MISSED_HEARTBEATS) {
                 return left;
             }
-            host.sleep(BEAT);
+            host.sleep(SafetyTimings.HEARTBEAT);
         }
     }
 }

@@ -24,6 +24,7 @@ import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Records;
 import strew.store.catalog.Transaction;
+import strew.store.config.SafetyTimings;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 
@@ -31,7 +32,6 @@ import strew.store.runtime.Loop;
 public final class Membership implements Cluster {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
     private static final Duration TICK = Duration.ofMillis(200);
-    private static final Duration LAPSE = Duration.ofSeconds(2);
 
     private final Host host;
     private final long id;
@@ -68,7 +68,7 @@ public final class Membership implements Cluster {
         this.questions = new ClusterQueries(host, catalog, id);
         this.failureDetector = new FailureDetector(catalog);
         this.loop = new Loop(host, "heartbeat", this::tick);
-        this.beatAt = host.nanoTime() - FailureDetector.BEAT.toNanos();
+        this.beatAt = host.nanoTime() - SafetyTimings.HEARTBEAT.toNanos();
         this.touchedAt = host.nanoTime();
         this.lapsedAt = touchedAt;
         this.disruptions = shared.disruptions();
@@ -147,7 +147,7 @@ public final class Membership implements Cluster {
 
     private Duration tick() {
         try {
-            boolean due = host.passed(beatAt, FailureDetector.BEAT);
+            boolean due = host.passed(beatAt, SafetyTimings.HEARTBEAT);
             if (due) {
                 publish();
                 beatAt = host.nanoTime();
@@ -331,7 +331,7 @@ public final class Membership implements Cluster {
     }
 
     private boolean lapsing() {
-        return cutOff || host.passed(touchedAt, LAPSE);
+        return cutOff || host.passed(touchedAt, SafetyTimings.CATALOG_CONTACT_LIMIT);
     }
 
     @Override

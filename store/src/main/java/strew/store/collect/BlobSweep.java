@@ -205,14 +205,7 @@ public final class BlobSweep {
             if (dryRun || !cloud.up()) {
                 return cloud.up();
             }
-            ledger.ensureLease();
-            try {
-                cloud.delete(name);
-                return true;
-            } catch (StoreException e) {
-                problems.accept(e.getMessage());
-                return false;
-            }
+            return ledger.deleter().tryDelete(cloud, name, problems);
         }
     }
 }

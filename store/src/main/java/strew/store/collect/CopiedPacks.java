@@ -97,8 +97,7 @@ public final class CopiedPacks {
     /// The record stays for the next collection, which sweeps the index first.
     private Pack empty(Pack pack, TrackedCloud cloud) {
         int share = place(pack, cloud);
-        ledger.ensureLease();
-        cloud.delete(pack.id().name());
+        ledger.deleter().delete(cloud, pack.id().name());
         ledger.commitChangeLocally(transaction -> PackRows.update(transaction, pack.id(), now -> now.without(share)));
         return pack;
     }

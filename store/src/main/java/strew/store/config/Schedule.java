@@ -20,7 +20,12 @@ public record Schedule(
         long monthlyDownloadBytes,
         @Nullable Window window) {
     public static final Schedule DEFAULT = new Schedule(
-            Duration.ofDays(7), Duration.ofDays(1), Duration.ofDays(1), Duration.ofDays(7), 50_000_000_000L, null);
+            Duration.ofDays(7),
+            Duration.ofDays(1),
+            SafetyTimings.DEFAULT_GRACE,
+            Duration.ofDays(7),
+            50_000_000_000L,
+            null);
 
     /// Hours of the day, which may run past midnight.
     public record Window(LocalTime from, LocalTime to, ZoneId zone) {

@@ -46,6 +46,7 @@ public record Tuning(
     /// The budget is two fifths of the heap, up to 1 GiB.
     public static Tuning defaults() {
         long budget = Math.min(Runtime.getRuntime().maxMemory() / 5 * 2, 1L << 30);
-        return new Tuning(budget, 1L << 30, 4 << 20, Duration.ofSeconds(20), Duration.ofSeconds(2), 16 << 20, false);
+        return new Tuning(
+                budget, 1L << 30, 4 << 20, Duration.ofSeconds(20), SafetyTimings.DEFAULT_LEASE, 16 << 20, false);
     }
 }

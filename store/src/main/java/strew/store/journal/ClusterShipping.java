@@ -164,13 +164,13 @@ final class ClusterShipping implements Shipping {
 
     /// What the database has committed depends on no gateway's disk, so readers need not wait for the clouds.
     @Override
-    public ReadView published() {
+    public ReadView visible() {
         return new ReadView(cluster.catalog().snapshot(), SegmentId.START);
     }
 
     @Override
-    public ReadView shipped() {
-        ReadView state = published();
+    public ReadView durable() {
+        ReadView state = visible();
         try {
             flush();
             return state;

@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,6 +47,7 @@ final class JournalMaintainer implements AutoCloseable {
     private final JournalClouds clouds;
     private final Outbox outbox;
     private final Shipper shipper;
+    private final Supplier<ReadView> durable;
     private final long leastDebt;
     private final Loop loop;
     private final Lock working = new ReentrantLock();
@@ -56,11 +58,18 @@ final class JournalMaintainer implements AutoCloseable {
     private volatile boolean awaitingLease = true;
     private volatile boolean resting = true;
 
-    JournalMaintainer(Host host, JournalClouds clouds, Outbox outbox, Shipper shipper, long leastDebt) {
+    JournalMaintainer(
+            Host host,
+            JournalClouds clouds,
+            Outbox outbox,
+            Shipper shipper,
+            Supplier<ReadView> durable,
+            long leastDebt) {
         this.host = host;
         this.clouds = clouds;
         this.outbox = outbox;
         this.shipper = shipper;
+        this.durable = durable;
         this.leastDebt = leastDebt;
         this.loop = new Loop(host, "journal keeper", this::step);
     }
@@ -202,7 +211,7 @@ final class JournalMaintainer implements AutoCloseable {
 
     private void writeCheckpoint() {
         JournalState began = outbox.state();
-        try (ReadView state = shipper.published()) {
+        try (ReadView state = durable.get()) {
             String name = Checkpoints.newName(host, state.link().position());
             long bytes;
             try {
@@ -225,8 +234,7 @@ final class JournalMaintainer implements AutoCloseable {
                 for (BlobInfo blob : cloud.await(backend -> Listings.all(backend, CheckpointManifest.PREFIX))
                         .reversed()) {
                     if (blob.name().startsWith(stem)) {
-                        requireNonNull(shipper.lease()).ensure();
-                        cloud.delete(blob.name());
+                        requireNonNull(shipper.lease()).deleter().delete(cloud, blob.name());
                     }
                 }
             } catch (StoreException e) {
@@ -255,8 +263,7 @@ final class JournalMaintainer implements AutoCloseable {
                     old,
                     WIDTH,
                     name -> {
-                        lease.ensure();
-                        cloud.delete(name);
+                        lease.deleter().delete(cloud, name);
                         return name;
                     },
                     _ -> {});

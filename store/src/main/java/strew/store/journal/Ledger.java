@@ -11,8 +11,10 @@ import strew.store.catalog.Lookup;
 import strew.store.catalog.Snapshot;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
+import strew.store.clouds.BlobDeleter;
 import strew.store.cluster.Cluster;
 import strew.store.cluster.Membership;
+import strew.store.cluster.SingleGateway;
 import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
 import strew.store.journal.log.JournalClouds;
@@ -30,6 +32,7 @@ public final class Ledger implements AutoCloseable {
     private final Shipping shipping;
     private final ReadLease readLease;
     private final Admission admission;
+    private final BlobDeleter deleter = new BlobDeleter(this::ensureLease);
 
     public Ledger(Host host, Cluster cluster, JournalClouds clouds, StoreConfig config) {
         Tuning tuning = config.tuning();
@@ -37,9 +40,10 @@ public final class Ledger implements AutoCloseable {
         this.catalog = cluster.catalog();
         this.clouds = clouds;
 
-        this.shipping = cluster instanceof Membership membership
-                ? new ClusterShipping(host, membership, clouds, tuning)
-                : new LocalShipping(host, catalog, RetainedView::new, clouds, tuning);
+        this.shipping = switch (cluster) {
+            case Membership membership -> new ClusterShipping(host, membership, clouds, tuning);
+            case SingleGateway _ -> new LocalShipping(host, catalog, RetainedView::new, clouds, tuning);
+        };
         // A shared catalog shows its readers the latest state, which has every segment that it sealed.
         UnconfirmedSegment doubt = cluster.shared() ? null : new Outbox(catalog).doubt();
         this.readLease = new ReadLease(host, cluster, clouds, shipping, tuning.lease(), doubt);
@@ -92,7 +96,7 @@ public final class Ledger implements AutoCloseable {
     /// What users see: the last state that reached the clouds, or the latest in a shared catalog. The caller closes it.
     public ReadView possiblyStale() {
         checkRunning(); // A superseded gateway would call a newer object absent.
-        return shipping.published();
+        return shipping.visible();
     }
 
     /// As [#possiblyStale], but only under a [ReadLease], so that it lacks no write which any gateway has acknowledged.
@@ -128,7 +132,7 @@ public final class Ledger implements AutoCloseable {
     /// A state that is on the clouds, and no older than any that users have seen. The caller closes it.
     public ReadView durable() {
         checkRunning();
-        return shipping.shipped();
+        return shipping.durable();
     }
 
     /// For what must work while the clouds are down, and may be out of date: admin tokens and alerts.
@@ -216,7 +220,12 @@ public final class Ledger implements AutoCloseable {
         return bytes + bytes / 8; // For padding.
     }
 
-    /// Returns only while no other gateway can be writing. Call it just before deleting a blob.
+    /// Deletes blobs under this gateway's lease.
+    public BlobDeleter deleter() {
+        return deleter;
+    }
+
+    /// Returns only while no other gateway can be writing. Call it just before overwriting a blob.
     public void ensureLease() {
         awaitWritable();
         shipping.ensureLease();
@@ -250,7 +259,7 @@ public final class Ledger implements AutoCloseable {
     private void checkRunning() {
         StoreException stopped = stopped();
         if (stopped != null) {
-            throw new StoreException(stopped.reason(), stopped.getMessage());
+            throw new StoreException(stopped.reason(), stopped.detail(), stopped.getMessage(), null);
         }
     }
 

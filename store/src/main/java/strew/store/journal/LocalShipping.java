@@ -22,20 +22,22 @@ final class LocalShipping implements Shipping {
     private final Host host;
     private final Outbox outbox;
     private final Takeover takeover;
+    private final ViewSource views;
     private final Shipper shipper;
-    private final JournalMaintainer keeper;
+    private final JournalMaintainer maintainer;
 
     LocalShipping(
-            Host host, Catalog catalog, Function<Outbox, ViewSource> audience, JournalClouds clouds, Tuning tuning) {
+            Host host, Catalog catalog, Function<Outbox, ViewSource> viewSource, JournalClouds clouds, Tuning tuning) {
         this.host = host;
         this.outbox = new Outbox(catalog);
         this.takeover = new Takeover(host, clouds, outbox, tuning.lease());
-        this.shipper = new Shipper(host, outbox, audience.apply(outbox), clouds, takeover, this::afterShipping);
-        this.keeper = new JournalMaintainer(host, clouds, outbox, shipper, tuning.checkpointBytes());
+        this.views = viewSource.apply(outbox);
+        this.shipper = new Shipper(host, outbox, views::offer, clouds, takeover, this::afterShipping);
+        this.maintainer = new JournalMaintainer(host, clouds, outbox, shipper, this::durable, tuning.checkpointBytes());
     }
 
     private void afterShipping() {
-        keeper.wakeIfDue();
+        maintainer.wakeIfDue();
     }
 
     /// Whether only a new writer can go on.
@@ -69,12 +71,16 @@ final class LocalShipping implements Shipping {
     @Override
     public void start() {
         shipper.start();
-        keeper.start();
+        maintainer.start();
     }
 
     @Override
     public void flush() {
-        keeper.awaitRoom();
+        maintainer.awaitRoom();
+        awaitShipped();
+    }
+
+    private void awaitShipped() {
         host.join(shipper.flush(), FLUSH_LIMIT, "the journal");
     }
 
@@ -86,13 +92,13 @@ final class LocalShipping implements Shipping {
     }
 
     @Override
-    public ReadView published() {
-        return shipper.published();
+    public ReadView visible() {
+        return durable();
     }
 
     @Override
-    public ReadView shipped() {
-        return shipper.published();
+    public ReadView durable() {
+        return views.latest(this::awaitShipped);
     }
 
     @Override
@@ -132,27 +138,28 @@ final class LocalShipping implements Shipping {
 
     @Override
     public void checkSoon() {
-        keeper.checkSoon();
+        maintainer.checkSoon();
     }
 
     @Override
     public JournalHealth check(boolean deep, boolean mend) {
-        return keeper.check(deep, mend);
+        return maintainer.check(deep, mend);
     }
 
     @Override
     public void checkpoint() {
-        keeper.checkpoint();
+        maintainer.checkpoint();
     }
 
     @Override
     public void export(BiConsumer<String, byte[]> sink) {
-        keeper.export(sink);
+        maintainer.export(sink);
     }
 
     @Override
     public void close() {
-        keeper.close();
+        maintainer.close();
         shipper.close();
+        views.close();
     }
 }

@@ -4,22 +4,25 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/// One thread at a time, which waits for a round. No state is kept: in a database, that would hold up its maintenance.
+/// Gets a durable state by waiting for a flush, for one thread at a time. Keeps no snapshot open, because that would
+/// block PostgreSQL's vacuum.
 final class OnDemandView implements ViewSource {
     private final AtomicReference<@Nullable CompletableFuture<ReadView>> wanted = new AtomicReference<>();
 
     @Override
-    public boolean take(ReadView state) {
+    public void offer(ReadView state) {
         CompletableFuture<ReadView> asked = wanted.getAndSet(null);
-        return asked != null && asked.complete(state);
+        if (asked != null && state.retain() && !asked.complete(state)) {
+            state.close();
+        }
     }
 
     @Override
-    public ReadView latest(Runnable ship) {
+    public ReadView latest(Runnable flush) {
         var state = new CompletableFuture<ReadView>();
         wanted.set(state);
         try {
-            ship.run();
+            flush.run();
             return state.resultNow();
         } catch (RuntimeException e) {
             if (!state.cancel(false)) {

@@ -26,7 +26,6 @@ import strew.store.catalog.Snapshot;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
-import strew.store.journal.log.Lease;
 import strew.store.journal.log.RowChange;
 import strew.store.journal.log.Segment;
 import strew.store.journal.log.SegmentId;
@@ -216,7 +215,7 @@ final class Outbox {
 
     /// Rewords a lost lease if the higher epoch came from this same catalog, since there is then nothing to take back.
     StoreException explain(StoreException failure) {
-        if (!Lease.isSupersededError(failure)) {
+        if (failure.detail() != StoreException.Detail.SUPERSEDED) {
             return failure;
         }
         lock.lock();

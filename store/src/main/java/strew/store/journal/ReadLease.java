@@ -237,7 +237,7 @@ final class ReadLease implements AutoCloseable {
     }
 
     private boolean settled(UnconfirmedSegment segment) {
-        try (ReadView state = shipping.published()) {
+        try (ReadView state = shipping.visible()) {
             return segment.settledIn(state);
         }
     }

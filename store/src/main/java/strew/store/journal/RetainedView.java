@@ -4,7 +4,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/// The requests of a gateway with a catalog of its own. They never wait, so the latest state is kept for them.
+/// Keeps the latest durable state open, so that reads of an embedded catalog never wait for a flush.
 final class RetainedView implements ViewSource {
     private final AtomicReference<@Nullable ReadView> kept;
 
@@ -15,17 +15,18 @@ final class RetainedView implements ViewSource {
     }
 
     @Override
-    public boolean take(ReadView state) {
+    public void offer(ReadView state) {
+        state.retain();
         ReadView earlier = kept.get();
         if (earlier == null || !kept.compareAndSet(earlier, state)) {
+            state.close();
             throw Shipper.closedError();
         }
         earlier.close();
-        return true;
     }
 
     @Override
-    public ReadView latest(Runnable ship) {
+    public ReadView latest(Runnable flush) {
         while (true) {
             ReadView current = kept.get();
             if (current == null) {

@@ -4,11 +4,11 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.StoreException;
-import strew.store.catalog.Snapshot;
 import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.Lease;
 import strew.store.journal.log.Position;
@@ -30,7 +30,6 @@ final class Shipper implements AutoCloseable {
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
     private record Sealed(SegmentId link, byte[] bytes, long growth) {}
 
-    private final Host host;
     private final Outbox outbox;
     private final JournalClouds clouds;
     private final Takeover takeover;
@@ -38,7 +37,7 @@ final class Shipper implements AutoCloseable {
     private final Loop loop;
     private final CommitDelay gathering;
     private final AtomicReference<CompletableFuture<Void>> nextRound = new AtomicReference<>(new CompletableFuture<>());
-    private final ViewSource audience;
+    private final Consumer<ReadView> onDurable;
     private volatile SegmentId link;
     private volatile @Nullable Lease lease;
     private volatile boolean opened;
@@ -47,10 +46,12 @@ final class Shipper implements AutoCloseable {
     // Kept until it lands, since a failed upload may have landed too, and one name never has two contents.
     private @Nullable Sealed unconfirmed;
 
+    /// @param onDurable is given each state that has reached the clouds, and retains it if it needs it after the call
+    /// @param onShipped runs after the waiting flushes have been answered
     Shipper(
             Host host,
             Outbox outbox,
-            ViewSource audience,
+            Consumer<ReadView> onDurable,
             JournalClouds clouds,
             Takeover takeover,
             Runnable onShipped) {
@@ -58,9 +59,8 @@ final class Shipper implements AutoCloseable {
         this.clouds = clouds;
         this.takeover = takeover;
         this.onShipped = onShipped;
-        this.host = host;
         this.gathering = new CommitDelay(host);
-        this.audience = audience;
+        this.onDurable = onDurable;
         this.link = outbox.state().head();
         this.loop = new Loop(host, "journal shipper", this::round);
     }
@@ -80,11 +80,6 @@ final class Shipper implements AutoCloseable {
     /// The end of the journal, as it was last published.
     SegmentId link() {
         return link;
-    }
-
-    /// The catalog at the end of the journal.
-    ReadView published() {
-        return audience.latest(() -> host.join(flush(), Shipping.FLUSH_LIMIT, "the journal"));
     }
 
     /// The lease, once the epoch's first segment is on the clouds.
@@ -131,7 +126,6 @@ final class Shipper implements AutoCloseable {
     private void ship() {
         Lease held = holdEpoch();
         Outbox.Cut cut = outbox.cut();
-        Snapshot toClose = cut.snapshot();
         try {
             held.refresh();
             while (unconfirmed != null
@@ -140,16 +134,15 @@ final class Shipper implements AutoCloseable {
                 shipOne(held, cut.transaction());
             }
             held.ensure();
-            link = outbox.state().head();
-            if (audience.take(new ReadView(cut.snapshot(), link))) {
-                toClose = null;
-            }
-            opened = true;
-        } finally {
-            if (toClose != null) {
-                toClose.close();
-            }
+        } catch (RuntimeException | Error e) {
+            cut.snapshot().close();
+            throw e;
         }
+        link = outbox.state().head();
+        try (ReadView state = new ReadView(cut.snapshot(), link)) {
+            onDurable.accept(state);
+        }
+        opened = true;
     }
 
     private Lease holdEpoch() {
@@ -164,8 +157,8 @@ final class Shipper implements AutoCloseable {
                 lease = held;
             } catch (StoreException e) {
                 // Trying again would only fence the gateway that is rightly running.
-                if (e.reason() == StoreException.Reason.REFUSED || Lease.isSupersededError(e)) {
-                    stopped = new StoreException(StoreException.Reason.UNAVAILABLE, e.getMessage());
+                if (e.reason() == StoreException.Reason.REFUSED || e.detail() == StoreException.Detail.SUPERSEDED) {
+                    stopped = new StoreException(StoreException.Reason.UNAVAILABLE, e.detail(), e.getMessage(), null);
                 }
                 throw Objects.requireNonNullElse(stopped, e);
             }
@@ -201,7 +194,6 @@ final class Shipper implements AutoCloseable {
     public void close() {
         stopped = closedError();
         loop.close();
-        audience.close();
         nextRound.get().completeExceptionally(stopped);
     }
 }

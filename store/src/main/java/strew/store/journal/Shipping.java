@@ -18,10 +18,10 @@ interface Shipping extends JournalMaintenance, AutoCloseable {
     void applied();
 
     /// What readers see. The caller closes it.
-    ReadView published();
+    ReadView visible();
 
     /// A state that is on the clouds. The caller closes it.
-    ReadView shipped();
+    ReadView durable();
 
     /// The writer's epoch, or 0 if a write must first wait for a [#flush].
     int readyEpoch();

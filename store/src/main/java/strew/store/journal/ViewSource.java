@@ -1,14 +1,14 @@
 package strew.store.journal;
 
-/// Whoever reads the catalog as it stands at the end of the journal.
+/// Supplies the catalog as it stands at the end of the journal on the clouds.
 interface ViewSource extends AutoCloseable {
-    /// Takes the state that has just reached the clouds, and gives whether it will close it.
-    boolean take(ReadView state);
+    /// Offers a state that has just reached the clouds. To keep it beyond the call, [ReadView#retain] it.
+    void offer(ReadView state);
 
-    /// The latest state, which the caller closes.
+    /// The latest state on the clouds. The caller closes it.
     ///
-    /// @param ship runs a round of shipping to its end
-    ReadView latest(Runnable ship);
+    /// @param flush ships all transactions so far, which ends in an [#offer]
+    ReadView latest(Runnable flush);
 
     @Override
     default void close() {}

@@ -173,8 +173,7 @@ public final class PackWriter {
     private void takeBack(PackId id, Set<TrackedCloud> holders) {
         try {
             for (TrackedCloud cloud : holders) {
-                ledger.ensureLease();
-                cloud.delete(id.name());
+                ledger.deleter().delete(cloud, id.name());
             }
         } catch (StoreException e) {
             LOG.debug("Collection deletes what is left of {}.", id.name(), e);

@@ -133,8 +133,7 @@ final class PublishedBlobs {
                         outdated.reversed(),
                         WIDTH,
                         name -> {
-                            ledger.ensureLease();
-                            cloud.delete(name);
+                            ledger.deleter().delete(cloud, name);
                             return name;
                         },
                         _ -> {});

@@ -64,7 +64,7 @@ public interface Host {
         }
         Throwable failure = future.exceptionNow();
         if (failure instanceof StoreException known) {
-            throw new StoreException(known.reason(), known.getMessage(), known);
+            throw new StoreException(known.reason(), known.detail(), known.getMessage(), known);
         }
         if (failure instanceof IOException cloud) {
             throw new StoreException(StoreException.Reason.UNAVAILABLE, String.valueOf(cloud.getMessage()), cloud);

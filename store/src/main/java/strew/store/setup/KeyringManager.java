@@ -161,8 +161,7 @@ public final class KeyringManager {
                     String id = rest.substring(0, 16);
                     if (roster.hasRetired(id) || (prefix.equals(Escrow.PREFIX) && unneeded(roster, id, reshared))) {
                         ledger.flush(); // Another gateway's change to the roster may not be on the clouds yet.
-                        ledger.ensureLease();
-                        cloud.delete(blob.name());
+                        ledger.deleter().delete(cloud, blob.name());
                     }
                 }
             }

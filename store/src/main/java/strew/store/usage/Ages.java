@@ -24,6 +24,7 @@ import strew.store.catalog.Row;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
+import strew.store.config.SafetyTimings;
 import strew.store.runtime.Host;
 
 /// Measures ages safely when the clock is wrong. Something dated in the future is as old as the store's uptime since it
@@ -43,15 +44,6 @@ public final class Ages {
     /// A date that is always in the future, so that its age is always measured by uptime.
     private static final Instant UNDATED = Instant.parse("9999-01-01T00:00:00Z");
 
-    /// A clock that has stayed behind for this much uptime is taken to be right, and the later time to have been wrong.
-    private static final Duration ACCEPT_CLOCK_AFTER = Duration.ofDays(1);
-
-    /// How long [#date] may give dates without reading the catalog again.
-    private static final Duration COVER = Duration.ofMinutes(1);
-
-    /// Gateways' clocks differ by this much, and time servers step them by as much.
-    private static final Duration LEEWAY = Duration.ofSeconds(1);
-
     private static final long NOT_BEHIND = -1;
 
     /// @param millis how long the store has run, on any gateway
@@ -62,7 +54,7 @@ public final class Ages {
     record Uptime(long millis, long ticks, long latest, long latestAt) {
         Uptime next(long uptime, long clock) {
             long since = latestAt == NOT_BEHIND ? uptime : latestAt;
-            boolean doubted = clock < latest && uptime - since < ACCEPT_CLOCK_AFTER.toMillis();
+            boolean doubted = clock < latest && uptime - since < SafetyTimings.CLOCK_BEHIND_LIMIT.toMillis();
             return new Uptime(uptime, ticks + 1, doubted ? latest : clock, doubted ? since : NOT_BEHIND);
         }
 
@@ -129,20 +121,23 @@ public final class Ages {
         Instant now = host.now();
         if (last != null
                 && !now.isBefore(last.shown())
-                && !now.isAfter(last.shown().plus(COVER))
-                && !host.passed(last.nanoTime(), COVER)) {
+                && !now.isAfter(last.shown().plus(SafetyTimings.CLOCK_CHECK_INTERVAL))
+                && !host.passed(last.nanoTime(), SafetyTimings.CLOCK_CHECK_INTERVAL)) {
             return now;
         }
         Uptime uptime = catalog.read(UPTIME, Uptime.class);
         long saved = uptime == null ? 0 : uptime.latest();
         long latest = Math.max(saved, last == null ? 0 : last.shown().toEpochMilli());
-        if (now.plus(LEEWAY).toEpochMilli() < latest) {
+        if (now.plus(SafetyTimings.CLOCK_STEP_TOLERANCE).toEpochMilli() < latest) {
             // A row of its own, since a write of the uptime loses what another gateway has counted.
             Transaction.run(catalog, transaction -> {
                 transaction.put(
                         REGRESSIONS,
                         regressions(transaction)
-                                .with(now.toEpochMilli(), now.plus(COVER).toEpochMilli()));
+                                .with(
+                                        now.toEpochMilli(),
+                                        now.plus(SafetyTimings.CLOCK_CHECK_INTERVAL)
+                                                .toEpochMilli()));
                 return true;
             });
             if (latest > saved) {
@@ -209,7 +204,7 @@ public final class Ages {
                         .next(millis(was), host.now().toEpochMilli());
                 transaction.put(UPTIME, next);
                 ClockRegressions open = regressions(transaction);
-                ClockRegressions ended = open.endedBy(next.millis() + COVER.toMillis());
+                ClockRegressions ended = open.endedBy(next.millis() + SafetyTimings.CLOCK_CHECK_INTERVAL.toMillis());
                 if (!ended.equals(open)) {
                     transaction.put(REGRESSIONS, ended);
                 }

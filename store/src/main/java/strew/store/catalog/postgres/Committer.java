@@ -46,10 +46,10 @@ final class Committer implements AutoCloseable {
     private long writer = random.nextLong();
     private volatile boolean closed;
 
-    Committer(Database database, Sql sql, WriteLockRow turn) {
+    Committer(Database database, Sql sql, WriteLockRow writeLock) {
         this.sql = sql;
-        this.writeLock = turn;
-        this.pool = database.pool(1, turn.disruptions);
+        this.writeLock = writeLock;
+        this.pool = database.pool(1, writeLock.disruptions);
         this.thread = Thread.ofPlatform().daemon().name("catalog committer").start(this::run);
     }
 

@@ -9,8 +9,8 @@ import strew.store.catalog.Row;
 import strew.store.catalog.Snapshot;
 
 /// A catalog's table, read through connections that no other lane can use up.
-sealed class Lane extends SqlView implements Catalog permits PostgresCatalog {
-    final Committer committer;
+final class Lane extends SqlView implements Catalog {
+    private final Committer committer;
     private final WriteLockRow writeLock;
 
     // Two pools, since whoever holds a snapshot may also read the latest state.

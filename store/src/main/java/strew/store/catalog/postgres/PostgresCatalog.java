@@ -1,26 +1,37 @@
 package strew.store.catalog.postgres;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
+import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
+import strew.store.catalog.Key;
+import strew.store.catalog.Row;
+import strew.store.catalog.Snapshot;
 
 /// A catalog in one table. A batch that has applied is as durable as the database makes it.
-public final class PostgresCatalog extends Lane {
+///
+/// It has one [Committer] and two [Lane]s, so that requests cannot use up the connections of heartbeats and shipping.
+public final class PostgresCatalog implements Catalog {
     private static final int URGENT_STATEMENTS = 2;
     private static final int URGENT_SNAPSHOTS = 3;
 
+    private final Committer committer;
+    private final Lane ordinary;
     private final Lane urgent;
 
     /// Creates the table unless it exists.
     public static PostgresCatalog open(Database database, String table) {
         var sql = new Sql(table);
         createUnlessThere(database, sql);
-        var turn = new WriteLockRow(database.once(sql::beginSnapshot));
+        var writeLock = new WriteLockRow(database.once(sql::beginSnapshot));
         int rest = database.connections() - URGENT_STATEMENTS - URGENT_SNAPSHOTS - 1;
-        return new PostgresCatalog(database, new Committer(database, sql, turn), rest);
+        return new PostgresCatalog(database, new Committer(database, sql, writeLock), rest);
     }
 
     private PostgresCatalog(Database database, Committer committer, int connections) {
-        super(database, committer, connections / 3, connections - connections / 3);
+        this.committer = committer;
+        this.ordinary = new Lane(database, committer, connections / 3, connections - connections / 3);
         this.urgent = new Lane(database, committer, URGENT_STATEMENTS, URGENT_SNAPSHOTS);
     }
 
@@ -37,6 +48,51 @@ public final class PostgresCatalog extends Lane {
     }
 
     @Override
+    public byte @Nullable [] get(Key key) {
+        return ordinary.get(key);
+    }
+
+    @Override
+    public List<byte @Nullable []> getAll(List<Key> keys) {
+        return ordinary.getAll(keys);
+    }
+
+    @Override
+    public List<Row> scan(Key from, Key to, int limit) {
+        return ordinary.scan(from, to, limit);
+    }
+
+    @Override
+    public Snapshot snapshot() {
+        return ordinary.snapshot();
+    }
+
+    @Override
+    public boolean apply(Batch batch) {
+        return ordinary.apply(batch);
+    }
+
+    @Override
+    public void sync() {
+        ordinary.sync();
+    }
+
+    @Override
+    public boolean wentBack() {
+        return ordinary.wentBack();
+    }
+
+    @Override
+    public long swaps() {
+        return ordinary.swaps();
+    }
+
+    @Override
+    public long disruptions() {
+        return ordinary.disruptions();
+    }
+
+    @Override
     public Catalog urgent() {
         return urgent;
     }
@@ -45,6 +101,6 @@ public final class PostgresCatalog extends Lane {
     public void close() {
         committer.close();
         urgent.close();
-        super.close();
+        ordinary.close();
     }
 }

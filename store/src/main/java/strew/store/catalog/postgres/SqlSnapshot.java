@@ -36,16 +36,16 @@ final class SqlSnapshot extends SqlView implements Snapshot {
         this.connection = pool.take();
     }
 
-    static SqlSnapshot take(Sql sql, Connections pool, WriteLockRow turn) {
-        long floor = turn.floor();
+    static SqlSnapshot take(Sql sql, Connections pool, WriteLockRow writeLock) {
+        long floor = writeLock.floor();
         SqlSnapshot snapshot;
         try {
-            snapshot = new SqlSnapshot(sql, pool, turn.disruptions);
+            snapshot = new SqlSnapshot(sql, pool, writeLock.disruptions);
         } catch (SQLException e) {
-            throw turn.disruptions.failure(e);
+            throw writeLock.disruptions.failure(e);
         }
         try {
-            turn.check(snapshot.begin(), floor);
+            writeLock.check(snapshot.begin(), floor);
             return snapshot;
         } catch (RuntimeException e) {
             snapshot.close();

@@ -142,7 +142,7 @@ public final class JournalListing {
                 return tip;
             }
         } catch (StoreException e) {
-            if (e.reason() == StoreException.Reason.REFUSED) {
+            if (e.detail() == StoreException.Detail.INCOMPATIBLE_DATA) {
                 throw e;
             }
             outage = e;
@@ -187,10 +187,10 @@ public final class JournalListing {
                 // Another cloud's copy may be whole. Only a quorum is believed when it says that a newer strew wrote
                 // this.
                 if (!e.damaged() && foreign.add(cloud.name()) && clouds.quorum().test(foreign)) {
-                    throw StoreException.refused("%s %s.", name, e.getMessage());
+                    throw StoreException.incompatible("%s %s.", name, e.getMessage());
                 }
             } catch (StoreException e) {
-                if (e.reason() == StoreException.Reason.REFUSED) {
+                if (e.detail() == StoreException.Detail.INCOMPATIBLE_DATA) {
                     throw e;
                 }
                 outage = Fanout.meansDamage(e.getCause()) ? outage : e;

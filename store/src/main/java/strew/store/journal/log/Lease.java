@@ -19,9 +19,11 @@ import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.store.StoreException;
+import strew.store.clouds.BlobDeleter;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.TrackedCloud;
 import strew.store.clouds.TransferPause;
+import strew.store.config.SafetyTimings;
 import strew.store.runtime.Host;
 import strew.store.runtime.Task;
 
@@ -53,6 +55,7 @@ public final class Lease {
     private final JournalClouds clouds;
     private final Epoch epoch;
     private final Duration length;
+    private final BlobDeleter deleter = new BlobDeleter(this::ensure);
     private volatile byte[] marker;
     // The clouds that have taken the marker since it was last sealed again, or null if it never was.
     private volatile @Nullable Set<String> resealedOn;
@@ -91,7 +94,7 @@ public final class Lease {
         chosen.accept(new Choice(lease.epoch, longest));
         lease.fenced = clouds.write(EpochMarker.name(lease.epoch), lease.marker);
         if (highest > 0) {
-            host.sleep(longest.plus(longest.dividedBy(20))); // The margin is for clocks that run at different rates.
+            host.sleep(SafetyTimings.takeoverWait(longest));
         }
         return lease;
     }
@@ -185,11 +188,13 @@ public final class Lease {
     }
 
     public static StoreException supersededError() {
-        return new StoreException(StoreException.Reason.UNAVAILABLE, SUPERSEDED);
+        return new StoreException(
+                StoreException.Reason.UNAVAILABLE, StoreException.Detail.SUPERSEDED, SUPERSEDED, null);
     }
 
-    public static boolean isSupersededError(StoreException failure) {
-        return failure.getMessage().equals(SUPERSEDED);
+    /// Deletes blobs under this lease.
+    public BlobDeleter deleter() {
+        return deleter;
     }
 
     /// Deletes the markers of earlier epochs from one cloud, once it has this one's.
@@ -197,8 +202,7 @@ public final class Lease {
         List<Epoch> epochs = cloud.await(EpochMarker::list);
         for (Epoch other : epochs) {
             if (epochs.contains(epoch) && other.compareTo(epoch) < 0) {
-                ensure();
-                cloud.delete(EpochMarker.name(other));
+                deleter.delete(cloud, EpochMarker.name(other));
             }
         }
     }

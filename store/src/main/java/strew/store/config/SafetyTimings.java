@@ -1,0 +1,54 @@
+package strew.store.config;
+
+import java.time.Duration;
+
+/// The timings that the safety of data depends on, each with its reason.
+///
+/// Retry and polling intervals are not here, nor are limits on waits whose expiry only fails the operation.
+public final class SafetyTimings {
+    /// How long one check of the epoch markers lets a gateway acknowledge, delete and read, unless [Tuning#lease] says
+    /// otherwise. It must exceed one listing's latency. Every start waits it out, so it is short.
+    public static final Duration DEFAULT_LEASE = Duration.ofSeconds(2);
+
+    /// How long collection keeps a retired or orphaned blob, unless [Schedule#grace] says otherwise. A recovery drill
+    /// may
+    /// still be reading it, which the gateway cannot see.
+    public static final Duration DEFAULT_GRACE = Duration.ofDays(1);
+
+    /// How often a gateway on a shared catalog writes its heartbeat.
+    public static final Duration HEARTBEAT = Duration.ofSeconds(1);
+
+    /// A gateway is expelled once another has written this many heartbeats without seeing one from it. Expelling a live
+    /// gateway is safe, because its batches then fail, but it aborts that gateway's requests.
+    public static final int MISSED_HEARTBEATS = 5;
+
+    /// A gateway that has not reached the shared catalog for this long may have missed a failover, so its read lease
+    /// ends.
+    public static final Duration CATALOG_CONTACT_LIMIT = Duration.ofSeconds(2);
+
+    /// A cloud that does not serve its marker within this time counts as down, and its calls are cancelled.
+    public static final Duration CLOUD_PROBE_LIMIT = Duration.ofSeconds(10);
+
+    /// A write to a remote cloud needs its marker to have been read this recently, so that it does not go to an emptied
+    /// or replaced bucket. A directory's marker is read before every write, because that costs nothing.
+    public static final Duration REMOTE_MARKER_MAX_AGE = Duration.ofSeconds(10);
+
+    /// How far gateways' clocks differ, and time servers step them. A larger step back is recorded, so that what is
+    /// dated meanwhile does not expire early once the clock is corrected.
+    public static final Duration CLOCK_STEP_TOLERANCE = Duration.ofSeconds(1);
+
+    /// How long a gateway gives dates before it compares its clock with the catalog's latest time again. A recorded
+    /// step back is extended by as much, so that it includes all of those dates.
+    public static final Duration CLOCK_CHECK_INTERVAL = Duration.ofMinutes(1);
+
+    /// A clock that has stayed behind for this much uptime is taken to be right, and the later time to have been wrong.
+    /// Otherwise one jump forward would make every later date suspect.
+    public static final Duration CLOCK_BEHIND_LIMIT = Duration.ofDays(1);
+
+    private SafetyTimings() {}
+
+    /// How long a new writer waits for an earlier one's lease to end. It adds 5%, since clocks run at different rates.
+    public static Duration takeoverWait(Duration earlierLease) {
+        return earlierLease.plus(earlierLease.dividedBy(20));
+    }
+}
