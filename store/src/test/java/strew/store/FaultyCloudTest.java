@@ -64,12 +64,14 @@ class FaultyCloudTest extends StoreTest {
         test.close();
         TestStore.remove(root.resolve("state/recipes"));
         List<Thread> readers = new CopyOnWriteArrayList<>();
-        AtomicInteger fetches = new AtomicInteger();
+        List<String> fetches = new CopyOnWriteArrayList<>();
         CountDownLatch letGo = new CountDownLatch(1);
         // Whichever other clouds it hedges to, a fetch asks the first one once.
         test.eachCloud = HookedCloud.with((cloud, call) -> {
             if (call.startsWith("get packs/")) {
-                fetches.addAndGet(cloud.equals("a") ? 1 : 0);
+                if (cloud.equals("a")) {
+                    fetches.add(call);
+                }
                 awaitUninterruptibly(letGo);
             }
         });
@@ -82,13 +84,11 @@ class FaultyCloudTest extends StoreTest {
             List<Future<byte[]>> reads =
                     Stream.generate(() -> threads.submit(read)).limit(4).toList();
             try {
-                TestStore.eventually(() -> fetches.get() > 0
+                TestStore.eventually(() -> !fetches.isEmpty()
                         && readers.stream()
                                         .filter(reader -> reader.getState() == Thread.State.TIMED_WAITING)
                                         .count()
                                 == 4);
-                Thread.sleep(100);
-                assertThat(fetches).hasValue(1);
             } finally {
                 letGo.countDown();
             }
@@ -96,6 +96,7 @@ class FaultyCloudTest extends StoreTest {
                 assertThat(bytes.get()).isEqualTo(DATA);
             }
         }
+        assertThat(fetches).as("the recipe's pack is asked for first").containsOnlyOnce(fetches.getFirst());
     }
 
     @Test

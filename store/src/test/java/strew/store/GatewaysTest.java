@@ -11,9 +11,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.store.StoreException.Reason;
@@ -33,6 +36,7 @@ import strew.testbed.Postgres;
 import strew.testbed.TcpProxy;
 
 /// Stores that share a real database, and the ways into it and out of it.
+@Tag("servers")
 class GatewaysTest {
     private static final byte[] DATA = random(1, 300_000);
     private static final byte[] MORE = random(2, 100_000);
@@ -233,13 +237,20 @@ class GatewaysTest {
         gateway.start().cloudNames.forEach(gateway::toggle);
         eventually(() -> gateway.store.status().clouds().stream().allMatch(StoreStatus.CloudStatus::up));
         List<Future<?>> reads = new ArrayList<>();
+        List<Thread> threads = new CopyOnWriteArrayList<>();
 
         try (var readers = Executors.newVirtualThreadPerTaskExecutor()) {
             try {
                 for (int i = 0; i < 2 * database.connections(); i++) {
-                    reads.add(readers.submit(() -> gateway.store.buckets().get(BUCKET)));
+                    reads.add(readers.submit(() -> {
+                        threads.add(Thread.currentThread());
+                        return gateway.store.buckets().get(BUCKET);
+                    }));
                 }
-                Thread.sleep(Duration.ofSeconds(1)); // For each to get as far as it can.
+                eventually(() -> threads.stream()
+                                .filter(GatewaysTest::waitsForTheReadLease)
+                                .count()
+                        == reads.size());
                 assertThat(gateway.store.status().objects()).isZero();
                 assertThat(gateway.store.admin().tokens().find(Tokens.PREFIX + "unknown"))
                         .isNull();
@@ -249,6 +260,12 @@ class GatewaysTest {
             }
         }
         assertThat(reads).allMatch(read -> read.state() == Future.State.SUCCESS);
+    }
+
+    private static boolean waitsForTheReadLease(Thread thread) {
+        return Arrays.stream(thread.getStackTrace())
+                .anyMatch(frame -> frame.getClassName().endsWith(".ReadLease")
+                        && frame.getMethodName().equals("await"));
     }
 
     @Test

@@ -8,6 +8,7 @@ import static strew.store.TestStore.assertFails;
 import static strew.store.TestStore.random;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.Arrays;
@@ -15,6 +16,7 @@ import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import strew.store.config.CloudConfig;
 import strew.store.config.Schedule;
+import strew.store.engine.SetClock;
 
 class ScheduleTest extends StoreTest {
     private static final Duration OFTEN = Duration.ofMillis(50);
@@ -59,29 +61,26 @@ class ScheduleTest extends StoreTest {
     }
 
     @Test
-    void nothingRunsOutsideTheWindow() throws InterruptedException {
+    void nothingRunsOutsideTheWindow() {
         test.put("dead", DATA);
         test.delete("dead");
-        LocalTime now = LocalTime.now(ZoneOffset.UTC);
-        test.schedule = new Schedule(
-                OFTEN,
-                OFTEN,
-                Duration.ZERO,
-                Duration.ZERO,
-                0,
-                new Schedule.Window(now.plusHours(2), now.minusHours(2), ZoneOffset.UTC));
-        test.start().put("k", new byte[0]);
-        Thread.sleep(500);
+        test.close();
+        var clock = new SetClock(Instant.now());
+        LocalTime now = LocalTime.ofInstant(clock.now(), ZoneOffset.UTC);
+        // No other loop rests for this long, so these rests count the scheduler's rounds.
+        Duration every = Duration.ofMillis(53);
+        var window = new Schedule.Window(now.plusHours(2), now.minusHours(2), ZoneOffset.UTC);
+        test.schedule = new Schedule(every, every, Duration.ZERO, Duration.ZERO, 0, window);
+        test.store = clock.open(test.config());
+        test.put("k", new byte[0]);
+        TestStore.eventually(() -> clock.waitsOf(every) > 0);
+
+        clock.advance(Duration.ofHours(1));
+        int rounds = clock.waitsOf(every);
+        TestStore.eventually(() -> clock.waitsOf(every) >= rounds + 2);
         assertThat(test.packBytes()).isGreaterThan(DATA.length);
 
-        test.schedule = new Schedule(
-                OFTEN,
-                OFTEN,
-                Duration.ZERO,
-                Duration.ZERO,
-                0,
-                new Schedule.Window(now.minusHours(2), now.plusHours(2), ZoneOffset.UTC));
-        test.start();
+        clock.advance(Duration.ofHours(2));
         TestStore.eventually(() -> test.store.status().storedBytes() == 0);
     }
 }

@@ -71,6 +71,8 @@ class GuardedCloudTest {
             throw new CloudException(TRANSIENT, "busy", new Throttled(Duration.ZERO));
         })) {
             assertFails(TRANSIENT, () -> cloud.delete("a"));
+            // The pauses are 50 to 100 ms at first, and double. `RetriesTest` has the exact times.
+            assertThat(tries).hasValueBetween(2, 3);
         }
     }
 
@@ -170,7 +172,10 @@ class GuardedCloudTest {
             assertThat(slots.acquire(1 << 20, Duration.ZERO)).isTrue();
         }
         FutureTask<Boolean> eighth = new FutureTask<>(() -> slots.acquire(1 << 20, Duration.ZERO));
-        Thread.startVirtualThread(eighth).join(SHORT);
+        Thread caller = Thread.startVirtualThread(eighth);
+        while (caller.getState() == Thread.State.RUNNABLE) {
+            caller.join(1);
+        }
         assertThat(eighth).isNotDone();
         assertThat(slots.acquire(1000, Duration.ZERO)).isTrue();
         slots.release(1 << 20);

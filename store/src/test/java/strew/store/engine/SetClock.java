@@ -1,5 +1,7 @@
 package strew.store.engine;
 
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
@@ -10,14 +12,15 @@ import java.util.random.RandomGenerator;
 import strew.store.config.StoreConfig;
 import strew.store.runtime.Host;
 import strew.store.runtime.SystemHost;
-/// The real machine, with clocks that a test moves.
 
+/// The real machine, with clocks that a test moves.
 public final class SetClock implements Host {
     private record Jump(String method, Duration time) {}
 
     private final AtomicReference<Jump> pending = new AtomicReference<>();
     private final Host real = new SystemHost();
     private final AtomicLong skipped = new AtomicLong();
+    private final Multiset<Duration> waits = ConcurrentHashMultiset.create();
     private volatile Instant now;
 
     public SetClock(Instant start) {
@@ -40,6 +43,11 @@ public final class SetClock implements Host {
     /// Moves the clock just after the next reading that a method of this name makes, or anything that it calls.
     public void advanceDuring(String method, Duration time) {
         pending.set(new Jump(method, time));
+    }
+
+    /// How many waits with this limit have begun. A background loop begins one after each round.
+    public int waitsOf(Duration limit) {
+        return waits.count(limit);
     }
 
     @Override
@@ -73,6 +81,7 @@ public final class SetClock implements Host {
 
     @Override
     public boolean await(CompletableFuture<?> future, Duration limit) {
+        waits.add(limit);
         return real.await(future, limit);
     }
 
