@@ -13,17 +13,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestInstance.Lifecycle;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.ExtendWith;
 import strew.it.harness.AdminApi;
 import strew.it.harness.Checkout;
 import strew.it.harness.Gateway;
 import strew.it.harness.Outcome;
 import strew.it.harness.Sandbox;
+import strew.it.harness.StopAtFirstFailure;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /// An operator decides who reads a bucket, and aws-cli feels it on its next request.
 @TestInstance(Lifecycle.PER_CLASS)
 @TestMethodOrder(OrderAnnotation.class)
+@ExtendWith(StopAtFirstFailure.class)
 class AdministeringTest {
     private static final String CONTENT = "the quarter's figures";
 

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,6 +32,7 @@ import strew.it.harness.SharedGateway;
 /// Those for which `serve` prints lines are set up by nothing else.
 @ParameterizedClass
 @ValueSource(strings = {"http", "https"})
+@Order(1)
 class ClientsTest {
     /// Just over the size from which aws-cli and boto3 upload in parts. The others are told to begin at 5 MiB.
     private static final int LARGEST = 8 * MIB + 3;

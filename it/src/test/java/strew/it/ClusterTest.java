@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
@@ -39,12 +40,15 @@ import strew.it.harness.Samples;
 import strew.it.harness.Sandbox;
 import strew.it.harness.SharedKeys;
 import strew.it.harness.Step;
+import strew.it.harness.StopAtFirstFailure;
 import strew.it.harness.Traffic;
 import strew.it.harness.Wire;
 import tools.jackson.databind.JsonNode;
 
 /// Three gateways on PostgreSQL. The cases share one cluster, and each does it more harm than the one before.
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@ExtendWith(StopAtFirstFailure.class)
+@Order(1)
 class ClusterTest {
     /// How long to go on with random faults, after one of each kind.
     private static final Duration SOAK = Duration.ofSeconds(Long.getLong("cluster.seconds", 0));

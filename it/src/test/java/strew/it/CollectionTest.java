@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestInstance.Lifecycle;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.ExtendWith;
 import strew.it.harness.Child;
 import strew.it.harness.CloudFolder;
 import strew.it.harness.CloudFolder.Fault;
@@ -33,11 +34,13 @@ import strew.it.harness.Outcome;
 import strew.it.harness.RawRequest;
 import strew.it.harness.Samples;
 import strew.it.harness.Sandbox;
+import strew.it.harness.StopAtFirstFailure;
 import strew.it.harness.Wire;
 
 /// `strew gc` frees what was deleted, beside uploads of the same content.
 @TestInstance(Lifecycle.PER_CLASS)
 @TestMethodOrder(OrderAnnotation.class)
+@ExtendWith(StopAtFirstFailure.class)
 class CollectionTest {
     private static final int OBJECTS = 128;
     private static final int SIZE = 128 * KIB;

@@ -12,6 +12,7 @@ import java.util.concurrent.Future;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import strew.it.harness.Checkout;
 import strew.it.harness.Child;
@@ -26,6 +27,7 @@ import strew.it.harness.Sandbox;
 
 /// A gateway that is out of date can neither acknowledge nor delete. Each has garbage that it would like to collect,
 /// and that the current gateway has come to need.
+@Order(1)
 class FencingTest {
     private static final long GARBAGE = 1;
     private static final int SIZE = 100 * KIB;

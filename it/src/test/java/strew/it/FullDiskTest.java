@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import strew.it.harness.CloudFolder.Fault;
@@ -26,6 +27,7 @@ import strew.it.harness.Sandbox;
 import strew.it.harness.SmallDisk;
 
 /// A disk that is really full is a clear error, and loses nothing.
+@Order(1)
 class FullDiskTest {
     private static final String NO_SPACE = "(?i)no space|is full";
 

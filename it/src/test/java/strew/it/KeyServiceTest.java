@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -25,6 +26,7 @@ import strew.it.harness.Sandbox;
 import tools.jackson.databind.JsonNode;
 
 /// Chunk keys from an enclave and from key servers, with real clients, restarts and outages.
+@Order(1)
 class KeyServiceTest {
     private static final String PLAIN = "type = 'enclave'\nmode = 'plain'\n";
     private static final String NO_PROTECTION = "no hardware protection";

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -27,6 +28,7 @@ import strew.testbed.Backend;
 
 /// What kits open with no gateway running, before and after each kind of revocation and a recovery. A kit has just
 /// three of the four clouds, so it cannot do without its read-only user on MinIO.
+@Order(1)
 class KitsTest {
     private static final String SOURCE = "s3://" + BUCKET;
     private static final String PUBLISH = "{\"kind\": \"publish\", \"bucket\": \"%s\"}".formatted(BUCKET);

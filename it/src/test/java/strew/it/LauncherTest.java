@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import strew.it.harness.AwsCli;
 import strew.it.harness.Checkout;
@@ -15,6 +16,7 @@ import strew.it.harness.Outcome;
 import strew.it.harness.Sandbox;
 
 /// `./strew` itself: finding Java, and building when it must.
+@Order(1)
 class LauncherTest {
     @AutoClose
     private final Sandbox sandbox = new Sandbox();

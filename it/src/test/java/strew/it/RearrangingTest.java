@@ -13,17 +13,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestInstance.Lifecycle;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.ExtendWith;
 import strew.it.harness.CloudFolder.Fault;
 import strew.it.harness.Gateway;
 import strew.it.harness.Layout;
 import strew.it.harness.Model;
 import strew.it.harness.Outcome;
 import strew.it.harness.Sandbox;
+import strew.it.harness.StopAtFirstFailure;
 import strew.testbed.Backend;
 
 /// Clouds and the recovery key change under one store that holds data.
 @TestInstance(Lifecycle.PER_CLASS)
 @TestMethodOrder(OrderAnnotation.class)
+@ExtendWith(StopAtFirstFailure.class)
 class RearrangingTest {
     @AutoClose
     private final Sandbox sandbox = new Sandbox();
