@@ -8,11 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// Builds and runs the tests in `src/test/c`, under AddressSanitizer and UBSan and with warnings as errors.
+@Tag("slow")
 class SanitizedCTest {
     @TempDir
     static Path build;

@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +35,7 @@ import strew.store.runtime.SystemHost;
 import strew.testbed.Postgres;
 
 /// What a page of versions costs does not grow with what has been deleted before it.
+@Tag("slow")
 class DeletedRowsTest {
     private static final int PAGES = 9;
 

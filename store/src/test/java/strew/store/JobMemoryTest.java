@@ -13,6 +13,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.store.catalog.Batch;
@@ -28,6 +29,7 @@ import strew.store.pack.Pack;
 import strew.store.pack.PackRows;
 
 /// Jobs take many small things in steps that fit the memory budget, and the result is the same.
+@Tag("slow")
 class JobMemoryTest {
     private static final byte[] DATA = random(1, 1_500_000);
 

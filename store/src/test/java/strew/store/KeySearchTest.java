@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,7 @@ import strew.store.keys.RecoveryKey;
 import strew.store.runtime.SystemHost;
 
 /// Whatever one cloud holds in place of the store's keys, and though it answers first, a recovery finds the right ones.
+@Tag("slow")
 class KeySearchTest {
     private static final byte[] DATA = random(1, 50_000);
 

@@ -11,6 +11,7 @@ import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import strew.cloud.directory.DirectoryCloud;
 import strew.store.admin.Kits;
@@ -18,6 +19,7 @@ import strew.store.config.DedupScope;
 import strew.store.kit.KitReader;
 
 /// Nothing puts a published bucket beyond a kit's clouds without a word.
+@Tag("slow")
 class KitReachTest extends StoreTest {
     private static final byte[] DATA = TestStore.random(1, 20_000);
     private static final Set<String> FIRST_FOUR = Set.of("a", "b", "c", "d");

@@ -28,6 +28,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import strew.cloud.CloudException;
 import strew.cloud.directory.DirectoryCloud;
@@ -36,6 +37,7 @@ import strew.store.config.PoolConfig;
 import strew.store.config.Tuning;
 import strew.store.kit.KitReader;
 
+@Tag("slow")
 class KitTest extends StoreTest {
     private static final byte[] OLD = random(1, 900_000);
     private static final byte[] NEW = random(2, 50_000);

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,6 +31,7 @@ import strew.store.engine.Stores;
 import strew.store.setup.RecoveredLayout;
 
 /// Recoveries from a configuration that was saved before the store's clouds, pools or settings changed.
+@Tag("slow")
 class OlderConfigurationTest extends StoreTest {
     private static final byte[] DATA = random(1, 300_000);
     private static final byte[] MORE = random(2, 300_000);

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobPage;
@@ -27,6 +28,7 @@ import strew.cloud.CloudException;
 import strew.store.config.CloudConfig;
 
 /// Clouds that tell of their quota only by refusing a put.
+@Tag("slow")
 class QuotaTest extends StoreTest {
     private static final int SMALL = 120_000;
 

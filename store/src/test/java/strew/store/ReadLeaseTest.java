@@ -22,6 +22,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,6 +33,7 @@ import strew.store.engine.Store;
 
 /// A gateway answers from its catalog only while the clouds show that no other has written, and that costs no read
 /// which they can vouch for.
+@Tag("slow")
 class ReadLeaseTest extends StoreTest {
     private static final byte[] DATA = random(1, 100_000);
     private static final byte[] NEWER = random(2, 1000);

@@ -16,10 +16,12 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import strew.store.StoreException.Reason;
 import strew.store.config.DedupScope;
 
+@Tag("slow")
 class RecoveryKeyTest extends StoreTest {
     private static final byte[] DATA = random(1, 100_000);
 

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,6 +33,7 @@ import strew.store.config.PoolConfig;
 import strew.store.kit.KitReader;
 
 /// The store under every scheme and chunker. Where they are tested together, each has a pool and a bucket of its name.
+@Tag("slow")
 class SchemesTest extends StoreTest {
     private static final List<String> ALL = Schemes.NAMES;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.TestStore.eventually;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.cloud.CloudException;
@@ -14,6 +15,7 @@ import strew.store.config.DatabaseConfig;
 import strew.testbed.Postgres;
 
 /// The audit log of gateways that share a real database.
+@Tag("servers")
 class SharedAuditLogTest {
     @TempDir
     private Path root;

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.store.config.DatabaseConfig;
@@ -16,6 +17,7 @@ import strew.store.config.Tuning;
 import strew.testbed.Postgres;
 
 /// A spool on a gateway that does not ship the journal, and so runs no repair.
+@Tag("servers")
 class SharedSpoolTest {
     private static final byte[] DATA = random(1, 5_000_000);
 

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,6 +30,7 @@ import strew.store.runtime.SystemHost;
 import strew.store.usage.Vitals;
 
 /// Writes that only k clouds take.
+@Tag("slow")
 class SpoolTest extends StoreTest {
     private static final byte[] DATA = random(1, 1_500_000);
     private static final byte[] MORE = random(2, 1_500_000);

@@ -21,6 +21,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -42,6 +43,7 @@ import strew.store.pack.PackRows;
 import strew.store.runtime.SystemHost;
 
 /// What is sealed under a retired key, and put on a cloud, changes nothing.
+@Tag("slow")
 class StolenKeyTest extends StoreTest {
     private static final byte[] DATA = random(1, 100_000);
 

@@ -26,6 +26,7 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.cloud.Cloud;
@@ -54,6 +55,7 @@ import strew.store.runtime.SystemHost;
 import strew.testbed.Postgres;
 
 /// The upgrade of a store in format 1 that has every kind of record: the fixture `features`.
+@Tag("slow")
 class UpgradeTest {
     private static final Path FIXTURE = Path.of("../it/src/test/resources/fixtures/0.1.0.zip");
     private static final String STATE = "strew-data/state";
@@ -65,15 +67,20 @@ class UpgradeTest {
     /// What a kill would leave: the clouds in a folder, and the catalog's rows.
     private record Image(Path root, Batch rows) {}
 
+    /// What the fixture holds. Reading it takes seconds, so only the first test does.
+    private static Map<String, String> contents;
+
     @TempDir
     private Path folder;
 
     private Path released;
-    private Map<String, String> contents;
 
     @BeforeEach
     void readTheFixture() throws IOException {
         released = unpack("released");
+        if (contents != null) {
+            return;
+        }
         Map<String, String> blobs = blobsOf(released);
         try (TestStore reader = storeAt(released)) {
             reader.state = "read-only";

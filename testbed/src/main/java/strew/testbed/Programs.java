@@ -11,8 +11,9 @@ import org.junit.jupiter.api.Assumptions;
 public final class Programs {
     private Programs() {}
 
-    /// Skips the running test if the program is absent, or with `CI=true` fails it.
+    /// Skips the running test if the program is absent, or with `CI=true` fails it. `./test fast` always skips it.
     public static Path find(String name) throws IOException {
+        Assumptions.assumeFalse(Boolean.getBoolean("strew.fast"), "./test fast does not run " + name);
         awaitInstaller();
         return find(repository().resolve(".tools"), name, "true".equals(System.getenv("CI")));
     }

@@ -3,9 +3,11 @@ package strew.gateway.admin;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
+@Tag("slow")
 class JobRoutesTest extends AdminServer {
     @Test
     void wrongRequestsAreRefusedAndOldJobsForgotten() throws Exception {

@@ -3,11 +3,13 @@ package strew.gateway.admin;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import strew.testbed.BlockedFolders;
 import tools.jackson.databind.JsonNode;
 
 /// Changes that are made while the clouds seem to be up, but take no segment of the journal.
+@Tag("slow")
 class PendingChangesTest extends AdminServer {
     private interface During<T> {
         T run() throws Exception;

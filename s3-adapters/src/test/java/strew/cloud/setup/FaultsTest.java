@@ -21,6 +21,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -35,6 +36,7 @@ import strew.testbed.Backend;
 /// Each real SDK, under the real policy layer, against a server that misbehaves.
 @ParameterizedClass
 @EnumSource(names = {"MINIO", "FAKE_GCS", "AZURITE"})
+@Tag("slow")
 class FaultsTest {
     private static final String ETAG = "ETag: \"1\"";
     private static final String RANGE = "Content-Range: bytes 2-5/10";

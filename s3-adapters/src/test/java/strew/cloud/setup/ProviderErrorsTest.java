@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +34,7 @@ import strew.cloud.CloudSpec;
 import strew.testbed.Backend;
 
 /// What each real SDK makes of the providers' errors, from a server that keeps its connections open.
+@Tag("slow")
 class ProviderErrorsTest {
     private static final CloudLimits ONE_TRY =
             CloudLimits.DEFAULT.withTimeouts(Duration.ofSeconds(20), Duration.ofMillis(1));

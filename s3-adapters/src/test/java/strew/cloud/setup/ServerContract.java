@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,6 +38,7 @@ import strew.testbed.TlsFront;
 
 /// The contract, and what else needs a real server. Each test has its own prefix in one bucket.
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("servers")
 abstract class ServerContract extends CloudContract {
     static final String BUCKET = "shares";
 

@@ -14,6 +14,7 @@ import java.security.cert.CertificateFactory;
 import javax.net.SocketFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.store.StoreException;
@@ -22,6 +23,7 @@ import strew.store.config.DatabaseConfig;
 import strew.testbed.Postgres;
 
 /// A database that is named as if it were on another machine.
+@Tag("servers")
 public class DatabaseTlsTest {
     private static final String HOST = "db.test";
 

@@ -8,6 +8,7 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.store.StoreException;
@@ -20,6 +21,7 @@ import strew.testbed.Postgres;
 import strew.testbed.TcpProxy;
 
 /// A catalog notices that its database may have been swapped, also where a pooler hides that from its connections.
+@Tag("servers")
 class DisruptionsTest {
     private static final Key KEY = Table.LOCAL.key().with("key");
     private static final List<Consumer<Catalog>> READS = List.of(

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.store.catalog.postgres.Database;
@@ -21,6 +22,7 @@ import strew.testbed.PgBouncer;
 import strew.testbed.Postgres;
 
 /// The catalog behind a pooler that gives each transaction another session.
+@Tag("servers")
 class PooledCatalogTest extends CatalogContract {
     private static final AtomicInteger TABLES = new AtomicInteger();
     private static final Key KEY = Table.LOCAL.key().with("key");

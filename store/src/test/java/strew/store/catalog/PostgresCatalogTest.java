@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.store.StoreException;
@@ -26,6 +27,7 @@ import strew.store.catalog.postgres.PostgresCatalog;
 import strew.store.config.DatabaseConfig;
 import strew.testbed.Postgres;
 
+@Tag("servers")
 class PostgresCatalogTest extends CatalogContract {
     private static final AtomicInteger TABLES = new AtomicInteger();
     private static final Key COUNTER = Table.LOCAL.key().with("counter");
