@@ -30,8 +30,8 @@ public interface Catalog extends View, AutoCloseable {
         return null;
     }
 
-    /// Has risen, by the time a read returns, whenever what answered it may not be what answered before: another
-    /// server, one that has restarted, or a restored table. It may then lack batches that only others have seen.
+    /// Counts possible failovers, restarts and restores of the database, after which it may lack batches that only
+    /// other gateways have seen. The count rises before any read from the changed database returns.
     default long disruptions() {
         return 0;
     }

@@ -18,7 +18,7 @@ import strew.store.keys.Sealer;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 
-/// All of the store's clouds, kept under watch.
+/// All of the store's clouds, which it probes in the background.
 public final class CloudSet implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
     private static final Duration TICK = Duration.ofSeconds(1);
@@ -67,7 +67,7 @@ public final class CloudSet implements AutoCloseable {
         returnListeners.add(listener);
     }
 
-    /// Holds nothing back until it is asked to.
+    /// A pause that holds nothing back until [TransferPause#draining] is called.
     public TransferPause pause() {
         return new TransferPause(host, uploads, downloads);
     }
@@ -86,7 +86,7 @@ public final class CloudSet implements AutoCloseable {
         probe(host, all(), SafetyTimings.CLOUD_PROBE_LIMIT.plus(TICK));
     }
 
-    /// Fails unless enough clouds are up, after a fresh look at the others. `purpose` begins the message.
+    /// Fails unless enough clouds are up, after probing the others again. `purpose` begins the message.
     public static void require(Host host, List<TrackedCloud> tracked, Predicate<Set<String>> enough, String purpose) {
         if (enough.test(namesUp(tracked))) {
             return;

@@ -14,8 +14,8 @@ import strew.store.StoreException;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Sealer;
 
-/// What the other clouds say of one cloud's copy of a journal blob. That is all that can give a forgery away while the
-/// journal still rests on a key that has been retired.
+/// Compares one cloud's copy of a journal blob with the other clouds'. While part of the journal is still sealed under
+/// a retired key, that is the only way to detect a forgery made with that key.
 public final class LoneCopies {
     private static final int MAX_BYTES = 64 << 20;
 

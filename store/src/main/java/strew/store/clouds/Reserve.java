@@ -18,7 +18,7 @@ import strew.store.StoreException;
 ///
 /// Most clouds tell that they are full only by refusing a put, and by then a delete has no room for its segment. So the
 /// journal deletes these blobs as it needs their room, and the cloud takes no new pack until they are back. They hold
-/// nothing, so deleting one needs no lease.
+/// no data, so deleting one needs no lease.
 public final class Reserve {
     public static final String PREFIX = "reserve/";
 
@@ -66,8 +66,8 @@ public final class Reserve {
     private final Lock changing = new ReentrantLock();
     private final AtomicLong stored = new AtomicLong();
     private final AtomicLong timesGivenBack = new AtomicLong();
-    private final AtomicLong doubts = new AtomicLong(1);
-    private volatile long doubtsSettled;
+    private final AtomicLong invalidations = new AtomicLong(1);
+    private volatile long invalidationsHandled;
     private volatile long checkpointRoom;
     private volatile long largestPack;
     private volatile long free = Long.MAX_VALUE;
@@ -99,9 +99,9 @@ public final class Reserve {
         refitAt = packBytes + Math.max(LEAST_GROWTH, packBytes / 64);
     }
 
-    /// Another gateway may have drawn on it, or the cloud may have lost it.
-    public void doubt() {
-        doubts.incrementAndGet();
+    /// Has the pieces listed again before the next use: another gateway may have deleted some, or the cloud lost them.
+    public void invalidate() {
+        invalidations.incrementAndGet();
     }
 
     /// The cloud's refusal, for as long as the reserve is not whole again.
@@ -111,7 +111,7 @@ public final class Reserve {
 
     /// Whether nothing suggests that the cloud is full.
     private boolean settled() {
-        return shortage == null && doubts.get() == doubtsSettled;
+        return shortage == null && invalidations.get() == invalidationsHandled;
     }
 
     /// Whether it is known to hold this many bytes for the journal.
@@ -268,7 +268,7 @@ public final class Reserve {
         lock();
         try {
             if (!settled() || held < piecesDue(need)) {
-                takeStock(backend);
+                recount(backend);
             }
             while (held < piecesDue(need)) {
                 addPiece(backend);
@@ -279,7 +279,7 @@ public final class Reserve {
             if (isFull(e)) {
                 shortage = e.getMessage();
             }
-            // A cloud that was never full may do without for now: the put itself will show what ails it.
+            // A cloud that was never full may do without for now: the put itself will report any failure.
             if (shortage != null || e.kind() == CloudException.Kind.CANCELLED) {
                 throw e;
             }
@@ -304,7 +304,7 @@ public final class Reserve {
         } catch (CloudException e) {
             // Another gateway may have just filled the room with this very piece.
             if (isFull(e)) {
-                takeStock(backend);
+                recount(backend);
             }
             if (held <= piece) {
                 throw e;
@@ -312,9 +312,9 @@ public final class Reserve {
         }
     }
 
-    /// Other gateways change both the reserve and what it should be.
-    private void takeStock(Cloud backend) throws CloudException {
-        long doubted = doubts.get();
+    /// Lists the pieces and recomputes the size, since other gateways change both.
+    private void recount(Cloud backend) throws CloudException {
+        long seen = invalidations.get();
         Map<String, Long> listed = list(backend);
         int found = 0;
         while (listed.getOrDefault(name(found), 0L) == length(found)) {
@@ -323,7 +323,7 @@ public final class Reserve {
         drawnElsewhere |= found < held;
         held = found;
         refit();
-        doubtsSettled = doubted;
+        invalidationsHandled = seen;
     }
 
     private void refit() {

@@ -146,7 +146,7 @@ public final class TrackedCloud {
         return down != null && down.kind() == Outage.Kind.FROZEN;
     }
 
-    /// Whether it is down because it throttles everything. Its calls go on trying, for those who cannot do without it.
+    /// Whether it is down because it throttles everything. Its calls keep retrying, for callers that need this cloud.
     boolean busy() {
         return isBusy(outage);
     }
@@ -160,7 +160,7 @@ public final class TrackedCloud {
         return seen == null ? 0 : seen.marker().generation();
     }
 
-    /// The last marker that opened, whether or not it was believed.
+    /// The last marker that opened, whether or not it was accepted.
     public StoreMarker.@Nullable Opened markerSeen() {
         return markerSeen;
     }
@@ -262,7 +262,8 @@ public final class TrackedCloud {
         }
     }
 
-    /// Fails unless the marker was just seen, so that nothing is written into the hole that an unmounted disk leaves.
+    /// Fails unless the marker was just seen, so that nothing is written into the empty mount point of an unmounted
+    /// disk.
     public void confirm() throws CloudException {
         if (config.local() || !up() || host.passed(probedAt, SafetyTimings.REMOTE_MARKER_MAX_AGE)) {
             host.await(probe(), SafetyTimings.CLOUD_PROBE_LIMIT.multipliedBy(2));
@@ -273,7 +274,7 @@ public final class TrackedCloud {
         }
     }
 
-    /// A call failed or is late: looks at the cloud, unless that was just done.
+    /// A call failed or is late: probes the cloud, unless that was just done.
     public void suspect() {
         probeAfter(LATE);
     }
@@ -284,7 +285,7 @@ public final class TrackedCloud {
         }
     }
 
-    /// Looks for the marker, or joins the look that is under way, and tells whether the cloud is up.
+    /// Reads the marker, or joins the probe that is under way, and tells whether the cloud is up.
     public synchronized CompletableFuture<Boolean> probe() {
         if (probe.isDone()) {
             CompletableFuture<Boolean> started = new CompletableFuture<>();
@@ -306,21 +307,21 @@ public final class TrackedCloud {
         long began = host.nanoTime();
         probeBegan = began;
         Map<TrackedCloud, Long> moved = Maps.toMap(all.get(), TrackedCloud::bytesMoved);
-        Task<Optional<Outage>> look = new Task<>(host, "marker-" + name(), () -> {
+        Task<Optional<Outage>> read = new Task<>(host, "marker-" + name(), () -> {
             // Urgent calls retry only throttling, and one dropped connection is no outage.
             return findProblem(cloud).flatMap(first -> isBusy(first) ? Optional.of(first) : findProblem(cloud));
         });
-        probeTimedOut = !host.await(look.result(), SafetyTimings.CLOUD_PROBE_LIMIT);
+        probeTimedOut = !host.await(read.result(), SafetyTimings.CLOUD_PROBE_LIMIT);
         if (!probeTimedOut) {
             Outage problem =
-                    look.succeeded() ? look.result().resultNow().orElse(null) : new Outage("Its adapter failed.");
+                    read.succeeded() ? read.result().resultNow().orElse(null) : new Outage("Its adapter failed.");
             // A cloud that throttled the probe, and served others meanwhile, is only slow.
             if (!isBusy(problem) || answeredAt - began <= 0) {
                 conclude(number, problem);
             }
             return;
         }
-        look.cancel(new IOException(FROZEN.message()));
+        read.cancel(new IOException(FROZEN.message()));
         // On a saturated link the probe starves while other calls get through, to this cloud or to another.
         boolean saturated =
                 moved.entrySet().stream().anyMatch(before -> before.getKey().starvesProbes(before.getValue()));
@@ -404,7 +405,7 @@ public final class TrackedCloud {
         return true;
     }
 
-    /// Whatever fails from now on says nothing of the cloud.
+    /// Cancels its calls. Later failures are not counted as outages.
     synchronized void close() {
         closed = true;
         cancelCalls("The store is closed.");

@@ -32,7 +32,7 @@ public sealed interface Cluster extends AutoCloseable permits SingleGateway, Mem
     /// Whether there can be other gateways.
     boolean shared();
 
-    /// Takes a role unless another gateway has it. This gateway's own threads must take turns.
+    /// Takes a role unless another gateway has it. It does not exclude this gateway's own threads: see [ClusterLock].
     boolean tryHold(Role role);
 
     /// Cannot fail: if the others cannot be told now, they are as soon as may be.
@@ -69,8 +69,8 @@ public sealed interface Cluster extends AutoCloseable permits SingleGateway, Mem
     /// Whether the catalog answered a moment ago.
     boolean inTouch();
 
-    /// Whether the catalog has been in sight ever since a [strew.store.runtime.Host#nanoTime]. Only then would this
-    /// gateway have seen what it committed, and so have noticed its loss.
+    /// Whether this gateway has been in contact with the catalog ever since a [strew.store.runtime.Host#nanoTime]. Only
+    /// then would this gateway have seen what it committed, and so have noticed its loss.
     boolean steadySince(long moment);
 
     /// Fails if this gateway has been expelled.

@@ -16,12 +16,12 @@ public final class ClusterLock {
 
     private static final Duration POLL = Duration.ofMillis(200);
 
-    private record Turn(String job, CompletableFuture<Void> ended) {}
+    private record Holder(String job, CompletableFuture<Void> ended) {}
 
     private final Host host;
     private final Cluster cluster;
     private final Cluster.Role role;
-    private final AtomicReference<@Nullable Turn> present = new AtomicReference<>();
+    private final AtomicReference<@Nullable Holder> present = new AtomicReference<>();
 
     public ClusterLock(Host host, Cluster cluster, Cluster.Role role) {
         this.host = host;
@@ -31,9 +31,9 @@ public final class ClusterLock {
 
     /// `job` reads like "a scrub".
     public <T> T take(String job, Progress progress, Supplier<T> work) {
-        Turn mine = new Turn(job, new CompletableFuture<>());
+        Holder mine = new Holder(job, new CompletableFuture<>());
         long began = host.nanoTime();
-        for (Turn other = present.compareAndExchange(null, mine);
+        for (Holder other = present.compareAndExchange(null, mine);
                 other != null;
                 other = present.compareAndExchange(null, mine)) {
             if (host.passed(began, LIMIT)) {
@@ -58,7 +58,7 @@ public final class ClusterLock {
     }
 
     public void takeIfFree(String job, Runnable work) {
-        Turn mine = new Turn(job, new CompletableFuture<>());
+        Holder mine = new Holder(job, new CompletableFuture<>());
         if (present.compareAndSet(null, mine)) {
             try {
                 if (cluster.tryHold(role)) {
@@ -70,9 +70,9 @@ public final class ClusterLock {
         }
     }
 
-    private void end(Turn turn) {
+    private void end(Holder holder) {
         cluster.release(role);
         present.set(null);
-        turn.ended().complete(null);
+        holder.ended().complete(null);
     }
 }

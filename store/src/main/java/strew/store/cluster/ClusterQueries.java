@@ -64,8 +64,8 @@ final class ClusterQueries {
 
     /// A gateway that joins after the call began is not asked: all that it does comes later still.
     ///
-    /// @param publish writes this gateway's presence
-    List<byte[]> ask(String topic, Runnable publish, Duration limit, String what) {
+    /// @param writePresence writes this gateway's presence
+    List<byte[]> ask(String topic, Runnable writePresence, Duration limit, String what) {
         List<Presence> others =
                 Presence.all(catalog).stream().filter(other -> other.id() != id).toList();
         if (others.isEmpty()) {
@@ -75,7 +75,7 @@ final class ClusterQueries {
         long began = host.nanoTime();
         open.put(number, topic);
         try {
-            publish.run();
+            writePresence.run();
             List<byte[]> answers = new ArrayList<>();
             for (Presence other : others) {
                 await(other, answersTo(id).withLong(number).withLong(other.id()), began, limit, what)

@@ -27,7 +27,7 @@ final class FailureDetector {
     }
 
     /// Call it once a beat, from one thread.
-    void look(List<Presence> others) {
+    void check(List<Presence> others) {
         Map<Long, Silence> now = new HashMap<>();
         for (Presence other : others) {
             Silence was = silences.get(other.id());
@@ -41,8 +41,8 @@ final class FailureDetector {
         silences = now;
     }
 
-    /// The others may need a moment longer than this gateway to reach the database again.
-    void forgive() {
+    /// Forgets the missed beats after an outage, since the others may reconnect later than this gateway.
+    void reset() {
         silences = Map.of();
     }
 
@@ -58,10 +58,10 @@ final class FailureDetector {
     /// Watches, as an outsider, until no gateway that `matters` is left, and expels those that stay silent.
     ///
     /// @return the name of one that is running, if there is one
-    static Optional<String> outlast(Host host, Catalog catalog, Predicate<Presence> matters) {
+    static Optional<String> awaitGone(Host host, Catalog catalog, Predicate<Presence> matters) {
         FailureDetector detector = new FailureDetector(catalog);
         for (int beat = 0; ; beat++) {
-            detector.look(Presence.all(catalog));
+            detector.check(Presence.all(catalog));
             Optional<String> left = Presence.all(catalog).stream()
                     .filter(matters)
                     .map(Presence::name)

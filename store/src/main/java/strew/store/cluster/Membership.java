@@ -28,7 +28,7 @@ import strew.store.config.SafetyTimings;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 
-/// One gateway's time among those that share a catalog.
+/// One gateway's membership of a cluster on a shared catalog: its heartbeat and its roles.
 public final class Membership implements Cluster {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
     private static final Duration TICK = Duration.ofMillis(200);
@@ -39,7 +39,7 @@ public final class Membership implements Cluster {
     private final String layout;
     private final FencedCatalog ordinary;
     private final FencedCatalog catalog;
-    private final ClusterQueries questions;
+    private final ClusterQueries queries;
     private final FailureDetector failureDetector;
     private final Loop loop;
     private final CompletableFuture<Void> expelled = new CompletableFuture<>();
@@ -47,7 +47,7 @@ public final class Membership implements Cluster {
     private final Map<String, Long> nudges = new ConcurrentHashMap<>();
     private final Map<String, Runnable> listeners = new ConcurrentHashMap<>();
     // So that an older presence never replaces a newer one.
-    private final Lock publishing = new ReentrantLock();
+    private final Lock writingPresence = new ReentrantLock();
     private volatile List<Presence> others = List.of();
     private volatile String key = "";
     private volatile boolean able = true;
@@ -65,7 +65,7 @@ public final class Membership implements Cluster {
         this.layout = layout;
         this.ordinary = new FencedCatalog(shared, Presence.member(id), () -> expelled.complete(null));
         this.catalog = ordinary.urgent();
-        this.questions = new ClusterQueries(host, catalog, id);
+        this.queries = new ClusterQueries(host, catalog, id);
         this.failureDetector = new FailureDetector(catalog);
         this.loop = new Loop(host, "heartbeat", this::tick);
         this.beatAt = host.nanoTime() - SafetyTimings.HEARTBEAT.toNanos();
@@ -79,7 +79,7 @@ public final class Membership implements Cluster {
         var membership = new Membership(host, shared, layout);
         Predicate<Presence> differs = other -> !other.layout().equals(layout);
         while (!Transaction.run(shared, transaction -> membership.enter(transaction, differs))) {
-            FailureDetector.outlast(host, shared, differs).ifPresent(other -> {
+            FailureDetector.awaitGone(host, shared, differs).ifPresent(other -> {
                 throw StoreException.refused(
                         "Gateway %s runs with other clouds, pools or escrow than this configuration gives. To change"
                                 + " those, stop every gateway, and then start each with the new configuration.",
@@ -99,7 +99,7 @@ public final class Membership implements Cluster {
 
     /// The same, for only as long as it `matters`.
     public static void requireNone(Host host, Catalog shared, BooleanSupplier matters, String purpose) {
-        FailureDetector.outlast(host, shared, _ -> matters.getAsBoolean()).ifPresent(other -> {
+        FailureDetector.awaitGone(host, shared, _ -> matters.getAsBoolean()).ifPresent(other -> {
             throw StoreException.refused(
                     "Gateway %s is running on this database: stop every gateway before you %s.", other, purpose);
         });
@@ -130,18 +130,18 @@ public final class Membership implements Cluster {
                 ++beats,
                 able,
                 roles.stream().sorted().toList(),
-                questions.open(),
+                queries.open(),
                 new TreeMap<>(nudges));
     }
 
-    private void publish() {
-        publishing.lock();
+    private void writePresence() {
+        writingPresence.lock();
         try {
             Batch batch = new Batch().write(Presence.key(id), Records.encode(presence(held)));
-            questions.tidy(batch);
+            queries.tidy(batch);
             catalog.apply(batch);
         } finally {
-            publishing.unlock();
+            writingPresence.unlock();
         }
     }
 
@@ -149,15 +149,15 @@ public final class Membership implements Cluster {
         try {
             boolean due = host.passed(beatAt, SafetyTimings.HEARTBEAT);
             if (due) {
-                publish();
+                writePresence();
                 beatAt = host.nanoTime();
             }
             List<Presence> earlier = others;
             others = without(Presence.all(catalog));
-            questions.notice(others);
+            queries.notice(others);
             passOnNudges(earlier);
             if (due) {
-                failureDetector.look(others);
+                failureDetector.check(others);
             }
             if (cutOff) {
                 LOG.info("The catalog's database answers again.");
@@ -169,7 +169,7 @@ public final class Membership implements Cluster {
             touchedAt = now;
             cutOff = false;
         } catch (StoreException e) {
-            failureDetector.forgive();
+            failureDetector.reset();
             boolean wentBack = catalog.inner().wentBack();
             if ((!cutOff || wentBack)
                     && !expelled.isDone()
@@ -178,7 +178,7 @@ public final class Membership implements Cluster {
             }
             cutOff = true;
             if (wentBack) {
-                expelled.complete(null); // Joining again holds the catalog against the clouds.
+                expelled.complete(null); // Joining again checks the catalog against the journal.
             }
         }
         return TICK;
@@ -216,7 +216,7 @@ public final class Membership implements Cluster {
         if (Presence.all(catalog).stream().anyMatch(holder)) {
             return false;
         }
-        publishing.lock();
+        writingPresence.lock();
         try {
             boolean won = Transaction.run(catalog, transaction -> {
                 boolean free = Presence.all(transaction).stream().noneMatch(holder);
@@ -230,7 +230,7 @@ public final class Membership implements Cluster {
             }
             return won;
         } finally {
-            publishing.unlock();
+            writingPresence.unlock();
         }
     }
 
@@ -238,7 +238,7 @@ public final class Membership implements Cluster {
     public void release(Role role) {
         held.remove(role);
         try {
-            publish();
+            writePresence();
         } catch (StoreException e) {
             LOG.debug("The next beat gives up the role.", e);
         }
@@ -255,7 +255,7 @@ public final class Membership implements Cluster {
     }
 
     /// Whether there were others a moment ago.
-    public boolean hasCompany() {
+    public boolean hasOthers() {
         return !others.isEmpty();
     }
 
@@ -264,8 +264,8 @@ public final class Membership implements Cluster {
         return others.stream().anyMatch(other -> other.roles().contains(role));
     }
 
-    /// Says whether this gateway reaches enough clouds to ship the journal, and gives whether another would do better.
-    public boolean outdone(boolean reachesClouds) {
+    /// Records whether this gateway reaches enough clouds to ship. Returns true if it does not, and another does.
+    public boolean shouldYield(boolean reachesClouds) {
         able = reachesClouds;
         return !reachesClouds
                 && others.stream()
@@ -274,12 +274,12 @@ public final class Membership implements Cluster {
 
     @Override
     public void answerAbout(String topic, Function<String, byte[]> answerer) {
-        questions.answer(topic, answerer);
+        queries.answer(topic, answerer);
     }
 
     @Override
     public List<byte[]> askOthers(String topic, Duration limit, String what) {
-        return questions.ask(topic, this::publish, limit, what);
+        return queries.ask(topic, this::writePresence, limit, what);
     }
 
     @Override
@@ -296,7 +296,7 @@ public final class Membership implements Cluster {
     @Override
     public void declareKey(String keyId) {
         key = keyId;
-        publish();
+        writePresence();
     }
 
     @Override

@@ -47,8 +47,8 @@ public final class ReserveManager {
 
     public void start() {
         for (TrackedCloud cloud : clouds.all()) {
-            cluster.whenNudged(DRAWN + cloud.name(), cloud.reserve()::doubt);
-            clouds.whenOneReturns(cloud.reserve()::doubt); // It may be a replacement.
+            cluster.whenNudged(DRAWN + cloud.name(), cloud.reserve()::invalidate);
+            clouds.whenOneReturns(cloud.reserve()::invalidate); // It may be a replacement.
             cloud.reserve().belongTo(new Reserve.Owner() {
                 @Override
                 public void drawn() {

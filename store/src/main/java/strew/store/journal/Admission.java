@@ -34,10 +34,11 @@ final class Admission {
         return run(work, commit, uncounted);
     }
 
-    /// @param compute runs a transaction, and does not wait for the clouds
+    /// @param commitLocally runs a transaction, and does not wait for the clouds
     /// @param flush is called now and then, so that a long job needs no large reserve
-    <T> T compute(Function<Transaction, T> work, Function<Function<Transaction, T>, T> compute, Runnable flush) {
-        T result = run(work, compute, unshipped);
+    <T> T commitLocally(
+            Function<Transaction, T> work, Function<Function<Transaction, T>, T> commitLocally, Runnable flush) {
+        T result = run(work, commitLocally, unshipped);
         if (unshipped.get() > Math.clamp(room / 8, LEAST_UNSHIPPED, MOST_UNSHIPPED)) {
             flush.run();
         }

@@ -14,7 +14,7 @@ import strew.store.journal.log.Position;
 import strew.store.journal.log.RowChange;
 import strew.store.runtime.Host;
 
-/// Writes the published catalog to the clouds whole, so that the segments before it can go.
+/// Writes a durable state of the catalog to the clouds whole, so that the segments before it can go.
 final class Checkpoints {
     private Checkpoints() {}
 

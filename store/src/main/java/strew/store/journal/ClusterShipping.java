@@ -22,9 +22,8 @@ import strew.store.journal.log.SegmentId;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 
-/// Shipping on a shared catalog. Whichever gateway holds the role is the [LocalShipping], in an epoch of its own, so
-/// the
-/// clouds see a change of shipper as they would a restart. The others ask it for [FlushRequests].
+/// Shipping on a shared catalog. The gateway that holds the role runs a [LocalShipping] in an epoch of its own, so the
+/// clouds see a change of shipper as they would a restart. The other gateways send it [FlushRequests].
 final class ClusterShipping implements Shipping {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterShipping.class);
     private static final Duration TICK = Duration.ofMillis(250);
@@ -36,11 +35,11 @@ final class ClusterShipping implements Shipping {
 
     private final Host host;
     private final Membership cluster;
-    /// For the shipping, which every write waits on.
+    /// Uses the urgent connections, since every write waits for shipping.
     private final Catalog catalog;
     private final JournalClouds clouds;
     private final Tuning tuning;
-    private final FlushRequests rounds;
+    private final FlushRequests requests;
     private final Loop loop;
     private volatile @Nullable LocalShipping writer;
     private long served;
@@ -52,7 +51,7 @@ final class ClusterShipping implements Shipping {
         this.catalog = cluster.catalog().urgent();
         this.clouds = clouds;
         this.tuning = tuning;
-        this.rounds = new FlushRequests(host, catalog);
+        this.requests = new FlushRequests(host, catalog);
         this.loop = new Loop(host, "shipper's role", this::step);
     }
 
@@ -60,29 +59,29 @@ final class ClusterShipping implements Shipping {
     public void start() {
         cluster.whenNudged(GAPS, () -> Optional.ofNullable(writer).ifPresent(LocalShipping::checkSoon));
         for (boolean deep : List.of(false, true)) {
-            for (boolean mend : List.of(false, true)) {
+            for (boolean repair : List.of(false, true)) {
                 cluster.answer(
-                        checkTopic(deep, mend),
-                        () -> checkHere(deep, mend).map(Records::encode).orElse(new byte[0]));
+                        checkTopic(deep, repair),
+                        () -> checkHere(deep, repair).map(Records::encode).orElse(new byte[0]));
             }
         }
-        rounds.start();
+        requests.start();
         loop.start();
     }
 
     private Duration step() {
         try {
-            boolean outdone = cluster.outdone(clouds.quorum().test(CloudSet.namesUp(clouds.all())));
+            boolean shouldYield = cluster.shouldYield(clouds.quorum().test(CloudSet.namesUp(clouds.all())));
             LocalShipping mine = writer;
-            if (mine != null && (outdone || mine.outdated())) {
+            if (mine != null && (shouldYield || mine.outdated())) {
                 resign();
                 return TICK;
             }
-            FlushRequests.Standing standing = rounds.read();
+            FlushRequests.Status status = requests.read();
             if (mine != null) {
-                return serve(mine, standing);
+                return serve(mine, status);
             }
-            return !outdone && !cluster.seenHeld(Cluster.Role.SHIPPING) && takeOver() ? Duration.ZERO : TICK;
+            return !shouldYield && !cluster.seenHeld(Cluster.Role.SHIPPING) && takeOver() ? Duration.ZERO : TICK;
         } catch (StoreException e) {
             LOG.debug("The shipper's role cannot be seen to.", e);
             return TICK;
@@ -116,36 +115,36 @@ final class ClusterShipping implements Shipping {
         }
     }
 
-    private Duration serve(LocalShipping mine, FlushRequests.Standing standing) {
-        FlushRequests.Failure told = standing.report().failure();
-        boolean news = (told != null) != (mine.problem() != null)
-                || (mine.stopped() != null && (told == null || !told.forGood()));
-        if (standing.asked() > served
-                || news
-                || (told == null && standing.backlog() >= LocalShipping.BACKLOG_TO_SHIP)) {
-            rounds.report(ship(mine, standing));
-            served = standing.asked();
+    private Duration serve(LocalShipping mine, FlushRequests.Status status) {
+        FlushRequests.Failure reported = status.report().failure();
+        boolean changed = (reported != null) != (mine.problem() != null)
+                || (mine.stopped() != null && (reported == null || !reported.forGood()));
+        if (status.asked() > served
+                || changed
+                || (reported == null && status.backlog() >= LocalShipping.BACKLOG_TO_SHIP)) {
+            requests.report(ship(mine, status));
+            served = status.asked();
             servedAt = host.nanoTime();
         }
-        return !cluster.hasCompany() ? TICK : host.passed(servedAt, BUSY_FOR) ? IDLE_POLL : BUSY_POLL;
+        return !cluster.hasOthers() ? TICK : host.passed(servedAt, BUSY_FOR) ? IDLE_POLL : BUSY_POLL;
     }
 
-    private FlushRequests.Report ship(LocalShipping mine, FlushRequests.Standing standing) {
+    private FlushRequests.Report ship(LocalShipping mine, FlushRequests.Status status) {
         try {
             mine.flush();
             return new FlushRequests.Report(
-                    standing.asked(), mine.epoch(), mine.leaseLeft().toMillis(), mine.terms(), null);
+                    status.asked(), mine.epoch(), mine.leaseLeft().toMillis(), mine.terms(), null);
         } catch (StoreException e) {
             if (mine.outdated() || Thread.currentThread().isInterrupted()) {
-                throw e; // The next writer serves the round.
+                throw e; // The next writer serves the request.
             }
-            FlushRequests.Report was = standing.report();
+            FlushRequests.Report was = status.report();
             return new FlushRequests.Report(
                     was.shipped(),
                     was.epoch(),
                     0,
                     was.terms(),
-                    new FlushRequests.Failure(standing.asked(), e.reason(), e.getMessage(), mine.stopped() != null));
+                    new FlushRequests.Failure(status.asked(), e.reason(), e.getMessage(), mine.stopped() != null));
         }
     }
 
@@ -155,7 +154,7 @@ final class ClusterShipping implements Shipping {
         if (mine != null) {
             mine.flush();
         } else {
-            host.join(rounds.ask(), FLUSH_LIMIT, "the journal");
+            host.join(requests.ask(), FLUSH_LIMIT, "the journal");
         }
     }
 
@@ -183,11 +182,11 @@ final class ClusterShipping implements Shipping {
     @Override
     public int readyEpoch() {
         LocalShipping mine = writer;
-        FlushRequests.Standing standing =
-                rounds.last().backlog() > LocalShipping.MAX_BACKLOG ? rounds.read() : rounds.last();
-        return standing.backlog() > LocalShipping.MAX_BACKLOG
+        FlushRequests.Status status =
+                requests.last().backlog() > LocalShipping.MAX_BACKLOG ? requests.read() : requests.last();
+        return status.backlog() > LocalShipping.MAX_BACKLOG
                 ? 0
-                : mine != null ? mine.epoch() : standing.report().epoch();
+                : mine != null ? mine.epoch() : status.report().epoch();
     }
 
     @Override
@@ -201,13 +200,13 @@ final class ClusterShipping implements Shipping {
     @Override
     public Duration leaseLeft() {
         LocalShipping mine = writer;
-        return mine != null ? mine.leaseLeft() : rounds.leaseLeft();
+        return mine != null ? mine.leaseLeft() : requests.leaseLeft();
     }
 
     @Override
     public Lease.@Nullable Terms terms() {
         LocalShipping mine = writer;
-        return mine != null ? mine.terms() : rounds.last().report().terms();
+        return mine != null ? mine.terms() : requests.last().report().terms();
     }
 
     @Override
@@ -222,13 +221,13 @@ final class ClusterShipping implements Shipping {
 
     @Override
     public @Nullable StoreException stopped() {
-        FlushRequests.Failure failure = rounds.last().report().failure();
+        FlushRequests.Failure failure = requests.last().report().failure();
         return failure != null && failure.forGood() ? failure.toException() : null;
     }
 
     @Override
     public @Nullable String problem() {
-        FlushRequests.Failure failure = rounds.last().report().failure();
+        FlushRequests.Failure failure = requests.last().report().failure();
         return failure == null ? null : failure.message();
     }
 
@@ -243,28 +242,28 @@ final class ClusterShipping implements Shipping {
     }
 
     @Override
-    public JournalHealth check(boolean deep, boolean mend) {
-        if (mend) {
+    public JournalHealth check(boolean deep, boolean repair) {
+        if (repair) {
             flush(); // Waits for there to be a shipper.
         }
-        return checkHere(deep, mend)
-                .or(() -> cluster.askOthers(checkTopic(deep, mend), CHECK_LIMIT, "the journal's check").stream()
+        return checkHere(deep, repair)
+                .or(() -> cluster.askOthers(checkTopic(deep, repair), CHECK_LIMIT, "the journal's check").stream()
                         .filter(answer -> answer.length > 0)
                         .map(answer -> Records.decode(answer, JournalHealth.class))
                         .findAny())
                 .orElseThrow(Outbox::overtaken);
     }
 
-    private Optional<JournalHealth> checkHere(boolean deep, boolean mend) {
+    private Optional<JournalHealth> checkHere(boolean deep, boolean repair) {
         LocalShipping mine = writer;
-        if (mine != null && mend) {
-            mine.flush(); // Until its first, a writer has no lease, and no state that a checkpoint could hold.
+        if (mine != null && repair) {
+            mine.flush(); // Until its first flush, a writer has no lease, and no state that a checkpoint could hold.
         }
-        return Optional.ofNullable(mine).map(here -> here.check(deep, mend));
+        return Optional.ofNullable(mine).map(here -> here.check(deep, repair));
     }
 
-    private static String checkTopic(boolean deep, boolean mend) {
-        return (deep ? "read" : "list") + (mend ? " and mend" : "") + " the journal";
+    private static String checkTopic(boolean deep, boolean repair) {
+        return (deep ? "read" : "list") + (repair ? " and mend" : "") + " the journal";
     }
 
     @Override
@@ -281,7 +280,7 @@ final class ClusterShipping implements Shipping {
 
     @Override
     public void close() {
-        rounds.close();
+        requests.close();
         loop.close();
         resign();
     }

@@ -33,8 +33,9 @@ final class FlushRequests implements AutoCloseable {
     private static final Duration LONGEST_POLL = Duration.ofMillis(50);
     private static final Report NO_REPORT = new Report(0, 0, 0, null, null);
 
-    /// Why the shipper's last round failed.
+    /// Why the shipper's last flush failed.
     ///
+    /// @param round the number of the last request that the flush was for
     /// @param forGood whether no gateway may use this catalog any more
     record Failure(long round, StoreException.Reason reason, String message, boolean forGood) {
         StoreException toException() {
@@ -42,8 +43,8 @@ final class FlushRequests implements AutoCloseable {
         }
     }
 
-    /// @param shipped the last round that reached the clouds
-    /// @param leaseMillis what was left of the shipper's lease after that round
+    /// @param shipped the number of the last request that was served
+    /// @param leaseMillis what was left of the shipper's lease after that flush
     /// @param terms the shipper's epoch and the whole length of its leases, which version 1 lacks
     @StoredRecord(version = 2)
     record Report(
@@ -54,19 +55,19 @@ final class FlushRequests implements AutoCloseable {
             @Nullable Failure failure) {}
 
     /// The shipper's lease, counted from before this gateway asked, so that it runs out here first.
-    private record Loan(LeaseStart asked, Duration length) {}
+    private record SharedLease(LeaseStart asked, Duration length) {}
 
     /// The catalog's rows at one moment.
     ///
     /// @param backlog the transactions that are not on the clouds
-    record Standing(long asked, long backlog, Report report) {}
+    record Status(long asked, long backlog, Report report) {}
 
     private final Host host;
     private final Catalog catalog;
     private final Loop loop;
-    private final AtomicReference<@Nullable CompletableFuture<Void>> nextRound = new AtomicReference<>();
-    private volatile Standing last = new Standing(0, 0, NO_REPORT);
-    private volatile @Nullable Loan loan;
+    private final AtomicReference<@Nullable CompletableFuture<Void>> nextFlush = new AtomicReference<>();
+    private volatile Status last = new Status(0, 0, NO_REPORT);
+    private volatile @Nullable SharedLease sharedLease;
     private volatile boolean closed;
 
     FlushRequests(Host host, Catalog catalog) {
@@ -79,22 +80,22 @@ final class FlushRequests implements AutoCloseable {
         loop.start();
     }
 
-    /// As it was last read.
-    Standing last() {
+    /// The status that was last read.
+    Status last() {
         return last;
     }
 
     /// How much longer the shipper's lease is known to last.
     Duration leaseLeft() {
-        Loan latest = loan;
+        SharedLease latest = sharedLease;
         return latest == null ? Duration.ZERO : latest.asked().left(host, latest.length());
     }
 
-    Standing read() {
+    Status read() {
         List<Key> keys = List.of(ASKED, REPORT, Outbox.LAST, JournalState.KEY);
         List<byte @Nullable []> values = catalog.getAll(keys);
         Lookup rows = key -> values.get(keys.indexOf(key));
-        Standing now = new Standing(
+        Status now = new Status(
                 rows.tally(ASKED),
                 rows.tally(Outbox.LAST) - JournalState.load(rows).head().transaction(),
                 requireNonNullElse(rows.read(REPORT, Report.class), NO_REPORT));
@@ -102,47 +103,48 @@ final class FlushRequests implements AutoCloseable {
         return now;
     }
 
-    /// For the shipper.
+    /// Only the shipper calls this.
     void report(Report report) {
         catalog.apply(new Batch().write(REPORT, Records.encode(report)));
     }
 
-    /// Ends with a round that began after this call. Whoever is waiting shares it.
+    /// Completes after a flush that began after this call. Concurrent callers share one request.
     CompletableFuture<Void> ask() {
-        CompletableFuture<Void> round =
-                requireNonNull(nextRound.updateAndGet(next -> next != null ? next : new CompletableFuture<>()));
+        CompletableFuture<Void> flush =
+                requireNonNull(nextFlush.updateAndGet(next -> next != null ? next : new CompletableFuture<>()));
         loop.wake();
         if (closed) {
-            round.completeExceptionally(Shipper.closedError());
+            flush.completeExceptionally(Shipper.closedError());
         }
-        return round;
+        return flush;
     }
 
     private Duration askForOne() {
-        CompletableFuture<Void> round = nextRound.getAndSet(null);
-        if (round != null) {
+        CompletableFuture<Void> flush = nextFlush.getAndSet(null);
+        if (flush != null) {
             try {
                 LeaseStart asked = LeaseStart.begin(host);
                 catalog.apply(new Batch().add(ASKED, 1));
-                loan = new Loan(asked, Duration.ofMillis(await(read().asked()).leaseMillis()));
-                round.complete(null);
+                sharedLease = new SharedLease(
+                        asked, Duration.ofMillis(await(read().asked()).leaseMillis()));
+                flush.complete(null);
             } catch (RuntimeException e) {
-                round.completeExceptionally(e);
+                flush.completeExceptionally(e);
             }
         }
         return Duration.ofDays(1);
     }
 
-    private Report await(long round) {
+    private Report await(long request) {
         long began = host.nanoTime();
         while (!host.passed(began, Shipping.FLUSH_LIMIT)) {
             host.sleep(Comparators.min(
                     LONGEST_POLL, FIRST_POLL.plus(host.since(began).dividedBy(8))));
             Report report = read().report();
-            if (report.shipped() >= round) {
+            if (report.shipped() >= request) {
                 return report;
             }
-            if (report.failure() != null && report.failure().round() >= round) {
+            if (report.failure() != null && report.failure().round() >= request) {
                 throw report.failure().toException();
             }
         }
@@ -153,6 +155,6 @@ final class FlushRequests implements AutoCloseable {
     public void close() {
         closed = true;
         loop.close();
-        Optional.ofNullable(nextRound.get()).ifPresent(round -> round.completeExceptionally(Shipper.closedError()));
+        Optional.ofNullable(nextFlush.get()).ifPresent(flush -> flush.completeExceptionally(Shipper.closedError()));
     }
 }

@@ -33,12 +33,12 @@ import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 import strew.store.runtime.Prefetcher;
 
-/// Keeps the journal short and whole: writes checkpoints, fills the gaps that outages leave, and deletes what is old.
+/// Maintains the journal: writes checkpoints, fills the gaps that outages leave, and deletes what is old.
 final class JournalMaintainer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(JournalMaintainer.class);
     private static final Duration REST = Duration.ofHours(1);
     private static final Duration RETRY = Duration.ofSeconds(30);
-    private static final Duration ROOM_PATIENCE = Duration.ofSeconds(20);
+    private static final Duration ROOM_WAIT = Duration.ofSeconds(20);
     private static final int WIDTH = 8;
     // Few enough segments that a cloud's reserve holds them, and the checkpoint that frees their room.
     private static final long LEAST_DEBT_WHEN_FULL = 6L * Shipper.SEGMENT_COST;
@@ -102,7 +102,7 @@ final class JournalMaintainer implements AutoCloseable {
         if (!awaitingLease && clouds.full() && checkpointDue()) {
             CompletableFuture<Void> tried = nextTry.get();
             loop.wake();
-            host.await(tried, ROOM_PATIENCE);
+            host.await(tried, ROOM_WAIT);
         }
     }
 
@@ -130,7 +130,7 @@ final class JournalMaintainer implements AutoCloseable {
         }
         boolean whole = false;
         try {
-            // While a cloud is down every segment leaves a gap, and its return calls for one check, not each of them.
+            // While a cloud is down every segment leaves a gap, so check once, when it returns.
             whole = !checkWanted.getAndSet(clouds.all().stream().anyMatch(cloud -> !cloud.up()))
                     || check(false, true).left() == 0;
         } finally {
@@ -166,32 +166,33 @@ final class JournalMaintainer implements AutoCloseable {
         }
     }
 
-    /// Compares the clouds' copies of the journal, and with `mend` writes what is missing.
-    JournalHealth check(boolean deep, boolean mend) {
+    /// Compares the clouds' copies of the journal, and with `repair` writes what is missing.
+    JournalHealth check(boolean deep, boolean repair) {
         working.lock();
         try {
             Lease lease = shipper.lease();
-            int oldMarkers = mend && lease != null ? lease.finishReseal() : 0;
+            int oldMarkers = repair && lease != null ? lease.finishReseal() : 0;
             Position end = shipper.link().position();
-            JournalListing survey = new JournalListing(clouds, clouds.all());
-            Chain chain = Chain.to(end, survey);
-            List<JournalRepair.Outcome> outcomes =
-                    chain == null ? List.of() : new JournalRepair(host, clouds, survey).run(chain, deep, mend);
-            int unlisted =
-                    CloudSet.namesUp(clouds.all()).size() - survey.listings().size();
+            JournalListing journalListing = new JournalListing(clouds, clouds.all());
+            Chain chain = Chain.to(end, journalListing);
+            List<JournalRepair.Outcome> outcomes = chain == null
+                    ? List.of()
+                    : new JournalRepair(host, clouds, journalListing).run(chain, deep, repair);
+            int unlisted = CloudSet.namesUp(clouds.all()).size()
+                    - journalListing.listings().size();
             int damaged =
                     outcomes.stream().mapToInt(JournalRepair.Outcome::damaged).sum();
             int left = outcomes.stream().mapToInt(JournalRepair.Outcome::left).sum() + Math.max(0, unlisted);
             if (chain == null
                     || outcomes.stream().anyMatch(outcome -> outcome.holders().isEmpty())) {
                 // No cloud has some link of the chain, but the catalog has all that it held.
-                if (mend) {
+                if (repair) {
                     writeCheckpoint();
                 }
-                return new JournalHealth(damaged + 1, mend ? Math.max(0, unlisted) + oldMarkers : left + 1);
+                return new JournalHealth(damaged + 1, repair ? Math.max(0, unlisted) + oldMarkers : left + 1);
             }
-            if (mend && outcomes.stream().allMatch(outcome -> clouds.quorum().test(outcome.holders()))) {
-                deleteBefore(chain.manifest().link().position(), chain.manifestName(), survey);
+            if (repair && outcomes.stream().allMatch(outcome -> clouds.quorum().test(outcome.holders()))) {
+                deleteBefore(chain.manifest().link().position(), chain.manifestName(), journalListing);
             }
             return new JournalHealth(damaged, left + oldMarkers);
         } finally {
@@ -225,7 +226,7 @@ final class JournalMaintainer implements AutoCloseable {
         }
     }
 
-    /// Or else each failed try would leave its parts on the clouds that still have room.
+    /// Deletes a failed checkpoint's parts. Otherwise each try would leave some on the clouds that still have room.
     private void abandon(String manifestName) {
         String stem = manifestName.replace(CheckpointManifest.SUFFIX, ".");
         for (TrackedCloud cloud : clouds.all()) {
@@ -244,10 +245,10 @@ final class JournalMaintainer implements AutoCloseable {
     }
 
     /// Deletes the segments up to a checkpoint that is on a quorum, and every checkpoint before it or beside it.
-    private void deleteBefore(Position checkpoint, String manifestName, JournalListing survey) {
+    private void deleteBefore(Position checkpoint, String manifestName, JournalListing journalListing) {
         Lease lease = requireNonNull(shipper.lease());
         String kept = manifestName.replace(CheckpointManifest.SUFFIX, ".");
-        survey.listings().forEach((cloud, listing) -> {
+        journalListing.listings().forEach((cloud, listing) -> {
             // A cloud keeps its own history until it has the checkpoint: it may one day be all that there is.
             if (!manifestName.isEmpty() && !listing.containsKey(manifestName)) {
                 return;

@@ -5,14 +5,14 @@ import strew.store.journal.log.JournalHealth;
 
 /// What jobs may ask of the journal, whichever gateway ships it.
 public interface JournalMaintenance {
-    /// Whether this gateway ships it, and so also does the maintenance that nobody asks for.
+    /// Whether this gateway ships it, and so also does the automatic maintenance.
     boolean shipsHere();
 
     /// A cloud is back, and may have missed something.
     void checkSoon();
 
-    /// Compares the clouds' copies of the journal, and with `mend` writes what is missing.
-    JournalHealth check(boolean deep, boolean mend);
+    /// Compares the clouds' copies of the journal, and with `repair` writes what is missing.
+    JournalHealth check(boolean deep, boolean repair);
 
     /// Writes a checkpoint now, and deletes what it replaces. Only the gateway that ships can.
     void checkpoint();

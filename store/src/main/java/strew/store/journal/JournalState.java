@@ -10,7 +10,7 @@ import strew.store.catalog.Table;
 import strew.store.journal.log.Epoch;
 import strew.store.journal.log.SegmentId;
 
-/// How this catalog stands to the journal.
+/// This catalog's position in the journal.
 ///
 /// @param head the last segment known to be on a quorum
 /// @param sealed the last segment that this catalog made, which a crash may have left on some clouds

@@ -21,10 +21,24 @@ import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalListing;
 import strew.store.runtime.Host;
 
-/// The catalog as the rest of the store uses it: changes count once they are on the clouds, and only then are seen.
+/// The catalog as the rest of the store uses it: transactions that go to the journal, and reads of known freshness.
+///
+/// | Write | Waits for the clouds | On full clouds |
+/// |---|---|---|
+/// | [#commit], [#commitChange] | Yes, so a client may be told | Uses the reserve |
+/// | [#commitIfRoom], [#commitChangeIfRoom] | Yes, so a client may be told | Refused if it adds to the catalog |
+/// | [#commitLocally], [#commitChangeLocally] | No: [#flush] before relying on it | Uses the reserve |
+/// | [#commitLocallyIfRoom] | Only now and then | Refused if it adds to the catalog |
+///
+/// | Read | Shows | Waits for the clouds | For a client |
+/// |---|---|---|---|
+/// | [#forClient], [#readForClient] | Every acknowledged write | If the read lease has run out | Yes |
+/// | [#possiblyStale], [#readPossiblyStale] | May lack a newer gateway's writes | No | Only tokens and alerts |
+/// | [#durable] | Only what is on the clouds | On PostgreSQL | No: it is for deleting blobs |
+/// | [#local], [#localSnapshot] | Also what may yet be lost | No | No |
 public final class Ledger implements AutoCloseable {
     private static final int EPOCH_TRIES = 3;
-    private static final int LOOK_TRIES = 3;
+    private static final int READ_TRIES = 3;
 
     private final Cluster cluster;
     private final Catalog catalog;
@@ -45,8 +59,8 @@ public final class Ledger implements AutoCloseable {
             case SingleGateway _ -> new LocalShipping(host, catalog, RetainedView::new, clouds, tuning);
         };
         // A shared catalog shows its readers the latest state, which has every segment that it sealed.
-        UnconfirmedSegment doubt = cluster.shared() ? null : new Outbox(catalog).doubt();
-        this.readLease = new ReadLease(host, cluster, clouds, shipping, tuning.lease(), doubt);
+        UnconfirmedSegment unconfirmed = cluster.shared() ? null : new Outbox(catalog).unconfirmedSegment();
+        this.readLease = new ReadLease(host, cluster, clouds, shipping, tuning.lease(), unconfirmed);
         this.admission = new Admission(clouds, this::checkpointRoom);
     }
 
@@ -83,7 +97,7 @@ public final class Ledger implements AutoCloseable {
         return catalog;
     }
 
-    /// The newest state, held still. The caller closes it.
+    /// A snapshot of the newest state. The caller closes it.
     public Snapshot localSnapshot() {
         return catalog.snapshot();
     }
@@ -105,12 +119,12 @@ public final class Ledger implements AutoCloseable {
         if (readOnly() || readLease.holds(state)) {
             return state;
         }
-        for (int tries = 0; tries < LOOK_TRIES; tries++) {
+        for (int tries = 0; tries < READ_TRIES; tries++) {
             state.close(); // It holds one of a database's few connections.
             long disruptions = readLease.await();
             state = possiblyStale();
             if (catalog.disruptions() == disruptions) {
-                return readLease.vouchedFor(state);
+                return readLease.restrictToCurrent(state);
             }
         }
         state.close();
@@ -160,7 +174,7 @@ public final class Ledger implements AutoCloseable {
     /// As [#commitLocally], for a job that changes objects. It is refused as [#commitIfRoom] is, and flushes now and
     /// then.
     public <T> T commitLocallyIfRoom(Function<Transaction, T> work) {
-        return admission.compute(work, this::commitLocally, this::flush);
+        return admission.commitLocally(work, this::commitLocally, this::flush);
     }
 
     private <T> T applyAndFlush(Function<Transaction, T> work) {
@@ -178,8 +192,8 @@ public final class Ledger implements AutoCloseable {
         commit(asFunction(work));
     }
 
-    /// Runs a transaction that nobody is told of. It reaches the clouds with the next commit, or within a minute;
-    /// a read-only gateway keeps it to itself.
+    /// Runs a transaction without waiting for the clouds. It reaches the clouds with the next commit, or within a
+    /// minute; a read-only gateway keeps it to itself.
     public void commitChangeLocally(Consumer<Transaction> work) {
         commitLocally(asFunction(work));
     }
@@ -192,7 +206,7 @@ public final class Ledger implements AutoCloseable {
         return result;
     }
 
-    /// Returns when every transaction so far is on the clouds and published.
+    /// Returns when every transaction so far is on the clouds and visible to readers.
     public void flush() {
         checkAllowed();
         admission.flush(shipping::flush);

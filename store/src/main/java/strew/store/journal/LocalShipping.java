@@ -14,7 +14,7 @@ import strew.store.journal.log.JournalHealth;
 import strew.store.journal.log.Lease;
 import strew.store.runtime.Host;
 
-/// One epoch of shipping and keeping the journal.
+/// Ships and maintains the journal from this gateway, for one epoch.
 final class LocalShipping implements Shipping {
     static final int BACKLOG_TO_SHIP = 256;
     static final int MAX_BACKLOG = 100_000;
@@ -40,7 +40,7 @@ final class LocalShipping implements Shipping {
         maintainer.wakeIfDue();
     }
 
-    /// Whether only a new writer can go on.
+    /// Whether the catalog has moved on without this instance, so that a new one must take over.
     boolean outdated() {
         return outbox.outdated();
     }
@@ -142,8 +142,8 @@ final class LocalShipping implements Shipping {
     }
 
     @Override
-    public JournalHealth check(boolean deep, boolean mend) {
-        return maintainer.check(deep, mend);
+    public JournalHealth check(boolean deep, boolean repair) {
+        return maintainer.check(deep, repair);
     }
 
     @Override

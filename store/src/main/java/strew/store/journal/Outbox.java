@@ -38,7 +38,7 @@ final class Outbox {
     /// The number of the latest transaction.
     static final Key LAST = Table.LOCAL.key().with("last");
 
-    /// One transaction's journalled changes, and those that take it back.
+    /// One transaction's journalled changes, and those that undo it.
     @StoredRecord(version = 1)
     record Entry(List<RowChange> redo, List<RowChange> undo) {}
 
@@ -114,7 +114,7 @@ final class Outbox {
     /// A snapshot, and the number of the last transaction in it.
     record Cut(Snapshot snapshot, long transaction) {}
 
-    /// Fails if the catalog has another state than this one, whose transactions' numbers would mean others.
+    /// Fails if the catalog's journal state is not this instance's, since transaction numbers could then differ.
     Cut cut() {
         lock.lock();
         try {
@@ -137,8 +137,8 @@ final class Outbox {
 
     /// The catalog as the journal has it. Call it before any transaction runs.
     ///
-    /// Takes back what a crash left unshipped, and then does it again. A crash in between changes nothing, since
-    /// the outbox stays and the next start does the same.
+    /// Undoes the unshipped transactions, takes a snapshot, and redoes them. A crash in between changes nothing,
+    /// since the outbox stays and the next start does the same.
     Snapshot shippedSnapshot() {
         long last = catalog.tally(LAST);
         for (long number = last; number > state.head().transaction(); number--) {
@@ -153,7 +153,7 @@ final class Outbox {
 
     /// The last segment that was sealed, unless it is known to have landed. Call it before the shipper starts.
     @Nullable
-    UnconfirmedSegment doubt() {
+    UnconfirmedSegment unconfirmedSegment() {
         NavigableSet<Key> keys = new TreeSet<>();
         for (long number = state.head().transaction() + 1;
                 number <= state.sealed().transaction();
@@ -213,7 +213,8 @@ final class Outbox {
         catalog.sync();
     }
 
-    /// Rewords a lost lease if the higher epoch came from this same catalog, since there is then nothing to take back.
+    /// Rewords a lost lease if the higher epoch came from this same catalog, since its advice to recover would then be
+    /// wrong.
     StoreException explain(StoreException failure) {
         if (failure.detail() != StoreException.Detail.SUPERSEDED) {
             return failure;

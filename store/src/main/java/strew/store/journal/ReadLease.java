@@ -30,25 +30,25 @@ import strew.store.runtime.Task;
 
 /// The right to answer from the catalog, which a gateway has only while no other can have acknowledged a write.
 ///
-/// Every quorum of the journal's clouds has one among any N - W + 1, so that many can show it, in two ways:
+/// Any N - W + 1 of the journal's N clouds include a member of every write quorum. They can grant it in two ways:
 ///
 /// - The epoch's writer is known to write to this very catalog, and the clouds list no higher epoch. That gives a
 ///   lease as long as the writer's own, which the next writer waits out.
-/// - The journal holds nothing that the catalog lacks. That covers only the requests which came before the look, since
+/// - The journal holds nothing that the catalog lacks. That covers only the requests which came before the check, since
 ///   the catalog may be a copy whose original goes on writing. It serves at a start, and after a database's failover.
 final class ReadLease implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReadLease.class);
     private static final String TOO_FEW = "Too few of the journal's clouds answer to show that the catalog is current";
-    private static final Duration START_PATIENCE = Duration.ofSeconds(3);
+    private static final Duration START_LIMIT = Duration.ofSeconds(3);
     private static final Duration LINGER = Duration.ofMillis(100);
-    private static final Duration FLUSH_PATIENCE = Duration.ofSeconds(25);
+    private static final Duration FLUSH_LIMIT = Duration.ofSeconds(25);
     private static final Duration WAIT_LIMIT = Duration.ofSeconds(45);
     private static final Duration REST = Duration.ofDays(1);
 
     /// The epoch's writer was seen to write to this catalog, in a flush that began at the [Host#nanoTime] `since`.
     private record Confirmed(Lease.Terms terms, long since) {}
 
-    /// A look that found no epoch above the confirmed one.
+    /// A check that found no epoch above the confirmed one.
     private record Grant(Confirmed under, LeaseStart began) {}
 
     /// A flush that reads wait for, begun at the [Host#nanoTime] `since`.
@@ -59,15 +59,15 @@ final class ReadLease implements AutoCloseable {
     private final JournalClouds clouds;
     private final Shipping shipping;
     private final Duration lease;
-    private final @Nullable UnconfirmedSegment doubt;
-    private final Loop looking;
+    private final @Nullable UnconfirmedSegment unconfirmed;
+    private final Loop checking;
     private final Loop confirming;
-    private final AtomicReference<@Nullable CompletableFuture<Long>> nextLook = new AtomicReference<>();
+    private final AtomicReference<@Nullable CompletableFuture<Long>> nextCheck = new AtomicReference<>();
     private final AtomicReference<@Nullable Confirmed> confirmed = new AtomicReference<>();
     private volatile @Nullable Grant grant;
     private volatile @Nullable Flush flush;
     private volatile boolean refuted;
-    private volatile boolean outbid;
+    private volatile boolean higherEpochSeen;
     private volatile @Nullable StoreException behind;
     private volatile boolean closed;
 
@@ -77,29 +77,29 @@ final class ReadLease implements AutoCloseable {
             JournalClouds clouds,
             Shipping shipping,
             Duration lease,
-            @Nullable UnconfirmedSegment doubt) {
+            @Nullable UnconfirmedSegment unconfirmed) {
         this.host = host;
         this.cluster = cluster;
         this.clouds = clouds;
         this.shipping = shipping;
         this.lease = lease;
-        this.doubt = doubt;
-        this.looking = new Loop(host, "read lease", this::lookForThoseWaiting);
+        this.unconfirmed = unconfirmed;
+        this.checking = new Loop(host, "read lease", this::checkForThoseWaiting);
         this.confirming = new Loop(host, "read lease's flush", this::confirm);
     }
 
     /// Fails with `REFUSED` if the clouds that answer within seconds show writes that the catalog lacks.
     void checkAtStart() {
         long began = host.nanoTime();
-        JournalListing survey = JournalListing.until(
+        JournalListing listing = JournalListing.until(
                 clouds,
-                answered -> clouds.quorum().overlappedBy(answered) || host.passed(began, START_PATIENCE),
-                START_PATIENCE);
-        Takeover.checkNotBehind(survey, shipping::state);
+                answered -> clouds.quorum().overlappedBy(answered) || host.passed(began, START_LIMIT),
+                START_LIMIT);
+        Takeover.checkNotBehind(listing, shipping::state);
     }
 
     void start() {
-        looking.start();
+        checking.start();
         confirming.start();
     }
 
@@ -107,41 +107,41 @@ final class ReadLease implements AutoCloseable {
     boolean holds(ReadView state) {
         Confirmed under = steady();
         Duration left = left(under);
-        if (left.isPositive() && nearlyOver(requireNonNull(under), left) && nextLook.get() == null) {
+        if (left.isPositive() && nearlyOver(requireNonNull(under), left) && nextCheck.get() == null) {
             var _ = ask();
         }
-        return left.isPositive() && (doubt == null || doubt.settledIn(state));
+        return left.isPositive() && (unconfirmed == null || unconfirmed.settledIn(state));
     }
 
-    /// As much of a state that was taken after [#await] as is known to be current.
-    ReadView vouchedFor(ReadView state) {
-        return doubt == null || refuted || doubt.settledIn(state)
+    /// For a state that was taken after [#await]: makes reads fail for the keys that an unconfirmed segment may change.
+    ReadView restrictToCurrent(ReadView state) {
+        return unconfirmed == null || refuted || unconfirmed.settledIn(state)
                 ? state
-                : state.seenThrough(doubt.guard(state.view()));
+                : state.seenThrough(unconfirmed.guard(state.view()));
     }
 
     /// Returns once the catalog has been shown to hold every write that was acknowledged before this call.
     ///
-    /// @return the catalog's count of disruptions, for as long as which that stays true
+    /// @return the catalog's count of disruptions. The result holds only while that count is unchanged
     long await() {
         return host.join(ask(), WAIT_LIMIT, "the journal's clouds to show that the catalog is current");
     }
 
-    /// The reason, once a look has found the catalog behind.
+    /// The reason, once a check has found the catalog behind.
     @Nullable
     StoreException behind() {
         return behind;
     }
 
-    /// Ends with a look that begins after this call. Whoever is waiting shares it.
+    /// Completes after a check that begins after this call. Concurrent callers share one check.
     private CompletableFuture<Long> ask() {
-        CompletableFuture<Long> look =
-                requireNonNull(nextLook.updateAndGet(next -> next != null ? next : new CompletableFuture<>()));
-        looking.wake();
+        CompletableFuture<Long> check =
+                requireNonNull(nextCheck.updateAndGet(next -> next != null ? next : new CompletableFuture<>()));
+        checking.wake();
         if (closed) {
-            look.completeExceptionally(Shipper.closedError());
+            check.completeExceptionally(Shipper.closedError());
         }
-        return look;
+        return check;
     }
 
     private @Nullable Confirmed steady() {
@@ -165,12 +165,12 @@ final class ReadLease implements AutoCloseable {
         return left.toNanos() < under.terms().length().toNanos() / 3;
     }
 
-    private Duration lookForThoseWaiting() {
-        CompletableFuture<Long> waiting = nextLook.getAndSet(null);
+    private Duration checkForThoseWaiting() {
+        CompletableFuture<Long> waiting = nextCheck.getAndSet(null);
         if (waiting != null) {
             try {
                 long disruptions = cluster.catalog().disruptions();
-                look();
+                check();
                 waiting.complete(disruptions);
             } catch (RuntimeException e) {
                 waiting.completeExceptionally(e);
@@ -179,7 +179,7 @@ final class ReadLease implements AutoCloseable {
         return REST;
     }
 
-    private void look() {
+    private void check() {
         Confirmed under = steady();
         if (under != null && !nearlyOver(under, left(under))) {
             return;
@@ -193,9 +193,12 @@ final class ReadLease implements AutoCloseable {
 
     private boolean renew(Confirmed under) {
         LeaseStart began = LeaseStart.begin(host);
-        Fanout<Boolean> looks = Fanout.first(
-                host, clouds.all(), (cloud, backend) -> lookAt(under, cloud, backend), clouds.quorum()::overlappedBy);
-        boolean granted = under.equals(confirmed.get()) && clouds.quorum().overlappedBy(looks.answered());
+        Fanout<Boolean> answers = Fanout.first(
+                host,
+                clouds.all(),
+                (cloud, backend) -> checkCloud(under, cloud, backend),
+                clouds.quorum()::overlappedBy);
+        boolean granted = under.equals(confirmed.get()) && clouds.quorum().overlappedBy(answers.answered());
         if (granted) {
             grant = new Grant(under, began);
         }
@@ -203,11 +206,11 @@ final class ReadLease implements AutoCloseable {
     }
 
     /// A cloud that answers late still ends the lease, if it has a higher epoch.
-    private boolean lookAt(Confirmed under, TrackedCloud cloud, Cloud queued) throws IOException {
+    private boolean checkCloud(Confirmed under, TrackedCloud cloud, Cloud queued) throws IOException {
         Cloud backend = queued.urgent();
         List<Epoch> listed = Lease.listEpochs(backend);
         if (EpochMarker.anyAbove(under.terms().epoch(), clouds, backend, listed)) {
-            outbid |= !cluster.shared(); // On a shared catalog it is mostly the next shipper's.
+            higherEpochSeen |= !cluster.shared(); // On a shared catalog it is mostly the next shipper's.
             confirmed.compareAndSet(under, null);
         } else if (!listed.contains(under.terms().epoch())) {
             cloud.confirm(); // An unmounted disk lists nothing.
@@ -216,20 +219,20 @@ final class ReadLease implements AutoCloseable {
     }
 
     private void compareWithJournal() {
-        JournalListing survey = JournalListing.until(clouds, clouds.quorum()::overlappedBy, LINGER);
-        requireNotBehind(survey);
-        if (!clouds.quorum().overlappedBy(survey.witnesses())
-                && survey.witnesses().size() < survey.listings().size()) {
+        JournalListing listing = JournalListing.until(clouds, clouds.quorum()::overlappedBy, LINGER);
+        requireNotBehind(listing);
+        if (!clouds.quorum().overlappedBy(listing.witnesses())
+                && listing.witnesses().size() < listing.listings().size()) {
             // A damaged cloud was counted as a witness, so the others may have been cut short.
-            survey = JournalListing.until(clouds, _ -> false, LINGER);
-            requireNotBehind(survey);
+            listing = JournalListing.until(clouds, _ -> false, LINGER);
+            requireNotBehind(listing);
         }
-        if (!clouds.quorum().overlappedBy(survey.witnesses())) {
+        if (!clouds.quorum().overlappedBy(listing.witnesses())) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE, TOO_FEW + "." + CloudSet.describeDown(clouds.all()));
         }
-        if (doubt != null && !settled(doubt)) {
-            refuted = doubt.refutedBy(survey, clouds.quorum());
+        if (unconfirmed != null && !settled(unconfirmed)) {
+            refuted = unconfirmed.refutedBy(listing, clouds.quorum());
             if (!refuted && clouds.quorum().test(CloudSet.namesUp(clouds.all()))) {
                 awaitFlush();
             }
@@ -242,35 +245,33 @@ final class ReadLease implements AutoCloseable {
         }
     }
 
-    /// A flush that outlasts the last writer's lease by long is held by a cloud that the quorum needs. Reads then go on
-    /// as they would with that cloud down.
+    /// Waits for the flush that confirms the segment. If that takes much longer than the last writer's lease, a cloud
+    /// that the quorum needs is stalling, and reads go on as if it were down.
     private void awaitFlush() {
         Flush current = flush;
         if (current == null || current.task().result().isDone()) {
             current = new Flush(new Task<>(host, "flush for a read", this::confirm), host.nanoTime());
             flush = current;
         }
-        // The patience grows when the flush finds a marker with a longer lease.
-        Duration left = patienceLeft(current);
+        // The limit grows when the flush finds a marker with a longer lease.
+        Duration left = waitLeft(current);
         while (left.isPositive() && !host.await(current.task().result(), left)) {
-            left = patienceLeft(current);
+            left = waitLeft(current);
         }
     }
 
-    private Duration patienceLeft(Flush current) {
-        return FLUSH_PATIENCE
-                .plus(Comparators.max(lease, shipping.earlierLease()))
-                .minus(host.since(current.since()));
+    private Duration waitLeft(Flush current) {
+        return FLUSH_LIMIT.plus(Comparators.max(lease, shipping.earlierLease())).minus(host.since(current.since()));
     }
 
-    private void requireNotBehind(JournalListing survey) {
+    private void requireNotBehind(JournalListing listing) {
         try {
-            Takeover.checkNotBehind(survey, shipping::state);
+            Takeover.checkNotBehind(listing, shipping::state);
         } catch (StoreException e) {
             if (e.reason() != StoreException.Reason.REFUSED) {
                 throw e;
             }
-            StoreException reason = outbid
+            StoreException reason = higherEpochSeen
                     ? Lease.supersededError()
                     : new StoreException(StoreException.Reason.UNAVAILABLE, e.getMessage());
             behind = reason;
@@ -294,9 +295,9 @@ final class ReadLease implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        looking.close();
+        checking.close();
         confirming.close();
         Optional.ofNullable(flush).ifPresent(last -> last.task().abandon());
-        Optional.ofNullable(nextLook.get()).ifPresent(look -> look.completeExceptionally(Shipper.closedError()));
+        Optional.ofNullable(nextCheck.get()).ifPresent(check -> check.completeExceptionally(Shipper.closedError()));
     }
 }

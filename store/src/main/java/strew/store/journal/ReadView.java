@@ -5,7 +5,7 @@ import strew.store.catalog.Snapshot;
 import strew.store.catalog.View;
 import strew.store.journal.log.SegmentId;
 
-/// The state that readers see: the last one that reached the clouds. Shared, and closed by its last user.
+/// A snapshot of the catalog that readers share. It counts its users, and the last one closes the snapshot.
 public final class ReadView implements AutoCloseable {
     private final Snapshot snapshot;
     private final View view;

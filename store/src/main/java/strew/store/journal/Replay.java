@@ -49,7 +49,7 @@ public final class Replay {
     private final Catalog catalog;
     private final Progress progress;
     private final @Nullable Lease lease;
-    private final JournalListing survey;
+    private final JournalListing listing;
     private final List<String> warnings = new ArrayList<>();
     private Chain chain = new Chain("", new CheckpointManifest(SegmentId.START, 0), List.of());
     private SegmentId head = SegmentId.START;
@@ -65,7 +65,7 @@ public final class Replay {
             progress.step("fencing other gateways", 0, 0);
         }
         this.lease = leaseLength == null ? null : Lease.take(host, clouds, leaseLength, Epoch.NONE, _ -> {});
-        this.survey = new JournalListing(clouds, clouds.all());
+        this.listing = new JournalListing(clouds, clouds.all());
     }
 
     /// The process and host that took the highest epoch, if its marker says. Writes nothing.
@@ -82,22 +82,22 @@ public final class Replay {
     ///
     /// @param lenient whether a gap ends the replay with a warning, where otherwise it is `DAMAGED`
     public void run(boolean lenient) {
-        JournalListing.Tip tip = survey.tip(_ -> true);
+        JournalListing.Tip tip = listing.tip(_ -> true);
         if (tip == null) {
             throw new StoreException(
                     StoreException.Reason.DAMAGED,
                     "No cloud that answers has a journal that can be read." + CloudSet.describeDown(clouds.all()));
         }
-        Chain found = Chain.to(tip.link().position(), survey);
+        Chain found = Chain.to(tip.link().position(), listing);
         while (found == null) {
             gap(lenient);
             Position broken = tip.link().position();
-            tip = survey.tip(broken::follows);
+            tip = listing.tip(broken::follows);
             if (tip == null) {
                 throw new StoreException(
                         StoreException.Reason.DAMAGED, "The start of the journal is on no cloud that answers.");
             }
-            found = Chain.to(tip.link().position(), survey);
+            found = Chain.to(tip.link().position(), listing);
         }
         chain = found;
         loadCheckpoint();
@@ -107,7 +107,7 @@ public final class Replay {
     private void loadCheckpoint() {
         AtomicLong done = new AtomicLong();
         Function<String, CheckpointManifest.Rows> fetch = name -> {
-            JournalListing.Opened<CheckpointManifest.Rows> part = survey.read(name, CheckpointManifest.Rows.class);
+            JournalListing.Opened<CheckpointManifest.Rows> part = listing.read(name, CheckpointManifest.Rows.class);
             if (part == null) {
                 throw new StoreException(StoreException.Reason.DAMAGED, "No cloud has a good copy of " + name + ".");
             }
@@ -130,9 +130,9 @@ public final class Replay {
                 host,
                 chain.segments(),
                 WIDTH,
-                at -> survey.weight(Segment.name(at)),
+                at -> listing.weight(Segment.name(at)),
                 JournalListing.MOST_WEIGHT,
-                at -> new Fetched(at, survey.read(Segment.name(at), Segment.class)),
+                at -> new Fetched(at, listing.read(Segment.name(at), Segment.class)),
                 fetched -> {
                     JournalListing.Opened<Segment> segment = fetched.segment();
                     if (ended.get()
@@ -164,17 +164,17 @@ public final class Replay {
         cutShort = true;
     }
 
-    /// Holds the clouds that were read against the quorum that the journal itself names, and ends the replay.
+    /// Checks that the clouds that were read satisfy the quorum stored in the journal, and ends the replay.
     ///
     /// @param current whether a cloud is still at the place where it was read
     /// @return warnings
     public List<String> finish(Predicate<String> current) {
         JournalQuorum quorum = requireNonNull(JournalQuorum.stored(catalog));
-        Set<String> listed = survey.listings().keySet().stream()
+        Set<String> listed = listing.listings().keySet().stream()
                 .map(TrackedCloud::name)
                 .filter(current)
                 .collect(Collectors.toSet());
-        boolean sawAll = quorum.overlappedBy(Sets.intersection(listed, survey.witnesses()));
+        boolean sawAll = quorum.overlappedBy(Sets.intersection(listed, listing.witnesses()));
         if (lease == null && !sawAll) {
             warnings.add(
                     "Too few of the journal's clouds could be read to be sure of it: the newest writes may be missing.");
@@ -192,7 +192,7 @@ public final class Replay {
         }
         long debt = (long) chain.segments().size() * Shipper.SEGMENT_COST;
         Epoch floor = lease == null ? Epoch.NONE : lease.epoch();
-        catalog.apply(JournalState.startingAt(head, floor, debt, chain.bytes(survey), lease == null)
+        catalog.apply(JournalState.startingAt(head, floor, debt, chain.bytes(listing), lease == null)
                 .save(new Batch().add(Outbox.LAST, head.transaction())));
         return warnings;
     }

@@ -18,7 +18,7 @@ import strew.store.runtime.CommitDelay;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 
-/// Takes the outbox to the clouds, and then lets readers see it. Whoever is waiting shares the next segment.
+/// Writes the outbox to the clouds as segments. Commits that wait at the same time share a segment.
 final class Shipper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Shipper.class);
     private static final int SEGMENT_BYTES = 4 << 20;
@@ -35,8 +35,8 @@ final class Shipper implements AutoCloseable {
     private final Takeover takeover;
     private final Runnable onShipped;
     private final Loop loop;
-    private final CommitDelay gathering;
-    private final AtomicReference<CompletableFuture<Void>> nextRound = new AtomicReference<>(new CompletableFuture<>());
+    private final CommitDelay commitDelay;
+    private final AtomicReference<CompletableFuture<Void>> nextFlush = new AtomicReference<>(new CompletableFuture<>());
     private final Consumer<ReadView> onDurable;
     private volatile SegmentId link;
     private volatile @Nullable Lease lease;
@@ -59,25 +59,25 @@ final class Shipper implements AutoCloseable {
         this.clouds = clouds;
         this.takeover = takeover;
         this.onShipped = onShipped;
-        this.gathering = new CommitDelay(host);
+        this.commitDelay = new CommitDelay(host);
         this.onDurable = onDurable;
         this.link = outbox.state().head();
-        this.loop = new Loop(host, "journal shipper", this::round);
+        this.loop = new Loop(host, "journal shipper", this::shipPending);
     }
 
     void start() {
         loop.start();
     }
 
-    /// Ends once all transactions so far are on the clouds and published, under a lease.
+    /// Completes once all transactions so far are on the clouds and visible, under a lease.
     CompletableFuture<Void> flush() {
-        CompletableFuture<Void> round = nextRound.get();
-        gathering.arrive();
+        CompletableFuture<Void> flush = nextFlush.get();
+        commitDelay.arrive();
         loop.wake();
-        return round;
+        return flush;
     }
 
-    /// The end of the journal, as it was last published.
+    /// The end of the journal, as of the last completed flush.
     SegmentId link() {
         return link;
     }
@@ -100,25 +100,25 @@ final class Shipper implements AutoCloseable {
         return problem;
     }
 
-    private Duration round() {
-        gathering.await();
-        CompletableFuture<Void> round = nextRound.getAndSet(new CompletableFuture<>());
+    private Duration shipPending() {
+        commitDelay.await();
+        CompletableFuture<Void> flush = nextFlush.getAndSet(new CompletableFuture<>());
         try {
             ship();
             problem = null;
-            round.complete(null);
+            flush.complete(null);
             onShipped.run();
             return IDLE;
         } catch (StoreException failure) {
             StoreException e = outbox.explain(failure);
-            round.completeExceptionally(e);
+            flush.completeExceptionally(e);
             if (problem == null && !Thread.currentThread().isInterrupted()) {
                 LOG.warn("Writes are failing. {}", e.getMessage());
             }
             problem = e.getMessage();
             return RETRY;
         } catch (RuntimeException | Error e) {
-            round.completeExceptionally(e);
+            flush.completeExceptionally(e);
             throw e;
         }
     }
@@ -194,6 +194,6 @@ final class Shipper implements AutoCloseable {
     public void close() {
         stopped = closedError();
         loop.close();
-        nextRound.get().completeExceptionally(stopped);
+        nextFlush.get().completeExceptionally(stopped);
     }
 }

@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
 import strew.store.journal.log.Lease;
 
-/// How a gateway gets its transactions onto the clouds: as the one [LocalShipping], or through a [ClusterShipping].
+/// How a gateway gets its transactions onto the clouds: by [LocalShipping] on RocksDB, or by [ClusterShipping] on
+/// PostgreSQL.
 interface Shipping extends JournalMaintenance, AutoCloseable {
     Duration FLUSH_LIMIT = Duration.ofMinutes(5);
 
@@ -32,7 +33,7 @@ interface Shipping extends JournalMaintenance, AutoCloseable {
     /// How much longer the writer's lease is known to last.
     Duration leaseLeft();
 
-    /// Those of the writer that served the last flush.
+    /// The epoch and lease length of the writer that served the last flush.
     Lease.@Nullable Terms terms();
 
     /// The longest lease that a new writer here has had to wait out, or zero.

@@ -27,9 +27,9 @@ final class Takeover {
 
     /// Fails with `REFUSED` if the clouds that answer show writes that this catalog lacks. Writes nothing.
     ///
-    /// The state is asked for after the listing, so a shipper that runs meanwhile does not look like a stranger.
-    static void checkNotBehind(JournalListing survey, Supplier<JournalState> state) {
-        ownTip(survey, state.get());
+    /// The state is asked for after the listing, so a shipper that runs meanwhile is not taken for another writer.
+    static void checkNotBehind(JournalListing listing, Supplier<JournalState> state) {
+        ownTip(listing, state.get());
     }
 
     /// The lease that [#run] waits out, once it has read the markers.
@@ -41,21 +41,21 @@ final class Takeover {
     Lease run() {
         Lease lease = Lease.take(host, clouds, leaseLength, outbox.state().highestEpoch(), choice -> {
             earlierLease = choice.earlierLease();
-            // Before the marker goes up, so that a restored disk image does not fence the gateway that it was taken
-            // from.
-            // After the number is chosen, so that one which stalls here cannot outbid a gateway that starts meanwhile.
-            ownTip(surveyQuorum(), outbox.state());
+            // Checked before the marker is written, so that a restored disk image does not fence its original.
+            // Checked after the number is chosen, so that a gateway which stalls here cannot take a higher epoch than
+            // one that starts meanwhile.
+            ownTip(listQuorum(), outbox.state());
             outbox.update(state -> state.taking(choice.epoch()));
         });
-        JournalListing survey = surveyQuorum();
-        JournalListing.Tip tip = ownTip(survey, outbox.state());
-        if (!clouds.quorum().overlappedBy(survey.witnesses())) {
+        JournalListing listing = listQuorum();
+        JournalListing.Tip tip = ownTip(listing, outbox.state());
+        if (!clouds.quorum().overlappedBy(listing.witnesses())) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE, "The journal's newest segment is damaged on too many clouds.");
         }
         lease.ensure();
         if (tip != null) {
-            // The upload that a crash cut short. Following on from it keeps any checkpoint of it on the chain.
+            // Finishes the upload that a crash cut short. Continuing from it keeps any checkpoint of it on the chain.
             if (tip.segment() != null) {
                 clouds.write(Segment.name(tip.link().position()), tip.segment());
             }
@@ -65,19 +65,19 @@ final class Takeover {
         return lease;
     }
 
-    private JournalListing surveyQuorum() {
+    private JournalListing listQuorum() {
         clouds.requireUp();
-        JournalListing survey = new JournalListing(clouds, clouds.all());
-        if (!clouds.quorum().test(survey.witnesses())) {
+        JournalListing listing = new JournalListing(clouds, clouds.all());
+        if (!clouds.quorum().test(listing.witnesses())) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE, clouds.needs() + ", and fewer could be listed.");
         }
-        return survey;
+        return listing;
     }
 
     /// What the clouds hold past the head, all of which must have come from this catalog.
-    static JournalListing.@Nullable Tip ownTip(JournalListing survey, JournalState state) {
-        JournalListing.Tip tip = survey.tip(position ->
+    static JournalListing.@Nullable Tip ownTip(JournalListing listing, JournalState state) {
+        JournalListing.Tip tip = listing.tip(position ->
                 position.follows(state.head().position()) && position.epoch().compareTo(state.floor()) >= 0);
         // By its hash: a disk image has the same epoch, and may have counted as many transactions of its own.
         if (tip != null && !tip.link().equals(state.sealed())) {

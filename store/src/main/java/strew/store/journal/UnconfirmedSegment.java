@@ -35,13 +35,13 @@ final class UnconfirmedSegment {
     }
 
     /// Whether so many clouds lack the segment that nobody can have acknowledged it.
-    boolean refutedBy(JournalListing survey, JournalQuorum quorum) {
-        Set<String> lacking = survey.listings().entrySet().stream()
+    boolean refutedBy(JournalListing journalListing, JournalQuorum quorum) {
+        Set<String> lacking = journalListing.listings().entrySet().stream()
                 .filter(listing -> listing.getValue().keySet().stream()
                         .map(JournalListing::positionOf)
                         .noneMatch(segment.position()::equals))
                 .map(listing -> listing.getKey().name())
-                .filter(survey.witnesses()::contains)
+                .filter(journalListing.witnesses()::contains)
                 .collect(Collectors.toSet());
         return quorum.overlappedBy(lacking);
     }

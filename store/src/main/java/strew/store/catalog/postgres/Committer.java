@@ -106,7 +106,7 @@ final class Committer implements AutoCloseable {
         } catch (SQLException e) {
             StoreException failure = writeLock.disruptions.failure(e);
             group.forEach(waiting -> waiting.applied().completeExceptionally(failure));
-            failWaiting(failure); // Or else each would wait out an outage in its turn.
+            failWaiting(failure); // Otherwise each would wait for its own timeout.
         } catch (RuntimeException e) {
             group.forEach(waiting -> waiting.applied().completeExceptionally(e));
         }

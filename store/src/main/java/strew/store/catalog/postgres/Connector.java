@@ -23,7 +23,7 @@ final class Connector extends PGSimpleDataSource {
 
     private final Runnable onBroken;
 
-    /// @param onBroken is told of a connection that a pool finds dead, and would replace without a word
+    /// @param onBroken is told of a connection that a pool finds dead, and would silently replace
     Connector(DatabaseConfig config, Runnable onBroken) {
         this.onBroken = onBroken;
         setApplicationName("strew");

@@ -69,7 +69,7 @@ record Sql(String table) {
         }
     }
 
-    /// Begins a transaction that writes, and waits for the writers before it. The caller must write the turn's row too:
+    /// Begins a transaction that writes, and waits for the writers before it. The caller must write the lock row too:
     /// a database that keeps one snapshot for a whole transaction then refuses the later of two, where it would let
     /// both pass a lock.
     Stamp lockForWriting(Connection connection) throws SQLException {

@@ -13,7 +13,7 @@ import strew.store.StoreException;
 import strew.store.catalog.Row;
 import strew.store.catalog.Snapshot;
 
-/// One transaction that only reads. Its users take turns.
+/// One transaction that only reads. It runs one statement at a time.
 final class SqlSnapshot extends SqlView implements Snapshot {
     private static final Logger LOG = LoggerFactory.getLogger(SqlSnapshot.class);
     private static final Set<SqlSnapshot> OPEN = ConcurrentHashMap.newKeySet();

@@ -9,10 +9,10 @@ import java.util.stream.Collectors;
 /// Every transaction sets its own, for itself alone. Behind a pooler the next one may run in another session, and
 /// another program's in this one.
 enum TransactionKind {
-    /// An open snapshot keeps the database from clearing old rows, so it ends those of a gateway that has frozen.
+    /// An open snapshot blocks PostgreSQL's vacuum, so the server ends those of a gateway that has frozen.
     READ("REPEATABLE READ, READ ONLY", "20s", "10min", "0"),
 
-    /// A gateway that freezes in its turn would hold up all the others, also in the middle of a statement.
+    /// A gateway that freezes with the write lock would block all the others, also in the middle of a statement.
     WRITE("READ COMMITTED", "20s", "3s", "20s"),
 
     /// Making, renaming and dropping tables.

@@ -3,8 +3,7 @@ package strew.store.catalog.postgres;
 import strew.store.StoreException;
 import strew.store.catalog.Key;
 
-/// The row that writers take turns by. It holds their [TransactionHistory], so it also shows a database that has
-/// forgotten some
+/// The row that every writer locks first. It holds the [TransactionHistory], so it also shows when a database has lost
 /// transactions, as after a restore or a failover. Nothing that was read before then can be trusted.
 final class WriteLockRow {
     static final Key KEY = new Key(new byte[1]);

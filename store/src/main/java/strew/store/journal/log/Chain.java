@@ -24,10 +24,10 @@ public record Chain(String manifestName, CheckpointManifest manifest, List<Posit
     private static final int EXPORT_WIDTH = 8;
 
     /// The length of its blobs, on the cloud that lists the most of it.
-    public long bytes(JournalListing survey) {
+    public long bytes(JournalListing journalListing) {
         Set<String> names = segments.stream().map(Segment::name).collect(Collectors.toSet());
         String stem = manifestName.replace(CheckpointManifest.SUFFIX, ".");
-        return survey.listings().values().stream()
+        return journalListing.listings().values().stream()
                 .mapToLong(listing -> listing.entrySet().stream()
                         .filter(blob -> names.contains(blob.getKey())
                                 || (!stem.isEmpty() && blob.getKey().startsWith(stem)))
@@ -38,17 +38,17 @@ public record Chain(String manifestName, CheckpointManifest manifest, List<Posit
     }
 
     /// Finds the shortest chain that the clouds' listings show whole, or null if every one has a gap.
-    public static @Nullable Chain to(Position end, JournalListing survey) {
+    public static @Nullable Chain to(Position end, JournalListing journalListing) {
         Set<String> listed = new HashSet<>();
-        survey.listings().values().forEach(listing -> listed.addAll(listing.keySet()));
+        journalListing.listings().values().forEach(listing -> listed.addAll(listing.keySet()));
         StoreException outage = null;
-        for (String name : survey.manifestsNewestFirst()) {
+        for (String name : journalListing.manifestsNewestFirst()) {
             try {
                 JournalListing.Opened<CheckpointManifest> opened =
                         requireNonNull(JournalListing.positionOf(name)).follows(end)
                                 ? null
-                                : survey.read(name, CheckpointManifest.class);
-                Chain chain = opened == null ? null : from(name, opened.content(), end, survey);
+                                : journalListing.read(name, CheckpointManifest.class);
+                Chain chain = opened == null ? null : from(name, opened.content(), end, journalListing);
                 if (chain != null && listed.containsAll(chain.names())) {
                     return chain;
                 }
@@ -56,7 +56,7 @@ public record Chain(String manifestName, CheckpointManifest manifest, List<Posit
                 outage = e; // An older checkpoint may do as well.
             }
         }
-        Chain chain = from("", NO_CHECKPOINT, end, survey);
+        Chain chain = from("", NO_CHECKPOINT, end, journalListing);
         if (chain == null && outage != null) {
             throw outage;
         }
@@ -64,19 +64,19 @@ public record Chain(String manifestName, CheckpointManifest manifest, List<Posit
     }
 
     private static @Nullable Chain from(
-            String manifestName, CheckpointManifest manifest, Position end, JournalListing survey) {
+            String manifestName, CheckpointManifest manifest, Position end, JournalListing journalListing) {
         Position start = manifest.link().position();
         List<Position> backwards = new ArrayList<>();
         Position at = end;
         while (at.follows(start)) {
-            if (!survey.segments().contains(at)) {
+            if (!journalListing.segments().contains(at)) {
                 return null;
             }
             backwards.add(at);
             if (at.sequence() > 1) {
                 at = new Position(at.epoch(), at.sequence() - 1);
             } else {
-                JournalListing.Opened<Segment> first = survey.read(Segment.name(at), Segment.class);
+                JournalListing.Opened<Segment> first = journalListing.read(Segment.name(at), Segment.class);
                 if (first == null) {
                     return null;
                 }
@@ -88,17 +88,17 @@ public record Chain(String manifestName, CheckpointManifest manifest, List<Posit
 
     /// Gives `sink` the name and bytes of each blob that a cloud needs to hold all up to `head`.
     public static void export(Host host, JournalClouds clouds, Position head, BiConsumer<String, byte[]> sink) {
-        JournalListing survey = new JournalListing(clouds, clouds.all());
-        Chain chain = to(head, survey);
+        JournalListing journalListing = new JournalListing(clouds, clouds.all());
+        Chain chain = to(head, journalListing);
         Prefetcher.forEach(
                 host,
                 chain == null ? List.of() : chain.names(),
                 EXPORT_WIDTH,
-                survey::weight,
+                journalListing::weight,
                 JournalListing.MOST_WEIGHT,
                 name -> {
-                    // What no cloud has any more is made good by the next check, with a checkpoint.
-                    Optional.ofNullable(survey.read(name, typeOf(name)))
+                    // What no cloud has any more is replaced at the next check, with a checkpoint.
+                    Optional.ofNullable(journalListing.read(name, typeOf(name)))
                             .ifPresent(blob -> sink.accept(name, blob.sealed()));
                     return name;
                 },

@@ -54,7 +54,7 @@ public final class JournalClouds {
         quorum = next;
     }
 
-    /// `listener` hears of each blob that missed a cloud.
+    /// `listener` is called for each blob that missed a cloud.
     public void whenGapLeft(Runnable listener) {
         onGap = listener;
     }
@@ -134,7 +134,7 @@ public final class JournalClouds {
         }
     }
 
-    /// A sentence for each cloud that gave a blob which opened and was not believed. It names the first such blob.
+    /// A sentence for each cloud that gave a blob which opened and was rejected. It names the first such blob.
     public List<String> leftOut() {
         return List.copyOf(leftOut.values());
     }

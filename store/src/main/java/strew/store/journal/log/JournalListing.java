@@ -33,14 +33,12 @@ public final class JournalListing {
     private static final String MANIFEST = Position.PATTERN + "-[0-9a-f]{16}\\.manifest";
 
     /// A blob that opened.
-    @SuppressWarnings("ArrayRecordComponent")
-    public // Only carried, never compared.
-    record Opened<T>(T content, byte[] sealed) {}
+    @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    public record Opened<T>(T content, byte[] sealed) {}
 
     /// The newest thing in the journal. It has a segment's bytes, unless it is a checkpoint.
-    @SuppressWarnings("ArrayRecordComponent")
-    public // Only carried, never compared.
-    record Tip(SegmentId link, byte @Nullable [] segment) {}
+    @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    public record Tip(SegmentId link, byte @Nullable [] segment) {}
 
     private final JournalClouds clouds;
     private final Map<TrackedCloud, Map<String, Long>> lengths;
@@ -52,7 +50,7 @@ public final class JournalListing {
         this(clouds, clouds.ask(tracked, JournalListing::list));
     }
 
-    /// One that waits no more than `linger` for the other clouds once `enough` have answered.
+    /// A listing that waits no more than `linger` for the other clouds once `enough` have answered.
     public static JournalListing until(JournalClouds clouds, Predicate<Set<String>> enough, Duration linger) {
         return new JournalListing(clouds, clouds.askUntil(JournalListing::list, enough, linger));
     }
@@ -101,7 +99,7 @@ public final class JournalListing {
                 .reduce(part ? CheckpointManifest.PART_BYTES : 0, Math::max);
     }
 
-    /// The clouds that were listed, but for those whose newest blobs were no good.
+    /// The clouds that were listed, except those whose newest blobs could not be read.
     public Set<String> witnesses() {
         return lengths.keySet().stream()
                 .map(TrackedCloud::name)
@@ -148,7 +146,7 @@ public final class JournalListing {
             outage = e;
         }
         holders(name).forEach(cloud -> discredited.add(cloud.name()));
-        // If the other clouds would have shown an acknowledged blob, this one was not, and need not be waited for.
+        // If the other clouds overlap every quorum, this blob was never acknowledged, and can be skipped.
         if (outage != null && !clouds.quorum().overlappedBy(witnesses())) {
             throw outage;
         }
@@ -184,8 +182,7 @@ public final class JournalListing {
                 if (e.retired()) {
                     clouds.noteLeftOut(name, cloud);
                 }
-                // Another cloud's copy may be whole. Only a quorum is believed when it says that a newer strew wrote
-                // this.
+                // Another cloud's copy may be intact, so it takes a quorum to show that a newer strew wrote this.
                 if (!e.damaged() && foreign.add(cloud.name()) && clouds.quorum().test(foreign)) {
                     throw StoreException.incompatible("%s %s.", name, e.getMessage());
                 }

@@ -22,32 +22,32 @@ public final class JournalRepair {
 
     private final Host host;
     private final JournalClouds clouds;
-    private final JournalListing survey;
+    private final JournalListing listing;
 
-    public JournalRepair(Host host, JournalClouds clouds, JournalListing survey) {
+    public JournalRepair(Host host, JournalClouds clouds, JournalListing listing) {
         this.host = host;
         this.clouds = clouds;
-        this.survey = survey;
+        this.listing = listing;
     }
 
     /// Checks each blob of the chain.
     ///
     /// @param deep reads every copy, where otherwise copies of equal length are trusted
-    public List<Outcome> run(Chain chain, boolean deep, boolean mend) {
+    public List<Outcome> run(Chain chain, boolean deep, boolean repair) {
         List<Outcome> outcomes = new ArrayList<>();
         Prefetcher.forEach(
                 host,
                 chain.names(),
                 WIDTH,
-                name -> survey.weight(name) * survey.listings().size(),
+                name -> listing.weight(name) * listing.listings().size(),
                 JournalListing.MOST_WEIGHT,
-                name -> check(name, deep, mend),
+                name -> check(name, deep, repair),
                 outcomes::add);
         return outcomes;
     }
 
-    private Outcome check(String name, boolean deep, boolean mend) {
-        List<TrackedCloud> all = List.copyOf(survey.listings().keySet());
+    private Outcome check(String name, boolean deep, boolean repair) {
+        List<TrackedCloud> all = List.copyOf(listing.listings().keySet());
         List<TrackedCloud> listed =
                 all.stream().filter(cloud -> length(cloud, name) >= 0).toList();
         if (!deep && all.stream().map(cloud -> length(cloud, name)).distinct().count() == 1) {
@@ -57,7 +57,7 @@ public final class JournalRepair {
         Set<String> holders = new HashSet<>(copies.answered());
         List<TrackedCloud> lacking =
                 all.stream().filter(cloud -> !holders.contains(cloud.name())).toList();
-        if (mend && !holders.isEmpty()) {
+        if (repair && !holders.isEmpty()) {
             BlobContent good =
                     BlobContent.of(copies.answers().values().iterator().next());
             holders.addAll(clouds.ask(lacking, (cloud, backend) -> cloud.put(backend, name, good))
@@ -67,6 +67,6 @@ public final class JournalRepair {
     }
 
     private long length(TrackedCloud cloud, String name) {
-        return requireNonNull(survey.listings().get(cloud)).getOrDefault(name, -1L);
+        return requireNonNull(listing.listings().get(cloud)).getOrDefault(name, -1L);
     }
 }

@@ -29,15 +29,15 @@ import strew.store.runtime.Task;
 
 /// An epoch, and the right to acknowledge and delete in it.
 ///
-/// The right lasts for a short time from the start of a look at a quorum that found no higher epoch. A new writer
-/// waits that long after its marker reaches a quorum, so two writers never hold it at once.
+/// The right lasts for a short time from the start of a check: a listing of a quorum that found no higher epoch. A new
+/// writer waits that long after its marker reaches a quorum, so two writers never hold it at once.
 public final class Lease {
     private static final String SUPERSEDED =
             "Another gateway has taken over this store: use that one. To take the store"
                     + " back, stop both, and run `strew recover` on this one's data directory.";
-    private static final int LOOKS = 3;
+    private static final int MOST_CHECKS = 3;
     private static final int MAX_SKIP = 1000;
-    private static final Duration LOOK_LIMIT = Duration.ofMinutes(1);
+    private static final Duration CHECK_LIMIT = Duration.ofMinutes(1);
 
     /// An epoch, and how long its marker says that its leases are.
     public record Terms(Epoch epoch, long millis) {
@@ -59,11 +59,11 @@ public final class Lease {
     private volatile byte[] marker;
     // The clouds that have taken the marker since it was last sealed again, or null if it never was.
     private volatile @Nullable Set<String> resealedOn;
-    private volatile @Nullable LeaseStart lookBegan;
+    private volatile @Nullable LeaseStart checkBegan;
     private volatile boolean superseded;
     private Set<String> fenced = Set.of();
     private @Nullable EpochMarker previous;
-    private CompletableFuture<Boolean> look = CompletableFuture.completedFuture(true);
+    private CompletableFuture<Boolean> check = CompletableFuture.completedFuture(true);
 
     private Lease(Host host, JournalClouds clouds, Epoch epoch, Duration length) {
         this.host = host;
@@ -75,7 +75,7 @@ public final class Lease {
 
     /// Takes an epoch above `floor` and all on the clouds, and waits until no earlier writer can hold a lease.
     ///
-    /// @param chosen hears of the epoch before any cloud does
+    /// @param chosen is called with the epoch before its marker is written
     public static Lease take(Host host, JournalClouds clouds, Duration length, Epoch floor, Consumer<Choice> chosen) {
         clouds.requireUp();
         Fanout<Markers> markers = clouds.ask(clouds.all(), (_, backend) -> readMarkers(clouds, backend));
@@ -121,7 +121,7 @@ public final class Lease {
     public void reseal() {
         byte[] resealed = clouds.resealed(EpochMarker.name(epoch), marker);
         if (resealed != null) {
-            marker = resealed; // First, or a look meanwhile could put the old one back.
+            marker = resealed; // First, or a check meanwhile could put the old one back.
             resealedOn = Set.of();
         }
         Set<String> holders = resealedOn;
@@ -151,38 +151,38 @@ public final class Lease {
         return superseded;
     }
 
-    /// How much longer it is held without another look. It is not held unless that is positive.
+    /// How much longer it is held without another check. It is not held unless that is positive.
     public Duration left() {
-        LeaseStart began = lookBegan;
+        LeaseStart began = checkBegan;
         return began == null || superseded ? Duration.ZERO : began.left(host, length);
     }
 
-    /// Starts a look if the lease is past its half, so that it is ready by the time an upload ends.
+    /// Starts a check if half of the lease has passed, so that it is ready by the time an upload ends.
     public void refresh() {
         if (!heldFor(length.dividedBy(2))) {
-            var _ = look();
+            var _ = check();
         }
     }
 
     /// Returns only while the lease is held.
     ///
-    /// On a full link every look may outlast the lease. So after one that did, transfers pause.
+    /// On a full link every check may outlast the lease. So after one that did, transfers pause.
     public void ensure() {
         try (TransferPause pause = clouds.pause()) {
-            for (int looks = 0; !heldFor(length); ) {
+            for (int checks = 0; !heldFor(length); ) {
                 if (superseded) {
                     throw supersededError();
                 }
-                if (looks == LOOKS) {
+                if (checks == MOST_CHECKS) {
                     throw new StoreException(
                             StoreException.Reason.UNAVAILABLE,
                             "The clouds take longer to answer than the lease of %d ms lasts: configure a longer lease."
                                     .formatted(length.toMillis()));
                 }
-                if (looks == 0 || !pause.draining()) {
-                    looks++;
+                if (checks == 0 || !pause.draining()) {
+                    checks++;
                 }
-                host.join(look(), LOOK_LIMIT, "the journal's clouds");
+                host.join(check(), CHECK_LIMIT, "the journal's clouds");
             }
         }
     }
@@ -211,25 +211,25 @@ public final class Lease {
         return left().compareTo(length.minus(time)) > 0;
     }
 
-    private synchronized CompletableFuture<Boolean> look() {
-        if (look.isDone()) {
-            look = new Task<>(host, "lease", this::runLook).result();
+    private synchronized CompletableFuture<Boolean> check() {
+        if (check.isDone()) {
+            check = new Task<>(host, "lease", this::runCheck).result();
         }
-        return look;
+        return check;
     }
 
-    private boolean runLook() {
+    private boolean runCheck() {
         clouds.requireUp();
         LeaseStart began = LeaseStart.begin(host);
-        Fanout<Boolean> looks = Fanout.first(host, clouds.all(), this::lookAt, clouds.quorum());
+        Fanout<Boolean> checks = Fanout.first(host, clouds.all(), this::checkCloud, clouds.quorum());
         if (!superseded) {
-            looks.require(clouds.quorum(), clouds.needs());
-            lookBegan = began;
+            checks.require(clouds.quorum(), clouds.needs());
+            checkBegan = began;
         }
         return true;
     }
 
-    private boolean lookAt(TrackedCloud cloud, Cloud queued) throws IOException {
+    private boolean checkCloud(TrackedCloud cloud, Cloud queued) throws IOException {
         Cloud backend = queued.urgent();
         List<Epoch> epochs = listEpochs(backend);
         if (EpochMarker.anyAbove(epoch, clouds, backend, epochs)) {

@@ -6,9 +6,8 @@ import strew.store.catalog.Batch;
 import strew.store.catalog.Key;
 
 /// One key's new value, or its deletion.
-@SuppressWarnings("ArrayRecordComponent")
-public // Only carried, never compared.
-record RowChange(byte[] key, byte @Nullable [] value) {
+@SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+public record RowChange(byte[] key, byte @Nullable [] value) {
     public int weight() {
         return key.length + (value == null ? 0 : value.length) + 16;
     }

@@ -5,7 +5,7 @@ import java.util.List;
 import strew.store.catalog.Format;
 import strew.store.catalog.StoredRecord;
 
-/// Whole transactions that follow the parent's.
+/// One blob of the journal: the changes of the whole transactions after its parent's, up to number `transaction`.
 @StoredRecord(version = Format.CURRENT)
 public record Segment(SegmentId parent, long transaction, List<RowChange> changes) {
     public static final String PREFIX = "journal/";

@@ -1,6 +1,6 @@
 package strew.store.journal.log;
 
-/// Names one segment for good.
+/// Identifies one segment, by its position and its content.
 ///
 /// @param hash the SHA-256 of its sealed bytes, in hex
 /// @param transaction the number of the last transaction in it or before it
