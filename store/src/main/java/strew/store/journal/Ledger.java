@@ -34,7 +34,7 @@ import strew.store.runtime.Host;
 /// |---|---|---|---|
 /// | [#forClient], [#readForClient] | Every acknowledged write | If the read lease has run out | Yes |
 /// | [#possiblyStale], [#readPossiblyStale] | May lack a newer gateway's writes | No | Only tokens and alerts |
-/// | [#durable] | Only what is on the clouds | On PostgreSQL | No: it is for deleting blobs |
+/// | [#durable] | Only what is on the clouds | On PostgreSQL | No: jobs delete and publish by it |
 /// | [#local], [#localSnapshot] | Also what may yet be lost | No | No |
 public final class Ledger implements AutoCloseable {
     private static final int EPOCH_TRIES = 3;
