@@ -1,5 +1,6 @@
 package strew.store;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.StoreException.Reason.DAMAGED;
 import static strew.store.StoreException.Reason.REFUSED;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import strew.store.config.CloudConfig;
 
+@Tag("slow")
 class CloudLossTest extends StoreTest {
     private static final byte[] DATA = random(1, 1_500_000);
 

@@ -1,5 +1,6 @@
 package strew.store;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.StoreException.Reason.REFUSED;
 import static strew.store.StoreException.Reason.WRONG_STATE;
@@ -23,6 +24,7 @@ import strew.store.objects.Internals;
 import tools.jackson.databind.json.JsonMapper;
 
 /// A kit shows nothing that the gateway would keep from its user.
+@Tag("slow")
 class KitSecrecyTest extends StoreTest {
     private static final String DENIAL = "'Effect': 'Deny', 'Action': 's3:GetObject'";
 

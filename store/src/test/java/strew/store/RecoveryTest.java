@@ -1,5 +1,6 @@
 package strew.store;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.StoreException.Reason.DAMAGED;
 import static strew.store.StoreException.Reason.NO_SUCH_KEY;
@@ -24,6 +25,7 @@ import strew.store.config.DedupScope;
 import strew.store.config.Tuning;
 import strew.store.engine.Store;
 
+@Tag("slow")
 class RecoveryTest extends StoreTest {
     private static final byte[] DATA = random(1, 700_000);
 

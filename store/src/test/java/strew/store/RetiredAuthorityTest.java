@@ -1,5 +1,6 @@
 package strew.store;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.TestStore.BUCKET;
 import static strew.store.TestStore.random;
@@ -32,6 +33,7 @@ import strew.store.publish.Head;
 import strew.store.runtime.SystemHost;
 
 /// Whoever had a retired key had the authority and the buckets' key states too.
+@Tag("slow")
 class RetiredAuthorityTest extends StoreTest {
     private static final Map<String, byte[]> OBJECTS =
             Map.of("first", random(1, 50_000), "second", random(2, 50_000), "later", random(3, 50_000));

@@ -1,5 +1,6 @@
 package strew.store;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.TestStore.random;
 
@@ -16,6 +17,7 @@ import strew.store.config.Tuning;
 import strew.store.engine.SetClock;
 
 /// An object whose chunks take turns among many packs, as those of a late version do.
+@Tag("slow")
 class ScatteredReadTest extends StoreTest {
     private static final int SOURCES = 12;
     private static final int SOURCE_BYTES = 2 << 20;

@@ -1,5 +1,6 @@
 package strew.store;
 
+import org.junit.jupiter.api.Tag;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import strew.store.config.DedupScope;
 
+@Tag("slow")
 class VersionsTest extends StoreTest {
     private static final List<String> KEYS = List.of("a", "a\0", "a\0b", "a\1", "a/b", "a/c", "b", "\0", "é");
 
