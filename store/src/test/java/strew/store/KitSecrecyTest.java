@@ -1,6 +1,5 @@
 package strew.store;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.StoreException.Reason.REFUSED;
 import static strew.store.StoreException.Reason.WRONG_STATE;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import strew.cloud.directory.DirectoryCloud;
 import strew.store.catalog.RocksCatalog;

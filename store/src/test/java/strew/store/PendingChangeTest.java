@@ -83,7 +83,11 @@ class PendingChangeTest extends StoreTest {
         failing = _ -> true;
         AuditLog.Change taken = make(Goal.TRANSACTION, () -> test.addUser("ann"));
         List.of("a", "b").forEach(test::toggle);
-        test.store.status();
+        // A probe that began before the clouds went may still report them up.
+        eventually(() -> test.store.status().clouds().stream()
+                        .filter(cloud -> !cloud.up())
+                        .count()
+                == 2);
         AuditLog.Change early = addToken();
         assertThat(List.of(audited(taken), audited(early))).allMatch(outcome -> outcome.startsWith("failed: "));
 

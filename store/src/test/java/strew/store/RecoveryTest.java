@@ -1,6 +1,5 @@
 package strew.store;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.StoreException.Reason.DAMAGED;
 import static strew.store.StoreException.Reason.NO_SUCH_KEY;
@@ -20,6 +19,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import strew.store.config.DedupScope;
 import strew.store.config.Tuning;

@@ -1,6 +1,5 @@
 package strew.store;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.TestStore.BUCKET;
 import static strew.store.TestStore.random;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import strew.cloud.directory.DirectoryCloud;
 import strew.keyservice.regression.KeyState;
