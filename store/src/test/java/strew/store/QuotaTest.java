@@ -9,6 +9,7 @@ import static strew.store.TestStore.random;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
@@ -17,6 +18,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -26,6 +29,8 @@ import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.store.config.CloudConfig;
+import strew.store.engine.Checkpoint;
+import strew.store.engine.SetClock;
 
 /// Clouds that tell of their quota only by refusing a put.
 @Tag("slow")
@@ -37,6 +42,7 @@ class QuotaTest extends StoreTest {
     private static final class Quota {
         private final Map<String, Integer> lengths = new HashMap<>();
         private long limit = Long.MAX_VALUE;
+        private long reserveBytesSent;
         /// Blobs with this prefix are too large for any room.
         private volatile String refused = "none";
 
@@ -45,6 +51,7 @@ class QuotaTest extends StoreTest {
         }
 
         synchronized void take(String blob, int length) throws CloudException {
+            reserveBytesSent += blob.startsWith("reserve/") ? length : 0;
             HookedCloud.failIf(used("") + length > limit || blob.startsWith(refused), CloudException.Kind.FULL);
             lengths.put(blob, length);
         }
@@ -244,10 +251,7 @@ class QuotaTest extends StoreTest {
     @Test
     void markersCannotTakeTheRoomThatDeletesNeed() {
         test.put("k", random(1, SMALL));
-        test.store
-                .buckets()
-                .changeVersioning(
-                        BUCKET, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, false, null));
+        enableVersions(false);
         leave(300_000);
         AtomicInteger refused = new AtomicInteger();
         IntStream.range(0, 8).parallel().forEach(batch -> {
@@ -281,6 +285,89 @@ class QuotaTest extends StoreTest {
                                         each.object().key(), each.object().version(), false, Precondition.NONE))
                                 .toList());
         assertThat(test.collect().deletedBytes()).isGreaterThan(SMALL);
+    }
+
+    @Test
+    void aLegalHoldCanBeLiftedOnFullClouds() {
+        enableVersions(true);
+        String version;
+        try (Draft draft = test.draft(BUCKET, random(1, SMALL))) {
+            version = test.store
+                    .objects()
+                    .put(draft, "k", TestStore.PLAIN.withLegalHold(true), Precondition.NONE)
+                    .version();
+        }
+        leave(0);
+        churn(3);
+        Consumer<UnaryOperator<Description>> amend = change ->
+                test.store.objects().amend(BUCKET, "k", version, false, was -> change.apply(was.description()));
+
+        assertFails(
+                FULL,
+                "",
+                () -> amend.accept(was -> was.withLegalHold(false).withTags(new TreeMap<>(Map.of("a", "b")))));
+        amend.accept(was -> was.withLegalHold(false));
+        test.store.objects().delete(BUCKET, new Deletion("k", version, false, Precondition.NONE));
+        assertThat(test.collect().deletedBytes()).isGreaterThan(SMALL);
+    }
+
+    @Test
+    void aRefusedBatchGivesBackTheRoomThatItTriedToHold() {
+        test.put("k", random(1, SMALL));
+        enableVersions(false);
+        leave(250_000);
+        List<Deletion> markers = IntStream.range(0, 1000)
+                .mapToObj(i -> Deletion.of("some/longer/path/of/a/key/" + i))
+                .toList();
+
+        assertFails(FULL, "", () -> test.store.objects().deleteAll(BUCKET, markers));
+        test.put("next", random(3, 150_000));
+    }
+
+    @Test
+    void aWriteDoesNotRefillTheReserveToTheSizeOfACatalogThatHasShrunk() {
+        putLargeRecords(8);
+        churn(40);
+        test.put("first", random(1, 1000));
+        long large = reserved();
+        IntStream.range(0, 8).forEach(i -> test.delete("large" + i));
+        Checkpoint.write(test.store);
+        Checkpoint.write(test.store);
+        test.collect();
+        assertThat(reserved()).isLessThan(large / 10);
+
+        long before = quotas.get("a").reserveBytesSent;
+        test.put("second", random(2, 1000));
+        assertThat(quotas.get("a").reserveBytesSent - before).isLessThan(large / 10);
+    }
+
+    @Test
+    void lifecycleDeletesOldVersionsThoughItsMarkersHaveNoRoom() {
+        var clock = new SetClock(Instant.parse("2040-03-01T10:00:00Z"));
+        test.close();
+        test.store = clock.open(test.config());
+        enableVersions(false);
+        IntStream.range(0, 20).forEach(i -> test.put("k" + i % 10, random(i, 1000)));
+        clock.advance(Duration.ofDays(10));
+        leave(-40_000);
+        churn(1);
+
+        var everything = new LifecycleRule.Filter("", new TreeMap<>(), null, null, false);
+        test.store
+                .buckets()
+                .setLifecycle(BUCKET, List.of(new LifecycleRule("r", true, everything, 1, null, false, 1, 0, 0)));
+        TestStore.eventually(() ->
+                test.store.objects().listVersions(BUCKET, new ListQuery("", "", "", 1000), null).entries().stream()
+                                .filter(each -> !each.object().marker())
+                                .count()
+                        == 10);
+    }
+
+    private void enableVersions(boolean locking) {
+        test.store
+                .buckets()
+                .changeVersioning(
+                        BUCKET, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, locking, null));
     }
 
     private void putLargeRecords(int count) {

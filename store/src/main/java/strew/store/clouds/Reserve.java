@@ -116,7 +116,12 @@ public final class Reserve {
 
     /// Whether it is known to hold this many bytes for the journal.
     public boolean covers(long journalBytes) {
-        return settled() && held >= piecesDue(new Need(0, journalBytes, MOST_AWAITED));
+        return settled() && held >= piecesDue(forCommit(journalBytes));
+    }
+
+    /// A commit does not wait for a large reserve that the background is still filling.
+    private Need forCommit(long journalBytes) {
+        return new Need(0, journalBytes, held >= wanted() ? Integer.MAX_VALUE : MOST_AWAITED);
     }
 
     /// Looks at the free space of a directory's disk, and gives it. Other clouds do not tell.
@@ -160,7 +165,7 @@ public final class Reserve {
 
     /// Fails if the cloud is too full to hold this many bytes for the journal.
     public String require(Cloud backend, long journalBytes) throws CloudException {
-        return givingBack(() -> cloud.upload(() -> fill(backend, new Need(0, journalBytes, MOST_AWAITED))));
+        return givingBack(() -> cloud.upload(() -> fill(backend, forCommit(journalBytes))));
     }
 
     /// Whether [#tend] has anything to do.
@@ -270,9 +275,7 @@ public final class Reserve {
             if (!settled() || held < piecesDue(need)) {
                 recount(backend);
             }
-            while (held < piecesDue(need)) {
-                addPiece(backend);
-            }
+            addPieces(backend, need);
             shortage = null;
             drawnElsewhere = false;
         } catch (CloudException e) {
@@ -294,6 +297,21 @@ public final class Reserve {
     private int piecesDue(Need need) {
         int pieces = wanted(stored.get() + need.packBytes(), Math.max(checkpointRoom, need.journalBytes()));
         return shortage != null || drawnElsewhere ? pieces : Math.min(need.mostPieces(), pieces);
+    }
+
+    /// If they do not all fit, it deletes those that were only for this write, or else they would fill the cloud.
+    private void addPieces(Cloud backend, Need need) throws CloudException {
+        int before = held;
+        try {
+            while (held < piecesDue(need)) {
+                addPiece(backend);
+            }
+        } catch (CloudException e) {
+            while (isFull(e) && held > Math.max(before, wanted())) {
+                draw(backend, held - 1);
+            }
+            throw e;
+        }
     }
 
     private void addPiece(Cloud backend) throws CloudException {

@@ -1,5 +1,6 @@
 package strew.store.engine;
 
+import com.google.common.annotations.VisibleForTesting;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import java.util.Deque;
@@ -312,6 +313,11 @@ public final class Engine implements Store {
         retirement.start();
         background.onShipper(BackgroundJobs.PUBLISHER, publisher::step);
         background.onShipper(BackgroundJobs.LIFECYCLE, new Lifecycle(host, ledger, ages, versions, uploadExpiry)::step);
+    }
+
+    @VisibleForTesting
+    Ledger ledger() {
+        return ledger;
     }
 
     RecoveryCompletion recoveryCompletion() {

@@ -22,7 +22,7 @@ final class Admission {
     private final AtomicLong running = new AtomicLong();
     private final AtomicLong unshipped = new AtomicLong();
     private final AtomicLong uncounted = new AtomicLong();
-    private volatile long room;
+    private volatile long room = -1;
 
     Admission(JournalClouds clouds, LongSupplier checkpointRoom) {
         this.clouds = clouds;
@@ -57,30 +57,43 @@ final class Admission {
 
     private <T> T run(Function<Transaction, T> work, Function<Function<Transaction, T>, T> runner, AtomicLong then) {
         AtomicLong granted = new AtomicLong();
+        // A transaction whose flush has failed is still in the outbox.
+        AtomicLong counter = unshipped;
         try {
             T result = runner.apply(transaction -> {
                 T made = work.apply(transaction);
                 long more = Outbox.cost(transaction) - granted.get();
                 if (more > 0) {
-                    granted.addAndGet(more);
                     admit(more);
+                    granted.addAndGet(more);
                 }
                 return made;
             });
-            then.addAndGet(granted.get());
+            counter = then;
             return result;
         } finally {
+            counter.addAndGet(granted.get());
             running.addAndGet(-granted.get());
         }
     }
 
     private void admit(long cost) {
         long underWay = running.addAndGet(cost);
-        // A shared catalog is asked for its figure, so not at every commit.
-        if (uncounted.get() > LEAST_STALE + room / 32 || clouds.full()) {
-            uncounted.set(0);
-            room = checkpointRoom.getAsLong();
+        try {
+            // Reading the figure may ask a shared catalog, so it is not done at every commit. But no reserve is
+            // filled by an old one, which deletes may have left far too large.
+            if (room < 0 || uncounted.get() > LEAST_STALE + room / 32 || !clouds.haveRoom(needed(underWay))) {
+                uncounted.set(0);
+                room = checkpointRoom.getAsLong();
+                clouds.requireRoom(needed(underWay));
+            }
+        } catch (RuntimeException e) {
+            running.addAndGet(-cost);
+            throw e;
         }
-        clouds.requireRoom(room + uncounted.get() + unshipped.get() + underWay);
+    }
+
+    private long needed(long underWay) {
+        return room + uncounted.get() + unshipped.get() + underWay;
     }
 }

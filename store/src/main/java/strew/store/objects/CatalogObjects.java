@@ -19,6 +19,7 @@ import strew.store.ObjectInfo;
 import strew.store.OpenObject;
 import strew.store.Precondition;
 import strew.store.Splice;
+import strew.store.StoreException;
 import strew.store.StoredObjects;
 import strew.store.catalog.Key;
 import strew.store.catalog.Row;
@@ -218,9 +219,24 @@ public final class CatalogObjects implements StoredObjects {
             @Nullable String version,
             boolean bypassGovernance,
             Function<ObjectInfo, Description> change) {
-        return ledger.commitIfRoom(
-                transaction -> versions.of(transaction, BucketRecord.require(transaction, bucket), key)
-                        .amend(version, bypassGovernance, change));
+        Function<Transaction, Versions> ofKey =
+                transaction -> versions.of(transaction, BucketRecord.require(transaction, bucket), key);
+        try {
+            return ledger.commitIfRoom(
+                    transaction -> ofKey.apply(transaction).amend(version, bypassGovernance, change));
+        } catch (StoreException refusal) {
+            if (refusal.reason() != StoreException.Reason.FULL) {
+                throw refusal;
+            }
+            // Lifting a legal hold adds nothing, and the version cannot be deleted to make room until it is done.
+            return ledger.commit(transaction -> ofKey.apply(transaction).amend(version, bypassGovernance, was -> {
+                Description after = change.apply(was);
+                if (!was.description().held() || !after.equals(was.description().withLegalHold(false))) {
+                    throw refusal;
+                }
+                return after;
+            }));
+        }
     }
 
     @Override

@@ -53,6 +53,7 @@ public final class Expiry {
     private final BucketRecord bucket;
     private final List<LifecycleRule> all;
     private final List<LifecycleRule> enabled;
+    private @Nullable StoreException full;
 
     public Expiry(
             Host host,
@@ -85,7 +86,6 @@ public final class Expiry {
         long expired = abortUploads();
         var listing = new VersionListing(ledger.local(), bucket);
         Key from = bucket.older();
-        StoreException full = null;
         while (true) {
             List<Row> rows = listing.scan(from, bucket.older().end(), KEYS_A_SCAN);
             if (rows.isEmpty()) {
@@ -95,14 +95,7 @@ public final class Expiry {
                 throw new StoreException(StoreException.Reason.UNAVAILABLE, "The store is closing.");
             }
             for (String key : rows.stream().map(listing::keyOf).distinct().toList()) {
-                try {
-                    expired += expire(key);
-                } catch (StoreException e) {
-                    if (e.reason() != StoreException.Reason.FULL) {
-                        throw e;
-                    }
-                    full = e; // No room for a marker, but later keys may free some.
-                }
+                expired += expireAsRoomAllows(key);
                 from = KeyText.exact(bucket.older(), key).end();
             }
         }
@@ -111,6 +104,19 @@ public final class Expiry {
             throw full;
         }
         return expired;
+    }
+
+    /// Once a marker has found no room, the pass only deletes, which may make some.
+    private long expireAsRoomAllows(String key) {
+        try {
+            return expire(key);
+        } catch (StoreException e) {
+            if (e.reason() != StoreException.Reason.FULL || full != null) {
+                throw e;
+            }
+            full = e;
+            return expire(key);
+        }
     }
 
     /// One round can leave more to do, as when the last version goes from under a marker.
@@ -165,7 +171,7 @@ public final class Expiry {
         ObjectRows.Found found = ObjectRows.find(catalog, present, key, null);
         ObjectRows.History history = ObjectRows.history(catalog, present, key);
         ObjectInfo current = found == null ? null : found.record().info(key, List.of());
-        if (current != null && expires(current, rules)) {
+        if (current != null && (full == null || !present.keeping().versioned()) && expires(current, rules)) {
             return new Plan(List.of(Deletion.of(key)), null);
         }
         if (history.rows() == 0) {

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -75,14 +74,17 @@ public final class JournalClouds {
         }
     }
 
-    /// Fails unless a quorum holds this many bytes in reserve for the journal, or can be made to.
+    /// Whether a quorum is known to hold this many bytes in reserve for the journal.
+    public boolean haveRoom(long bytes) {
+        return quorum.test(CloudSet.namesUp(
+                all().stream().filter(cloud -> cloud.reserve().covers(bytes)).toList()));
+    }
+
+    /// Fails unless a quorum holds that many, or can be made to.
     public void requireRoom(long bytes) {
-        List<TrackedCloud> clouds = all();
-        List<TrackedCloud> covered =
-                clouds.stream().filter(cloud -> cloud.reserve().covers(bytes)).toList();
-        if (!quorum.test(covered.stream().map(TrackedCloud::name).collect(Collectors.toSet()))) {
+        if (!haveRoom(bytes)) {
             requireUp();
-            Fanout.first(host, clouds, (cloud, backend) -> cloud.reserve().require(backend, bytes), quorum)
+            Fanout.first(host, all(), (cloud, backend) -> cloud.reserve().require(backend, bytes), quorum)
                     .require(quorum, needs());
         }
     }
