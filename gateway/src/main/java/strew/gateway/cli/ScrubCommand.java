@@ -31,7 +31,7 @@ final class ScrubCommand extends JobCommand {
                     + "Each run goes on from the last.")
     private double deep;
 
-    @Option(names = "--repair", description = "Mend what is found.")
+    @Option(names = "--repair", description = "Repair what is found.")
     private boolean repair;
 
     @Override
@@ -65,7 +65,7 @@ final class ScrubCommand extends JobCommand {
 
     private String outcome(ScrubReport report) {
         if (!repair) {
-            return "Run \"strew scrub --repair\" to mend what can be.";
+            return "Run \"strew scrub --repair\" to repair what can be repaired.";
         }
         if (report.unrepairedBlobs() > 0) {
             return "%,d could not be repaired.".formatted(report.unrepairedBlobs());
