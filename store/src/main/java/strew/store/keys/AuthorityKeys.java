@@ -42,7 +42,7 @@ public final class AuthorityKeys {
     /// New keys, encoded. Finding the RSA key's primes takes a second or so.
     public static byte[] generate(Host host) {
         return Records.encode(new Stored(
-                Winder.generate(host.random()).encode(),
+                host.newWinder().encode(),
                 host.randomBytes(KEY_BYTES),
                 Signatures.generate(),
                 host.randomBytes(KEY_BYTES)));

@@ -45,13 +45,18 @@ public final class KitReader {
         void visit(Item item, Body body) throws IOException;
     }
 
-    private final Host host = new SystemHost();
+    private final Host host;
     private final KitSources sources;
     private final Heads heads;
     private final ChunkLocations places;
 
     /// The caller closes the clouds, which are named as in the store.
     public KitReader(byte[] keys, Map<String, Cloud> clouds) {
+        this(new SystemHost(), keys, clouds);
+    }
+
+    public KitReader(Host host, byte[] keys, Map<String, Cloud> clouds) {
+        this.host = host;
         var opened = new KitKeys(host, keys);
         this.sources = new KitSources(host, clouds);
         this.heads = new Heads(opened, sources);

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
+import strew.keyservice.regression.Winder;
 import strew.store.StoreException;
 
 /// What the store needs of the machine that runs it.
@@ -31,6 +32,11 @@ public interface Host {
 
     /// Runs `work` for each number below `count`, on all cores. It must not block.
     void compute(int count, IntConsumer work);
+
+    /// A new RSA key for key regression, which takes a second or so to find.
+    default Winder newWinder() {
+        return Winder.generate(random());
+    }
 
     default Folder folder(Path directory) {
         return new DiskFolder(directory);

@@ -7,8 +7,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import strew.store.ListQuery;
 import strew.store.ObjectInfo;
@@ -43,15 +43,15 @@ final class Administrator {
     private final World world;
     private final Site site;
     private final List<String> watchable;
-    private final ObjLongConsumer<String> count;
+    private final Requests requests;
     private final List<Asked> asked = new ArrayList<>();
     private int names;
 
-    Administrator(World world, Site site, List<String> watchable, ObjLongConsumer<String> count) {
+    Administrator(World world, Site site, List<String> watchable, Requests requests) {
         this.world = world;
         this.site = site;
         this.watchable = watchable;
-        this.count = count;
+        this.requests = requests;
     }
 
     void act() {
@@ -71,7 +71,7 @@ final class Administrator {
                 return true;
             });
         } catch (StoreException e) {
-            world.note("an administrator's request failed: " + e.getMessage());
+            requests.excuse("an administrator's request", e);
         } finally {
             away.forEach(provider -> provider.down = false);
         }
@@ -117,11 +117,12 @@ final class Administrator {
                 return true;
             });
         } catch (StoreException e) {
+            requests.excuse("an audited change", e);
             seen = new Outcome(Outcome.State.FAILED, e.getMessage());
         }
         change.told = entry.end(seen);
         if (change.told.pending()) {
-            count.accept("changes pending", 1);
+            requests.count("changes pending", 1);
         }
     }
 
@@ -182,14 +183,20 @@ final class Administrator {
         if (bucket.watch() == null) {
             return;
         }
+        var filter = new WatchFilter(bucket.watchPrefix(), bucket.watchMinBytes());
         Instant newest = gateway.store().objects().list(name, new ListQuery("", "", "", 1000)).entries().stream()
-                .filter(object -> object.key().startsWith(bucket.watchPrefix()))
-                .filter(object -> object.size() >= bucket.watchMinBytes())
+                .filter(object -> object.key().startsWith(filter.prefix()))
+                .filter(object -> object.size() >= filter.minBytes())
                 .map(ObjectInfo::modified)
                 .filter(time -> !time.isAfter(latest))
                 .max(Comparator.naturalOrder())
                 .orElse(null);
+        // After a failure, the watch's index is built a minute later.
+        for (int seconds = 0; seconds < 61 && !Objects.equals(bucket.lastBackup(), newest); seconds++) {
+            gateway.machine().sleep(Duration.ofSeconds(1));
+            bucket = gateway.store().admin().buckets().get(name);
+        }
         assertThat(bucket.lastBackup()).as("the last backup in %s", name).isEqualTo(newest);
-        count.accept("watches checked", 1);
+        requests.count("watches checked", 1);
     }
 }

@@ -25,6 +25,9 @@ import strew.store.pack.PackId;
 
 /// Sets the gateways' clock wrong, and right again. The clouds keep the true time.
 final class ClockJumps {
+    /// The most by which the clock is out during a round.
+    static final Duration LARGEST = Duration.ofDays(3);
+
     private static final String BUCKET = "clock";
     private static final Duration YEAR = Duration.ofDays(365);
     private static final Duration EVERY = Duration.ofSeconds(10);
@@ -47,7 +50,7 @@ final class ClockJumps {
     void disturb() {
         for (int jumps = world.pick(List.of(0, 0, 1, 3)); jumps > 0; jumps--) {
             narrator.sleep(world.upTo(3000));
-            Duration size = world.pick(List.of(Duration.ofSeconds(5), Duration.ofHours(1), Duration.ofDays(3)));
+            Duration size = world.pick(List.of(Duration.ofSeconds(5), Duration.ofHours(1), LARGEST));
             setError(world.chance(0.5) ? size : size.negated());
             narrator.sleep(world.upTo(3000));
         }

@@ -6,7 +6,6 @@ import com.google.common.collect.ImmutableSortedMap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import strew.keyservice.formula.Formula;
 import strew.store.OpenObject;
 import strew.store.StoreException;
@@ -19,24 +18,24 @@ import strew.store.objects.Internals;
 /// Users come and go while objects are tagged. A removed user's or tenant's name stays out of use, and a record that is
 /// changed after a reader has left is under a key that the reader never had.
 final class Departures {
-    private static final String READER = "departing";
+    static final String READER = "departing";
 
     private final World world;
     private final Site site;
     private final List<Model.Name> names;
-    private final BiConsumer<String, Long> count;
-    /// Only in some stories, since the first new key costs a second of finding primes.
+    private final Requests requests;
+    /// Only in some stories, since each new key costs an RSA operation.
     private final boolean usersRead;
 
     private final List<String> removedUsers = new ArrayList<>();
     private final List<String> removedTenants = new ArrayList<>();
     private int users;
 
-    Departures(World world, Site site, List<Model.Name> names, BiConsumer<String, Long> count) {
+    Departures(World world, Site site, List<Model.Name> names, Requests requests) {
         this.world = world;
         this.site = site;
         this.names = names;
-        this.count = count;
+        this.requests = requests;
         this.usersRead = world.chance(0.1);
     }
 
@@ -60,7 +59,9 @@ final class Departures {
                 return true;
             });
         } catch (StoreException e) {
-            world.note("a departure failed: " + e.getMessage());
+            if (e.reason() != StoreException.Reason.NO_SUCH_KEY) { // There may be no object to tag.
+                requests.excuse("a departure", e);
+            }
         }
     }
 
@@ -88,7 +89,7 @@ final class Departures {
                 assertThat(Internals.keyVersion(object))
                         .as("the key of %s", name)
                         .isGreaterThan(known);
-                count.accept("amends after a revocation", 1L);
+                requests.count("amends after a revocation", 1L);
             }
         }
     }

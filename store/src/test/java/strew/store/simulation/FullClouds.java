@@ -153,8 +153,12 @@ final class FullClouds {
     }
 
     private void fill() {
-        for (int writes = 0, refusals = 0; refusals < 4; writes++) {
-            assertThat(writes).as("writes to clouds that are filling up").isLessThan(MOST_WRITES);
+        // A checkpoint frees the journal's room, and the reserve that was held for it.
+        Provider cloud = site.providers.getFirst();
+        long freeable = cloud.bytes("") - cloud.bytes(PackId.PREFIX);
+        long most = MOST_WRITES + freeable * site.providers.size() / OBJECT_BYTES;
+        for (long writes = 0, refusals = 0; refusals < 4; writes++) {
+            assertThat(writes).as("writes to clouds that are filling up").isLessThan(most);
             refusals += put(fresh()) ? 0 : 1;
             narrator.sleep(world.upTo(1000));
         }

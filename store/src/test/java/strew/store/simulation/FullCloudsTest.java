@@ -5,6 +5,7 @@ import java.util.EnumMap;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -13,6 +14,7 @@ import strew.store.catalog.MemoryCatalog;
 import strew.store.keys.RecoveryKey;
 
 /// [FullClouds] alone, since few of the simulation's seeds come to it.
+@Tag("slow")
 class FullCloudsTest {
     static Stream<Arguments> seeds() {
         return LongStream.range(0, Long.getLong("simulation.seeds", 6))

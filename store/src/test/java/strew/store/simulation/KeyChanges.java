@@ -7,7 +7,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import strew.cloud.Cloud;
 import strew.store.StoreException;
 import strew.store.engine.Engine;
@@ -26,14 +25,15 @@ final class KeyChanges {
     private final World world;
     private final World.Machine narrator;
     private final Site site;
-    private final Consumer<String> count;
+    private final Requests requests;
+    private boolean everAsked;
     private boolean begun;
 
-    KeyChanges(World world, World.Machine narrator, Site site, Consumer<String> count) {
+    KeyChanges(World world, World.Machine narrator, Site site, Requests requests) {
         this.world = world;
         this.narrator = narrator;
         this.site = site;
-        this.count = count;
+        this.requests = requests;
         RecoveryKey.create(narrator).write(site.keyFile); // In place of whatever the last seed left.
     }
 
@@ -45,17 +45,22 @@ final class KeyChanges {
                 && Sealer.keyIdOf(bytes.array()) > Sealer.keyIdOf(first.array());
     }
 
+    boolean everAsked() {
+        return everAsked;
+    }
+
     void play() {
         if (!world.chance(0.2)) {
             return;
         }
         narrator.sleep(world.upTo(2000));
+        everAsked = true;
         Site.Gateway maker = attempt(3, store -> store.maintenance().replaceRecoveryKey());
         if (maker == null) {
             return;
         }
         begun = true;
-        count.accept("keys replaced");
+        requests.count("keys replaced", 1);
         // The others must start again to run with the new key.
         site.gateways.stream()
                 .filter(gateway -> !gateway.equals(maker))
@@ -69,7 +74,7 @@ final class KeyChanges {
             world.note("retiring keys");
             store.maintenance().retireEarlierKeys();
         });
-        count.accept(finisher == null ? "retirements left unfinished" : "retirements finished amid faults");
+        requests.count(finisher == null ? "retirements left unfinished" : "retirements finished amid faults", 1);
     }
 
     /// Gives the gateway on which it succeeded, or null.
@@ -77,12 +82,16 @@ final class KeyChanges {
         for (int tries = 0; tries < mostTries; tries++) {
             Site.Gateway gateway = world.pick(site.gateways);
             try {
-                return ask(gateway, store -> {
+                return requests.ask(gateway, store -> {
                     job.accept(store);
                     return gateway;
                 });
             } catch (StoreException e) {
-                world.note("a change of keys failed: " + e.getMessage());
+                if (site.shared() && world.disturbed && e.reason() == StoreException.Reason.REFUSED) {
+                    world.note("refused while a killed gateway is still a member: " + e.getMessage());
+                } else {
+                    requests.excuse("a change of keys", e);
+                }
                 narrator.sleep(world.upTo(4000));
             }
         }
@@ -104,10 +113,10 @@ final class KeyChanges {
             if (warnings().contains("has been replaced")) { // A recovery has put the earlier key back in the file.
                 return;
             }
-            ask(world.pick(site.gateways), store -> store.maintenance().retireEarlierKeys());
+            requests.ask(world.pick(site.gateways), store -> store.maintenance().retireEarlierKeys());
             regroup.run();
         }
-        count.accept("keys retired");
+        requests.count("keys retired", 1);
         resistForgery();
         regroup.run();
     }
@@ -117,7 +126,7 @@ final class KeyChanges {
         Forger.Kind kind = world.pick(FORGERIES);
         try {
             List<String> planted = new Forger(narrator, cloud, RecoveryKey.read(site.keyFile)).plant(kind);
-            count.accept("forgeries");
+            requests.count("forgeries", 1);
             switch (world.random.nextInt(4)) {
                 case 0 -> restartAll();
                 case 1 -> {
@@ -132,7 +141,7 @@ final class KeyChanges {
                 default -> narrator.sleep(Duration.ofSeconds(5)); // Until the lease must be renewed.
             }
             String bucket = "unforged" + world.random.nextInt(1 << 30);
-            ask(world.pick(site.gateways), store -> store.buckets().create(bucket, "", ""));
+            requests.ask(world.pick(site.gateways), store -> store.buckets().create(bucket, "", ""));
             site.gateways.forEach(gateway -> assertNoToken(gateway, kind));
             // Or that cloud would be one traitor more than the next round may have.
             for (String name : planted) {
@@ -144,7 +153,7 @@ final class KeyChanges {
     }
 
     private void assertNoToken(Site.Gateway gateway, Forger.Kind kind) {
-        List<?> tokens = ask(gateway, store -> store.admin().tokens().list("", 1));
+        List<?> tokens = requests.ask(gateway, store -> store.admin().tokens().list("", 1));
         assertThat(tokens).as("tokens after a forged %s", kind).isEmpty();
     }
 
@@ -154,10 +163,7 @@ final class KeyChanges {
     }
 
     private String warnings() {
-        return String.join(" ", ask(site.gateways.getFirst(), Engine::status).warnings());
-    }
-
-    private <T> T ask(Site.Gateway gateway, Function<Engine, T> call) {
-        return site.on(gateway.machine(), () -> call.apply(gateway.store()));
+        return String.join(
+                " ", requests.ask(site.gateways.getFirst(), Engine::status).warnings());
     }
 }

@@ -8,7 +8,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
+import strew.store.Description;
 import strew.store.TestStore;
 
 /// What the store should hold: a plain map, in which a write that failed may or may not have happened.
@@ -47,6 +49,20 @@ final class Model {
         String version = "v" + contents.size();
         contents.put(version, bytes);
         return version;
+    }
+
+    /// Registers the bytes.
+    Description describe(byte[] bytes) {
+        return new Description(register(bytes), new TreeMap<>());
+    }
+
+    /// The number that the next version gets.
+    int registered() {
+        return contents.size();
+    }
+
+    static int numberOf(String version) {
+        return Integer.parseInt(version.substring(1));
     }
 
     byte[] bytesOf(String version) {

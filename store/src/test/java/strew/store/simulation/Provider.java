@@ -44,12 +44,13 @@ final class Provider {
         THROTTLING
     }
 
+    private static final Duration LONGEST_CALL = Duration.ofSeconds(60);
     private static final List<Fault> SURVIVABLE =
             List.copyOf(EnumSet.complementOf(EnumSet.of(Fault.CRASH, Fault.THROTTLING)));
 
-    private record Blob(ByteBuffer bytes, Instant modified) {
-        String checksum() {
-            return Integer.toHexString(bytes.hashCode());
+    private record Blob(ByteBuffer bytes, Instant modified, String checksum) {
+        Blob(ByteBuffer bytes, Instant modified) {
+            this(bytes, modified, Integer.toHexString(bytes.hashCode()));
         }
     }
 
@@ -78,6 +79,9 @@ final class Provider {
     /// It refuses a blob that would take it past this, and tells of it in no other way.
     long capacity = Long.MAX_VALUE;
 
+    /// When the last call was made that may hang, or land late.
+    private long lastStraggler = -LONGEST_CALL.toNanos();
+
     private final World world;
     private final Map<Fault, Long> injected;
     private final NavigableMap<String, Blob> blobs = new TreeMap<>();
@@ -99,6 +103,11 @@ final class Provider {
         hangsOnPuts = false;
         refusesPacks = false;
         capacity = Long.MAX_VALUE;
+    }
+
+    /// How long until every hang has ended and every late write has landed.
+    Duration untilQuiet() {
+        return LONGEST_CALL.minusNanos(world.nanoTime() - lastStraggler);
     }
 
     /// Deletes or alters a part of the blobs, for good.
@@ -135,6 +144,7 @@ final class Provider {
         if (fault != null) {
             injected.merge(fault, 1L, Long::sum);
         }
+        world.disturbed |= fault != null || down || frozen;
         return down ? Fault.ERROR : frozen ? Fault.HANG : fault;
     }
 
@@ -149,6 +159,7 @@ final class Provider {
         try {
             (urgent ? retries.urgent() : retries).run(number -> {
                 if (always || world.chance(throttleRate)) {
+                    world.disturbed = true;
                     injected.merge(Fault.THROTTLING, 1L, Long::sum);
                     timer.sleep(world.upTo(20));
                     throw new CloudException(CloudException.Kind.TRANSIENT, "Slow down.", new Throttled(retryAfter));
@@ -196,7 +207,7 @@ final class Provider {
             world.note(name + ": " + what + (fault == null ? "" : " meets " + fault));
         }
         if (fault != Fault.ERROR && fault != Fault.HANG) {
-            world.after(fault == Fault.LATE_EFFECT ? world.upTo(60_000) : latency, () -> {
+            world.after(fault == Fault.LATE_EFFECT ? world.upTo(LONGEST_CALL.toMillis()) : latency, () -> {
                 try {
                     T result = effect.apply(fault);
                     world.after(world.upTo(5), () -> answer.complete(result));
@@ -205,9 +216,12 @@ final class Provider {
                 }
             });
         }
+        if (fault == Fault.HANG || fault == Fault.LATE_EFFECT) {
+            lastStraggler = world.nanoTime();
+        }
         switch (fault) {
             case ERROR, LOST_ANSWER, LATE_EFFECT -> world.after(latency, () -> answer.completeExceptionally(broken));
-            case HANG -> world.after(Duration.ofSeconds(60), () -> answer.completeExceptionally(broken));
+            case HANG -> world.after(LONGEST_CALL, () -> answer.completeExceptionally(broken));
             case CRASH -> caller.kill();
             case null, default -> {}
         }
@@ -266,6 +280,7 @@ final class Provider {
                 return call("put " + blob, _ -> {
                     if ((refusesPacks && blob.startsWith(PackId.PREFIX))
                             || (capacity < Long.MAX_VALUE && bytes("") + bytes.limit() > capacity)) {
+                        world.disturbed = true;
                         throw new CloudException(CloudException.Kind.FULL, "It is full.");
                     }
                     blobs.put(blob, new Blob(bytes, world.now()));

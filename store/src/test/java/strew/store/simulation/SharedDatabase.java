@@ -98,6 +98,7 @@ final class SharedDatabase implements Disks {
         Disks.stall(world, caller);
         return onWorldThread(() -> {
             if (down || world.chance(faultRate)) {
+                world.disturbed = true;
                 throw broken();
             }
             return effect.get();
@@ -189,6 +190,7 @@ final class SharedDatabase implements Disks {
         public boolean apply(Batch batch) {
             boolean applied = call(machine, () -> catalog.apply(batch));
             if (world.chance(faultRate)) {
+                world.disturbed = true;
                 throw broken();
             }
             return applied;

@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,6 +54,7 @@ class SimulationTest {
 
     /// Every read and every refusal that differed would show in the log.
     @ParameterizedTest
+    @Tag("servers")
     @ValueSource(strings = {"postgresql", "rocksdb"})
     @Timeout(value = 4, unit = TimeUnit.HOURS)
     void aRealCatalogTellsTheSameStoryAsTheOneInMemory(String kind) throws Exception {
@@ -109,31 +111,22 @@ class SimulationTest {
         if (!failures.isEmpty()) {
             throw failures.getFirst();
         }
-        assertThat(injected).containsOnlyKeys(Provider.Fault.values());
-        assertThat(events)
-                .containsKeys(
-                        "changes pending",
-                        "watches checked",
-                        "clock jumps",
-                        "rounds on slow links",
-                        "spells of full clouds",
-                        "packs collected",
-                        "objects moved",
-                        "recoveries",
-                        "power cuts",
-                        "takeovers",
-                        "images restored",
-                        "clouds damaged");
-        assertThat(events.values()).doesNotContain(0L);
+        Coverage.check(seeds, injected, events);
     }
 
     @Test
     void aSeedReplaysExactly() {
         List<List<String>> logs = new ArrayList<>();
-        for (long seed : new long[] {1, 2, 3, 1, 2, 3}) {
+        for (long seed : new long[] {0, 46, 143, 0, 46, 143}) {
             run(seed, OwnDisk::new, logs::add);
         }
         assertThat(logs.subList(0, 3)).doesNotHaveDuplicates().isEqualTo(logs.subList(3, 6));
+        assertThat(logs.stream()
+                        .flatMap(List::stream)
+                        .filter(line -> line.startsWith("0 ms: with "))
+                        .distinct())
+                .as("the workloads that these seeds draw")
+                .hasSize(6);
     }
 
     private void run(long seed, Function<World, Disks> disks, Consumer<List<String>> log) {

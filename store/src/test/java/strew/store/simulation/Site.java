@@ -2,8 +2,11 @@ package strew.store.simulation;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Lists;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -54,7 +57,7 @@ final class Site {
     RecoveryReport lastRecovery;
 
     private final World world;
-    private final Host narrator;
+    final Host narrator;
     final Path keyFile;
     private final Path state;
     private final List<PoolConfig> pools;
@@ -115,7 +118,7 @@ final class Site {
     }
 
     private StoreConfig config(World.Machine machine) {
-        Schedule never = new Schedule(Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ofDays(7), 0, null);
+        Schedule never = new Schedule(Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ofDays(200), 0, null);
         return new StoreConfig(
                 state,
                 keyFile,
@@ -132,6 +135,14 @@ final class Site {
         return tuning.memoryBudget() < 1 << 20;
     }
 
+    /// Whether kits may be issued.
+    boolean keyed() {
+        return pools.stream()
+                .allMatch(pool -> Schemes.named(pool.scheme(), new Threshold(pool.k(), providers.size()), pool.z())
+                        .traits()
+                        .keyed());
+    }
+
     boolean anyQuota() {
         return providers.stream().anyMatch(provider -> provider.capacity < Long.MAX_VALUE);
     }
@@ -140,6 +151,12 @@ final class Site {
         providers.forEach(Provider::calm);
         link.calm();
         upsetDatabase(0);
+    }
+
+    /// Waits in calm until every hang has ended, every late write has landed, and every lease has run out.
+    void awaitQuiet() {
+        Duration longest = Collections.max(Lists.transform(providers, Provider::untilQuiet));
+        narrator.sleep(Comparators.max(longest.plusSeconds(1), Duration.ofSeconds(15)));
     }
 
     void upsetDatabase(double faultRate) {
@@ -207,6 +224,16 @@ final class Site {
             throw known;
         }
         return result.join();
+    }
+
+    /// Runs a part of the story beside the rest.
+    CompletableFuture<?> fork(Runnable work) {
+        CompletableFuture<Void> ended = new CompletableFuture<>();
+        narrator.start("actor", () -> {
+            work.run();
+            ended.complete(null);
+        });
+        return ended;
     }
 
     /// Starts a process on these disks. If that fails, the process is gone.

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import strew.store.catalog.MemoryCatalog;
 
 /// Busy clouds, on the simulation's clock.
+@Tag("slow")
 class ThrottlingTest extends SimulatedTest {
     @ParameterizedTest
     @ValueSource(longs = {1, 2})

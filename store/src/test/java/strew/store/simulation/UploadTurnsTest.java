@@ -16,6 +16,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.cloud.BlobContent;
@@ -35,6 +36,7 @@ import strew.store.keys.RecoveryKey;
 import strew.store.runtime.Task;
 
 /// Large writes that share one link to 3 of 4 clouds, with packs of the real size, on the simulation's clock.
+@Tag("slow")
 class UploadTurnsTest {
     private static final int MIB = 1 << 20;
     private static final int TURN_BYTES = 16 << 10;

@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import strew.keyservice.regression.Winder;
 import strew.store.StoreException;
 import strew.store.runtime.Folder;
 import strew.store.runtime.Host;
@@ -34,11 +35,16 @@ final class World {
     /// How far the machines' clock is ahead of the true time.
     Duration clockError = Duration.ZERO;
 
+    /// Whether anything has gone wrong since the story last settled.
+    boolean disturbed;
+
     private final List<Ready> ready = new ArrayList<>();
     private final TreeSet<Timer> timers =
             new TreeSet<>(Comparator.comparingLong(Timer::at).thenComparingLong(Timer::number));
     private final List<String> log = new ArrayList<>();
+    private final Winders winders = new Winders();
     private long nanos;
+    private long daysSkipped;
     private long timersMade;
     private Throwable failure;
 
@@ -79,8 +85,18 @@ final class World {
         return () -> timers.remove(timer);
     }
 
+    long nanoTime() {
+        return nanos;
+    }
+
     Instant now() {
-        return BEGINNING.plusNanos(nanos);
+        return BEGINNING.plusNanos(nanos).plus(Duration.ofDays(daysSkipped));
+    }
+
+    /// Moves every calendar on for good, the clouds' too. No timer fires, so it costs nothing to simulate.
+    void skipDays(int days) {
+        daysSkipped += days;
+        note("it is now " + now());
     }
 
     boolean chance(double probability) {
@@ -122,6 +138,7 @@ final class World {
         boolean cutOff;
 
         void kill() {
+            disturbed = true;
             died.complete(null);
         }
 
@@ -181,6 +198,11 @@ final class World {
             } finally {
                 callOff.run();
             }
+        }
+
+        @Override
+        public Winder newWinder() {
+            return winders.next();
         }
 
         @Override
