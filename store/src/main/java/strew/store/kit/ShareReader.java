@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import strew.cloud.Cloud;
+import strew.cloud.CloudException;
 import strew.codec.ChunkCodec;
 import strew.codec.ChunkKind;
 import strew.codec.ChunkRef;
@@ -71,15 +73,23 @@ final class ShareReader {
         int length = run.stream().mapToInt(chunk -> chunk.place().length()).sum();
         ShareDecoder<byte[]> decoder =
                 new ShareDecoder<>(host, run.stream().map(this::piece).toList());
-        return sources.gather(
-                pool.clouds(), pool.k(), cloud -> cloud.get(first.pack().name(), first.offset(), length), ranges -> {
-                    while (!decoder.done()) {
-                        if (!trySubsets(decoder, first.offset(), ranges)) {
-                            return null;
-                        }
-                    }
-                    return decoder.results();
-                });
+        return sources.gather(pool.clouds(), pool.k(), cloud -> fetch(cloud, first, length), ranges -> {
+            while (!decoder.done()) {
+                if (!trySubsets(decoder, first.offset(), ranges)) {
+                    return null;
+                }
+            }
+            return decoder.results();
+        });
+    }
+
+    /// A short answer counts as that cloud's failure, so that another is asked.
+    private static byte[] fetch(Cloud cloud, Place from, int length) throws CloudException {
+        byte[] bytes = cloud.get(from.pack().name(), from.offset(), length);
+        if (bytes.length != length) {
+            throw new CloudException(CloudException.Kind.WRONG_LENGTH, "It sent a range of the wrong length.");
+        }
+        return bytes;
     }
 
     private ShareDecoder.Piece<byte[]> piece(Located chunk) {
