@@ -28,7 +28,7 @@ import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
 import strew.store.pack.PackTable;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 
 /// Fills a real catalog with the packs and the index of a store that has no data, and times what large stores wait for.
 final class SyntheticIndex {
@@ -37,7 +37,7 @@ final class SyntheticIndex {
     private static final String TABLE = "strew_synthetic_index";
     private static final int BATCH = 64;
     private static final int BATCHES = 3000;
-    private static final List<Tenant> OWNERS = List.of(new Tenant(1));
+    private static final List<TenantId> OWNERS = List.of(new TenantId(1));
 
     private final Catalog catalog;
     private final Size size;

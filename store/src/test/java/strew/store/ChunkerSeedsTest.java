@@ -23,7 +23,7 @@ import strew.store.catalog.Catalog;
 import strew.store.catalog.Records;
 import strew.store.config.DedupScope;
 import strew.store.pool.PoolRecord;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 
 /// Tenants that are kept apart cut by their own seeds, except those whose data format 1 cut by the pool's.
 class ChunkerSeedsTest {
@@ -94,7 +94,8 @@ class ChunkerSeedsTest {
     void onlyTenantsWithDataOfFormat1KeepThePoolsSeed() {
         start(DedupScope.TENANT);
         setSharedSeedTenants(Lists.transform(
-                List.of("tenant", "uploader", OTHER), name -> Tenant.named(name).number()));
+                List.of("tenant", "uploader", OTHER),
+                name -> TenantId.named(name).number()));
         String poolsSeed = seed("tenant");
         test.put("k", DATA);
         test.put("theirs", "empty", new byte[0]);

@@ -7,7 +7,7 @@ import static strew.gateway.admin.api.BucketApi.WATCH;
 import static strew.gateway.config.Units.formatSize;
 import static strew.gateway.terminal.Columns.size;
 import static strew.gateway.terminal.Columns.time;
-import static strew.store.Words.count;
+import static strew.store.Plurals.count;
 
 import java.io.IOException;
 import java.time.Duration;

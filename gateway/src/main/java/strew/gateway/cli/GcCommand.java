@@ -1,7 +1,7 @@
 package strew.gateway.cli;
 
 import static strew.gateway.config.Units.formatSize;
-import static strew.store.Words.count;
+import static strew.store.Plurals.count;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

@@ -30,7 +30,7 @@ import strew.gateway.push.Pusher;
 import strew.gateway.push.S3Location;
 import strew.gateway.push.SourceFolder;
 import strew.gateway.s3.protocol.PushProtocol;
-import strew.store.Words;
+import strew.store.Plurals;
 
 /// `strew push`.
 @Command(
@@ -120,13 +120,13 @@ final class PushCommand implements Callable<Integer> {
             bar.clear();
             System.out.printf(
                     "Pushed %s. Read %s, sent %s, received %s.%s%s%n",
-                    Words.count(files.pushed(), "object"),
+                    Plurals.count(files.pushed(), "object"),
                     formatSize(pusher.bytesRead()),
                     formatSize(pusher.bytesSent()),
                     formatSize(pusher.bytesReceived()),
                     files.skipped() == 0
                             ? ""
-                            : " Skipped %s out of the folder.".formatted(Words.count(files.skipped(), "link")),
+                            : " Skipped %s out of the folder.".formatted(Plurals.count(files.skipped(), "link")),
                     files.failed() == 0 ? "" : " Not pushed: %,d.".formatted(files.failed()));
             return files.failed() == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
         }

@@ -25,8 +25,8 @@ import strew.gateway.terminal.LogFormat;
 import strew.gateway.terminal.ProgressLine;
 import strew.gateway.terminal.Terminal;
 import strew.gateway.terminal.Text;
+import strew.store.Plurals;
 import strew.store.RecoveryReport;
-import strew.store.Words;
 
 /// `strew recover`.
 @Command(name = "recover", description = "Rebuild a data directory from the clouds, with an export or a key.")
@@ -88,8 +88,8 @@ final class RecoverCommand implements Callable<Integer> {
         System.out.printf(
                 "Recovered %s%s in %s, holding %s%s.%n",
                 report.unreadable() == 0 ? "" : "%,d of ".formatted(report.objects() - report.unreadable()),
-                Words.count(report.objects(), "object"),
-                Words.count(report.buckets(), "bucket"),
+                Plurals.count(report.objects(), "object"),
+                Plurals.count(report.buckets(), "bucket"),
                 formatSize(report.logicalBytes()),
                 readOnly ? ", read-only" : "");
         report.warnings().forEach(warning -> System.out.println("Warning: " + Text.printable(warning)));
@@ -115,8 +115,8 @@ final class RecoverCommand implements Callable<Integer> {
     private static String shortfall(RecoveryReport report) {
         List<String> parts = new ArrayList<>();
         if (report.unreadable() > 0) {
-            parts.add(
-                    "%,d of %s cannot be read".formatted(report.unreadable(), Words.count(report.objects(), "object")));
+            parts.add("%,d of %s cannot be read"
+                    .formatted(report.unreadable(), Plurals.count(report.objects(), "object")));
         }
         if (report.mayLackWrites()) {
             parts.add("the newest writes may be missing");

@@ -1,6 +1,6 @@
 package strew.gateway.cli;
 
-import static strew.store.Words.count;
+import static strew.store.Plurals.count;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

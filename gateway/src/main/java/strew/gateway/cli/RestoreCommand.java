@@ -35,7 +35,7 @@ import strew.gateway.terminal.LogFormat;
 import strew.gateway.terminal.ProgressLine;
 import strew.gateway.terminal.Terminal;
 import strew.gateway.terminal.Text;
-import strew.store.Words;
+import strew.store.Plurals;
 import strew.store.kit.KitReader;
 
 /// `strew restore`.
@@ -175,7 +175,7 @@ final class RestoreCommand implements Callable<Integer> {
         }
         System.out.printf(
                 "Restored %s (%s), %s. Already there: %,d. Not restored: %,d.%n",
-                Words.count(ended.restored.get(), "object"),
+                Plurals.count(ended.restored.get(), "object"),
                 formatSize(ended.restoredBytes.get()),
                 asOf(bucket),
                 ended.present.get(),

@@ -1,7 +1,7 @@
 package strew.gateway.cli;
 
 import static strew.gateway.config.Units.formatSize;
-import static strew.store.Words.count;
+import static strew.store.Plurals.count;
 
 import java.io.IOException;
 import java.util.regex.Matcher;

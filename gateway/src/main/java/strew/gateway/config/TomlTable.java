@@ -97,7 +97,8 @@ final class TomlTable {
     <T> T kind(String key, Map<String, T> kinds) {
         return choice(key, kinds)
                 .orElseThrow(() -> node.propertyNames().stream()
-                        .filter(typed -> Spelling.nearest(typed, List.of(key)).isPresent())
+                        .filter(typed ->
+                                TypoSuggestions.nearest(typed, List.of(key)).isPresent())
                         .findFirst()
                         .map(typed -> unknown(typed, List.of(key)))
                         .orElseGet(() -> invalid(key, "is missing")));
@@ -261,7 +262,7 @@ final class TomlTable {
         if (key.equals("escrow")) {
             return invalid(key, "belongs at the top of the file, above the first table");
         }
-        String advice = Spelling.nearest(key, known)
+        String advice = TypoSuggestions.nearest(key, known)
                 .map(meant -> "did you mean \"" + meant + "\"?")
                 .orElse("the keys there are " + String.join(", ", known) + ".");
         return new ConfigException(

@@ -13,7 +13,7 @@ import java.util.Map;
 import strew.cloud.Expiry;
 import strew.gateway.config.AlertSettings;
 import strew.gateway.config.Units;
-import strew.store.Words;
+import strew.store.Plurals;
 import strew.store.usage.Vitals;
 
 /// The one place that decides what is an alert.
@@ -101,7 +101,7 @@ final class Alerts {
                     "data_lost",
                     "",
                     "Too few clouds hold %s: `strew scrub` names the objects that cannot be read."
-                            .formatted(Words.count(vitals.lostPacks(), "pack"))));
+                            .formatted(Plurals.count(vitals.lostPacks(), "pack"))));
         }
         if (!vitals.refusals().isEmpty()) {
             all.add(ifLasting("writes_refused", "", "Writes are refused. " + String.join(" ", vitals.refusals())));
@@ -119,10 +119,10 @@ final class Alerts {
         Instant owedSince = vitals.debtSince();
         if (owedSince != null) {
             String message = "Repair of %s has been owed since %s."
-                    .formatted(Words.count(vitals.debtPacks(), "pack"), owedSince.truncatedTo(SECONDS));
+                    .formatted(Plurals.count(vitals.debtPacks(), "pack"), owedSince.truncatedTo(SECONDS));
             if (vitals.packsWithoutSpare() > 0) {
                 message += " The clouds hold no spare blob of %s."
-                        .formatted(Words.count(vitals.packsWithoutSpare(), "pack"));
+                        .formatted(Plurals.count(vitals.packsWithoutSpare(), "pack"));
             }
             if (!owedSince.plus(settings.debtAge()).isAfter(observation.time())) {
                 all.add(atOnce("repair_debt", "", message));

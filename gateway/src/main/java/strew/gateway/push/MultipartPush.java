@@ -26,9 +26,9 @@ final class MultipartPush {
 
     private final Pusher pusher;
     private final S3Location target;
-    private final Bases bases;
+    private final BaseChunkIndex bases;
 
-    MultipartPush(Pusher pusher, S3Location target, Bases bases) {
+    MultipartPush(Pusher pusher, S3Location target, BaseChunkIndex bases) {
         this.pusher = pusher;
         this.target = target;
         this.bases = bases;

@@ -61,7 +61,7 @@ final class Part {
     /// The request's body.
     ///
     /// @param held by chunk number, the reference to send for each chunk that the gateway has said it holds
-    byte[] delta(Bases bases, Map<Integer, byte[]> held) throws IOException {
+    byte[] delta(BaseChunkIndex bases, Map<Integer, byte[]> held) throws IOException {
         long[] places = new long[chunks()];
         for (int chunk = 0; chunk < places.length; chunk++) {
             places[chunk] = bases.find(label(chunk));
@@ -73,7 +73,7 @@ final class Part {
             for (int first = 0, end; first < chunks(); first = end) {
                 long place = places[first];
                 end = first + 1;
-                if (place != Bases.ABSENT) {
+                if (place != BaseChunkIndex.ABSENT) {
                     while (end < chunks() && places[end] == place + bounds[end] - bounds[first]) {
                         end++;
                     }
@@ -85,7 +85,7 @@ final class Part {
                     out.write(PushProtocol.HELD);
                     out.write(held.get(first));
                 } else {
-                    while (end < chunks() && places[end] == Bases.ABSENT && !held.containsKey(end)) {
+                    while (end < chunks() && places[end] == BaseChunkIndex.ABSENT && !held.containsKey(end)) {
                         end++;
                     }
                     out.write(PushProtocol.BYTES);

@@ -54,7 +54,7 @@ final class Proofs implements AutoCloseable {
 
     /// Returns, by chunk number, the fingerprint, length and ticket of each chunk that the gateway holds and no base
     /// has. Takes one part at a time, since proofs must arrive in order.
-    synchronized Map<Integer, byte[]> held(S3Location object, Part part, Bases bases) throws IOException {
+    synchronized Map<Integer, byte[]> held(S3Location object, Part part, BaseChunkIndex bases) throws IOException {
         try {
             return ask(object, part, bases);
         } catch (ErrorResponseException _) {
@@ -63,7 +63,7 @@ final class Proofs implements AutoCloseable {
         }
     }
 
-    private Map<Integer, byte[]> ask(S3Location object, Part part, Bases bases) throws IOException {
+    private Map<Integer, byte[]> ask(S3Location object, Part part, BaseChunkIndex bases) throws IOException {
         Map<Integer, byte[]> held = new HashMap<>();
         for (List<List<Integer>> batches : Lists.partition(batches(part, bases), PushProtocol.MOST_PROOFS)) {
             List<byte[]> proofs = new ArrayList<>();
@@ -90,12 +90,12 @@ final class Proofs implements AutoCloseable {
     }
 
     /// A chunk that is too long for the enclave is left out, and so is sent.
-    private static List<List<Integer>> batches(Part part, Bases bases) {
+    private static List<List<Integer>> batches(Part part, BaseChunkIndex bases) {
         List<List<Integer>> batches = new ArrayList<>();
         int room = 0;
         for (int chunk = 0; chunk < part.chunks(); chunk++) {
             int length = part.chunk(chunk).remaining();
-            if (length <= Prover.MOST_BYTES && bases.find(part.label(chunk)) == Bases.ABSENT) {
+            if (length <= Prover.MOST_BYTES && bases.find(part.label(chunk)) == BaseChunkIndex.ABSENT) {
                 if (length > room || batches.getLast().size() == Prover.MOST_CHUNKS) {
                     batches.add(new ArrayList<>());
                     room = Prover.MOST_BYTES;

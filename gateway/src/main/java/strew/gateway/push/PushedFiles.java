@@ -23,7 +23,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.terminal.ErrorMessages;
-import strew.store.Words;
+import strew.store.Plurals;
 
 /// Feeds files to a pusher. As aws-cli does, it goes on past a file that it cannot push.
 public final class PushedFiles {
@@ -151,7 +151,7 @@ public final class PushedFiles {
         IOException failure = fatal;
         if (failure != null) {
             throw new IOException(
-                    "Stopped after %s. %s".formatted(Words.count(pushed(), "object"), failure.getMessage()), failure);
+                    "Stopped after %s. %s".formatted(Plurals.count(pushed(), "object"), failure.getMessage()), failure);
         }
     }
 

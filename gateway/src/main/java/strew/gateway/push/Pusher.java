@@ -113,7 +113,7 @@ public final class Pusher implements AutoCloseable {
             try {
                 new PartSplitter(chunker, new ByteArrayInputStream(bytes), bytes.length)
                         .next()
-                        .delta(new Bases(), Map.of());
+                        .delta(new BaseChunkIndex(), Map.of());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -146,14 +146,14 @@ public final class Pusher implements AutoCloseable {
 
     public void push(Job job) throws IOException {
         var splitter = new PartSplitter(negotiate(job.target()), job.in(), job.size());
-        Bases bases = basesOf(job);
+        BaseChunkIndex bases = basesOf(job);
         Part first = splitter.next();
         if (splitter.ended()) {
             var step = new HashMap<>(Map.of(PushProtocol.PARAMETER, "object"));
             if (job.allowEmpty()) {
                 step.put(PushProtocol.ALLOW_EMPTY, "yes");
             }
-            send(job.target(), step, first, first.size() == 0 ? new Bases() : bases);
+            send(job.target(), step, first, first.size() == 0 ? new BaseChunkIndex() : bases);
             stored(first);
         } else {
             new MultipartPush(this, job.target(), bases).run(first, splitter);
@@ -189,7 +189,7 @@ public final class Pusher implements AutoCloseable {
     }
 
     /// Sends a part, and returns its ETag. If chunks that it was to skip have gone meanwhile, sends it again in full.
-    String send(S3Location object, Map<String, String> step, Part part, Bases bases) throws IOException {
+    String send(S3Location object, Map<String, String> step, Part part, BaseChunkIndex bases) throws IOException {
         Map<Integer, byte[]> held = held(object, part, bases);
         try {
             return send(object, step, part, bases, held);
@@ -199,14 +199,15 @@ public final class Pusher implements AutoCloseable {
             if (!mayBeTheirFault || (bases.isEmpty() && held.isEmpty())) {
                 throw e;
             }
-            String etag = send(object, step, part, new Bases(), Map.of());
+            String etag = send(object, step, part, new BaseChunkIndex(), Map.of());
             listener.note(
                     "Some of %s was sent in full, since what it was to skip has changed or gone.".formatted(object));
             return etag;
         }
     }
 
-    private String send(S3Location object, Map<String, String> step, Part part, Bases bases, Map<Integer, byte[]> held)
+    private String send(
+            S3Location object, Map<String, String> step, Part part, BaseChunkIndex bases, Map<Integer, byte[]> held)
             throws IOException {
         var parameters = new HashMap<>(step);
         parameters.put("size", String.valueOf(part.size()));
@@ -220,8 +221,8 @@ public final class Pusher implements AutoCloseable {
                 remote.post(object, parameters, typeOf(object), part.delta(bases, held), PushClient::whole), US_ASCII);
     }
 
-    private Bases basesOf(Job job) throws IOException {
-        var bases = new Bases();
+    private BaseChunkIndex basesOf(Job job) throws IOException {
+        var bases = new BaseChunkIndex();
         if (job.size() >= 0 && job.size() < LEAST_BYTES_FOR_BASES && !job.basesMustExist()) {
             return bases;
         }
@@ -251,7 +252,7 @@ public final class Pusher implements AutoCloseable {
         }
     }
 
-    private Map<Integer, byte[]> held(S3Location object, Part part, Bases bases) throws IOException {
+    private Map<Integer, byte[]> held(S3Location object, Part part, BaseChunkIndex bases) throws IOException {
         try {
             return proofs != null ? proofs.held(object, part, bases) : Map.of();
         } catch (ErrorResponseException e) {

@@ -70,7 +70,9 @@ final class AuditedChange implements AuditLog.Change, CommitHook {
 
     @Override
     public <T, X extends Throwable> T run(ScopedValue.CallableOp<T, X> work) throws X {
-        return Goals.beginsWithCommit(goal) ? ScopedValue.where(CURRENT, this).call(work) : work.call();
+        return ChangeProgress.beginsWithCommit(goal)
+                ? ScopedValue.where(CURRENT, this).call(work)
+                : work.call();
     }
 
     @Override

@@ -33,12 +33,12 @@ public final class CatalogAuditLog implements AuditLog, AutoCloseable {
     private final Host host;
     private final Ledger ledger;
     private final Cluster cluster;
-    private final Goals goals;
+    private final ChangeProgress goals;
     private final Outcomes outcomes;
     private final Queue<AuditedChange> own = new ConcurrentLinkedQueue<>();
     private final Loop loop;
 
-    public CatalogAuditLog(Host host, Ledger ledger, Cluster cluster, Goals goals) {
+    public CatalogAuditLog(Host host, Ledger ledger, Cluster cluster, ChangeProgress goals) {
         this.host = host;
         this.ledger = ledger;
         this.cluster = cluster;
@@ -142,7 +142,7 @@ public final class CatalogAuditLog implements AuditLog, AutoCloseable {
         var choices = new Outcomes.Choices(
                 Outcome.DONE,
                 new Outcome(State.PENDING, "Its gateway stopped before it ended."),
-                Goals.beginsWithCommit(open.goal())
+                ChangeProgress.beginsWithCommit(open.goal())
                         ? new Outcome(State.FAILED, "It was cut short before it took effect.")
                         : new Outcome(State.INTERRUPTED, "Its gateway stopped before its end was recorded."));
         Outcome outcome = outcomes.review(open.id(), choices);

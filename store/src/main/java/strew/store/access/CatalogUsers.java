@@ -12,8 +12,8 @@ import java.util.SortedSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import strew.keyservice.formula.Formula;
+import strew.store.Plurals;
 import strew.store.StoreException;
-import strew.store.Words;
 import strew.store.admin.User;
 import strew.store.admin.Users;
 import strew.store.catalog.Key;
@@ -143,7 +143,7 @@ public final class CatalogUsers implements Users {
         if (heir == null) {
             if (!owned.isEmpty()) {
                 throw NameRules.conflict("User %s owns %s, such as %s: name an heir."
-                        .formatted(user.name(), Words.count(owned.size(), "bucket"), owned.getFirst()));
+                        .formatted(user.name(), Plurals.count(owned.size(), "bucket"), owned.getFirst()));
             }
         } else if (Formula.normalise(heir).equals(user.name())) {
             throw StoreException.refused("The buckets must go to another user than the one who is removed.");

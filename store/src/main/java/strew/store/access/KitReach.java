@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import strew.store.Plurals;
 import strew.store.StoreException;
-import strew.store.Words;
 import strew.store.admin.Policy;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Table;
@@ -187,7 +187,7 @@ public final class KitReach {
 
     private static String list(List<String> kits) {
         return kits.stream().limit(MOST_NAMED).collect(Collectors.joining(", "))
-                + (kits.size() > MOST_NAMED ? " and " + Words.count(kits.size() - MOST_NAMED, "other") : "");
+                + (kits.size() > MOST_NAMED ? " and " + Plurals.count(kits.size() - MOST_NAMED, "other") : "");
     }
 
     private static List<String> names(Pool pool) {

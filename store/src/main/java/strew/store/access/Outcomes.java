@@ -1,7 +1,7 @@
 package strew.store.access;
 
 import org.jspecify.annotations.Nullable;
-import strew.store.access.Goals.Stage;
+import strew.store.access.ChangeProgress.Stage;
 import strew.store.admin.Outcome;
 import strew.store.admin.Outcome.State;
 import strew.store.catalog.Transaction;
@@ -18,9 +18,9 @@ final class Outcomes {
     record Choices(Outcome ifReached, Outcome meanwhile, Outcome otherwise) {}
 
     private final Ledger ledger;
-    private final Goals goals;
+    private final ChangeProgress goals;
 
-    Outcomes(Ledger ledger, Goals goals) {
+    Outcomes(Ledger ledger, ChangeProgress goals) {
         this.ledger = ledger;
         this.goals = goals;
     }

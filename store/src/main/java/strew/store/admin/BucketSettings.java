@@ -6,7 +6,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import strew.store.Words;
+import strew.store.Plurals;
 
 /// Buckets, as an operator sees them. Each call fails with `NO_SUCH_BUCKET` if its bucket is not there.
 public interface BucketSettings {
@@ -49,7 +49,7 @@ public interface BucketSettings {
                     .formatted(
                             name,
                             watchedSince().truncatedTo(ChronoUnit.SECONDS),
-                            watchMinBytes == 0 ? "" : " of at least " + Words.count(watchMinBytes, "byte"),
+                            watchMinBytes == 0 ? "" : " of at least " + Plurals.count(watchMinBytes, "byte"),
                             watchPrefix.isEmpty() ? "" : " under \"" + watchPrefix + "\"");
         }
     }

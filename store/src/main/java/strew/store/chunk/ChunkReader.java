@@ -33,7 +33,7 @@ import strew.store.pack.PackReader;
 import strew.store.pack.RecipeCache;
 import strew.store.pack.ShareDecoder;
 import strew.store.pool.Pool;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.runtime.Host;
 import strew.store.runtime.Prefetcher;
 
@@ -73,12 +73,12 @@ public final class ChunkReader {
     /// The chunks' bytes, in the entries' order. Equal chunks share one array.
     ///
     /// @param owner whose copies are preferred, so that the work does not depend on other tenants' copies
-    public List<byte[]> read(Pool pool, @Nullable Tenant owner, List<ChunkRef> refs) {
+    public List<byte[]> read(Pool pool, @Nullable TenantId owner, List<ChunkRef> refs) {
         return read(pool, owner, refs, _ -> {});
     }
 
     /// The same, and tells `planned` how many runs the chunks lie in. Each takes a request to k clouds.
-    public List<byte[]> read(Pool pool, @Nullable Tenant owner, List<ChunkRef> refs, IntConsumer planned) {
+    public List<byte[]> read(Pool pool, @Nullable TenantId owner, List<ChunkRef> refs, IntConsumer planned) {
         List<ChunkId> ids = refs.stream().map(ref -> ref.secret().id()).toList();
         Map<ChunkId, ChunkRef> missing = new LinkedHashMap<>();
         for (int i = 0; i < refs.size(); i++) {
@@ -122,7 +122,7 @@ public final class ChunkReader {
     }
 
     /// Reads a recipe chunk from the cache, which on a miss takes in the chunk's whole pack.
-    public byte[] readRecipe(Pool pool, @Nullable Tenant owner, ChunkRef ref) {
+    public byte[] readRecipe(Pool pool, @Nullable TenantId owner, ChunkRef ref) {
         if (recipes.enabled()) {
             Run run =
                     plan(pool, owner, Map.of(ref.secret().id(), ref), Map.of()).getFirst();
@@ -148,7 +148,7 @@ public final class ChunkReader {
     }
 
     private List<Run> plan(
-            Pool pool, @Nullable Tenant owner, Map<ChunkId, ChunkRef> chunks, Map<PackId, StoreException> failed) {
+            Pool pool, @Nullable TenantId owner, Map<ChunkId, ChunkRef> chunks, Map<PackId, StoreException> failed) {
         List<ChunkId> ids = List.copyOf(chunks.keySet());
         List<Extent> extents =
                 locator.bestToRead(pool, ids, owner, failed.keySet(), () -> worst(pool, failed.values()));

@@ -11,7 +11,7 @@ import strew.store.pack.ChunkLocator;
 import strew.store.pack.PackWriter;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
 import strew.store.usage.ObjectTraffic;
@@ -38,7 +38,7 @@ public final class ChunkStore {
         return traffic;
     }
 
-    public ChunkWriter writer(Pool pool, ChunkKind kind, Tenant tenant) {
+    public ChunkWriter writer(Pool pool, ChunkKind kind, TenantId tenant) {
         return new ChunkWriter(
                 host,
                 budget,

@@ -24,7 +24,7 @@ import strew.store.StoreException;
 import strew.store.pack.DispersedChunk;
 import strew.store.pack.PackTable;
 import strew.store.pool.Pool;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
 import strew.store.usage.ObjectTraffic;
@@ -40,7 +40,7 @@ public final class ChunkWriter implements AutoCloseable {
     private final MemoryBudget budget;
     private final Packer packer;
     private final Pool pool;
-    private final Tenant tenant;
+    private final TenantId tenant;
     private final ObjectTraffic traffic;
     private final Deque<Stage> sent = new ArrayDeque<>();
     private final Set<Stage> reliedOn = new LinkedHashSet<>();
@@ -51,7 +51,7 @@ public final class ChunkWriter implements AutoCloseable {
     private Stage stage = new Stage();
     private boolean followsFull;
 
-    ChunkWriter(Host host, MemoryBudget budget, Packer packer, Tenant tenant, ObjectTraffic traffic) {
+    ChunkWriter(Host host, MemoryBudget budget, Packer packer, TenantId tenant, ObjectTraffic traffic) {
         this.host = host;
         this.budget = budget;
         this.packer = packer;
@@ -176,7 +176,7 @@ public final class ChunkWriter implements AutoCloseable {
 
     private void disperse(byte[] data, List<Identified> batch, List<ChunkId> ids, List<Integer> places) {
         DispersedChunk[] chunks = new DispersedChunk[places.size()];
-        List<Tenant> owners = List.of(tenant);
+        List<TenantId> owners = List.of(tenant);
         ChunkCodec codec = pool.codec(packer.kind());
         host.compute(chunks.length, i -> {
             Identified chunk = batch.get(places.get(i));

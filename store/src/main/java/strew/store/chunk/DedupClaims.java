@@ -13,7 +13,7 @@ import strew.codec.ChunkId;
 import strew.store.config.DedupScope;
 import strew.store.pack.ChunkLocator;
 import strew.store.pool.Pool;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 
 /// Decides which chunks of a pool a write must store: those that no readable pack holds and no stage has claimed.
 final class DedupClaims {
@@ -36,13 +36,13 @@ final class DedupClaims {
     record Unknown(List<Integer> places, long packsEntered) {}
 
     /// Looks up the ids at these places.
-    Unknown findUnknown(List<ChunkId> ids, List<Integer> places, Tenant tenant) {
+    Unknown findUnknown(List<ChunkId> ids, List<Integer> places, TenantId tenant) {
         long entered = packsEntered(tenant);
         return new Unknown(unknownAmong(ids, places, tenant), entered);
     }
 
     /// Claims unknown chunks for a stage, and gives their places. Stages that got there first go to `relyOn`.
-    List<Integer> claim(List<ChunkId> ids, Unknown unknown, Tenant tenant, Stage stage, Consumer<Stage> relyOn) {
+    List<Integer> claim(List<ChunkId> ids, Unknown unknown, TenantId tenant, Stage stage, Consumer<Stage> relyOn) {
         lock.lock();
         try {
             List<Integer> places = unknown.packsEntered() == packsEntered(tenant)
@@ -99,15 +99,15 @@ final class DedupClaims {
         stage.claims().forEach(claim -> claimed.remove(claim, stage));
     }
 
-    private long packsEntered(Tenant tenant) {
+    private long packsEntered(TenantId tenant) {
         return packsEntered.getOrDefault(scopeOf(tenant), 0L);
     }
 
-    private long scopeOf(Tenant tenant) {
+    private long scopeOf(TenantId tenant) {
         return pool.scope() == DedupScope.GLOBAL ? 0 : tenant.number();
     }
 
-    private List<Integer> unknownAmong(List<ChunkId> ids, List<Integer> places, Tenant tenant) {
+    private List<Integer> unknownAmong(List<ChunkId> ids, List<Integer> places, TenantId tenant) {
         Set<ChunkId> held = locator.countingForDedup(
                 pool, places.stream().map(ids::get).distinct().toList(), tenant);
         return places.stream().filter(place -> !held.contains(ids.get(place))).toList();

@@ -32,7 +32,7 @@ import strew.store.pack.PackTable;
 import strew.store.pack.PackWriter;
 import strew.store.pack.Packs;
 import strew.store.pool.Pool;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.runtime.MemoryBudget;
 
 /// Copies the live shares of condemned packs into new ones, and says which old packs may then go.
@@ -168,7 +168,7 @@ public final class Compactor {
             List<List<Extent>> others = locator.standIns(pool, Lists.transform(live, PackTable.Located::id));
             for (int i = 0; i < live.size(); i++) {
                 PackTable.Located own = live.get(i);
-                List<Tenant> owners = marks.owners(pack.id(), own.ordinal());
+                List<TenantId> owners = marks.owners(pack.id(), own.ordinal());
                 if (others.get(i).stream().noneMatch(other -> standsIn(other, owners))) {
                     byte[][] shares = Arrays.stream(blobs)
                             .map(blob -> Arrays.copyOfRange(blob, own.offset(), own.offset() + own.length()))
@@ -183,7 +183,7 @@ public final class Compactor {
         }
 
         /// Whether a copy that a write has stored since the mark makes moving this chunk needless.
-        private boolean standsIn(Extent copy, List<Tenant> owners) {
+        private boolean standsIn(Extent copy, List<TenantId> owners) {
             // Waiting for memory while holding some could deadlock. Without memory the chunk is moved, which is safe.
             return copy.owners().containsAll(owners) && isSound(copy.pack().id(), budget::tryReserve);
         }

@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import strew.store.Plurals;
 import strew.store.Progress;
 import strew.store.StoreException;
-import strew.store.Words;
 import strew.store.catalog.Key;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
@@ -75,7 +75,7 @@ public final class CopiedPacks {
                 LOG.info(
                         "Cloud {} is full, so {} that collection has copied went from it before the grace was over.",
                         cloud.name(),
-                        Words.count(copied.size(), "pack"));
+                        Plurals.count(copied.size(), "pack"));
             }
             return true;
         } catch (StoreException e) {

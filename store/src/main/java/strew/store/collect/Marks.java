@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import strew.store.pack.ChunkLocator;
 import strew.store.pack.Extent;
 import strew.store.pack.PackId;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 
 /// Which chunks are live: one bit a chunk, for each tenant that uses its pack.
 ///
@@ -44,7 +44,7 @@ final class Marks {
     }
 
     /// Gives whether this tenant had not marked the chunk before.
-    boolean mark(ChunkLocator.Kept chunk, Tenant tenant) {
+    boolean mark(ChunkLocator.Kept chunk, TenantId tenant) {
         for (PackId other : chunk.others()) {
             countsOn.computeIfAbsent(other, _ -> new TreeSet<>())
                     .add(chunk.best().pack().id());
@@ -52,7 +52,7 @@ final class Marks {
         return set(chunk.best(), tenant);
     }
 
-    private boolean set(Extent copy, Tenant tenant) {
+    private boolean set(Extent copy, TenantId tenant) {
         Use use = useOf(copy.pack().id(), tenant);
         if (use.bits.get(copy.ordinal())) {
             return false;
@@ -63,7 +63,7 @@ final class Marks {
         return true;
     }
 
-    private Use useOf(PackId pack, Tenant tenant) {
+    private Use useOf(PackId pack, TenantId tenant) {
         for (Use use = uses.get(pack); use != null; use = use.next) {
             if (use.tenant == tenant.number()) {
                 return use;
@@ -73,11 +73,11 @@ final class Marks {
     }
 
     /// The tenants that use a copy: none if it is dead.
-    List<Tenant> owners(PackId pack, int ordinal) {
-        List<Tenant> owners = new ArrayList<>();
+    List<TenantId> owners(PackId pack, int ordinal) {
+        List<TenantId> owners = new ArrayList<>();
         for (Use use = uses.get(pack); use != null; use = use.next) {
             if (use.bits.get(ordinal)) {
-                owners.add(new Tenant(use.tenant));
+                owners.add(new TenantId(use.tenant));
             }
         }
         return List.copyOf(owners.reversed());

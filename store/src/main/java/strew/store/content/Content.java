@@ -2,11 +2,11 @@ package strew.store.content;
 
 import org.jspecify.annotations.Nullable;
 import strew.store.pool.Pool;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.recipe.Entry;
 
 /// Bytes in a pool. No root means no bytes.
-public record Content(Pool pool, Tenant tenant, @Nullable Entry root) {
+public record Content(Pool pool, TenantId tenant, @Nullable Entry root) {
     public long size() {
         return root == null ? 0 : root.span();
     }

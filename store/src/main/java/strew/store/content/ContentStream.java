@@ -21,7 +21,7 @@ import strew.codec.ChunkRef;
 import strew.store.StoreException;
 import strew.store.chunk.ChunkReader;
 import strew.store.pool.Pool;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeCursor;
 import strew.store.runtime.Host;
@@ -63,10 +63,10 @@ final class ContentStream extends InputStream {
     private final Host host;
     private final MemoryBudget budget;
     private final ChunkReader reader;
-    private final Downlink downlink;
+    private final DownloadBudget downlink;
     private final ObjectTraffic traffic;
     private final Pool pool;
-    private final Tenant tenant;
+    private final TenantId tenant;
     private final RecipeCursor cursor;
     private final MemoryBudget.Reservation base;
     private final Deque<Window> windows = new ArrayDeque<>();
@@ -84,7 +84,7 @@ final class ContentStream extends InputStream {
             Host host,
             MemoryBudget budget,
             ChunkReader reader,
-            Downlink downlink,
+            DownloadBudget downlink,
             ObjectTraffic traffic,
             Content content,
             long offset,

@@ -13,7 +13,7 @@ import strew.store.chunk.ChunkStore;
 import strew.store.chunk.ChunkWriter;
 import strew.store.chunk.HashedChunk;
 import strew.store.pool.Pool;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeBuilder;
 import strew.store.runtime.Activity;
@@ -29,7 +29,7 @@ public final class ContentWriter implements AutoCloseable {
 
     private final Host host;
     private final Pool pool;
-    private final Tenant tenant;
+    private final TenantId tenant;
     private final MemoryBudget budget;
     private final Activity.Ticket ticket;
     private final ChunkWriter data;
@@ -38,7 +38,8 @@ public final class ContentWriter implements AutoCloseable {
     private long size;
     private @Nullable Content stored;
 
-    ContentWriter(Host host, Pool pool, Tenant tenant, MemoryBudget budget, ChunkStore chunks, Activity.Ticket ticket) {
+    ContentWriter(
+            Host host, Pool pool, TenantId tenant, MemoryBudget budget, ChunkStore chunks, Activity.Ticket ticket) {
         this.host = host;
         this.pool = pool;
         this.tenant = tenant;

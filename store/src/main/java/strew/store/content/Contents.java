@@ -19,7 +19,7 @@ import strew.codec.ChunkRef;
 import strew.store.chunk.ChunkReader;
 import strew.store.chunk.ChunkStore;
 import strew.store.pool.Pool;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.recipe.RecipeCursor;
 import strew.store.runtime.Activity;
 import strew.store.runtime.Host;
@@ -35,7 +35,7 @@ public final class Contents {
     private final ChunkReader reader;
     private final Activity writes;
     private final Activity openings;
-    private final Map<Integer, Downlink> downlinks = new ConcurrentHashMap<>();
+    private final Map<Integer, DownloadBudget> downlinks = new ConcurrentHashMap<>();
     private final Map<Object, Content> pinned = new LinkedHashMap<>();
 
     public Contents(Host host, MemoryBudget budget, ChunkStore chunks, ChunkReader reader) {
@@ -52,7 +52,7 @@ public final class Contents {
         return writes;
     }
 
-    public ContentWriter writer(Pool pool, Tenant tenant) {
+    public ContentWriter writer(Pool pool, TenantId tenant) {
         return new ContentWriter(host, pool, tenant, budget, chunks, writes.begin());
     }
 
@@ -93,7 +93,7 @@ public final class Contents {
 
     public InputStream read(Content content, long offset, long length) {
         Objects.checkFromToIndex(offset, offset + length, content.size());
-        Downlink downlink = downlinks.computeIfAbsent(content.pool().id(), _ -> new Downlink(host));
+        DownloadBudget downlink = downlinks.computeIfAbsent(content.pool().id(), _ -> new DownloadBudget(host));
         return content.root() == null || length == 0
                 ? InputStream.nullInputStream()
                 : new ContentStream(host, budget, reader, downlink, chunks.traffic(), content, offset, length);

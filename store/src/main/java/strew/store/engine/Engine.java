@@ -18,7 +18,7 @@ import strew.store.access.CatalogKits;
 import strew.store.access.CatalogTenants;
 import strew.store.access.CatalogTokens;
 import strew.store.access.CatalogUsers;
-import strew.store.access.Goals;
+import strew.store.access.ChangeProgress;
 import strew.store.access.WatchIndexer;
 import strew.store.admin.Admin;
 import strew.store.chunk.ChunkReader;
@@ -48,7 +48,7 @@ import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalQuorum;
 import strew.store.keys.Keyring;
 import strew.store.keysource.KeySources;
-import strew.store.objects.Authority;
+import strew.store.objects.CatalogAuthorityKeys;
 import strew.store.objects.CatalogBuckets;
 import strew.store.objects.CatalogObjects;
 import strew.store.objects.CatalogUploads;
@@ -173,7 +173,7 @@ public final class Engine implements Store {
         // Objects and buckets.
         this.background = new BackgroundJobs(host, ledger, cluster);
         this.ages = new Ages(host, cluster.catalog());
-        this.roots = new Roots(host, ages, pools, keyring, new Authority(host, ledger, keyring));
+        this.roots = new Roots(host, ages, pools, keyring, new CatalogAuthorityKeys(host, ledger, keyring));
         this.versions = new Versions.Factory(host, ages, roots);
         this.uploadExpiry = new UploadExpiry(host, ledger, ages);
         this.objectContents = new ObjectContents(host, ledger, pools, contents, roots);
@@ -198,7 +198,7 @@ public final class Engine implements Store {
         this.jobs = new JobRunner(ledger, pools, packJobs, scheduler, move, rekey, publisher, retirement);
 
         // Administration and figures.
-        Goals goals = new Goals(pools, bucket -> publisher.publishedAt(bucket) != null);
+        ChangeProgress goals = new ChangeProgress(pools, bucket -> publisher.publishedAt(bucket) != null);
         this.audit = new CatalogAuditLog(host, ledger, cluster, goals);
         this.watches = new WatchIndexer(host, ledger);
         this.admin = newAdmin();

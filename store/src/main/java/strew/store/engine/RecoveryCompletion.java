@@ -5,9 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import strew.store.Plurals;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
-import strew.store.Words;
 import strew.store.catalog.View;
 import strew.store.clouds.CloudSet;
 import strew.store.clouds.TrackedCloud;
@@ -67,13 +67,13 @@ final class RecoveryCompletion {
     }
 
     private static String describe(long packs, Map<String, Long> unreadable) {
-        String finding = "Too few clouds can give " + Words.count(packs, "pack");
+        String finding = "Too few clouds can give " + Plurals.count(packs, "pack");
         if (unreadable.isEmpty()) {
             return finding + ", which no object needs.";
         }
         String buckets = unreadable.entrySet().stream()
                 .limit(BUCKETS_NAMED)
-                .map(each -> Words.count(each.getValue(), "object") + " in bucket " + each.getKey())
+                .map(each -> Plurals.count(each.getValue(), "object") + " in bucket " + each.getKey())
                 .collect(Collectors.joining(", "));
         return ("%s, so these cannot be read: %s%s. The server reads them as soon as the clouds are back. If they are"
                         + " all up, `strew scrub` names the objects that are lost.")

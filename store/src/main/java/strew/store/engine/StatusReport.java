@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import strew.store.Plurals;
 import strew.store.StoreStatus;
-import strew.store.Words;
 import strew.store.catalog.Snapshot;
 import strew.store.catalog.View;
 import strew.store.clouds.CloudSet;
@@ -140,13 +140,13 @@ final class StatusReport {
         }
         if (health.lost() > 0) {
             warnings.add("Too few clouds hold %s: `strew scrub` names the objects that cannot be read."
-                    .formatted(Words.count(health.lost(), "pack")));
+                    .formatted(Plurals.count(health.lost(), "pack")));
         }
         if (health.withoutSpare() > 0) {
             warnings.add(
                     "The clouds hold no spare blob of %s. Until repair, this gateway's spool keeps %,d MiB of spares, and may keep %,d."
                             .formatted(
-                                    Words.count(health.withoutSpare(), "pack"),
+                                    Plurals.count(health.withoutSpare(), "pack"),
                                     Math.ceilDiv(spool.used(), MIB),
                                     Math.ceilDiv(spool.limit(), MIB)));
         }

@@ -9,9 +9,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.Maintenance;
+import strew.store.Plurals;
 import strew.store.Progress;
 import strew.store.StoreException;
-import strew.store.Words;
 import strew.store.access.KitReach;
 import strew.store.catalog.View;
 import strew.store.cluster.Cluster;
@@ -183,7 +183,7 @@ public final class BucketMove {
             throw new StoreException(
                     StoreException.Reason.DAMAGED,
                     "All has moved but %s that cannot be read, which `strew scrub` names."
-                            .formatted(Words.count(lost.get(), "object")));
+                            .formatted(Plurals.count(lost.get(), "object")));
         }
     }
 

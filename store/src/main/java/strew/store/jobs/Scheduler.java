@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.Maintenance;
+import strew.store.Plurals;
 import strew.store.Progress;
 import strew.store.StoreException;
-import strew.store.Words;
 import strew.store.catalog.Key;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
@@ -129,7 +129,7 @@ public final class Scheduler {
         Maintenance.ScrubReport report =
                 jobs.scrub(new Maintenance.ScrubOptions(fraction, true), lost -> {}, new Metered());
         return report.lostObjects() > 0
-                ? Words.count(report.lostObjects(), "object") + " cannot be repaired: see `strew scrub`."
+                ? Plurals.count(report.lostObjects(), "object") + " cannot be repaired: see `strew scrub`."
                 : String.join(" ", report.uncheckedClouds());
     }
 

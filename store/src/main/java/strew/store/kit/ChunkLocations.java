@@ -33,7 +33,7 @@ final class ChunkLocations {
         try {
             return maps.get(
                             name,
-                            () -> Shelves.fetch(sources, name, keys.sealer(page.mapKey()), PlaceMap.class)
+                            () -> OpenedHead.fetch(sources, name, keys.sealer(page.mapKey()), PlaceMap.class)
                                     .places())
                     .get((int) (number % PlaceMap.PLACES));
         } catch (ExecutionException | UncheckedExecutionException e) {

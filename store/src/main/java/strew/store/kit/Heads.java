@@ -25,7 +25,7 @@ final class Heads {
     private final KitKeys keys;
     private final KitSources sources;
     /// Opened heads, by name. Opening one takes costly pairings, and every object that fails checks for a newer head.
-    private Map<String, Optional<Shelves>> known = Map.of();
+    private Map<String, Optional<OpenedHead>> known = Map.of();
 
     Heads(KitKeys keys, KitSources sources) {
         this.keys = keys;
@@ -33,7 +33,7 @@ final class Heads {
     }
 
     /// A cloud that was down may still hold a deleted bucket of the same name, so the newest head wins.
-    Shelves open(String bucket) {
+    OpenedHead open(String bucket) {
         return openAll().stream()
                 .filter(shelves -> shelves.newest().bucket().equals(bucket))
                 .max(Comparator.comparing(shelves ->
@@ -44,10 +44,10 @@ final class Heads {
     }
 
     /// Lists again if a head cannot be read, since the gateway may have just replaced it.
-    synchronized List<Shelves> openAll() {
+    synchronized List<OpenedHead> openAll() {
         for (int attempt = 1; ; attempt++) {
             Map<String, NavigableMap<String, List<String>>> buckets = list();
-            Map<String, Optional<Shelves>> opened = new HashMap<>();
+            Map<String, Optional<OpenedHead>> opened = new HashMap<>();
             buckets.forEach((id, holders) -> openNewest(id, holders, opened));
             known = opened;
             if (opened.size() == buckets.size() || attempt == ATTEMPTS) {
@@ -74,7 +74,7 @@ final class Heads {
 
     /// Skips a head that does not verify, since a cloud may have forged it.
     private void openNewest(
-            String bucketId, NavigableMap<String, List<String>> holders, Map<String, Optional<Shelves>> opened) {
+            String bucketId, NavigableMap<String, List<String>> holders, Map<String, Optional<OpenedHead>> opened) {
         for (var holder : holders.descendingMap().entrySet()) {
             String name = holder.getKey();
             if (known.containsKey(name)) {
@@ -83,7 +83,7 @@ final class Heads {
             }
             Head head = fetch(name, holder.getValue());
             if (head != null) {
-                opened.put(name, Optional.ofNullable(Shelves.open(keys, sources, bucketId, name, head)));
+                opened.put(name, Optional.ofNullable(OpenedHead.open(keys, sources, bucketId, name, head)));
                 return;
             }
         }

@@ -74,21 +74,21 @@ public final class KitReader {
         return new OpenBucket(heads.open(bucket));
     }
 
-    private static Bucket bucket(Shelves shelves) {
+    private static Bucket bucket(OpenedHead shelves) {
         Head.Index index = shelves.newest();
         return new Bucket(index.bucket(), index.time() == 0 ? null : Instant.ofEpochMilli(index.time()));
     }
 
-    private static Item item(Shelves.Found found) {
+    private static Item item(OpenedHead.Found found) {
         Page.Item item = found.item();
         return new Item(item.key(), item.size(), Instant.ofEpochMilli(item.modified()), item.description());
     }
 
     /// One bucket. When the gateway publishes it anew and deletes the old blobs, this moves on to the new ones.
     public final class OpenBucket {
-        private volatile Shelves present;
+        private volatile OpenedHead present;
 
-        private OpenBucket(Shelves shelves) {
+        private OpenBucket(OpenedHead shelves) {
             this.present = shelves;
         }
 
@@ -99,7 +99,7 @@ public final class KitReader {
         /// Shows the objects whose keys begin with a prefix, in order of key.
         public void visit(String prefix, Visitor visitor) throws IOException {
             var cursor = new Cursor(prefix);
-            for (Shelves.Found found = following(cursor::next);
+            for (OpenedHead.Found found = following(cursor::next);
                     found != null && found.item().key().startsWith(prefix);
                     found = following(cursor::next)) {
                 visitor.visit(item(found), body(found));
@@ -110,15 +110,15 @@ public final class KitReader {
             return Optional.ofNullable(lookUp(key)).map(this::body);
         }
 
-        private Shelves.@Nullable Found lookUp(String key) {
-            Shelves.Found found = following(new Cursor(key)::next);
+        private OpenedHead.@Nullable Found lookUp(String key) {
+            OpenedHead.Found found = following(new Cursor(key)::next);
             return found != null && found.item().key().equals(key) ? found : null;
         }
 
-        private Body body(Shelves.Found first) {
+        private Body body(OpenedHead.Found first) {
             return sink -> {
                 var out = new CountingOutputStream(sink);
-                Shelves.Found found = first;
+                OpenedHead.Found found = first;
                 for (int attempt = 1; ; attempt++) {
                     try {
                         copy(found, out.getCount(), out);
@@ -135,9 +135,9 @@ public final class KitReader {
             };
         }
 
-        private Shelves.@Nullable Found following(Function<Shelves, Shelves.@Nullable Found> step) {
+        private OpenedHead.@Nullable Found following(Function<OpenedHead, OpenedHead.@Nullable Found> step) {
             for (int attempt = 1; ; attempt++) {
-                Shelves shelves = present;
+                OpenedHead shelves = present;
                 try {
                     return step.apply(shelves);
                 } catch (StoreException e) {
@@ -147,7 +147,7 @@ public final class KitReader {
         }
 
         /// Switches to a newer publication if there is one, which may explain the failure. Otherwise throws it.
-        private synchronized void switchToNewerOrThrow(Shelves failed, int attempt, StoreException failure) {
+        private synchronized void switchToNewerOrThrow(OpenedHead failed, int attempt, StoreException failure) {
             if (present.headName().equals(failed.headName())) {
                 present = heads.open(failed.newest().bucket());
             }
@@ -161,13 +161,13 @@ public final class KitReader {
     private static final class Cursor {
         private String from;
         private String headName = "";
-        private Iterator<Shelves.Found> rest = List.<Shelves.Found>of().iterator();
+        private Iterator<OpenedHead.Found> rest = List.<OpenedHead.Found>of().iterator();
 
         Cursor(String from) {
             this.from = from;
         }
 
-        Shelves.@Nullable Found next(Shelves shelves) {
+        OpenedHead.@Nullable Found next(OpenedHead shelves) {
             if (!shelves.headName().equals(headName)) {
                 rest = shelves.from(from).iterator();
                 headName = shelves.headName();
@@ -175,13 +175,13 @@ public final class KitReader {
             if (!rest.hasNext()) {
                 return null;
             }
-            Shelves.Found found = rest.next();
+            OpenedHead.Found found = rest.next();
             from = found.item().key() + "\0";
             return found;
         }
     }
 
-    private void copy(Shelves.Found found, long offset, OutputStream out) throws IOException {
+    private void copy(OpenedHead.Found found, long offset, OutputStream out) throws IOException {
         Page.Item item = found.item();
         if (item.firstPlace() == Page.LOST) {
             throw new StoreException(StoreException.Reason.DAMAGED, "The object was lost before it was published.");

@@ -29,7 +29,7 @@ import strew.store.content.Content;
 import strew.store.content.Contents;
 import strew.store.journal.Ledger;
 import strew.store.pool.Pools;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 
 /// Objects, in the catalog.
 public final class CatalogObjects implements StoredObjects {
@@ -89,7 +89,7 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public Splice splice(String bucket, String tenant, long size) {
-        ObjectContents.Write write = objectContents.begin(bucket, Tenant.named(tenant));
+        ObjectContents.Write write = objectContents.begin(bucket, TenantId.named(tenant));
         try {
             // Check the quota before any byte is stored. As on a disk, even an overwrite needs room.
             Usage.requireRoom(ledger.local(), write.bucket(), size);
@@ -104,7 +104,7 @@ public final class CatalogObjects implements StoredObjects {
     public Chunking chunking(String bucket, String tenant) {
         return pools.withId(ledger.readForClient(view -> BucketRecord.require(view, bucket))
                         .pool())
-                .chunking(Tenant.named(tenant));
+                .chunking(TenantId.named(tenant));
     }
 
     @Override
@@ -148,7 +148,7 @@ public final class CatalogObjects implements StoredObjects {
         return ledger.readForClient(view -> {
             ObjectRows.Found found = ObjectRows.find(view, BucketRecord.require(view, bucket), key, version);
             return found != null
-                    && found.record().tenant() == Tenant.named(tenant).number();
+                    && found.record().tenant() == TenantId.named(tenant).number();
         });
     }
 
@@ -175,7 +175,7 @@ public final class CatalogObjects implements StoredObjects {
             Precondition precondition) {
         Contents.Pinned<ObjectContents.Named> from = ((Open) source).pinned();
         List<ObjectRecord.Joined> parts = from.found().parts();
-        Tenant tenant = Tenant.named(tenantName);
+        TenantId tenant = TenantId.named(tenantName);
         Optional<ObjectInfo> shared = ledger.commitIfRoom(transaction -> {
             BucketRecord bucket = roots.forWriting(transaction, BucketRecord.require(transaction, bucketName));
             if (!mayReuseRoot(transaction, from, bucket, tenant)) {
@@ -203,7 +203,7 @@ public final class CatalogObjects implements StoredObjects {
 
     /// A root that no record names may be in packs that collection has found dead.
     private static boolean mayReuseRoot(
-            Transaction transaction, Contents.Pinned<ObjectContents.Named> from, BucketRecord to, Tenant tenant) {
+            Transaction transaction, Contents.Pinned<ObjectContents.Named> from, BucketRecord to, TenantId tenant) {
         Content content = from.content();
         return content.pool().id() == to.pool()
                 && content.pool().mayShare(content.tenant(), tenant)

@@ -28,7 +28,7 @@ import strew.store.catalog.Row;
 import strew.store.catalog.Transaction;
 import strew.store.content.Content;
 import strew.store.journal.Ledger;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.runtime.Host;
 import strew.store.usage.Ages;
 
@@ -117,7 +117,7 @@ public final class CatalogUploads implements Uploads {
             String bucket, String key, String id, String tenant, Assembler assembler, Precondition precondition) {
         for (int round = 0; round < COMPLETE_ROUNDS; round++) {
             Optional<ObjectInfo> completed =
-                    tryToComplete(bucket, key, id, Tenant.named(tenant), assembler, precondition);
+                    tryToComplete(bucket, key, id, TenantId.named(tenant), assembler, precondition);
             if (completed.isPresent()) {
                 return completed.get();
             }
@@ -126,7 +126,7 @@ public final class CatalogUploads implements Uploads {
     }
 
     private Optional<ObjectInfo> tryToComplete(
-            String bucketName, String key, String id, Tenant tenant, Assembler assembler, Precondition precondition) {
+            String bucketName, String key, String id, TenantId tenant, Assembler assembler, Precondition precondition) {
         try (ObjectContents.Write write = objectContents.begin(bucketName, tenant)) {
             BucketRecord bucket = write.bucket();
             Key prefix = UploadRows.parts(bucket, id);

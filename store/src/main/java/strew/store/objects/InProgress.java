@@ -11,7 +11,7 @@ import strew.store.content.Contents;
 import strew.store.keys.Keyring;
 import strew.store.pack.Packs;
 import strew.store.pool.Pools;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.recipe.Entry;
 import strew.store.runtime.Activity;
 
@@ -69,7 +69,7 @@ public final class InProgress {
                     .pins()) {
                 pinned.add(new Content(
                         pools.withId(pin.pool()),
-                        new Tenant(pin.tenant()),
+                        new TenantId(pin.tenant()),
                         Entry.decodeNode(pin.root()).getFirst()));
             }
         }

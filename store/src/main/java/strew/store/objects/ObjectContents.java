@@ -18,7 +18,7 @@ import strew.store.content.Splicer;
 import strew.store.journal.Ledger;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.runtime.Host;
 
 /// Ties objects' records to their content: begins writes into a bucket, pins content for reads, and moves it.
@@ -74,7 +74,7 @@ public final class ObjectContents {
     record Named(BucketRecord bucket, Key key, ObjectRecord record, List<ObjectRecord.Joined> parts) {}
 
     /// Begins a write into a bucket's pool, or fails at once if it could not succeed.
-    Write begin(String bucketName, Tenant tenant) {
+    Write begin(String bucketName, TenantId tenant) {
         // Held across the look-up, so that a move to another pool waits for any write that saw the old pool.
         try (var _ = contents.writes().begin()) {
             BucketRecord bucket = ledger.readForClient(view -> BucketRecord.require(view, bucketName));
@@ -97,11 +97,11 @@ public final class ObjectContents {
         if (first == null) {
             return;
         }
-        try (Write write = begin(bucketName, new Tenant(first.tenant()));
+        try (Write write = begin(bucketName, new TenantId(first.tenant()));
                 Contents.Pinned<Optional<ObjectRecord>> source = contents.pin(
                         () -> ledger.readForClient(view -> Optional.ofNullable(view.read(key, ObjectRecord.class))),
                         found -> found.map(record -> roots.content(write.bucket(), record))
-                                .orElse(new Content(pools.byDefault(), Tenant.named(""), null)))) {
+                                .orElse(new Content(pools.byDefault(), TenantId.named(""), null)))) {
             ObjectRecord was = source.found().orElse(null);
             if (was == null
                     || was.tenant() != first.tenant()

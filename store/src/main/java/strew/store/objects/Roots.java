@@ -15,7 +15,7 @@ import strew.store.keys.BucketKey;
 import strew.store.keys.KeyRoster;
 import strew.store.keys.Keyring;
 import strew.store.pool.Pools;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 import strew.store.recipe.Entry;
 import strew.store.runtime.Host;
 import strew.store.usage.Ages;
@@ -29,11 +29,11 @@ public final class Roots {
     private final Ages ages;
     private final Pools pools;
     private final Keyring keyring;
-    private final Authority authority;
+    private final CatalogAuthorityKeys authority;
     private final Cache<KeyId, BucketKey> keys =
             Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
 
-    public Roots(Host host, Ages ages, Pools pools, Keyring keyring, Authority authority) {
+    public Roots(Host host, Ages ages, Pools pools, Keyring keyring, CatalogAuthorityKeys authority) {
         this.host = host;
         this.ages = ages;
         this.pools = pools;
@@ -41,7 +41,7 @@ public final class Roots {
         this.authority = authority;
     }
 
-    public Authority authority() {
+    public CatalogAuthorityKeys authority() {
         return authority;
     }
 
@@ -50,7 +50,7 @@ public final class Roots {
                 ? null
                 : Entry.decodeNode(key(bucket, record.keyVersion()).unwrap(record.root()))
                         .getFirst();
-        return new Content(pools.withId(record.pool()), new Tenant(record.tenant()), root);
+        return new Content(pools.withId(record.pool()), new TenantId(record.tenant()), root);
     }
 
     BucketKeys firstKeys(long bucketId) {

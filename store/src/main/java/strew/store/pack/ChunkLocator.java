@@ -23,7 +23,7 @@ import strew.store.catalog.View;
 import strew.store.clouds.CloudRecord;
 import strew.store.config.DedupScope;
 import strew.store.pool.Pool;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 
 /// Answers "where is this chunk?", by joining the chunk index to the packs' records.
 ///
@@ -56,7 +56,11 @@ public final class ChunkLocator {
     /// @param ruledOut the packs that this read has already failed on
     /// @param none thrown for a chunk with no other copy
     public List<Extent> bestToRead(
-            Pool pool, List<ChunkId> ids, @Nullable Tenant owner, Set<PackId> ruledOut, Supplier<StoreException> none) {
+            Pool pool,
+            List<ChunkId> ids,
+            @Nullable TenantId owner,
+            Set<PackId> ruledOut,
+            Supplier<StoreException> none) {
         Join join = new Join();
         long up = pool.upMask();
         ToIntFunction<Found> reachable = found -> Long.bitCount(found.pack().held() & up);
@@ -84,7 +88,7 @@ public final class ChunkLocator {
 
     /// The ids that a tenant's write need not store: they have a copy in its scope, in a pack that is dependable and
     /// not condemned. Unless the scope is global, nothing that this reads depends on what other tenants hold.
-    public Set<ChunkId> countingForDedup(Pool pool, List<ChunkId> ids, Tenant tenant) {
+    public Set<ChunkId> countingForDedup(Pool pool, List<ChunkId> ids, TenantId tenant) {
         List<ChunkId> likely = hinted(pool, ids, tenant);
         if (likely.isEmpty()) {
             return Set.of();
@@ -174,7 +178,7 @@ public final class ChunkLocator {
     }
 
     /// The ids that the tenant seems to own, or all of them if the pool has no [Hints].
-    private List<ChunkId> hinted(Pool pool, List<ChunkId> ids, Tenant tenant) {
+    private List<ChunkId> hinted(Pool pool, List<ChunkId> ids, TenantId tenant) {
         if (ids.isEmpty() || !hasHints(pool)) {
             return ids;
         }

@@ -12,7 +12,7 @@ import strew.store.catalog.Lookup;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 
 /// Which chunks of a pool each tenant owns, under keys that name the tenant.
 ///
@@ -33,7 +33,7 @@ public final class Hints {
     }
 
     /// For each id, whether the tenant seems to own a copy.
-    static List<Boolean> find(View catalog, int pool, Tenant tenant, List<ChunkId> ids) {
+    static List<Boolean> find(View catalog, int pool, TenantId tenant, List<ChunkId> ids) {
         return catalog.getAll(ids.stream().map(id -> key(pool, tenant, id)).toList()).stream()
                 .map(Objects::nonNull)
                 .toList();
@@ -55,8 +55,8 @@ public final class Hints {
 
     /// Follows a change of a chunk's copies, and reads nothing.
     static void follow(Transaction transaction, int pool, ChunkId id, List<Copy> before, List<Copy> after) {
-        Set<Tenant> were = owners(before);
-        Set<Tenant> are = owners(after);
+        Set<TenantId> were = owners(before);
+        Set<TenantId> are = owners(after);
         were.stream()
                 .filter(tenant -> !are.contains(tenant))
                 .forEach(tenant -> transaction.batch().write(key(pool, tenant, id), null));
@@ -65,7 +65,7 @@ public final class Hints {
                 .forEach(tenant -> transaction.batch().write(key(pool, tenant, id), PRESENT));
     }
 
-    private static Set<Tenant> owners(List<Copy> copies) {
+    private static Set<TenantId> owners(List<Copy> copies) {
         return copies.stream().flatMap(copy -> copy.owners().stream()).collect(Collectors.toSet());
     }
 
@@ -74,7 +74,7 @@ public final class Hints {
     }
 
     /// Eight bytes of the id are enough, since nobody can choose an id.
-    private static Key key(int pool, Tenant tenant, ChunkId id) {
+    private static Key key(int pool, TenantId tenant, ChunkId id) {
         ByteBuffer bytes = ByteBuffer.allocate(ChunkId.BYTES);
         id.write(bytes);
         return OWNED.withInt(pool).withLong(tenant.number()).withLong(bytes.getLong(0));

@@ -11,7 +11,7 @@ import strew.store.catalog.Row;
 import strew.store.journal.Ledger;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 
 /// One pass over the chunk index, which drops the copies in retired packs and corrects who owns the others.
 public final class IndexSweep {
@@ -20,7 +20,7 @@ public final class IndexSweep {
     /// Who uses each copy.
     public interface Owners {
         /// Empty if nobody is known to, which leaves the copy's owners as they are.
-        List<Tenant> of(PackId pack, int ordinal);
+        List<TenantId> of(PackId pack, int ordinal);
     }
 
     private final Ledger ledger;
@@ -69,7 +69,7 @@ public final class IndexSweep {
         return copies -> copies.stream()
                 .filter(live)
                 .map(copy -> {
-                    List<Tenant> users = owners.of(copy.pack(), copy.ordinal());
+                    List<TenantId> users = owners.of(copy.pack(), copy.ordinal());
                     return users.isEmpty() ? copy : copy.ownedBy(users);
                 })
                 .toList();

@@ -24,7 +24,7 @@ import strew.store.catalog.Records;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Sealer;
 import strew.store.pool.Pool;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 
 /// The tail of a pack: its chunks' ids and lengths, then a footer of fixed length that says how long that table is.
 ///
@@ -37,10 +37,10 @@ public final class PackTable {
     private static final int USUAL_ENTRY_BYTES = ChunkId.BYTES + 2 * Integer.BYTES + Long.BYTES;
 
     /// One chunk. `length` is that of each share, and the shares lie end to end from the start of the blob.
-    public record Entry(ChunkId id, int length, List<Tenant> owners) {}
+    public record Entry(ChunkId id, int length, List<TenantId> owners) {}
 
     /// A chunk, and where it lies in its pack.
-    public record Located(ChunkId id, PackId pack, int ordinal, int offset, int length, List<Tenant> owners) {
+    public record Located(ChunkId id, PackId pack, int ordinal, int offset, int length, List<TenantId> owners) {
         Copy copy() {
             return new Copy(pack, ordinal, offset, length, owners);
         }
@@ -113,14 +113,14 @@ public final class PackTable {
         };
     }
 
-    static void writeOwners(ByteBuffer out, List<Tenant> owners) {
+    static void writeOwners(ByteBuffer out, List<TenantId> owners) {
         out.putInt(owners.size());
         owners.forEach(owner -> out.putLong(owner.number()));
     }
 
-    static List<Tenant> readOwners(ByteBuffer in) {
-        Tenant[] owners = new Tenant[in.getInt()];
-        Arrays.setAll(owners, _ -> new Tenant(in.getLong()));
+    static List<TenantId> readOwners(ByteBuffer in) {
+        TenantId[] owners = new TenantId[in.getInt()];
+        Arrays.setAll(owners, _ -> new TenantId(in.getLong()));
         return List.of(owners);
     }
 

@@ -109,7 +109,7 @@ public final class Pool {
         }
     }
 
-    public Chunker chunker(Tenant tenant) {
+    public Chunker chunker(TenantId tenant) {
         return chunkers.of(tenant);
     }
 
@@ -117,7 +117,7 @@ public final class Pool {
         return chunkers.maxLength();
     }
 
-    public Chunking chunking(Tenant tenant) {
+    public Chunking chunking(TenantId tenant) {
         return new Chunking(
                 record.chunker(),
                 record.chunkSize(),
@@ -139,12 +139,12 @@ public final class Pool {
     }
 
     /// What is mixed into a tenant's secrets: nothing, unless tenants are kept apart.
-    public byte[] secretScope(Tenant tenant) {
+    public byte[] secretScope(TenantId tenant) {
         return record.tenantsApart() ? Longs.toByteArray(tenant.number()) : new byte[0];
     }
 
     /// Whether one tenant's object may name another's chunks.
-    public boolean mayShare(Tenant one, Tenant other) {
+    public boolean mayShare(TenantId one, TenantId other) {
         return !record.tenantsApart() || one.equals(other);
     }
 

@@ -20,7 +20,7 @@ final class TenantChunkers {
     private final Keyring keyring;
     private final Set<Long> sharedSeedTenants;
     private final Chunker shared;
-    private final Cache<Tenant, Chunker> own = Caffeine.newBuilder()
+    private final Cache<TenantId, Chunker> own = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumSize(MOST_CACHED)
             .build();
@@ -32,13 +32,13 @@ final class TenantChunkers {
         this.shared = Chunkers.named(record.chunker(), record.chunkSize(), keyring.chunkerSeed(record.chunkerSalt()));
     }
 
-    Chunker of(Tenant tenant) {
+    Chunker of(TenantId tenant) {
         return hasOwnSeed(tenant)
                 ? own.get(tenant, _ -> Chunkers.named(record.chunker(), record.chunkSize(), seedOf(tenant)))
                 : shared;
     }
 
-    byte[] seedOf(Tenant tenant) {
+    byte[] seedOf(TenantId tenant) {
         byte[] scope = hasOwnSeed(tenant) ? Longs.toByteArray(tenant.number()) : new byte[0];
         return keyring.chunkerSeed(Bytes.concat(record.chunkerSalt(), scope));
     }
@@ -48,7 +48,7 @@ final class TenantChunkers {
         return shared.maxLength();
     }
 
-    private boolean hasOwnSeed(Tenant tenant) {
+    private boolean hasOwnSeed(TenantId tenant) {
         return record.tenantsApart() && !sharedSeedTenants.contains(tenant.number());
     }
 }

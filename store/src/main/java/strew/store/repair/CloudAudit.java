@@ -7,8 +7,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobInfo;
 import strew.cloud.CloudException;
+import strew.store.Plurals;
 import strew.store.StoreException;
-import strew.store.Words;
 import strew.store.catalog.View;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.Listings;
@@ -99,7 +99,7 @@ public final class CloudAudit {
                 throw new StoreException(
                         StoreException.Reason.UNAVAILABLE,
                         "Cloud %s lists %s that it will not serve, such as: %s."
-                                .formatted(cloud.name(), Words.count(unreadable.get(), "pack"), why.getMessage()),
+                                .formatted(cloud.name(), Plurals.count(unreadable.get(), "pack"), why.getMessage()),
                         why);
             }
         }

@@ -21,7 +21,7 @@ import strew.store.engine.Engine;
 import strew.store.pack.Hints;
 import strew.store.pack.IndexRows;
 import strew.store.pool.PoolRecord;
-import strew.store.pool.Tenant;
+import strew.store.pool.TenantId;
 
 /// The upgrades that give tenants their own chunker seeds and hints, and what must hold of those ever after.
 final class TenantUpgrades {
@@ -52,7 +52,7 @@ final class TenantUpgrades {
 
     private void upgradeSeeds() {
         stopAndChange(catalog ->
-                setSharedSeedTenants(catalog, List.of(Tenant.named(OLD).number())));
+                setSharedSeedTenants(catalog, List.of(TenantId.named(OLD).number())));
         site.restart();
         String poolsSeed = ask(TenantUpgrades::seedsOf).getFirst();
         byte[] bytes = TestStore.random(world.random.nextLong(), 2000);

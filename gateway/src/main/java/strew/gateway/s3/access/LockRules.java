@@ -13,10 +13,10 @@ import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.protocol.ObjectName;
 import strew.store.Bucket;
 import strew.store.ObjectInfo;
+import strew.store.Plurals;
 import strew.store.Retention;
 import strew.store.StoredObjects;
 import strew.store.VersioningSettings;
-import strew.store.Words;
 import strew.store.admin.User;
 
 /// The limits on the retention that a caller may set: on whose objects, and its shortest and longest periods.
@@ -129,7 +129,9 @@ public final class LockRules {
         return S3Error.ACCESS_DENIED.because(
                 "A writer may not lock for less than the bucket's default retention, which is %s in %s mode."
                         .formatted(
-                                rule.days() > 0 ? Words.count(rule.days(), "day") : Words.count(rule.years(), "year"),
+                                rule.days() > 0
+                                        ? Plurals.count(rule.days(), "day")
+                                        : Plurals.count(rule.years(), "year"),
                                 Ascii.toLowerCase(rule.mode().name())));
     }
 

@@ -1,8 +1,8 @@
 package strew.store;
 
-/// Parts of sentences for users.
-public final class Words {
-    private Words() {}
+/// Counts with their nouns, for messages.
+public final class Plurals {
+    private Plurals() {}
 
     public static String count(long number, String noun) {
         return "%,d %s%s".formatted(number, noun, number == 1 ? "" : "s");

@@ -20,14 +20,14 @@ import strew.store.runtime.Host;
 /// first needed.
 ///
 /// Retiring a key begins a new generation of them. The earlier ones stay, only to unwind the states that they wound.
-public final class Authority {
+public final class CatalogAuthorityKeys {
     private final Host host;
     private final Ledger ledger;
     private final Keyring keyring;
     private final Map<Integer, Supplier<byte[]>> fresh = new ConcurrentHashMap<>();
     private final Map<Integer, AuthorityKeys> opened = new ConcurrentHashMap<>();
 
-    public Authority(Host host, Ledger ledger, Keyring keyring) {
+    public CatalogAuthorityKeys(Host host, Ledger ledger, Keyring keyring) {
         this.host = host;
         this.ledger = ledger;
         this.keyring = keyring;

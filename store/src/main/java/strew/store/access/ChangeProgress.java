@@ -10,7 +10,7 @@ import strew.store.objects.BucketRecord;
 import strew.store.pool.Pools;
 
 /// Tells from the catalog how far a change has come, since the server goes on with a begun job by itself.
-public final class Goals {
+public final class ChangeProgress {
     /// How far a change has come.
     public enum Stage {
         /// Nothing will bring it about.
@@ -28,7 +28,7 @@ public final class Goals {
     private final LongPredicate isPublished;
 
     /// `isPublished` tells by a bucket's id whether the clouds hold a publication of it.
-    public Goals(Pools pools, LongPredicate isPublished) {
+    public ChangeProgress(Pools pools, LongPredicate isPublished) {
         this.pools = pools;
         this.isPublished = isPublished;
     }

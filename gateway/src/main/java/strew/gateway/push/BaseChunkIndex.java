@@ -14,7 +14,7 @@ import strew.gateway.s3.protocol.PushProtocol;
 ///
 /// A table of 16 bytes a slot, since a base may have millions of chunks. It keeps only 8 bytes of a label: a wrong
 /// match fails the gateway's check of the whole labels, and costs only sending that part in full.
-final class Bases {
+final class BaseChunkIndex {
     static final long ABSENT = -1;
 
     private static final int MOST_SLOTS =

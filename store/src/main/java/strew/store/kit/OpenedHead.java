@@ -21,12 +21,12 @@ import strew.store.publish.PublicationCodec;
 
 /// As much of one head as a kit opens: the newest shelf whose state it can decrypt, and by unwinding all the older
 /// ones.
-final class Shelves {
+final class OpenedHead {
     private static final Comparator<String> KEY_ORDER =
             Comparator.comparing(key -> key.getBytes(UTF_8), UnsignedBytes.lexicographicalComparator());
 
     /// An object, and where it is listed.
-    record Found(Shelves shelves, Page page, Page.Item item) {}
+    record Found(OpenedHead shelves, Page page, Page.Item item) {}
 
     private record Opened(Head.Index index, Sealer sealer) {}
 
@@ -34,14 +34,14 @@ final class Shelves {
     private final String headName;
     private final List<Opened> shelves;
 
-    private Shelves(KitSources sources, String headName, List<Opened> shelves) {
+    private OpenedHead(KitSources sources, String headName, List<Opened> shelves) {
         this.sources = sources;
         this.headName = headName;
         this.shelves = shelves;
     }
 
     /// Null if the kit opens none of it.
-    static @Nullable Shelves open(KitKeys keys, KitSources sources, String bucketId, String headName, Head head) {
+    static @Nullable OpenedHead open(KitKeys keys, KitSources sources, String bucketId, String headName, Head head) {
         List<Opened> opened = new ArrayList<>();
         KeyState state = null;
         int version = 0;
@@ -65,7 +65,7 @@ final class Shelves {
                 }
             }
         }
-        return opened.isEmpty() ? null : new Shelves(sources, headName, opened);
+        return opened.isEmpty() ? null : new OpenedHead(sources, headName, opened);
     }
 
     String headName() {

@@ -6,7 +6,7 @@ import strew.store.runtime.Host;
 /// Keeps what all reads have asked of one pool's clouds to a few seconds' worth.
 ///
 /// A window gives nothing until all of it has come. With more under way on a slow link, clients would time out.
-final class Downlink {
+final class DownloadBudget {
     private static final int SECONDS = 6;
 
     /// What may be under way before any window has shown the link's rate.
@@ -14,7 +14,7 @@ final class Downlink {
 
     private final Throughput throughput;
 
-    Downlink(Host host) {
+    DownloadBudget(Host host) {
         this.throughput = new Throughput(host::nanoTime, FIRST_BYTES / SECONDS);
     }
 

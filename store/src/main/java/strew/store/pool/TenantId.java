@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 
 /// The tenant that a chunk belongs to, as the index and the packs' tables record it.
-public record Tenant(long number) {
-    public static Tenant named(String name) {
-        return new Tenant(Hashing.sha256().hashString(name, UTF_8).asLong());
+public record TenantId(long number) {
+    public static TenantId named(String name) {
+        return new TenantId(Hashing.sha256().hashString(name, UTF_8).asLong());
     }
 }

@@ -7,10 +7,10 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /// Guesses which known word a wrong one was meant to be.
-final class Spelling {
+final class TypoSuggestions {
     private static final int LONGEST_WORD = 64;
 
-    private Spelling() {}
+    private TypoSuggestions() {}
 
     static Optional<String> nearest(String typed, Collection<String> known) {
         if (typed.length() > LONGEST_WORD) {
