@@ -113,15 +113,20 @@ final class Pushes implements Workload {
         Description description = site.model.describe(bytes);
         chunksByVersion.put(description.etag(), chunks);
 
+        List<Splice.Proven> proofs =
+                Lists.transform(cut, chunk -> new Splice.Proven(Fingerprint.of(chunk, 0, chunk.length), chunk.length));
+        boolean held;
+        // A request of its own, as a client's is, so that collection can free the chunks before they are skipped.
+        try (Splice question = gateway.store().objects().splice(BUCKET, BUCKET, 0)) {
+            held = chunking.findsProven() && question.holds(proofs).cardinality() == cut.size();
+        }
+        gateway.machine().sleep(world.upTo(world.chance(0.7) ? 5000 : 1));
+
         try (Splice push = gateway.store().objects().splice(BUCKET, BUCKET, bytes.length)) {
             if (!copied.isEmpty()) {
                 push.copy(base, join(old.subList(0, from)).length, join(copied).length, _ -> {});
                 requests.count("chunks copied by a push", copied.size());
             }
-            List<Splice.Proven> proofs = Lists.transform(
-                    cut, chunk -> new Splice.Proven(Fingerprint.of(chunk, 0, chunk.length), chunk.length));
-            boolean held = chunking.findsProven() && push.holds(proofs).cardinality() == cut.size();
-            gateway.machine().sleep(world.upTo(world.chance(0.5) ? 1000 : 1));
             if (!held) {
                 push.write(new ByteArrayInputStream(piece), piece.length);
             } else if (!skip(push, proofs)) {
@@ -143,6 +148,7 @@ final class Pushes implements Workload {
             if (e.reason() != StoreException.Reason.CONFLICT) {
                 throw e;
             }
+            requests.count("pushes that lost a race with collection", 1);
             return false;
         }
     }
