@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import strew.store.config.CloudConfig;
@@ -84,6 +85,30 @@ class CollectionTest extends StoreTest {
                         Precondition.NONE);
         assertThat(test.get("upload")).isEqualTo(random(3, 100_000));
         assertThat(test.get("revived")).isEqualTo(random(2, 100_000));
+    }
+
+    /// Collection does not wait for a write that begins this late, so the write must not rely on condemned packs.
+    @Test
+    void aPushStoresAgainWhatItCopiesFromACondemnedPack() {
+        byte[] part = Arrays.copyOf(DATA, 250_000);
+        test.put("whole", DATA);
+        test.put("base", part);
+        test.delete("whole");
+        AtomicLong stored = new AtomicLong();
+        test.store.maintenance().collect(new Maintenance.CollectOptions(Duration.ZERO, false), (step, _, _) -> {
+            if (step.equals("waiting for earlier writes") && stored.get() == 0) {
+                long before = test.packBytes();
+                try (OpenObject base = test.store.objects().open(BUCKET, "base");
+                        Splice push = test.store.objects().splice(BUCKET, "tenant", part.length)) {
+                    push.copy(base, 0, part.length, _ -> {});
+                    test.store.objects().put(push, "pushed", PLAIN, Precondition.NONE);
+                }
+                stored.set(test.packBytes() - before);
+            }
+        });
+
+        assertThat(stored).hasValueGreaterThan(part.length);
+        assertThat(test.get("pushed")).isEqualTo(part);
     }
 
     @Test
