@@ -82,7 +82,10 @@ class ClockJumpTest extends StoreTest {
             test.files("c", "packs").forEach(TestStore::remove);
             TestStore.eventually(() -> {
                 clock.advance(often);
-                return !test.files("c", "packs").isEmpty();
+                // All of it, or else the next round would measure a store that repair is still filling.
+                return test.files("c", "packs").size()
+                                == test.files("a", "packs").size()
+                        && test.store.status().degradedPacks() == 0;
             });
         }
     }
@@ -166,7 +169,7 @@ class ClockJumpTest extends StoreTest {
         test.store.uploads().create(BUCKET, "one", new TreeMap<>());
         test.store.uploads().create(BUCKET, "two", new TreeMap<>());
         Instant wrong = clock.now();
-        clock.advanceDuring("Collector.expireUploads", YEAR.negated());
+        clock.advanceDuring("UploadExpiry.abortIdle", YEAR.negated());
         assertThat(collect().expiredUploads()).isZero();
         assertThat(clock.now()).isBefore(wrong);
     }
