@@ -1,11 +1,15 @@
 package strew.store.clouds;
 
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +33,7 @@ public final class Reserve {
     private static final Share FOR_COPIES = new Share(32 << 10, 170, Long.MAX_VALUE);
     // A pack frees nothing until all its live chunks are copied. So a disk that is seen to fill up gives this much.
     private static final Share FOR_COPIES_WHEN_FILLING = new Share(32 << 10, 8, Long.MAX_VALUE);
+    private static final int MOST_LISTINGS = 8;
     private static final int PACKS_LEFT_WHEN_FILLING = 16;
     // No put waits for more, unless some has been drawn. The room for a large checkpoint is taken in the background.
     private static final int MOST_AWAITED = extended(0, 8 << 20);
@@ -211,28 +216,34 @@ public final class Reserve {
         }
     }
 
+    /// It lists the pieces again when they run out, since another gateway may be refilling the room as it is freed.
     private String drawAndPut(Put put, Cloud backend, int length, int kept) throws CloudException {
-        Map<String, Long> listed = list(backend);
-        int next = listed.keySet().stream()
-                .filter(name -> name.matches(PREFIX + "\\d{4}"))
-                .mapToInt(name -> Integer.parseInt(name.substring(PREFIX.length())))
-                .max()
-                .orElse(-1);
-        while (true) {
-            for (long freed = 0; freed < length && next >= kept; next--) {
-                if (listed.containsKey(name(next))) {
-                    draw(backend, next);
-                    freed += length(next);
-                }
+        Deque<Integer> pieces = drawable(backend, kept);
+        for (int listings = 1; ; ) {
+            for (long freed = 0; freed < length && !pieces.isEmpty(); freed += length(pieces.removeFirst())) {
+                draw(backend, pieces.getFirst());
             }
             try {
                 return put.run();
             } catch (CloudException e) {
-                if (!isFull(e) || next < kept) {
+                if (isFull(e) && pieces.isEmpty() && listings++ < MOST_LISTINGS) {
+                    pieces = drawable(backend, kept);
+                }
+                if (!isFull(e) || pieces.isEmpty()) {
                     throw e;
                 }
             }
         }
+    }
+
+    /// The pieces on the cloud from number `kept` up, the highest first.
+    private static Deque<Integer> drawable(Cloud backend, int kept) throws CloudException {
+        return list(backend).keySet().stream()
+                .filter(name -> name.matches(PREFIX + "\\d{4}"))
+                .map(name -> Integer.valueOf(name.substring(PREFIX.length())))
+                .filter(piece -> piece >= kept)
+                .sorted(Comparator.reverseOrder())
+                .collect(Collectors.toCollection(ArrayDeque::new));
     }
 
     private void draw(Cloud backend, int piece) throws CloudException {

@@ -110,7 +110,7 @@ final class JournalMaintainer implements AutoCloseable {
     private boolean checkpointDue() {
         JournalState state = outbox.state();
         Long next = nextCheckpointNanos;
-        long least = clouds.full() ? Math.min(leastDebt, LEAST_DEBT_WHEN_FULL) : leastDebt;
+        long least = clouds.anyFull() ? Math.min(leastDebt, LEAST_DEBT_WHEN_FULL) : leastDebt;
         return state.debt() >= Math.max(least, state.checkpointBytes())
                 && (next == null || host.passed(next, Duration.ZERO));
     }

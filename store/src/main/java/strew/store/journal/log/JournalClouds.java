@@ -89,6 +89,11 @@ public final class JournalClouds {
         }
     }
 
+    /// Whether some cloud that is up takes the journal only in the room of its reserve.
+    public boolean anyFull() {
+        return all().stream().anyMatch(cloud -> cloud.up() && cloud.reserve().shortage() != null);
+    }
+
     /// Whether the journal depends on the reserves, since too few clouds that are up have room.
     public boolean full() {
         List<TrackedCloud> clouds = all();
