@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -92,6 +93,21 @@ public final class Fanout<T> {
         Fanout<T> fanout = new Fanout<>(host, targets, call);
         fanout.waitUntil(() -> enough.test(fanout.answered()), TrackedCloud.CALL_LIMIT);
         return fanout;
+    }
+
+    /// Calls one cloud, and gives the call up if the cloud neither answers nor moves a byte for `limit`.
+    static <T> Optional<T> unlessSilent(Host host, TrackedCloud target, Call<T> call, Duration limit) {
+        Fanout<T> fanout = new Fanout<>(host, List.of(target), call);
+        try {
+            long moved;
+            do {
+                moved = target.bytesMoved();
+                fanout.waitUntil(() -> false, limit);
+            } while (!fanout.pending.isEmpty() && target.bytesMoved() != moved);
+            return fanout.pending.isEmpty() ? Optional.of(fanout.only()) : Optional.empty();
+        } finally {
+            fanout.pending.values().forEach(Task::abandon);
+        }
     }
 
     public Map<TrackedCloud, T> answers() {

@@ -221,6 +221,11 @@ public final class TrackedCloud {
                 .only();
     }
 
+    /// As [#await], for a call that another cloud could answer too. Empty if this one stays silent for `limit`.
+    public <T> Optional<T> awaitUnlessSilent(Call<T> call, Duration limit) {
+        return Fanout.unlessSilent(host, this, (_, cloud) -> call.run(cloud), limit);
+    }
+
     /// Reads a range, from inside a call, and notes the cloud's pace.
     public byte[] get(Cloud cloud, String blob, int offset, int length) throws CloudException {
         return downloads.pass(() -> {

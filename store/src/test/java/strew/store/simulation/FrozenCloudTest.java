@@ -38,6 +38,22 @@ class FrozenCloudTest extends SimulatedTest {
         });
     }
 
+    /// It answers probes and listings, so it is never taken for down.
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4, 5, 6}) // Which cloud is asked first depends on the seed.
+    void theJournalIsReadPastACloudThatHangsOnSegments(long seed) {
+        simulate(seed, OwnDisk::new, () -> {
+            Scratch bucket = new Scratch(world, site, "frozen");
+            bucket.create();
+            bucket.put("first", 500);
+            site.killAll();
+            site.providers.getFirst().hangsOnSegmentReads = true;
+
+            assertThat(timed(site::recover)).isLessThan(WRITE_LIMIT);
+            bucket.read("first");
+        });
+    }
+
     private Duration timed(Runnable request) {
         long began = narrator.nanoTime();
         request.run();

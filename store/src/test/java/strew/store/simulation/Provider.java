@@ -26,6 +26,7 @@ import strew.cloud.policy.Retries;
 import strew.cloud.policy.Throttled;
 import strew.store.StoreException;
 import strew.store.clouds.StoreMarker;
+import strew.store.journal.log.Segment;
 import strew.store.pack.PackId;
 
 /// One simulated bucket, which misbehaves as the weather allows.
@@ -74,6 +75,8 @@ final class Provider {
     boolean frozen;
     /// It answers probes and listings, and so counts as up.
     boolean hangsOnPuts;
+
+    boolean hangsOnSegmentReads;
     /// As a full cloud does, which still has room for the journal.
     boolean refusesPacks;
     /// It refuses a blob that would take it past this, and tells of it in no other way.
@@ -101,6 +104,7 @@ final class Provider {
         down = false;
         frozen = false;
         hangsOnPuts = false;
+        hangsOnSegmentReads = false;
         refusesPacks = false;
         capacity = Long.MAX_VALUE;
     }
@@ -199,7 +203,9 @@ final class Provider {
 
     /// The effect is the provider's own doing, so it happens even if the caller has died or given up.
     private <T> T call(World.Machine caller, String what, Effect<T> effect) throws CloudException {
-        Fault fault = caller.cutOff ? Fault.ERROR : hangsOnPuts && what.startsWith("put") ? Fault.HANG : draw();
+        boolean hangs = (hangsOnPuts && what.startsWith("put"))
+                || (hangsOnSegmentReads && what.startsWith("read " + Segment.PREFIX));
+        Fault fault = caller.cutOff ? Fault.ERROR : hangs ? Fault.HANG : draw();
         CompletableFuture<T> answer = new CompletableFuture<>();
         CloudException broken = new CloudException(CloudException.Kind.TRANSIENT, "Injected " + fault + ".");
         Duration latency = world.upTo(world.chance(0.02) ? 600 : 20);

@@ -3,8 +3,10 @@ package strew.store.journal.log;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,7 @@ public final class JournalListing {
     /// The most [#weight] to read at once: two full segments. Each is in memory several times over while it is opened.
     public static final long MOST_WEIGHT = 10 << 20;
 
+    private static final Duration SILENCE_LIMIT = Duration.ofSeconds(3);
     private static final String MANIFEST = Position.PATTERN + "-[0-9a-f]{16}\\.manifest";
 
     /// A blob that opened.
@@ -170,9 +173,20 @@ public final class JournalListing {
     public <T> @Nullable Opened<T> read(String name, Class<T> type) {
         StoreException outage = null;
         Set<String> foreign = new HashSet<>();
-        for (TrackedCloud cloud : holders(name)) {
+        Deque<TrackedCloud> holders = new ArrayDeque<>(holders(name));
+        Set<TrackedCloud> passedOver = new HashSet<>();
+        TrackedCloud.Call<byte[]> get = backend -> backend.getWhole(name, JournalClouds.MAX_BLOB_BYTES);
+        while (!holders.isEmpty()) {
+            TrackedCloud cloud = holders.removeFirst();
             try {
-                byte[] sealed = cloud.await(backend -> backend.getWhole(name, JournalClouds.MAX_BLOB_BYTES));
+                // Reads wait for this after a crash, so a silent cloud goes to the back of the queue, once.
+                byte[] sealed = !holders.isEmpty() && passedOver.add(cloud)
+                        ? cloud.awaitUnlessSilent(get, SILENCE_LIMIT).orElse(null)
+                        : cloud.await(get);
+                if (sealed == null) {
+                    holders.addLast(cloud);
+                    continue;
+                }
                 T content = clouds.open(name, sealed, type);
                 if (!clouds.isForged(name, sealed, cloud, lengths)) {
                     return new Opened<>(content, sealed);
