@@ -43,6 +43,8 @@ public final class StoreException extends RuntimeException {
         NONE,
         /// Another gateway has taken a higher epoch.
         SUPERSEDED,
+        /// The clouds hold writes that this catalog lacks.
+        BEHIND,
         /// The data is sound, but was written by a newer strew, under a newer key, or for another store.
         INCOMPATIBLE_DATA
     }

@@ -26,7 +26,6 @@ import org.junit.jupiter.api.Test;
 import strew.cloud.BlobPage;
 import strew.store.StoreException.Reason;
 import strew.store.config.CloudConfig;
-import strew.store.config.Tuning;
 
 /// Faults that last, where the simulation's pass.
 class FaultyCloudTest extends StoreTest {
@@ -151,7 +150,7 @@ class FaultyCloudTest extends StoreTest {
         AtomicInteger refused = new AtomicInteger();
         test.eachCloud = HookedCloud.with((cloud, call) -> failIf(
                 !cloud.equals("a") && call.startsWith("put checkpoints/") && refused.incrementAndGet() > 0, FULL));
-        test.tuning = new Tuning(64 << 20, 0, 256 << 10, Duration.ofSeconds(5), Duration.ofMillis(300), 1, false);
+        test.tuning = TestStore.TUNING.withRecipeCacheBytes(0).withCheckpointBytes(1);
         test.start().put("k", DATA);
         TestStore.eventually(() -> refused.get() >= 3
                 && Files.exists(test.cloud("a").resolve("checkpoints"))

@@ -22,7 +22,6 @@ import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.config.DedupScope;
 import strew.store.config.PoolConfig;
-import strew.store.config.Tuning;
 import strew.store.pack.IndexRows;
 import strew.store.pack.Indexer;
 import strew.store.pack.Pack;
@@ -58,7 +57,8 @@ class JobMemoryTest {
     }
 
     private void budget(long bytes) {
-        test.tuning = new Tuning(bytes, 0, 4 << 20, Duration.ofSeconds(5), Duration.ofMillis(300), 16 << 20, false);
+        test.tuning =
+                TestStore.TUNING.withMemoryBudget(bytes).withRecipeCacheBytes(0).withPackBytes(4 << 20);
     }
 
     private void beforeEachBatch(Consumer<Batch> action) {

@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -34,7 +33,6 @@ import strew.cloud.CloudException;
 import strew.cloud.directory.DirectoryCloud;
 import strew.store.config.DedupScope;
 import strew.store.config.PoolConfig;
-import strew.store.config.Tuning;
 import strew.store.kit.KitReader;
 
 @Tag("slow")
@@ -86,7 +84,7 @@ class KitTest extends StoreTest {
 
     @Test
     void moreKeyVersionsThanTheBudgetHoldsAtOnceAreAllPublished() {
-        test.tuning = new Tuning(8 << 20, 0, 256 << 10, Duration.ofSeconds(5), Duration.ofMillis(300), 16 << 20, false);
+        test.tuning = TestStore.TUNING.withMemoryBudget(8 << 20).withRecipeCacheBytes(0);
         test.start();
         Map<String, byte[]> expected = new TreeMap<>(Map.of("old", OLD));
         for (int version = 0; version < 4; version++) {

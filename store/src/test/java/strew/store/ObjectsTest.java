@@ -30,7 +30,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import strew.store.config.Tuning;
 import strew.store.engine.Engine;
 
 class ObjectsTest extends StoreTest {
@@ -158,7 +157,12 @@ class ObjectsTest extends StoreTest {
     @Test
     void manyLargeTransfersShareASmallBudget() {
         TestStore small = another(3, 4);
-        small.tuning = new Tuning(3 << 20, 0, 4 << 20, Duration.ofSeconds(5), Duration.ofSeconds(2), 16 << 20, true);
+        small.tuning = TestStore.TUNING
+                .withMemoryBudget(3 << 20)
+                .withRecipeCacheBytes(0)
+                .withPackBytes(4 << 20)
+                .withLease(Duration.ofSeconds(2))
+                .withGreedyReads(true);
         small.start().withBucket();
         List<Future<byte[]>> reads;
         try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {

@@ -38,7 +38,7 @@ class ReadLeaseTest extends StoreTest {
     private static final byte[] DATA = random(1, 100_000);
     private static final byte[] NEWER = random(2, 1000);
     private static final Tuning PATIENT =
-            new Tuning(64 << 20, 8 << 20, 256 << 10, Duration.ofHours(1), Duration.ofMillis(300), 0, false);
+            TestStore.TUNING.withWriteDeadline(Duration.ofHours(1)).withCheckpointBytes(0);
 
     private final Set<String> outOfReach = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<Void> stalled = new CompletableFuture<>();
@@ -248,7 +248,7 @@ class ReadLeaseTest extends StoreTest {
     }
 
     private static Tuning withLease(Duration lease) {
-        return new Tuning(64 << 20, 8 << 20, 256 << 10, Duration.ofSeconds(5), lease, 16 << 20, false);
+        return TestStore.TUNING.withLease(lease);
     }
 
     private TestStore startBehindASwitch() {

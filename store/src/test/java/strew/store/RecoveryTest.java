@@ -15,14 +15,12 @@ import com.google.common.primitives.Bytes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import strew.store.config.DedupScope;
-import strew.store.config.Tuning;
 import strew.store.engine.Store;
 
 @Tag("slow")
@@ -31,7 +29,7 @@ class RecoveryTest extends StoreTest {
 
     @Test
     void checkpointsKeepTheJournalShortAndRecoverWhole() {
-        test.tuning = new Tuning(64 << 20, 0, 256 << 10, Duration.ofSeconds(5), Duration.ofMillis(300), 500_000, false);
+        test.tuning = TestStore.TUNING.withRecipeCacheBytes(0).withCheckpointBytes(500_000);
         test.start().put("large", DATA);
         IntStream.range(0, 60).forEach(i -> test.put("k" + i % 20, random(i, 100)));
         test.delete("k0");

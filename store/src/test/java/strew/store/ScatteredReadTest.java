@@ -13,7 +13,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import strew.store.config.CloudConfig;
-import strew.store.config.Tuning;
 import strew.store.engine.SetClock;
 
 /// An object whose chunks take turns among many packs, as those of a late version do.
@@ -27,8 +26,7 @@ class ScatteredReadTest extends StoreTest {
 
     @BeforeEach
     void weave() {
-        test.tuning =
-                new Tuning(64 << 20, 8 << 20, 4 << 20, Duration.ofSeconds(5), Duration.ofMillis(300), 16 << 20, false);
+        test.tuning = TestStore.TUNING.withPackBytes(4 << 20);
         test.start();
         List<byte[]> sources = IntStream.range(0, SOURCES)
                 .mapToObj(i -> random(i, SOURCE_BYTES))

@@ -6,14 +6,12 @@ import static strew.store.TestStore.eventually;
 import static strew.store.TestStore.random;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.store.config.DatabaseConfig;
-import strew.store.config.Tuning;
 import strew.testbed.Postgres;
 
 /// A spool on a gateway that does not ship the journal, and so runs no repair.
@@ -31,8 +29,10 @@ class SharedSpoolTest {
         var gateway = new TestStore(root, 3, 4);
         gateway.state = state;
         gateway.database = database;
-        gateway.tuning =
-                new Tuning(256 << 20, 0, 4 << 20, Duration.ofSeconds(5), Duration.ofMillis(300), 16 << 20, false);
+        gateway.tuning = TestStore.TUNING
+                .withMemoryBudget(256 << 20)
+                .withRecipeCacheBytes(0)
+                .withPackBytes(4 << 20);
         gateway.eachCloud = HookedCloud.with((cloud, call) -> {
             downloads.addAndGet(call.startsWith("get packs/") ? 1 : 0);
             HookedCloud.failIf(full.get() && cloud.equals("d") && call.startsWith("put packs/"), FULL);

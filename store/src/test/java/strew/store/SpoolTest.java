@@ -25,7 +25,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import strew.cloud.CloudException;
 import strew.store.config.DedupScope;
 import strew.store.config.PoolConfig;
-import strew.store.config.Tuning;
 import strew.store.runtime.SystemHost;
 import strew.store.usage.Vitals;
 
@@ -57,8 +56,10 @@ class SpoolTest extends StoreTest {
 
     /// With no recipe cache, which would hide the loss of a recipe pack.
     private void startWithSpool(long bytes) {
-        test.tuning = new Tuning(
-                64 << 20, 0, 256 << 10, Duration.ofMillis(50), Duration.ofMillis(300), 16 << 20, false, bytes);
+        test.tuning = TestStore.TUNING
+                .withRecipeCacheBytes(0)
+                .withWriteDeadline(Duration.ofMillis(50))
+                .withSpoolBytes(bytes);
         test.start();
     }
 

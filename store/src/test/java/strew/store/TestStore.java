@@ -42,12 +42,17 @@ import strew.store.runtime.SystemHost;
 public final class TestStore implements AutoCloseable {
     public static final String BUCKET = "bucket";
     public static final Description PLAIN = new Description("etag", new TreeMap<>());
+    public static final Tuning TUNING = Tuning.defaults()
+            .withMemoryBudget(64 << 20)
+            .withRecipeCacheBytes(8 << 20)
+            .withPackBytes(256 << 10)
+            .withWriteDeadline(Duration.ofSeconds(5))
+            .withLease(Duration.ofMillis(300));
 
     public final Path root;
     public List<String> cloudNames;
     public List<PoolConfig> pools;
-    public Tuning tuning =
-            new Tuning(64 << 20, 8 << 20, 256 << 10, Duration.ofSeconds(5), Duration.ofMillis(300), 16 << 20, false);
+    public Tuning tuning = TUNING;
     public Schedule schedule = new Schedule(Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ofDays(7), 0, null);
     public List<KeySourceConfig> keySources = List.of();
     public boolean escrow;

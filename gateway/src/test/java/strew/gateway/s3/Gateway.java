@@ -128,15 +128,7 @@ abstract class Gateway {
     }
 
     private static Tuning leastMemory() {
-        Tuning usual = Tuning.defaults();
-        return new Tuning(
-                32 << 20,
-                usual.recipeCacheBytes(),
-                usual.packBytes(),
-                usual.writeDeadline(),
-                usual.lease(),
-                usual.checkpointBytes(),
-                usual.greedyReads());
+        return Tuning.defaults().withMemoryBudget(32 << 20);
     }
 
     @AfterAll

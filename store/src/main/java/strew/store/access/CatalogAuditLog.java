@@ -17,6 +17,7 @@ import strew.store.admin.Outcome;
 import strew.store.admin.Outcome.State;
 import strew.store.cluster.Cluster;
 import strew.store.journal.Ledger;
+import strew.store.recipe.Entry;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 
@@ -33,17 +34,17 @@ public final class CatalogAuditLog implements AuditLog, AutoCloseable {
     private final Host host;
     private final Ledger ledger;
     private final Cluster cluster;
-    private final ChangeProgress goals;
+    private final ChangeProgress changeProgress;
     private final Outcomes outcomes;
     private final Queue<AuditedChange> own = new ConcurrentLinkedQueue<>();
     private final Loop loop;
 
-    public CatalogAuditLog(Host host, Ledger ledger, Cluster cluster, ChangeProgress goals) {
+    public CatalogAuditLog(Host host, Ledger ledger, Cluster cluster, ChangeProgress changeProgress) {
         this.host = host;
         this.ledger = ledger;
         this.cluster = cluster;
-        this.goals = goals;
-        this.outcomes = new Outcomes(ledger, goals);
+        this.changeProgress = changeProgress;
+        this.outcomes = new Outcomes(ledger, changeProgress);
         this.loop = new Loop(host, "audit log", this::follow);
         cluster.answer(OWN_CHANGES, this::ownIds);
     }
@@ -59,7 +60,7 @@ public final class CatalogAuditLog implements AuditLog, AutoCloseable {
         try {
             ledger.commitChangeLocally(transaction -> {
                 AuditRows.Stored entry = AuditRows.add(transaction, host.now(), actor, action, detail);
-                new OpenChange(entry.id(), goals.complete(transaction, goal), false, null).store(transaction);
+                new OpenChange(entry.id(), changeProgress.complete(transaction, goal), false, null).store(transaction);
                 change.claim(entry);
             });
         } catch (RuntimeException e) {

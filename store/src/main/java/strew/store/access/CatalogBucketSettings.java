@@ -14,6 +14,7 @@ import strew.store.admin.Policy;
 import strew.store.admin.WatchFilter;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
+import strew.store.config.SafetyTimings;
 import strew.store.journal.Ledger;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.Roots;
@@ -89,7 +90,7 @@ public final class CatalogBucketSettings implements BucketSettings {
         Instant now = host.now();
         // A date in the future would keep the watch silent until then.
         return watched().stream()
-                .filter(bucket -> bucket.watchedSince().isAfter(now.plus(WatchIndex.CLOCK_LEEWAY))
+                .filter(bucket -> bucket.watchedSince().isAfter(now.plus(SafetyTimings.FUTURE_WRITE_LEEWAY))
                         || bucket.watchedSince()
                                 .plus(Objects.requireNonNull(bucket.watch()))
                                 .isBefore(now))

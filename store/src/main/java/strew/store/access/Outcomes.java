@@ -18,11 +18,11 @@ final class Outcomes {
     record Choices(Outcome ifReached, Outcome meanwhile, Outcome otherwise) {}
 
     private final Ledger ledger;
-    private final ChangeProgress goals;
+    private final ChangeProgress changeProgress;
 
-    Outcomes(Ledger ledger, ChangeProgress goals) {
+    Outcomes(Ledger ledger, ChangeProgress changeProgress) {
         this.ledger = ledger;
-        this.goals = goals;
+        this.changeProgress = changeProgress;
     }
 
     /// Records an outcome that is certain.
@@ -42,7 +42,7 @@ final class Outcomes {
             if (open == null) {
                 return recorded(transaction, id);
             }
-            Stage stage = goals.stage(transaction, open.goal(), open.committed());
+            Stage stage = changeProgress.stage(transaction, open.goal(), open.committed());
             if (stage != Stage.REACHED && stage != Stage.UNDER_WAY) {
                 return close(transaction, open, open.pending() ? OVERTAKEN : choices.otherwise());
             }
@@ -60,7 +60,7 @@ final class Outcomes {
         OpenChange open = OpenChange.find(ledger.local(), id);
         if (open == null
                 || open.ifReached() == null
-                || goals.stage(ledger.local(), open.goal(), open.committed()) != Stage.REACHED) {
+                || changeProgress.stage(ledger.local(), open.goal(), open.committed()) != Stage.REACHED) {
             return null;
         }
         if (!ledger.readOnly()) { // All that a read-only gateway has came from the clouds.

@@ -10,9 +10,8 @@ public final class SafetyTimings {
     /// otherwise. It must exceed one listing's latency. Every start waits it out, so it is short.
     public static final Duration DEFAULT_LEASE = Duration.ofSeconds(2);
 
-    /// How long collection keeps a retired or orphaned blob, unless [Schedule#grace] says otherwise. A recovery drill
-    /// may
-    /// still be reading it, which the gateway cannot see.
+    /// How long collection keeps a retired or orphaned blob, unless [Schedule#grace] says otherwise. A recovery
+    /// drill may still be reading it, which the gateway cannot see.
     public static final Duration DEFAULT_GRACE = Duration.ofDays(1);
 
     /// How often a gateway on a shared catalog writes its heartbeat.
@@ -36,6 +35,10 @@ public final class SafetyTimings {
     /// How far gateways' clocks differ, and time servers step them. A larger step back is recorded, so that what is
     /// dated meanwhile does not expire early once the clock is corrected.
     public static final Duration CLOCK_STEP_TOLERANCE = Duration.ofSeconds(1);
+
+    /// How far in the future a write's date may be, and still count as a bucket's last write. A later one is taken to
+    /// be wrong, or else it would silence the bucket's watch until then.
+    public static final Duration FUTURE_WRITE_LEEWAY = Duration.ofMinutes(15);
 
     /// How long a gateway gives dates before it compares its clock with the catalog's latest time again. A recorded
     /// step back is extended by as much, so that it includes all of those dates.

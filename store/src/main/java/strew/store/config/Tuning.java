@@ -21,32 +21,65 @@ public record Tuning(
         long checkpointBytes,
         boolean greedyReads,
         long spoolBytes) {
-    private static final long USUAL_SPOOL_BYTES = 10L << 30;
-
-    /// With the usual spool.
-    public Tuning(
-            long memoryBudget,
-            long recipeCacheBytes,
-            int packBytes,
-            Duration writeDeadline,
-            Duration lease,
-            long checkpointBytes,
-            boolean greedyReads) {
-        this(
-                memoryBudget,
-                recipeCacheBytes,
-                packBytes,
-                writeDeadline,
-                lease,
-                checkpointBytes,
-                greedyReads,
-                USUAL_SPOOL_BYTES);
-    }
 
     /// The budget is two fifths of the heap, up to 1 GiB.
     public static Tuning defaults() {
         long budget = Math.min(Runtime.getRuntime().maxMemory() / 5 * 2, 1L << 30);
         return new Tuning(
-                budget, 1L << 30, 4 << 20, Duration.ofSeconds(20), SafetyTimings.DEFAULT_LEASE, 16 << 20, false);
+                budget,
+                1L << 30,
+                4 << 20,
+                Duration.ofSeconds(20),
+                SafetyTimings.DEFAULT_LEASE,
+                16 << 20,
+                false,
+                10L << 30);
+    }
+
+    public Tuning withMemoryBudget(long value) {
+        return new Tuning(
+                value, recipeCacheBytes, packBytes, writeDeadline, lease, checkpointBytes, greedyReads, spoolBytes);
+    }
+
+    public Tuning withRecipeCacheBytes(long value) {
+        return new Tuning(
+                memoryBudget, value, packBytes, writeDeadline, lease, checkpointBytes, greedyReads, spoolBytes);
+    }
+
+    public Tuning withPackBytes(int value) {
+        return new Tuning(
+                memoryBudget, recipeCacheBytes, value, writeDeadline, lease, checkpointBytes, greedyReads, spoolBytes);
+    }
+
+    public Tuning withWriteDeadline(Duration value) {
+        return new Tuning(
+                memoryBudget, recipeCacheBytes, packBytes, value, lease, checkpointBytes, greedyReads, spoolBytes);
+    }
+
+    public Tuning withLease(Duration value) {
+        return new Tuning(
+                memoryBudget,
+                recipeCacheBytes,
+                packBytes,
+                writeDeadline,
+                value,
+                checkpointBytes,
+                greedyReads,
+                spoolBytes);
+    }
+
+    public Tuning withCheckpointBytes(long value) {
+        return new Tuning(
+                memoryBudget, recipeCacheBytes, packBytes, writeDeadline, lease, value, greedyReads, spoolBytes);
+    }
+
+    public Tuning withGreedyReads(boolean value) {
+        return new Tuning(
+                memoryBudget, recipeCacheBytes, packBytes, writeDeadline, lease, checkpointBytes, value, spoolBytes);
+    }
+
+    public Tuning withSpoolBytes(long value) {
+        return new Tuning(
+                memoryBudget, recipeCacheBytes, packBytes, writeDeadline, lease, checkpointBytes, greedyReads, value);
     }
 }

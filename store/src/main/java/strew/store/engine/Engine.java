@@ -198,8 +198,8 @@ public final class Engine implements Store {
         this.jobs = new JobRunner(ledger, pools, packJobs, scheduler, move, rekey, publisher, retirement);
 
         // Administration and figures.
-        ChangeProgress goals = new ChangeProgress(pools, bucket -> publisher.publishedAt(bucket) != null);
-        this.audit = new CatalogAuditLog(host, ledger, cluster, goals);
+        ChangeProgress progress = new ChangeProgress(pools, bucket -> publisher.publishedAt(bucket) != null);
+        this.audit = new CatalogAuditLog(host, ledger, cluster, progress);
         this.watches = new WatchIndexer(host, ledger);
         this.admin = newAdmin();
         this.status = new StatusReport(config, ledger, cluster, clouds, journal, keys, keySources, pools, spool);

@@ -32,7 +32,7 @@ import strew.store.keys.RecoveryKey;
 final class EscrowSearch {
     private static final int MAX_NAMES = 32;
 
-    private final CloudProbes inquiry;
+    private final CloudProbes probes;
     private final List<CloudConfig> clouds;
     private final int threshold;
     private final Map<String, Answer<List<String>>> listings = new LinkedHashMap<>();
@@ -41,11 +41,11 @@ final class EscrowSearch {
     private final Map<String, RecoveryKey> joined = new TreeMap<>();
     private final Map<String, Integer> sharesTried = new TreeMap<>();
 
-    EscrowSearch(CloudProbes inquiry, List<CloudConfig> clouds, int threshold) {
-        this.inquiry = inquiry;
+    EscrowSearch(CloudProbes probes, List<CloudConfig> clouds, int threshold) {
+        this.probes = probes;
         this.clouds = clouds;
         this.threshold = threshold;
-        clouds.forEach(cloud -> listings.put(cloud.name(), inquiry.ask(cloud, EscrowSearch::list)));
+        clouds.forEach(cloud -> listings.put(cloud.name(), probes.ask(cloud, EscrowSearch::list)));
     }
 
     private static List<String> list(Cloud cloud) throws CloudException {
@@ -77,7 +77,7 @@ final class EscrowSearch {
     private void askEveryCloud(String name) {
         if (!shares.containsRow(name)) {
             for (CloudConfig cloud : clouds) {
-                shares.put(name, cloud.name(), inquiry.ask(cloud, place -> place.getWhole(name, Escrow.BLOB_BYTES)));
+                shares.put(name, cloud.name(), probes.ask(cloud, place -> place.getWhole(name, Escrow.BLOB_BYTES)));
             }
         }
     }

@@ -60,7 +60,7 @@ final class KeySearch {
     }
 
     private final Host host;
-    private final CloudProbes inquiry;
+    private final CloudProbes probes;
     private final List<CloudConfig> clouds;
     private final @Nullable RecoveryKey given;
     private final @Nullable EscrowSearch escrow;
@@ -74,21 +74,21 @@ final class KeySearch {
     private final List<Candidate> candidates = new ArrayList<>();
 
     private KeySearch(
-            Host host, CloudProbes inquiry, StoreConfig config, @Nullable RecoveryKey given, Set<String> ruledOut) {
+            Host host, CloudProbes probes, StoreConfig config, @Nullable RecoveryKey given, Set<String> ruledOut) {
         this.host = host;
-        this.inquiry = inquiry;
+        this.probes = probes;
         this.clouds = config.clouds();
         this.given = given;
         this.ruledOut = ruledOut;
         List<Integer> thresholds = config.pools().stream().map(PoolConfig::k).toList();
         this.enough = given == null ? Collections.max(thresholds) : Collections.min(thresholds);
-        this.escrow = given == null ? new EscrowSearch(inquiry, clouds, enough) : null;
+        this.escrow = given == null ? new EscrowSearch(probes, clouds, enough) : null;
     }
 
     /// With no key given, it takes one in escrow whose id is not ruled out.
     static Found run(Host host, StoreConfig config, @Nullable RecoveryKey given, Set<String> ruledOut) {
-        try (CloudProbes inquiry = new CloudProbes(host)) {
-            return new KeySearch(host, inquiry, config, given, ruledOut).run();
+        try (CloudProbes probes = new CloudProbes(host)) {
+            return new KeySearch(host, probes, config, given, ruledOut).run();
         }
     }
 
@@ -96,7 +96,7 @@ final class KeySearch {
         for (CloudConfig cloud : clouds) {
             holdsKeyrings.put(
                     cloud.name(),
-                    inquiry.ask(
+                    probes.ask(
                             cloud,
                             place -> !place.list(RecoveryKey.KEYRING_PREFIX, null)
                                     .blobs()
@@ -108,14 +108,14 @@ final class KeySearch {
             Candidate best = best();
             boolean willDo = best != null && willDo(best);
             Duration patience = willDo ? PATIENCE_FOR_MORE : PATIENCE;
-            boolean over = inquiry.finished() || host.passed(began, patience);
+            boolean over = probes.finished() || host.passed(began, patience);
             if (best != null && willDo && (over || 2 * best.support() > clouds.size())) {
                 return best.found();
             }
             if (over) {
                 throw StoreException.refused("%s", String.join(" ", explain(best)));
             }
-            inquiry.awaitMore(patience.minus(host.since(began)));
+            probes.awaitMore(patience.minus(host.since(began)));
         }
     }
 
@@ -135,7 +135,7 @@ final class KeySearch {
                 keyrings.put(
                         key.id(),
                         cloud.name(),
-                        inquiry.ask(cloud, place -> place.getWhole(key.keyringName(), MAX_BLOB_BYTES)));
+                        probes.ask(cloud, place -> place.getWhole(key.keyringName(), MAX_BLOB_BYTES)));
             }
         }
         keyrings.row(key.id()).forEach((cloud, answer) -> {
@@ -160,7 +160,7 @@ final class KeySearch {
         for (CloudConfig cloud : clouds) {
             markers.put(
                     cloud.name(),
-                    inquiry.ask(
+                    probes.ask(
                             cloud,
                             place -> StoreMarker.read(place, found.keyring().sealer())));
         }

@@ -33,9 +33,9 @@ import strew.store.runtime.Host;
 /// | Read | Shows | Waits for the clouds | For a client |
 /// |---|---|---|---|
 /// | [#forClient], [#readForClient] | Every acknowledged write | If the read lease has run out | Yes |
-/// | [#possiblyStale], [#readPossiblyStale] | May lack a newer gateway's writes | No | Only tokens and alerts |
+/// | [#possiblyStale], [#readPossiblyStale] | May lack a newer gateway's writes | No | Only tokens, alerts, scrub |
 /// | [#durable] | Only what is on the clouds | On PostgreSQL | No: jobs delete and publish by it |
-/// | [#local], [#localSnapshot] | Also what may yet be lost | No | No |
+/// | [#local], [#localSnapshot] | Also what may yet be lost | No | Only status and the audit log |
 public final class Ledger implements AutoCloseable {
     private static final int EPOCH_TRIES = 3;
     private static final int READ_TRIES = 3;

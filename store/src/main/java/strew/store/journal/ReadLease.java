@@ -268,7 +268,8 @@ final class ReadLease implements AutoCloseable {
         try {
             Takeover.checkNotBehind(listing, shipping::state);
         } catch (StoreException e) {
-            if (e.reason() != StoreException.Reason.REFUSED) {
+            // A segment that this release cannot read is one that the catalog lacks, too.
+            if (e.detail() != StoreException.Detail.BEHIND && e.detail() != StoreException.Detail.INCOMPATIBLE_DATA) {
                 throw e;
             }
             StoreException reason = higherEpochSeen

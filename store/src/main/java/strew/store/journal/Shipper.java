@@ -157,7 +157,11 @@ final class Shipper implements AutoCloseable {
                 lease = held;
             } catch (StoreException e) {
                 // Trying again would only fence the gateway that is rightly running.
-                if (e.reason() == StoreException.Reason.REFUSED || e.detail() == StoreException.Detail.SUPERSEDED) {
+                boolean forGood = switch (e.detail()) {
+                    case BEHIND, SUPERSEDED, INCOMPATIBLE_DATA -> true;
+                    case NONE -> false;
+                };
+                if (forGood) {
                     stopped = new StoreException(StoreException.Reason.UNAVAILABLE, e.detail(), e.getMessage(), null);
                 }
                 throw Objects.requireNonNullElse(stopped, e);

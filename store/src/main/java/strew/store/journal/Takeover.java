@@ -25,7 +25,7 @@ final class Takeover {
         this.leaseLength = leaseLength;
     }
 
-    /// Fails with `REFUSED` if the clouds that answer show writes that this catalog lacks. Writes nothing.
+    /// Fails with `BEHIND` if the clouds that answer show writes that this catalog lacks. Writes nothing.
     ///
     /// The state is asked for after the listing, so a shipper that runs meanwhile is not taken for another writer.
     static void checkNotBehind(JournalListing listing, Supplier<JournalState> state) {
@@ -81,9 +81,12 @@ final class Takeover {
                 position.follows(state.head().position()) && position.epoch().compareTo(state.floor()) >= 0);
         // By its hash: a disk image has the same epoch, and may have counted as many transactions of its own.
         if (tip != null && !tip.link().equals(state.sealed())) {
-            throw StoreException.refused(
+            throw new StoreException(
+                    StoreException.Reason.REFUSED,
+                    StoreException.Detail.BEHIND,
                     "The catalog is behind the clouds, as a restored disk or database, or a replaced"
-                            + " gateway, would be. Unless the store now runs elsewhere, stop its gateways and run `strew recover`.");
+                            + " gateway, would be. Unless the store now runs elsewhere, stop its gateways and run `strew recover`.",
+                    null);
         }
         return tip;
     }

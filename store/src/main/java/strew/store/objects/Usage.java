@@ -6,6 +6,7 @@ import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
+import strew.store.config.SafetyTimings;
 
 /// What a bucket holds, from tallies that a recovery counts afresh.
 ///
@@ -58,7 +59,7 @@ public record Usage(long objects, long bytes, long changes, long lastWriteSecond
     /// Counts a new object in. Its time replaces one that a clock which ran ahead has left.
     static void countWrite(Transaction transaction, BucketRecord bucket, ObjectRecord record) {
         countObject(transaction, bucket, record, 1);
-        dateWrite(transaction, bucket, record, WatchIndex.CLOCK_LEEWAY.toSeconds());
+        dateWrite(transaction, bucket, record, SafetyTimings.FUTURE_WRITE_LEEWAY.toSeconds());
     }
 
     /// A later time stays, if it is no more than `leewaySeconds` later.

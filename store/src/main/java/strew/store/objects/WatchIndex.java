@@ -21,6 +21,7 @@ import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
+import strew.store.config.SafetyTimings;
 
 /// The current objects that a bucket's watch counts, newest first, so that its last backup takes two short scans.
 ///
@@ -34,9 +35,6 @@ public final class WatchIndex {
     private static final int SMALL_BYTES = 1024;
     /// restic replaces its lock every five minutes.
     private static final Duration LONGEST_DELAY = Duration.ofMinutes(10);
-
-    /// How far another gateway's clock may be ahead of this one's. A later time is taken to be wrong.
-    public static final Duration CLOCK_LEEWAY = Duration.ofMinutes(15);
 
     private enum Phase {
         /// Of the entries of an earlier watch.
@@ -98,7 +96,7 @@ public final class WatchIndex {
                 Duration.ofSeconds(Duration.ofMillis(bucket.watch()).toMinutes()));
         Key atOnce = entries(bucket, false);
         Key delayed = entries(bucket, true);
-        long latest = now.plus(CLOCK_LEEWAY).toEpochMilli();
+        long latest = now.plus(SafetyTimings.FUTURE_WRITE_LEEWAY).toEpochMilli();
         long oldEnough = delay.isZero() ? latest : now.minus(delay).toEpochMilli();
         return Stream.concat(
                         catalog.scan(atOnce.withLong(~latest), atOnce.end(), 1).stream(),

@@ -133,7 +133,7 @@ public final class Indexer {
         try {
             table = reader.table(pool, pack);
         } catch (StoreException e) {
-            if (e.reason() == StoreException.Reason.REFUSED) {
+            if (e.detail() == StoreException.Detail.INCOMPATIBLE_DATA) {
                 throw e;
             }
             return false;

@@ -21,8 +21,8 @@ import strew.store.admin.Outcome;
 import strew.store.admin.User;
 import strew.store.admin.Users;
 import strew.store.admin.WatchFilter;
+import strew.store.config.SafetyTimings;
 import strew.store.engine.Engine;
-import strew.store.objects.WatchIndex;
 
 /// Makes audited changes, and holds what it was told and what the audit log says to what the store shows.
 final class Administrator {
@@ -179,7 +179,7 @@ final class Administrator {
 
     private void checkWatch(Site.Gateway gateway, String name) {
         Details bucket = gateway.store().admin().buckets().get(name);
-        Instant latest = world.now().plus(WatchIndex.CLOCK_LEEWAY);
+        Instant latest = world.now().plus(SafetyTimings.FUTURE_WRITE_LEEWAY);
         if (bucket.watch() == null) {
             return;
         }

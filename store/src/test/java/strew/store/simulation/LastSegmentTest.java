@@ -12,7 +12,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.store.Buckets;
 import strew.store.config.StoreConfig;
-import strew.store.config.Tuning;
 import strew.store.keys.RecoveryKey;
 
 /// A gateway dies with its last segment one cloud short of a quorum, and a cloud that lacks it stays down. So the next
@@ -85,7 +84,7 @@ class LastSegmentTest {
                 config.clouds(),
                 config.pools(),
                 config.keySources(),
-                new Tuning(64 << 20, 0, 4096, Duration.ofSeconds(20), lease, 16 << 20, false),
+                config.tuning().withLease(lease),
                 config.escrow(),
                 config.schedule());
     }

@@ -94,15 +94,14 @@ final class Site {
         this.pools = List.of(
                 pool("first", names, shape.k(), scope),
                 pool("second", names.reversed(), shape.k(), DedupScope.TWO_STAGE));
-        this.tuning = new Tuning(
-                world.pick(List.of(64L << 20, 64L << 20, 200_000L)),
-                world.chance(0.2) ? 1 << 30 : 0,
-                world.pick(List.of(1024, 4096)),
-                Duration.ofSeconds(20),
-                Duration.ofSeconds(2),
-                world.pick(List.of(500_000L, 16L << 20)),
-                world.chance(0.2),
-                world.chance(0.2) ? SMALL_SPOOL : 1 << 30);
+        this.tuning = Tuning.defaults()
+                .withMemoryBudget(world.pick(List.of(64L << 20, 64L << 20, 200_000L)))
+                .withRecipeCacheBytes(world.chance(0.2) ? 1 << 30 : 0)
+                .withPackBytes(world.pick(List.of(1024, 4096)))
+                .withLease(Duration.ofSeconds(2))
+                .withCheckpointBytes(world.pick(List.of(500_000L, 16L << 20)))
+                .withGreedyReads(world.chance(0.2))
+                .withSpoolBytes(world.chance(0.2) ? SMALL_SPOOL : 1 << 30);
         world.note(pools + ", " + tuning);
     }
 

@@ -187,9 +187,7 @@ class UploadTurnsTest {
                 DedupScope.TWO_STAGE,
                 PoolConfig.EMBEDDED_KEY_SOURCE,
                 null);
-        Tuning usual = Tuning.defaults();
-        var tuning = new Tuning(
-                256 * MIB, 0, usual.packBytes(), usual.writeDeadline(), usual.lease(), usual.checkpointBytes(), false);
+        var tuning = Tuning.defaults().withMemoryBudget(256 * MIB).withRecipeCacheBytes(0);
         return new StoreConfig(
                 folder.resolve("state"), keyFile, clouds, List.of(pool), List.of(), tuning, false, Schedule.DEFAULT);
     }
