@@ -51,6 +51,9 @@ final class ReadLease implements AutoCloseable {
     /// A check that found no epoch above the confirmed one.
     private record Grant(Confirmed under, LeaseStart began) {}
 
+    /// The check that reads are waiting for, the first of them since the [Host#nanoTime] `since`.
+    private record Check(CompletableFuture<Long> result, long since) {}
+
     /// A flush that reads wait for, begun at the [Host#nanoTime] `since`.
     private record Flush(Task<?> task, long since) {}
 
@@ -62,7 +65,7 @@ final class ReadLease implements AutoCloseable {
     private final @Nullable UnconfirmedSegment unconfirmed;
     private final Loop checking;
     private final Loop confirming;
-    private final AtomicReference<@Nullable CompletableFuture<Long>> nextCheck = new AtomicReference<>();
+    private final AtomicReference<@Nullable Check> nextCheck = new AtomicReference<>();
     private final AtomicReference<@Nullable Confirmed> confirmed = new AtomicReference<>();
     private volatile @Nullable Grant grant;
     private volatile @Nullable Flush flush;
@@ -135,8 +138,9 @@ final class ReadLease implements AutoCloseable {
 
     /// Completes after a check that begins after this call. Concurrent callers share one check.
     private CompletableFuture<Long> ask() {
-        CompletableFuture<Long> check =
-                requireNonNull(nextCheck.updateAndGet(next -> next != null ? next : new CompletableFuture<>()));
+        CompletableFuture<Long> check = requireNonNull(nextCheck.updateAndGet(
+                        next -> next != null ? next : new Check(new CompletableFuture<>(), host.nanoTime())))
+                .result();
         checking.wake();
         if (closed) {
             check.completeExceptionally(Shipper.closedError());
@@ -166,20 +170,20 @@ final class ReadLease implements AutoCloseable {
     }
 
     private Duration checkForThoseWaiting() {
-        CompletableFuture<Long> waiting = nextCheck.getAndSet(null);
+        Check waiting = nextCheck.getAndSet(null);
         if (waiting != null) {
             try {
                 long disruptions = cluster.catalog().disruptions();
-                check();
-                waiting.complete(disruptions);
+                check(waiting.since());
+                waiting.result().complete(disruptions);
             } catch (RuntimeException e) {
-                waiting.completeExceptionally(e);
+                waiting.result().completeExceptionally(e);
             }
         }
         return REST;
     }
 
-    private void check() {
+    private void check(long askedAt) {
         Confirmed under = steady();
         if (under != null && !nearlyOver(under, left(under))) {
             return;
@@ -187,7 +191,7 @@ final class ReadLease implements AutoCloseable {
         CloudSet.require(host, clouds.all(), clouds.quorum()::overlappedBy, TOO_FEW);
         if (under == null || !renew(under)) {
             confirming.wake();
-            compareWithJournal();
+            compareWithJournal(askedAt);
         }
     }
 
@@ -218,7 +222,7 @@ final class ReadLease implements AutoCloseable {
         return true;
     }
 
-    private void compareWithJournal() {
+    private void compareWithJournal(long askedAt) {
         JournalListing listing = JournalListing.until(clouds, clouds.quorum()::overlappedBy, LINGER);
         requireNotBehind(listing);
         if (!clouds.quorum().overlappedBy(listing.witnesses())
@@ -234,7 +238,7 @@ final class ReadLease implements AutoCloseable {
         if (unconfirmed != null && !settled(unconfirmed)) {
             refuted = unconfirmed.refutedBy(listing, clouds.quorum());
             if (!refuted && clouds.quorum().test(CloudSet.namesUp(clouds.all()))) {
-                awaitFlush();
+                awaitFlush(askedAt);
             }
         }
     }
@@ -245,23 +249,25 @@ final class ReadLease implements AutoCloseable {
         }
     }
 
-    /// Waits for the flush that confirms the segment. If that takes much longer than the last writer's lease, a cloud
-    /// that the quorum needs is stalling, and reads go on as if it were down.
-    private void awaitFlush() {
+    /// Waits for the flush that confirms the segment. If the reads have waited much longer than the last writer's
+    /// lease, for this flush or for earlier ones, a cloud that the quorum needs is stalling. They then go on as if
+    /// it were down.
+    private void awaitFlush(long askedAt) {
         Flush current = flush;
         if (current == null || current.task().result().isDone()) {
             current = new Flush(new Task<>(host, "flush for a read", this::confirm), host.nanoTime());
             flush = current;
         }
         // The limit grows when the flush finds a marker with a longer lease.
-        Duration left = waitLeft(current);
+        long since = askedAt - current.since() < 0 ? askedAt : current.since();
+        Duration left = waitLeft(since);
         while (left.isPositive() && !host.await(current.task().result(), left)) {
-            left = waitLeft(current);
+            left = waitLeft(since);
         }
     }
 
-    private Duration waitLeft(Flush current) {
-        return FLUSH_LIMIT.plus(Comparators.max(lease, shipping.earlierLease())).minus(host.since(current.since()));
+    private Duration waitLeft(long since) {
+        return FLUSH_LIMIT.plus(Comparators.max(lease, shipping.earlierLease())).minus(host.since(since));
     }
 
     private void requireNotBehind(JournalListing listing) {
@@ -299,6 +305,7 @@ final class ReadLease implements AutoCloseable {
         checking.close();
         confirming.close();
         Optional.ofNullable(flush).ifPresent(last -> last.task().abandon());
-        Optional.ofNullable(nextCheck.get()).ifPresent(check -> check.completeExceptionally(Shipper.closedError()));
+        Optional.ofNullable(nextCheck.get())
+                .ifPresent(check -> check.result().completeExceptionally(Shipper.closedError()));
     }
 }
