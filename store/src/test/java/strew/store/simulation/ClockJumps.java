@@ -65,6 +65,11 @@ final class ClockJumps {
         site.killAll();
         setError(world.chance(0.5) ? YEAR : YEAR.negated());
         site.restart();
+        // A move that the start resumes writes packs too, which would be taken for the garbage.
+        await(
+                "earlier moves to end",
+                () -> ask(Engine::status).warnings().stream()
+                        .noneMatch(warning -> warning.contains("is moving to pool")));
         Instant began = world.now();
         Set<String> garbage = makeGarbage();
         awaitScheduledJobs();
