@@ -125,7 +125,7 @@ public final class JournalClouds {
         if (!sealer.hasNewerKeyThan(sealed)) {
             return false;
         }
-        LoneCopies copy = new LoneCopies(name, sealed, holder, listings);
+        LoneCopies copy = new LoneCopies(host, name, sealed, holder, listings);
         // A checkpoint is written after the segment at its position, so its key says nothing of that one's.
         boolean samePositionCounts = !name.startsWith(Segment.PREFIX);
         return quorum.test(copy.otherClouds())
@@ -178,5 +178,10 @@ public final class JournalClouds {
 
     public <T> Fanout<T> ask(List<TrackedCloud> targets, Fanout.Call<T> call) {
         return Fanout.all(host, targets, call, quorum, linger);
+    }
+
+    /// As [#ask], but waits for every cloud until its call fails.
+    <T> Fanout<T> askEvery(List<TrackedCloud> targets, Fanout.Call<T> call) {
+        return Fanout.all(host, targets, call, _ -> false, Duration.ZERO);
     }
 }

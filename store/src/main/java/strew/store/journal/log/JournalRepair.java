@@ -53,7 +53,9 @@ public final class JournalRepair {
         if (!deep && all.stream().map(cloud -> length(cloud, name)).distinct().count() == 1) {
             return new Outcome(0, 0, all.stream().map(TrackedCloud::name).collect(Collectors.toSet()));
         }
-        Fanout<byte[]> copies = clouds.ask(listed, (_, backend) -> clouds.fetch(backend, name));
+        Fanout.Call<byte[]> fetch = (_, backend) -> clouds.fetch(backend, name);
+        // A scrub reports what this finds, and must not call a slow cloud's copy damaged.
+        Fanout<byte[]> copies = deep ? clouds.askEvery(listed, fetch) : clouds.ask(listed, fetch);
         Set<String> holders = new HashSet<>(copies.answered());
         List<TrackedCloud> lacking =
                 all.stream().filter(cloud -> !holders.contains(cloud.name())).toList();
