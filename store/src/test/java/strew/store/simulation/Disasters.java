@@ -18,7 +18,7 @@ final class Disasters {
     private final TenantUpgrades tenantUpgrades;
     private final StaleReads staleReads;
     private final List<Site.Gateway> superseded = new ArrayList<>();
-    boolean takingOver;
+    private boolean takingOver;
 
     Disasters(
             World world,
@@ -46,6 +46,15 @@ final class Disasters {
                 strike();
             }
         }
+    }
+
+    /// Whether another gateway may have fenced the present ones: a recovery that is under way, or an old gateway that
+    /// chose an epoch at the same moment as they did, before it could see that it was behind.
+    boolean contested() {
+        return takingOver
+                || (!superseded.isEmpty()
+                        && site.gateways.stream()
+                                .anyMatch(gateway -> gateway.store().stopped()));
     }
 
     private void strike() {

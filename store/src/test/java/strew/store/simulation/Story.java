@@ -126,7 +126,7 @@ final class Story {
         List<CompletableFuture<?>> actors = new ArrayList<>();
         actors.add(site.fork(() -> departures.run(this::awaitGateway)));
         clients.forEach(client ->
-                actors.add(repeat(REQUESTS, () -> client.act(() -> !weather.storm && !disasters.takingOver))));
+                actors.add(repeat(REQUESTS, () -> client.act(() -> !weather.storm && !disasters.contested()))));
         actors.add(repeat(REQUESTS / 2, administrator::act));
         workloads.forEach(workload -> actors.add(repeat(WORKLOAD_STEPS, () -> {
             narrator.sleep(world.upTo(1000));
