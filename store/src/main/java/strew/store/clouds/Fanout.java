@@ -95,15 +95,18 @@ public final class Fanout<T> {
         return fanout;
     }
 
-    /// Calls one cloud, and gives the call up if the cloud neither answers nor moves a byte for `limit`.
+    /// Calls one cloud, and gives the call up if for `limit` it neither answers nor moves more than probes do.
     static <T> Optional<T> unlessSilent(Host host, TrackedCloud target, Call<T> call, Duration limit) {
         Fanout<T> fanout = new Fanout<>(host, List.of(target), call);
         try {
+            long began = host.nanoTime();
             long moved;
             do {
                 moved = target.bytesMoved();
                 fanout.waitUntil(() -> false, limit);
-            } while (!fanout.pending.isEmpty() && target.bytesMoved() != moved);
+            } while (!fanout.pending.isEmpty()
+                    && target.bytesMoved() - moved >= TrackedCloud.LEAST_MOVED
+                    && !host.passed(began, TrackedCloud.CALL_LIMIT));
             return fanout.pending.isEmpty() ? Optional.of(fanout.only()) : Optional.empty();
         } finally {
             fanout.pending.values().forEach(Task::abandon);

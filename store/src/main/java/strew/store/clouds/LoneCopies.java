@@ -1,14 +1,15 @@
 package strew.store.clouds;
 
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,14 +46,7 @@ public final class LoneCopies {
     /// Whether every other cloud is known to lack these bytes.
     public boolean isLone() {
         List<TrackedCloud> listers = listers(name).toList();
-        Set<String> lacking = ConcurrentHashMap.newKeySet();
-        // All at once, so that one which hangs delays the answer only if it decides it.
-        Fanout.first(
-                host,
-                listers,
-                (cloud, backend) -> lacks(backend) && lacking.add(cloud.name()),
-                answered -> !lacking.containsAll(answered));
-        return lacking.size() == listers.size();
+        return count(listers, this::lacks, (_, no) -> no > 0) == listers.size();
     }
 
     /// Whether two other clouds give the nearest earlier blob that two of them list under a newer key. Key ids never
@@ -77,36 +71,51 @@ public final class LoneCopies {
         }
         String blob = nearest.getValue();
         List<TrackedCloud> listers = listers(blob).filter(TrackedCloud::up).toList();
-        Set<String> witnesses = ConcurrentHashMap.newKeySet();
-        Fanout.first(
-                host,
-                listers,
-                (cloud, backend) ->
-                        keyOf(backend, blob, sealer) > Sealer.keyIdOf(sealed) && witnesses.add(cloud.name()),
-                answered -> witnesses.size() >= 2
-                        || listers.size() - Sets.difference(answered, witnesses).size() < 2);
-        return witnesses.size() >= 2;
+        TrackedCloud.Call<Boolean> witnesses = backend -> keyOf(backend, blob, sealer) > Sealer.keyIdOf(sealed);
+        return count(listers, witnesses, (yes, no) -> yes >= 2 || listers.size() - no < 2) >= 2;
+    }
+
+    /// How many clouds say yes, where a failure is a no. All are asked at once, and only until the counts of yes and
+    /// no have `decided` the matter, so one that hangs causes a delay only if its answer is needed.
+    private int count(
+            List<TrackedCloud> clouds, TrackedCloud.Call<Boolean> question, BiPredicate<Integer, Integer> decided) {
+        AtomicInteger yes = new AtomicInteger();
+        AtomicInteger no = new AtomicInteger();
+        Fanout.Call<Boolean> counted = (_, backend) -> {
+            boolean answer = false;
+            try {
+                answer = question.run(backend);
+                return answer;
+            } finally {
+                (answer ? yes : no).incrementAndGet();
+            }
+        };
+        Fanout.all(host, clouds, counted, _ -> decided.test(yes.get(), no.get()), Duration.ZERO);
+        return yes.get();
     }
 
     private Stream<TrackedCloud> listers(String blob) {
         return Maps.filterValues(others, listing -> listing.containsKey(blob)).keySet().stream();
     }
 
-    private boolean lacks(Cloud backend) {
+    private boolean lacks(Cloud backend) throws CloudException {
         try {
             return !Arrays.equals(backend.getWhole(name, sealed.length), sealed);
         } catch (CloudException e) {
-            return Fanout.meansDamage(e);
+            if (!Fanout.meansDamage(e)) {
+                throw e;
+            }
+            return true;
         }
     }
 
-    /// -1 unless the cloud gives a copy that opens.
-    private static int keyOf(Cloud backend, String blob, Sealer sealer) {
+    /// -1 if the cloud's copy does not open.
+    private static int keyOf(Cloud backend, String blob, Sealer sealer) throws CloudException {
         try {
             byte[] copy = backend.getWhole(blob, MAX_BYTES);
             sealer.open(blob, copy);
             return Sealer.keyIdOf(copy);
-        } catch (CloudException | BrokenSealException _) {
+        } catch (BrokenSealException _) {
             return -1;
         }
     }

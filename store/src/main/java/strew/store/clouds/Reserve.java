@@ -318,8 +318,12 @@ public final class Reserve {
                 addPiece(backend);
             }
         } catch (CloudException e) {
-            while (isFull(e) && held > Math.max(before, wanted())) {
-                draw(backend, held - 1);
+            try {
+                while (isFull(e) && held > Math.max(before, wanted())) {
+                    draw(backend, held - 1);
+                }
+            } catch (CloudException undeleted) {
+                e.addSuppressed(undeleted); // The caller must still learn that the cloud is full.
             }
             throw e;
         }

@@ -41,7 +41,7 @@ public final class TrackedCloud {
             Outage.Kind.FROZEN, "It has not answered for " + SafetyTimings.CLOUD_PROBE_LIMIT.toSeconds() + " seconds.");
     private static final Duration LATE = Duration.ofSeconds(1);
     /// Less than this in the time of a probe is a trickle, which does not count as answering.
-    private static final int LEAST_MOVED = 16 * 1024;
+    static final int LEAST_MOVED = 16 * 1024;
 
     /// One or more calls to a cloud.
     public interface Call<T> {

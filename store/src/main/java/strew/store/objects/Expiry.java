@@ -111,11 +111,12 @@ public final class Expiry {
         try {
             return expire(key);
         } catch (StoreException e) {
-            if (e.reason() != StoreException.Reason.FULL || full != null) {
+            if (e.reason() != StoreException.Reason.FULL) {
                 throw e;
             }
+            boolean first = full == null;
             full = e;
-            return expire(key);
+            return first ? expireAsRoomAllows(key) : 0;
         }
     }
 

@@ -3,6 +3,7 @@ package strew.store.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -48,6 +49,7 @@ class FrozenCloudTest extends SimulatedTest {
             bucket.put("first", 500);
             site.killAll();
             site.providers.getFirst().hangsOnSegmentReads = true;
+            site.link.slowDown(Set.copyOf(site.providers), 100, 1 << 16); // So that probes count as bytes moved.
 
             assertThat(timed(site::recover)).isLessThan(WRITE_LIMIT);
             bucket.read("first");
