@@ -6,6 +6,7 @@ import static strew.store.TestStore.PLAIN;
 import static strew.store.TestStore.io;
 import static strew.store.TestStore.random;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
@@ -15,7 +16,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -72,11 +75,25 @@ class TenantIsolationTest {
         test.eachCloud = HookedCloud.with((_, call) -> {
             if (call.contains(" packs/")) {
                 count("cloud " + call.substring(0, call.indexOf(' ')));
+                awaitLookUps();
             }
         });
         HookedCatalog.restart(test, new Counter());
         test.put("first", new byte[1]); // What a start leaves to the first write is done.
         test.put("far", "first", new byte[1]);
+    }
+
+    /// A pack that lands in the middle of its own write's next look-up has that repeated, whatever other tenants hold.
+    private void awaitLookUps() {
+        Stopwatch waited = Stopwatch.createStarted();
+        while (counting
+                && Thread.currentThread() != writer
+                && waited.elapsed(TimeUnit.SECONDS) < 2
+                && Stream.of(writer.getStackTrace())
+                        .noneMatch(frame -> frame.getClassName().endsWith(".Host")
+                                && frame.getMethodName().equals("join"))) {
+            LockSupport.parkNanos(1_000_000);
+        }
     }
 
     private final class Counter implements HookedCatalog.Hook {

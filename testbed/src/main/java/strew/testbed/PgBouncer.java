@@ -81,10 +81,11 @@ public final class PgBouncer implements AutoCloseable {
         }
     }
 
-    /// Ends the sessions that it holds, once they are idle.
-    public void renewSessions() throws IOException, InterruptedException {
+    /// Ends the sessions that it holds, once they are idle. One that is ended while it logs in counts as a failure.
+    public void renewSessions(String database) throws IOException, InterruptedException {
         command("RECONNECT");
         command("WAIT_CLOSE");
+        awaitServer(database);
     }
 
     private void command(String command) throws IOException, InterruptedException {

@@ -113,8 +113,7 @@ class DisruptionsTest {
             assertThat(catalog.swaps()).isEqualTo(1);
 
             server.crashOneProcess();
-            pooler.renewSessions();
-            pooler.awaitServer(direct);
+            pooler.renewSessions(direct);
             assertThat(catalog.get(KEY)).containsExactly(1);
             assertThat(catalog.swaps()).isEqualTo(2);
             assertThat(catalog.disruptions())
@@ -130,7 +129,7 @@ class DisruptionsTest {
                 Catalog early = open(own.url(direct), "failed_over");
                 Postgres replica = server.startReplica(directory.resolve("replica"))) {
             own.switchTo(replica);
-            own.renewSessions();
+            own.renewSessions(direct);
             TestStore.assertFails(StoreException.Reason.UNAVAILABLE, "standby", () -> early.get(KEY));
             assertThat(early.disruptions()).isPositive();
 

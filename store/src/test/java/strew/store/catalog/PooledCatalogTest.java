@@ -69,7 +69,7 @@ class PooledCatalogTest extends CatalogContract {
                     catalog.apply(new Batch().write(KEY, null));
                     assertThat(snapshot.get(KEY)).containsExactly(round);
                 }
-                pooler.renewSessions();
+                pooler.renewSessions(shared);
             }
             assertThat(catalog.disruptions()).isZero();
         }
@@ -100,7 +100,7 @@ class PooledCatalogTest extends CatalogContract {
                 Catalog writer = open(url, "plain")) {
             for (int round = 0; round < 8; round++) {
                 if (round == 1) {
-                    pooler.renewSessions();
+                    pooler.renewSessions(url);
                 }
                 writer.apply(new Batch().write(KEY, new byte[0]));
                 assertThat(reader.get(KEY)).asString().isEqualTo("repeatable read 20s 10min 0 off");
