@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.keyservice.KeySource;
@@ -31,6 +33,19 @@ class EnclaveServerTest {
 
     @TempDir
     private Path folder;
+
+    /// Skips the test, or with `CI=true` fails it, unless the enclave was built.
+    @BeforeEach
+    void requireEnclave() throws IOException {
+        try {
+            Mode.PLAIN.requireAvailable();
+        } catch (IOException e) {
+            if ("true".equals(System.getenv("CI"))) {
+                throw e;
+            }
+            Assumptions.abort(e.getMessage());
+        }
+    }
 
     @AfterEach
     void stop() {
