@@ -1,7 +1,6 @@
 package strew.keyservice.enclave;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
@@ -33,14 +32,7 @@ abstract class Hosted {
 
     @BeforeEach
     void startEnclave() throws IOException {
-        try {
-            MODE.requireAvailable();
-        } catch (IOException e) {
-            if (MODE != Mode.PLAIN || "true".equals(System.getenv("CI"))) {
-                throw e;
-            }
-            abort(e.getMessage());
-        }
+        EnclaveBuild.require(MODE);
         enclave = start("enclave", HOST_HALF, Rate.DEFAULT, true);
     }
 

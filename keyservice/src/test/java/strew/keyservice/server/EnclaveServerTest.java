@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,6 +18,7 @@ import strew.keyservice.Link;
 import strew.keyservice.Logged;
 import strew.keyservice.Rate;
 import strew.keyservice.enclave.Enclave;
+import strew.keyservice.enclave.EnclaveBuild;
 import strew.keyservice.enclave.EnclaveKeySource;
 import strew.keyservice.enclave.Expectation;
 import strew.keyservice.enclave.Mode;
@@ -34,17 +34,9 @@ class EnclaveServerTest {
     @TempDir
     private Path folder;
 
-    /// Skips the test, or with `CI=true` fails it, unless the enclave was built.
     @BeforeEach
     void requireEnclave() throws IOException {
-        try {
-            Mode.PLAIN.requireAvailable();
-        } catch (IOException e) {
-            if ("true".equals(System.getenv("CI"))) {
-                throw e;
-            }
-            Assumptions.abort(e.getMessage());
-        }
+        EnclaveBuild.require(Mode.PLAIN);
     }
 
     @AfterEach
