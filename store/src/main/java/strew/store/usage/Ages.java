@@ -73,6 +73,7 @@ public final class Ages {
 
     private final Host host;
     private final Catalog catalog;
+    private final StoreClock clock;
     private final Lock ticking = new ReentrantLock();
     private volatile @Nullable Written written;
     private volatile @Nullable ClockReading lastReading;
@@ -80,6 +81,11 @@ public final class Ages {
     public Ages(Host host, Catalog catalog) {
         this.host = host;
         this.catalog = catalog;
+        this.clock = new StoreClock(host);
+    }
+
+    public StoreClock clock() {
+        return clock;
     }
 
     /// The age of a thing with this date. Read `now` after the date, and use no other reading of the clock, which may
