@@ -1,5 +1,6 @@
 package strew.cloud;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /// One backend bucket or directory: named blobs, whose bytes never change.
@@ -40,6 +41,16 @@ public interface Cloud extends AutoCloseable {
     /// Grows while bytes of unfinished calls arrive or leave, which tells a slow cloud from a frozen one.
     default long bytesMoved() {
         return 0;
+    }
+
+    /// The same cloud by version, with locks. A wrapper must pass this on, or every such call fails.
+    default CloudVersions versions() {
+        return CloudVersions.NONE;
+    }
+
+    /// The provider's time in its latest answer. Empty for a directory, and before the first answer. Makes no request.
+    default Optional<ProviderTime> providerTime() {
+        return Optional.empty();
     }
 
     @Override

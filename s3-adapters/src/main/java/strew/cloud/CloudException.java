@@ -18,6 +18,8 @@ public final class CloudException extends IOException {
         TRANSIENT,
         /// Trying again will not help: wrong credentials, no such bucket, an archived blob.
         REFUSED,
+        /// A lock or hold at the provider protects the blob from this call. The cloud is well.
+        LOCKED,
         /// No space or quota is left. Reads and deletes may still work.
         FULL,
         /// The calling thread was interrupted.

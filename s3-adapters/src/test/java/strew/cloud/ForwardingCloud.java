@@ -1,5 +1,7 @@
 package strew.cloud;
 
+import java.util.Optional;
+
 /// Override a call to inject a fault.
 public class ForwardingCloud implements Cloud {
     private final Cloud inner;
@@ -31,6 +33,16 @@ public class ForwardingCloud implements Cloud {
     @Override
     public void delete(String name) throws CloudException {
         inner.delete(name);
+    }
+
+    @Override
+    public CloudVersions versions() {
+        return inner.versions();
+    }
+
+    @Override
+    public Optional<ProviderTime> providerTime() {
+        return inner.providerTime();
     }
 
     @Override

@@ -1,10 +1,15 @@
 package strew.store;
 
+import java.time.Instant;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
+import strew.cloud.CloudVersions;
+import strew.cloud.ProviderTime;
+import strew.cloud.VersionPage;
 import strew.store.config.CloudConfig;
 
 /// A real cloud with a hook before each call, to fail it or to do something just then.
@@ -19,13 +24,7 @@ record HookedCloud(String name, Cloud inner, Hook hook) implements Cloud {
     }
 
     static UnaryOperator<CloudConfig> with(Hook hook) {
-        return cloud -> new CloudConfig(
-                cloud.name(),
-                new HookedCloud(cloud.name(), cloud.cloud(), hook),
-                cloud.local(),
-                cloud.cost(),
-                cloud.minimumBilled(),
-                cloud.journal());
+        return cloud -> cloud.withCloud(new HookedCloud(cloud.name(), cloud.cloud(), hook));
     }
 
     static void failIf(boolean condition, CloudException.Kind kind) throws CloudException {
@@ -62,6 +61,64 @@ record HookedCloud(String name, Cloud inner, Hook hook) implements Cloud {
     public void delete(String blob) throws CloudException {
         hook.before(name, "delete " + blob);
         inner.delete(blob);
+    }
+
+    @Override
+    public Optional<ProviderTime> providerTime() {
+        return inner.providerTime();
+    }
+
+    @Override
+    public CloudVersions versions() {
+        CloudVersions versions = inner.versions();
+        return new CloudVersions() {
+            @Override
+            public Stored put(String blob, BlobContent content, Instant until) throws CloudException {
+                hook.before(name, "put " + blob);
+                return versions.put(blob, content, until);
+            }
+
+            @Override
+            public void extend(String blob, String version, Instant until) throws CloudException {
+                hook.before(name, "extend " + blob);
+                versions.extend(blob, version, until);
+            }
+
+            @Override
+            public Optional<Instant> lockedUntil(String blob, String version) throws CloudException {
+                hook.before(name, "lockedUntil " + blob);
+                return versions.lockedUntil(blob, version);
+            }
+
+            @Override
+            public byte[] get(String blob, String version, long offset, int length) throws CloudException {
+                hook.before(name, "get " + blob);
+                return versions.get(blob, version, offset, length);
+            }
+
+            @Override
+            public byte[] getWhole(String blob, String version, int maxLength) throws CloudException {
+                hook.before(name, "get " + blob);
+                return versions.getWhole(blob, version, maxLength);
+            }
+
+            @Override
+            public VersionPage list(String prefix, String token) throws CloudException {
+                hook.before(name, "list " + prefix);
+                return versions.list(prefix, token);
+            }
+
+            @Override
+            public void delete(String blob, String version) throws CloudException {
+                hook.before(name, "delete " + blob);
+                versions.delete(blob, version);
+            }
+
+            @Override
+            public Optional<String> whyNoLocks() throws CloudException {
+                return versions.whyNoLocks();
+            }
+        };
     }
 
     @Override

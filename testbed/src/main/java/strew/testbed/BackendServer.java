@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
@@ -70,11 +71,16 @@ public final class BackendServer implements AutoCloseable {
 
     /// Creates a bucket or container, unless it exists.
     public void createBucket(String name) throws IOException, InterruptedException {
-        HttpResponse<String> response = HTTP.send(
-                BucketRequests.create(backend, endpoint(), name)
-                        .timeout(STOP_TIMEOUT)
-                        .build(),
-                BodyHandlers.ofString());
+        create(BucketRequests.create(backend, endpoint(), name));
+    }
+
+    /// Creates a bucket with versioning and object lock, unless it exists. Only the two S3 servers can.
+    public void createLockingBucket(String name) throws IOException, InterruptedException {
+        create(BucketRequests.createLocking(backend, endpoint(), name));
+    }
+
+    private void create(HttpRequest.Builder request) throws IOException, InterruptedException {
+        HttpResponse<String> response = HTTP.send(request.timeout(STOP_TIMEOUT).build(), BodyHandlers.ofString());
         if (response.statusCode() / 100 != 2 && response.statusCode() != 409) {
             throw new IOException("%s answered %d: %s".formatted(backend, response.statusCode(), response.body()));
         }

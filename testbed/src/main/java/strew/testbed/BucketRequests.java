@@ -29,6 +29,13 @@ final class BucketRequests {
         };
     }
 
+    static HttpRequest.Builder createLocking(Backend backend, String endpoint, String bucket) {
+        if (backend != Backend.MINIO && backend != Backend.SEAWEEDFS) {
+            throw new IllegalArgumentException(backend + " enforces no locks");
+        }
+        return create(backend, endpoint, bucket).header("x-amz-bucket-object-lock-enabled", "true");
+    }
+
     private static HttpRequest.Builder s3(URI url, String accessKey) {
         String time = now("yyyyMMdd'T'HHmmss'Z'");
         List<String> scope = List.of(time.substring(0, 8), Backend.REGION, "s3", "aws4_request");

@@ -1,12 +1,17 @@
 package strew.cloud.policy;
 
+import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.cloud.CloudLimits;
+import strew.cloud.CloudVersions;
+import strew.cloud.ProviderTime;
 import strew.cloud.Throughput;
+import strew.cloud.VersionPage;
 
 /// Puts [CloudLimits] and [Retries] around a cloud that makes one try for each call.
 public final class GuardedCloud implements Cloud {
@@ -59,26 +64,17 @@ public final class GuardedCloud implements Cloud {
 
     @Override
     public @Nullable String put(String name, BlobContent content) throws CloudException {
-        Load load = new Load(up, uploads, content.length(), 0);
-        return this.<@Nullable String>call("write " + name, load, () -> inner.put(name, content));
+        return this.<@Nullable String>write(name, content, () -> inner.put(name, content));
     }
 
     @Override
     public byte[] get(String name, long offset, int length) throws CloudException {
-        Load load = new Load(down, downloads, length, Math.min(length, BUFFERED_BYTES));
-        return call("read " + name, load, () -> inner.get(name, offset, length));
+        return read(name, length, () -> inner.get(name, offset, length));
     }
 
     @Override
     public byte[] getWhole(String name, int maxLength) throws CloudException {
-        byte[] bytes = call(
-                "read " + name, answerOf(Math.min(maxLength, BUFFERED_BYTES)), () -> inner.getWhole(name, maxLength));
-        try {
-            downloads.acquire(bytes.length); // Only now is the length known.
-        } catch (InterruptedException e) {
-            throw watchdog.cancelled("read " + name);
-        }
-        return bytes;
+        return readWhole(name, maxLength, () -> inner.getWhole(name, maxLength));
     }
 
     @Override
@@ -109,12 +105,95 @@ public final class GuardedCloud implements Cloud {
         return up.moved.sum() + down.moved.sum();
     }
 
+    @Override
+    public CloudVersions versions() {
+        return new Versions(inner.versions());
+    }
+
+    @Override
+    public Optional<ProviderTime> providerTime() {
+        return inner.providerTime();
+    }
+
     /// Closing the urgent view leaves the cloud open.
     @Override
     public void close() {
         if (!urgent) {
             inner.close();
         }
+    }
+
+    private final class Versions implements CloudVersions {
+        private final CloudVersions unguarded;
+
+        Versions(CloudVersions unguarded) {
+            this.unguarded = unguarded;
+        }
+
+        @Override
+        public Stored put(String name, BlobContent content, Instant until) throws CloudException {
+            return write(name, content, () -> unguarded.put(name, content, until));
+        }
+
+        @Override
+        public void extend(String name, String version, Instant until) throws CloudException {
+            call("lock " + name, answerOf(0), () -> {
+                unguarded.extend(name, version, until);
+                return name;
+            });
+        }
+
+        @Override
+        public Optional<Instant> lockedUntil(String name, String version) throws CloudException {
+            return call("read the lock of " + name, answerOf(0), () -> unguarded.lockedUntil(name, version));
+        }
+
+        @Override
+        public byte[] get(String name, String version, long offset, int length) throws CloudException {
+            return read(name, length, () -> unguarded.get(name, version, offset, length));
+        }
+
+        @Override
+        public byte[] getWhole(String name, String version, int maxLength) throws CloudException {
+            return readWhole(name, maxLength, () -> unguarded.getWhole(name, version, maxLength));
+        }
+
+        @Override
+        public VersionPage list(String prefix, @Nullable String token) throws CloudException {
+            return call("list " + prefix + "*", answerOf(PAGE_BYTES), () -> unguarded.list(prefix, token));
+        }
+
+        @Override
+        public void delete(String name, String version) throws CloudException {
+            call("delete " + name, answerOf(0), () -> {
+                unguarded.delete(name, version);
+                return name;
+            });
+        }
+
+        @Override
+        public Optional<String> whyNoLocks() throws CloudException {
+            return call("read the lock settings", answerOf(0), unguarded::whyNoLocks);
+        }
+    }
+
+    private <T extends @Nullable Object> T write(String name, BlobContent content, Watchdog.Call<T> call)
+            throws CloudException {
+        return call("write " + name, new Load(up, uploads, content.length(), 0), call);
+    }
+
+    private byte[] read(String name, int length, Watchdog.Call<byte[]> call) throws CloudException {
+        return call("read " + name, new Load(down, downloads, length, Math.min(length, BUFFERED_BYTES)), call);
+    }
+
+    private byte[] readWhole(String name, int maxLength, Watchdog.Call<byte[]> call) throws CloudException {
+        byte[] bytes = call("read " + name, answerOf(Math.min(maxLength, BUFFERED_BYTES)), call);
+        try {
+            downloads.acquire(bytes.length); // Only now is the length known.
+        } catch (InterruptedException e) {
+            throw watchdog.cancelled("read " + name);
+        }
+        return bytes;
     }
 
     private Load answerOf(int unreported) {

@@ -23,7 +23,7 @@ public enum Problem {
     WRONG_REGION(REFUSED, "the bucket is in another region: correct region or endpoint"),
     WRONG_CLOCK(REFUSED, "this machine's clock is too far from the provider's"),
     ARCHIVED(REFUSED, "the blob was moved to an archive tier, and must be restored before it can be read"),
-    LOCKED(REFUSED, "a retention rule or legal hold protects the blob"),
+    LOCKED(Kind.LOCKED, "a retention rule or legal hold protects the blob"),
     REJECTED(REFUSED, "the provider rejected the request"),
 
     THROTTLED(TRANSIENT, "the provider is busy, and asks for fewer requests"),

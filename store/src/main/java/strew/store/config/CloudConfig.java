@@ -1,6 +1,7 @@
 package strew.store.config;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import strew.cloud.Cloud;
 
 /// A cloud under its configured name. The store closes it.
@@ -9,5 +10,29 @@ import strew.cloud.Cloud;
 /// @param cost what a download costs, compared with the other clouds; the cheapest are read first
 /// @param minimumBilled how long the provider bills a blob, however soon it is deleted
 /// @param journal whether it holds a copy of the journal
+/// @param lock how far ahead the provider must keep every needed blob locked, or null for no locks
 public record CloudConfig(
-        String name, Cloud cloud, boolean local, double cost, Duration minimumBilled, boolean journal) {}
+        String name,
+        Cloud cloud,
+        boolean local,
+        double cost,
+        Duration minimumBilled,
+        boolean journal,
+        @Nullable Duration lock) {
+    /// Without locks.
+    public CloudConfig(String name, Cloud cloud, boolean local, double cost, Duration minimumBilled, boolean journal) {
+        this(name, cloud, local, cost, minimumBilled, journal, null);
+    }
+
+    public CloudConfig withCloud(Cloud other) {
+        return new CloudConfig(name, other, local, cost, minimumBilled, journal, lock);
+    }
+
+    public CloudConfig withJournal(boolean holdsJournal) {
+        return new CloudConfig(name, cloud, local, cost, minimumBilled, holdsJournal, lock);
+    }
+
+    public CloudConfig withLock(@Nullable Duration length) {
+        return new CloudConfig(name, cloud, local, cost, minimumBilled, journal, length);
+    }
+}

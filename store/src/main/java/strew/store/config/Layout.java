@@ -34,13 +34,7 @@ public record Layout(List<String> clouds, List<String> journal, List<PoolConfig>
         List<CloudConfig> all = clouds.stream()
                 .map(name -> known.getOrDefault(
                         name, new CloudConfig(name, new UnknownCloud(), false, 1, Duration.ZERO, true)))
-                .map(cloud -> new CloudConfig(
-                        cloud.name(),
-                        cloud.cloud(),
-                        cloud.local(),
-                        cloud.cost(),
-                        cloud.minimumBilled(),
-                        journal.contains(cloud.name())))
+                .map(cloud -> cloud.withJournal(journal.contains(cloud.name())))
                 .toList();
         return new StoreConfig(
                 config.stateDirectory(),

@@ -1,11 +1,16 @@
 package strew.store.usage;
 
+import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
+import strew.cloud.CloudVersions;
+import strew.cloud.ProviderTime;
+import strew.cloud.VersionPage;
 
 /// Counts one cloud's calls, across replacements and reconnections.
 public final class CloudMeter {
@@ -35,7 +40,9 @@ public final class CloudMeter {
         try {
             return call.run();
         } catch (CloudException e) {
-            if (e.kind() != CloudException.Kind.NOT_FOUND && e.kind() != CloudException.Kind.CANCELLED) {
+            if (e.kind() != CloudException.Kind.NOT_FOUND
+                    && e.kind() != CloudException.Kind.LOCKED
+                    && e.kind() != CloudException.Kind.CANCELLED) {
                 failures.increment();
             }
             throw e;
@@ -91,8 +98,75 @@ public final class CloudMeter {
         }
 
         @Override
+        public CloudVersions versions() {
+            return new MeteredVersions(inner.versions());
+        }
+
+        @Override
+        public Optional<ProviderTime> providerTime() {
+            return inner.providerTime();
+        }
+
+        @Override
         public void close() {
             inner.close();
+        }
+    }
+
+    /// Setting a lock counts as a put, and reading one as a get, as providers bill them.
+    private final class MeteredVersions implements CloudVersions {
+        private final CloudVersions inner;
+
+        MeteredVersions(CloudVersions inner) {
+            this.inner = inner;
+        }
+
+        @Override
+        public Stored put(String name, BlobContent content, Instant until) throws CloudException {
+            Stored stored = count(puts, () -> inner.put(name, content, until));
+            bytesUp.add(content.length());
+            return stored;
+        }
+
+        @Override
+        public void extend(String name, String version, Instant until) throws CloudException {
+            count(puts, () -> {
+                inner.extend(name, version, until);
+                return name;
+            });
+        }
+
+        @Override
+        public Optional<Instant> lockedUntil(String name, String version) throws CloudException {
+            return count(gets, () -> inner.lockedUntil(name, version));
+        }
+
+        @Override
+        public byte[] get(String name, String version, long offset, int length) throws CloudException {
+            return download(() -> inner.get(name, version, offset, length));
+        }
+
+        @Override
+        public byte[] getWhole(String name, String version, int maxLength) throws CloudException {
+            return download(() -> inner.getWhole(name, version, maxLength));
+        }
+
+        @Override
+        public VersionPage list(String prefix, @Nullable String token) throws CloudException {
+            return count(lists, () -> inner.list(prefix, token));
+        }
+
+        @Override
+        public void delete(String name, String version) throws CloudException {
+            count(deletes, () -> {
+                inner.delete(name, version);
+                return name;
+            });
+        }
+
+        @Override
+        public Optional<String> whyNoLocks() throws CloudException {
+            return count(gets, inner::whyNoLocks);
         }
     }
 }
