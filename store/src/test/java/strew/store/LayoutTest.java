@@ -101,7 +101,8 @@ class LayoutTest extends StoreTest {
         assertFails(
                 UNAVAILABLE,
                 "configuration is the latest",
-                () -> Stores.recover(outdated.config(), root.resolve("recovery.key"), false, null, Progress.NONE));
+                () -> Stores.recover(
+                        outdated.config(), root.resolve("recovery.key"), false, null, null, Progress.NONE));
 
         test.cloudNames = fresh;
         test.pools = test.pools.subList(0, 1);
@@ -118,7 +119,7 @@ class LayoutTest extends StoreTest {
         test.close();
         test.state = "recovered";
         test.toggle("y");
-        Stores.recover(test.config(), root.resolve("recovery.key"), false, null, Progress.NONE);
+        Stores.recover(test.config(), root.resolve("recovery.key"), false, null, null, Progress.NONE);
         assertThat(test.start().get("k")).isEqualTo(DATA);
         assertThat(test.get("upload")).isEqualTo(random(2, 9000));
         assertThat(test.store.objects().head(BUCKET, "k").modified()).isEqualTo(modified);

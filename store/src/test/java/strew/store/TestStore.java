@@ -117,7 +117,7 @@ public final class TestStore implements AutoCloseable {
     }
 
     public RecoveryReport recover(Path key, boolean readOnly) {
-        return Stores.recover(config(), key, readOnly, null, Progress.NONE);
+        return Stores.recover(config(), key, readOnly, null, null, Progress.NONE);
     }
 
     /// Loses the gateway's disk, and gives the user's copy of the key.

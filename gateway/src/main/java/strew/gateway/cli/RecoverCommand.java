@@ -4,6 +4,8 @@ import static strew.gateway.config.Units.formatSize;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +19,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
+import strew.gateway.config.Moments;
 import strew.gateway.config.StandardStreams;
 import strew.gateway.datadir.DataDirectory;
 import strew.gateway.datadir.DirectoryRecovery;
@@ -51,6 +54,12 @@ final class RecoverCommand implements Callable<Integer> {
                     "The recovery key, or - for standard input (default: the export's, the escrow's, or DIR/recovery.key).")
     private @Nullable Path recoveryKey;
 
+    @Option(
+            names = "--at",
+            paramLabel = "TIME",
+            description = "Bring the whole store back to a past time: " + Moments.FORMS + ".")
+    private @Nullable String at;
+
     @Option(names = "--read-only", description = "Write nothing to the clouds, and leave a running gateway alone.")
     private boolean readOnly;
 
@@ -70,6 +79,7 @@ final class RecoverCommand implements Callable<Integer> {
             throw new ParameterException(
                     spec.commandLine(), "Only one file can come from standard input: name the other.");
         }
+        Instant past = at == null ? null : readTime(at);
         LogFormat.install(System.getenv());
         RecoveryReport report;
         try (var progress = new ProgressLine()) {
@@ -80,6 +90,7 @@ final class RecoverCommand implements Callable<Integer> {
                     directory.root(),
                     recoveryKey,
                     readOnly,
+                    past,
                     embedded,
                     asks ? last -> ask(last, progress) : null,
                     progress);
@@ -99,6 +110,18 @@ final class RecoverCommand implements Callable<Integer> {
             throw new CommandException("The recovery is incomplete: " + shortfall(report) + ".");
         }
         return ExitCode.OK;
+    }
+
+    private Instant readTime(String text) {
+        Instant now = Instant.now();
+        try {
+            Instant time = Moments.parse(text, ZoneId.systemDefault()).resolve(now);
+            System.out.println(
+                    "Recovering the store as of " + Moments.describe(time, now, ZoneId.systemDefault()) + ".");
+            return time;
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(spec.commandLine(), Text.printable(String.valueOf(e.getMessage())), e);
+        }
     }
 
     /// Asks before taking over, since the clouds cannot show whether the last gateway is idle or dead.

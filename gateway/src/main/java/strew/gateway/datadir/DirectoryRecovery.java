@@ -33,15 +33,18 @@ public final class DirectoryRecovery {
     private final DataDirectory directory;
     private final @Nullable Path givenKey;
     private final boolean readOnly;
+    private final @Nullable Instant at;
     private final boolean embedded;
     private final Recovery.@Nullable Consent consent;
     private final Progress progress;
 
+    /// @param at the past time to bring the store back to, or null for the present
     /// @param embedded whether to leave the configuration's database out, as a read-only recovery always does
     public DirectoryRecovery(
             Path root,
             @Nullable Path givenKey,
             boolean readOnly,
+            @Nullable Instant at,
             boolean embedded,
             Recovery.@Nullable Consent consent,
             Progress progress) {
@@ -50,6 +53,7 @@ public final class DirectoryRecovery {
         this.directory = new DataDirectory(root, null);
         this.givenKey = givenKey;
         this.readOnly = readOnly;
+        this.at = at;
         this.progress = progress;
     }
 
@@ -134,6 +138,7 @@ public final class DirectoryRecovery {
                     configuration.storeConfig(directory.state(), directory.recoveryKey()),
                     key,
                     readOnly,
+                    at,
                     consent,
                     progress);
         } catch (RuntimeException e) {

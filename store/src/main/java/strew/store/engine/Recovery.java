@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -61,6 +62,7 @@ public final class Recovery {
     private final Path place;
     private final DraftCatalog draft;
     private @Nullable Consent consent;
+    private @Nullable Instant at;
 
     public Recovery(StoreConfig config, Host host, Catalogs catalogs, boolean readOnly, Progress progress) {
         this.config = config;
@@ -77,11 +79,20 @@ public final class Recovery {
         return this;
     }
 
+    /// Asks for the store as it was at a past time, or with null as it is now.
+    public Recovery at(@Nullable Instant time) {
+        at = time;
+        return this;
+    }
+
     /// Leaves the clouds open.
     ///
     /// @param keyFile null to take the key from the escrow
     public RecoveryReport run(@Nullable Path keyFile) {
         ConfigCheck.run(config);
+        if (at != null) {
+            throw StoreException.refused("This store keeps no history, so it cannot be recovered as of %s.", at);
+        }
         if (readOnly && catalogs.exists(place)) {
             throw StoreException.refused(
                     "%s already holds a catalog: give a read-only recovery a directory of its own.",

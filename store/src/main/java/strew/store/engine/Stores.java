@@ -3,6 +3,7 @@ package strew.store.engine;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
@@ -41,16 +42,19 @@ public final class Stores {
     ///
     /// @param keyFile the user's copy of the recovery key, or null to take it from the escrow
     /// @param readOnly whether to leave the clouds, and any gateway that runs on them, untouched
+    /// @param at the past time to bring the store back to, or null for the present
     /// @param consent null to ask nobody
     public static RecoveryReport recover(
             StoreConfig config,
             @Nullable Path keyFile,
             boolean readOnly,
+            @Nullable Instant at,
             Recovery.@Nullable Consent consent,
             Progress progress) {
         try {
             checkArgument(!readOnly || config.database() == null, "a shared catalog cannot be read-only");
             return new Recovery(config, new SystemHost(), catalogsOf(config.database()), readOnly, progress)
+                    .at(at)
                     .asking(consent)
                     .run(keyFile);
         } finally {
