@@ -31,6 +31,13 @@ public final class SetClock implements Host {
         return StoreOpener.open(config, this, new RocksCatalogs());
     }
 
+    /// Lets time pass, on both clocks.
+    public void pass(Duration time) {
+        delay(time);
+        advance(time);
+    }
+
+    /// Moves the wall clock alone, which the store takes for a jump.
     public void advance(Duration time) {
         now = now.plus(time);
     }
