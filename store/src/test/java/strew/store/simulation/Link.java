@@ -2,11 +2,14 @@ package strew.store.simulation;
 
 import com.google.common.collect.Comparators;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
+import strew.cloud.CloudVersions;
+import strew.cloud.ProviderTime;
 import strew.store.StoreException;
 import strew.store.pack.PackId;
 
@@ -104,6 +107,17 @@ final class Link {
             carry(up, name, 0);
             inner.delete(name);
             carry(down, name, 0);
+        }
+
+        /// These calls are never slow.
+        @Override
+        public CloudVersions versions() {
+            return inner.versions();
+        }
+
+        @Override
+        public Optional<ProviderTime> providerTime() {
+            return inner.providerTime();
         }
 
         @Override

@@ -9,21 +9,24 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import strew.cloud.BlobContent;
-import strew.cloud.BlobInfo;
 import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.cloud.CloudLimits;
+import strew.cloud.CloudVersions;
+import strew.cloud.ProviderTime;
+import strew.cloud.VersionPage;
 import strew.cloud.policy.Retries;
 import strew.cloud.policy.Throttled;
+import strew.store.LockingCloud;
 import strew.store.StoreException;
 import strew.store.clouds.StoreMarker;
 import strew.store.journal.log.Segment;
@@ -49,17 +52,13 @@ final class Provider {
     private static final List<Fault> SURVIVABLE =
             List.copyOf(EnumSet.complementOf(EnumSet.of(Fault.CRASH, Fault.THROTTLING)));
 
-    private record Blob(ByteBuffer bytes, Instant modified, String checksum) {
-        Blob(ByteBuffer bytes, Instant modified) {
-            this(bytes, modified, Integer.toHexString(bytes.hashCode()));
-        }
-    }
-
     private interface Effect<T> {
         T apply(Fault fault) throws CloudException;
     }
 
     final String name;
+    /// What it holds. It keeps no versions unless the story turns that on.
+    final LockingCloud bucket;
     /// The chance that a call meets a fault other than a crash.
     double faultRate;
     double crashRate;
@@ -87,13 +86,14 @@ final class Provider {
 
     private final World world;
     private final Map<Fault, Long> injected;
-    private final NavigableMap<String, Blob> blobs = new TreeMap<>();
     private final Map<String, ByteBuffer> firstContents = new HashMap<>();
 
     Provider(World world, String name, Map<Fault, Long> injected) {
         this.world = world;
         this.name = name;
         this.injected = injected;
+        this.bucket = new LockingCloud(name, world::now, world::nanoTime);
+        bucket.versioned = false;
     }
 
     void calm() {
@@ -116,23 +116,22 @@ final class Provider {
 
     /// Deletes or alters a part of the blobs, for good.
     void damage(double part, boolean spareMarker) {
-        for (String blob : List.copyOf(blobs.keySet())) {
+        for (String blob : names("")) {
             if (world.chance(part) && !(spareMarker && blob.equals(StoreMarker.NAME))) {
-                Blob was = blobs.remove(blob);
-                if (world.chance(0.5)) {
-                    blobs.put(blob, new Blob(ByteBuffer.wrap(alter(was.bytes().array())), was.modified()));
-                }
+                bucket.damage(blob, world.chance(0.5) ? this::alter : null);
             }
         }
     }
 
     Set<String> names(String prefix) {
-        return blobs.subMap(prefix, prefix + "~").keySet();
+        return bucket.visible(prefix).stream()
+                .map(LockingCloud.Version::name)
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     long bytes(String prefix) {
-        return names(prefix).stream()
-                .mapToLong(blob -> blobs.get(blob).bytes().limit())
+        return bucket.all(prefix).stream()
+                .mapToLong(LockingCloud.Version::length)
                 .sum();
     }
 
@@ -240,13 +239,6 @@ final class Provider {
         }
     }
 
-    private byte[] find(String blob, Fault fault) throws CloudException {
-        if (!blobs.containsKey(blob) || fault == Fault.FALSE_404) {
-            throw new CloudException(CloudException.Kind.NOT_FOUND, blob + " does not exist.");
-        }
-        return blobs.get(blob).bytes().array();
-    }
-
     private byte[] spoil(byte[] body, Fault fault) {
         return fault == Fault.SHORT_BODY
                 ? Arrays.copyOf(body, body.length / 2)
@@ -254,89 +246,163 @@ final class Provider {
     }
 
     Cloud seenFrom(World.Machine caller) {
-        return seenFrom(caller, false);
+        return new Client(caller, false);
     }
 
-    private Cloud seenFrom(World.Machine caller, boolean urgent) {
-        return new Cloud() {
-            private boolean dropped;
+    /// One machine's calls, each of which meets the weather on its way to the bucket.
+    private final class Client implements Cloud {
+        private final World.Machine caller;
+        private final boolean urgent;
+        private boolean dropped;
 
-            private <T> T call(String what, Effect<T> effect) throws CloudException {
-                if (urgent && dropsFirstUrgentCall && !dropped) {
-                    dropped = true;
-                    throw new CloudException(CloudException.Kind.TRANSIENT, "The connection failed.");
+        Client(World.Machine caller, boolean urgent) {
+            this.caller = caller;
+            this.urgent = urgent;
+        }
+
+        private <T> T call(String what, Effect<T> effect) throws CloudException {
+            if (urgent && dropsFirstUrgentCall && !dropped) {
+                dropped = true;
+                throw new CloudException(CloudException.Kind.TRANSIENT, "The connection failed.");
+            }
+            awaitAdmission(caller, urgent);
+            return Provider.this.call(caller, what, effect);
+        }
+
+        private <T> T write(String blob, BlobContent content, Effect<T> put) throws CloudException {
+            ByteBuffer bytes = ByteBuffer.wrap(Bytes.concat(content.pieces().toArray(byte[][]::new)));
+            if (!blob.equals(StoreMarker.NAME)
+                    && !KeyChanges.isResealedEpoch(blob, firstContents.get(blob), bytes)
+                    && !firstContents.computeIfAbsent(blob, _ -> bytes).equals(bytes)) {
+                world.fail(new AssertionError(blob + " is given a second content"));
+            }
+            return call("put " + blob, fault -> {
+                if ((refusesPacks && blob.startsWith(PackId.PREFIX))
+                        || (capacity < Long.MAX_VALUE && bytes("") + bytes.limit() > capacity)) {
+                    world.disturbed = true;
+                    throw new CloudException(CloudException.Kind.FULL, "It is full.");
                 }
-                awaitAdmission(caller, urgent);
-                return Provider.this.call(caller, what, effect);
+                return put.apply(fault);
+            });
+        }
+
+        /// A call that may be told, falsely, that the blob is absent.
+        private <T> T onBlob(String verb, String blob, Effect<T> effect) throws CloudException {
+            return call(verb + " " + blob, fault -> {
+                if (fault == Fault.FALSE_404) {
+                    throw new CloudException(CloudException.Kind.NOT_FOUND, blob + " does not exist.");
+                }
+                return effect.apply(fault);
+            });
+        }
+
+        private byte[] read(String blob, Effect<byte[]> get) throws CloudException {
+            return onBlob("read", blob, fault -> spoil(get.apply(fault), fault));
+        }
+
+        private <T> List<T> shown(List<T> page, Fault fault) {
+            boolean hide = hidesBlobs && fault == Fault.FALSE_404;
+            return page.stream().filter(_ -> !hide || world.chance(0.5)).toList();
+        }
+
+        @Override
+        public Cloud urgent() {
+            return new Client(caller, true);
+        }
+
+        @Override
+        public String put(String blob, BlobContent content) throws CloudException {
+            return write(blob, content, _ -> bucket.put(blob, content));
+        }
+
+        @Override
+        public byte[] get(String blob, long offset, int length) throws CloudException {
+            return read(blob, _ -> bucket.get(blob, offset, length));
+        }
+
+        @Override
+        public byte[] getWhole(String blob, int maxLength) throws CloudException {
+            return read(blob, _ -> bucket.getWhole(blob, maxLength));
+        }
+
+        @Override
+        public BlobPage list(String prefix, String token) throws CloudException {
+            return call("read the listing of " + prefix, fault -> {
+                BlobPage page = bucket.list(prefix, token);
+                return new BlobPage(shown(page.blobs(), fault), page.nextToken());
+            });
+        }
+
+        @Override
+        public void delete(String blob) throws CloudException {
+            call("delete " + blob, _ -> {
+                bucket.delete(blob);
+                return blob;
+            });
+        }
+
+        @Override
+        public Optional<ProviderTime> providerTime() {
+            return bucket.providerTime();
+        }
+
+        @Override
+        public CloudVersions versions() {
+            return new ByVersion();
+        }
+
+        @Override
+        public void close() {}
+
+        private final class ByVersion implements CloudVersions {
+            @Override
+            public Stored put(String blob, BlobContent content, Instant until) throws CloudException {
+                return write(blob, content, _ -> bucket.versions().put(blob, content, until));
             }
 
             @Override
-            public Cloud urgent() {
-                return seenFrom(caller, true);
-            }
-
-            @Override
-            public String put(String blob, BlobContent content) throws CloudException {
-                ByteBuffer bytes = ByteBuffer.wrap(Bytes.concat(content.pieces().toArray(byte[][]::new)));
-                if (!blob.equals(StoreMarker.NAME)
-                        && !KeyChanges.isResealedEpoch(blob, firstContents.get(blob), bytes)
-                        && !firstContents.computeIfAbsent(blob, _ -> bytes).equals(bytes)) {
-                    world.fail(new AssertionError(blob + " is given a second content"));
-                }
-                return call("put " + blob, _ -> {
-                    if ((refusesPacks && blob.startsWith(PackId.PREFIX))
-                            || (capacity < Long.MAX_VALUE && bytes("") + bytes.limit() > capacity)) {
-                        world.disturbed = true;
-                        throw new CloudException(CloudException.Kind.FULL, "It is full.");
-                    }
-                    blobs.put(blob, new Blob(bytes, world.now()));
-                    return blobs.get(blob).checksum();
+            public void extend(String blob, String version, Instant until) throws CloudException {
+                onBlob("extend", blob, _ -> {
+                    bucket.versions().extend(blob, version, until);
+                    return blob;
                 });
             }
 
             @Override
-            public byte[] get(String blob, long offset, int length) throws CloudException {
-                return call(
-                        "read " + blob,
-                        fault -> spoil(
-                                Arrays.copyOfRange(find(blob, fault), (int) offset, (int) offset + length), fault));
+            public Optional<Instant> lockedUntil(String blob, String version) throws CloudException {
+                return onBlob("read the lock of", blob, _ -> bucket.versions().lockedUntil(blob, version));
             }
 
             @Override
-            public byte[] getWhole(String blob, int maxLength) throws CloudException {
-                return call("read " + blob, fault -> spoil(find(blob, fault), fault));
+            public byte[] get(String blob, String version, long offset, int length) throws CloudException {
+                return read(blob, _ -> bucket.versions().get(blob, version, offset, length));
             }
 
             @Override
-            public BlobPage list(String prefix, String token) throws CloudException {
-                return call("read the listing of " + prefix, fault -> {
-                    List<BlobInfo> page = blobs
-                            .subMap(token == null ? prefix : token, token == null, prefix + "~", false)
-                            .entrySet()
-                            .stream()
-                            .limit(40)
-                            .map(blob -> new BlobInfo(
-                                    blob.getKey(),
-                                    blob.getValue().bytes().limit(),
-                                    blob.getValue().modified(),
-                                    blob.getValue().checksum()))
-                            .toList();
-                    boolean hide = hidesBlobs && fault == Fault.FALSE_404;
-                    return new BlobPage(
-                            page.stream()
-                                    .filter(_ -> !hide || world.chance(0.5))
-                                    .toList(),
-                            page.size() < 40 ? null : page.getLast().name());
+            public byte[] getWhole(String blob, String version, int maxLength) throws CloudException {
+                return read(blob, _ -> bucket.versions().getWhole(blob, version, maxLength));
+            }
+
+            @Override
+            public VersionPage list(String prefix, String token) throws CloudException {
+                return call("read the versions of " + prefix, fault -> {
+                    VersionPage page = bucket.versions().list(prefix, token);
+                    return new VersionPage(shown(page.versions(), fault), page.nextToken());
                 });
             }
 
             @Override
-            public void delete(String blob) throws CloudException {
-                call("delete " + blob, _ -> Optional.ofNullable(blobs.remove(blob)));
+            public void delete(String blob, String version) throws CloudException {
+                call("delete a version of " + blob, _ -> {
+                    bucket.versions().delete(blob, version);
+                    return blob;
+                });
             }
 
             @Override
-            public void close() {}
-        };
+            public Optional<String> whyNoLocks() throws CloudException {
+                return call("read the settings", _ -> bucket.versions().whyNoLocks());
+            }
+        }
     }
 }
