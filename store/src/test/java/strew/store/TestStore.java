@@ -29,6 +29,7 @@ import strew.store.config.CloudConfig;
 import strew.store.config.DatabaseConfig;
 import strew.store.config.DedupScope;
 import strew.store.config.KeySourceConfig;
+import strew.store.config.Lineage;
 import strew.store.config.PoolConfig;
 import strew.store.config.Schedule;
 import strew.store.config.StoreConfig;
@@ -56,6 +57,7 @@ public final class TestStore implements AutoCloseable {
     public Schedule schedule = new Schedule(Duration.ZERO, Duration.ZERO, Duration.ZERO, Duration.ofDays(7), 0, null);
     public List<KeySourceConfig> keySources = List.of();
     public boolean escrow;
+    public Lineage lineage = Lineage.FIRST;
     public String state = "state";
     public String keyFile = "recovery.key";
     public DatabaseConfig database;
@@ -90,7 +92,7 @@ public final class TestStore implements AutoCloseable {
 
     public StoreConfig config() {
         List<CloudConfig> clouds = cloudNames.stream()
-                .map(name -> eachCloud.apply(cloudAt(name, cloud(name))))
+                .map(name -> eachCloud.apply(cloudAt(name, cloud(name))).in(lineage))
                 .toList();
 
         return new StoreConfig(

@@ -24,6 +24,7 @@ import strew.store.config.CloudConfig;
 import strew.store.config.DatabaseConfig;
 import strew.store.config.DedupScope;
 import strew.store.config.KeySourceConfig;
+import strew.store.config.Lineage;
 import strew.store.config.PoolConfig;
 import strew.store.config.Schedule;
 import strew.store.config.StoreConfig;
@@ -35,6 +36,7 @@ public final class Configuration {
     /// Every cloud is compared with every other.
     private static final int MOST_CLOUDS = 256;
 
+    static final String LINEAGE = "lineage";
     static final Map<String, DedupScope> DEDUP_SCOPES =
             Map.of("two-stage", DedupScope.TWO_STAGE, "global", DedupScope.GLOBAL, "tenant", DedupScope.TENANT);
 
@@ -44,6 +46,7 @@ public final class Configuration {
     private final List<CloudSettings> clouds;
     private final List<PoolConfig> pools;
     private final boolean escrow;
+    private final Lineage lineage;
     private final Tuning tuning;
     private final Schedule schedule;
     private final AlertSettings alerts;
@@ -65,6 +68,7 @@ public final class Configuration {
         root = new TomlTable(file, environment, tree);
         root.allow(
                 "escrow",
+                LINEAGE,
                 "cloud",
                 "pool",
                 KeySourceSettings.TABLE,
@@ -78,6 +82,7 @@ public final class Configuration {
         pools = root.tables("pool").stream().map(Configuration::pool).toList();
         var _ = keySources(Path.of("")); // Only checked, since their files depend on the data directory.
         escrow = root.flag("escrow").orElse(false);
+        lineage = lineage(root);
         tuning = TuningSettings.tuning(root.table("tuning"));
         schedule = TuningSettings.schedule(root.table("schedule"));
         alerts = AlertSettings.read(root.table("alerts"));
@@ -142,7 +147,7 @@ public final class Configuration {
     /// @throws ConfigException if there is no such cloud, or a file that it names is unusable
     public CloudConfig openCloud(String name) {
         try {
-            return cloud(name).open();
+            return cloud(name).open().in(lineage);
         } catch (CloudException e) {
             throw new ConfigException("%s: in [[cloud]] \"%s\", %s.".formatted(file, name, e.getMessage()));
         }
@@ -191,6 +196,15 @@ public final class Configuration {
         return database == null
                 ? this
                 : new Configuration(file, Toml.write(root.copy().without(CatalogSettings.TABLE)), environment);
+    }
+
+    public Lineage lineage() {
+        return lineage;
+    }
+
+    static Lineage lineage(TomlTable root) {
+        return root.value(LINEAGE, "the 16 hex digits that the rescue wrote", Lineage::parse)
+                .orElse(Lineage.FIRST);
     }
 
     public boolean escrow() {

@@ -156,7 +156,7 @@ public final class Export {
         return keys.text(key).map(String::strip);
     }
 
-    /// A hash of the clouds, the pools, the key sources, the keys and the catalog's database URL.
+    /// A hash of the clouds, the pools, the key sources, the keys, the catalog's database URL and the lineage.
     public String fingerprint() {
         var parts = new StringBuilder();
         for (JsonNode tables :
@@ -167,7 +167,9 @@ public final class Export {
                 parts.append(sorted);
             }
         }
-        return sha256(parts + tree.path(CatalogSettings.TABLE).path("url").asString(""));
+        return sha256(parts
+                + tree.path(CatalogSettings.TABLE).path("url").asString("")
+                + tree.path(Configuration.LINEAGE).asString(""));
     }
 
     /// Names something of value that an `earlier` export of the same store holds, and this one does not.

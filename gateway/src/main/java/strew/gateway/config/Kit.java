@@ -67,7 +67,10 @@ public final class Kit {
     }
 
     private static ObjectNode treeOf(KitClouds clouds) {
-        return JsonNodeFactory.instance.objectNode().set("cloud", clouds.tables());
+        ObjectNode tree = JsonNodeFactory.instance.objectNode().set("cloud", clouds.tables());
+        return clouds.lineage().isFirst()
+                ? tree
+                : tree.put(Configuration.LINEAGE, clouds.lineage().id());
     }
 
     /// Reads the keys; [#open] checks the clouds.
@@ -86,7 +89,7 @@ public final class Kit {
             throw new ConfigException("%s is a kit of version %d, and this strew reads version %d: upgrade it."
                     .formatted(StandardStreams.inputName(file), version, VERSION));
         }
-        root.allow("cloud", TABLE);
+        root.allow("cloud", Configuration.LINEAGE, TABLE);
         kit.allow("user", "serial", "keys", "version");
         byte[] keys =
                 kit.required("keys", key -> kit.value(key, "just as it was issued, and has been changed", Kit::decode));
@@ -121,8 +124,9 @@ public final class Kit {
                 }
             }
             Map<String, OpenCloud> places = new LinkedHashMap<>();
-            for (CloudSettings settings : Configuration.clouds(new TomlTable(file, environment, plain))) {
-                Cloud cloud = open(settings);
+            TomlTable root = new TomlTable(file, environment, plain);
+            for (CloudSettings settings : Configuration.clouds(root)) {
+                Cloud cloud = Configuration.lineage(root).on(open(settings));
                 owner.register(cloud::close);
                 places.put(settings.name(), new OpenCloud(settings.spec(), cloud));
             }

@@ -16,6 +16,7 @@ import strew.cloud.CloudSpec;
 import strew.cloud.Expiry;
 import strew.cloud.SasToken;
 import strew.cloud.net.CaFile;
+import strew.store.config.Lineage;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -33,12 +34,14 @@ public final class KitClouds {
     private final ArrayNode tables = JsonNodeFactory.instance.arrayNode();
     private final List<String> warnings = new ArrayList<>();
     private final Set<String> own = new HashSet<>();
+    private final Lineage lineage;
 
     /// Reads the credentials files that the configuration names.
     ///
     /// @param environment where the SDKs would find the gateway's credentials
     /// @throws ConfigException if the kit credentials are the gateway's, or too few to read a pool
     public KitClouds(Configuration configuration, Map<String, String> environment) throws IOException {
+        lineage = configuration.lineage();
         List<CloudSettings> clouds = Configuration.clouds(configuration.root());
         Stream.of("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
                 .filter(environment::containsKey)
@@ -74,6 +77,10 @@ public final class KitClouds {
     /// The clouds that are not left out.
     public List<String> names() {
         return tables.findValuesAsString("name");
+    }
+
+    Lineage lineage() {
+        return lineage;
     }
 
     ArrayNode tables() {

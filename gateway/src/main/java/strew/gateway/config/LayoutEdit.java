@@ -28,6 +28,9 @@ public final class LayoutEdit {
         if (configuration.escrow() != layout.escrow()) {
             tree.put("escrow", layout.escrow());
         }
+        if (!configuration.lineage().equals(layout.lineage())) {
+            tree.put(Configuration.LINEAGE, layout.lineage().id());
+        }
         return tree.equals(root.copy()) ? configuration : configuration.withText(Toml.write(tree));
     }
 

@@ -259,7 +259,7 @@ final class TomlTable {
     }
 
     private ConfigException unknown(String key, List<String> known) {
-        if (key.equals("escrow")) {
+        if (key.equals("escrow") || key.equals(Configuration.LINEAGE)) {
             return invalid(key, "belongs at the top of the file, above the first table");
         }
         String advice = TypoSuggestions.nearest(key, known)

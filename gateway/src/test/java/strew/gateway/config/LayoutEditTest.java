@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import strew.cloud.CloudSpec;
 import strew.store.config.DedupScope;
 import strew.store.config.Layout;
+import strew.store.config.Lineage;
 import strew.store.config.PoolConfig;
 import strew.store.config.StoreConfig;
 
@@ -39,7 +40,7 @@ class LayoutEditTest {
         PoolConfig added =
                 new PoolConfig("new", clouds, 3, "secure-raid", 2, chunker, 5000, DedupScope.TENANT, "embedded", 4);
         PoolConfig kept = layoutOf(configuration).pools().getFirst();
-        Layout wanted = new Layout(clouds, List.of("a", "x"), List.of(added, kept), false);
+        Layout wanted = new Layout(clouds, List.of("a", "x"), List.of(added, kept), false, Lineage.FIRST);
 
         Configuration edited = LayoutEdit.apply(configuration, wanted);
 

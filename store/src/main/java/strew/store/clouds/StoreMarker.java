@@ -37,7 +37,7 @@ public record StoreMarker(String cloud, int generation) {
 
     /// As [#read], but under any of the keyring's keys.
     static Opened inspect(Cloud cloud, Sealer sealer) throws IOException {
-        byte[] sealed = cloud.getWhole(NAME, MAX_BYTES);
+        byte[] sealed = fetch(cloud);
         return decode(sealer.open(NAME, sealed), Sealer.keyIdOf(sealed), sealer);
     }
 
@@ -60,8 +60,24 @@ public record StoreMarker(String cloud, int generation) {
     }
 
     private static Opened open(Cloud cloud, Sealer sealer) throws IOException {
-        byte[] sealed = cloud.getWhole(NAME, MAX_BYTES);
+        byte[] sealed = fetch(cloud);
         return decode(sealer.openMarker(NAME, sealed), Sealer.keyIdOf(sealed), sealer);
+    }
+
+    /// Whether a cloud has a marker that claims to be another store's. A newer key of this store may have sealed it.
+    public static boolean isOtherStores(Cloud cloud, Sealer sealer) throws IOException {
+        try {
+            return !sealer.sameStore(fetch(cloud));
+        } catch (IOException e) {
+            if (e instanceof LineageFence.FencedException || Fanout.meansDamage(e)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private static byte[] fetch(Cloud cloud) throws IOException {
+        return LineageFence.check(cloud.getWhole(NAME, MAX_BYTES));
     }
 
     private static Opened decode(byte[] plain, int keyId, Sealer sealer) {

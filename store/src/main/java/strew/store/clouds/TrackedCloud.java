@@ -35,6 +35,9 @@ public final class TrackedCloud {
     /// Stands for any generation under any key, in a store that only reads: every chunk is verified anyway.
     public static final int OLD_PLACE = -2;
 
+    /// As [#OLD_PLACE], where a thief may have replaced or hidden the marker: a cloud that answers is up.
+    public static final int ANY_MARKER = -3;
+
     private static final Logger LOG = LoggerFactory.getLogger(TrackedCloud.class);
     static final Duration CALL_LIMIT = Duration.ofMinutes(30);
     private static final Outage FROZEN = new Outage(
@@ -345,6 +348,10 @@ public final class TrackedCloud {
     private Optional<Outage> findProblem(Cloud cloud) {
         try {
             long began = host.nanoTime();
+            if (generation == ANY_MARKER) {
+                cloud.list(StoreMarker.NAME, null);
+                return Optional.empty();
+            }
             StoreMarker.Opened found = StoreMarker.inspect(cloud, sealer);
             markerSeen = found;
             StoreMarker marker = found.marker();

@@ -11,6 +11,7 @@ import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.clouds.CloudSet;
+import strew.store.clouds.LineageRecord;
 import strew.store.clouds.Listings;
 import strew.store.clouds.TrackedCloud;
 import strew.store.journal.Ledger;
@@ -185,7 +186,9 @@ public final class BlobSweep {
         private boolean isStray(BlobInfo blob) {
             PackId id = PackId.parse(blob.name());
             return id != null
-                    && (dryRun || id.epoch() <= ledger.awaitWritable())
+                    && (dryRun
+                            || id.epoch() <= ledger.awaitWritable()
+                            || LineageRecord.predates(ledger.local(), blob.modified()))
                     && !packs.claimed(id)
                     && ledger.readForClient(state -> PackRows.find(state, id) == null);
         }

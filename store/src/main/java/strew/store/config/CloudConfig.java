@@ -28,6 +28,14 @@ public record CloudConfig(
         return new CloudConfig(name, other, local, cost, minimumBilled, journal, lock);
     }
 
+    public Lineage lineage() {
+        return Lineage.of(cloud);
+    }
+
+    public CloudConfig in(Lineage other) {
+        return withCloud(other.on(cloud));
+    }
+
     public CloudConfig withJournal(boolean holdsJournal) {
         return new CloudConfig(name, cloud, local, cost, minimumBilled, holdsJournal, lock);
     }

@@ -10,7 +10,8 @@ import strew.cloud.UnknownCloud;
 /// The part of a configuration that a store's journal knows too: all but where the clouds are, and the tuning.
 ///
 /// @param journal the clouds that carry the journal, in the order of `clouds`
-public record Layout(List<String> clouds, List<String> journal, List<PoolConfig> pools, boolean escrow) {
+public record Layout(
+        List<String> clouds, List<String> journal, List<PoolConfig> pools, boolean escrow, Lineage lineage) {
     public Layout {
         clouds = List.copyOf(clouds);
         journal = List.copyOf(journal);
@@ -25,7 +26,12 @@ public record Layout(List<String> clouds, List<String> journal, List<PoolConfig>
                         .map(CloudConfig::name)
                         .toList(),
                 config.pools(),
-                config.escrow());
+                config.escrow(),
+                config.lineage());
+    }
+
+    public Layout in(Lineage other) {
+        return new Layout(clouds, journal, pools, escrow, other);
     }
 
     /// The configuration with this layout in place of its own. A cloud that it lacks is an [UnknownCloud].
@@ -34,7 +40,7 @@ public record Layout(List<String> clouds, List<String> journal, List<PoolConfig>
         List<CloudConfig> all = clouds.stream()
                 .map(name -> known.getOrDefault(
                         name, new CloudConfig(name, new UnknownCloud(), false, 1, Duration.ZERO, true)))
-                .map(cloud -> cloud.withJournal(journal.contains(cloud.name())))
+                .map(cloud -> cloud.withJournal(journal.contains(cloud.name())).in(lineage))
                 .toList();
         return new StoreConfig(
                 config.stateDirectory(),

@@ -38,4 +38,18 @@ public record StoreConfig(
             Schedule schedule) {
         this(stateDirectory, recoveryKeyFile, clouds, pools, keySources, tuning, escrow, schedule, null);
     }
+
+    /// The lineage that its clouds show.
+    public Lineage lineage() {
+        return clouds.isEmpty() ? Lineage.FIRST : clouds.getFirst().lineage();
+    }
+
+    public StoreConfig in(Lineage other) {
+        return withClouds(clouds.stream().map(cloud -> cloud.in(other)).toList());
+    }
+
+    public StoreConfig withClouds(List<CloudConfig> others) {
+        return new StoreConfig(
+                stateDirectory, recoveryKeyFile, others, pools, keySources, tuning, escrow, schedule, database);
+    }
 }

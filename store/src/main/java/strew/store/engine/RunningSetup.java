@@ -11,6 +11,7 @@ import strew.store.catalog.Key;
 import strew.store.catalog.Snapshot;
 import strew.store.catalog.Table;
 import strew.store.clouds.CloudRecord;
+import strew.store.clouds.LineageRecord;
 import strew.store.cluster.Cluster;
 import strew.store.config.CloudConfig;
 import strew.store.config.StoreConfig;
@@ -46,6 +47,7 @@ record RunningSetup(StoreConfig config, Host host, Cluster cluster, KeyringManag
             requireCatalog(next);
             requireAgreement(next);
             try (Snapshot catalog = cluster.catalog().snapshot()) {
+                LineageRecord.require(catalog, next.lineage());
                 var _ = new PoolLayout(host, catalog, next.pools());
                 if (readOnly()) {
                     return;

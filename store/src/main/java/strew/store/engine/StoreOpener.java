@@ -13,6 +13,7 @@ import strew.store.StoreException;
 import strew.store.catalog.Catalog;
 import strew.store.clouds.CloudRecord;
 import strew.store.clouds.CloudSet;
+import strew.store.clouds.LineageRecord;
 import strew.store.clouds.TrackedCloud;
 import strew.store.cluster.Cluster;
 import strew.store.cluster.ClusterLock;
@@ -122,6 +123,7 @@ public final class StoreOpener {
     }
 
     private Engine run(@Nullable RecoveryKey key) {
+        LineageRecord.require(catalog, config.lineage());
         if (!KeyringManager.present(catalog)) {
             createKeys();
         } else if (cluster.shared() && Files.notExists(config.recoveryKeyFile())) {

@@ -113,8 +113,13 @@ public final class Sealer {
         }
     }
 
+    /// Whether a blob claims to be this store's.
+    public boolean sameStore(byte[] sealed) throws BrokenSealException {
+        return Arrays.equals(storeIdOf(sealed), storeId);
+    }
+
     public byte[] open(String name, byte[] sealed) throws BrokenSealException {
-        if (!Arrays.equals(storeIdOf(sealed), storeId)) {
+        if (!sameStore(sealed)) {
             throw BrokenSealException.ofForeignBlob("belongs to another store");
         }
         int keyId = keyIdOf(sealed);

@@ -8,10 +8,12 @@ import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.store.StoreException;
 import strew.store.clouds.Fanout;
+import strew.store.clouds.LineageFence;
 import strew.store.clouds.Listings;
 import strew.store.clouds.StoreMarker;
 import strew.store.clouds.TrackedCloud;
 import strew.store.config.CloudConfig;
+import strew.store.config.Lineage;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Sealer;
 import strew.store.pack.PackId;
@@ -45,13 +47,20 @@ public final class Adoption {
                 String holder = StoreMarker.read(cloud, sealer).cloud();
                 return new Finding(true, holder.equals(place.name()) ? "" : "is the same place as cloud " + holder);
             } catch (BrokenSealException e) {
-                return new Finding(false, replacing && e.damaged() ? "" : "has a marker that " + e.getMessage());
+                return new Finding(
+                        false,
+                        replacing && e.damaged() ? otherStore(cloud, sealer) : "has a marker that " + e.getMessage());
+            } catch (LineageFence.FencedException _) {
+                return new Finding(false, replacing ? otherStore(cloud, sealer) : "holds a store that was rescued");
             } catch (CloudException e) {
                 if (!Fanout.meansDamage(e)) {
                     throw e;
                 }
                 return new Finding(
-                        false, replacing || !holdsAStore(cloud) ? "" : "holds a store's blobs without its marker");
+                        false,
+                        replacing || !holdsAStore(cloud)
+                                ? otherStore(cloud, sealer)
+                                : "holds a store's blobs without its marker");
             }
         });
         if (!finding.problem().isEmpty()) {
@@ -85,9 +94,20 @@ public final class Adoption {
         }
     }
 
+    /// A place with no marker in this lineage may have another store's in another, and packs are shared by all.
+    private static String otherStore(Cloud cloud, Sealer sealer) throws IOException {
+        for (Lineage lineage : LineageFence.lineagesOn(cloud)) {
+            if (StoreMarker.isOtherStores(lineage.on(cloud), sealer)) {
+                return "has a marker that belongs to another store";
+            }
+        }
+        return "";
+    }
+
     private static boolean holdsAStore(Cloud cloud) throws CloudException {
-        if (Listings.all(cloud, StoreMarker.NAME).stream()
-                .anyMatch(blob -> blob.name().equals(StoreMarker.NAME))) {
+        if (LineageFence.lineagesOn(cloud).size() > 1
+                || Listings.all(cloud, StoreMarker.NAME).stream()
+                        .anyMatch(blob -> blob.name().equals(StoreMarker.NAME))) {
             return true;
         }
         for (String prefix : List.of("journal/", "checkpoints/", PackId.PREFIX)) {

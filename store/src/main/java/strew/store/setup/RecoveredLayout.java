@@ -43,7 +43,8 @@ public final class RecoveredLayout {
                 settings.pools().stream()
                         .map(pool -> pool(requireNonNull(records.get(pool.name())), pool))
                         .toList(),
-                settings.escrow());
+                settings.escrow(),
+                given.lineage());
     }
 
     public Layout layout() {

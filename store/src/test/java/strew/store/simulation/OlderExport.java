@@ -83,6 +83,6 @@ final class OlderExport {
         clouds.remove(lacking);
         PoolConfig gone =
                 new PoolConfig("gone", clouds, 2, PoolConfig.DEFAULT_SCHEME, 256, DedupScope.GLOBAL, "embedded", null);
-        return new Layout(clouds, clouds, List.of(gone), true).applyTo(config);
+        return new Layout(clouds, clouds, List.of(gone), true, config.lineage()).applyTo(config);
     }
 }

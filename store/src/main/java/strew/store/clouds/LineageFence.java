@@ -1,0 +1,55 @@
+package strew.store.clouds;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import strew.cloud.BlobContent;
+import strew.cloud.Cloud;
+import strew.cloud.CloudException;
+import strew.store.config.Lineage;
+
+/// Stops the gateways of a lineage that a rescue has left, and any recovery of it.
+///
+/// The fence is a notice in place of the lineage's marker, which takes the cloud down, and as the highest epoch that
+/// there can be, which ends leases at once. It is not sealed, since a thief may have changed the keys. So anyone can
+/// forge it, and a rescue ignores it.
+public final class LineageFence {
+    public static final String FINDING = "The store has been rescued into a new lineage, and this is an earlier one.";
+
+    private static final String LAST_EPOCH = "epochs/7fffffff-ffffffffffffffff";
+    private static final byte[] NOTICE = "strew: rescued into another lineage\n".getBytes(US_ASCII);
+
+    /// A cloud's marker is the fence.
+    public static final class FencedException extends IOException {
+        private FencedException() {
+            super(FINDING);
+        }
+    }
+
+    private LineageFence() {}
+
+    /// The lineages that have a marker on a cloud, and the first, which may have none.
+    public static List<Lineage> lineagesOn(Cloud cloud) throws CloudException {
+        return Stream.concat(
+                        Stream.of(Lineage.FIRST),
+                        Listings.all(Lineage.FIRST.on(cloud), Lineage.MARKERS).stream()
+                                .flatMap(blob -> Lineage.ofMarker(blob.name()).stream()))
+                .toList();
+    }
+
+    public static void raise(Cloud cloud, Lineage lineage) throws CloudException {
+        lineage.on(cloud).put(LAST_EPOCH, BlobContent.of(NOTICE));
+        lineage.on(cloud).put(StoreMarker.NAME, BlobContent.of(NOTICE));
+    }
+
+    /// Passes a marker's bytes on, unless they are the fence.
+    static byte[] check(byte[] marker) throws FencedException {
+        if (Arrays.equals(marker, NOTICE)) {
+            throw new FencedException();
+        }
+        return marker;
+    }
+}
