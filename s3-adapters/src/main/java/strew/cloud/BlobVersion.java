@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /// A listed version of a blob, or a delete marker. Only S3 has markers: elsewhere a hidden name has no latest version.
 ///
-/// @param created when the provider took it, by the provider's clock. No later call changes it
+/// @param created when the provider took it, by the provider's clock, perhaps cut to a second. Locking it changes
+/// nothing
 /// @param checksum as [BlobInfo#checksum], and null for a marker
 /// @param latest whether it is what a call without a version finds
 /// @param archived as [BlobInfo#archived]
@@ -18,6 +19,11 @@ public record BlobVersion(
         boolean marker,
         boolean latest,
         boolean archived) {
+    public static BlobVersion of(BlobInfo blob, String version, boolean latest) {
+        return new BlobVersion(
+                blob.name(), version, blob.length(), blob.modified(), blob.checksum(), false, latest, blob.archived());
+    }
+
     public BlobVersion withName(String other) {
         return new BlobVersion(other, version, length, created, checksum, marker, latest, archived);
     }

@@ -25,7 +25,7 @@ public interface Cloud extends AutoCloseable {
     /// @param token null for the first page, then the previous page's
     BlobPage list(String prefix, @Nullable String token) throws CloudException;
 
-    /// Deletes a blob. Deleting one that is absent succeeds.
+    /// Deletes a blob. Deleting one that is absent succeeds. A locked version is only hidden, and stays.
     void delete(String name) throws CloudException;
 
     /// The free bytes that the cloud reports, or [Long#MAX_VALUE] if it reports none. A quota may leave fewer.

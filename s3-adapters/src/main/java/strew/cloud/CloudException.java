@@ -20,6 +20,8 @@ public final class CloudException extends IOException {
         REFUSED,
         /// A lock or hold at the provider protects the blob from this call. The cloud is well.
         LOCKED,
+        /// The cloud keeps no versions, so there are none to list.
+        UNVERSIONED,
         /// No space or quota is left. Reads and deletes may still work.
         FULL,
         /// The calling thread was interrupted.

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /// Every lock is in the strict mode: nobody can shorten it, or delete the version before it ends. Its date is rounded
 /// up to a second, and ends by the provider's clock. A version's id is opaque, and never empty.
 public interface CloudVersions {
-    /// Of a cloud that keeps no versions. Every call fails with [CloudException.Kind#REFUSED].
+    /// Of a cloud that keeps no versions. Every call on a version fails.
     CloudVersions NONE = new NoVersions();
 
     /// A new version, with the checksum that a listing will show for it.
@@ -35,7 +35,7 @@ public interface CloudVersions {
     /// Lists one page of the versions and delete markers whose names begin with `prefix`, in order of name.
     ///
     /// One name's versions may span many pages. Rely on no order among them: S3 gives the newest first, and GCS and
-    /// Azure the oldest.
+    /// Azure the oldest. A cloud that has no such listing is [CloudException.Kind#UNVERSIONED].
     ///
     /// @param token null for the first page, then the previous page's
     VersionPage list(String prefix, @Nullable String token) throws CloudException;

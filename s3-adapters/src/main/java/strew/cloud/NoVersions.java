@@ -35,7 +35,7 @@ final class NoVersions implements CloudVersions {
 
     @Override
     public VersionPage list(String prefix, @Nullable String token) throws CloudException {
-        throw refusal();
+        throw new CloudException(CloudException.Kind.UNVERSIONED, REASON);
     }
 
     @Override

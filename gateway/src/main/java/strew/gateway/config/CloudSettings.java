@@ -1,5 +1,6 @@
 package strew.gateway.config;
 
+import com.google.common.collect.Range;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import strew.store.config.CloudConfig;
 /// One `[[cloud]]` table, checked but not yet opened.
 ///
 /// @param kit the same cloud with the credentials for restore kits, if there are any
+/// @param lock null for no locks
 record CloudSettings(
         String name,
         CloudSpec spec,
@@ -23,13 +25,18 @@ record CloudSettings(
         CloudLimits limits,
         double cost,
         Duration minimumBilled,
-        boolean journal) {
+        boolean journal,
+        @Nullable Duration lock) {
     static final String CREDENTIALS_FILE = "credentials_file";
     static final String KIT_CREDENTIALS_FILE = "kit_credentials_file";
     static final String CA_FILE = "ca_file";
+    static final String LOCK = "lock";
     static final String UNKNOWN = "unknown";
     /// The keys whose meaning depends on where the file is.
     static final List<String> PATH_KEYS = List.of("path", "kit_path", CREDENTIALS_FILE, KIT_CREDENTIALS_FILE, CA_FILE);
+
+    /// Backblaze takes 3,000 days at most, and dates are rounded up beyond the lock.
+    private static final Range<Duration> LOCKS = Range.closed(Duration.ofDays(1), Duration.ofDays(1000));
 
     private static final Map<String, Function<TomlTable, CloudSpec>> TYPES = Map.of(
             "directory",
@@ -61,12 +68,38 @@ record CloudSettings(
                                 .orElse(usual.bytesPerSecond())),
                 table.number("cost").orElse(spec instanceof CloudSpec.Directory ? 0.0 : 1.0),
                 Duration.ofDays(table.integer("min_billed_days", 0, 3650).orElse(0)),
-                table.flag("journal").orElse(true));
+                table.flag("journal").orElse(true),
+                lock(table, spec).orElse(null));
+    }
+
+    private static Optional<Duration> lock(TomlTable table, CloudSpec spec) {
+        String expected = "a duration from \"1d\" to \"%dd\", written like \"30d\""
+                .formatted(LOCKS.upperEndpoint().toDays());
+        Optional<Duration> lock = table.unless(
+                        LOCK,
+                        TomlTable.OFF,
+                        Duration.ZERO,
+                        key -> table.value(
+                                key, expected, text -> Units.parseDuration(text).filter(LOCKS)))
+                .filter(Duration::isPositive);
+        lock.flatMap(_ -> Clouds.whyNeverLocks(spec)).ifPresent(why -> {
+            throw table.invalid(
+                    LOCK,
+                    "is not possible, since %s; remove it, or use a bucket with locks on AWS, Backblaze B2, Wasabi, MinIO, Google Cloud Storage or Azure"
+                            .formatted(why));
+        });
+        return lock;
     }
 
     CloudConfig open() throws CloudException {
         return new CloudConfig(
-                name, Clouds.open(spec, limits), spec instanceof CloudSpec.Directory, cost, minimumBilled, journal);
+                name,
+                Clouds.open(spec, limits),
+                spec instanceof CloudSpec.Directory,
+                cost,
+                minimumBilled,
+                journal,
+                lock);
     }
 
     /// Whether its SDK finds credentials on this machine, so that the configuration alone cannot sign in.
@@ -201,7 +234,7 @@ record CloudSettings(
         table.allow(Stream.of(
                         List.of("name", "type"),
                         List.of(own),
-                        List.of("max_requests", "bandwidth", "cost", "min_billed_days", "journal"))
+                        List.of("max_requests", "bandwidth", "cost", "min_billed_days", "journal", LOCK))
                 .flatMap(List::stream)
                 .toArray(String[]::new));
     }

@@ -3,15 +3,20 @@ package strew.cloud.azure;
 import com.azure.core.credential.AzureSasCredential;
 import com.azure.core.http.HttpClient;
 import com.azure.core.http.rest.PagedResponse;
+import com.azure.core.http.rest.Response;
 import com.azure.identity.DefaultAzureCredentialBuilder;
+import com.azure.storage.blob.BlobAsyncClient;
 import com.azure.storage.blob.BlobContainerAsyncClient;
 import com.azure.storage.blob.BlobServiceAsyncClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
 import com.azure.storage.blob.models.AccessTier;
 import com.azure.storage.blob.models.BlobDownloadAsyncResponse;
+import com.azure.storage.blob.models.BlobImmutabilityPolicy;
 import com.azure.storage.blob.models.BlobItem;
 import com.azure.storage.blob.models.BlobItemProperties;
+import com.azure.storage.blob.models.BlobListDetails;
 import com.azure.storage.blob.models.BlobRange;
+import com.azure.storage.blob.models.BlockBlobItem;
 import com.azure.storage.blob.models.DownloadRetryOptions;
 import com.azure.storage.blob.models.ListBlobsOptions;
 import com.azure.storage.blob.options.BlockBlobSimpleUploadOptions;
@@ -24,6 +29,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -33,13 +39,17 @@ import strew.cloud.BlobContent;
 import strew.cloud.BlobInfo;
 import strew.cloud.BlobPage;
 import strew.cloud.CloudSpec;
+import strew.cloud.ProviderTime;
 import strew.cloud.net.Network;
 import strew.cloud.policy.TransferProgress;
 import strew.cloud.remote.BucketReport;
 import strew.cloud.remote.ByteRange;
 import strew.cloud.remote.Download;
+import strew.cloud.remote.Problem;
 import strew.cloud.remote.Provider;
+import strew.cloud.remote.ProviderClock;
 import strew.cloud.remote.ProviderException;
+import strew.cloud.remote.ProviderVersions;
 
 /// One Azure container. A blob's checksum is its MD5.
 ///
@@ -47,7 +57,9 @@ import strew.cloud.remote.ProviderException;
 public final class AzureProvider implements Provider {
     private static final int SLICE_BYTES = 64 * 1024;
     private static final int ABANDON_AFTER_MILLIS = 1000;
+    private static final String REQUEST_ID = "x-ms-request-id";
 
+    private final ProviderClock clock = new ProviderClock(REQUEST_ID);
     private final BlobServiceAsyncClient service;
     private final BlobContainerAsyncClient container;
 
@@ -56,6 +68,9 @@ public final class AzureProvider implements Provider {
         BlobServiceClientBuilder builder = new BlobServiceClientBuilder()
                 .endpoint(spec.url())
                 .httpClient(http)
+                .addPolicy((_, next) -> next.process()
+                        .doOnNext(answer ->
+                                clock.observe(answer.getStatusCode(), AzureErrors.headersOf(answer.getHeaders()))))
                 .retryOptions(new RequestRetryOptions(RetryPolicyType.FIXED, 1, (Duration) null, null, null, null));
         if (spec.accountKey() != null) {
             builder.credential(new StorageSharedKeyCredential(spec.account(), spec.accountKey()));
@@ -71,28 +86,35 @@ public final class AzureProvider implements Provider {
 
     @Override
     public String put(String key, BlobContent content, HashCode md5) throws IOException {
+        return HexFormat.of().formatHex(upload(key, content, md5, null).getContentMd5());
+    }
+
+    BlockBlobItem upload(String key, BlobContent content, HashCode md5, @Nullable BlobImmutabilityPolicy lock)
+            throws IOException {
         TransferProgress progress = TransferProgress.current();
         Flux<ByteBuffer> body = Flux.fromIterable(content.pieces())
                 .concatMap(AzureProvider::slices)
                 .doOnNext(slice -> progress.add(slice.remaining()));
-        byte[] stored = AzureErrors.await(container
+        BlockBlobItem stored = AzureErrors.await(container
                         .getBlobAsyncClient(key)
                         .getBlockBlobAsyncClient()
-                        .uploadWithResponse(
-                                new BlockBlobSimpleUploadOptions(body, content.length()).setContentMd5(md5.asBytes())))
-                .getValue()
-                .getContentMd5();
-        if (stored == null) {
+                        .uploadWithResponse(new BlockBlobSimpleUploadOptions(body, content.length())
+                                .setContentMd5(md5.asBytes())
+                                .setImmutabilityPolicy(lock)))
+                .getValue();
+        if (stored.getContentMd5() == null) {
             throw ProviderException.notFromProvider();
         }
-        return HexFormat.of().formatHex(stored);
+        return stored;
     }
 
     @Override
     public Download get(String key, @Nullable ByteRange range) throws IOException {
-        CompletableFuture<BlobDownloadAsyncResponse> pending = container
-                .getBlobAsyncClient(key)
-                .downloadStreamWithResponse(
+        return download(container.getBlobAsyncClient(key), range);
+    }
+
+    static Download download(BlobAsyncClient blob, @Nullable ByteRange range) throws IOException {
+        CompletableFuture<BlobDownloadAsyncResponse> pending = blob.downloadStreamWithResponse(
                         range == null ? null : new BlobRange(range.offset(), (long) range.length()),
                         new DownloadRetryOptions().setMaxRetryRequests(0),
                         null,
@@ -106,18 +128,47 @@ public final class AzureProvider implements Provider {
 
     @Override
     public BlobPage list(String prefix, @Nullable String token, int maxBlobs) throws IOException {
-        ListBlobsOptions options = new ListBlobsOptions().setPrefix(prefix).setMaxResultsPerPage(maxBlobs);
+        PagedResponse<BlobItem> page = page(prefix, token, maxBlobs, false);
+        return new BlobPage(page.getValue().stream().map(AzureProvider::infoOf).toList(), page.getContinuationToken());
+    }
+
+    PagedResponse<BlobItem> page(String prefix, @Nullable String token, int maxBlobs, boolean versions)
+            throws IOException {
+        ListBlobsOptions options = new ListBlobsOptions()
+                .setPrefix(prefix)
+                .setMaxResultsPerPage(maxBlobs)
+                .setDetails(new BlobListDetails().setRetrieveVersions(versions));
         PagedResponse<BlobItem> page = AzureErrors.await(
                 container.listBlobs(options, token).byPage().take(1).single());
-        if (AzureErrors.headersOf(page.getHeaders()).get("x-ms-request-id") == null) {
+        requireAzure(page);
+        return page;
+    }
+
+    static void requireAzure(Response<?> answer) throws ProviderException {
+        if (AzureErrors.headersOf(answer.getHeaders()).get(REQUEST_ID) == null) {
             throw ProviderException.notFromProvider();
         }
-        return new BlobPage(page.getValue().stream().map(AzureProvider::infoOf).toList(), page.getContinuationToken());
     }
 
     @Override
     public void delete(String key) throws IOException {
-        AzureErrors.await(container.getBlobAsyncClient(key).deleteWithResponse(null, null));
+        try {
+            AzureErrors.await(container.getBlobAsyncClient(key).deleteWithResponse(null, null));
+        } catch (ProviderException e) {
+            if (e.problem() != Problem.LOCKED || !new AzureVersions(this, container).hideLocked(key)) {
+                throw e;
+            }
+        }
+    }
+
+    @Override
+    public ProviderVersions versions() {
+        return new AzureVersions(this, container);
+    }
+
+    @Override
+    public Optional<ProviderTime> time() {
+        return clock.latest();
     }
 
     @Override
@@ -144,7 +195,7 @@ public final class AzureProvider implements Provider {
                 .map(at -> ByteBuffer.wrap(piece, at, Math.min(SLICE_BYTES, piece.length - at)));
     }
 
-    private static BlobInfo infoOf(BlobItem blob) {
+    static BlobInfo infoOf(BlobItem blob) {
         BlobItemProperties properties = blob.getProperties();
         byte[] md5 = properties.getContentMd5();
         return new BlobInfo(

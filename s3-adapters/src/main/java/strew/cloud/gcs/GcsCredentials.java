@@ -5,7 +5,6 @@ import static strew.cloud.CloudException.Kind.REFUSED;
 import com.google.api.client.http.HttpRequestInitializer;
 import com.google.api.client.http.HttpTransport;
 import com.google.api.client.http.apache.v2.ApacheHttpTransport;
-import com.google.api.services.storage.StorageScopes;
 import com.google.auth.http.HttpCredentialsAdapter;
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.auth.oauth2.ServiceAccountCredentials;
@@ -27,7 +26,7 @@ import strew.cloud.remote.ProviderException;
 final class GcsCredentials {
     private GcsCredentials() {}
 
-    static HttpRequestInitializer of(CloudSpec.Gcs spec, Network network) throws CloudException {
+    static HttpRequestInitializer of(CloudSpec.Gcs spec, Network network, String scope) throws CloudException {
         if (spec.anonymous()) {
             return _ -> {};
         }
@@ -39,8 +38,8 @@ final class GcsCredentials {
         // The search for default credentials may use the network, so it is put off until the first call, which has a
         // time limit.
         Supplier<HttpRequestInitializer> signer = file == null
-                ? Suppliers.memoize(() -> search(transport))
-                : Suppliers.ofInstance(signer(read(file, transport)));
+                ? Suppliers.memoize(() -> search(transport, scope))
+                : Suppliers.ofInstance(signer(read(file, transport), scope));
         return request -> {
             try {
                 signer.get().initialize(request);
@@ -50,14 +49,13 @@ final class GcsCredentials {
         };
     }
 
-    private static HttpRequestInitializer signer(GoogleCredentials credentials) {
-        return new HttpCredentialsAdapter(
-                credentials.createScoped(StorageScopes.DEVSTORAGE_READ_WRITE).createWithCustomRetryStrategy(false));
+    private static HttpRequestInitializer signer(GoogleCredentials credentials, String scope) {
+        return new HttpCredentialsAdapter(credentials.createScoped(scope).createWithCustomRetryStrategy(false));
     }
 
-    private static HttpRequestInitializer search(HttpTransport transport) {
+    private static HttpRequestInitializer search(HttpTransport transport, String scope) {
         try {
-            return signer(GoogleCredentials.getApplicationDefault(() -> transport));
+            return signer(GoogleCredentials.getApplicationDefault(() -> transport), scope);
         } catch (IOException _) {
             throw new UncheckedIOException(new ProviderException(Problem.NO_CREDENTIALS, "set credentials_file"));
         }

@@ -18,6 +18,8 @@ final class GcsErrors {
         T send() throws IOException;
     }
 
+    static final String OWN_HEADER = "X-GUploader-UploadID";
+
     private GcsErrors() {}
 
     /// For a request on the bucket, where "not found" can only mean the bucket.
@@ -59,7 +61,7 @@ final class GcsErrors {
 
     /// A download's errors are plain text, and only a header shows that they are Google's own.
     private static @Nullable Problem meaningOfText(HttpResponseException failure) {
-        return failure.getHeaders().getFirstHeaderStringValue("X-GUploader-UploadID") == null
+        return failure.getHeaders().getFirstHeaderStringValue(OWN_HEADER) == null
                 ? null
                 : Problem.ofProvidersStatus(failure.getStatusCode());
     }

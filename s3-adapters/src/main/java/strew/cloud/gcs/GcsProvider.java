@@ -10,6 +10,7 @@ import com.google.api.client.http.HttpResponseException;
 import com.google.api.client.http.apache.v2.ApacheHttpTransport;
 import com.google.api.client.json.gson.GsonFactory;
 import com.google.api.services.storage.Storage;
+import com.google.api.services.storage.StorageScopes;
 import com.google.api.services.storage.model.Objects;
 import com.google.api.services.storage.model.StorageObject;
 import com.google.common.base.Strings;
@@ -20,7 +21,10 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.apache.http.Header;
 import org.apache.http.HttpRequest;
 import org.apache.http.client.methods.HttpRequestWrapper;
 import org.apache.http.client.methods.HttpUriRequest;
@@ -32,6 +36,7 @@ import strew.cloud.BlobPage;
 import strew.cloud.CloudException;
 import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
+import strew.cloud.ProviderTime;
 import strew.cloud.net.Network;
 import strew.cloud.policy.TransferProgress;
 import strew.cloud.remote.BucketReport;
@@ -39,7 +44,10 @@ import strew.cloud.remote.ByteRange;
 import strew.cloud.remote.Download;
 import strew.cloud.remote.Problem;
 import strew.cloud.remote.Provider;
+import strew.cloud.remote.ProviderClock;
 import strew.cloud.remote.ProviderException;
+import strew.cloud.remote.ProviderVersions;
+import strew.cloud.remote.RemoteCloud;
 
 /// One Cloud Storage bucket. A blob's checksum is its CRC32C, which every kind of object has.
 public final class GcsProvider implements Provider {
@@ -50,12 +58,15 @@ public final class GcsProvider implements Provider {
     /// the body to its end.
     private static final ScopedValue<AtomicReference<HttpUriRequest>> SENT = ScopedValue.newInstance();
 
+    private final ProviderClock clock = new ProviderClock(GcsErrors.OWN_HEADER);
     private final ApacheHttpTransport transport;
     private final Storage storage;
+    private final Storage locking;
     private final String bucket;
 
     public GcsProvider(CloudSpec.Gcs spec, Network network) throws CloudException {
-        HttpRequestInitializer signIn = GcsCredentials.of(spec, network);
+        HttpRequestInitializer signIn = GcsCredentials.of(spec, network, StorageScopes.DEVSTORAGE_READ_WRITE);
+        HttpRequestInitializer signInToLock = GcsCredentials.of(spec, network, StorageScopes.DEVSTORAGE_FULL_CONTROL);
         this.bucket = spec.bucket();
         // Requests are counted and timed in the policy layer, and urgent ones must not wait for the pool.
         this.transport = new ApacheHttpTransport(GcsHttp.builder(network)
@@ -64,8 +75,14 @@ public final class GcsProvider implements Provider {
                 .disableContentCompression()
                 .setConnectionReuseStrategy(GcsErrors::mayReuseConnection)
                 .addInterceptorLast(GcsProvider::remember)
+                .addInterceptorLast(this::readDate)
                 .build());
-        this.storage = new Storage.Builder(transport, GsonFactory.getDefaultInstance(), request -> {
+        this.storage = client(spec, transport, signIn);
+        this.locking = client(spec, transport, signInToLock);
+    }
+
+    private static Storage client(CloudSpec.Gcs spec, ApacheHttpTransport transport, HttpRequestInitializer signIn) {
+        return new Storage.Builder(transport, GsonFactory.getDefaultInstance(), request -> {
                     signIn.initialize(request);
                     request.setConnectTimeout(CONNECT_TIMEOUT_MILLIS)
                             .setReadTimeout(0)
@@ -81,24 +98,31 @@ public final class GcsProvider implements Provider {
 
     @Override
     public String put(String key, BlobContent content, HashCode md5) throws IOException {
-        StorageObject metadata =
-                new StorageObject().setName(key).setMd5Hash(Base64.getEncoder().encodeToString(md5.asBytes()));
-        Storage.Objects.Insert insert = storage.objects().insert(bucket, metadata, new Upload(content));
+        return upload(storage, new StorageObject().setName(key), content, md5).getCrc32c();
+    }
+
+    StorageObject upload(Storage client, StorageObject metadata, BlobContent content, HashCode md5) throws IOException {
+        metadata.setMd5Hash(Base64.getEncoder().encodeToString(md5.asBytes()));
+        Storage.Objects.Insert insert = client.objects().insert(bucket, metadata, new Upload(content));
         insert.setDisableGZipContent(true).getMediaHttpUploader().setDirectUploadEnabled(true);
         StorageObject stored = GcsErrors.call(insert::execute);
         if (stored == null || stored.getCrc32c() == null) {
             throw ProviderException.notFromProvider();
         }
-        return stored.getCrc32c();
+        return stored;
     }
 
     @Override
     public Download get(String key, @Nullable ByteRange range) throws IOException {
-        Storage.Objects.Get get = storage.objects().get(bucket, key);
+        return download(key, null, range);
+    }
+
+    Download download(String key, @Nullable Long generation, @Nullable ByteRange range) throws IOException {
+        Storage.Objects.Get get = storage.objects().get(bucket, key).setGeneration(generation);
         get.getRequestHeaders().setAcceptEncoding("identity").setRange(range == null ? null : range.header());
         get.setReturnRawInputStream(true);
         AtomicReference<HttpUriRequest> sent = new AtomicReference<>();
-        HttpResponse response = ScopedValue.where(SENT, sent).call(() -> onBlob(key, get::executeMedia));
+        HttpResponse response = ScopedValue.where(SENT, sent).call(() -> onBlob(key, generation, get::executeMedia));
         return new Download(
                 response.getStatusCode(),
                 response.getHeaders()::getFirstHeaderStringValue,
@@ -108,28 +132,50 @@ public final class GcsProvider implements Provider {
 
     @Override
     public BlobPage list(String prefix, @Nullable String token, int maxBlobs) throws IOException {
+        Objects page = page(prefix, token, maxBlobs, false);
+        return new BlobPage(itemsOf(page).map(GcsProvider::infoOf).toList(), page.getNextPageToken());
+    }
+
+    Objects page(String prefix, @Nullable String token, int maxBlobs, boolean versions) throws IOException {
         Objects page = GcsErrors.call(storage.objects()
                 .list(bucket)
                 .setPrefix(prefix)
+                .setVersions(versions ? true : null)
                 .setPageToken(token)
                 .setMaxResults((long) maxBlobs)
-                .setFields("kind,nextPageToken,items(name,size,timeCreated,crc32c)")::execute);
+                .setFields("kind,nextPageToken,items(name,size,timeCreated,crc32c,generation,timeDeleted)")::execute);
         if (page == null || !"storage#objects".equals(page.getKind())) {
             throw ProviderException.notFromProvider();
         }
-        List<BlobInfo> blobs = requireNonNullElse(page.getItems(), List.<StorageObject>of()).stream()
-                .map(blob -> new BlobInfo(
-                        blob.getName(),
-                        blob.getSize() == null ? 0 : blob.getSize().longValueExact(),
-                        Instant.ofEpochMilli(blob.getTimeCreated().getValue()),
-                        blob.getCrc32c()))
-                .toList();
-        return new BlobPage(blobs, page.getNextPageToken());
+        return page;
+    }
+
+    static Stream<StorageObject> itemsOf(Objects page) {
+        return requireNonNullElse(page.getItems(), List.<StorageObject>of()).stream();
+    }
+
+    static BlobInfo infoOf(StorageObject blob) {
+        return new BlobInfo(
+                blob.getName(),
+                blob.getSize() == null ? 0 : blob.getSize().longValueExact(),
+                Instant.ofEpochMilli(blob.getTimeCreated().getValue()),
+                blob.getCrc32c());
     }
 
     @Override
     public void delete(String key) throws IOException {
-        onBlob(key, storage.objects().delete(bucket, key)::executeUnparsed).ignore();
+        onBlob(key, null, storage.objects().delete(bucket, key)::executeUnparsed)
+                .ignore();
+    }
+
+    @Override
+    public ProviderVersions versions() {
+        return new GcsVersions(this, storage, locking, bucket);
+    }
+
+    @Override
+    public Optional<ProviderTime> time() {
+        return clock.latest();
     }
 
     @Override
@@ -149,7 +195,7 @@ public final class GcsProvider implements Provider {
     }
 
     /// A missing blob and a missing bucket have the same error code. Unless the text says which, a listing decides.
-    private HttpResponse onBlob(String key, GcsErrors.Request<HttpResponse> request) throws IOException {
+    <T> T onBlob(String key, @Nullable Long generation, GcsErrors.Request<T> request) throws IOException {
         try {
             return request.send();
         } catch (HttpResponseException e) {
@@ -157,10 +203,18 @@ public final class GcsProvider implements Provider {
                 throw GcsErrors.explain(e);
             }
             boolean absent = Strings.nullToEmpty(e.getContent()).contains("No such object")
-                    || list(key, null, 1).blobs().stream()
-                            .noneMatch(blob -> blob.name().equals(key));
+                    || itemsOf(page(key, null, generation == null ? 1 : RemoteCloud.PAGE_BLOBS, generation != null))
+                            .noneMatch(blob -> blob.getName().equals(key)
+                                    && (generation == null || generation.equals(blob.getGeneration())));
             throw new ProviderException(absent ? Problem.NO_BLOB : Problem.NOT_A_PROVIDER, "HTTP 404");
         }
+    }
+
+    private void readDate(org.apache.http.HttpResponse response, HttpContext context) {
+        clock.observe(response.getStatusLine().getStatusCode(), name -> {
+            Header header = response.getFirstHeader(name);
+            return header == null ? null : header.getValue();
+        });
     }
 
     private static void remember(HttpRequest request, HttpContext context) {

@@ -18,8 +18,7 @@ final class GcsSettings {
     static void inspect(Bucket bucket, BucketReport report) {
         boolean oldVersionsExpire = bucket.getLifecycle() != null
                 && inspectRules(requireNonNullElse(bucket.getLifecycle().getRule(), List.of()), report);
-        if (bucket.getVersioning() != null
-                && requireNonNullElse(bucket.getVersioning().getEnabled(), false)) {
+        if (isVersioned(bucket)) {
             if (oldVersionsExpire) {
                 report.expiresVersions();
             } else {
@@ -41,6 +40,11 @@ final class GcsSettings {
         if (COLD_CLASSES.contains(requireNonNullElse(bucket.getStorageClass(), ""))) {
             report.storesIn(bucket.getStorageClass());
         }
+    }
+
+    static boolean isVersioned(Bucket bucket) {
+        return bucket.getVersioning() != null
+                && requireNonNullElse(bucket.getVersioning().getEnabled(), false);
     }
 
     /// Returns whether a rule removes the old versions of all our blobs.

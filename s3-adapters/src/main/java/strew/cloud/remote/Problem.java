@@ -24,6 +24,8 @@ public enum Problem {
     WRONG_CLOCK(REFUSED, "this machine's clock is too far from the provider's"),
     ARCHIVED(REFUSED, "the blob was moved to an archive tier, and must be restored before it can be read"),
     LOCKED(Kind.LOCKED, "a retention rule or legal hold protects the blob"),
+    NO_LOCKS(REFUSED, "the bucket cannot lock blobs: `strew cloud check` says what it needs"),
+    NO_VERSIONS(Kind.UNVERSIONED, "the provider keeps no versions"),
     REJECTED(REFUSED, "the provider rejected the request"),
 
     THROTTLED(TRANSIENT, "the provider is busy, and asks for fewer requests"),
@@ -46,6 +48,11 @@ public enum Problem {
 
     Kind kind() {
         return kind;
+    }
+
+    /// Whether a lock may be behind it. Providers differ in what they call that.
+    public boolean isRefusal() {
+        return this == LOCKED || this == DENIED || this == REJECTED;
     }
 
     String words() {

@@ -2,9 +2,11 @@ package strew.cloud.remote;
 
 import com.google.common.hash.HashCode;
 import java.io.IOException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobPage;
+import strew.cloud.ProviderTime;
 
 /// One vendor's SDK, reduced to single requests on whole keys. [RemoteCloud] makes a cloud of it.
 ///
@@ -19,6 +21,10 @@ public interface Provider extends AutoCloseable {
     BlobPage list(String prefix, @Nullable String token, int maxBlobs) throws IOException;
 
     void delete(String key) throws IOException;
+
+    ProviderVersions versions();
+
+    Optional<ProviderTime> time();
 
     /// Looks at the bucket's settings. `probeKey` names a blob that was just written.
     void inspect(String probeKey, BucketReport report);

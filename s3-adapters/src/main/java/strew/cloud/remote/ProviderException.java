@@ -61,6 +61,11 @@ public final class ProviderException extends IOException {
         return new ProviderException(Problem.NOT_A_PROVIDER, "");
     }
 
+    /// A success that left a version without the lock that was asked for.
+    public static ProviderException ignoredLock() {
+        return new ProviderException(Problem.NO_LOCKS, "it ignored the lock");
+    }
+
     /// Finds the reason in whatever an SDK threw.
     static ProviderException of(Exception failure) {
         Problem problem = Problem.BROKEN_ANSWER;

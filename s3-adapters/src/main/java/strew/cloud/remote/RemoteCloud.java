@@ -6,6 +6,7 @@ import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobInfo;
@@ -13,13 +14,15 @@ import strew.cloud.BlobNames;
 import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
+import strew.cloud.CloudVersions;
 import strew.cloud.Finding;
+import strew.cloud.ProviderTime;
 
 /// The blobs under one prefix of a [Provider]'s bucket. Each call is tried once, with no time limit.
 public final class RemoteCloud implements Cloud {
     public static final int PAGE_BLOBS = 1000;
 
-    private interface Request<T> {
+    interface Request<T> {
         T send() throws IOException;
     }
 
@@ -27,12 +30,14 @@ public final class RemoteCloud implements Cloud {
     private final String place;
     private final String keyPrefix;
     private final int pageBlobs;
+    private final CloudVersions versions;
 
     public RemoteCloud(Provider provider, String place, String keyPrefix, int pageBlobs) {
         this.provider = provider;
         this.place = place;
         this.keyPrefix = keyPrefix;
         this.pageBlobs = pageBlobs;
+        this.versions = new RemoteVersions(this, provider.versions(), pageBlobs);
     }
 
     @Override
@@ -64,20 +69,14 @@ public final class RemoteCloud implements Cloud {
 
     @Override
     public BlobPage list(String prefix, @Nullable String token) throws CloudException {
-        String start = keyPrefix + BlobNames.checkPrefix(prefix);
+        String start = startOf(prefix);
         return send("list " + prefix + "*", () -> {
             BlobPage page = provider.list(start, token, pageBlobs);
-            if (token != null && token.equals(page.nextToken())) {
-                throw new ProviderException(Problem.BROKEN_ANSWER, "the listing does not advance");
-            }
+            requireAdvance(token, page.nextToken());
             List<BlobInfo> ours = page.blobs().stream()
                     .filter(blob -> blob.name().startsWith(start))
                     .map(blob -> new BlobInfo(
-                            blob.name().substring(keyPrefix.length()),
-                            blob.length(),
-                            blob.modified(),
-                            blob.checksum(),
-                            blob.archived()))
+                            nameOf(blob.name()), blob.length(), blob.modified(), blob.checksum(), blob.archived()))
                     .filter(blob -> BlobNames.isValid(blob.name()))
                     .toList();
             return new BlobPage(ours, Strings.emptyToNull(page.nextToken()));
@@ -99,6 +98,16 @@ public final class RemoteCloud implements Cloud {
         }
     }
 
+    @Override
+    public CloudVersions versions() {
+        return versions;
+    }
+
+    @Override
+    public Optional<ProviderTime> providerTime() {
+        return provider.time();
+    }
+
     /// What the bucket's settings will do to our blobs. `probe` names one that was just written.
     public List<Finding> inspect(String probe) {
         BucketReport report = new BucketReport(keyPrefix);
@@ -111,11 +120,25 @@ public final class RemoteCloud implements Cloud {
         provider.close();
     }
 
-    private String keyOf(String name) {
+    String keyOf(String name) {
         return keyPrefix + BlobNames.check(name);
     }
 
-    private <T> T send(String action, Request<T> request) throws CloudException {
+    String startOf(String prefix) {
+        return keyPrefix + BlobNames.checkPrefix(prefix);
+    }
+
+    String nameOf(String key) {
+        return key.substring(keyPrefix.length());
+    }
+
+    static void requireAdvance(@Nullable String token, @Nullable String next) throws ProviderException {
+        if (token != null && token.equals(next)) {
+            throw new ProviderException(Problem.BROKEN_ANSWER, "the listing does not advance");
+        }
+    }
+
+    <T> T send(String action, Request<T> request) throws CloudException {
         try {
             return request.send();
         } catch (IOException | RuntimeException e) {
@@ -125,7 +148,7 @@ public final class RemoteCloud implements Cloud {
     }
 
     @SuppressWarnings("deprecation") // MD5 is the one upload check that every provider makes. It guards no secret.
-    private static HashCode md5(BlobContent content) {
+    static HashCode md5(BlobContent content) {
         Hasher hasher = Hashing.md5().newHasher();
         content.pieces().forEach(hasher::putBytes);
         return hasher.hash();

@@ -1,7 +1,10 @@
 package strew.cloud.s3;
 
+import static java.net.HttpURLConnection.HTTP_BAD_METHOD;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
+import java.util.Set;
 import java.util.function.Supplier;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
@@ -12,6 +15,9 @@ import strew.cloud.remote.ProviderException;
 
 /// What the error codes of S3 and its look-alikes mean.
 final class S3Errors {
+    private static final Set<String> UNSET = Set.of(
+            "NoSuchLifecycleConfiguration", "ObjectLockConfigurationNotFoundError", "NoSuchObjectLockConfiguration");
+
     private S3Errors() {}
 
     static <T> T call(Supplier<T> request) throws ProviderException {
@@ -28,11 +34,19 @@ final class S3Errors {
         String code = Strings.nullToEmpty(error.errorCode());
         Problem problem =
                 code.isEmpty() ? null : meaning(failure.statusCode(), code, Strings.nullToEmpty(error.errorMessage()));
+        if (failure.statusCode() == HTTP_BAD_METHOD && "true".equals(headers.get("x-amz-delete-marker"))) {
+            problem = Problem.NO_BLOB;
+        }
         String region = headers.get("x-amz-bucket-region");
         if (problem == Problem.WRONG_REGION && region != null) {
             return new ProviderException(problem, "it is in " + region);
         }
         return ProviderException.answered(failure.statusCode(), error.errorCode(), problem, headers);
+    }
+
+    /// Whether it only says that the setting which was asked for has no value.
+    static boolean isUnset(AwsServiceException failure) {
+        return UNSET.contains(Strings.nullToEmpty(failure.awsErrorDetails().errorCode()));
     }
 
     static Headers headersOf(SdkHttpResponse response) {
@@ -41,7 +55,8 @@ final class S3Errors {
 
     private static Problem meaning(int status, String code, String message) {
         return switch (code) {
-            case "NoSuchKey" -> Problem.NO_BLOB;
+            case "NoSuchKey", "NoSuchVersion" -> Problem.NO_BLOB;
+            case "InvalidArgument" -> message.startsWith("Invalid version id") ? Problem.NO_BLOB : Problem.REJECTED;
             case "NoSuchBucket", "InvalidBucketName" -> Problem.NO_BUCKET;
             case "InvalidAccessKeyId" -> Problem.UNKNOWN_KEY;
             case "SignatureDoesNotMatch" -> Problem.WRONG_SECRET;
@@ -55,8 +70,7 @@ final class S3Errors {
             case "InvalidObjectState" -> Problem.ARCHIVED;
             case "XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded" -> Problem.NO_SPACE;
             case "ObjectLockedByBucketPolicy" -> Problem.LOCKED;
-            case "AccessDenied", "InvalidRequest" ->
-                namesALock(message) ? Problem.LOCKED : Problem.ofProvidersStatus(status);
+            case "AccessDenied", "InvalidRequest" -> meaningOfText(status, message);
             // Wasabi throttles with a 400, and so does Amazon's key service.
             case "SlowDown",
                     "SlowDownRead",
@@ -78,9 +92,12 @@ final class S3Errors {
         };
     }
 
-    /// Amazon and MinIO have no code of their own for a locked object.
-    private static boolean namesALock(String message) {
+    /// Amazon and MinIO have no code of their own for a locked object, or for a bucket without locks.
+    private static Problem meaningOfText(int status, String message) {
         String text = Ascii.toLowerCase(message);
-        return text.contains("protected by object lock") || text.contains("worm protected");
+        if (text.contains("protected by object lock") || text.contains("worm protected")) {
+            return Problem.LOCKED;
+        }
+        return text.startsWith("bucket is missing object") ? Problem.NO_LOCKS : Problem.ofProvidersStatus(status);
     }
 }

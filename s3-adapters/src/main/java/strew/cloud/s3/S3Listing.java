@@ -5,6 +5,7 @@ import com.google.common.base.Strings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Object;
@@ -32,6 +33,8 @@ final class S3Listing {
         ListObjectsV2Request.Builder request = ListObjectsV2Request.builder()
                 .bucket(bucket)
                 .prefix(widened ? folder : prefix)
+                // Someone else's key may hold a character that XML cannot.
+                .encodingType(EncodingType.URL)
                 .maxKeys(maxBlobs);
         if (token != null && token.charAt(0) == FOLDER_AFTER_KEY) {
             request.startAfter(token.substring(1));

@@ -6,6 +6,8 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.hc.client5.http.impl.auth.CredentialsProviderBuilder;
 import org.apache.hc.client5.http.impl.routing.DefaultProxyRoutePlanner;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
@@ -21,6 +23,9 @@ import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.interceptor.Context;
+import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.SdkHttpResponse;
@@ -30,10 +35,13 @@ import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
+import software.amazon.awssdk.services.s3.model.PutObjectResponse;
 import strew.cloud.BlobContent;
 import strew.cloud.BlobPage;
 import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
+import strew.cloud.ProviderTime;
 import strew.cloud.net.HttpProxy;
 import strew.cloud.net.Network;
 import strew.cloud.policy.TransferProgress;
@@ -42,10 +50,15 @@ import strew.cloud.remote.ByteRange;
 import strew.cloud.remote.Download;
 import strew.cloud.remote.Problem;
 import strew.cloud.remote.Provider;
+import strew.cloud.remote.ProviderClock;
 import strew.cloud.remote.ProviderException;
+import strew.cloud.remote.ProviderVersions;
 
 /// One S3 bucket. A blob's checksum is its ETag.
 public final class S3Provider implements Provider {
+    static final String REQUEST_ID = "x-amz-request-id";
+
+    private final ProviderClock clock = new ProviderClock(REQUEST_ID);
     private final S3Client client;
     private final String bucket;
     private final boolean backblaze;
@@ -72,6 +85,7 @@ public final class S3Provider implements Provider {
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                 .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false).expectContinueEnabled(false))
                 .overrideConfiguration(sdk -> sdk.retryStrategy(AwsRetryStrategy.doNotRetry())
+                        .addExecutionInterceptor(new DateReader(clock))
                         .defaultProfileFile(ProfileFile.aggregator().build()))
                 // Requests are counted and timed in the policy layer, and urgent ones must not wait for the pool.
                 .httpClientBuilder(new ReconnectingClient.Factory(routed(
@@ -85,23 +99,31 @@ public final class S3Provider implements Provider {
 
     @Override
     public String put(String key, BlobContent content, HashCode md5) throws IOException {
+        return S3Listing.checksumOf(upload(key, content, md5, _ -> {}).eTag());
+    }
+
+    PutObjectResponse upload(String key, BlobContent content, HashCode md5, Consumer<PutObjectRequest.Builder> more)
+            throws IOException {
         TransferProgress progress = TransferProgress.current();
         RequestBody body = RequestBody.fromContentProvider(
                 () -> progress.watch(content.open()), content.length(), "application/octet-stream");
         String digest = Base64.getEncoder().encodeToString(md5.asBytes());
-        String etag = S3Errors.call(() ->
-                        client.putObject(put -> put.bucket(bucket).key(key).contentMD5(digest), body))
-                .eTag();
-        if (etag == null) {
+        PutObjectResponse stored = S3Errors.call(() ->
+                client.putObject(put -> more.accept(put.bucket(bucket).key(key).contentMD5(digest)), body));
+        if (stored.eTag() == null) {
             throw ProviderException.notFromProvider();
         }
-        return S3Listing.checksumOf(etag);
+        return stored;
     }
 
     @Override
     public Download get(String key, @Nullable ByteRange range) throws IOException {
-        ResponseInputStream<GetObjectResponse> body = S3Errors.call(() ->
-                client.getObject(get -> get.bucket(bucket).key(key).range(range == null ? null : range.header())));
+        return download(key, null, range);
+    }
+
+    Download download(String key, @Nullable String version, @Nullable ByteRange range) throws IOException {
+        ResponseInputStream<GetObjectResponse> body = S3Errors.call(() -> client.getObject(
+                get -> get.bucket(bucket).key(key).versionId(version).range(range == null ? null : range.header())));
         SdkHttpResponse http = body.response().sdkHttpResponse();
         return new Download(http.statusCode(), S3Errors.headersOf(http), body, body::abort);
     }
@@ -117,6 +139,16 @@ public final class S3Provider implements Provider {
     }
 
     @Override
+    public ProviderVersions versions() {
+        return new S3Versions(this, client, bucket);
+    }
+
+    @Override
+    public Optional<ProviderTime> time() {
+        return clock.latest();
+    }
+
+    @Override
     public void inspect(String probeKey, BucketReport report) {
         new S3Settings(client, bucket, backblaze, report).inspect();
     }
@@ -124,6 +156,13 @@ public final class S3Provider implements Provider {
     @Override
     public void close() {
         client.close();
+    }
+
+    private record DateReader(ProviderClock clock) implements ExecutionInterceptor {
+        @Override
+        public void afterTransmission(Context.AfterTransmission context, ExecutionAttributes attributes) {
+            clock.observe(context.httpResponse().statusCode(), S3Errors.headersOf(context.httpResponse()));
+        }
     }
 
     private static SdkHttpClient.Builder<?> routed(Network network, Apache5HttpClient.Builder http) {

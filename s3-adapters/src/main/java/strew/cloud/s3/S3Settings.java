@@ -21,8 +21,6 @@ import strew.cloud.remote.ProviderException;
 
 /// Reads a bucket's lifecycle rules, versioning and object lock.
 final class S3Settings {
-    private static final Set<String> NOT_SET =
-            Set.of("NoSuchLifecycleConfiguration", "ObjectLockConfigurationNotFoundError");
     private static final Set<String> OFFLINE_CLASSES = Set.of("GLACIER", "DEEP_ARCHIVE");
 
     private final S3Client client;
@@ -107,7 +105,7 @@ final class S3Settings {
         try {
             return request.get();
         } catch (AwsServiceException e) {
-            if (NOT_SET.contains(Strings.nullToEmpty(e.awsErrorDetails().errorCode()))) {
+            if (S3Errors.isUnset(e)) {
                 return unset;
             }
             throw S3Errors.explain(e);

@@ -40,6 +40,20 @@ public final class Clouds {
         return Location.of(first).overlaps(Location.of(second));
     }
 
+    /// Why no setting could make it lock blobs, as far as its spec shows.
+    public static Optional<String> whyNeverLocks(CloudSpec spec) {
+        Location place = Location.of(spec);
+        if (spec instanceof CloudSpec.Directory) {
+            return Optional.of("a directory cannot lock blobs");
+        }
+        if (place.isR2()) {
+            return Optional.of("Cloudflare R2 cannot lock blobs");
+        }
+        return spec instanceof CloudSpec.S3 && place.service().equals("storage.googleapis.com")
+                ? Optional.of("Google's S3 interface cannot lock blobs for strew, though type = \"gcs\" can")
+                : Optional.empty();
+    }
+
     static Cloud guard(Cloud adapter, CloudSpec spec, CloudLimits limits) {
         int factor = spec instanceof CloudSpec.Directory ? DISK_TIMEOUT_FACTOR : 1;
         return new GuardedCloud(

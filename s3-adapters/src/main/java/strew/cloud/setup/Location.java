@@ -69,6 +69,10 @@ record Location(String service, @Nullable String owner, String path) {
         return fold(service, PROVIDERS).equals(B2);
     }
 
+    boolean isR2() {
+        return fold(service, PROVIDERS).equals(R2);
+    }
+
     boolean overlaps(Location other) {
         return service.equals(other.service) && (path.startsWith(other.path) || other.path.startsWith(path));
     }

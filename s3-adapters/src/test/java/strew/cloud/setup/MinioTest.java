@@ -18,7 +18,7 @@ import strew.cloud.CloudSpec;
 import strew.cloud.Finding;
 import strew.testbed.Backend;
 
-class MinioTest extends ServerContract {
+class MinioTest extends S3LockContract {
     MinioTest() {
         super(Backend.MINIO);
     }

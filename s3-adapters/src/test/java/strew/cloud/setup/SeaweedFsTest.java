@@ -10,7 +10,7 @@ import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
 import strew.testbed.Backend;
 
-class SeaweedFsTest extends ServerContract {
+class SeaweedFsTest extends S3LockContract {
     SeaweedFsTest() {
         super(Backend.SEAWEEDFS);
     }

@@ -12,6 +12,7 @@ import com.google.common.hash.HashCode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -26,6 +27,7 @@ import strew.cloud.CloudContract;
 import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
 import strew.cloud.Finding;
+import strew.cloud.ProviderTime;
 import strew.cloud.net.Proxies;
 import strew.cloud.remote.Provider;
 import strew.testbed.Backend;
@@ -94,6 +96,17 @@ abstract class ServerContract extends CloudContract {
                     .matches(blob -> blob.name().equals("store"));
         }
         assertFails(NOT_FOUND, () -> cloud.getWhole("store", 5));
+    }
+
+    @Test
+    void keepsTheDateOfTheLatestAnswer() throws Exception {
+        assertThat(cloud.providerTime()).isEmpty();
+        Instant before = Instant.now().minusSeconds(2);
+        long start = System.nanoTime();
+        put("a", 1);
+        ProviderTime time = cloud.urgent().providerTime().orElseThrow();
+        assertThat(time.date()).isBetween(before, Instant.now());
+        assertThat(time.seenNanos()).isBetween(start, System.nanoTime());
     }
 
     @Test
