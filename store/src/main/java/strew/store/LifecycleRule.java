@@ -1,5 +1,6 @@
 package strew.store;
 
+import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -24,6 +25,8 @@ public record LifecycleRule(
         int noncurrentDays,
         int keptVersions,
         int uploadDays) {
+    /// How long a rule with a date spares what a rewind has brought back.
+    private static final int RESTORED_DAYS = 7;
 
     /// The versions that a rule applies to. Every condition must hold.
     ///
@@ -53,7 +56,11 @@ public record LifecycleRule(
         if (!enabled || !filter.takes(current)) {
             return null;
         }
-        return date != null ? Instant.ofEpochMilli(date) : days > 0 ? due(current.modified(), days) : null;
+        if (date == null) {
+            return days > 0 ? due(current.ageFrom(), days) : null;
+        }
+        Instant fixed = Instant.ofEpochMilli(date);
+        return current.restored() == null ? fixed : Comparators.max(fixed, due(current.restored(), RESTORED_DAYS));
     }
 
     /// As in S3, days are counted up to the next midnight in UTC.

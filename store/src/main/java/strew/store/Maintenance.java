@@ -34,16 +34,21 @@ public interface Maintenance {
     }
 
     /// An object that cannot be read, with a `versionId` if it is an older version, or with an `uploadId`, an open
-    /// upload that has such a part.
+    /// upload that has such a part. One that is `removed` is in history, and does not count as lost.
     record LostObject(
             String bucket,
             String key,
             @Nullable String versionId,
-            @Nullable String uploadId) {}
+            @Nullable String uploadId,
+            boolean removed) {
+        public LostObject(String bucket, String key, @Nullable String versionId, @Nullable String uploadId) {
+            this(bucket, key, versionId, uploadId, false);
+        }
+    }
 
     /// The options of a garbage collection.
     ///
-    /// @param grace how long a blob stays on the clouds after its pack is retired
+    /// @param grace how much history to keep. A retired pack stays on the clouds as long, but a day at most
     /// @param dryRun whether only to plan
     record CollectOptions(Duration grace, boolean dryRun) {}
 
@@ -58,6 +63,7 @@ public interface Maintenance {
     /// @param reclaimedBytes how much less the live packs take
     /// @param deletedBytes deleted from the clouds, after their grace period
     /// @param waitingBytes retired, but still in their grace period or on a cloud that is down
+    /// @param expiredVersions those that left history for good, and `expiredBytes` their size
     /// @param problems why some of the work is left, a sentence each
     record CollectReport(
             long liveBytes,
@@ -69,6 +75,8 @@ public interface Maintenance {
             long deletedBytes,
             long waitingBytes,
             long expiredUploads,
+            long expiredVersions,
+            long expiredBytes,
             List<String> problems) {}
 
     /// How a cloud's blobs reached its new location. `missing` ones could not be rebuilt. `warnings` name the kits that

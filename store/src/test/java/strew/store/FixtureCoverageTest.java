@@ -34,6 +34,10 @@ class FixtureCoverageTest {
     private static final Set<Table> TRANSIENT = EnumSet.of(Table.CONDEMNED, Table.GATEWAY);
 
     private static final List<String> FILES = new ArrayList<>();
+    /// New in format 2, which has no archive yet.
+    private static final List<Table> NEW =
+            List.of(Table.HINT, Table.REMOVED, Table.REMOVED_PARTS, Table.REMOVED_BUCKET);
+
     private static final List<Row> ROWS = new ArrayList<>();
     private static final List<PoolRecord> POOLS_IN_USE = new ArrayList<>();
     private static final List<Pack> PACKS = new ArrayList<>();
@@ -53,7 +57,7 @@ class FixtureCoverageTest {
     @Test
     void everyTableHasARow() {
         assertThat(Stream.of(Table.values()).filter(table -> ROWS.stream().noneMatch(row -> table.holds(row.key()))))
-                .filteredOn(table -> table != Table.HINT) // New in format 2, which has no archive yet.
+                .filteredOn(table -> !NEW.contains(table))
                 .containsExactlyInAnyOrderElementsOf(TRANSIENT);
     }
 

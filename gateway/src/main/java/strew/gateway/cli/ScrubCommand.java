@@ -74,6 +74,9 @@ final class ScrubCommand extends JobCommand {
     }
 
     private static String name(LostObject lost) {
+        if (lost.removed()) {
+            return "s3://" + lost.bucket() + "/" + lost.key() + " (deleted or overwritten, and only in history)";
+        }
         return "s3://" + lost.bucket() + "/" + lost.key()
                 + (lost.versionId() == null ? "" : " (older version " + lost.versionId() + ")")
                 + (lost.uploadId() == null ? "" : " (open upload " + lost.uploadId() + ")");

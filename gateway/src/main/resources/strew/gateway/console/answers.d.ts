@@ -135,6 +135,8 @@ declare namespace Api {
     download_bytes?: number;
     dropped_packs?: number;
     expired_uploads?: number;
+    expired_versions?: number;
+    expired_bytes?: number;
     key_version?: number;
     kits_to_issue?: string[];
     live_bytes?: number;
@@ -197,6 +199,7 @@ declare namespace Api {
     key: string;
     version_id: string | null;
     upload_id: string | null;
+    removed: boolean;
   };
   type NewBucket = {
     name: string;

@@ -170,7 +170,7 @@ function showLost(signal, job) {
     table(
       items,
       ["Bucket", (lost) => name(lost.bucket)],
-      ["Key", (lost) => [name(lost.key), lost.upload_id && " (an open upload)"]],
+      ["Key", (lost) => [name(lost.key), lost.upload_id && " (an open upload)", lost.removed && " (only in history)"]],
     );
   const list = paged(
     AbortSignal.any([signal, closed.signal]),

@@ -60,7 +60,7 @@ public final class CatalogBucketSettings implements BucketSettings {
         Pool pool = poolName == null ? pools.byDefault() : pools.named(poolName);
         BucketRecord bucket = ledger.commit(transaction -> {
             Owner found = Owner.require(transaction, owner);
-            return BucketRecord.create(transaction, host, roots, name, found.name(), found.tenant(), pool);
+            return BucketRecord.create(transaction, roots, name, found.name(), found.tenant(), pool);
         });
         return ledger.readForClient(view -> show(view, bucket));
     }

@@ -12,7 +12,7 @@ import strew.store.catalog.Transaction;
 import strew.store.objects.BucketRecord;
 
 /// The buckets' policies in the catalog.
-final class PolicyRows {
+public final class PolicyRows {
     private static final int CACHED_CHARACTERS = 4 << 20;
     private static final LoadingCache<String, Formula> PARSED = Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -25,7 +25,7 @@ final class PolicyRows {
 
     private PolicyRows() {}
 
-    static Policy of(Lookup catalog, BucketRecord bucket) {
+    public static Policy of(Lookup catalog, BucketRecord bucket) {
         Stored stored = catalog.read(bucket.policy(), Stored.class);
         return stored == null ? Policy.OWNER_ONLY : new Policy(parse(stored.read()), parse(stored.write()));
     }

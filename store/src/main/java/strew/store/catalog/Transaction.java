@@ -5,7 +5,9 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,7 @@ public final class Transaction implements Lookup {
 
     private final View latest;
     private final Batch batch = new Batch();
+    private final Map<Key, Long> peeked = new HashMap<>();
 
     public Transaction(View latest) {
         this.latest = latest;
@@ -41,6 +44,7 @@ public final class Transaction implements Lookup {
         }
         if (!batch.expected().containsKey(key)) {
             batch.expect(key, latest.get(key));
+            peeked.clear();
         }
         return batch.expected().get(key);
     }
@@ -52,7 +56,13 @@ public final class Transaction implements Lookup {
         List<byte @Nullable []> values = latest.getAll(unread);
         for (int i = 0; i < unread.size(); i++) {
             batch.expect(unread.get(i), values.get(i));
+            peeked.clear();
         }
+    }
+
+    /// A tally as it stood at some moment after every get so far. The batch does not depend on it.
+    public long peekTally(Key key) {
+        return peeked.computeIfAbsent(key, latest::tally);
     }
 
     /// All rows under a prefix, as they were before this transaction. The caller knows that they are few.
@@ -111,6 +121,11 @@ public final class Transaction implements Lookup {
         if (!Arrays.equals(get(key), value)) {
             batch.write(key, value);
         }
+    }
+
+    /// Writes a key that is known to be new, without reading it. The batch applies only if it is.
+    public void insert(Key key, byte[] value) {
+        batch.expect(key, null).write(key, value);
     }
 
     public void add(Key key, long amount) {

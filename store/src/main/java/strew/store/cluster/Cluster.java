@@ -23,6 +23,8 @@ public sealed interface Cluster extends AutoCloseable permits SingleGateway, Mem
         PACKS,
         MOVING,
         REKEYING,
+        /// History does not expire during a rewind, so they share a role.
+        REWINDING,
         PUBLISHING
     }
 

@@ -1,5 +1,6 @@
 package strew.store.collect;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,6 +15,7 @@ import strew.store.clouds.CloudSet;
 import strew.store.clouds.LineageRecord;
 import strew.store.clouds.Listings;
 import strew.store.clouds.TrackedCloud;
+import strew.store.config.SafetyTimings;
 import strew.store.journal.Ledger;
 import strew.store.journal.ReadView;
 import strew.store.objects.InProgress;
@@ -70,7 +72,7 @@ public final class BlobSweep {
         private final AtomicLong waiting = new AtomicLong();
 
         private Run(Maintenance.CollectOptions options, Consumer<String> problems) {
-            this.grace = options.grace();
+            this.grace = Comparators.min(options.grace(), SafetyTimings.RETIRED_BLOB_WAIT);
             this.dryRun = options.dryRun();
             this.problems = problems;
         }

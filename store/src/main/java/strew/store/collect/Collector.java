@@ -11,6 +11,8 @@ import java.util.function.Predicate;
 import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
+import strew.store.history.HistoryExpiry;
+import strew.store.history.HistorySize;
 import strew.store.journal.Ledger;
 import strew.store.objects.InProgress;
 import strew.store.pack.IndexSweep;
@@ -39,6 +41,7 @@ public final class Collector {
     private final Compactor compactor;
     private final IndexSweep indexSweep;
     private final BlobSweep blobSweep;
+    private final HistoryExpiry history;
     private final LongSupplier expireUploads;
 
     /// `expireUploads` aborts the uploads that have been idle for too long, and gives how many.
@@ -54,6 +57,7 @@ public final class Collector {
             Compactor compactor,
             IndexSweep indexSweep,
             BlobSweep blobSweep,
+            HistoryExpiry history,
             LongSupplier expireUploads) {
         this.ledger = ledger;
         this.ages = ages;
@@ -66,6 +70,7 @@ public final class Collector {
         this.compactor = compactor;
         this.indexSweep = indexSweep;
         this.blobSweep = blobSweep;
+        this.history = history;
         this.expireUploads = expireUploads;
     }
 
@@ -97,8 +102,11 @@ public final class Collector {
 
         Maintenance.CollectReport run() {
             long expired = 0;
+            HistoryExpiry.Cutoff cutoff = history.cutoff(options.grace());
+            HistoryExpiry.Expired versions = HistoryExpiry.Expired.NONE;
             if (options.dryRun()) {
-                Marks marks = markPhase.run(progress);
+                versions = cutoff.measure();
+                Marks marks = markPhase.estimate(cutoff, progress);
                 for (Predicate<Pack> part : planner.parts(marks)) {
                     CollectionPlan plan = plan(marks, part);
                     dropped += plan.drop().size();
@@ -109,6 +117,7 @@ public final class Collector {
             } else {
                 ledger.awaitWritable();
                 try {
+                    versions = cutoff.expire(progress);
                     expired = expireUploads.getAsLong();
                     // Writes that race a round cannot use its condemned packs, and so store second copies for the next.
                     boolean again = true;
@@ -137,12 +146,15 @@ public final class Collector {
                     sweep.deletedBytes(),
                     sweep.waitingBytes(),
                     expired,
+                    versions.versions(),
+                    versions.bytes(),
                     List.copyOf(problems));
         }
 
         /// Gives whether enough duplicates are left to be worth marking again.
         private boolean round() {
             Marks marks = markPhase.run(progress);
+            ledger.commitChangeLocally(new HistorySize(marks.historyBytes())::store);
             long retiredBefore = dropped + rewritten;
             spared = 0;
             boolean outdated = false;

@@ -1,17 +1,21 @@
 package strew.store.collect;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.chunk.ChunkReader;
 import strew.store.content.Content;
+import strew.store.history.HistoryExpiry;
 import strew.store.journal.Ledger;
 import strew.store.journal.ReadView;
 import strew.store.objects.InProgress;
 import strew.store.objects.Inventory;
 import strew.store.objects.ObjectRows;
+import strew.store.objects.RemovedRows;
 import strew.store.objects.Roots;
 import strew.store.pack.ChunkLocator;
 import strew.store.recipe.Entry;
@@ -33,28 +37,61 @@ public final class MarkPhase {
         this.locator = locator;
     }
 
-    /// Marks every durable object and part, and all that is being read. Fails if any recipe cannot be read.
+    /// Marks every durable object and part, all of history, and all that is being read. Fails if any recipe cannot be
+    /// read.
     Marks run(Progress progress) {
         Marks marks = new Marks();
         rerun(marks, progress);
         return marks;
     }
 
+    /// As [#run], as if history had expired up to `cutoff`. Only for a dry run.
+    Marks estimate(HistoryExpiry.Cutoff cutoff, Progress progress) {
+        Marks marks = new Marks();
+        mark(marks, item -> item.removed() && cutoff.covers(item.key(), item.record()), progress);
+        return marks;
+    }
+
     /// Marks afresh, in the memory that the earlier marks had. After a failure the marks must not be used.
     void rerun(Marks marks, Progress progress) {
         marks.clear();
+        mark(marks, _ -> false, progress);
+    }
+
+    private void mark(Marks marks, Predicate<Inventory.Item> skipped, Progress progress) {
         if (!ledger.readOnly()) {
             ledger.flush();
         }
         try (ReadView state = ledger.durable()) {
             // After the state is fixed: a read that begins later sees that state or a newer one.
             inProgress.pinned().forEach(content -> mark(marks, content));
-            long total = state.view().tally(ObjectRows.COUNT);
+            long total = state.view().tally(ObjectRows.COUNT) + state.view().tally(RemovedRows.COUNT);
             long done = 0;
-            for (Inventory.Item item : Inventory.of(state.view())) {
+            for (Inventory.Item item : Iterables.filter(Inventory.of(state.view()), skipped.negate()::test)) {
                 progress.step("marking objects", Math.min(total, done++), total);
-                mark(marks, roots.content(item.bucket(), item.record()));
+                Content content = roots.content(item.bucket(), item.record());
+                if (item.removed()) {
+                    markRemoved(marks, content, item);
+                } else {
+                    mark(marks, content);
+                }
             }
+        }
+    }
+
+    private void markRemoved(Marks marks, Content content, Inventory.Item item) {
+        try {
+            marks.forHistory(() -> mark(marks, content));
+        } catch (StoreException e) {
+            if (e.reason() != StoreException.Reason.DAMAGED) {
+                throw e;
+            }
+            throw new StoreException(
+                    e.reason(),
+                    e.getMessage()
+                            + " This one has been deleted from bucket %s, and waits in history: `strew gc --grace 0s` ends all history."
+                                    .formatted(item.bucket().name()),
+                    e);
         }
     }
 

@@ -36,11 +36,15 @@ final class Marks {
     private final Map<PackId, Use> uses = new HashMap<>();
     private final Map<PackId, Set<PackId>> countsOn = new HashMap<>();
     private boolean ownersDiffer;
+    private long markedBytes;
+    private long historyBytes;
 
     void clear() {
         uses.clear();
         countsOn.clear();
         ownersDiffer = false;
+        markedBytes = 0;
+        historyBytes = 0;
     }
 
     /// Gives whether this tenant had not marked the chunk before.
@@ -57,7 +61,10 @@ final class Marks {
         if (use.bits.get(copy.ordinal())) {
             return false;
         }
-        use.length += owners(copy.pack().id(), copy.ordinal()).isEmpty() ? copy.length() : 0;
+        if (owners(copy.pack().id(), copy.ordinal()).isEmpty()) {
+            use.length += copy.length();
+            markedBytes += (long) copy.length() * copy.pack().holders();
+        }
         use.bits.set(copy.ordinal());
         ownersDiffer |= !copy.owners().equals(List.of(tenant));
         return true;
@@ -70,6 +77,18 @@ final class Marks {
             }
         }
         return uses.compute(pack, (_, others) -> new Use(tenant.number(), others));
+    }
+
+    /// Runs `marking`, and charges to history the chunks that had no mark before.
+    void forHistory(Runnable marking) {
+        long before = markedBytes;
+        marking.run();
+        historyBytes += markedBytes - before;
+    }
+
+    /// What only history needs, on all clouds together.
+    long historyBytes() {
+        return historyBytes;
     }
 
     /// The tenants that use a copy: none if it is dead.

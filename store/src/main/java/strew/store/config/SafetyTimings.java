@@ -10,9 +10,12 @@ public final class SafetyTimings {
     /// otherwise. It must exceed one listing's latency. Every start waits it out, so it is short.
     public static final Duration DEFAULT_LEASE = Duration.ofSeconds(2);
 
-    /// How long collection keeps a retired or orphaned blob, unless [Schedule#grace] says otherwise. A recovery
-    /// drill may still be reading it, which the gateway cannot see.
-    public static final Duration DEFAULT_GRACE = Duration.ofDays(1);
+    /// How long history keeps what was deleted or overwritten, unless [Schedule#grace] says otherwise.
+    public static final Duration DEFAULT_GRACE = Duration.ofDays(7);
+
+    /// How long collection keeps a retired or orphaned blob, unless the grace period is shorter. A recovery drill may
+    /// still be reading it, which the gateway cannot see. History does not need it.
+    public static final Duration RETIRED_BLOB_WAIT = Duration.ofDays(1);
 
     /// How often a gateway on a shared catalog writes its heartbeat.
     public static final Duration HEARTBEAT = Duration.ofSeconds(1);

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /// When scrub and garbage collection run automatically. An interval of zero turns its job off.
 ///
-/// @param grace how long scheduled collection keeps a blob after its pack is retired
+/// @param grace how much history scheduled collection keeps
 /// @param uploadExpiry collection aborts a multipart upload that has been given no part for this long
 /// @param monthlyDownloadBytes the most that scheduled jobs fetch from remote clouds in a calendar month
 /// @param window the hours in which scheduled jobs run, or null for any

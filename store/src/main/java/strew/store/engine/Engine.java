@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import strew.store.Buckets;
 import strew.store.CatalogFault;
+import strew.store.History;
 import strew.store.Maintenance;
 import strew.store.StoreStatus;
 import strew.store.StoredObjects;
@@ -25,6 +26,7 @@ import strew.store.chunk.ChunkReader;
 import strew.store.chunk.ChunkStore;
 import strew.store.clouds.CloudSet;
 import strew.store.cluster.Cluster;
+import strew.store.cluster.ClusterLock;
 import strew.store.collect.BlobSweep;
 import strew.store.collect.CollectionPlanner;
 import strew.store.collect.Collector;
@@ -35,6 +37,10 @@ import strew.store.collect.ReserveManager;
 import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
 import strew.store.content.Contents;
+import strew.store.history.CatalogHistory;
+import strew.store.history.HistoryExpiry;
+import strew.store.history.Horizon;
+import strew.store.history.Rewinder;
 import strew.store.jobs.BackgroundJobs;
 import strew.store.jobs.BucketMove;
 import strew.store.jobs.JobRunner;
@@ -112,6 +118,10 @@ public final class Engine implements Store {
     private final UploadExpiry uploadExpiry;
     private final ObjectContents objectContents;
     private final InProgress inProgress;
+    private final Horizon horizon;
+    private final HistoryExpiry historyExpiry;
+    private final Rewinder rewinder;
+    private final History history;
     private final Publisher publisher;
     private final Repair repair;
     private final SpoolDrainer spoolDrainer;
@@ -180,8 +190,15 @@ public final class Engine implements Store {
         this.objects = new CatalogObjects(ledger, pools, contents, roots, objectContents, versions);
         this.uploads = new CatalogUploads(host, ledger, ages, roots, objectContents, versions);
         this.buckets = new CatalogBuckets(
-                host, ledger, pools, roots, uploadExpiry, () -> background.wake(BackgroundJobs.LIFECYCLE));
+                ages.clock(), ledger, pools, roots, uploadExpiry, () -> background.wake(BackgroundJobs.LIFECYCLE));
         this.inProgress = new InProgress(cluster, keyring, pools, contents, packs);
+
+        // History.
+        ClusterLock rewinds = new ClusterLock(host, cluster, Cluster.Role.REWINDING);
+        this.horizon = new Horizon(ages.clock());
+        this.historyExpiry = new HistoryExpiry(ledger, ages.clock(), horizon, rewinds);
+        this.rewinder = new Rewinder(ledger, ages.clock(), horizon, rewinds, pools, roots, versions);
+        this.history = new CatalogHistory(ledger, ages.clock(), horizon, rewinder);
 
         // Jobs.
         PageWriter pages = new PageWriter(host, ledger, keyring, roots, packs, chunkReader, locator);
@@ -251,6 +268,7 @@ public final class Engine implements Store {
                 new Compactor(budget, keys.keyring(), packs, locator, packReader, packWriter),
                 new IndexSweep(ledger, pools, locator),
                 new BlobSweep(host, ledger, clouds, ages, packs, inProgress, publisher),
+                historyExpiry,
                 () -> uploadExpiry.abortIdle(config.schedule().uploadExpiry()));
     }
 
@@ -303,6 +321,7 @@ public final class Engine implements Store {
 
     private void addWritingJobs() {
         ages.start(scheduler.lastTried());
+        ledger.commitChangeLocally(horizon::begin);
         reserves.start();
         background.onEveryGateway(new Loop(host, "reserve", reserves::step));
         background.onEveryGateway(spoolDrainer.loop());
@@ -323,6 +342,11 @@ public final class Engine implements Store {
     RecoveryCompletion recoveryCompletion() {
         return new RecoveryCompletion(
                 ledger, clouds, indexer, new UnreadableObjects(ledger, roots, chunkReader, locator));
+    }
+
+    @Override
+    public History history() {
+        return history;
     }
 
     @Override
@@ -363,7 +387,8 @@ public final class Engine implements Store {
     @Override
     public StoreStatus status() {
         clouds.probeAll();
-        return status.now(ImmutableList.copyOf(Iterables.concat(jobs.warnings(), status.advice())));
+        return status.now(
+                ImmutableList.copyOf(Iterables.concat(jobs.warnings(), rewinder.warnings(), status.advice())));
     }
 
     @Override

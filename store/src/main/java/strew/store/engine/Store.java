@@ -4,6 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import strew.store.Buckets;
 import strew.store.CatalogFault;
+import strew.store.History;
 import strew.store.Maintenance;
 import strew.store.StoreStatus;
 import strew.store.StoredObjects;
@@ -18,6 +19,8 @@ public interface Store extends AutoCloseable {
     StoredObjects objects();
 
     Uploads uploads();
+
+    History history();
 
     Maintenance maintenance();
 

@@ -16,6 +16,7 @@ import strew.store.access.KitReach;
 import strew.store.catalog.View;
 import strew.store.cluster.Cluster;
 import strew.store.cluster.ClusterLock;
+import strew.store.history.OpenRewind;
 import strew.store.journal.Ledger;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.InProgress;
@@ -126,12 +127,15 @@ public final class BucketMove {
         long objects = 0;
         long bytes = 0;
         for (int pass = 0; pass < PASSES; pass++) {
+            boolean filling = OpenRewind.isFilling(ledger.local(), bucket);
             ledger.flush();
             Maintenance.MoveReport left = ledger.readForClient(view -> measure(view, bucket, progress));
             if (left.objects() == 0) {
                 ledger.commitChange(transaction -> {
                     BucketRecord now = bucket.reread(transaction);
-                    transaction.put(BucketRecord.key(now.name()), now.inPool(now.pool(), now.pool() != bucket.pool()));
+                    transaction.put(
+                            BucketRecord.key(now.name()),
+                            now.inPool(now.pool(), filling || now.pool() != bucket.pool()));
                 });
                 return new Maintenance.MoveReport(objects, bytes);
             }

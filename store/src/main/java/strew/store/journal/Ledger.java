@@ -88,6 +88,16 @@ public final class Ledger implements AutoCloseable {
         return JournalState.load(catalog).readOnly();
     }
 
+    /// The number of the latest transaction. Numbers rise in the journal's order, also across recoveries.
+    public long lastTransaction() {
+        return catalog.tally(Outbox.LAST);
+    }
+
+    /// A number below this transaction's own, and no lower than that of any whose writes it has read.
+    public static long lastTransaction(Transaction transaction) {
+        return transaction.peekTally(Outbox.LAST);
+    }
+
     public JournalMaintenance maintenance() {
         return shipping;
     }

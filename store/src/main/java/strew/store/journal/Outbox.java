@@ -84,11 +84,20 @@ final class Outbox {
         });
     }
 
-    /// What a transaction adds to its segment and to the next checkpoint, or 0 if it shrinks the catalog.
+    /// What a transaction adds to its segment and to the next checkpoint, or 0 if it shrinks the catalog or
+    /// only moves rows into history. Those grow a little, but full clouds must take deletes, or nothing could free
+    /// them.
     static long cost(Transaction transaction) {
         Entry entry = entryFor(transaction.batch());
         long growth = growth(entry);
-        return growth < 0 ? 0 : growth + weight(entry);
+        long intoHistory =
+                rowBytes(entry.redo().stream().filter(Outbox::isHistory).toList());
+        return growth < 0 || 2 * growth < intoHistory ? 0 : growth + weight(entry);
+    }
+
+    private static boolean isHistory(RowChange change) {
+        Key key = new Key(change.key());
+        return Table.REMOVED.holds(key) || Table.REMOVED_PARTS.holds(key);
     }
 
     private static Entry entryFor(Batch batch) {

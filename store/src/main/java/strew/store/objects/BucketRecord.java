@@ -1,8 +1,10 @@
 package strew.store.objects;
 
 import com.google.common.collect.Iterables;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import strew.store.Actor;
 import strew.store.StoreException;
 import strew.store.VersioningSettings;
 import strew.store.admin.WatchFilter;
@@ -13,7 +15,6 @@ import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
 import strew.store.pool.Pool;
-import strew.store.runtime.Host;
 
 /// A bucket. The id is random, so that a new bucket of an old name has nothing to do with the old one.
 ///
@@ -51,28 +52,14 @@ public record BucketRecord(
     }
 
     public static BucketRecord create(
-            Transaction transaction, Host host, Roots roots, String name, String owner, String tenant, Pool pool) {
+            Transaction transaction, Roots roots, String name, String owner, String tenant, Pool pool) {
         if (transaction.get(key(name)) != null) {
             throw new StoreException(StoreException.Reason.BUCKET_EXISTS, "The bucket already exists.");
         }
         if (transaction.get(removedOwner(owner)) != null) {
             throw new StoreException(StoreException.Reason.NOT_FOUND, "The user has been removed.");
         }
-        long id = host.random().nextLong();
-        long now = host.now().toEpochMilli();
-        BucketRecord bucket = new BucketRecord(
-                id,
-                name,
-                owner,
-                tenant,
-                now,
-                pool.id(),
-                false,
-                roots.firstKeys(id),
-                false,
-                0,
-                VersioningSettings.UNVERSIONED,
-                WatchFilter.ANY);
+        BucketRecord bucket = roots.newBucket(name, owner, tenant, pool);
         TenantRecord.ensure(transaction, tenant);
         bucket.store(transaction);
         return bucket;
@@ -111,12 +98,10 @@ public record BucketRecord(
         transaction.put(key(name), this);
     }
 
-    /// Removes a bucket that has no versions and no uploads.
-    void remove(Transaction transaction) {
+    /// Moves a bucket that has no versions and no uploads into history.
+    public void remove(Transaction transaction, Instant now) {
         transaction.delete(key(name));
-        transaction.delete(policy());
-        transaction.delete(lifecycle());
-        transaction.rows(settings()).forEach(row -> transaction.delete(row.key()));
+        new RemovedBucketRecord(this, now.toEpochMilli(), Actor.current()).add(transaction);
         transaction.rows(sharedStates()).forEach(row -> transaction.delete(row.key()));
         Usage.forget(transaction, this);
         if (watch > 0) {
@@ -152,7 +137,7 @@ public record BucketRecord(
                 id, name, owner, tenant, created, pool, moving, keys, published, millis, keeping, filter);
     }
 
-    BucketRecord with(VersioningSettings other) {
+    public BucketRecord with(VersioningSettings other) {
         ObjectLocks.checkChange(keeping, other);
         return new BucketRecord(
                 id, name, owner, tenant, created, pool, moving, keys, published, watch, other, watchFilter);
@@ -181,11 +166,11 @@ public record BucketRecord(
         return Table.JOINED.key().withLong(id);
     }
 
-    Key lifecycle() {
+    public Key lifecycle() {
         return Table.LIFECYCLE.key().withLong(id);
     }
 
-    Key settings() {
+    public Key settings() {
         return Table.BUCKET_SETTING.key().withLong(id);
     }
 

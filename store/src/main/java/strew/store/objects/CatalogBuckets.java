@@ -19,7 +19,7 @@ import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
 import strew.store.journal.Ledger;
 import strew.store.pool.Pools;
-import strew.store.runtime.Host;
+import strew.store.usage.StoreClock;
 
 /// Buckets, in the catalog.
 public final class CatalogBuckets implements Buckets {
@@ -28,7 +28,7 @@ public final class CatalogBuckets implements Buckets {
     @StoredRecord(version = 1)
     record Setting(String text) {}
 
-    private final Host host;
+    private final StoreClock clock;
     private final Ledger ledger;
     private final Pools pools;
     private final Roots roots;
@@ -36,8 +36,8 @@ public final class CatalogBuckets implements Buckets {
     private final Runnable onNewRules;
 
     public CatalogBuckets(
-            Host host, Ledger ledger, Pools pools, Roots roots, UploadExpiry uploads, Runnable onNewRules) {
-        this.host = host;
+            StoreClock clock, Ledger ledger, Pools pools, Roots roots, UploadExpiry uploads, Runnable onNewRules) {
+        this.clock = clock;
         this.ledger = ledger;
         this.pools = pools;
         this.roots = roots;
@@ -49,7 +49,7 @@ public final class CatalogBuckets implements Buckets {
     public Bucket create(
             String name, String owner, String tenant, VersioningSettings keeping, Map<String, String> settings) {
         return show(ledger.commit(transaction -> {
-            BucketRecord bucket = BucketRecord.create(transaction, host, roots, name, owner, tenant, pools.byDefault())
+            BucketRecord bucket = BucketRecord.create(transaction, roots, name, owner, tenant, pools.byDefault())
                     .with(keeping);
             bucket.store(transaction);
             settings.forEach(
@@ -85,7 +85,7 @@ public final class CatalogBuckets implements Buckets {
     }
 
     /// Gives the bucket back if it still has uploads.
-    private static Optional<BucketRecord> deleteIfBare(Transaction transaction, String name) {
+    private Optional<BucketRecord> deleteIfBare(Transaction transaction, String name) {
         BucketRecord bucket = BucketRecord.require(transaction, name);
         if (!transaction.isEmpty(bucket.objects())) {
             throw new StoreException(StoreException.Reason.BUCKET_NOT_EMPTY, "The bucket is not empty.");
@@ -97,7 +97,7 @@ public final class CatalogBuckets implements Buckets {
         if (!transaction.isEmpty(bucket.uploads())) {
             return Optional.of(bucket);
         }
-        bucket.remove(transaction);
+        bucket.remove(transaction, clock.now());
         return Optional.empty();
     }
 
@@ -141,11 +141,16 @@ public final class CatalogBuckets implements Buckets {
             if (setting.equals(ACCESS)) {
                 ReadDenial.checkChange(bucket, before, text);
             }
-            transaction.write(row, text == null ? null : Records.encode(new Setting(text)));
+            store(transaction, row, text);
         });
     }
 
-    static @Nullable String text(Lookup catalog, Key row) {
+    /// Writes a setting's row, where null means none.
+    public static void store(Transaction transaction, Key row, @Nullable String text) {
+        transaction.write(row, text == null ? null : Records.encode(new Setting(text)));
+    }
+
+    public static @Nullable String text(Lookup catalog, Key row) {
         Setting setting = catalog.read(row, Setting.class);
         return setting == null ? null : setting.text();
     }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import strew.store.Deletion;
+import strew.store.History;
 import strew.store.LifecycleRule;
 import strew.store.ObjectInfo;
 import strew.store.Precondition;
@@ -150,10 +151,10 @@ public final class Expiry {
         boolean unchanged = last.history().equals(ObjectRows.history(transaction, present, key))
                 && Objects.equals(last.current(), currentVersion(transaction, present, key));
         Plan plan = plan(transaction, present, key, rules, unchanged ? last.next() : null);
-        Versions history = versions.of(transaction, present, key);
+        Versions ofKey = versions.of(transaction, present, key, History.Cause.LIFECYCLE);
         int done = 0;
         for (Deletion deletion : plan.due()) {
-            done += history.delete(deletion) instanceof Deletion.Done ? 1 : 0;
+            done += ofKey.delete(deletion) instanceof Deletion.Done ? 1 : 0;
         }
         return new Round(
                 done,
@@ -217,7 +218,8 @@ public final class Expiry {
         return rules.stream()
                 .anyMatch(rule -> rank >= rule.keptVersions()
                         && rule.filter().takes(version)
-                        && passed(newer, rule.noncurrentDays()));
+                        && passed(newer, rule.noncurrentDays())
+                        && (version.restored() == null || passed(version, rule.noncurrentDays())));
     }
 
     private long abortUploads() {
@@ -229,7 +231,7 @@ public final class Expiry {
     }
 
     private boolean passed(ObjectInfo version, int days) {
-        return passed(bucket.id() + "/" + version.version() + "/" + version.key(), version.modified(), days);
+        return passed(bucket.id() + "/" + version.version() + "/" + version.key(), version.ageFrom(), days);
     }
 
     private boolean passed(String name, Instant date, int days) {

@@ -22,6 +22,13 @@ final class ObjectLocks {
         return asked.retention() == null && byDefault != null ? asked.withRetention(byDefault.from(now)) : asked;
     }
 
+    /// The description of a version that a rewind brings back. Its locks come with it, if the bucket has object lock.
+    static Description forRestored(BucketRecord bucket, Description past) {
+        return bucket.keeping().locking()
+                ? past
+                : new Description(past.etag(), past.attributes(), past.tags(), null, null);
+    }
+
     /// Why a version may not be deleted, if it may not.
     static @Nullable StoreException onDeleting(Description version, Instant now, boolean bypassGovernance) {
         if (version.held()) {

@@ -1,5 +1,9 @@
 package strew.store.objects;
 
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.Arrays;
@@ -7,6 +11,7 @@ import java.util.List;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import strew.store.Description;
+import strew.store.History;
 import strew.store.ObjectInfo;
 import strew.store.Part;
 import strew.store.catalog.StoredRecord;
@@ -16,8 +21,11 @@ import strew.store.catalog.StoredRecord;
 /// @param tenant the number of the writer's, who need not be the bucket's
 /// @param root wrapped under that version of the bucket's key; empty if there are no bytes
 /// @param joinedParts how many parts it was joined from. They are in a row of their own, which listings never read
+/// @param arrived when it took its place or was last amended, unless that is `modified`
+/// @param restored when a rewind brought it back, if one did
+/// @param removal only in history. Version 1 lacks these three
 @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
-@StoredRecord(version = 1)
+@StoredRecord(version = 2)
 public record ObjectRecord(
         long size,
         long modified,
@@ -28,13 +36,40 @@ public record ObjectRecord(
         byte[] root,
         @Nullable String uploadId,
         int joinedParts,
-        Version version) {
+        Version version,
+        @JsonInclude(NON_NULL) @Nullable Long arrived,
+        @JsonInclude(NON_NULL) @Nullable Long restored,
+        @JsonInclude(NON_NULL) @Nullable Removal removal) {
+    private static final Description NOTHING = new Description("", new TreeMap<>());
 
     /// A part that the object was joined from.
     public record Joined(int number, long size, long modified, Description description) {}
 
+    /// When and how it left its bucket.
+    ///
+    /// @param kept whether it only ceased to be current. The record then has no content
+    public record Removal(long time, @Nullable String by, History.Cause cause, boolean kept) {}
+
+    /// A record with no content yet.
+    static ObjectRecord of(long size, long modified, Description description, Version version) {
+        return new ObjectRecord(size, modified, description, 0, 0, 0, new byte[0], null, 0, version, null, null, null);
+    }
+
     static ObjectRecord marker(long time, Version version) {
-        return new ObjectRecord(0, time, new Description("", new TreeMap<>()), 0, 0, 0, new byte[0], null, 0, version);
+        return of(0, time, NOTHING, version);
+    }
+
+    /// Whether it names bytes in a pool, even if none.
+    public boolean hasContent() {
+        return !version.marker() && (removal == null || !removal.kept());
+    }
+
+    public long arrivedAt() {
+        return arrived == null ? modified : arrived;
+    }
+
+    public long removedAt() {
+        return requireNonNull(removal).time();
     }
 
     ObjectInfo info(String key, List<Joined> parts) {
@@ -50,7 +85,8 @@ public record ObjectRecord(
                 Instant.ofEpochMilli(modified),
                 description,
                 shown,
-                uploadId);
+                uploadId,
+                restored == null ? null : Instant.ofEpochMilli(restored));
     }
 
     Part part(int number) {
@@ -59,16 +95,90 @@ public record ObjectRecord(
 
     ObjectRecord joinedFrom(List<Joined> joined, @Nullable String upload) {
         return new ObjectRecord(
-                size, modified, description, pool, tenant, keyVersion, root, upload, joined.size(), version);
+                size,
+                modified,
+                description,
+                pool,
+                tenant,
+                keyVersion,
+                root,
+                upload,
+                joined.size(),
+                version,
+                arrived,
+                restored,
+                removal);
     }
 
-    ObjectRecord at(Version place) {
+    ObjectRecord storedAs(int inPool, long ofTenant, int underKey, byte[] wrappedRoot) {
         return new ObjectRecord(
-                size, modified, description, pool, tenant, keyVersion, root, uploadId, joinedParts, place);
+                size,
+                modified,
+                description,
+                inPool,
+                ofTenant,
+                underKey,
+                wrappedRoot,
+                uploadId,
+                joinedParts,
+                version,
+                arrived,
+                restored,
+                removal);
     }
 
-    ObjectRecord describedAs(Description other) {
-        return new ObjectRecord(size, modified, other, pool, tenant, keyVersion, root, uploadId, joinedParts, version);
+    public ObjectRecord describedAs(Description other) {
+        return new ObjectRecord(
+                size,
+                modified,
+                other,
+                pool,
+                tenant,
+                keyVersion,
+                root,
+                uploadId,
+                joinedParts,
+                version,
+                arrived,
+                restored,
+                removal);
+    }
+
+    /// The record as it takes a place in its bucket.
+    ObjectRecord at(Version place, long time) {
+        return with(place, time == modified ? null : time, restored, null);
+    }
+
+    ObjectRecord restoredAt(long time) {
+        return with(version, arrived, time, removal);
+    }
+
+    /// The record as it enters history.
+    ObjectRecord removed(Removal how) {
+        return (how.kept() ? of(size, modified, NOTHING, version) : this).with(version, arrived, null, how);
+    }
+
+    /// The same record of history, with another date.
+    public ObjectRecord removedAt(long time) {
+        Removal was = requireNonNull(removal);
+        return with(version, arrived, restored, new Removal(time, was.by(), was.cause(), was.kept()));
+    }
+
+    private ObjectRecord with(Version place, @Nullable Long since, @Nullable Long restoration, @Nullable Removal end) {
+        return new ObjectRecord(
+                size,
+                modified,
+                description,
+                pool,
+                tenant,
+                keyVersion,
+                root,
+                uploadId,
+                joinedParts,
+                place,
+                since,
+                restoration,
+                end);
     }
 
     /// Whether both name the same bytes in the same place.

@@ -26,7 +26,7 @@ public final class ObjectRows {
     record Parts(List<ObjectRecord.Joined> parts) {}
 
     /// A record, and the row that holds it.
-    record Found(Key row, ObjectRecord record) {}
+    public record Found(Key row, ObjectRecord record) {}
 
     /// Sums up a key's history, if it has one. Every change to that rewrites this row, so a transaction that has read
     /// it may scan the history.
@@ -75,7 +75,7 @@ public final class ObjectRows {
     }
 
     /// A version or a marker by its id, or with none, the current version.
-    static @Nullable Found find(Lookup catalog, BucketRecord bucket, String key, @Nullable String version) {
+    public static @Nullable Found find(Lookup catalog, BucketRecord bucket, String key, @Nullable String version) {
         Found current = at(catalog, bucket.objects().with(key));
         if (version == null
                 || (current != null && current.record().version().id().equals(version))) {
@@ -125,7 +125,8 @@ public final class ObjectRows {
         return record == null ? null : new Found(row, record);
     }
 
-    static List<ObjectRecord.Joined> parts(Lookup catalog, BucketRecord bucket, String key, ObjectRecord record) {
+    public static List<ObjectRecord.Joined> parts(
+            Lookup catalog, BucketRecord bucket, String key, ObjectRecord record) {
         return record.joinedParts() == 0
                 ? List.of()
                 : requireNonNull(catalog.read(joined(bucket, key, record), Parts.class))

@@ -9,11 +9,14 @@ import java.util.HexFormat;
 import java.util.List;
 import strew.keyservice.regression.KeyState;
 import strew.store.Description;
+import strew.store.VersioningSettings;
+import strew.store.admin.WatchFilter;
 import strew.store.catalog.Transaction;
 import strew.store.content.Content;
 import strew.store.keys.BucketKey;
 import strew.store.keys.KeyRoster;
 import strew.store.keys.Keyring;
+import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 import strew.store.pool.TenantId;
 import strew.store.recipe.Entry;
@@ -53,7 +56,25 @@ public final class Roots {
         return new Content(pools.withId(record.pool()), new TenantId(record.tenant()), root);
     }
 
-    BucketKeys firstKeys(long bucketId) {
+    /// A new bucket's record, with a random id and its first key.
+    BucketRecord newBucket(String name, String owner, String tenant, Pool pool) {
+        long id = host.random().nextLong();
+        return new BucketRecord(
+                id,
+                name,
+                owner,
+                tenant,
+                ages.clock().now().toEpochMilli(),
+                pool.id(),
+                false,
+                firstKeys(id),
+                false,
+                0,
+                VersioningSettings.UNVERSIONED,
+                WatchFilter.ANY);
+    }
+
+    private BucketKeys firstKeys(long bucketId) {
         int generation = authority.presentGeneration(); // First, so that the state is sealed under no older key.
         return new BucketKeys(0, seal(bucketId, 0, KeyState.first(host.random())), false, 0, generation, List.of());
     }
@@ -90,38 +111,22 @@ public final class Roots {
     ObjectRecord record(BucketRecord bucket, Content content, Description description) {
         return place(
                 bucket,
-                new ObjectRecord(
-                        content.size(),
-                        ages.date().toEpochMilli(),
-                        description,
-                        0,
-                        0,
-                        0,
-                        new byte[0],
-                        null,
-                        0,
-                        Version.NONE),
+                ObjectRecord.of(content.size(), ages.date().toEpochMilli(), description, Version.NONE),
                 content);
     }
 
     /// The same record under the bucket's present key, with its bytes where `content` is.
-    ObjectRecord place(BucketRecord bucket, ObjectRecord was, Content content) {
+    public ObjectRecord place(BucketRecord bucket, ObjectRecord was, Content content) {
         checkState(content.size() == was.size(), "a rewrite changed the size");
         checkState(!bucket.keys().spent(), "the bucket's key is spent");
         int version = bucket.keys().version();
-        return new ObjectRecord(
-                was.size(),
-                was.modified(),
-                was.description(),
+        return was.storedAs(
                 content.pool().id(),
                 content.tenant().number(),
                 version,
                 content.root() == null
                         ? new byte[0]
-                        : key(bucket, version).wrap(Entry.encodeNode(List.of(content.root()))),
-                was.uploadId(),
-                was.joinedParts(),
-                was.version());
+                        : key(bucket, version).wrap(Entry.encodeNode(List.of(content.root()))));
     }
 
     private BucketKey key(BucketRecord known, int version) {

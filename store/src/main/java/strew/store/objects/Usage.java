@@ -37,7 +37,9 @@ public record Usage(long objects, long bytes, long changes, long lastWriteSecond
 
     /// Counts a record in, for a recovery.
     public static void count(Transaction transaction, Inventory.Item item) {
-        if (item.isObject()) {
+        if (item.removed()) {
+            RemovedRows.count(transaction, item.record(), 1);
+        } else if (item.isObject()) {
             countObject(transaction, item.bucket(), item.record(), 1);
             dateWrite(transaction, item.bucket(), item.record(), Long.MAX_VALUE);
             WatchIndex.recover(transaction, item.bucket(), item.key(), item.record());
@@ -60,6 +62,12 @@ public record Usage(long objects, long bytes, long changes, long lastWriteSecond
     static void countWrite(Transaction transaction, BucketRecord bucket, ObjectRecord record) {
         countObject(transaction, bucket, record, 1);
         dateWrite(transaction, bucket, record, SafetyTimings.FUTURE_WRITE_LEEWAY.toSeconds());
+    }
+
+    /// Counts in an object that a rewind has brought back, with the date that it had.
+    static void countRestored(Transaction transaction, BucketRecord bucket, ObjectRecord record) {
+        countObject(transaction, bucket, record, 1);
+        dateWrite(transaction, bucket, record, Long.MAX_VALUE);
     }
 
     /// A later time stays, if it is no more than `leewaySeconds` later.

@@ -24,7 +24,7 @@ public record Version(long sequence, boolean named, boolean marker) {
         return HexFormat.fromHexDigitsToLong(id);
     }
 
-    String id() {
+    public String id() {
         return named ? HexFormat.of().toHexDigits(sequence) : ObjectInfo.NULL_VERSION;
     }
 }

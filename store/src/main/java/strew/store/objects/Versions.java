@@ -5,10 +5,13 @@ import static com.google.common.base.Preconditions.checkState;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import strew.store.Actor;
 import strew.store.Deletion;
 import strew.store.Description;
+import strew.store.History;
 import strew.store.ObjectInfo;
 import strew.store.Precondition;
+import strew.store.Retention;
 import strew.store.StoreException;
 import strew.store.VersioningSettings;
 import strew.store.catalog.Key;
@@ -16,13 +19,19 @@ import strew.store.catalog.Transaction;
 import strew.store.runtime.Host;
 import strew.store.usage.Ages;
 
-/// Changes one key's versions, inside a transaction. Nothing else removes a version, so object locks are enforced here.
+/// Changes one key's versions, inside a transaction. Nothing else removes a version, so object locks are enforced here,
+/// and whatever goes enters history.
 public final class Versions {
     /// Makes a [Versions] for each key that a transaction changes.
     public record Factory(Host host, Ages ages, Roots roots) {
         /// The bucket's record must have been read in this transaction.
         Versions of(Transaction transaction, BucketRecord bucket, String key) {
-            return new Versions(host, ages, roots, transaction, bucket, key);
+            return new Versions(this, transaction, bucket, key, null);
+        }
+
+        /// As above, for a job: history gives `cause` for all that goes.
+        public Versions of(Transaction transaction, BucketRecord bucket, String key, History.Cause cause) {
+            return new Versions(this, transaction, bucket, key, cause);
         }
     }
 
@@ -33,11 +42,15 @@ public final class Versions {
     private final BucketRecord bucket;
     private final String key;
     private final Key currentRow;
+    private final History.@Nullable Cause job;
+    private @Nullable Long time;
 
-    private Versions(Host host, Ages ages, Roots roots, Transaction transaction, BucketRecord bucket, String key) {
-        this.host = host;
-        this.ages = ages;
-        this.roots = roots;
+    private Versions(
+            Factory parts, Transaction transaction, BucketRecord bucket, String key, History.@Nullable Cause job) {
+        this.host = parts.host();
+        this.ages = parts.ages();
+        this.roots = parts.roots();
+        this.job = job;
         this.transaction = transaction;
         this.bucket = bucket;
         this.key = key;
@@ -47,32 +60,81 @@ public final class Versions {
     /// Makes a record the current version, if the precondition allows.
     ObjectInfo put(ObjectRecord written, List<ObjectRecord.Joined> parts, Precondition precondition) {
         precondition.check(show(find(null)));
-        Description description = ObjectLocks.forNew(bucket, written.description(), host.now());
-        boolean replaces = transaction.get(currentRow) != null;
-        ObjectRecord record = written.describedAs(description).at(makeWay(false));
-        WatchIndex.add(transaction, bucket, key, record, replaces);
+        ObjectRecord record = makeCurrent(written, parts);
         Usage.countWrite(transaction, bucket, record);
-        transaction.put(currentRow, record);
-        if (!parts.isEmpty()) {
-            transaction.put(ObjectRows.joined(bucket, key, record), new ObjectRows.Parts(parts));
-        }
         Usage.requireRoom(transaction, bucket);
         return record.info(key, parts);
     }
 
-    ObjectInfo amend(@Nullable String version, boolean bypassGovernance, Function<ObjectInfo, Description> change) {
+    /// Makes a copy of a past record the current version. No quota holds it back.
+    public void restore(ObjectRecord past, List<ObjectRecord.Joined> parts) {
+        Description description = ObjectLocks.forRestored(bucket, past.description());
+        Retention retention = description.retention();
+        boolean lapsed = retention != null && !retention.binds(host.now(), false);
+        ObjectRecord copy = past.describedAs(lapsed ? description.withRetention(null) : description);
+        Usage.countRestored(transaction, bucket, makeCurrent(copy.restoredAt(time()), parts));
+    }
+
+    /// Puts a past version or marker back among the others, under its id. A null version takes the place of the
+    /// present one, unless that is locked. The bucket must have versions.
+    public void reinstate(ObjectRecord past, List<ObjectRecord.Joined> parts) {
+        ObjectRows.Found taken = find(past.version().id());
+        if (taken != null) {
+            if (lockOn(taken, false) != null) {
+                return;
+            }
+            remove(taken, History.Cause.OVERWRITE);
+        }
+        ObjectRows.Found current = find(null);
+        if (current != null
+                && current.record().version().sequence() < past.version().sequence()) {
+            demote(current.record());
+        }
+        ObjectRecord record = past.describedAs(ObjectLocks.forRestored(bucket, past.description()))
+                .restoredAt(time())
+                .at(past.version(), time());
+        remember(record);
+        storeParts(record, parts);
+        if (record.hasContent()) {
+            Usage.countRestored(transaction, bucket, record);
+        }
+        promote();
+    }
+
+    private ObjectRecord makeCurrent(ObjectRecord written, List<ObjectRecord.Joined> parts) {
+        Description description = ObjectLocks.forNew(bucket, written.description(), host.now());
+        boolean replaces = transaction.get(currentRow) != null;
+        ObjectRecord record = written.describedAs(description).at(makeWay(false), time());
+        WatchIndex.add(transaction, bucket, key, record, replaces);
+        transaction.put(currentRow, record);
+        storeParts(record, parts);
+        return record;
+    }
+
+    private void storeParts(ObjectRecord record, List<ObjectRecord.Joined> parts) {
+        if (!parts.isEmpty()) {
+            transaction.put(ObjectRows.joined(bucket, key, record), new ObjectRows.Parts(parts));
+        }
+    }
+
+    public ObjectInfo amend(
+            @Nullable String version, boolean bypassGovernance, Function<ObjectInfo, Description> change) {
         ObjectRows.Found found = ObjectRows.require(transaction, bucket, key, version);
         ObjectRecord was = found.record();
         Description description = change.apply(was.info(key, List.of()));
         ObjectLocks.checkChange(bucket, was.description(), description, host.now(), bypassGovernance);
         ObjectRecord amended = underPresentKey(was.describedAs(description));
+        if (!description.equals(was.description())) {
+            keepInHistory(was, History.Cause.AMEND, false);
+            amended = amended.at(was.version(), time());
+        }
         transaction.put(found.row(), amended);
         Usage.countChange(transaction, bucket);
         return amended.info(key, List.of());
     }
 
     /// A refusal leaves the transaction as it was.
-    Deletion.Outcome delete(Deletion deletion) {
+    public Deletion.Outcome delete(Deletion deletion) {
         ObjectRows.Found found = find(deletion.version());
         boolean forGood = deletion.version() != null || !bucket.keeping().versioned();
         try {
@@ -84,7 +146,7 @@ public final class Versions {
         }
         if (!forGood) {
             Version marker = makeWay(true);
-            remember(ObjectRecord.marker(ages.date().toEpochMilli(), marker));
+            remember(ObjectRecord.marker(ages.date().toEpochMilli(), marker).at(marker, time()));
             return new Deletion.Done(marker.id(), true);
         }
         if (found == null) {
@@ -94,7 +156,7 @@ public final class Versions {
         if (locked != null) {
             return new Deletion.Refused(locked);
         }
-        remove(found);
+        remove(found, History.Cause.DELETE);
         promote();
         return new Deletion.Done(deletion.version(), found.record().version().marker());
     }
@@ -106,21 +168,28 @@ public final class Versions {
                 history().clock(),
                 current == null ? 0 : current.record().version().sequence());
         boolean named = bucket.keeping().versioning() == VersioningSettings.Versioning.ENABLED;
+        History.Cause cause = marker ? History.Cause.DELETE : History.Cause.OVERWRITE;
         ObjectRows.Found replaced = named ? null : find(ObjectInfo.NULL_VERSION);
         if (replaced != null) {
             checkState(lockOn(replaced, false) == null, "a locked version in a bucket without versioning");
-            remove(replaced);
+            remove(replaced, cause);
         }
         if (current != null && transaction.get(currentRow) != null) {
-            transaction.delete(currentRow);
-            WatchIndex.remove(transaction, bucket, key, current.record());
-            remember(rewrapped(current.record()));
+            keepInHistory(current.record(), cause, true);
+            demote(current.record());
         }
         return new Version(Version.after(floor, host), named, marker);
     }
 
-    private void remove(ObjectRows.Found found) {
+    private void demote(ObjectRecord current) {
+        transaction.delete(currentRow);
+        WatchIndex.remove(transaction, bucket, key, current);
+        remember(rewrapped(current));
+    }
+
+    private void remove(ObjectRows.Found found, History.Cause cause) {
         ObjectRecord record = found.record();
+        keepInHistory(record, cause, false);
         if (found.row().equals(currentRow)) {
             WatchIndex.remove(transaction, bucket, key, record);
             transaction.delete(currentRow);
@@ -133,6 +202,25 @@ public final class Versions {
         if (record.joinedParts() > 0) {
             transaction.delete(ObjectRows.joined(bucket, key, record));
         }
+    }
+
+    /// A rekey walks history last, so it cannot miss a record that moves there.
+    private void keepInHistory(ObjectRecord record, History.Cause cause, boolean kept) {
+        ObjectRecord removed =
+                record.removed(new ObjectRecord.Removal(time(), Actor.current(), job == null ? cause : job, kept));
+        byte[] parts = removed.joinedParts() == 0 ? null : transaction.get(ObjectRows.joined(bucket, key, record));
+        RemovedRows.add(transaction, bucket, key, removed, parts);
+    }
+
+    /// One time for all that happens to the key, so that a version arrives just as the last one goes. It is read after
+    /// the key's rows, so it is no earlier than the changes that they show.
+    private long time() {
+        if (time == null) {
+            var _ = find(null);
+            var _ = history();
+            time = ages.clock().now().toEpochMilli();
+        }
+        return time;
     }
 
     /// If the key is left without a current version, the newest in its history takes over, unless that is a marker.

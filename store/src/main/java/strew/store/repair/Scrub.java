@@ -195,7 +195,8 @@ public final class Scrub {
         private long surveyLosses(Consumer<Maintenance.LostObject> lost) {
             AtomicLong count = new AtomicLong();
             try {
-                lossSurvey.run(options.repair(), lost.andThen(_ -> count.incrementAndGet()), progress);
+                lossSurvey.run(
+                        options.repair(), lost.andThen(object -> count.addAndGet(object.removed() ? 0 : 1)), progress);
             } catch (StoreException e) {
                 if (unchecked.isEmpty() || e.reason() != StoreException.Reason.UNAVAILABLE) {
                     throw e;

@@ -23,6 +23,7 @@ import strew.store.journal.Ledger;
 import strew.store.keys.Keyring;
 import strew.store.keysource.KeySources;
 import strew.store.objects.BucketRecord;
+import strew.store.objects.RemovedBucketRecord;
 import strew.store.pack.Pack;
 import strew.store.pack.PackRows;
 import strew.store.pool.Pool;
@@ -70,7 +71,8 @@ public final class PoolLayout {
             if (inUse(catalog, pool)) {
                 throw StoreException.refused(
                         "Pool %s (clouds = %s, k = %d) still holds buckets or packs: put it back, empty it with"
-                                + " `strew bucket move` and `strew gc`, and then remove it.",
+                                + " `strew bucket move` and `strew gc`, and then remove it. A removed bucket keeps its pool"
+                                + " until it has left history.",
                         pool.name(), quoted(pool.clouds()), pool.k());
             }
         }
@@ -148,7 +150,11 @@ public final class PoolLayout {
     private static boolean inUse(View catalog, PoolRecord pool) {
         // A bucket in mid-move may have empty objects, which need no pack, in any pool.
         return PackRows.tallies(catalog).stream().anyMatch(tally -> tally.pool() == pool.id() && tally.livePacks() > 0)
-                || Iterables.any(BucketRecord.all(catalog), bucket -> bucket.moving() || bucket.pool() == pool.id());
+                || Iterables.any(
+                        Iterables.concat(
+                                BucketRecord.all(catalog),
+                                Iterables.transform(RemovedBucketRecord.all(catalog), RemovedBucketRecord::bucket)),
+                        bucket -> bucket.moving() || bucket.pool() == pool.id());
     }
 
     private static String quoted(List<String> names) {

@@ -51,9 +51,7 @@ class WatchIndexTest {
         change(transaction -> {
             bucket.store(transaction);
             for (int i = 0; i < OBJECTS; i++) {
-                transaction.put(
-                        bucket.objects().with("key" + i),
-                        new ObjectRecord(i, i, TestStore.PLAIN, 1, 0, 0, new byte[0], null, 0, Version.NONE));
+                transaction.put(bucket.objects().with("key" + i), ObjectRecord.of(i, i, TestStore.PLAIN, Version.NONE));
             }
         });
     }

@@ -163,7 +163,7 @@ schemas:
   GcReport:
     type: object
     required: [live_bytes, dropped_packs, rewritten_packs, spared_packs, download_bytes, reclaimed_bytes, deleted_bytes,
-      waiting_bytes, expired_uploads, problems]
+      waiting_bytes, expired_uploads, expired_versions, expired_bytes, problems]
     properties:
       live_bytes: {type: integer}
       dropped_packs: {type: integer}
@@ -174,6 +174,8 @@ schemas:
       deleted_bytes: {type: integer}
       waiting_bytes: {type: integer}
       expired_uploads: {type: integer}
+      expired_versions: {type: integer, description: Deleted or overwritten versions that left history for good.}
+      expired_bytes: {type: integer, description: The size of those versions.}
       problems: {type: array, items: {type: string}}
   ReplaceReport:
     type: object
@@ -209,12 +211,13 @@ schemas:
       warnings: {type: array, items: {type: string}}
   LostObject:
     type: object
-    required: [bucket, key, version_id, upload_id]
+    required: [bucket, key, version_id, upload_id, removed]
     properties:
       bucket: {type: string}
       key: {type: string}
       version_id: {type: [string, "null"], description: "Set if it is an older version of the key."}
       upload_id: {type: [string, "null"], description: "Set if it is an open upload that has lost a part."}
+      removed: {type: boolean, description: "Whether it has been deleted, and is only in history. It then does not count as lost."}
   LostObjectPage:
     type: object
     required: [items, next]
