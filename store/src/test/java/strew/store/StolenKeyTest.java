@@ -222,12 +222,19 @@ class StolenKeyTest extends StoreTest {
         return failing;
     }
 
-    @Test
-    void theOldKeySealsNothingFromTheRetirementOn() {
-        test.eachCloud = HookedCloud.with((_, call) -> failIf(call.startsWith("put checkpoints/"), REFUSED));
+    /// If its own segment is refused, the retirement is reported as failed, and takes effect with the next write.
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theOldKeySealsNothingFromTheRetirementOn(boolean segmentRefused) {
+        AtomicBoolean refusing = new AtomicBoolean();
+        test.eachCloud = HookedCloud.with((_, call) -> failIf(
+                call.startsWith("put checkpoints/") || (refusing.get() && call.startsWith("put journal/")), REFUSED));
         test.start().store.maintenance().replaceRecoveryKey();
         List<Path> before = test.files("a", "journal");
+        refusing.set(segmentRefused);
         assertFails(Reason.UNAVAILABLE, "injected", test.store.maintenance()::retireEarlierKeys);
+        refusing.set(false);
+        test.put("later", DATA);
         assertThat(test.files("a", "journal"))
                 .filteredOn(segment -> !before.contains(segment))
                 .isNotEmpty()
@@ -278,6 +285,25 @@ class StolenKeyTest extends StoreTest {
 
         assertThat(report.problems()).anyMatch(problem -> problem.contains("forged with a retired key"));
         assertThat(test.get("k")).isEqualTo(DATA);
+    }
+
+    /// With a blob gone as well, the other three pass their MACs, and nothing is left to compare them with.
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void norDoesItDropASecondCopyInFavourOfThatBlob(boolean anotherIsGone) throws IOException {
+        retire();
+        List<Path> older = test.files("d", "packs");
+        forgeOnA();
+        test.store.buckets().create("theirs", "them", "another tenant");
+        test.put("theirs", "k", DATA);
+        if (anotherIsGone) {
+            older.forEach(TestStore::remove);
+        }
+
+        test.collect();
+
+        test.toggle("d");
+        assertThat(test.get("theirs", "k")).isEqualTo(DATA);
     }
 
     @Test
@@ -332,17 +358,20 @@ class StolenKeyTest extends StoreTest {
                 right.put(blob, Files.readAllBytes(blob));
             }
         }
-        Path victim = test.files("a", "packs").stream()
-                .filter(blob -> right.get(blob).length > 20_000)
-                .findFirst()
-                .orElseThrow();
-        Files.write(
-                victim,
-                withTheSameMac(keyring(), test.cloud("a").relativize(victim).toString(), right.get(victim)));
+        forgeOnA();
         for (Path blob : test.files("d", "packs")) {
             Files.delete(blob);
         }
         return right;
+    }
+
+    private void forgeOnA() throws IOException {
+        Path victim = test.files("a", "packs").stream()
+                .filter(blob -> blob.toFile().length() > 20_000)
+                .findFirst()
+                .orElseThrow();
+        String name = test.cloud("a").relativize(victim).toString();
+        Files.write(victim, withTheSameMac(keyring(), name, Files.readAllBytes(victim)));
     }
 
     private Keyring keyring() throws IOException {
