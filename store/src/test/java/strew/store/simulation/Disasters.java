@@ -115,16 +115,31 @@ final class Disasters {
         site.recover();
         takingOver = false;
         superseded.addAll(old);
+        // The clients may have finished, and then nothing that the old gateways say would be out of date.
+        try {
+            String bucket = createBucket();
+            requests.count("writes after a takeover", 1);
+            old.forEach(gateway -> staleReads.readBucket(gateway, bucket));
+        } catch (StoreException e) {
+            requests.excuse("a write after a takeover", e);
+        }
+    }
+
+    private String createBucket() {
+        String bucket = "after" + world.random.nextInt(1 << 30);
+        requests.ask(store -> store.buckets().create(bucket, "", ""));
+        return bucket;
     }
 
     /// A copy of the disk from before some acknowledged write must never get to write.
     private void restoreImage() {
         Disks image = site.disks.image();
         try {
-            requests.ask(store -> store.buckets().create("after" + world.random.nextInt(1 << 30), "", ""));
+            String bucket = createBucket();
             requests.count("images restored", 1);
             superseded.add(site.open(image));
             staleReads.watch(narrator, superseded.getLast());
+            staleReads.readBucket(superseded.getLast(), bucket);
         } catch (StoreException e) {
             world.note("no image runs: " + e.getMessage());
         }

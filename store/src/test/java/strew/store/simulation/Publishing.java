@@ -39,6 +39,9 @@ final class Publishing implements Workload {
     /// Null once its revocation has been asked for.
     private Kits.Issued kit;
 
+    /// Names only one cloud. The store must remember that, or it could not tell which kits a move would break.
+    private Kits.Issued narrowKit;
+
     private int latestKey;
 
     /// @param keysReplaced whether a retirement may have revoked every kit
@@ -58,6 +61,7 @@ final class Publishing implements Workload {
         });
         publish(true);
         issue();
+        narrowKit = requests.ask(store -> store.admin().kits().issue(USER, Set.of(site.providers.getFirst().name)));
         putLatest();
     }
 
@@ -80,7 +84,12 @@ final class Publishing implements Workload {
                         .warnings());
         // Kits that are older than a cloud's replacement are rightly named.
         problems.removeAll(requests.ask(store -> store.admin().kits().warningsAbout(BUCKET)));
+        problems.removeIf(problem -> narrowKit != null && namesNarrowKit(problem)); // A move changes the words.
         requests.noneInCalm("publishing", problems);
+    }
+
+    private boolean namesNarrowKit(String warning) {
+        return warning.contains("kit %d of %s (has ".formatted(narrowKit.serial(), USER));
     }
 
     private void issue() {
@@ -132,6 +141,12 @@ final class Publishing implements Workload {
         }
         putLatest();
         publish(true);
+
+        if (!keysReplaced.getAsBoolean()) {
+            List<String> warnings = requests.ask(store -> store.admin().kits().warningsAbout(BUCKET));
+            assertThat(warnings).as("the kits with too few clouds").anyMatch(this::namesNarrowKit);
+            requests.count("kits found to lack clouds", 1);
+        }
 
         Map<String, String> current = new TreeMap<>();
         requests.ask(store -> store.objects().list(BUCKET, Contents.ALL).entries())

@@ -46,6 +46,17 @@ final class StaleReads {
         }
     }
 
+    /// For a bucket whose creation another gateway has acknowledged.
+    void readBucket(Site.Gateway gateway, String bucket) {
+        try {
+            site.on(gateway.machine(), () -> gateway.store().buckets().get(bucket));
+            answered++;
+        } catch (StoreException e) {
+            checkState(e.reason() == StoreException.Reason.UNAVAILABLE, "%s is read as stale: %s", bucket, e);
+            refused++;
+        }
+    }
+
     private static String versionOf(Site.Gateway gateway, Model.Name name) {
         try {
             return gateway.store()
