@@ -34,6 +34,11 @@ record AdminCall(
         return serving.orElseThrow(AdminCall::notServing);
     }
 
+    /// What history calls the caller. The prefix tells a token from a user of the same name.
+    String actor() {
+        return "token:" + requireNonNull(token).name();
+    }
+
     Admin admin() {
         return service().store().admin();
     }

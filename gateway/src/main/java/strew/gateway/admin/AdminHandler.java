@@ -36,6 +36,7 @@ public final class AdminHandler implements Handler {
     private final Supplier<Optional<Service>> serving;
     private final Supplier<Optional<String>> absence;
     private final byte[] rootToken;
+    private final ListingAudit listings = new ListingAudit();
 
     /// `serving` gives the service while S3 requests are served, and nothing before or after.
     ///
@@ -107,7 +108,12 @@ public final class AdminHandler implements Handler {
         }
         Token token = authenticate(exchange);
         if (route.access() == Access.READ) {
-            return route.answer().to(read(exchange, target, route, token));
+            AdminCall call = read(exchange, target, route, token);
+            Object answer = route.answer().to(call);
+            if (!route.action().isEmpty()) {
+                listings.record(token, route, call);
+            }
+            return answer;
         }
         if (token.readOnly()) {
             throw new ProblemException(

@@ -1,5 +1,6 @@
 package strew.gateway.admin;
 
+import strew.store.Actor;
 import java.io.IOException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -39,10 +40,10 @@ final class AuditedRequest {
             }
         }
         Goal goal = call.body() instanceof JobRequest job ? job.goal() : Goal.TRANSACTION;
-        var change = new AuditedRequest(call.admin().audit().begin(actor, route.action(), detail(call), goal));
+        var change = new AuditedRequest(call.admin().audit().begin(actor, route.action(), detail(call).toString(), goal));
         Object answer;
         try {
-            answer = change.entry.run(() -> route.answer().to(call.auditedAs(change)));
+            answer = Actor.as(call.actor(), () -> change.entry.run(() -> route.answer().to(call.auditedAs(change))));
         } catch (IOException | RuntimeException e) {
             throw change.fail(ProblemException.of(e));
         }
@@ -96,13 +97,13 @@ final class AuditedRequest {
                 result == null ? null : Json.MAPPER.valueToTree(result)));
     }
 
-    private static String detail(AdminCall call) {
+    static ObjectNode detail(AdminCall call) {
         ObjectNode detail = Json.MAPPER.createObjectNode();
         call.variables().forEach(detail::put);
         call.query().forEach(detail::put);
         if (call.body() != null) {
             detail.setAll(Json.MAPPER.<ObjectNode>valueToTree(call.body()));
         }
-        return detail.remove(UNRECORDED).removeNulls().toString();
+        return detail.remove(UNRECORDED).removeNulls();
     }
 }

@@ -1,5 +1,6 @@
 package strew.gateway.admin;
 
+import strew.gateway.admin.api.BucketApi;
 import static strew.gateway.admin.api.BucketApi.BUCKET;
 import static strew.gateway.admin.api.BucketApi.BUCKETS;
 import static strew.gateway.admin.api.BucketApi.OWNER;
@@ -41,11 +42,7 @@ final class BucketRoutes {
 
     private static CreatedBucket create(AdminCall call) {
         NewBucket wanted = call.body(NewBucket.class);
-        try {
-            ObjectName.checkBucket(wanted.name());
-        } catch (S3Exception e) {
-            throw new ProblemException(ProblemCode.BAD_VALUE, String.valueOf(e.getMessage()), "name");
-        }
+        BucketApi.checkName(wanted.name(), "name");
         String owner = Objects.requireNonNullElse(wanted.owner(), User.ROOT);
         Details bucket = call.admin().buckets().create(wanted.name(), owner, wanted.pool());
         return new CreatedBucket(bucket, call.admin().kits().warningsAbout(wanted.name()));

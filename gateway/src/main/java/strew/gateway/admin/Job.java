@@ -1,5 +1,9 @@
 package strew.gateway.admin;
 
+import strew.store.Actor;
+import strew.store.History.Change;
+import strew.store.Maintenance.LostObject;
+import strew.gateway.admin.api.ProblemException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -25,6 +29,7 @@ import tools.jackson.databind.JsonNode;
 /// One long job, on a thread of its own.
 final class Job implements Progress {
     private static final Logger log = LoggerFactory.getLogger(Job.class);
+    private static final long MOST_BYTES_OF_CHANGES = 64 << 20;
 
     /// Gives the job's report, if it has one.
     interface Work {
@@ -34,22 +39,24 @@ final class Job implements Progress {
 
     private final String id = UUID.randomUUID().toString();
     private final Instant started = Instant.now();
-    private final LostObjects lost = new LostObjects();
+    private final SpooledList<LostObject> lost = new SpooledList<>(LostObject.class, Long.MAX_VALUE);
+    private final SpooledList<Change> changes = new SpooledList<>(Change.class, MOST_BYTES_OF_CHANGES);
     private final JobRequest request;
     private final AuditLog.Change audit;
     private final Thread thread;
     private volatile Step step = new Step("starting", 0, 0);
     private volatile boolean cancelled;
+    private volatile boolean refused;
     private State state = State.RUNNING;
     private @Nullable Instant ended;
     private @Nullable Long estimate;
     private @Nullable JsonNode result;
     private @Nullable String error;
 
-    Job(JobRequest request, Work work, AuditLog.Change audit) {
+    Job(JobRequest request, String actor, Work work, AuditLog.Change audit) {
         this.request = request;
         this.audit = audit;
-        this.thread = Thread.ofVirtual().name("job").unstarted(() -> run(work));
+        this.thread = Thread.ofVirtual().name("job").unstarted(() -> run(actor, work));
     }
 
     String id() {
@@ -60,8 +67,26 @@ final class Job implements Progress {
         return request;
     }
 
-    LostObjects lost() {
+    SpooledList<LostObject> lost() {
         return lost;
+    }
+
+    SpooledList<Change> changes() {
+        return changes;
+    }
+
+    void discardLists() throws IOException {
+        lost.close();
+        changes.close();
+    }
+
+    /// Whether it failed only because it asked for the impossible, such as a time before history begins.
+    boolean refused() {
+        return refused;
+    }
+
+    static boolean isRefusal(StoreException failure) {
+        return ProblemException.of(failure).problem().status() < 500;
     }
 
     void start() {
@@ -107,15 +132,18 @@ final class Job implements Progress {
         estimate = downloadBytes + (estimate == null ? 0 : estimate);
     }
 
-    private void run(Work work) {
+    private void run(String actor, Work work) {
         log.info("Job {} begins: {}", id, Json.MAPPER.writeValueAsString(request));
         try {
-            Object report = audit.run(() -> work.run(this));
+            Object report = Actor.as(actor, () -> audit.run(() -> work.run(this)));
             end(State.DONE, report == null ? null : Json.MAPPER.valueToTree(report), null);
         } catch (IOException | RuntimeException | Error e) {
             if (cancelled) {
                 end(State.CANCELLED, null, null);
             } else {
+                refused = request instanceof JobRequest.Rewind
+                        && e instanceof StoreException cause
+                        && isRefusal(cause);
                 end(State.FAILED, null, explain(e));
             }
         }
@@ -142,7 +170,7 @@ final class Job implements Progress {
                 switch (seen) {
                     case DONE -> new Outcome(Outcome.State.DONE, said);
                     case CANCELLED -> new Outcome(Outcome.State.CANCELLED, "");
-                    case FAILED, PENDING, RUNNING -> new Outcome(Outcome.State.FAILED, String.valueOf(why));
+                    case FAILED, PENDING, RUNNING -> new Outcome(refused ? Outcome.State.REFUSED : Outcome.State.FAILED, String.valueOf(why));
                 });
         State now = seen == State.FAILED && outcome.pending() ? State.PENDING : seen;
         switch (now) {

@@ -1,5 +1,11 @@
 package strew.gateway.admin;
 
+import java.time.temporal.ChronoUnit;
+import strew.store.StoreException;
+import strew.store.History;
+import strew.store.engine.Store;
+import java.time.Instant;
+import strew.gateway.admin.api.HistoryApi.Rewound;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -36,6 +42,7 @@ public final class JobRegistry implements AutoCloseable {
     }
 
     private final Maintenance maintenance;
+    private final History history;
     private final Duration defaultGrace;
     private final CloudOpener cloudOpener;
     private final ExportCheck exportCheck;
@@ -44,16 +51,16 @@ public final class JobRegistry implements AutoCloseable {
     private final SequencedMap<String, Job> jobs = new LinkedHashMap<>();
     private boolean closed;
 
-    public JobRegistry(
-            Maintenance maintenance, Duration defaultGrace, CloudOpener cloudOpener, ExportCheck exportCheck) {
-        this.maintenance = maintenance;
+    public JobRegistry(Store store, Duration defaultGrace, CloudOpener cloudOpener, ExportCheck exportCheck) {
+        this.maintenance = store.maintenance();
+        this.history = store.history();
         this.defaultGrace = defaultGrace;
         this.cloudOpener = cloudOpener;
         this.exportCheck = exportCheck;
     }
 
     /// Starts a job. Its outcome is recorded in the audit entry `outcome` before its status shows that it has ended.
-    synchronized Job start(JobRequest request, AuditLog.Change outcome) throws IOException {
+    synchronized Job start(JobRequest request, String actor, AuditLog.Change outcome) throws IOException {
         if (closed) {
             throw new ProblemException(ProblemCode.UNAVAILABLE, "The server is stopping.");
         }
@@ -65,9 +72,9 @@ public final class JobRegistry implements AutoCloseable {
         }
         if (jobs.size() >= MOST_KEPT) {
             jobs.remove(ended.getFirst().id());
-            ended.getFirst().lost().close();
+            ended.getFirst().discardLists();
         }
-        Job job = new Job(withDefaults(request), this::run, outcome);
+        Job job = new Job(withDefaults(request), actor, this::run, outcome);
         jobs.put(job.id(), job);
         job.start();
         return job;
@@ -100,7 +107,7 @@ public final class JobRegistry implements AutoCloseable {
                 if (!job.awaitEnd(UNWIND.minusNanos(System.nanoTime() - began))) {
                     log.warn("Job {} has not stopped, and ends with the server.", job.id());
                 }
-                job.lost().close();
+                job.discardLists();
             }
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
@@ -109,6 +116,9 @@ public final class JobRegistry implements AutoCloseable {
 
     /// Fills in the defaults, so that a job's status shows the values that it runs with.
     private JobRequest withDefaults(JobRequest request) {
+        if (request instanceof JobRequest.Rewind rewind) {
+            return rewind.resolved(history.now());
+        }
         return request instanceof JobRequest.Collect(var grace, boolean dryRun) && grace == null
                 ? new JobRequest.Collect(defaultGrace, dryRun)
                 : request;
@@ -126,9 +136,32 @@ public final class JobRegistry implements AutoCloseable {
             case JobRequest.Rekey(String bucket, boolean active) -> maintenance.rekey(bucket, active, job);
             case JobRequest.Publish(String bucket) -> maintenance.publish(bucket, true, job);
             case JobRequest.Unpublish(String bucket) -> maintenance.publish(bucket, false, job);
+            case JobRequest.Rewind rewind -> rewind(rewind, job);
             case JobRequest.ReplaceKey() -> changeKeys(false);
             case JobRequest.RetireKeys() -> changeKeys(true);
         };
+    }
+
+    private Rewound rewind(JobRequest.Rewind request, Job job) {
+        Instant at = Instant.parse(request.at());
+        Instant began = history.now().truncatedTo(ChronoUnit.MILLIS); // As history dates the rewind's changes.
+        var rewind = new History.Rewind(
+                request.bucket(),
+                at,
+                Objects.requireNonNullElse(request.prefix(), ""),
+                request.into(),
+                request.dryRun());
+        try {
+            return new Rewound(history.rewind(rewind, request.dryRun() ? job.changes()::add : _ -> {}, job), at, began);
+        } catch (StoreException e) {
+            if (request.dryRun() || Job.isRefusal(e)) {
+                throw e;
+            }
+            throw new StoreException(
+                    e.reason(),
+                    "%s A part of the rewind may be done. To finish it, run it again to %s.".formatted(e.getMessage(), at),
+                    e);
+        }
     }
 
     private Maintenance.@Nullable RetireReport changeKeys(boolean retiring) throws IOException {

@@ -1,5 +1,6 @@
 package strew.gateway.admin;
 
+import static strew.gateway.admin.api.JobApi.CHANGES;
 import static strew.gateway.admin.api.JobApi.CANCEL;
 import static strew.gateway.admin.api.JobApi.JOB;
 import static strew.gateway.admin.api.JobApi.JOBS;
@@ -20,7 +21,8 @@ final class JobRoutes {
             Route.change("job.start", "POST", JOBS, 202, JobRoutes::start).reading(JobRequest.class),
             Route.get(JOB, call -> job(call).status()),
             Route.change("job.cancel", "POST", CANCEL, 202, JobRoutes::cancel),
-            Route.get(LOST, JobRoutes::lost));
+            Route.get(LOST, call -> page(call, job(call).lost())),
+ Route.get(CHANGES, call -> page(call, job(call).changes())));
 
     private JobRoutes() {}
 
@@ -34,7 +36,7 @@ final class JobRoutes {
     private static JobStatus start(AdminCall call) throws IOException {
         Job job = call.service()
                 .jobs()
-                .start(call.body(JobRequest.class), call.audited().endLater());
+                .start(call.body(JobRequest.class), call.actor(), call.audited().endLater());
         call.exchange().responseHeaders().set("Location", JOBS + "/" + job.id());
         return job.status();
     }
@@ -45,8 +47,8 @@ final class JobRoutes {
         return job.status();
     }
 
-    private static Page<LostObject> lost(AdminCall call) throws IOException {
-        return job(call).lost().page(Paging.number(Paging.after(call), 0), Paging.limit(call));
+    private static <T> Page<T> page(AdminCall call, SpooledList<T> list) throws IOException {
+        return list.page(Paging.number(Paging.after(call), 0), Paging.limit(call));
     }
 
     private static Job job(AdminCall call) {

@@ -9,14 +9,14 @@ import strew.gateway.monitor.JobSummary;
 public record JobSummaries(JobRegistry jobs) implements Supplier<List<JobSummary>> {
     @Override
     public List<JobSummary> get() {
-        return jobs.newestFirst().stream().map(job -> summary(job.status())).toList();
+        return jobs.newestFirst().stream().map(job -> summary(job.status(), job.refused())).toList();
     }
 
-    private static JobSummary summary(JobStatus job) {
+    private static JobSummary summary(JobStatus job, boolean refused) {
         return new JobSummary(
                 (job.request().kind() + " " + job.request().goal().subject()).strip(),
                 job.ended(),
-                job.state() == JobStatus.State.FAILED ? String.valueOf(job.error()) : null,
+                job.state() == JobStatus.State.FAILED && !refused ? String.valueOf(job.error()) : null,
                 job.state() == JobStatus.State.DONE);
     }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /// One method on one path, in which `{name}` stands for a segment.
 ///
 /// @param status the HTTP status on success
-/// @param action what the audit log calls a change
+/// @param action what the audit log calls it, or nothing if it is not recorded
 /// @param body the record that the request's JSON is read into, if it has any
 /// @param parameters the query parameters that a change accepts
 record Route(
@@ -49,6 +49,11 @@ record Route(
 
     static Route get(String path, Answer answer) {
         return new Route(Access.READ, "GET", path, 200, "", null, Set.of(), answer);
+    }
+
+    /// A GET that [ListingAudit] records.
+    static Route auditedGet(String action, String path, Answer answer) {
+        return new Route(Access.READ, "GET", path, 200, action, null, Set.of(), answer);
     }
 
     /// A POST that changes nothing.

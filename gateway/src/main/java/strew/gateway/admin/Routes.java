@@ -13,6 +13,7 @@ final class Routes {
             new Family("users", UserRoutes.ALL),
             new Family("tenants", TenantRoutes.ALL),
             new Family("buckets", BucketRoutes.ALL),
+            new Family("history", HistoryRoutes.ALL),
             new Family("policies", PolicyRoutes.ALL),
             new Family("clouds", CloudRoutes.ALL),
             new Family("tokens", TokenRoutes.ALL),

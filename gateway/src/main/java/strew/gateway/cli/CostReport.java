@@ -1,5 +1,7 @@
 package strew.gateway.cli;
 
+import strew.gateway.cost.HistoryCost;
+import static strew.store.Plurals.count;
 import static strew.gateway.config.Units.formatSize;
 
 import com.google.common.math.LongMath;
@@ -39,6 +41,9 @@ final class CostReport {
         lines.add("");
         saving(lines, system, month.savingOverOneCloud(), "one cloud");
         saving(lines, system, month.savingOverDispersal(), "dispersal");
+        if (month.history() != null) {
+            lines.add(history(month.history(), month.currency()));
+        }
         lines.addAll(month.notes());
         if (paper) {
             lines.add("The size of a recipe entry is worked back from the paper's own storage cost: it gives none.");
@@ -46,6 +51,15 @@ final class CostReport {
             lines.add("These prices are over a year old: edit a copy of \"strew cost --print-prices\".");
         }
         return lines;
+    }
+
+    private static String history(HistoryCost history, String currency) {
+        String holds = "History holds %s of %s."
+                .formatted(count(history.versions(), "version"), formatSize(history.logicalBytes()));
+        return history.storedBytes() == null || history.storage() == null
+                ? holds + " The first collection measures its part of this bill."
+                : holds + " At the last collection it took %s of what is stored, which costs %s %s a month."
+                        .formatted(formatSize(history.storedBytes()), money(history.storage()), currency);
     }
 
     private static void saving(List<String> lines, String system, @Nullable Double saving, String other) {

@@ -1,5 +1,7 @@
 package strew.gateway.cli;
 
+import java.io.IOException;
+import strew.store.History.Summary;
 import static strew.gateway.config.Units.formatSize;
 import static strew.store.Plurals.count;
 
@@ -16,13 +18,13 @@ import strew.gateway.config.Units;
 import strew.store.Maintenance.CollectReport;
 
 /// `strew gc`.
-@Command(name = "gc", description = "Free the space that no object needs, and merge small packs.")
+@Command(name = "gc", description = "Expire old history, free the space that nothing needs, and merge small packs.")
 final class GcCommand extends JobCommand {
     @Option(
             names = "--grace",
             paramLabel = "DURATION",
             converter = Grace.class,
-            description = "How long a blob stays after nothing needs it, such as 0s or 12h (default: the schedule's).")
+            description = "How much history to keep, such as 12h (default: the schedule's, 7d unless set). What was deleted earlier can no longer be brought back, so 0s ends all history.")
     private @Nullable Duration grace;
 
     @Option(names = "--dry-run", description = "Print the plan, and change nothing.")
@@ -34,7 +36,7 @@ final class GcCommand extends JobCommand {
     }
 
     @Override
-    boolean report(JobStatus job, AdminClient server) {
+    boolean report(JobStatus job, AdminClient server) throws IOException {
         CollectReport report = job.resultAs(CollectReport.class);
         say(
                 dryRun
@@ -44,6 +46,8 @@ final class GcCommand extends JobCommand {
         if (report.liveBytes() > 0 || report.problems().isEmpty()) {
             row("Live", "Live", formatSize(report.liveBytes()));
         }
+        row("Expire", "Expired", "%s from history, holding %s, for good"
+                .formatted(count(report.expiredVersions(), "version"), formatSize(report.expiredBytes())));
         row("Drop", "Dropped", count(report.droppedPacks(), "unused pack"));
         row("Rewrite", "Rewrote", count(report.rewrittenPacks(), "sparse or small pack"));
         row("Spare", "Spared", count(report.sparedPacks(), "pack"));
@@ -58,6 +62,12 @@ final class GcCommand extends JobCommand {
         }
         if (report.expiredUploads() > 0) {
             row("Abort", "Aborted", count(report.expiredUploads(), "abandoned upload"));
+        }
+        Summary history = server.status().history();
+        long kept = history.versions() - (dryRun ? report.expiredVersions() : 0);
+        if (kept > 0) {
+            say("History %s %s, so that `strew rewind` can bring %s back. A shorter --grace gives that up for the space."
+                    .formatted(dryRun ? "would keep" : "keeps", count(kept, "version"), kept == 1 ? "it" : "them"));
         }
         report.problems().forEach(problem -> say("Left undone: " + problem));
         return report.problems().isEmpty();

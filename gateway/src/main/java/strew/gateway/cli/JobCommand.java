@@ -23,6 +23,9 @@ abstract class JobCommand extends ServerCommand implements Callable<Integer> {
 
     abstract JobRequest request() throws IOException;
 
+    /// Tells the user what the server made of the request.
+    void started(JobStatus job) {}
+
     /// Prints what a job that ran to its end did, and gives whether that is a success.
     abstract boolean report(JobStatus job, AdminClient server) throws IOException;
 
@@ -36,13 +39,16 @@ abstract class JobCommand extends ServerCommand implements Callable<Integer> {
 
     @Override
     public final Integer call() throws IOException, InterruptedException {
+        JobRequest request = request();
         AdminClient server = server();
         StopSignals.onEach(() -> {
             if (stopAsked.getAndSet(true)) {
                 Runtime.getRuntime().halt(ExitCode.SOFTWARE);
             }
         });
-        JobStatus job = follow(server, server.start(request()));
+        JobStatus begun = server.start(request);
+        started(begun);
+        JobStatus job = follow(server, begun);
         return switch (job.state()) {
             case DONE -> {
                 if (job.error() != null) { // It was pending between two looks, and has no report.

@@ -1,5 +1,6 @@
 package strew.gateway.cli;
 
+import strew.gateway.terminal.Text;
 import picocli.CommandLine.Option;
 import strew.gateway.admin.api.Json;
 import tools.jackson.core.json.JsonWriteFeature;
@@ -9,12 +10,20 @@ final class JsonOption {
     @Option(names = "--json", description = "Print JSON, with the admin API's fields.")
     private boolean wanted;
 
-    /// Prints `value` if JSON is wanted, in ASCII so that no name can inject terminal escapes.
+    boolean wanted() {
+        return wanted;
+    }
+
+    /// Prints `value` if JSON is wanted.
     boolean printed(Object value) {
         if (wanted) {
-            ServerCommand.say(
-                    Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(value));
+            System.out.println(text(value));
         }
         return wanted;
+    }
+
+    /// In ASCII, so that no name can inject terminal escapes.
+    static String text(Object value) {
+        return Text.printable(Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(value));
     }
 }

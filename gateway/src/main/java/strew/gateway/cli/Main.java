@@ -27,6 +27,8 @@ final class Main {
             ServeCommand.class,
             StatusCommand.class,
             CostCommand.class,
+            HistoryCommand.class,
+            RewindCommand.class,
             ScrubCommand.class,
             GcCommand.class,
             ExportCommand.class,

@@ -1,5 +1,8 @@
 package strew.gateway.cli;
 
+import strew.store.History.Summary;
+import static strew.store.Plurals.count;
+import strew.gateway.terminal.Columns;
 import static strew.gateway.admin.api.MonitorApi.ALERTS;
 import static strew.gateway.admin.api.MonitorApi.TEST_WEBHOOK;
 import static strew.gateway.config.Units.formatSize;
@@ -66,7 +69,7 @@ final class StatusCommand implements Callable<Integer> {
             System.out.println(Json.MAPPER.writeValueAsString(server.status()));
         } else {
             Status status = server.status();
-            print(report(status.store()));
+            print(report(status.store(), status.history()));
             List<String> alerted = status.alerts().stream().map(Alert::message).toList();
             print(status.store().warnings().stream()
                     .filter(warning -> !alerted.contains(warning))
@@ -108,10 +111,18 @@ final class StatusCommand implements Callable<Integer> {
         lines.forEach(line -> System.out.println(Text.printable(line.stripTrailing())));
     }
 
-    private static List<String> report(StoreStatus status) {
+    private static List<String> report(StoreStatus status, Summary history) {
         List<String> lines = new ArrayList<>();
         lines.add("Objects  %,d, holding %s".formatted(status.objects(), formatSize(status.logicalBytes())));
         lines.add("Stored   %s on all clouds together".formatted(formatSize(status.storedBytes())));
+        lines.add("History  %s, holding %s, back to %s%s"
+                .formatted(
+                        count(history.versions(), "version"),
+                        formatSize(history.logicalBytes()),
+                        Columns.time(history.earliest().plusMillis(999)), // Rounded up, to be a time that it reaches.
+                        history.storedBytes() == null
+                                ? ""
+                                : "; at the last collection it took %s of what is stored".formatted(formatSize(history.storedBytes()))));
         lines.add("Packs    %,d, of which %,d degraded".formatted(status.packs(), status.degradedPacks()));
         lines.add("");
         int width = status.clouds().stream()

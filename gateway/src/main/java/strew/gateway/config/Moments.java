@@ -1,5 +1,6 @@
 package strew.gateway.config;
 
+import java.util.stream.Stream;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -77,7 +78,13 @@ public final class Moments {
 
         @Override
         public String text() {
-            return age.toMillis() + "ms";
+            return Stream.of("d", "h", "m", "s")
+                    .flatMap(unit -> {
+                        long length = Units.parseDuration("1" + unit).orElseThrow().toMillis();
+                        return age.toMillis() % length == 0 ? Stream.of(age.toMillis() / length + unit) : Stream.empty();
+                    })
+                    .findFirst()
+                    .orElse(age.toMillis() + "ms");
         }
     }
 
@@ -98,6 +105,15 @@ public final class Moments {
         } catch (DateTimeException e) {
             throw new IllegalArgumentException("There is no such time as '%s'. Give %s.".formatted(text, FORMS), e);
         }
+    }
+
+    /// As [#parse], for a server, which does not know its client's zone and so refuses a local time.
+    public static Moment parseWithoutZone(String text) {
+        Moment moment = parse(text, ZoneOffset.UTC);
+        if (!moment.equals(parse(text, ZoneOffset.MAX))) {
+            throw new IllegalArgumentException("'%s' needs an offset, such as Z or +01:00.".formatted(text));
+        }
+        return moment;
     }
 
     /// RFC 3339 with the zone's offset, and with every digit: one word that [#parse] reads back exactly.

@@ -12,6 +12,7 @@ import strew.gateway.config.Prices.Price;
 ///
 /// @param measuredDays how long the requests and egress were counted, or null for a forecast
 /// @param savingOverOneCloud from 1 down, negative if it costs more, and null if the other is free
+/// @param history its part of `deduplicated`, or null for a forecast
 /// @param notes what the reader should know of these figures, a sentence each
 public record BillComparison(
         LocalDate pricesDate,
@@ -23,11 +24,12 @@ public record BillComparison(
         Bill dispersal,
         @Nullable Double savingOverOneCloud,
         @Nullable Double savingOverDispersal,
+        @Nullable HistoryCost history,
         List<String> notes) {
     static final double DAYS_A_MONTH = 365.0 / 12;
 
     static BillComparison of(
-            Prices prices, @Nullable Double measuredDays, Bill own, Bill oneCloud, Bill dispersal, List<String> notes) {
+            Prices prices, @Nullable Double measuredDays, Bill own, Bill oneCloud, Bill dispersal, @Nullable HistoryCost history, List<String> notes) {
         return new BillComparison(
                 prices.date(),
                 prices.currency(),
@@ -38,6 +40,7 @@ public record BillComparison(
                 dispersal,
                 saving(own, oneCloud),
                 saving(own, dispersal),
+ history,
                 notes);
     }
 

@@ -1,5 +1,6 @@
 package strew.gateway.cost;
 
+import strew.store.History.Summary;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -19,7 +20,7 @@ import strew.store.usage.Traffic;
 /// A running store's measurements: what it holds now, and its recent traffic.
 ///
 /// @param poolBytes the logical bytes in each pool that has a bucket
-record Measured(StoreStatus status, Totals totals, Map<String, Long> poolBytes) {
+record Measured(StoreStatus status, Totals totals, Map<String, Long> poolBytes, Summary history) {
     private static final int DAYS = 30;
     private static final int PAGE = 1000;
 
@@ -30,7 +31,7 @@ record Measured(StoreStatus status, Totals totals, Map<String, Long> poolBytes) 
             page.forEach(bucket -> poolBytes.merge(bucket.pool(), bucket.bytes(), Long::sum));
             page = store.admin().buckets().list(page.getLast().name(), PAGE);
         }
-        return new Measured(store.meters().vitals().status(), store.meters().lastDays(DAYS), poolBytes);
+        return new Measured(store.meters().vitals().status(), store.meters().lastDays(DAYS), poolBytes, store.history().summary());
     }
 
     /// @param types each cloud's type, by its name
@@ -73,6 +74,7 @@ record Measured(StoreStatus status, Totals totals, Map<String, Long> poolBytes) 
                 Bill.of(own, 0),
                 BillComparison.onOneCloud(Load.inBlobs(logical, written, read), priced),
                 Bill.of(dispersal, 0),
+                HistoryCost.of(history, status.clouds(), priced),
                 notes(days, prices, priced));
     }
 

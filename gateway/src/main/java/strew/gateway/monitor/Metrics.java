@@ -1,5 +1,7 @@
 package strew.gateway.monitor;
 
+import org.jspecify.annotations.Nullable;
+import strew.store.History.Summary;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -49,7 +51,7 @@ final class Metrics implements AutoCloseable {
                 .forEach(binder -> binder.bindTo(registry));
     }
 
-    synchronized String scrape(Observation observation, List<Alert> alerts, long droppedNotices) {
+    synchronized String scrape(Observation observation, @Nullable Summary history, List<Alert> alerts, long droppedNotices) {
         values.clear();
         store(observation.vitals(), observation.time());
         observation
@@ -57,6 +59,9 @@ final class Metrics implements AutoCloseable {
                 .status()
                 .clouds()
                 .forEach(cloud -> cloud(cloud, observation.vitals().totals()));
+        if (history != null) {
+ history(history, observation.time());
+}
         gateway(observation);
         for (String name : Alerts.NAMES) {
             long firing =
@@ -102,6 +107,15 @@ final class Metrics implements AutoCloseable {
         vitals.spareClouds()
                 .forEach((pool, spare) ->
                         gauge("pool_spare_clouds", "How many more clouds the pool can lose", spare, "pool", pool));
+    }
+
+    private void history(Summary history, Instant now) {
+        gauge("history_versions", "Deleted and overwritten versions that history keeps", history.versions());
+        gauge("history_logical_bytes", "The sum of those versions' sizes", history.logicalBytes());
+        gauge("history_reach_seconds", "How far back history reaches", age(history.earliest(), now));
+        if (history.storedBytes() != null) {
+            gauge("history_stored_bytes", "What only history needed at the last collection", history.storedBytes());
+        }
     }
 
     private void cloud(StoreStatus.CloudStatus cloud, Totals totals) {

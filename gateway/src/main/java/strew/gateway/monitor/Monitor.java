@@ -1,5 +1,6 @@
 package strew.gateway.monitor;
 
+import strew.store.History;
 import com.google.common.collect.Comparators;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -81,12 +82,22 @@ public final class Monitor implements AutoCloseable {
         if (metrics == null) {
             metrics = new Metrics(requests.registry());
         }
-        return metrics.scrape(observation, notifier.evaluate(observation), notifier.dropped());
+        return metrics.scrape(observation, history(), notifier.evaluate(observation), notifier.dropped());
     }
 
     /// Posts a test notice, and gives a sentence if that fails.
     public Optional<String> testWebhook() {
         return notifier.test();
+    }
+
+    /// Null while the catalog cannot be read, when the other metrics are needed most.
+    private History.@Nullable Summary history() {
+        try {
+            return store.history().summary();
+        } catch (StoreException e) {
+            log.debug("History's size cannot be read.", e);
+            return null;
+        }
     }
 
     private void watch(Duration interval) {

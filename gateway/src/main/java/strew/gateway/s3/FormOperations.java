@@ -1,5 +1,6 @@
 package strew.gateway.s3;
 
+import strew.store.Actor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -79,7 +80,7 @@ final class FormOperations {
         var operation = new Operation.PutObject(name);
         UnsupportedHeaders.check(put, operation, false);
         var call = new Call(exchange, put, authorizer.authorize(exchange, put, caller, operation));
-        ObjectInfo made = writes.store(
+        ObjectInfo made = Actor.as(call.actor(), () -> writes.store(
                 call,
                 name,
                 BodyHeaders.of(put, -1),
@@ -89,7 +90,7 @@ final class FormOperations {
                         null,
                         wanted,
                         sizes.most(),
-                        S3Error.ENTITY_TOO_LARGE));
+                        S3Error.ENTITY_TOO_LARGE)));
         ByteStreams.exhaust(ByteStreams.limit(exchange.body(), MOST_LEFT_OVER));
         respond(
                 call,

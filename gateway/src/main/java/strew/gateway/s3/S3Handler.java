@@ -1,5 +1,6 @@
 package strew.gateway.s3;
 
+import strew.store.Actor;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.Map;
@@ -103,10 +104,13 @@ public final class S3Handler implements Handler {
             switch (operation) {
                 case Operation.Preflight _ -> Cors.preflight(exchange, request, always);
                 case Operation.PostObject(String bucket) -> forms.post(exchange, request, bucket);
-                case Operation.Authorised authorised ->
-                    dispatch(
-                            authorised,
-                            new Call(exchange, request, authorizer.authorize(exchange, request, caller, authorised)));
+                case Operation.Authorised authorised -> {
+                    var call = new Call(exchange, request, authorizer.authorize(exchange, request, caller, authorised));
+                    Actor.as(call.actor(), () -> {
+                        dispatch(authorised, call);
+                        return null;
+                    });
+                }
             }
         } catch (S3Exception e) {
             fail(exchange, logged(exchange, HostGuard.explain(e, request), e), always);

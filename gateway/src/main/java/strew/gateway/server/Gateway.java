@@ -169,7 +169,7 @@ public final class Gateway {
                 export,
                 new RestartCheck(directory, environment, network.tls(), store, configuration));
         try (var jobs = new JobRegistry(
-                        store.maintenance(), configuration.schedule().grace(), clouds, export::requireValid);
+                        store, configuration.schedule().grace(), clouds, export::requireValid);
                 var monitor = new Monitor(
                         store,
                         ports.notifier(),

@@ -6,6 +6,7 @@ import strew.store.Progress;
 /// Shows a job's progress on one line of a terminal, and nothing where output goes elsewhere.
 public final class ProgressLine implements Progress, AutoCloseable {
     private static final long PAUSE_NANOS = Duration.ofMillis(100).toNanos();
+    private static final int BAR_WIDTH = 16;
     private static final String ERASE = "\r\033[K";
 
     private final boolean terminal = Terminal.console().isPresent();
@@ -17,10 +18,18 @@ public final class ProgressLine implements Progress, AutoCloseable {
         long now = System.nanoTime();
         if (terminal && (!step.equals(shownStep) || now - shownAt > PAUSE_NANOS)) {
             String count = total > 0 ? ": %,d of %,d".formatted(done, total) : done > 0 ? ": %,d".formatted(done) : "";
-            System.err.print(ERASE + Text.printable(step) + count);
+            System.err.print(ERASE + bar(done, total) + Text.printable(step) + count);
             shownStep = step;
             shownAt = now;
         }
+    }
+
+    private static String bar(long done, long total) {
+        if (total <= 0) {
+            return "";
+        }
+        int filled = (int) (BAR_WIDTH * Math.clamp((double) done / total, 0, 1));
+        return "[" + "#".repeat(filled) + " ".repeat(BAR_WIDTH - filled) + "] ";
     }
 
     /// Makes way for a line of output.

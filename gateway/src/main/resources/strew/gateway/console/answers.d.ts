@@ -84,6 +84,7 @@ declare namespace Api {
     dispersal: Bill;
     saving_over_one_cloud: number | null;
     saving_over_dispersal: number | null;
+    history: HistoryCost | null;
     notes: string[];
   };
   type CreatedBucket = {
@@ -114,6 +115,18 @@ declare namespace Api {
   type History = {
     samples: Sample[];
   };
+  type HistoryCost = {
+    versions: number;
+    logical_bytes: number;
+    stored_bytes: number | null;
+    storage: number | null;
+  };
+  type HistorySummary = {
+    earliest: string;
+    versions: number;
+    logical_bytes: number;
+    stored_bytes: number | null;
+  };
   type Job = {
     id: string;
     request: JobRequest;
@@ -127,44 +140,57 @@ declare namespace Api {
     reference: string;
   };
   type JobReport = {
+    at?: string;
+    began?: string;
+    bucket?: string;
     bytes?: number;
     bytes_read?: number;
     copied?: number;
+    created?: boolean;
     damaged_blobs?: number;
     deleted_bytes?: number;
     download_bytes?: number;
     dropped_packs?: number;
+    expired_bytes?: number;
     expired_uploads?: number;
     expired_versions?: number;
-    expired_bytes?: number;
     key_version?: number;
     kits_to_issue?: string[];
     live_bytes?: number;
     lost_objects?: number;
     missing?: number;
+    notes?: string[];
     objects?: number;
+    older_versions?: number;
     packs?: number;
     problems?: string[];
     rebuilt?: number;
     reclaimed_bytes?: number;
+    removed?: number;
+    replaced?: number;
+    restored?: number;
     rewrapped_roots?: number;
     rewritten_packs?: number;
     spared_packs?: number;
+    unchanged?: number;
     unchecked_clouds?: string[];
     unrepaired_blobs?: number;
     waiting_bytes?: number;
     warnings?: string[];
   };
   type JobRequest = {
-    kind: "bucket-move" | "cloud-replace" | "gc" | "key-replace" | "key-retire" | "publish" | "rekey" | "scrub" | "unpublish";
+    kind: "bucket-move" | "cloud-replace" | "gc" | "key-replace" | "key-retire" | "publish" | "rekey" | "rewind" | "scrub" | "unpublish";
     active?: boolean;
+    at?: string;
     break_kits?: boolean;
     bucket?: string;
     cloud?: string;
     deep?: number;
     dry_run?: boolean;
     grace?: string | null;
+    into?: string | null;
     pool?: string;
+    prefix?: string | null;
     repair?: boolean;
   };
   type KeyPair = {
@@ -274,6 +300,7 @@ declare namespace Api {
     key_sources: KeySourceStatus[];
     gateways: GatewayStatus[];
     warnings: string[];
+    history: HistorySummary;
     alerts: Alert[];
   };
   type Step = {

@@ -27,10 +27,20 @@ function report(cost) {
       ["This store", money(cost.deduplicated.total, cost.currency), "a month"],
       ["Against one cloud", saving(cost.saving_over_one_cloud), "with no deduplication or redundancy"],
       ["Against dispersal alone", saving(cost.saving_over_dispersal), "the same clouds, no deduplication"],
+      ["History", history(cost), "of this store's month, at the last collection"],
     ),
     card("Three ways to keep the same data", null, comparison(cost)),
     card(`By cloud, in ${cost.currency}`, null, bill(cost.deduplicated), h("div", {}, notes)),
   ];
+}
+
+/**
+ * @param {Api.Cost} cost
+ * @returns {string}
+ */
+function history(cost) {
+  const storage = cost.history?.storage ?? null;
+  return storage === null ? "–" : money(storage, cost.currency);
 }
 
 /**

@@ -100,7 +100,7 @@ export function jobsView(signal) {
  */
 function entry(job, control, body) {
   const troubled = Object.entries(job.result ?? {}).some(([key, value]) =>
-    Array.isArray(value) ? value.length > 0 : value > 0 && TROUBLES.includes(key),
+    Array.isArray(value) ? value.length > 0 : Number(value) > 0 && TROUBLES.includes(key),
   );
   const state = troubled ? badge("warn", "Needs attention") : badge(TONES[job.state], capital(job.state));
   const what = h("span", { class: "row" }, h("strong", {}, title(job.request)), state);
@@ -112,11 +112,12 @@ function entry(job, control, body) {
  * @param {Api.JobRequest} request
  * @returns {Content}
  */
-function title({ kind, deep, repair, dry_run: dryRun, active, bucket = "", cloud = "", pool = "" }) {
+function title({ kind, deep, repair, dry_run: dryRun, active, at, bucket = "", cloud = "", pool = "" }) {
   /** @type {Record<Api.JobRequest["kind"], Content>} */
   const titles = {
     scrub: ["Scrub", deep ? `, reading ${percent(deep)}` : "", repair && ", with repair"],
     gc: dryRun ? "Collection, as a dry run" : "Collection",
+    rewind: ["Rewind of ", name(bucket), ` to ${at}`, dryRun && ", as a dry run"],
     rekey: [active ? "Active rekey of " : "Rekey of ", bucketLink(bucket)],
     "bucket-move": ["Move of ", bucketLink(bucket), " to ", name(pool)],
     "cloud-replace": ["Replacement of cloud ", name(cloud)],
@@ -143,8 +144,13 @@ function outcome(signal, job) {
     if (Array.isArray(value)) {
       return null;
     }
-    const text = key.includes("bytes") ? bytes(value) : number(value);
-    return h("div", { class: value > 0 && TROUBLES.includes(key) && "bad" }, h("dt", {}, label), h("dd", {}, text));
+    const text = figure(key, value);
+    return h(
+      "div",
+      { class: Number(value) > 0 && TROUBLES.includes(key) && "bad" },
+      h("dt", {}, label),
+      h("dd", {}, text),
+    );
   });
   return [
     job.error && job.state !== "done" && notice(job.state === "failed" ? "bad" : "warn", job.error),
@@ -157,6 +163,21 @@ function outcome(signal, job) {
         button("Show the lost objects", () => showLost(signal, job)),
       ),
   ];
+}
+
+/**
+ * @param {string} key
+ * @param {string | number | boolean} value
+ * @returns {string}
+ */
+function figure(key, value) {
+  if (typeof value === "number") {
+    return key.includes("bytes") ? bytes(value) : number(value);
+  }
+  if (typeof value === "boolean") {
+    return value ? "Yes" : "No";
+  }
+  return value;
 }
 
 /**
@@ -207,7 +228,7 @@ function collect(start) {
   ask({
     title: "Collect unused space",
     content: [
-      h("p", {}, "Frees the chunks that no object needs. Their blobs are deleted once the grace period is over."),
+      h("p", {}, "Ends the history that is older than the grace period, and frees the chunks that nothing needs."),
       choice(dryRun, "Dry run", "Only reports what it would free and download."),
     ],
     verb: "Start collection",

@@ -64,7 +64,7 @@ abstract class AdminServer {
                 .storeConfig(directory.resolve("state"), directory.resolve("recovery.key")));
         JobRegistry.CloudOpener clouds =
                 name -> Configuration.read(file, Map.of()).openCloud(name);
-        jobs = new JobRegistry(store.maintenance(), Duration.ofDays(1), clouds, () -> {});
+        jobs = new JobRegistry(store, Duration.ofDays(1), clouds, () -> {});
         Configuration configuration = Configuration.read(file, Map.of());
         Map<String, CloudSpec> specs = Maps.toMap(configuration.cloudNames(), configuration::spec);
         var monitor = new Monitor(

@@ -66,7 +66,7 @@ class AdministrationTest extends AdminServer {
         List<LostObject> all = IntStream.range(0, 3000)
                 .mapToObj(i -> new LostObject("bucket", "a/long/enough/key/" + i, null, null))
                 .toList();
-        try (var lost = new LostObjects()) {
+        try (var lost = new SpooledList<>(LostObject.class, Long.MAX_VALUE)) {
             all.forEach(lost::add);
             List<LostObject> read = new ArrayList<>();
             for (String after = ""; after != null; ) {

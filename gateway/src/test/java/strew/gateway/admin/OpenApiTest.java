@@ -42,7 +42,7 @@ class OpenApiTest extends AdminServer {
                         route.body() != null))
                 .containsExactlyInAnyOrderElementsOf(described);
 
-        for (Route route : changes()) {
+        for (Route route : audited()) {
             JsonNode operation =
                     document.get("paths").get(route.path()).get(route.method().toLowerCase(Locale.ROOT));
             assertThat(operation.required("operationId").asString()).isEqualTo(route.action());
@@ -83,6 +83,7 @@ class OpenApiTest extends AdminServer {
                 "{'kind': 'unpublish', 'bucket': 'books'}",
                 "{'kind': 'bucket-move', 'bucket': 'books', 'pool': 'default'}",
                 "{'kind': 'gc', 'grace': 'PT0S', 'dry_run': true}",
+                "{'kind': 'rewind', 'bucket': 'books', 'at': '0s', 'into': 'copy'}",
                 "{'kind': 'key-replace'}",
                 "{'kind': 'scrub', 'deep': 1}")) {
             JsonNode ended = runJob(request);
@@ -117,13 +118,13 @@ class OpenApiTest extends AdminServer {
 
         JsonNode audit = get("/v1/audit");
         assertThat(audit.findValuesAsString("action"))
-                .hasSameElementsAs(changes().stream().map(Route::action).toList());
+                .hasSameElementsAs(audited().stream().map(Route::action).toList());
         assertThat(audit.findValuesAsString("outcome")).allMatch(outcome -> outcome.startsWith("done"));
     }
 
-    private static List<Route> changes() {
+    private static List<Route> audited() {
         return Routes.ALL.stream()
-                .filter(route -> route.access() == Route.Access.CHANGE)
+                .filter(route -> route.access() == Route.Access.CHANGE || !route.action().isEmpty())
                 .toList();
     }
 }

@@ -1,5 +1,8 @@
 package strew.gateway.cost;
 
+import strew.store.History;
+import java.time.Instant;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -84,7 +87,9 @@ class ForecastTest {
         var traffic = new Traffic(9000, 50_000, 1000, 777, 0, GIB, 5 * GIB);
         var halfAMonth = new Totals(Duration.ofHours(365).toMillis(), 0, 0, 0, Map.of("far", traffic, "usb", traffic));
 
-        BillComparison month = new Measured(status, halfAMonth, Map.of("default", 1000 * GIB))
+        var history = new History.Summary(Instant.EPOCH, 7, 300 * GIB, 50 * GIB);
+
+        BillComparison month = new Measured(status, halfAMonth, Map.of("default", 1000 * GIB), history)
                 .at(Prices.builtIn(false), Map.of("far", "gcs", "usb", "directory"));
 
         assertThat(month.measuredDays()).isCloseTo(15.2, within(0.01));
@@ -92,5 +97,6 @@ class ForecastTest {
                 .isCloseTo(100 * 0.02 + 20 * 0.005 + 100 * 0.0004 + 10 * 0.12, within(1e-6));
         assertThat(month.oneCloud().total()).isCloseTo(20, within(1e-6));
         assertThat(month.dispersal().clouds()).map(Bill.Line::storedBytes).containsOnly(1000 * GIB);
+        assertThat(month.history()).extracting(HistoryCost::storage, InstanceOfAssertFactories.DOUBLE).isCloseTo(25 * 0.02, within(1e-6));
     }
 }

@@ -1,5 +1,6 @@
 package strew.gateway.monitor;
 
+import strew.store.History;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -215,16 +216,18 @@ class AlertsTest {
     void inAScrapeANameStaysTextAndWhatIsGoneGoes() {
         try (var metrics = new Metrics(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT))) {
             Observation bad = observation(10, false);
-            assertThat(metrics.scrape(bad, alerts.evaluate(bad), 0).lines())
+            var history = new History.Summary(bad.time().minusSeconds(90), 3, 2000, 500L);
+            assertThat(metrics.scrape(bad, history, alerts.evaluate(bad), 0).lines())
                     .contains(
                             "strew_cloud_up{cloud=\"<b>\\\"x\\\"\\\\\\nup 1\"} 0.0",
                             "strew_repair_debt_age_seconds 600.0",
+ "strew_history_reach_seconds 90.0", "strew_history_stored_bytes 500.0",
                             "strew_alerts_firing{alert=\"data_lost\"} 1.0",
                             "strew_bucket_write_age_seconds{bucket=\"nightly\"} 600.0")
                     .noneMatch(line -> line.startsWith("up"));
-            assertThat(metrics.scrape(observation(11, true), List.of(), 0))
+            assertThat(metrics.scrape(observation(11, true), null, List.of(), 0))
                     .contains("strew_repair_debt_age_seconds 0.0")
-                    .doesNotContain("nightly");
+                    .doesNotContain("nightly", "strew_history");
         }
     }
 }

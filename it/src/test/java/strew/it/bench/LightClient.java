@@ -1,5 +1,7 @@
 package strew.it.bench;
 
+import java.util.Base64;
+import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.HashFunction;
@@ -80,23 +82,57 @@ final class LightClient implements Closeable {
         }
     }
 
+    void delete(String key) throws IOException {
+        send(head("DELETE", key, 0));
+        String head = readHead();
+        if (!head.startsWith("HTTP/1.1 204")) {
+            throw refusal(head);
+        }
+    }
+
+    /// Deletes up to 1,000 objects in one request. Their keys need no escaping.
+    void deleteAll(Stream<String> keys) throws IOException {
+        byte[] body = keys.map("<Object><Key>%s</Key></Object>"::formatted)
+                .collect(Collectors.joining("", "<Delete><Quiet>true</Quiet>", "</Delete>"))
+                .getBytes(UTF_8);
+        @SuppressWarnings("deprecation") // S3 asks for it.
+        String md5 = Base64.getEncoder().encodeToString(Hashing.md5().hashBytes(body).asBytes());
+        send(head("POST", "", "delete=", "content-md5:" + md5 + "\n", body.length), ByteBuffer.wrap(body));
+        String head = readHead();
+        Matcher stated = LENGTH.matcher(head);
+        if (!head.startsWith("HTTP/1.1 200") || !stated.find()) {
+            throw refusal(head);
+        }
+        var answer = new StringBuilder();
+        for (int left = Integer.parseInt(stated.group(1)); left > 0; left--) {
+            answer.append((char) next());
+        }
+        if (answer.indexOf("<Error>") >= 0) {
+            throw refusal(head + answer);
+        }
+    }
+
     /// Begins a request and leaves it there, as a slow client does.
     void begin(String method, String key, long length, ByteBuffer sent) throws IOException {
         send(head(method, key, length), sent.duplicate());
     }
 
     private ByteBuffer head(String method, String key, long length) {
+        return head(method, key, "", "", length);
+    }
+
+    private ByteBuffer head(String method, String key, String query, String unsignedHeaders, long length) {
         String path = "/" + Gateway.BUCKET + (key.isEmpty() ? "" : "/" + key);
         String headers = "host:" + target.url().getAuthority() + "\nx-amz-content-sha256:UNSIGNED-PAYLOAD\nx-amz-date:"
                 + time + "\n";
-        String canonical = String.join("\n", method, path, "", headers, SIGNED, "UNSIGNED-PAYLOAD");
+        String canonical = String.join("\n", method, path, query, headers, SIGNED, "UNSIGNED-PAYLOAD");
         String text = String.join(
                 "\n",
                 "AWS4-HMAC-SHA256",
                 time,
                 scope,
                 Hashing.sha256().hashString(canonical, UTF_8).toString());
-        String head = method + " " + path + " HTTP/1.1\n" + headers + "content-length:" + length
+        String head = method + " " + path + (query.isEmpty() ? "" : "?" + query) + " HTTP/1.1\n" + headers + unsignedHeaders + "content-length:" + length
                 + "\nauthorization:AWS4-HMAC-SHA256 Credential=" + target.keys().accessKeyId() + "/" + scope
                 + ", SignedHeaders=" + SIGNED + ", Signature=" + signer.hashString(text, UTF_8) + "\n\n";
         return ByteBuffer.wrap(head.replace("\n", "\r\n").getBytes(UTF_8));
@@ -109,20 +145,33 @@ final class LightClient implements Closeable {
     }
 
     private String awaitHead(long length) throws IOException {
+        String head = readHead();
+        Matcher stated = LENGTH.matcher(head);
+        if (!head.startsWith("HTTP/1.1 200") || !stated.find() || Long.parseLong(stated.group(1)) != length) {
+            throw refusal(head);
+        }
+        return head;
+    }
+
+    private String readHead() throws IOException {
         var head = new StringBuilder(1024);
         for (int last = 0; last != 0x0d0a0d0a; ) {
-            if (!in.hasRemaining()) {
-                fill();
-            }
-            int next = Byte.toUnsignedInt(in.get());
+            int next = next();
             last = last << 8 | next;
             head.append((char) next);
         }
-        Matcher stated = LENGTH.matcher(head);
-        if (head.indexOf("HTTP/1.1 200") != 0 || !stated.find() || Long.parseLong(stated.group(1)) != length) {
-            throw new IOException(target.name() + " answered " + head + UTF_8.decode(in));
-        }
         return head.toString();
+    }
+
+    private int next() throws IOException {
+        if (!in.hasRemaining()) {
+            fill();
+        }
+        return Byte.toUnsignedInt(in.get());
+    }
+
+    private IOException refusal(String answer) {
+        return new IOException(target.name() + " answered " + answer + UTF_8.decode(in));
     }
 
     private void fill() throws IOException {

@@ -18,6 +18,8 @@ import java.util.stream.IntStream;
 
 /// Keeps a number of clients busy, and makes their bodies.
 final class Load {
+    private static final int BATCH = 1000;
+
     /// The request with one number.
     interface Request {
         void make(LightClient client, int number) throws IOException;
@@ -46,6 +48,14 @@ final class Load {
             }
             return count * 1e9 / (System.nanoTime() - began);
         }
+    }
+
+    /// Deletes the objects `prefix0`, `prefix1` and so on in batches, and gives how many that was a second.
+    static double deleteInBatches(LightClient.Target target, String prefix, int count) throws Exception {
+        int batches = Math.ceilDiv(count, BATCH);
+        Request batch = (client, number) -> client.deleteAll(
+                IntStream.range(number * BATCH, Math.min(count, (number + 1) * BATCH)).mapToObj(i -> prefix + i));
+        return rate(target, 2, batches, batch) * count / batches;
     }
 
     static ByteBuffer fillRandomly(ByteBuffer buffer, long seed) {

@@ -21,7 +21,8 @@ final class Race {
     static final int SMALL_BYTES = 4 * KIB;
     private static final int SMALL_OBJECTS = 3000;
     private static final int SMALL_READS_EACH = 4;
-    private static final List<String> GROUPS = List.of("large", "small", "alone", "text");
+    private static final List<String> GROUPS = List.of("large", "small", "alone", "text", "remove");
+    private static final int BATCHED_OBJECTS = 10_000;
 
     private final ByteBuffer bodies = ByteBuffer.allocateDirect(LARGE_OBJECTS * LARGE_BYTES);
     private final Map<String, Map<String, List<Double>>> figures = new LinkedHashMap<>();
@@ -89,6 +90,7 @@ final class Race {
                                 SMALL_READS_EACH * SMALL_OBJECTS,
                                 (client, number) -> get.make(client, number % SMALL_OBJECTS)));
             }
+            case "remove" -> remove(target, prefix);
             default -> {
                 int clients = group.equals("alone") ? 1 : 4;
                 large(
@@ -105,6 +107,19 @@ final class Race {
                         getting(prefix, LARGE_BYTES));
             }
         }
+    }
+
+    private void remove(Target target, String prefix) throws Exception {
+        Load.rate(target, 32, SMALL_OBJECTS, putting(prefix, SMALL_BYTES));
+        Load.Request overwrite = (client, number) ->
+                client.put(prefix + number, bodies.slice((SMALL_OBJECTS + number) * SMALL_BYTES, SMALL_BYTES));
+        note(target, "Overwrite of 4 KiB, 32 clients", Load.rate(target, 32, SMALL_OBJECTS, overwrite));
+        note(
+                target,
+                "DELETE, 32 clients, a second",
+                Load.rate(target, 32, SMALL_OBJECTS, (client, number) -> client.delete(prefix + number)));
+        Load.rate(target, 32, BATCHED_OBJECTS, putting(prefix + "batched", 64));
+        note(target, "Deleted in batches, a second", Load.deleteInBatches(target, prefix + "batched", BATCHED_OBJECTS));
     }
 
     private Load.Request putting(String prefix, int bytes) {

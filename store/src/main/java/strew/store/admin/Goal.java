@@ -11,7 +11,7 @@ public record Goal(Kind kind, String subject, String target) {
     public enum Kind {
         /// The first commit is the whole change.
         TRANSACTION,
-        /// A scrub or a collection, which is not resumed after a failure.
+        /// A scrub, a collection or a rewind, which is not resumed after a failure.
         MAINTENANCE,
         MOVE,
         REKEY,

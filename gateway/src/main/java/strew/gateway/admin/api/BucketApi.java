@@ -1,5 +1,7 @@
 package strew.gateway.admin.api;
 
+import strew.gateway.s3.error.S3Exception;
+import strew.gateway.s3.protocol.ObjectName;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.time.Duration;
 import java.util.List;
@@ -35,4 +37,13 @@ public final class BucketApi {
     public record CreatedBucket(@JsonUnwrapped Details bucket, List<String> warnings) {}
 
     private BucketApi() {}
+
+    /// Refuses a name for a new bucket that S3 does not allow.
+    public static void checkName(String name, String field) {
+        try {
+            ObjectName.checkBucket(name);
+        } catch (S3Exception e) {
+            throw new ProblemException(ProblemCode.BAD_VALUE, String.valueOf(e.getMessage()), field);
+        }
+    }
 }

@@ -6,6 +6,7 @@ public final class JobApi {
     public static final String JOB = JOBS + "/{job}";
     public static final String CANCEL = JOB + "/cancel";
     public static final String LOST = JOB + "/lost";
+    public static final String CHANGES = JOB + "/changes";
 
     private JobApi() {}
 }

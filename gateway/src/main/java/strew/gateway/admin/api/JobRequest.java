@@ -1,5 +1,6 @@
 package strew.gateway.admin.api;
 
+import java.time.Instant;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import java.time.Duration;
@@ -18,6 +19,7 @@ public sealed interface JobRequest {
     default Goal goal() {
         return switch (this) {
             case Scrub _, Collect _ -> Goal.of(Kind.MAINTENANCE, "");
+            case Rewind job -> Goal.of(Kind.MAINTENANCE, job.bucket());
             case ReplaceCloud job -> Goal.of(Kind.REPLACE_CLOUD, job.cloud());
             case MoveBucket job -> new Goal(Kind.MOVE, job.bucket(), job.pool());
             case Rekey job -> Goal.of(Kind.REKEY, job.bucket());
@@ -48,6 +50,24 @@ public sealed interface JobRequest {
                 throw Json.wrong(
                         ProblemCode.BAD_VALUE, "grace must be from 0 to " + LONGEST_GRACE.toDays() + " days", "grace");
             }
+        }
+    }
+
+    /// Brings `bucket` back as it was just before `at`, which is a time or an age.
+    @JsonTypeName("rewind")
+    record Rewind(String bucket, String at, @Nullable String prefix, @Nullable String into, boolean dryRun) implements JobRequest {
+        public Rewind {
+            Json.require(bucket, "bucket");
+            Json.require(at, "at");
+            HistoryApi.moment(at, "at");
+            if (into != null) {
+                BucketApi.checkName(into, "into");
+            }
+        }
+
+        /// The same, with an age turned into a time.
+        public Rewind resolved(Instant now) {
+            return new Rewind(bucket, HistoryApi.moment(at, "at").resolve(now).toString(), prefix, into, dryRun);
         }
     }
 

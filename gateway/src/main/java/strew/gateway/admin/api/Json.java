@@ -1,5 +1,8 @@
 package strew.gateway.admin.api;
 
+import strew.store.History;
+import tools.jackson.databind.EnumNamingStrategies;
+import tools.jackson.databind.annotation.EnumNaming;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.PropertyNamingStrategies;
@@ -10,7 +13,12 @@ public final class Json {
     public static final JsonMapper MAPPER = JsonMapper.builder()
             .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .addMixIn(History.Cause.class, LowerCase.class)
+            .addMixIn(History.Action.class, LowerCase.class)
             .build();
+
+    @EnumNaming(EnumNamingStrategies.SnakeCaseStrategy.class)
+    private interface LowerCase {}
 
     /// A request whose body may be left out, which then stands for `{}`.
     public interface MayBeEmpty {}

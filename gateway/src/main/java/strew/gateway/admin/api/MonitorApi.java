@@ -1,5 +1,6 @@
 package strew.gateway.admin.api;
 
+import strew.store.History.Summary;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ public final class MonitorApi {
     public static final String HISTORY = "/v1/history";
     public static final String COST = "/v1/cost";
 
-    public record Status(@JsonUnwrapped StoreStatus store, List<Alert> alerts) {}
+    public record Status(@JsonUnwrapped StoreStatus store, Summary history, List<Alert> alerts) {}
 
     /// The alerts that fire now, and the risks that are not alerts.
     public record Alerts(List<Alert> alerts, List<String> warnings) {}

@@ -26,6 +26,12 @@ public record Call(Exchange exchange, S3Request request, Permit permit) {
         return permit.bucket();
     }
 
+    /// What history calls the caller.
+    public String actor() {
+        Caller caller = permit.caller();
+        return caller == null ? "(unsigned)" : caller.name();
+    }
+
     /// Whether nobody on the network could have read the request.
     public boolean confidential() {
         return exchange.secure() || exchange.fromLoopback();

@@ -2,7 +2,7 @@ paths:
   /v1/audit:
     get:
       operationId: audit.list
-      summary: List the changes that were asked for, newest first
+      summary: List the changes that were asked for and the listings of history, newest first
       parameters:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"

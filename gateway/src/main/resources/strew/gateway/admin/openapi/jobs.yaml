@@ -47,6 +47,17 @@ paths:
         "200":
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/LostObjectPage"}}}
+  /v1/jobs/{job}/changes:
+    get:
+      operationId: job.changes
+      summary: List what a rewind's dry run would change, up to 64 MiB of this JSON
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/RewindChangePage"}}}
 
 schemas:
   Job:
@@ -82,6 +93,7 @@ schemas:
     oneOf:
       - $ref: "#/components/schemas/ScrubJob"
       - $ref: "#/components/schemas/GcJob"
+      - $ref: "#/components/schemas/RewindJob"
       - $ref: "#/components/schemas/ReplaceJob"
       - $ref: "#/components/schemas/MoveJob"
       - $ref: "#/components/schemas/RekeyJob"
@@ -145,6 +157,7 @@ schemas:
       - type: "null"
       - $ref: "#/components/schemas/ScrubReport"
       - $ref: "#/components/schemas/GcReport"
+      - $ref: "#/components/schemas/RewindReport"
       - $ref: "#/components/schemas/ReplaceReport"
       - $ref: "#/components/schemas/MoveReport"
       - $ref: "#/components/schemas/RekeyReport"

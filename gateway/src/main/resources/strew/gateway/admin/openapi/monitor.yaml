@@ -75,6 +75,14 @@ schemas:
       objects: {type: integer}
       logical_bytes: {type: integer}
       stored_bytes: {type: integer}
+  HistoryCost:
+    type: object
+    required: [versions, logical_bytes, stored_bytes, storage]
+    properties:
+      versions: {type: integer}
+      logical_bytes: {type: integer}
+      stored_bytes: {type: [integer, "null"], description: "At the last collection. Null before the first."}
+      storage: {type: [number, "null"], description: "What those bytes cost a month, which deduplicated includes."}
   Cost:
     type: object
     required:
@@ -87,6 +95,7 @@ schemas:
       - dispersal
       - saving_over_one_cloud
       - saving_over_dispersal
+      - history
       - notes
     properties:
       prices_date: {type: string, format: date}
@@ -98,6 +107,7 @@ schemas:
       dispersal: {$ref: "#/components/schemas/Bill"}
       saving_over_one_cloud: {$ref: "#/components/schemas/Saving"}
       saving_over_dispersal: {$ref: "#/components/schemas/Saving"}
+      history: {$ref: "#/components/schemas/HistoryCost"}
       notes: {type: array, items: {type: string}}
   Saving:
     type: [number, "null"]

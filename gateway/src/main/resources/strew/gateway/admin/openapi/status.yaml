@@ -39,6 +39,7 @@ schemas:
         type: array
         description: Those that share the catalog. Empty for the embedded one.
         items: {$ref: "#/components/schemas/Gateway"}
+      history: {$ref: "#/components/schemas/HistorySummary"}
       alerts: {type: array, items: {$ref: "#/components/schemas/Alert"}}
       warnings: {type: array, items: {type: string}}
   Gateway:

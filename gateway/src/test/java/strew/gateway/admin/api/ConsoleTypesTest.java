@@ -1,5 +1,7 @@
 package strew.gateway.admin.api;
 
+import strew.store.History;
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -55,7 +57,8 @@ class ConsoleTypesTest {
             BucketSettings.Details.class, "Bucket",
             PolicyApi.Formulas.class, "Policy",
             PolicyApi.Changed.class, "PolicyChange",
-            JobStatus.class, "Job");
+            JobStatus.class, "Job",
+ History.Summary.class, "HistorySummary");
 
     @Test
     void theConsolesTypesAreThoseOfTheRecords() throws IOException {
@@ -63,8 +66,7 @@ class ConsoleTypesTest {
         USED.forEach(types::declare);
         types.declareMerged(
                 "JobReport",
-                Arrays.stream(Maintenance.class.getDeclaredClasses())
-                        .filter(type -> type.getSimpleName().endsWith("Report")));
+                Stream.concat(Stream.of(HistoryApi.Rewound.class), Arrays.stream(Maintenance.class.getDeclaredClasses()).filter(type -> type.getSimpleName().endsWith("Report"))));
         String generated = "// Generated from the admin API's records by ConsoleTypesTest, with -D%s. Do not edit.\n%s"
                 .formatted(UPDATE, types.namespace("Api"));
         if (System.getProperty(UPDATE) != null) {
