@@ -87,7 +87,7 @@ class UndoTest {
 
         before = sandbox.shell("date --rfc-3339=ns").out().strip();
         sandbox.shell("aws s3 rb --force s3://photos; aws s3 cp --quiet --recursive noise s3://ledgers");
-        sandbox.strew("gc").assertReport(0, "Deleted     0 B", "14 versions");
+        sandbox.strew("gc").assertReport(0, "Deleted     0 B", "keeps 16 versions"); // Two are from before their tags.
         gateway.kill();
         gateway = sandbox.serve();
     }
@@ -126,7 +126,8 @@ class UndoTest {
 
         String history = sandbox.strew("history", REMOVED).assertSuccess().out();
         assertThat(history).contains("a\\u001b[2Jb\\u000aforged").doesNotContain("\u001b");
-        Matcher hint = Pattern.compile("strew (rewind photos --at \\S+) --dry-run").matcher(history);
+        Matcher hint =
+                Pattern.compile("strew (rewind photos --at \\S+) --dry-run").matcher(history);
         assertThat(hint.find()).as(history).isTrue();
         sandbox.strew("rewind", OVERWRITTEN, "--at", before, "--dry-run")
                 .assertReport(0, "replace       9 MiB  large", "nothing was done");
@@ -161,7 +162,8 @@ class UndoTest {
         S3Client s3 = server.s3();
         Map<String, String> objects = new TreeMap<>();
         for (String bucket : List.of(REMOVED, OVERWRITTEN)) {
-            for (S3Object listed : s3.listObjectsV2(request -> request.bucket(bucket).encodingType("url"))
+            for (S3Object listed : s3.listObjectsV2(
+                            request -> request.bucket(bucket).encodingType("url"))
                     .contents()) {
                 var get = GetObjectRequest.builder().bucket(bucket).key(listed.key());
                 if (listed.key().equals(SEALED)) {

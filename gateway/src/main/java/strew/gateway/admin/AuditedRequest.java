@@ -1,6 +1,5 @@
 package strew.gateway.admin;
 
-import strew.store.Actor;
 import java.io.IOException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +8,7 @@ import strew.gateway.admin.api.Json;
 import strew.gateway.admin.api.Problem;
 import strew.gateway.admin.api.ProblemCode;
 import strew.gateway.admin.api.ProblemException;
+import strew.store.Actor;
 import strew.store.admin.AuditLog;
 import strew.store.admin.Goal;
 import strew.store.admin.Outcome;
@@ -40,10 +40,12 @@ final class AuditedRequest {
             }
         }
         Goal goal = call.body() instanceof JobRequest job ? job.goal() : Goal.TRANSACTION;
-        var change = new AuditedRequest(call.admin().audit().begin(actor, route.action(), detail(call).toString(), goal));
+        var change = new AuditedRequest(
+                call.admin().audit().begin(actor, route.action(), detail(call).toString(), goal));
         Object answer;
         try {
-            answer = Actor.as(call.actor(), () -> change.entry.run(() -> route.answer().to(call.auditedAs(change))));
+            answer = Actor.as(
+                    call.actor(), () -> change.entry.run(() -> route.answer().to(call.auditedAs(change))));
         } catch (IOException | RuntimeException e) {
             throw change.fail(ProblemException.of(e));
         }

@@ -1,6 +1,5 @@
 package strew.gateway.admin;
 
-import strew.gateway.admin.api.BucketApi;
 import static strew.gateway.admin.api.BucketApi.BUCKET;
 import static strew.gateway.admin.api.BucketApi.BUCKETS;
 import static strew.gateway.admin.api.BucketApi.OWNER;
@@ -8,14 +7,11 @@ import static strew.gateway.admin.api.BucketApi.WATCH;
 
 import java.util.List;
 import java.util.Objects;
+import strew.gateway.admin.api.BucketApi;
 import strew.gateway.admin.api.BucketApi.CreatedBucket;
 import strew.gateway.admin.api.BucketApi.NewBucket;
 import strew.gateway.admin.api.BucketApi.Owner;
 import strew.gateway.admin.api.BucketApi.Watch;
-import strew.gateway.admin.api.ProblemCode;
-import strew.gateway.admin.api.ProblemException;
-import strew.gateway.s3.error.S3Exception;
-import strew.gateway.s3.protocol.ObjectName;
 import strew.store.admin.BucketSettings.Details;
 import strew.store.admin.User;
 import strew.store.admin.WatchFilter;

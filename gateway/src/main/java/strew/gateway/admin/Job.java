@@ -1,9 +1,5 @@
 package strew.gateway.admin;
 
-import strew.store.Actor;
-import strew.store.History.Change;
-import strew.store.Maintenance.LostObject;
-import strew.gateway.admin.api.ProblemException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -19,7 +15,11 @@ import strew.gateway.admin.api.JobStatus;
 import strew.gateway.admin.api.JobStatus.State;
 import strew.gateway.admin.api.JobStatus.Step;
 import strew.gateway.admin.api.Json;
+import strew.gateway.admin.api.ProblemException;
 import strew.gateway.config.ConfigException;
+import strew.store.Actor;
+import strew.store.History.Change;
+import strew.store.Maintenance.LostObject;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.admin.AuditLog;
@@ -141,9 +141,7 @@ final class Job implements Progress {
             if (cancelled) {
                 end(State.CANCELLED, null, null);
             } else {
-                refused = request instanceof JobRequest.Rewind
-                        && e instanceof StoreException cause
-                        && isRefusal(cause);
+                refused = request instanceof JobRequest.Rewind && e instanceof StoreException cause && isRefusal(cause);
                 end(State.FAILED, null, explain(e));
             }
         }
@@ -170,7 +168,8 @@ final class Job implements Progress {
                 switch (seen) {
                     case DONE -> new Outcome(Outcome.State.DONE, said);
                     case CANCELLED -> new Outcome(Outcome.State.CANCELLED, "");
-                    case FAILED, PENDING, RUNNING -> new Outcome(refused ? Outcome.State.REFUSED : Outcome.State.FAILED, String.valueOf(why));
+                    case FAILED, PENDING, RUNNING ->
+                        new Outcome(refused ? Outcome.State.REFUSED : Outcome.State.FAILED, String.valueOf(why));
                 });
         State now = seen == State.FAILED && outcome.pending() ? State.PENDING : seen;
         switch (now) {

@@ -1,13 +1,9 @@
 package strew.gateway.admin;
 
-import java.time.temporal.ChronoUnit;
-import strew.store.StoreException;
-import strew.store.History;
-import strew.store.engine.Store;
-import java.time.Instant;
-import strew.gateway.admin.api.HistoryApi.Rewound;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -17,12 +13,16 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import strew.gateway.admin.api.HistoryApi.Rewound;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.ProblemCode;
 import strew.gateway.admin.api.ProblemException;
+import strew.store.History;
 import strew.store.Maintenance;
+import strew.store.StoreException;
 import strew.store.admin.AuditLog;
 import strew.store.config.CloudConfig;
+import strew.store.engine.Store;
 
 /// The jobs that were asked for: those that run, and the latest that have ended. A restart forgets them.
 public final class JobRegistry implements AutoCloseable {
@@ -159,7 +159,8 @@ public final class JobRegistry implements AutoCloseable {
             }
             throw new StoreException(
                     e.reason(),
-                    "%s A part of the rewind may be done. To finish it, run it again to %s.".formatted(e.getMessage(), at),
+                    "%s A part of the rewind may be done. To finish it, run it again to %s."
+                            .formatted(e.getMessage(), at),
                     e);
         }
     }

@@ -1,7 +1,7 @@
 package strew.gateway.admin;
 
-import static strew.gateway.admin.api.JobApi.CHANGES;
 import static strew.gateway.admin.api.JobApi.CANCEL;
+import static strew.gateway.admin.api.JobApi.CHANGES;
 import static strew.gateway.admin.api.JobApi.JOB;
 import static strew.gateway.admin.api.JobApi.JOBS;
 import static strew.gateway.admin.api.JobApi.LOST;
@@ -11,7 +11,6 @@ import java.util.List;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.JobStatus;
 import strew.gateway.admin.api.Page;
-import strew.store.Maintenance.LostObject;
 
 /// Long jobs: starting, following and cancelling them.
 final class JobRoutes {
@@ -22,7 +21,7 @@ final class JobRoutes {
             Route.get(JOB, call -> job(call).status()),
             Route.change("job.cancel", "POST", CANCEL, 202, JobRoutes::cancel),
             Route.get(LOST, call -> page(call, job(call).lost())),
- Route.get(CHANGES, call -> page(call, job(call).changes())));
+            Route.get(CHANGES, call -> page(call, job(call).changes())));
 
     private JobRoutes() {}
 

@@ -9,7 +9,9 @@ import strew.gateway.monitor.JobSummary;
 public record JobSummaries(JobRegistry jobs) implements Supplier<List<JobSummary>> {
     @Override
     public List<JobSummary> get() {
-        return jobs.newestFirst().stream().map(job -> summary(job.status(), job.refused())).toList();
+        return jobs.newestFirst().stream()
+                .map(job -> summary(job.status(), job.refused()))
+                .toList();
     }
 
     private static JobSummary summary(JobStatus job, boolean refused) {

@@ -25,9 +25,8 @@ final class ListingAudit {
     /// A listing's pages share an entry. A read-only token gets one entry a minute whatever it lists, so that it
     /// cannot push the changes out of the log. Never fails: a listing is most wanted when the store is in trouble.
     void record(Token token, Route route, AdminCall call) {
-        String detail = AuditedRequest.detail(call)
-                .retain("bucket", "prefix", "since")
-                .toString();
+        String detail =
+                AuditedRequest.detail(call).retain("bucket", "prefix", "since").toString();
         List<String> key = List.of(token.name(), token.readOnly() ? "" : detail);
         if (recent.asMap().putIfAbsent(key, true) != null) {
             return;

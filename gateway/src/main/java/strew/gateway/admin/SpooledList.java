@@ -52,8 +52,7 @@ final class SpooledList<T> implements AutoCloseable {
         }
         long start = marks.get((int) (from / MARK_EVERY));
         try (InputStream json = spool.asByteSource().slice(start, bytes - start).openStream();
-                MappingIterator<T> objects =
-                        Json.MAPPER.readerFor(type).readValues(json)) {
+                MappingIterator<T> objects = Json.MAPPER.readerFor(type).readValues(json)) {
             List<T> items =
                     Streams.stream(objects).skip(from % MARK_EVERY).limit(limit).toList();
             return new Page<>(items, from + limit < count ? String.valueOf(from + limit) : null);

@@ -39,6 +39,9 @@ final class StatusRoutes {
     }
 
     private static Status status(Service service) {
-        return new Status(service.status().get(), service.store().history().summary(), service.monitor().alerts());
+        return new Status(
+                service.status().get(),
+                service.store().history().summary(),
+                service.monitor().alerts());
     }
 }

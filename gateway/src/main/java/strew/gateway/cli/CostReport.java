@@ -1,8 +1,7 @@
 package strew.gateway.cli;
 
-import strew.gateway.cost.HistoryCost;
-import static strew.store.Plurals.count;
 import static strew.gateway.config.Units.formatSize;
+import static strew.store.Plurals.count;
 
 import com.google.common.math.LongMath;
 import java.time.LocalDate;
@@ -13,6 +12,7 @@ import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.cost.Bill;
 import strew.gateway.cost.BillComparison;
+import strew.gateway.cost.HistoryCost;
 
 /// A month's bills as a table.
 final class CostReport {
@@ -58,8 +58,9 @@ final class CostReport {
                 .formatted(count(history.versions(), "version"), formatSize(history.logicalBytes()));
         return history.storedBytes() == null || history.storage() == null
                 ? holds + " The first collection measures its part of this bill."
-                : holds + " At the last collection it took %s of what is stored, which costs %s %s a month."
-                        .formatted(formatSize(history.storedBytes()), money(history.storage()), currency);
+                : holds
+                        + " At the last collection it took %s of what is stored, which costs %s %s a month."
+                                .formatted(formatSize(history.storedBytes()), money(history.storage()), currency);
     }
 
     private static void saving(List<String> lines, String system, @Nullable Double saving, String other) {

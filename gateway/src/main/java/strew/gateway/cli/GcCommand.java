@@ -1,10 +1,9 @@
 package strew.gateway.cli;
 
-import java.io.IOException;
-import strew.store.History.Summary;
 import static strew.gateway.config.Units.formatSize;
 import static strew.store.Plurals.count;
 
+import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -15,6 +14,7 @@ import strew.gateway.admin.api.AdminClient;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.JobStatus;
 import strew.gateway.config.Units;
+import strew.store.History.Summary;
 import strew.store.Maintenance.CollectReport;
 
 /// `strew gc`.
@@ -24,7 +24,8 @@ final class GcCommand extends JobCommand {
             names = "--grace",
             paramLabel = "DURATION",
             converter = Grace.class,
-            description = "How much history to keep, such as 12h (default: the schedule's, 7d unless set). What was deleted earlier can no longer be brought back, so 0s ends all history.")
+            description =
+                    "How much history to keep, such as 12h (default: the schedule's, 7d unless set). What was deleted earlier can no longer be brought back, so 0s ends all history.")
     private @Nullable Duration grace;
 
     @Option(names = "--dry-run", description = "Print the plan, and change nothing.")
@@ -44,10 +45,13 @@ final class GcCommand extends JobCommand {
                         : "Done (sizes are over all clouds):");
         // A collection that could not mark does not know.
         if (report.liveBytes() > 0 || report.problems().isEmpty()) {
-            row("Live", "Live", formatSize(report.liveBytes()));
+            row("Live", "Live", formatSize(report.liveBytes()) + ", with history");
         }
-        row("Expire", "Expired", "%s from history, holding %s, for good"
-                .formatted(count(report.expiredVersions(), "version"), formatSize(report.expiredBytes())));
+        row(
+                "Expire",
+                "Expired",
+                "%s of history, holding %s"
+                        .formatted(count(report.expiredVersions(), "version"), formatSize(report.expiredBytes())));
         row("Drop", "Dropped", count(report.droppedPacks(), "unused pack"));
         row("Rewrite", "Rewrote", count(report.rewrittenPacks(), "sparse or small pack"));
         row("Spare", "Spared", count(report.sparedPacks(), "pack"));
@@ -58,7 +62,7 @@ final class GcCommand extends JobCommand {
             row(
                     "Waiting",
                     "Waiting",
-                    formatSize(report.waitingBytes()) + ", for the grace to end or a cloud to return");
+                    formatSize(report.waitingBytes()) + ", for a day or a shorter grace to pass, or a cloud to return");
         }
         if (report.expiredUploads() > 0) {
             row("Abort", "Aborted", count(report.expiredUploads(), "abandoned upload"));
@@ -66,8 +70,12 @@ final class GcCommand extends JobCommand {
         Summary history = server.status().history();
         long kept = history.versions() - (dryRun ? report.expiredVersions() : 0);
         if (kept > 0) {
-            say("History %s %s, so that `strew rewind` can bring %s back. A shorter --grace gives that up for the space."
-                    .formatted(dryRun ? "would keep" : "keeps", count(kept, "version"), kept == 1 ? "it" : "them"));
+            say(
+                    "History %s %s, so that `strew rewind` can bring %s back. A shorter --grace gives that up for the space."
+                            .formatted(
+                                    dryRun ? "would keep" : "keeps",
+                                    count(kept, "version"),
+                                    kept == 1 ? "it" : "them"));
         }
         report.problems().forEach(problem -> say("Left undone: " + problem));
         return report.problems().isEmpty();

@@ -90,14 +90,14 @@ final class HistoryCommand extends ServerCommand implements Callable<Integer> {
 
     private void eachPage(Consumer<ObjectNode> print) throws IOException {
         AdminClient server = server();
-        String path = (bucket == null
-                        ? REMOVED_BUCKETS + "?"
-                        : AdminClient.path(REMOVALS + "?prefix={}&", bucket, prefix))
-                + "limit=" + Page.MOST_ITEMS;
+        String path =
+                (bucket == null ? REMOVED_BUCKETS + "?" : AdminClient.path(REMOVALS + "?prefix={}&", bucket, prefix))
+                        + "limit=" + Page.MOST_ITEMS;
         String from = since == null ? null : since.text();
         for (String after = ""; after != null; ) {
             ObjectNode page = server.get(
-                    path + AdminClient.path("&after={}", after)
+                    path
+                            + AdminClient.path("&after={}", after)
                             + (from == null ? "" : AdminClient.path("&since={}", from)),
                     ObjectNode.class);
             after = page.required("next").stringValue(null);

@@ -1,6 +1,5 @@
 package strew.gateway.cli;
 
-import strew.store.History.Cause;
 import static strew.gateway.config.Units.formatSize;
 import static strew.gateway.terminal.Columns.cell;
 import static strew.store.Plurals.count;
@@ -13,6 +12,7 @@ import strew.gateway.admin.api.HistoryApi.Removals;
 import strew.gateway.admin.api.HistoryApi.RemovedBuckets;
 import strew.gateway.config.Moments;
 import strew.gateway.terminal.Text;
+import strew.store.History.Cause;
 import strew.store.History.Removal;
 import strew.store.History.RemovedBucket;
 import strew.store.ObjectInfo;

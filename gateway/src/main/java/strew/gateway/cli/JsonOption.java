@@ -1,8 +1,8 @@
 package strew.gateway.cli;
 
-import strew.gateway.terminal.Text;
 import picocli.CommandLine.Option;
 import strew.gateway.admin.api.Json;
+import strew.gateway.terminal.Text;
 import tools.jackson.core.json.JsonWriteFeature;
 
 /// `--json`.
@@ -24,6 +24,7 @@ final class JsonOption {
 
     /// In ASCII, so that no name can inject terminal escapes.
     static String text(Object value) {
-        return Text.printable(Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(value));
+        return Text.printable(
+                Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(value));
     }
 }

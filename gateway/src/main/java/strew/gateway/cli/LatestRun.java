@@ -16,8 +16,7 @@ final class LatestRun {
 
     record Run(Instant first, Instant last, long count) {
         private Run join(Run other) {
-            return new Run(
-                    Comparators.min(first, other.first), Comparators.max(last, other.last), count + other.count);
+            return new Run(Comparators.min(first, other.first), Comparators.max(last, other.last), count + other.count);
         }
     }
 

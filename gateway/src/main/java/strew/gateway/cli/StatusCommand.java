@@ -1,11 +1,9 @@
 package strew.gateway.cli;
 
-import strew.store.History.Summary;
-import static strew.store.Plurals.count;
-import strew.gateway.terminal.Columns;
 import static strew.gateway.admin.api.MonitorApi.ALERTS;
 import static strew.gateway.admin.api.MonitorApi.TEST_WEBHOOK;
 import static strew.gateway.config.Units.formatSize;
+import static strew.store.Plurals.count;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,9 +21,11 @@ import strew.gateway.admin.api.MonitorApi.Alerts;
 import strew.gateway.admin.api.MonitorApi.Delivery;
 import strew.gateway.admin.api.MonitorApi.Status;
 import strew.gateway.monitor.Alert;
+import strew.gateway.terminal.Columns;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.ErrorMessages;
 import strew.gateway.terminal.Text;
+import strew.store.History.Summary;
 import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
 import strew.store.StoreStatus.KeySourceStatus;
@@ -122,7 +122,8 @@ final class StatusCommand implements Callable<Integer> {
                         Columns.time(history.earliest().plusMillis(999)), // Rounded up, to be a time that it reaches.
                         history.storedBytes() == null
                                 ? ""
-                                : "; at the last collection it took %s of what is stored".formatted(formatSize(history.storedBytes()))));
+                                : "; at the last collection it took %s of what is stored"
+                                        .formatted(formatSize(history.storedBytes()))));
         lines.add("Packs    %,d, of which %,d degraded".formatted(status.packs(), status.degradedPacks()));
         lines.add("");
         int width = status.clouds().stream()

@@ -1,6 +1,5 @@
 package strew.gateway.config;
 
-import java.util.stream.Stream;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -19,6 +18,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /// Points in time as people type and paste them: `2030-01-31T03:00:00Z`, `2030-01-31 03:00`, `6h`.
 public final class Moments {
@@ -80,8 +80,11 @@ public final class Moments {
         public String text() {
             return Stream.of("d", "h", "m", "s")
                     .flatMap(unit -> {
-                        long length = Units.parseDuration("1" + unit).orElseThrow().toMillis();
-                        return age.toMillis() % length == 0 ? Stream.of(age.toMillis() / length + unit) : Stream.empty();
+                        long length =
+                                Units.parseDuration("1" + unit).orElseThrow().toMillis();
+                        return age.toMillis() % length == 0
+                                ? Stream.of(age.toMillis() / length + unit)
+                                : Stream.empty();
                     })
                     .findFirst()
                     .orElse(age.toMillis() + "ms");

@@ -29,7 +29,13 @@ public record BillComparison(
     static final double DAYS_A_MONTH = 365.0 / 12;
 
     static BillComparison of(
-            Prices prices, @Nullable Double measuredDays, Bill own, Bill oneCloud, Bill dispersal, @Nullable HistoryCost history, List<String> notes) {
+            Prices prices,
+            @Nullable Double measuredDays,
+            Bill own,
+            Bill oneCloud,
+            Bill dispersal,
+            @Nullable HistoryCost history,
+            List<String> notes) {
         return new BillComparison(
                 prices.date(),
                 prices.currency(),
@@ -40,7 +46,7 @@ public record BillComparison(
                 dispersal,
                 saving(own, oneCloud),
                 saving(own, dispersal),
- history,
+                history,
                 notes);
     }
 

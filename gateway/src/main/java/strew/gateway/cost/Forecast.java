@@ -59,8 +59,8 @@ public record Forecast(long weeklyBytes, int weeks, double dedup, List<String> c
                 Bill.of(spread(priced, stored, stored * written / logical), servers),
                 BillComparison.onOneCloud(Load.inBlobs(logical, written, (double) restoredBytes), priced),
                 Bill.of(spread(priced, logical / k, written / k), 0),
- null,
- notes);
+                null,
+                notes);
     }
 
     /// A restore reads from the k clouds where that costs least.

@@ -1,5 +1,7 @@
 package strew.gateway.cost;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -7,12 +9,14 @@ import strew.gateway.config.Prices.Price;
 import strew.store.History;
 import strew.store.StoreStatus.CloudStatus;
 
-import static java.util.Objects.requireNonNull;
-
 /// What history holds, and what the bill would fall by without it.
 ///
 /// @param storedBytes what only history needed at the last collection. It and `storage` are null before the first
-public record HistoryCost(long versions, long logicalBytes, @Nullable Long storedBytes, @Nullable Double storage) {
+public record HistoryCost(
+        long versions,
+        long logicalBytes,
+        @Nullable Long storedBytes,
+        @Nullable Double storage) {
     /// Takes history for the same part of every cloud's bytes.
     static HistoryCost of(History.Summary history, List<CloudStatus> clouds, Map<String, Price> prices) {
         Long stored = history.storedBytes();

@@ -1,6 +1,5 @@
 package strew.gateway.cost;
 
-import strew.store.History.Summary;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import strew.gateway.config.Prices;
 import strew.gateway.config.Prices.Price;
+import strew.store.History.Summary;
 import strew.store.StoreStatus;
 import strew.store.admin.BucketSettings.Details;
 import strew.store.engine.Store;
@@ -31,7 +31,11 @@ record Measured(StoreStatus status, Totals totals, Map<String, Long> poolBytes, 
             page.forEach(bucket -> poolBytes.merge(bucket.pool(), bucket.bytes(), Long::sum));
             page = store.admin().buckets().list(page.getLast().name(), PAGE);
         }
-        return new Measured(store.meters().vitals().status(), store.meters().lastDays(DAYS), poolBytes, store.history().summary());
+        return new Measured(
+                store.meters().vitals().status(),
+                store.meters().lastDays(DAYS),
+                poolBytes,
+                store.history().summary());
     }
 
     /// @param types each cloud's type, by its name

@@ -1,7 +1,5 @@
 package strew.gateway.monitor;
 
-import org.jspecify.annotations.Nullable;
-import strew.store.History.Summary;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,6 +20,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import strew.store.History.Summary;
 import strew.store.StoreStatus;
 import strew.store.usage.Totals;
 import strew.store.usage.Traffic;
@@ -51,7 +51,8 @@ final class Metrics implements AutoCloseable {
                 .forEach(binder -> binder.bindTo(registry));
     }
 
-    synchronized String scrape(Observation observation, @Nullable Summary history, List<Alert> alerts, long droppedNotices) {
+    synchronized String scrape(
+            Observation observation, @Nullable Summary history, List<Alert> alerts, long droppedNotices) {
         values.clear();
         store(observation.vitals(), observation.time());
         observation
@@ -60,8 +61,8 @@ final class Metrics implements AutoCloseable {
                 .clouds()
                 .forEach(cloud -> cloud(cloud, observation.vitals().totals()));
         if (history != null) {
- history(history, observation.time());
-}
+            history(history, observation.time());
+        }
         gateway(observation);
         for (String name : Alerts.NAMES) {
             long firing =

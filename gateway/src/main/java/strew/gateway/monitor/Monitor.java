@@ -1,6 +1,5 @@
 package strew.gateway.monitor;
 
-import strew.store.History;
 import com.google.common.collect.Comparators;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,6 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.CloudSpec;
 import strew.cloud.Expiry;
+import strew.store.History;
 import strew.store.StoreException;
 import strew.store.admin.BucketSettings;
 import strew.store.engine.Store;

@@ -1,6 +1,5 @@
 package strew.gateway.s3;
 
-import strew.store.Actor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -38,6 +37,7 @@ import strew.gateway.s3.protocol.UriCoding;
 import strew.gateway.s3.xml.XmlReader;
 import strew.gateway.s3.xml.XmlTree;
 import strew.gateway.s3.xml.XmlWriter;
+import strew.store.Actor;
 import strew.store.ObjectInfo;
 
 /// Takes a browser's upload: a form whose fields stand for a PUT's headers, and are authorised as those.
@@ -80,17 +80,19 @@ final class FormOperations {
         var operation = new Operation.PutObject(name);
         UnsupportedHeaders.check(put, operation, false);
         var call = new Call(exchange, put, authorizer.authorize(exchange, put, caller, operation));
-        ObjectInfo made = Actor.as(call.actor(), () -> writes.store(
-                call,
-                name,
-                BodyHeaders.of(put, -1),
-                (declared, wanted) -> new Payload(
-                        atLeast(sizes.least(), form.file()),
-                        declared,
-                        null,
-                        wanted,
-                        sizes.most(),
-                        S3Error.ENTITY_TOO_LARGE)));
+        ObjectInfo made = Actor.as(
+                call.actor(),
+                () -> writes.store(
+                        call,
+                        name,
+                        BodyHeaders.of(put, -1),
+                        (declared, wanted) -> new Payload(
+                                atLeast(sizes.least(), form.file()),
+                                declared,
+                                null,
+                                wanted,
+                                sizes.most(),
+                                S3Error.ENTITY_TOO_LARGE)));
         ByteStreams.exhaust(ByteStreams.limit(exchange.body(), MOST_LEFT_OVER));
         respond(
                 call,

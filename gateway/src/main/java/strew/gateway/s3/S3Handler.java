@@ -1,6 +1,5 @@
 package strew.gateway.s3;
 
-import strew.store.Actor;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.Map;
@@ -32,6 +31,7 @@ import strew.gateway.s3.settings.Cors;
 import strew.gateway.s3.settings.Settings;
 import strew.gateway.s3.xml.XmlWriter;
 import strew.keyservice.enclave.Expectation;
+import strew.store.Actor;
 import strew.store.StoreException;
 import strew.store.engine.Store;
 

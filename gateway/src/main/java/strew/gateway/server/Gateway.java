@@ -168,8 +168,7 @@ public final class Gateway {
                 store,
                 export,
                 new RestartCheck(directory, environment, network.tls(), store, configuration));
-        try (var jobs = new JobRegistry(
-                        store, configuration.schedule().grace(), clouds, export::requireValid);
+        try (var jobs = new JobRegistry(store, configuration.schedule().grace(), clouds, export::requireValid);
                 var monitor = new Monitor(
                         store,
                         ports.notifier(),

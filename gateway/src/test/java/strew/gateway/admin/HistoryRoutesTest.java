@@ -34,8 +34,9 @@ class HistoryRoutesTest extends AdminServer {
         JsonNode plan = runJob(request.formatted(instant(listed.getFirst(), "time"), true));
         assertThat(get("/v1/jobs/" + plan.required("id").asString() + "/changes")
                         .required("items"))
-                .isEqualTo(json(
-                        "[{'key': 'b/1', 'action': 'restore', 'size': 3}, {'key': 'b/2', 'action': 'restore', 'size': 3}]"));
+                .isEqualTo(
+                        json(
+                                "[{'key': 'b/1', 'action': 'restore', 'size': 3}, {'key': 'b/2', 'action': 'restore', 'size': 3}]"));
         assertThat(get("/v1/buckets/books").required("objects").asLong()).isZero();
 
         JsonNode done = runJob(request.formatted(instant(listed.getFirst(), "time"), false));

@@ -124,7 +124,8 @@ class OpenApiTest extends AdminServer {
 
     private static List<Route> audited() {
         return Routes.ALL.stream()
-                .filter(route -> route.access() == Route.Access.CHANGE || !route.action().isEmpty())
+                .filter(route ->
+                        route.access() == Route.Access.CHANGE || !route.action().isEmpty())
                 .toList();
     }
 }

@@ -1,8 +1,5 @@
 package strew.gateway.cost;
 
-import strew.store.History;
-import java.time.Instant;
-import org.assertj.core.api.InstanceOfAssertFactories;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -10,10 +7,13 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 import strew.gateway.config.Prices;
+import strew.store.History;
 import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
 import strew.store.StoreStatus.PoolStatus;
@@ -97,6 +97,8 @@ class ForecastTest {
                 .isCloseTo(100 * 0.02 + 20 * 0.005 + 100 * 0.0004 + 10 * 0.12, within(1e-6));
         assertThat(month.oneCloud().total()).isCloseTo(20, within(1e-6));
         assertThat(month.dispersal().clouds()).map(Bill.Line::storedBytes).containsOnly(1000 * GIB);
-        assertThat(month.history()).extracting(HistoryCost::storage, InstanceOfAssertFactories.DOUBLE).isCloseTo(25 * 0.02, within(1e-6));
+        assertThat(month.history())
+                .extracting(HistoryCost::storage, InstanceOfAssertFactories.DOUBLE)
+                .isCloseTo(25 * 0.02, within(1e-6));
     }
 }

@@ -1,6 +1,5 @@
 package strew.gateway.monitor;
 
-import strew.store.History;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -13,6 +12,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import strew.cloud.Expiry;
 import strew.gateway.config.AlertSettings;
+import strew.store.History;
 import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
 import strew.store.StoreStatus.KeySourceStatus;
@@ -221,7 +221,8 @@ class AlertsTest {
                     .contains(
                             "strew_cloud_up{cloud=\"<b>\\\"x\\\"\\\\\\nup 1\"} 0.0",
                             "strew_repair_debt_age_seconds 600.0",
- "strew_history_reach_seconds 90.0", "strew_history_stored_bytes 500.0",
+                            "strew_history_reach_seconds 90.0",
+                            "strew_history_stored_bytes 500.0",
                             "strew_alerts_firing{alert=\"data_lost\"} 1.0",
                             "strew_bucket_write_age_seconds{bucket=\"nightly\"} 600.0")
                     .noneMatch(line -> line.startsWith("up"));

@@ -22,7 +22,8 @@ import strew.store.Progress;
 /// History, as S3 clients make it and as they meet what a rewind brings back.
 class HistoryTest extends Gateway {
     private static final String ACL = "x-amz-acl";
-    private static final String VERSIONED = "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>";
+    private static final String VERSIONED =
+            "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>";
 
     @Test
     void everyWayOfRemovingAnObjectNamesItsCaller() throws IOException {
@@ -50,7 +51,11 @@ class HistoryTest extends Gateway {
                 """, "Content-Type: multipart/form-data; boundary=cut"));
         upload("parts", _ -> {}, "new");
         ok(send(ann, "PUT", "/put", "new"));
-        ok(send(ann, "PUT", "/tags?tagging", "<Tagging><TagSet><Tag><Key>a</Key><Value>b</Value></Tag></TagSet></Tagging>"));
+        ok(send(
+                ann,
+                "PUT",
+                "/tags?tagging",
+                "<Tagging><TagSet><Tag><Key>a</Key><Value>b</Value></Tag></TagSet></Tagging>"));
         ok(anonymous("DELETE", "/unsigned", ""));
 
         assertThat(store.history().list(bucket, "", null, null, 100).removals())
@@ -98,9 +103,8 @@ class HistoryTest extends Gateway {
             ok(send("PUT", key, "old", "x-amz-grant-read", "id=" + guest.accessKey()));
             ok(send(guest, "GET", key, ""));
         }
-        String version = send("PUT", "/public", "old", ACL, "public-read")
-                .headers()
-                .getOrDefault("x-amz-version-id", "null");
+        String version =
+                send("PUT", "/public", "old", ACL, "public-read").headers().getOrDefault("x-amz-version-id", "null");
         ok(anonymous("GET", "/public", ""));
         Instant before = mark();
         ok(send("PUT", "/made-private?acl", "", ACL, "private"));

@@ -1,7 +1,5 @@
 package strew.it.bench;
 
-import java.util.Base64;
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.HashFunction;
@@ -16,9 +14,11 @@ import java.nio.channels.SocketChannel;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Base64;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import strew.it.harness.Gateway;
@@ -96,7 +96,8 @@ final class LightClient implements Closeable {
                 .collect(Collectors.joining("", "<Delete><Quiet>true</Quiet>", "</Delete>"))
                 .getBytes(UTF_8);
         @SuppressWarnings("deprecation") // S3 asks for it.
-        String md5 = Base64.getEncoder().encodeToString(Hashing.md5().hashBytes(body).asBytes());
+        String md5 =
+                Base64.getEncoder().encodeToString(Hashing.md5().hashBytes(body).asBytes());
         send(head("POST", "", "delete=", "content-md5:" + md5 + "\n", body.length), ByteBuffer.wrap(body));
         String head = readHead();
         Matcher stated = LENGTH.matcher(head);
@@ -132,7 +133,8 @@ final class LightClient implements Closeable {
                 time,
                 scope,
                 Hashing.sha256().hashString(canonical, UTF_8).toString());
-        String head = method + " " + path + (query.isEmpty() ? "" : "?" + query) + " HTTP/1.1\n" + headers + unsignedHeaders + "content-length:" + length
+        String head = method + " " + path + (query.isEmpty() ? "" : "?" + query) + " HTTP/1.1\n" + headers
+                + unsignedHeaders + "content-length:" + length
                 + "\nauthorization:AWS4-HMAC-SHA256 Credential=" + target.keys().accessKeyId() + "/" + scope
                 + ", SignedHeaders=" + SIGNED + ", Signature=" + signer.hashString(text, UTF_8) + "\n\n";
         return ByteBuffer.wrap(head.replace("\n", "\r\n").getBytes(UTF_8));

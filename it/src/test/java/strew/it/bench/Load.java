@@ -53,8 +53,9 @@ final class Load {
     /// Deletes the objects `prefix0`, `prefix1` and so on in batches, and gives how many that was a second.
     static double deleteInBatches(LightClient.Target target, String prefix, int count) throws Exception {
         int batches = Math.ceilDiv(count, BATCH);
-        Request batch = (client, number) -> client.deleteAll(
-                IntStream.range(number * BATCH, Math.min(count, (number + 1) * BATCH)).mapToObj(i -> prefix + i));
+        Request batch = (client, number) ->
+                client.deleteAll(IntStream.range(number * BATCH, Math.min(count, (number + 1) * BATCH))
+                        .mapToObj(i -> prefix + i));
         return rate(target, 2, batches, batch) * count / batches;
     }
 

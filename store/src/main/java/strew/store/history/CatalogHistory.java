@@ -25,7 +25,6 @@ import strew.store.objects.BucketRecord;
 import strew.store.objects.ObjectRecord;
 import strew.store.objects.RemovedBucketRecord;
 import strew.store.objects.RemovedRows;
-import strew.store.publish.Page;
 import strew.store.usage.StoreClock;
 
 /// History, in the catalog.

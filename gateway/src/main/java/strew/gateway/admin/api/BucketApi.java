@@ -1,11 +1,11 @@
 package strew.gateway.admin.api;
 
-import strew.gateway.s3.error.S3Exception;
-import strew.gateway.s3.protocol.ObjectName;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import strew.gateway.s3.error.S3Exception;
+import strew.gateway.s3.protocol.ObjectName;
 import strew.store.admin.BucketSettings.Details;
 
 /// Buckets, with their owners and watches.

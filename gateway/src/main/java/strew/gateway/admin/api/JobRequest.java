@@ -1,9 +1,9 @@
 package strew.gateway.admin.api;
 
-import java.time.Instant;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import strew.store.admin.Goal;
 import strew.store.admin.Goal.Kind;
@@ -55,7 +55,12 @@ public sealed interface JobRequest {
 
     /// Brings `bucket` back as it was just before `at`, which is a time or an age.
     @JsonTypeName("rewind")
-    record Rewind(String bucket, String at, @Nullable String prefix, @Nullable String into, boolean dryRun) implements JobRequest {
+    record Rewind(
+            String bucket,
+            String at,
+            @Nullable String prefix,
+            @Nullable String into,
+            boolean dryRun) implements JobRequest {
         public Rewind {
             Json.require(bucket, "bucket");
             Json.require(at, "at");

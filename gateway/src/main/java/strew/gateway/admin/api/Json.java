@@ -1,11 +1,11 @@
 package strew.gateway.admin.api;
 
-import strew.store.History;
-import tools.jackson.databind.EnumNamingStrategies;
-import tools.jackson.databind.annotation.EnumNaming;
 import org.jspecify.annotations.Nullable;
+import strew.store.History;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.EnumNamingStrategies;
 import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.annotation.EnumNaming;
 import tools.jackson.databind.json.JsonMapper;
 
 /// The admin API's JSON: a record's components, in snake case.

@@ -1,10 +1,10 @@
 package strew.gateway.admin.api;
 
-import strew.store.History.Summary;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.monitor.Alert;
+import strew.store.History.Summary;
 import strew.store.StoreStatus;
 import strew.store.usage.Sample;
 

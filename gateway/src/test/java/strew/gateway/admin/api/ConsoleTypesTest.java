@@ -1,7 +1,5 @@
 package strew.gateway.admin.api;
 
-import strew.store.History;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -10,9 +8,11 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import strew.gateway.cost.Bill;
 import strew.gateway.cost.BillComparison;
+import strew.store.History;
 import strew.store.Maintenance;
 import strew.store.StoreStatus;
 import strew.store.admin.AuditLog;
@@ -49,16 +49,26 @@ class ConsoleTypesTest {
             Maintenance.LostObject.class);
 
     private static final Map<Class<?>, String> NAMES = Map.of(
-            AuditLog.Entry.class, "AuditEntry",
-            StoreStatus.CloudStatus.class, "Cloud",
-            StoreStatus.PoolStatus.class, "Pool",
-            BillComparison.class, "Cost",
-            Bill.Line.class, "BillLine",
-            BucketSettings.Details.class, "Bucket",
-            PolicyApi.Formulas.class, "Policy",
-            PolicyApi.Changed.class, "PolicyChange",
-            JobStatus.class, "Job",
- History.Summary.class, "HistorySummary");
+            AuditLog.Entry.class,
+            "AuditEntry",
+            StoreStatus.CloudStatus.class,
+            "Cloud",
+            StoreStatus.PoolStatus.class,
+            "Pool",
+            BillComparison.class,
+            "Cost",
+            Bill.Line.class,
+            "BillLine",
+            BucketSettings.Details.class,
+            "Bucket",
+            PolicyApi.Formulas.class,
+            "Policy",
+            PolicyApi.Changed.class,
+            "PolicyChange",
+            JobStatus.class,
+            "Job",
+            History.Summary.class,
+            "HistorySummary");
 
     @Test
     void theConsolesTypesAreThoseOfTheRecords() throws IOException {
@@ -66,7 +76,10 @@ class ConsoleTypesTest {
         USED.forEach(types::declare);
         types.declareMerged(
                 "JobReport",
-                Stream.concat(Stream.of(HistoryApi.Rewound.class), Arrays.stream(Maintenance.class.getDeclaredClasses()).filter(type -> type.getSimpleName().endsWith("Report"))));
+                Stream.concat(
+                        Stream.of(HistoryApi.Rewound.class),
+                        Arrays.stream(Maintenance.class.getDeclaredClasses())
+                                .filter(type -> type.getSimpleName().endsWith("Report"))));
         String generated = "// Generated from the admin API's records by ConsoleTypesTest, with -D%s. Do not edit.\n%s"
                 .formatted(UPDATE, types.namespace("Api"));
         if (System.getProperty(UPDATE) != null) {
