@@ -86,7 +86,7 @@ class SetUpTest {
     @EnabledOnOs(OS.LINUX) // Other systems' `script` takes other options.
     void aTerminalHidesSecretsAndAsksAgain() throws Exception {
         try (var minio = BackendServer.start(Backend.MINIO, Files.createDirectory(sandbox.path("minio")))) {
-            minio.createBucket("shares");
+            minio.createLockingBucket("shares");
             // A terminal echoes what is typed ahead, so each secret waits for its prompt.
             String screen = sandbox.shell(
                             """
@@ -96,13 +96,36 @@ class SetUpTest {
                         echo "$2"
                     }
                     touch screen
-                    { cloud 1 not-the-secret; cloud 2 %s; printf '\\n7\\n\\n'; } | script -qfec "'%s' init" screen
+                    { cloud 1 not-the-secret; cloud 2 %s; printf '30\\n2d\\n\\n7\\n\\n'; } | script -qfec "'%s' init" screen
                     """.formatted(minio.endpoint(), Backend.ACCESS_KEY, Backend.SECRET_KEY, Checkout.LAUNCHER))
                     .out();
             assertThat(screen)
                     .contains(Backend.ACCESS_KEY, "PROBLEM", "Enter it again", "With k = 1", "loses everything")
+                    .contains("The lock must be a duration", "a delete of the locked version was refused")
                     .doesNotContain("not-the-secret", Backend.SECRET_KEY);
-            assertThat(config).content().containsOnlyOnce("[[cloud]]").contains(Backend.SECRET_KEY);
+            assertThat(config).content().containsOnlyOnce("[[cloud]]").contains(Backend.SECRET_KEY, "lock = '2d'");
+        }
+    }
+
+    @Test
+    void aLockIsForTheCloudsThatCanLockAndIsRefusedWithoutTheFeature() throws Exception {
+        try (var minio = BackendServer.start(Backend.MINIO, Files.createDirectory(sandbox.path("minio")))) {
+            minio.createBucket("plain");
+            minio.createLockingBucket("locking");
+            String disk = "--cloud=name=disk,type=directory,path=disk";
+            String nas = "--cloud=name=nas,type=s3,endpoint=%s,access_key=%s,secret_key=%s,bucket="
+                    .formatted(minio.endpoint(), Backend.ACCESS_KEY, Backend.SECRET_KEY);
+            assertThat(sandbox.strew("init", "--lock=2d", disk).err()).contains("needs a cloud that can lock");
+            assertThat(config).doesNotExist();
+
+            assertThat(sandbox.strew("init", "--lock=2d", "--k=2", disk, nas + "locking")
+                            .assertSuccess()
+                            .out())
+                    .contains("only once 2 of the clouds have them");
+            assertThat(config).content().containsOnlyOnce("lock = '2d'");
+
+            Files.writeString(config, Files.readString(config).replace("'locking'", "'plain'"));
+            assertThat(sandbox.failToServe().err()).contains("Cloud nas has lock, but the bucket has no Object Lock");
         }
     }
 

@@ -116,6 +116,7 @@ record HookedCloud(String name, Cloud inner, Hook hook) implements Cloud {
 
             @Override
             public Optional<String> whyNoLocks() throws CloudException {
+                hook.before(name, "whyNoLocks");
                 return versions.whyNoLocks();
             }
         };

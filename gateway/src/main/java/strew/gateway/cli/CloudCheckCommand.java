@@ -29,7 +29,7 @@ final class CloudCheckCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         LogFormat.install(System.getenv());
         Configuration configuration = Configuration.read(cloud.dataDirectory().config(), System.getenv());
-        if (!check(configuration.spec(name))) {
+        if (!check(configuration.spec(name), configuration.hasLock(name))) {
             throw new CommandException("Cloud %s cannot be used as it is.".formatted(name));
         }
         System.out.printf("Cloud %s works.%n", name);
@@ -37,8 +37,8 @@ final class CloudCheckCommand implements Callable<Integer> {
     }
 
     /// Prints what it finds, and returns whether the cloud can be used.
-    static boolean check(CloudSpec spec) {
-        List<Finding> findings = CloudCheck.run(spec);
+    static boolean check(CloudSpec spec, boolean locked) {
+        List<Finding> findings = locked ? CloudCheck.runWithLocks(spec) : CloudCheck.run(spec);
         for (Finding finding : findings) {
             String label = switch (finding.level()) {
                 case OK -> "ok";

@@ -9,6 +9,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +26,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 import strew.cloud.CloudSpec;
+import strew.cloud.setup.Clouds;
 import strew.gateway.config.ConfigDraft;
 import strew.gateway.config.ConfigException;
 import strew.gateway.config.Configuration;
@@ -64,6 +66,14 @@ final class InitCommand implements Callable<Integer> {
     @Option(names = "--escrow", description = "Keep the recovery key on the clouds, so that they alone are enough.")
     private boolean escrow;
 
+    @Option(
+            names = "--lock",
+            paramLabel = "DURATION",
+            description =
+                    "Have the providers keep the data locked this far ahead, such as 30d, so that not even a thief"
+                            + " can delete it. It is for every cloud but directories and R2, and the buckets need the feature.")
+    private @Nullable String lock;
+
     private final ConfigDraft draft = new ConfigDraft(System.getenv());
     private final Interview interview = new Interview();
     private final Deque<Path> madeFolders = new ArrayDeque<>();
@@ -73,6 +83,9 @@ final class InitCommand implements Callable<Integer> {
         LogFormat.install(System.getenv());
         DataDirectory directory = main.dataDirectory();
         List<Map<String, String>> given = clouds.stream().map(this::keys).toList();
+        if (lock != null) {
+            ConfigDraft.requireLock("--lock", lock);
+        }
         boolean piped = StandardStreams.isDash(directory.config());
         if (piped) {
             StandardStreams.reserveOutput();
@@ -81,10 +94,14 @@ final class InitCommand implements Callable<Integer> {
         }
         try {
             for (Map<String, String> keys : given) {
-                add(keys);
+                add(lock == null ? keys : draft.withLock(keys, lock));
             }
             if (given.isEmpty()) {
                 askForClouds();
+            }
+            if (lock != null && draft.size() > 0 && !draft.locks().contains(true)) {
+                throw new CommandException(
+                        "--lock needs a cloud that can lock: a bucket on AWS, Backblaze B2, Wasabi, MinIO, Google Cloud Storage or Azure.");
             }
             Configuration configuration = draft.finish(chooseK(), escrow);
             directory.check(configuration);
@@ -139,7 +156,13 @@ final class InitCommand implements Callable<Integer> {
                 if (keys.isEmpty()) {
                     return;
                 }
-                add(keys.get());
+                CloudSpec place = add(lock == null ? keys.get() : draft.withLock(keys.get(), lock));
+                // Only at a terminal, so that a file of answers means what it always did.
+                if (lock == null
+                        && interview.canRepeat()
+                        && Clouds.whyNeverLocks(place).isEmpty()) {
+                    offerLock(keys.get());
+                }
             } catch (CommandException | ConfigException | FileSystemException e) {
                 if (!interview.canRepeat()) {
                     throw e;
@@ -149,14 +172,37 @@ final class InitCommand implements Callable<Integer> {
         }
     }
 
-    private void add(Map<String, String> keys) throws IOException {
+    /// Puts a locked cloud in place of the last one, if the user wants it and its check passes.
+    private void offerLock(Map<String, String> keys) throws IOException {
+        System.out.println(
+                "  With a lock, not even a thief with this machine can delete the data there before the lock ends.");
+        System.out.println("  Nor can you, and it is billed until then. The bucket needs the feature.");
+        while (true) {
+            String answer = interview.last("  Length of the lock, such as 30d (empty for none)");
+            if (answer.isEmpty()) {
+                return;
+            }
+            draft.removeLast();
+            try {
+                ConfigDraft.requireLock("The lock", answer);
+                add(draft.withLock(keys, answer));
+                return;
+            } catch (CommandException | ConfigException e) {
+                var _ = draft.add(keys);
+                System.out.println(
+                        Text.printable(ErrorMessages.sentence(e) + " Enter it again, or go on without a lock."));
+            }
+        }
+    }
+
+    private CloudSpec add(Map<String, String> keys) throws IOException {
         CloudSpec place = draft.add(keys);
         boolean usable = false;
         try {
             if (place instanceof CloudSpec.Directory folder) {
                 DataDirectory.makeFolder(folder.path(), madeFolders);
             }
-            usable = CloudCheckCommand.check(place);
+            usable = CloudCheckCommand.check(place, draft.locks().getLast());
         } finally {
             if (!usable) {
                 draft.removeLast();
@@ -165,6 +211,7 @@ final class InitCommand implements Callable<Integer> {
         if (!usable) {
             throw new CommandException("Cloud %s cannot be used as it is.".formatted(keys.get("name")));
         }
+        return place;
     }
 
     private int chooseK() throws IOException {
@@ -192,6 +239,11 @@ final class InitCommand implements Callable<Integer> {
         System.out.printf("With k = %d, any %d of the %d clouds rebuild the data.%n", k, k, n);
         if (k == n) {
             System.out.println("Warning: Losing any one cloud loses everything.");
+        }
+        long locked = Collections.frequency(draft.locks(), true);
+        if (locked > 0 && locked < k) {
+            System.out.printf(
+                    "Warning: Locks protect the store only once %d of the clouds have them, not %d.%n", k, locked);
         }
         if (escrow) {
             System.out.printf("Warning: With escrow, whoever has any %d of the clouds can read every object.%n", k);

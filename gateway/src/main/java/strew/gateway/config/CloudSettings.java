@@ -38,6 +38,9 @@ record CloudSettings(
     /// Backblaze takes 3,000 days at most, and dates are rounded up beyond the lock.
     private static final Range<Duration> LOCKS = Range.closed(Duration.ofDays(1), Duration.ofDays(1000));
 
+    static final String LOCK_FORM = "a duration from \"1d\" to \"%dd\", written like \"30d\""
+            .formatted(LOCKS.upperEndpoint().toDays());
+
     private static final Map<String, Function<TomlTable, CloudSpec>> TYPES = Map.of(
             "directory",
             CloudSettings::directory,
@@ -72,15 +75,16 @@ record CloudSettings(
                 lock(table, spec).orElse(null));
     }
 
+    static Optional<Duration> parseLock(String text) {
+        return Units.parseDuration(text).filter(LOCKS);
+    }
+
     private static Optional<Duration> lock(TomlTable table, CloudSpec spec) {
-        String expected = "a duration from \"1d\" to \"%dd\", written like \"30d\""
-                .formatted(LOCKS.upperEndpoint().toDays());
         Optional<Duration> lock = table.unless(
                         LOCK,
                         TomlTable.OFF,
                         Duration.ZERO,
-                        key -> table.value(
-                                key, expected, text -> Units.parseDuration(text).filter(LOCKS)))
+                        key -> table.value(key, LOCK_FORM, CloudSettings::parseLock))
                 .filter(Duration::isPositive);
         lock.flatMap(_ -> Clouds.whyNeverLocks(spec)).ifPresent(why -> {
             throw table.invalid(

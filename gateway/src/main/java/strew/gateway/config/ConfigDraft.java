@@ -1,9 +1,13 @@
 package strew.gateway.config;
 
+import com.google.common.collect.Lists;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import strew.cloud.CloudSpec;
+import strew.cloud.setup.Clouds;
 import strew.store.config.PoolConfig;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -45,6 +49,31 @@ public final class ConfigDraft {
             removeLast();
             throw e;
         }
+    }
+
+    /// The keys with this `lock` added, unless they have their own or their cloud could never lock.
+    ///
+    /// @throws ConfigException if the keys are wrong
+    public Map<String, String> withLock(Map<String, String> keys, String lock) {
+        CloudSpec spec = add(keys);
+        removeLast();
+        Map<String, String> locked = new LinkedHashMap<>(keys);
+        if (Clouds.whyNeverLocks(spec).isEmpty()) {
+            locked.putIfAbsent(CloudSettings.LOCK, lock);
+        }
+        return locked;
+    }
+
+    /// Fails unless `lock` is the length of a lock. The message calls it `source`.
+    public static void requireLock(String source, String lock) {
+        if (CloudSettings.parseLock(lock).isEmpty()) {
+            throw new ConfigException("%s must be %s.".formatted(source, CloudSettings.LOCK_FORM));
+        }
+    }
+
+    /// Whether each cloud so far has `lock`.
+    public List<Boolean> locks() {
+        return Lists.transform(Configuration.clouds(root()), cloud -> cloud.lock() != null);
     }
 
     public void removeLast() {

@@ -160,6 +160,13 @@ public final class Configuration {
         return cloud(name).spec();
     }
 
+    /// Whether a cloud has `lock`.
+    ///
+    /// @throws ConfigException if there is no such cloud
+    public boolean hasLock(String name) {
+        return cloud(name).lock() != null;
+    }
+
     public List<String> cloudNames() {
         return Lists.transform(clouds, CloudSettings::name);
     }

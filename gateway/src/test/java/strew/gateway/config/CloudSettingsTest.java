@@ -21,12 +21,12 @@ class CloudSettingsTest {
     void everyKeyOfEveryTypeIsRead() {
         List<CloudSettings> clouds = read(
                 S3 + ", prefix = 'p', endpoint = 'http://127.0.0.1:1', region = 'auto', max_requests = 4,"
-                        + " bandwidth = '1.5 MB/s', cost = 0.5, min_billed_days = 90, journal = false",
+                        + " bandwidth = '1.5 MB/s', cost = 0.5, min_billed_days = 90, journal = false, lock = '30d'",
                 "type = 'gcs', bucket = 'b', prefix = 'p', project = 'j', credentials_file = 'k.json'",
-                "type = 'gcs', bucket = 'b', endpoint = 'http://127.0.0.1:2', anonymous = true, bandwidth = 'off'",
+                "type = 'gcs', bucket = 'b', endpoint = 'http://127.0.0.1:2', anonymous = true, bandwidth = 'off', lock = '24h'",
                 "type = 'azure', account = 'x', container = 'c', prefix = 'p', sas_token = '?sig=1'",
                 "type = 'azure', account = 'x', container = 'c', endpoint = 'http://127.0.0.1:3', account_key = 'AAAA'",
-                "type = 'directory', path = 'd'");
+                "type = 'directory', path = 'd', lock = 'off'");
         assertThat(clouds)
                 .extracting(CloudSettings::spec)
                 .containsExactly(
@@ -38,6 +38,9 @@ class CloudSettingsTest {
                         new CloudSpec.Directory(Path.of("/etc/strew/d")));
         assertThat(clouds).extracting(CloudSettings::cost).containsExactly(0.5, 1.0, 1.0, 1.0, 1.0, 0.0);
         assertThat(clouds).extracting(CloudSettings::journal).containsExactly(false, true, true, true, true, true);
+        assertThat(clouds)
+                .extracting(CloudSettings::lock)
+                .containsExactly(Duration.ofDays(30), null, Duration.ofDays(1), null, null, null);
         assertThat(clouds.getFirst().minimumBilled()).isEqualTo(Duration.ofDays(90));
         assertThat(clouds.getFirst().limits())
                 .isEqualTo(CloudLimits.DEFAULT.withMaxRequests(4).withBytesPerSecond(1_500_000));
@@ -56,6 +59,13 @@ class CloudSettingsTest {
                 "bandwidth = '100 Mb/s'|not bits",
                 "bandwidth = '100 Mbps'|not bits",
                 "bandwidth = 10|at least 1 KB",
+                "lock = '23h'|from \"1d\" to \"1000d\"",
+                "lock = '1001d'|from \"1d\" to \"1000d\"",
+                "lock = '0d'|from \"1d\" to \"1000d\"",
+                "lock = 30|written like \"30d\"",
+                "lock = true|written like \"30d\"",
+                "lock = '2d', endpoint = 'https://id.r2.cloudflarestorage.com'|R2 cannot lock blobs; remove it, or use",
+                "lock = '2d', endpoint = 'https://storage.googleapis.com'|type = \"gcs\" can",
                 "cost = -0.5|not negative",
                 "cost = nan|not negative",
                 "max_requests = 0|from 1 to 1024",
@@ -68,6 +78,12 @@ class CloudSettingsTest {
                 .isInstanceOf(ConfigException.class)
                 .hasMessageContainingAll("strew.toml", "[[cloud]] \"c0\"", message)
                 .hasMessageNotContaining("hush");
+    }
+
+    @Test
+    void aDirectoryTakesNoLock() {
+        assertThatThrownBy(() -> read("type = 'directory', path = 'd', lock = '30d'"))
+                .hasMessageContainingAll("a directory cannot lock blobs", "MinIO");
     }
 
     @Test

@@ -23,7 +23,7 @@ class ExportTest {
             cloud = [
               { name = "near", type = "directory", path = "${SUB}/near", cost = 0.50 },
               { name = "home", type = "directory", path = "~/shares", journal = false },
-              { name = "s3", type = "s3", bucket = "b", access_key = "id", secret_key = "${SECRET}" },
+              { name = "s3", type = "s3", bucket = "b", access_key = "id", secret_key = "${SECRET}", lock = "30d" },
               { name = "gcs", type = "gcs", bucket = "b", credentials_file = "google.json" },
             ]
             pool = [{ name = "p", clouds = ["near", "home", "s3", "gcs"], k = 3 }]
@@ -52,6 +52,7 @@ class ExportTest {
         Path googleKey = ((CloudSpec.Gcs) after.configuration().spec("gcs")).credentialsFile();
         assertThat(googleKey).hasParentRaw(Path.of("/new/credentials"));
         assertThat(after.files()).containsExactly(Map.entry(googleKey, GOOGLE_KEY));
+        assertThat(after.configuration().hasLock("s3")).isTrue();
         assertThat(after.configuration().escrow()).isTrue();
         assertThat(export.recoveryKey()).isEqualTo("KEY");
         assertThat(export.credential("secret_key")).contains(AWKWARD);
@@ -111,6 +112,7 @@ class ExportTest {
         assertThat(export(CONFIG, "NEW").fingerprint()).isNotEqualTo(first);
         assertThat(export(CONFIG.replace("\"id\"", "\"rotated\""), "KEY").fingerprint())
                 .isNotEqualTo(first);
+        assertThat(export(CONFIG.replace("30d", "off"), "KEY").fingerprint()).isNotEqualTo(first);
         assertThat(export(CONFIG.replace("k = 3", "k = 2"), "KEY").fingerprint())
                 .isNotEqualTo(first);
         assertThat(export(CONFIG + "[catalog]\ntype = 'postgresql'\nurl = 'jdbc:postgresql://db/strew'\n", "KEY")

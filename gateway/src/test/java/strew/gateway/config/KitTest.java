@@ -38,6 +38,7 @@ class KitTest {
             endpoint = "http://127.0.0.1:9"
             access_key = "OWN-id"
             secret_key = "OWN-secret"
+            lock = "30d"
             kit_access_key = "reader"
             kit_secret_key = "${READER}"
 
@@ -93,7 +94,7 @@ class KitTest {
         assertThat(clouds.warnings()).singleElement().asString().contains("spare", "kit_path");
         String text = Kit.text(clouds, "a \"user\"\n${X}", 7, KEYS);
         assertThat(text.replaceAll("BEGIN PRIVATE.*END PRIVATE", ""))
-                .doesNotContain("OWN", "kit_")
+                .doesNotContain("OWN", "kit_", "30d")
                 .contains("serial = 7");
         Kit kit = read("\uFEFF" + text.replace("\n", "\r\n"));
         assertThat(kit.keys()).isEqualTo(KEYS);

@@ -56,6 +56,9 @@ final class GcsSettings {
             List<String> prefixes = requireNonNullElse(when.getMatchesPrefix(), List.of(""));
             boolean deletes = "Delete".equals(action.getType());
             if (isForOldVersions(when)) {
+                if (deletes && prefixes.stream().anyMatch(report::touches)) {
+                    report.expiresOldVersions(Integer.toString(i + 1));
+                }
                 // A deleted blob has no newer version, so a rule that counts them never reaches it.
                 oldVersionsExpire |= deletes
                         && requireNonNullElse(when.getNumNewerVersions(), 0) == 0

@@ -17,9 +17,12 @@ public final class BucketReport {
     }
 
     private final String keyPrefix;
+    private final boolean locked;
     private final List<Finding> findings = new ArrayList<>();
 
-    BucketReport(String keyPrefix) {
+    /// @param locked whether the cloud has `lock`, so that strew needs versions, and deletes them itself
+    BucketReport(String keyPrefix, boolean locked) {
+        this.locked = locked;
         this.keyPrefix = keyPrefix;
     }
 
@@ -61,20 +64,47 @@ public final class BucketReport {
     }
 
     public void keepsVersions() {
-        warn("versioning is on, so deleted blobs stay billed until a lifecycle rule removes old versions");
+        warnUnlessLocked("versioning is on, so deleted blobs stay billed until a lifecycle rule removes old versions");
     }
 
     public void keepsVersionsByDefault() {
-        warn("this provider keeps and bills deleted blobs by default: set the bucket to keep only the last version");
+        warnUnlessLocked(
+                "this provider keeps and bills deleted blobs by default: set the bucket to keep only the last version");
     }
 
     public void keepsDeleteMarkers() {
-        warn("every deleted blob leaves a delete marker, and those slow listings until they fail: add a lifecycle rule"
-                + " with ExpiredObjectDeleteMarker");
+        warnUnlessLocked(
+                "every deleted blob leaves a delete marker, and those slow listings until they fail: add a lifecycle rule"
+                        + " with ExpiredObjectDeleteMarker");
     }
 
     public void expiresVersions() {
-        findings.add(new Finding(OK, "versioning is on, and a lifecycle rule removes old versions"));
+        if (!locked) {
+            findings.add(new Finding(OK, "versioning is on, and a lifecycle rule removes old versions"));
+        }
+    }
+
+    /// A rule that deletes some or all of the versions that are not the latest.
+    public void expiresOldVersions(String rule) {
+        if (locked) {
+            warn(
+                    ruleName(rule)
+                            + " deletes what a thief has hidden as soon as its lock ends, and strew needs no such rule: remove it");
+        }
+    }
+
+    /// A rule that moves the versions that are not the latest to a class that must be restored before it is read.
+    public void archivesOldVersions(String rule) {
+        if (locked) {
+            findings.add(new Finding(
+                    PROBLEM, ruleName(rule) + " archives old versions, where a rescue cannot read them: remove it"));
+        }
+    }
+
+    public void canLock() {
+        if (!locked) {
+            findings.add(new Finding(OK, "the bucket can lock blobs, which lock = \"30d\" on this cloud would use"));
+        }
     }
 
     public void softDeletes(long days) {
@@ -82,7 +112,10 @@ public final class BucketReport {
     }
 
     public void locks(String setting) {
-        warn(setting + " is on, so blobs may be impossible to delete or repair, and stay billed");
+        warn(setting
+                + (locked
+                        ? " is on, and may keep blobs billed after strew's own locks have ended: remove it"
+                        : " is on, so blobs may be impossible to delete or repair, and stay billed"));
     }
 
     public void expires(String rule) {
@@ -111,6 +144,12 @@ public final class BucketReport {
 
     private static String ruleName(String rule) {
         return "lifecycle rule \"" + ProviderException.printable(rule) + "\"";
+    }
+
+    private void warnUnlessLocked(String text) {
+        if (!locked) {
+            warn(text);
+        }
     }
 
     private void warn(String text) {

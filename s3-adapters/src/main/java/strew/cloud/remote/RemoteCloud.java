@@ -109,8 +109,10 @@ public final class RemoteCloud implements Cloud {
     }
 
     /// What the bucket's settings will do to our blobs. `probe` names one that was just written.
-    public List<Finding> inspect(String probe) {
-        BucketReport report = new BucketReport(keyPrefix);
+    ///
+    /// @param locked whether the cloud has `lock`
+    public List<Finding> inspect(String probe, boolean locked) {
+        BucketReport report = new BucketReport(keyPrefix, locked);
         provider.inspect(keyOf(probe), report);
         return report.findings();
     }

@@ -67,6 +67,12 @@ final class S3Settings {
             for (Transition move : rule.transitions()) {
                 report.moves(name, move.storageClassAsString(), isArchive(move.storageClassAsString()));
             }
+            if (rule.noncurrentVersionExpiration() != null) {
+                report.expiresOldVersions(name);
+            }
+            if (rule.noncurrentVersionTransitions().stream().anyMatch(move -> isArchive(move.storageClassAsString()))) {
+                report.archivesOldVersions(name);
+            }
             markersExpire |= expiry != null
                     && requireNonNullElse(expiry.expiredObjectDeleteMarker(), false)
                     && report.covers(prefixOf(rule));
@@ -96,8 +102,10 @@ final class S3Settings {
                 () -> client.getObjectLockConfiguration(get -> get.bucket(bucket))
                         .objectLockConfiguration(),
                 ObjectLockConfiguration.builder().build());
-        if (lock != null && lock.objectLockEnabled() != null) {
-            report.locks("object lock");
+        if (lock != null && lock.rule() != null && lock.rule().defaultRetention() != null) {
+            report.locks("a default retention");
+        } else if (lock != null && lock.objectLockEnabled() != null) {
+            report.canLock();
         }
     }
 

@@ -40,22 +40,27 @@ public final class CloudCheck {
             CloudLimits.DEFAULT.withTimeouts(Duration.ofSeconds(15), Duration.ofSeconds(10));
     private static final Duration MAX_DRIFT = Duration.ofMinutes(1);
     private static final int PROBE_BYTES = 100_000;
-    private static final int MAX_PAGES = 100;
+    private static final int LOCKED_BYTES = 1000;
 
-    private interface Step {
+    static final String PREFIX = "check-";
+    static final int MAX_PAGES = 100;
+
+    interface Step {
         Finding run() throws CloudException;
     }
 
     private final CloudSpec spec;
+    private final boolean locked;
     private final Cloud adapter;
     private final Cloud cloud;
-    private final String probe = "check-" + HexFormat.of().toHexDigits(RANDOM.nextLong());
+    private final String probe = PREFIX + HexFormat.of().toHexDigits(RANDOM.nextLong());
     private final byte[] bytes = new byte[PROBE_BYTES];
     private final List<Finding> findings = new ArrayList<>();
     private @Nullable String checksum;
     private @Nullable Instant listedTime;
 
-    CloudCheck(CloudSpec spec, Cloud adapter) {
+    CloudCheck(CloudSpec spec, boolean locked, Cloud adapter) {
+        this.locked = locked;
         this.spec = spec;
         this.adapter = adapter;
         this.cloud = Clouds.guard(adapter, spec, LIMITS);
@@ -64,16 +69,21 @@ public final class CloudCheck {
 
     /// The cloud is usable if no finding is a [Finding.Level#PROBLEM].
     public static List<Finding> run(CloudSpec spec) {
-        return run(spec, Proxies.ofThisProcess());
+        return run(spec, false, Proxies.ofThisProcess());
     }
 
-    static List<Finding> run(CloudSpec spec, Proxies proxies) {
+    /// The same for a cloud that has `lock`, whose locks are proved too.
+    public static List<Finding> runWithLocks(CloudSpec spec) {
+        return run(spec, true, Proxies.ofThisProcess());
+    }
+
+    static List<Finding> run(CloudSpec spec, boolean locked, Proxies proxies) {
         try (Cloud adapter = Clouds.adapter(spec, RemoteCloud.PAGE_BLOBS, proxies)) {
             List<Finding> all = new ArrayList<>();
             if (spec instanceof CloudSpec.Remote remote) {
                 all.addAll(beforeAnyRequest(remote, proxies));
             }
-            all.addAll(new CloudCheck(spec, adapter).findings());
+            all.addAll(new CloudCheck(spec, locked, adapter).findings());
             return List.copyOf(all);
         } catch (CloudException e) {
             return List.of(new Finding(PROBLEM, e.getMessage()));
@@ -130,14 +140,22 @@ public final class CloudCheck {
             cloud.delete(probe);
             return expectAbsent(probe, "a deleted blob");
         });
+        if (locked) {
+            findings.addAll(
+                    new LockProbe(cloud, probe, Arrays.copyOf(bytes, LOCKED_BYTES)).findings(LockProbe.STALE_AFTER));
+        }
         return List.copyOf(findings);
     }
 
     private void attempt(Step step) {
+        findings.add(outcomeOf(step));
+    }
+
+    static Finding outcomeOf(Step step) {
         try {
-            findings.add(step.run());
+            return step.run();
         } catch (CloudException e) {
-            findings.add(new Finding(PROBLEM, e.getMessage()));
+            return new Finding(PROBLEM, e.getMessage());
         }
     }
 
@@ -200,7 +218,7 @@ public final class CloudCheck {
         if (adapter instanceof RemoteCloud remote) {
             try {
                 findings.addAll(new Watchdog(spec.toString(), LIMITS.stallTimeout())
-                        .run("look at the settings", () -> remote.inspect(probe)));
+                        .run("look at the settings", () -> remote.inspect(probe, locked)));
             } catch (CloudException e) {
                 findings.add(new Finding(e.kind() == CANCELLED ? PROBLEM : UNKNOWN, e.getMessage()));
             }

@@ -156,6 +156,23 @@ class CloudCheckTest {
     }
 
     @Test
+    void aLockedCloudMustNotArchiveOldVersions() throws IOException {
+        Answer rules = answer(200, """
+                <LifecycleConfiguration><Rule><ID>old</ID><Status>Enabled</Status><Filter/>
+                  <NoncurrentVersionTransition><NoncurrentDays>1</NoncurrentDays><StorageClass>GLACIER</StorageClass>
+                  </NoncurrentVersionTransition></Rule></LifecycleConfiguration>""");
+        Answer enabled = answer(200, "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>");
+        try (ScriptedServer server = new ScriptedServer();
+                Cloud cloud = Clouds.adapter(Specs.of(Backend.MINIO, server.endpoint(), "shares", ""), 1)) {
+            server.play(rules, enabled, answer(200, "<ObjectLockConfiguration/>"));
+            assertThat(complaints(((RemoteCloud) cloud).inspect("probe", true)))
+                    .singleElement()
+                    .asString()
+                    .contains("PROBLEM", "\"old\" archives old versions");
+        }
+    }
+
+    @Test
     void suspendedVersioningStillLeavesDeleteMarkers() throws IOException {
         Answer suspended = answer(200, "<VersioningConfiguration><Status>Suspended</Status></VersioningConfiguration>");
         assertThat(inspect(
@@ -177,9 +194,9 @@ class CloudCheckTest {
             var provider = new S3Provider(spec, Network.of(spec, new Proxies(Map.of())), true);
             try (var cloud = new RemoteCloud(provider, "b2", "", 1)) {
                 server.play(denied);
-                assertThat(complaints(cloud.inspect("probe"))).anyMatch(text -> text.contains("by default"));
+                assertThat(complaints(cloud.inspect("probe", false))).anyMatch(text -> text.contains("by default"));
                 server.play(denied, enabled, denied);
-                assertThat(complaints(cloud.inspect("probe"))).noneMatch(text -> text.contains("marker"));
+                assertThat(complaints(cloud.inspect("probe", false))).noneMatch(text -> text.contains("marker"));
             }
         }
     }
@@ -222,7 +239,7 @@ class CloudCheckTest {
 
     private List<String> check(Cloud faulty) {
         try (faulty) {
-            return complaints(new CloudCheck(new CloudSpec.Directory(root), faulty).findings());
+            return complaints(new CloudCheck(new CloudSpec.Directory(root), false, faulty).findings());
         }
     }
 
@@ -230,11 +247,11 @@ class CloudCheckTest {
         try (ScriptedServer server = new ScriptedServer();
                 Cloud cloud = Clouds.adapter(Specs.of(dialect, server.endpoint(), "shares", "strew"), 1)) {
             server.play(answers);
-            return complaints(((RemoteCloud) cloud).inspect("probe"));
+            return complaints(((RemoteCloud) cloud).inspect("probe", false));
         }
     }
 
-    private static List<String> complaints(List<Finding> findings) {
+    static List<String> complaints(List<Finding> findings) {
         return findings.stream()
                 .filter(finding -> finding.level() != OK)
                 .map(finding -> finding.level() + " " + finding.text())

@@ -1,6 +1,7 @@
 package strew.cloud.setup;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static strew.cloud.setup.CloudCheckTest.complaints;
 import static strew.testbed.Backend.ACCESS_KEY;
 import static strew.testbed.Backend.REGION;
 import static strew.testbed.Backend.SECRET_KEY;
@@ -15,7 +16,6 @@ import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.LifecycleRule;
 import strew.cloud.CloudSpec;
-import strew.cloud.Finding;
 import strew.testbed.Backend;
 
 class MinioTest extends S3LockContract {
@@ -34,13 +34,7 @@ class MinioTest extends S3LockContract {
 
     @Test
     void theCheckWarnsOfVersionsLocksAndRulesThatReachOurPrefix() {
-        try (S3Client admin = S3Client.builder()
-                .endpointOverride(URI.create(server.endpoint()))
-                .region(Region.of(REGION))
-                .defaultsMode(DefaultsMode.STANDARD)
-                .credentialsProvider(() -> AwsBasicCredentials.create(ACCESS_KEY, SECRET_KEY))
-                .addPlugin(LegacyMd5Plugin.create())
-                .build()) {
+        try (S3Client admin = admin()) {
             admin.createBucket(bucket -> bucket.bucket("ruled").objectLockEnabledForBucket(true));
             LifecycleRule expiry =
                     rule("short", "logs/").expiration(after -> after.days(30)).build();
@@ -57,10 +51,35 @@ class MinioTest extends S3LockContract {
                 .satisfiesExactly(
                         text -> assertThat(text).contains("\"short\" deletes blobs"),
                         text -> assertThat(text).contains("versioning is on"),
-                        text -> assertThat(text).contains("delete marker"),
-                        text -> assertThat(text).contains("object lock is on"));
-        assertThat(warnings("strew")).hasSize(2).first().asString().contains("ExpiredObjectDeleteMarker");
-        assertThat(warnings("strew/tidy")).singleElement().asString().contains("object lock is on");
+                        text -> assertThat(text).contains("delete marker"));
+        assertThat(warnings("strew")).singleElement().asString().contains("ExpiredObjectDeleteMarker");
+        assertThat(warnings("strew/tidy")).isEmpty();
+        assertThat(complaints(CloudCheck.runWithLocks(ruled("strew"))))
+                .singleElement()
+                .asString()
+                .contains("\"tidy\" deletes what a thief has hidden");
+
+        try (S3Client admin = admin()) {
+            admin.putObjectLockConfiguration(put -> put.bucket("ruled")
+                    .objectLockConfiguration(lock -> lock.objectLockEnabled("Enabled")
+                            .rule(rule -> rule.defaultRetention(
+                                    days -> days.mode("COMPLIANCE").days(1)))));
+        }
+        assertThat(warnings("strew/tidy")).singleElement().asString().contains("a default retention is on");
+        assertThat(complaints(CloudCheck.runWithLocks(ruled("other"))))
+                .satisfiesExactly(
+                        text -> assertThat(text).contains("a default retention is on", "remove it"),
+                        text -> assertThat(text).contains("could not try to delete a version"));
+    }
+
+    private S3Client admin() {
+        return S3Client.builder()
+                .endpointOverride(URI.create(server.endpoint()))
+                .region(Region.of(REGION))
+                .defaultsMode(DefaultsMode.STANDARD)
+                .credentialsProvider(() -> AwsBasicCredentials.create(ACCESS_KEY, SECRET_KEY))
+                .addPlugin(LegacyMd5Plugin.create())
+                .build();
     }
 
     private static LifecycleRule.Builder rule(String id, String prefix) {
@@ -68,9 +87,10 @@ class MinioTest extends S3LockContract {
     }
 
     private List<String> warnings(String prefix) {
-        return CloudCheck.run(Specs.of(Backend.MINIO, server.endpoint(), "ruled", prefix)).stream()
-                .filter(finding -> finding.level() != Finding.Level.OK)
-                .map(Finding::text)
-                .toList();
+        return complaints(CloudCheck.run(ruled(prefix)));
+    }
+
+    private CloudSpec ruled(String prefix) {
+        return Specs.of(Backend.MINIO, server.endpoint(), "ruled", prefix);
     }
 }

@@ -6,6 +6,8 @@ import static strew.cloud.CloudException.Kind.LOCKED;
 import static strew.cloud.CloudException.Kind.NOT_FOUND;
 import static strew.cloud.CloudException.Kind.REFUSED;
 import static strew.cloud.CloudException.Kind.WRONG_LENGTH;
+import static strew.cloud.Finding.Level.PROBLEM;
+import static strew.cloud.Finding.Level.WARNING;
 
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
@@ -26,6 +28,7 @@ import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
 import strew.cloud.CloudVersions;
 import strew.cloud.CloudVersions.Stored;
+import strew.cloud.Finding;
 import strew.cloud.VersionPage;
 import strew.cloud.net.Proxies;
 import strew.cloud.remote.Provider;
@@ -172,6 +175,34 @@ abstract class S3LockContract extends ServerContract {
         assertThatThrownBy(() -> cloud.versions().put("a", BlobContent.of(random(9)), later))
                 .hasMessageContaining("cannot lock blobs");
         assertFails(REFUSED, () -> cloud.versions().put("a", BlobContent.of(random(9)), later));
+    }
+
+    @Test
+    void theCheckProvesLocksAndALaterOneRemovesWhatItCan() throws Exception {
+        assertThat(CloudCheck.runWithLocks(lockingSpec()))
+                .noneMatch(finding -> finding.level() == PROBLEM || finding.level() == WARNING)
+                .map(Finding::text)
+                .contains("a delete of the locked version was refused", "deleted a version that has no lock");
+        assertThat(CloudCheckTest.complaints(CloudCheck.runWithLocks(spec())))
+                .anyMatch(text -> text.startsWith("PROBLEM lock is set, but the bucket has no Object Lock"));
+
+        try (Cloud locking = openLocking()) {
+            String ended = "check-0123456789abcdef-lock";
+            locking.put(ended, BlobContent.of(random(9)));
+            locking.delete(ended);
+            locking.put("check-list", BlobContent.of(random(9)));
+            var _ = new LockProbe(locking, "check-" + "1".repeat(16), random(99)).findings(LockProbe.STALE_AFTER);
+            assertThat(all(locking.versions(), ended)).hasSize(2);
+            // Negative, since the provider's time is cut to a second.
+            var _ = new LockProbe(locking, "check-" + "2".repeat(16), random(99)).findings(Duration.ofSeconds(-2));
+            assertThat(all(locking.versions(), ""))
+                    .filteredOn(version -> !version.marker())
+                    .hasSize(4)
+                    .filteredOn(BlobVersion::latest)
+                    .map(BlobVersion::name)
+                    .containsExactly("check-list");
+            assertThat(all(locking.versions(), ended)).isEmpty();
+        }
     }
 
     static List<BlobVersion> all(CloudVersions versions, String prefix) throws CloudException {

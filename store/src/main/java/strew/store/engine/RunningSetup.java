@@ -22,6 +22,7 @@ import strew.store.runtime.Host;
 import strew.store.setup.Adoption;
 import strew.store.setup.ConfigCheck;
 import strew.store.setup.KeyringManager;
+import strew.store.setup.LockCheck;
 import strew.store.setup.PoolLayout;
 
 /// The [Setup] of an open store.
@@ -55,6 +56,7 @@ record RunningSetup(StoreConfig config, Host host, Cluster cluster, KeyringManag
                 ConfigCompatibility.require(next, catalog);
             }
             SourceCheck.requireAvailable(next);
+            LockCheck.require(host, next.clouds());
             for (CloudConfig cloud : next.clouds()) {
                 if (CloudRecord.find(cluster.catalog(), cloud.name()) == null) {
                     Adoption.requireFree(host, cloud, keys.keyring().sealer(), false);

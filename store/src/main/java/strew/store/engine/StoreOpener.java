@@ -37,6 +37,7 @@ import strew.store.setup.Adoption;
 import strew.store.setup.ConfigCheck;
 import strew.store.setup.KeyringManager;
 import strew.store.setup.LastSettings;
+import strew.store.setup.LockCheck;
 import strew.store.setup.PoolLayout;
 
 /// Opens a store: creates it if it is new, and takes in the clouds and pools that the configuration has added.
@@ -69,6 +70,7 @@ public final class StoreOpener {
         if (!catalogs.exists(catalogPlace(config))) {
             // Before anything is made, so that a refusal leaves nothing behind.
             SourceCheck.requireAvailable(config);
+            LockCheck.require(host, config.clouds());
             try {
                 requireUnusedClouds(config, host);
             } catch (StoreException e) {
@@ -162,6 +164,14 @@ public final class StoreOpener {
         }
         if (!ledger.readOnly()) {
             ConfigCompatibility.require(config, catalog);
+            if (!isNew && !recovering) {
+                LockCheck.require(
+                        host,
+                        clouds.all().stream()
+                                .filter(cloud -> cloud.up() || CloudRecord.find(catalog, cloud.name()) == null)
+                                .map(TrackedCloud::config)
+                                .toList());
+            }
             ledger.checkAtStart();
             List<CloudRecord> added = adoptNewClouds(keys, clouds);
             layout.forgetDroppedPacks(ledger);

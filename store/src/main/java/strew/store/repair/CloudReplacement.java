@@ -29,6 +29,7 @@ import strew.store.runtime.MemoryBudget;
 import strew.store.runtime.Prefetcher;
 import strew.store.setup.Adoption;
 import strew.store.setup.KeyringManager;
+import strew.store.setup.LockCheck;
 
 /// Moves a cloud to a new place, or refills an emptied one.
 public final class CloudReplacement {
@@ -104,6 +105,7 @@ public final class CloudReplacement {
                         "Cloud %s is configured at another place now: use `strew cloud replace`.", place.name());
             }
             if (!ledger.readOnly()) {
+                LockCheck.require(host, List.of(place));
                 // Writing the same marker again proves that the new credentials can write, before the old ones are
                 // dropped.
                 Adoption.call(host, place, backend -> {
@@ -142,6 +144,7 @@ public final class CloudReplacement {
                 journal.quorum()::overlappedBy,
                 "Too few of the other clouds are up to replace this one");
         ledger.checkNotBehind();
+        LockCheck.require(host, List.of(place));
         return Adoption.requireFree(host, place, keys.keyring().sealer(), true);
     }
 
