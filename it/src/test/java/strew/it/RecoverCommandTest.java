@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -66,6 +67,29 @@ class RecoverCommandTest {
         second.put("more", CONTENT);
         assertThat(sandbox.path("disks/y")).doesNotExist();
         assertThat(warnings(second)).doesNotContain("export");
+    }
+
+    @Test
+    void aPastTimeIsShownBesideTheGatewayAndThenBroughtBack() throws Exception {
+        Gateway live = start(CONFIG);
+        export();
+        sandbox.strew("token", "add", "monitor").assertSuccess();
+        String before = Instant.now().toString();
+        sandbox.strew("token", "revoke", "monitor").assertSuccess();
+        live.delete("key");
+
+        Outcome tooEarly = sandbox.strew("recover", "--from", "saved", "--dir", "early", "--at", "30d");
+        assertThat(tooEarly.assertReport(1, "(30d 0h ago)").err()).contains("too long ago. History reaches from");
+        sandbox.strew("recover", "--from", "saved", "--dir", "drill", "--at", before, "--read-only")
+                .assertReport(0, "Recovered 1 object in 1 bucket");
+        assertThat(sandbox.serve("--dir", "drill").get("key")).isEqualTo(CONTENT);
+        live.put("later", CONTENT);
+
+        sandbox.strew("recover", "--from", "saved", "--dir", "past", "--at", before)
+                .assertReport(0, "Brought back 1 version, and left out 1 later version", "work again:\n  monitor\n");
+        Gateway past = sandbox.serve("--dir", "past");
+        assertThat(past.keysInBucket()).containsExactly("key");
+        assertThat(past.get("key")).isEqualTo(CONTENT);
     }
 
     @Test

@@ -1,6 +1,8 @@
 package strew.store;
 
+import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import strew.store.config.Layout;
 
 /// What a recovery brought back.
@@ -9,6 +11,7 @@ import strew.store.config.Layout;
 /// @param mayLackWrites whether writes that were acknowledged may be missing
 /// @param layout what the store must be opened with, whatever the recovery's own configuration said
 /// @param warnings what may be missing, and why, a sentence each
+/// @param past null unless the store was brought back to a past time
 public record RecoveryReport(
         long buckets,
         long objects,
@@ -16,12 +19,29 @@ public record RecoveryReport(
         long unreadable,
         boolean mayLackWrites,
         Layout layout,
-        List<String> warnings) {
+        List<String> warnings,
+        @Nullable Past past) {
+    /// What it took to bring the store back to a past time.
+    ///
+    /// @param began a recovery as of this time undoes it
+    /// @param accessKeys those that had been removed since, and work again, as `tokens` do
+    public record Past(
+            Instant began,
+            long restoredVersions,
+            long removedVersions,
+            List<String> restoredBuckets,
+            List<String> removedBuckets,
+            long abortedUploads,
+            List<AccessKey> accessKeys,
+            List<String> tokens) {}
+
+    public record AccessKey(String id, String user) {}
+
     public boolean complete() {
         return unreadable == 0 && !mayLackWrites;
     }
 
     public RecoveryReport withWarnings(List<String> others) {
-        return new RecoveryReport(buckets, objects, logicalBytes, unreadable, mayLackWrites, layout, others);
+        return new RecoveryReport(buckets, objects, logicalBytes, unreadable, mayLackWrites, layout, others, past);
     }
 }

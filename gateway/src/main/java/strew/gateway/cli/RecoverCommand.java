@@ -2,6 +2,7 @@ package strew.gateway.cli;
 
 import static strew.gateway.config.Units.formatSize;
 
+import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -57,8 +58,9 @@ final class RecoverCommand implements Callable<Integer> {
     @Option(
             names = "--at",
             paramLabel = "TIME",
+            converter = TimeOption.class,
             description = "Bring the whole store back to a past time: " + Moments.FORMS + ".")
-    private @Nullable String at;
+    private Moments.@Nullable Moment at;
 
     @Option(names = "--read-only", description = "Write nothing to the clouds, and leave a running gateway alone.")
     private boolean readOnly;
@@ -79,7 +81,7 @@ final class RecoverCommand implements Callable<Integer> {
             throw new ParameterException(
                     spec.commandLine(), "Only one file can come from standard input: name the other.");
         }
-        Instant past = at == null ? null : readTime(at);
+        Instant past = at == null ? null : announce(at);
         LogFormat.install(System.getenv());
         RecoveryReport report;
         try (var progress = new ProgressLine()) {
@@ -103,6 +105,9 @@ final class RecoverCommand implements Callable<Integer> {
                 Plurals.count(report.buckets(), "bucket"),
                 formatSize(report.logicalBytes()),
                 readOnly ? ", read-only" : "");
+        if (report.past() != null) {
+            describe(report.past());
+        }
         report.warnings().forEach(warning -> System.out.println("Warning: " + Text.printable(warning)));
         System.out.println(Text.printable("Start it with: strew serve --dir "
                 + Text.shellWord(directory.root().toString())));
@@ -112,16 +117,38 @@ final class RecoverCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    private Instant readTime(String text) {
-        Instant now = Instant.now();
-        try {
-            Instant time = Moments.parse(text, ZoneId.systemDefault()).resolve(now);
-            System.out.println(
-                    "Recovering the store as of " + Moments.describe(time, now, ZoneId.systemDefault()) + ".");
-            return time;
-        } catch (IllegalArgumentException e) {
-            throw new ParameterException(spec.commandLine(), Text.printable(String.valueOf(e.getMessage())), e);
+    private void describe(RecoveryReport.Past past) {
+        System.out.printf(
+                "Brought back %s, and left out %s.%n",
+                Plurals.count(past.restoredVersions(), "version"),
+                Plurals.count(past.removedVersions(), "later version"));
+        list("Buckets that are back", past.restoredBuckets());
+        list("Later buckets that are left out", past.removedBuckets());
+        if (past.abortedUploads() > 0) {
+            System.out.println("Dropped " + Plurals.count(past.abortedUploads(), "open upload") + ".");
         }
+        list(
+                "Access keys that had been removed, and work again",
+                Lists.transform(past.accessKeys(), key -> "%s of user %s".formatted(key.id(), key.user())));
+        list("Admin tokens that had been revoked, and work again", past.tokens());
+        if (!readOnly) {
+            System.out.println("What was left out is in history. To undo this, recover again with --at "
+                    + Moments.format(past.began(), ZoneId.systemDefault()));
+        }
+    }
+
+    private static void list(String heading, List<String> names) {
+        if (!names.isEmpty()) {
+            System.out.println(heading + ":");
+            names.forEach(name -> System.out.println("  " + Text.printable(name)));
+        }
+    }
+
+    private static Instant announce(Moments.Moment moment) {
+        Instant now = Instant.now();
+        Instant time = moment.resolve(now);
+        System.out.println("Recovering the store as of " + Moments.describe(time, now, ZoneId.systemDefault()) + ".");
+        return time;
     }
 
     /// Asks before taking over, since the clouds cannot show whether the last gateway is idle or dead.

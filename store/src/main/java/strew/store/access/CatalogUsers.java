@@ -211,7 +211,7 @@ public final class CatalogUsers implements Users {
         }
     }
 
-    private static Key keyOf(String accessKey) {
+    static Key keyOf(String accessKey) {
         return Table.ACCESS_KEY.key().with(accessKey);
     }
 

@@ -13,7 +13,8 @@ import strew.store.catalog.Transaction;
 import strew.store.objects.BucketRecord;
 
 /// Keeps an invariant: a kit that can open a bucket's present key state is not revoked, and its user may read the
-/// bucket. Whatever would break that marks the key as spent in the same transaction, which is REED's lazy revocation.
+/// bucket. Whatever would break that marks the key as spent in the same transaction, which is REED's lazy
+/// revocation.
 public final class Revocation {
     private Revocation() {}
 
@@ -45,7 +46,7 @@ public final class Revocation {
     }
 
     /// Stores a bucket under another owner or policy, and names the users whom that shuts out.
-    static List<String> change(Transaction transaction, BucketRecord before, BucketRecord after, Policy policy) {
+    public static List<String> change(Transaction transaction, BucketRecord before, BucketRecord after, Policy policy) {
         Policy earlier = PolicyRows.of(transaction, before);
         List<String> losers = UserRecord.all(transaction).stream()
                 .map(UserRecord::show)

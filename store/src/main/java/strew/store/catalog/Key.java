@@ -40,6 +40,11 @@ public final class Key implements Comparable<Key> {
         return with(Longs.toByteArray(number));
     }
 
+    public boolean startsWith(Key prefix) {
+        int length = prefix.bytes.length;
+        return bytes.length >= length && Arrays.equals(bytes, 0, length, prefix.bytes, 0, length);
+    }
+
     /// What follows `prefix` in this key.
     public ByteBuffer after(Key prefix) {
         return ByteBuffer.wrap(bytes, prefix.bytes.length, bytes.length - prefix.bytes.length);

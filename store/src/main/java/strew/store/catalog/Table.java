@@ -13,6 +13,7 @@ public enum Table {
     REMOVED('R'),
     REMOVED_PARTS('W'),
     REMOVED_BUCKET('Q'),
+    UNDO('X'),
     UPLOAD('U'),
     PART('T'),
     PACK('P'),

@@ -40,7 +40,9 @@ import strew.store.content.Contents;
 import strew.store.history.CatalogHistory;
 import strew.store.history.HistoryExpiry;
 import strew.store.history.Horizon;
+import strew.store.history.PastStore;
 import strew.store.history.Rewinder;
+import strew.store.history.UndoLog;
 import strew.store.jobs.BackgroundJobs;
 import strew.store.jobs.BucketMove;
 import strew.store.jobs.JobRunner;
@@ -195,6 +197,7 @@ public final class Engine implements Store {
 
         // History.
         ClusterLock rewinds = new ClusterLock(host, cluster, Cluster.Role.REWINDING);
+        ledger.endEachWith(new UndoLog(ledger, ages.clock())::record);
         this.horizon = new Horizon(ages.clock());
         this.historyExpiry = new HistoryExpiry(ledger, ages.clock(), horizon, rewinds);
         this.rewinder = new Rewinder(ledger, ages.clock(), horizon, rewinds, pools, roots, versions);
@@ -341,7 +344,11 @@ public final class Engine implements Store {
 
     RecoveryCompletion recoveryCompletion() {
         return new RecoveryCompletion(
-                ledger, clouds, indexer, new UnreadableObjects(ledger, roots, chunkReader, locator));
+                ledger,
+                clouds,
+                indexer,
+                new UnreadableObjects(ledger, roots, chunkReader, locator),
+                new PastStore(ledger, ages.clock(), pools, versions, uploadExpiry, audit));
     }
 
     @Override

@@ -26,6 +26,7 @@ import strew.store.clouds.CloudSet;
 import strew.store.clouds.TrackedCloud;
 import strew.store.config.CloudConfig;
 import strew.store.config.StoreConfig;
+import strew.store.history.Horizon;
 import strew.store.journal.Replay;
 import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalQuorum;
@@ -39,6 +40,7 @@ import strew.store.runtime.Host;
 import strew.store.setup.ConfigCheck;
 import strew.store.setup.KeyringManager;
 import strew.store.setup.RecoveredLayout;
+import strew.store.usage.Ages;
 
 /// Rebuilds a state directory from the clouds and one key. Until its last step, whatever was there stays as it was.
 public final class Recovery {
@@ -90,9 +92,6 @@ public final class Recovery {
     /// @param keyFile null to take the key from the escrow
     public RecoveryReport run(@Nullable Path keyFile) {
         ConfigCheck.run(config);
-        if (at != null) {
-            throw StoreException.refused("This store keeps no history, so it cannot be recovered as of %s.", at);
-        }
         if (readOnly && catalogs.exists(place)) {
             throw StoreException.refused(
                     "%s already holds a catalog: give a read-only recovery a directory of its own.",
@@ -156,12 +155,33 @@ public final class Recovery {
     private Replayed replay(KeySearch.Found keys, CloudSet clouds, boolean lenient) {
         JournalQuorum quorum = readOnly ? ConfigCheck.journalQuorum(config) : quorumToFence(keys, clouds);
         JournalClouds journal = journal(keys, clouds, quorum);
+        if (at != null && !readOnly) {
+            requireHistory(keys, clouds, quorum, at);
+        }
         try (Catalog catalog = draft.openEmpty()) {
             return replay(keys, clouds, journal, catalog, lenient);
         } catch (StoreException e) {
             throw journal.leftOut().isEmpty()
                     ? e
                     : new StoreException(e.reason(), e.getMessage() + " " + String.join(" ", journal.leftOut()), e);
+        }
+    }
+
+    /// Reads the journal beforehand, so that a time outside history stops no gateway.
+    private void requireHistory(KeySearch.Found keys, CloudSet clouds, JournalQuorum quorum, Instant time) {
+        for (int attempt = 1; ; attempt++) {
+            Catalog settings = new LayoutCatalog();
+            try {
+                new Replay(host, journal(keys, clouds, quorum), settings, null, progress).run(false);
+            } catch (StoreException e) {
+                // A running gateway may have replaced segments with a checkpoint meanwhile.
+                if (attempt == READ_ONLY_ATTEMPTS || e.reason() != StoreException.Reason.DAMAGED) {
+                    throw e;
+                }
+                continue;
+            }
+            new Horizon(new Ages(host, settings).clock()).require(settings, time);
+            return;
         }
     }
 
@@ -252,7 +272,7 @@ public final class Recovery {
         StoreConfig current = replayed.layout().layout().applyTo(config);
         Engine engine = StoreOpener.openRecovered(current, host, draft.open(), replayed.key());
         try {
-            return engine.recoveryCompletion().run(replayed.layout(), replayed.gaps(), progress);
+            return engine.recoveryCompletion().run(replayed.layout(), replayed.gaps(), at, progress);
         } finally {
             engine.stop();
         }

@@ -1,16 +1,19 @@
 package strew.store.engine;
 
 import com.google.common.collect.Iterables;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import strew.store.Plurals;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
 import strew.store.catalog.View;
 import strew.store.clouds.CloudSet;
 import strew.store.clouds.TrackedCloud;
+import strew.store.history.PastStore;
 import strew.store.journal.Ledger;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.ObjectRows;
@@ -26,23 +29,29 @@ final class RecoveryCompletion {
     private final CloudSet clouds;
     private final Indexer indexer;
     private final UnreadableObjects unreadableObjects;
+    private final PastStore pastStore;
 
-    RecoveryCompletion(Ledger ledger, CloudSet clouds, Indexer indexer, UnreadableObjects unreadableObjects) {
+    RecoveryCompletion(
+            Ledger ledger, CloudSet clouds, Indexer indexer, UnreadableObjects unreadableObjects, PastStore pastStore) {
         this.ledger = ledger;
         this.clouds = clouds;
         this.indexer = indexer;
         this.unreadableObjects = unreadableObjects;
+        this.pastStore = pastStore;
     }
 
     /// Once the first segment is written, every other catalog of this store is behind the clouds.
     ///
     /// @param gaps a sentence for each reason why writes may be missing
-    RecoveryReport run(RecoveredLayout layout, List<String> gaps, Progress progress) {
+    /// @param at the past time to bring the store back to, if any
+    RecoveryReport run(RecoveredLayout layout, List<String> gaps, @Nullable Instant at, Progress progress) {
         if (!ledger.readOnly()) {
             progress.step("taking over the journal", 0, 0);
             ledger.flush();
         }
         List<String> warnings = new ArrayList<>(gaps);
+        RecoveryReport.Past past = at == null ? null : pastStore.restore(at, warnings::add, progress);
+        pastStore.takeWarning().ifPresent(warnings::add);
         long unread = indexer.run(progress);
         Map<String, Long> unreadable = unread == 0 ? Map.of() : unreadableObjects.byBucket(progress);
         if (unread > 0) {
@@ -63,7 +72,8 @@ final class RecoveryCompletion {
                 unreadable.values().stream().mapToLong(Long::longValue).sum(),
                 !gaps.isEmpty(),
                 layout.layout(),
-                warnings);
+                warnings,
+                past);
     }
 
     private static String describe(long packs, Map<String, Long> unreadable) {

@@ -1,6 +1,8 @@
 package strew.store.history;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -12,6 +14,7 @@ import strew.store.catalog.Key;
 import strew.store.catalog.Row;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
+import strew.store.catalog.View;
 import strew.store.cluster.ClusterLock;
 import strew.store.config.SafetyTimings;
 import strew.store.journal.Ledger;
@@ -24,6 +27,7 @@ import strew.store.usage.StoreClock;
 public final class HistoryExpiry {
     private static final String NAME = "history's expiry";
     private static final int ROWS_A_TRANSACTION = 500;
+    private static final int UNDO_ENTRIES_A_TRANSACTION = 50;
     private static final int PARTS_A_TRANSACTION = 10_000;
 
     /// How many versions expired, and their bytes.
@@ -113,6 +117,7 @@ public final class HistoryExpiry {
             }
             settle(batch);
             ledger.local().rows(Table.REMOVED_BUCKET.key()).forEach(this::settleBucket);
+            expireUndoLog();
             ledger.flush();
             return expired;
         }
@@ -138,6 +143,24 @@ public final class HistoryExpiry {
                 return true;
             });
             rows.clear();
+        }
+
+        private void expireUndoLog() {
+            View catalog = ledger.local();
+            Iterable<Row> covered =
+                    Iterables.filter(catalog.rows(Table.UNDO.key()), UndoLog.upTo(catalog, this::covers)::test);
+            for (List<Row> entries : Iterables.partition(covered, UNDO_ENTRIES_A_TRANSACTION)) {
+                ledger.commitLocallyIfRoom(transaction -> {
+                    transaction.prefetch(Lists.transform(entries, Row::key));
+                    for (Row entry : entries) {
+                        transaction.delete(entry.key());
+                        if (covers(UndoLog.orderOf(entry), UndoLog.timeOf(entry))) {
+                            passed(transaction, timeOf(UndoLog.timeOf(entry)));
+                        }
+                    }
+                    return true;
+                });
+            }
         }
 
         private void settleBucket(Row row) {

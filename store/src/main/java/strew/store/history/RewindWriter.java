@@ -106,7 +106,7 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
                 boolean kept = there != null && likeness.sameVersion(source, past.record(), bucket, there);
                 ObjectRecord wanted = limit(grants, past.record(), kept ? there : null, last);
                 if (!kept) {
-                    key.reinstate(place(transaction, bucket, wanted), past.parts());
+                    key.reinstate(place(transaction, roots, source, bucket, wanted), past.parts());
                 } else if (wanted.hasContent() && !likeness.same(source, wanted, bucket, requireNonNull(there))) {
                     Description metadata = wanted.description();
                     key.amend(
@@ -122,7 +122,7 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
                 ObjectRecord present = find(transaction, bucket, name, null);
                 ObjectRecord wanted = limit(grants, past.record(), present, last);
                 if (present == null || !likeness.same(source, wanted, bucket, present)) {
-                    key.restore(place(transaction, bucket, wanted), past.parts());
+                    key.restore(place(transaction, roots, source, bucket, wanted), past.parts());
                 }
             }
         }
@@ -143,7 +143,8 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
     }
 
     /// The record under the target's key. One in another pool is left for the bucket's move.
-    private ObjectRecord place(Transaction transaction, BucketRecord bucket, ObjectRecord record) {
+    static ObjectRecord place(
+            Transaction transaction, Roots roots, BucketRecord source, BucketRecord bucket, ObjectRecord record) {
         if (!record.hasContent()) {
             return record;
         }

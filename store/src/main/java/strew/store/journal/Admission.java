@@ -45,6 +45,13 @@ final class Admission {
         return result;
     }
 
+    /// Admits bytes that a transaction adds outside of [#commit].
+    void charge(long cost) {
+        admit(cost);
+        uncounted.addAndGet(cost);
+        running.addAndGet(-cost);
+    }
+
     /// Runs a flush, after which the jobs' transactions so far are in the journal's own figures.
     void flush(Runnable flush) {
         long costs = unshipped.get();

@@ -60,6 +60,12 @@ record JournalState(
                 link, sealed, highestEpoch, floor, debt + cost, growth + added, checkpointBytes, readOnly);
     }
 
+    /// For a read-only catalog, whose transactions go to no segment.
+    JournalState skippingTo(long transaction) {
+        SegmentId link = new SegmentId(head.position(), head.hash(), transaction);
+        return new JournalState(link, link, highestEpoch, floor, debt, growth, checkpointBytes, readOnly);
+    }
+
     /// @param began the state when the checkpoint was begun
     JournalState checkpointed(JournalState began, long bytes) {
         return new JournalState(

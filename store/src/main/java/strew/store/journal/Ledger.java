@@ -1,5 +1,7 @@
 package strew.store.journal;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,7 @@ public final class Ledger implements AutoCloseable {
     private final Shipping shipping;
     private final ReadLease readLease;
     private final Admission admission;
+    private volatile Consumer<Transaction> lastStep = _ -> {};
     private final BlobDeleter deleter = new BlobDeleter(this::ensureLease);
 
     public Ledger(Host host, Cluster cluster, JournalClouds clouds, StoreConfig config) {
@@ -190,7 +193,7 @@ public final class Ledger implements AutoCloseable {
     private <T> T applyAndFlush(Function<Transaction, T> work) {
         awaitWritable();
         try {
-            return Outbox.transact(catalog, work);
+            return transact(work);
         } finally {
             // A refusal waits too: it may rest on a write that has not reached the clouds, and never will.
             flush();
@@ -211,9 +214,33 @@ public final class Ledger implements AutoCloseable {
     /// As [#commitChangeLocally], for a transaction with a result.
     public <T> T commitLocally(Function<Transaction, T> work) {
         checkRunning();
-        T result = Outbox.transact(catalog, work);
+        T result = transact(work);
         shipping.applied();
         return result;
+    }
+
+    /// Sets what ends every transaction, once its own work is done.
+    public void endEachWith(Consumer<Transaction> step) {
+        lastStep = step;
+    }
+
+    private <T> T transact(Function<Transaction, T> work) {
+        return Outbox.transact(catalog, transaction -> {
+            T result = work.apply(transaction);
+            lastStep.accept(transaction);
+            return result;
+        });
+    }
+
+    /// For a transaction that [#commitIfRoom] does not run: fails if the clouds are too full for this many more bytes.
+    public void requireRoom(long bytes) {
+        admission.charge(bytes);
+    }
+
+    /// Has readers see a read-only catalog's own transactions so far, from its next start.
+    public void showLocalChanges() {
+        checkState(readOnly(), "the journal needs those transactions");
+        new Outbox(catalog).update(state -> state.skippingTo(lastTransaction()));
     }
 
     /// Returns when every transaction so far is on the clouds and visible to readers.

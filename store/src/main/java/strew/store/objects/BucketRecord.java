@@ -118,6 +118,11 @@ public record BucketRecord(
                 id, name, owner, tenant, created, newPool, stillMoving, keys, published, watch, keeping, watchFilter);
     }
 
+    public BucketRecord named(String other) {
+        return new BucketRecord(
+                id, other, owner, tenant, created, pool, moving, keys, published, watch, keeping, watchFilter);
+    }
+
     public BucketRecord ownedBy(String newOwner, String newTenant) {
         return new BucketRecord(
                 id, name, newOwner, newTenant, created, pool, moving, keys, published, watch, keeping, watchFilter);
@@ -139,6 +144,11 @@ public record BucketRecord(
 
     public BucketRecord with(VersioningSettings other) {
         ObjectLocks.checkChange(keeping, other);
+        return keptAs(other);
+    }
+
+    /// As [#with], for a recovery, which may also turn versioning and object lock off. The bucket's versions must fit.
+    public BucketRecord keptAs(VersioningSettings other) {
         return new BucketRecord(
                 id, name, owner, tenant, created, pool, moving, keys, published, watch, other, watchFilter);
     }

@@ -1,5 +1,6 @@
 package strew.store.objects;
 
+import com.google.common.collect.Streams;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -34,6 +35,13 @@ public final class UploadExpiry {
             }
         }
         return aborted;
+    }
+
+    /// Gives how many there were.
+    public long abortAll() {
+        return Streams.stream(BucketRecord.all(ledger.local()))
+                .mapToLong(bucket -> abort(bucket, (_, _) -> true))
+                .sum();
     }
 
     /// Aborts a bucket's uploads that `due` accepts. It is also told how long ago each was begun or last given a part.

@@ -101,6 +101,19 @@ public final class Versions {
         promote();
     }
 
+    /// Has lifecycle rules count the current version's days from now.
+    public void restartAge() {
+        transaction.put(
+                currentRow,
+                ObjectRows.require(transaction, bucket, key, null).record().restoredAt(time()));
+    }
+
+    /// Whether the key has this version, and a lock keeps it.
+    public boolean isLocked(String version) {
+        ObjectRows.Found found = find(version);
+        return found != null && lockOn(found, false) != null;
+    }
+
     private ObjectRecord makeCurrent(ObjectRecord written, List<ObjectRecord.Joined> parts) {
         Description description = ObjectLocks.forNew(bucket, written.description(), host.now());
         boolean replaces = transaction.get(currentRow) != null;

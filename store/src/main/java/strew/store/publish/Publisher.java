@@ -117,7 +117,7 @@ public final class Publisher {
         ledger.commitChange(transaction -> {
             BucketRecord bucket = BucketRecord.require(transaction, name);
             if (on) {
-                requireKeyed(bucket);
+                requireKeyed(pools, bucket);
                 ReadDenial.requireNone(transaction, bucket);
             }
             bucket.withPublished(on).store(transaction);
@@ -130,7 +130,7 @@ public final class Publisher {
     }
 
     /// Policies and revocation work by withholding chunks' secrets, which a keyless scheme does not need.
-    private void requireKeyed(BucketRecord bucket) {
+    public static void requireKeyed(Pools pools, BucketRecord bucket) {
         pools.withId(bucket.pool())
                 .requireKeyed("no policy or revocation would hold: move the bucket to a pool with a keyed scheme");
         if (bucket.moving()) {

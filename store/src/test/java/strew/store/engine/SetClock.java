@@ -9,6 +9,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
+import strew.store.Progress;
+import strew.store.RecoveryReport;
 import strew.store.config.StoreConfig;
 import strew.store.runtime.Host;
 import strew.store.runtime.SystemHost;
@@ -28,7 +30,18 @@ public final class SetClock implements Host {
     }
 
     public Store open(StoreConfig config) {
-        return StoreOpener.open(config, this, new RocksCatalogs());
+        return StoreOpener.open(config, this, Stores.catalogsOf(config.database()));
+    }
+
+    /// Recovers with the key in the configuration's file.
+    public RecoveryReport recover(StoreConfig config, boolean readOnly, Instant at, Progress progress) {
+        try {
+            return new Recovery(config, this, Stores.catalogsOf(config.database()), readOnly, progress)
+                    .at(at)
+                    .run(config.recoveryKeyFile());
+        } finally {
+            Stores.closeClouds(config);
+        }
     }
 
     /// Lets time pass, on both clocks.
