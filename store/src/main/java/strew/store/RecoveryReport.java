@@ -12,6 +12,7 @@ import strew.store.config.Layout;
 /// @param layout what the store must be opened with, whatever the recovery's own configuration said
 /// @param warnings what may be missing, and why, a sentence each
 /// @param past null unless the store was brought back to a past time
+/// @param rescued null unless it was a rescue
 public record RecoveryReport(
         long buckets,
         long objects,
@@ -20,7 +21,8 @@ public record RecoveryReport(
         boolean mayLackWrites,
         Layout layout,
         List<String> warnings,
-        @Nullable Past past) {
+        @Nullable Past past,
+        @Nullable Rescued rescued) {
     /// What it took to bring the store back to a past time.
     ///
     /// @param began a recovery as of this time undoes it
@@ -37,11 +39,23 @@ public record RecoveryReport(
 
     public record AccessKey(String id, String user) {}
 
+    /// What a rescue found.
+    ///
+    /// @param lastWrite the providers' date of the newest change that came back
+    /// @param kitHolders the users whose kits it has revoked
+    public record Rescued(Instant lastWrite, List<String> kitHolders) {}
+
     public boolean complete() {
         return unreadable == 0 && !mayLackWrites;
     }
 
     public RecoveryReport withWarnings(List<String> others) {
-        return new RecoveryReport(buckets, objects, logicalBytes, unreadable, mayLackWrites, layout, others, past);
+        return new RecoveryReport(
+                buckets, objects, logicalBytes, unreadable, mayLackWrites, layout, others, past, rescued);
+    }
+
+    public RecoveryReport withRescue(Rescued found) {
+        return new RecoveryReport(
+                buckets, objects, logicalBytes, unreadable, mayLackWrites, layout, warnings, past, found);
     }
 }

@@ -109,6 +109,9 @@ final class RecoverCommand implements Callable<Integer> {
             describe(report.past());
         }
         report.warnings().forEach(warning -> System.out.println("Warning: " + Text.printable(warning)));
+        if (report.rescued() != null) {
+            RescueSteps.print(report, report.rescued(), readOnly, directory);
+        }
         System.out.println(Text.printable("Start it with: strew serve --dir "
                 + Text.shellWord(directory.root().toString())));
         if (!report.complete()) {

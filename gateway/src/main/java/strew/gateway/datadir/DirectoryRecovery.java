@@ -98,7 +98,9 @@ public final class DirectoryRecovery {
                         givenKey != null ? asFile(givenKey) : save(export.recoveryKey(), file),
                         credentials);
                 temporaryFiles = List.of(key);
-                Exports.record(directory, export);
+                if (!isNewLineage(report)) {
+                    Exports.record(directory, export);
+                }
                 return report;
             } finally {
                 for (Path temporary : temporaryFiles) {
@@ -106,6 +108,10 @@ public final class DirectoryRecovery {
                 }
             }
         }
+    }
+
+    private boolean isNewLineage(RecoveryReport report) {
+        return report.rescued() != null && !readOnly;
     }
 
     private Path temporaryKey() {
@@ -150,12 +156,20 @@ public final class DirectoryRecovery {
         List<String> warnings = new ArrayList<>(report.warnings());
         DurableFiles.createPrivateDirectory(directory.state());
         directory.forgetStore();
+        if (isNewLineage(report)) {
+            for (RootSecret secret : RootSecret.values()) {
+                setAside(directory.file(secret), warnings); // The thief has these, so the server makes new ones.
+            }
+        }
         Configuration current = LayoutEdit.apply(configuration, report.layout());
         if (!current.equals(configuration)) {
             warnings.add("%s is brought up to date: start every gateway with it, and not with the old configuration."
                     .formatted(directory.config()));
         }
         put(directory.config(), current.textAt(directory.config()), warnings);
+        if (isNewLineage(report)) {
+            return report.withWarnings(warnings);
+        }
         for (Map.Entry<Path, String> credential : credentials.entrySet()) {
             put(credential.getKey(), credential.getValue(), warnings);
         }
@@ -174,6 +188,12 @@ public final class DirectoryRecovery {
                 && Arrays.equals(Files.readAllBytes(file), bytes)) {
             return;
         }
+        setAside(file, warnings);
+        DurableFiles.createPrivateDirectory(file.resolveSibling(""));
+        PrivateFiles.write(file, text);
+    }
+
+    private static void setAside(Path file, List<String> warnings) throws IOException {
         if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
             Path aside = Files.move(
                     file,
@@ -181,7 +201,5 @@ public final class DirectoryRecovery {
                             file.getFileName() + ".before-" + Instant.now().toEpochMilli()));
             warnings.add("The other %s that was here is now %s.".formatted(file.getFileName(), aside));
         }
-        DurableFiles.createPrivateDirectory(file.resolveSibling(""));
-        PrivateFiles.write(file, text);
     }
 }

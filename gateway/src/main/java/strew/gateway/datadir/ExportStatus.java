@@ -54,6 +54,10 @@ public final class ExportStatus {
                     "The last export could not be checked against cloud %s: run `strew export FILE` again once every cloud is up."
                             .formatted(String.join(", ", current.unproven())));
         }
+        if (last.isEmpty() && !configuration.lineage().isFirst() && Files.notExists(directory.announcedExport())) {
+            return Optional.of("No export has been made here since the store was rescued, and the earlier ones cannot"
+                    + " recover it: run `strew export FILE`, and keep the file off this machine.");
+        }
         return Optional.of(
                 last.isEmpty() && Files.notExists(directory.announcedExport())
                         ? "What a recovery needs has not been exported: run `strew export FILE`, and keep the file off this machine."

@@ -45,6 +45,18 @@ public final class LineageFence {
         lineage.on(cloud).put(StoreMarker.NAME, BlobContent.of(NOTICE));
     }
 
+    /// Whether the lineage that a cloud shows is fenced there.
+    public static boolean stands(Cloud cloud) throws CloudException {
+        try {
+            return Arrays.equals(cloud.getWhole(StoreMarker.NAME, NOTICE.length), NOTICE);
+        } catch (CloudException e) {
+            if (Fanout.meansDamage(e)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
     /// Passes a marker's bytes on, unless they are the fence.
     static byte[] check(byte[] marker) throws FencedException {
         if (Arrays.equals(marker, NOTICE)) {

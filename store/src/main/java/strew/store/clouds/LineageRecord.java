@@ -14,9 +14,8 @@ import strew.store.config.Lineage;
 ///
 /// @param began when, in milliseconds since 1970
 /// @param at the time that the store was brought back to
-/// @param recoveryKey the id of the recovery key that the rescue made
 @StoredRecord(version = 1)
-public record LineageRecord(String id, long began, long at, String recoveryKey) {
+public record LineageRecord(String id, long began, long at) {
     private static final Key KEY = Table.SETTING.key().with("lineage");
 
     /// Null for a store that has never been rescued.

@@ -36,7 +36,7 @@ public record StoreMarker(String cloud, int generation) {
     }
 
     /// As [#read], but under any of the keyring's keys.
-    static Opened inspect(Cloud cloud, Sealer sealer) throws IOException {
+    public static Opened inspect(Cloud cloud, Sealer sealer) throws IOException {
         byte[] sealed = fetch(cloud);
         return decode(sealer.open(NAME, sealed), Sealer.keyIdOf(sealed), sealer);
     }

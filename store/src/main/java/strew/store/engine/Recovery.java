@@ -36,6 +36,7 @@ import strew.store.objects.Inventory;
 import strew.store.objects.Usage;
 import strew.store.pack.Indexer;
 import strew.store.pack.PackRows;
+import strew.store.rescue.Rescue;
 import strew.store.runtime.Host;
 import strew.store.setup.ConfigCheck;
 import strew.store.setup.KeyringManager;
@@ -65,6 +66,7 @@ public final class Recovery {
     private final DraftCatalog draft;
     private @Nullable Consent consent;
     private @Nullable Instant at;
+    private @Nullable Rescue rescue;
 
     public Recovery(StoreConfig config, Host host, Catalogs catalogs, boolean readOnly, Progress progress) {
         this.config = config;
@@ -83,7 +85,10 @@ public final class Recovery {
 
     /// Asks for the store as it was at a past time, or with null as it is now.
     public Recovery at(@Nullable Instant time) {
-        at = time;
+        // With locks, the newest state may be a thief's.
+        rescue =
+                time == null || Rescue.lockedClouds(config).isEmpty() ? null : new Rescue(host, config, time, progress);
+        at = rescue == null ? time : null;
         return this;
     }
 
@@ -100,16 +105,55 @@ public final class Recovery {
         DraftCatalog.requireIdle(host, catalogs, place, "recover into it");
         progress.step("finding the keyring", 0, 0);
         try (draft) {
-            Replayed replayed = findKeysAndReplay(keyFile == null ? null : RecoveryKey.read(keyFile));
-            RecoveryReport report = finish(replayed);
-            List<String> warnings = new ArrayList<>(report.warnings());
-            warnings.addAll(replayed.warnings());
-            keepKey(replayed.key(), warnings);
-            draft.install()
-                    .ifPresent(earlier -> warnings.add(
-                            "The catalog that was here is now " + earlier + ": delete it once all is well."));
-            return report.withWarnings(warnings);
+            RecoveryKey given = keyFile == null ? null : RecoveryKey.read(keyFile);
+            return rescue != null ? rescue(rescue, given) : recover(given);
         }
+    }
+
+    private RecoveryReport recover(@Nullable RecoveryKey given) {
+        Replayed replayed;
+        try {
+            replayed = findKeysAndReplay(given);
+        } catch (StoreException e) {
+            throw RescueAdvice.explain(host, config, e);
+        }
+        RecoveryReport report = finish(replayed);
+        return install(
+                replayed, report, Rescue.lockedClouds(config).isEmpty() ? List.of() : List.of(RescueAdvice.TRUSTED));
+    }
+
+    private RecoveryReport rescue(Rescue from, @Nullable RecoveryKey given) {
+        RecoveryKey key = given != null
+                ? given
+                : KeySearch.run(host, from.pastEscrow(), null, Set.of()).key();
+        Rescue.Outcome outcome;
+        try (Catalog catalog = draft.openEmpty()) {
+            outcome = from.run(
+                    catalog,
+                    key,
+                    readOnly
+                            ? null
+                            : () -> {
+                                if (consent != null) {
+                                    consent.require(Optional.empty());
+                                }
+                            });
+            deriveLocalTables(catalog);
+        }
+        Replayed replayed = new Replayed(outcome.key(), outcome.layout(), outcome.gaps(), outcome.warnings());
+        RecoveryReport report = finish(replayed).withRescue(outcome.summary());
+        return install(replayed, report, from.fenceOthers());
+    }
+
+    private RecoveryReport install(Replayed replayed, RecoveryReport report, List<String> more) {
+        List<String> warnings = new ArrayList<>(report.warnings());
+        warnings.addAll(replayed.warnings());
+        warnings.addAll(more);
+        keepKey(replayed.key(), warnings);
+        draft.install()
+                .ifPresent(earlier ->
+                        warnings.add("The catalog that was here is now " + earlier + ": delete it once all is well."));
+        return report.withWarnings(warnings);
     }
 
     private Replayed findKeysAndReplay(@Nullable RecoveryKey given) {
@@ -248,17 +292,21 @@ public final class Recovery {
         if (readOnly) {
             warnings.addAll(oldPlaces.allowReads());
         }
-        derive(catalog, PackRows.all(catalog), (transaction, pack) -> {
-            PackRows.count(transaction, pack, 1);
-            Indexer.enqueue(transaction, pack.id());
-        });
-        derive(catalog, Inventory.of(catalog), Usage::count);
+        deriveLocalTables(catalog);
         KeyringManager.save(catalog, keys.key(), keys.wrapped());
         KeyringManager.advice(catalog, keys.key().id()).ifPresent(warnings::add);
         return new Replayed(keys.key(), layout, gaps, warnings);
     }
 
     /// Fills the tables that are not journalled.
+    private static void deriveLocalTables(Catalog catalog) {
+        derive(catalog, PackRows.all(catalog), (transaction, pack) -> {
+            PackRows.count(transaction, pack, 1);
+            Indexer.enqueue(transaction, pack.id());
+        });
+        derive(catalog, Inventory.of(catalog), Usage::count);
+    }
+
     private static <T> void derive(Catalog catalog, Iterable<T> sources, BiConsumer<Transaction, T> step) {
         for (List<T> batch : Iterables.partition(sources, BATCH)) {
             Transaction transaction = new Transaction(catalog);

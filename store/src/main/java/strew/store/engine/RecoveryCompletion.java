@@ -73,7 +73,8 @@ final class RecoveryCompletion {
                 !gaps.isEmpty(),
                 layout.layout(),
                 warnings,
-                past);
+                past,
+                null);
     }
 
     private static String describe(long packs, Map<String, Long> unreadable) {

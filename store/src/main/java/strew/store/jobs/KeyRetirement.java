@@ -157,7 +157,7 @@ public final class KeyRetirement {
     }
 
     /// Each bucket leaves the old authority's chain when it is next written or published.
-    private static void renewAuthority(Transaction transaction) {
+    public static void renewAuthority(Transaction transaction) {
         KeyRoster roster = KeyRoster.stored(transaction);
         if (roster.authorityOutdated()) {
             roster.withNewAuthority().store(transaction);

@@ -104,6 +104,11 @@ public final class Replay {
         loadSegments(lenient);
     }
 
+    /// The name of the segment or the manifest at which [#run] ended.
+    public String lastBlob() {
+        return head.equals(chain.manifest().link()) ? chain.manifestName() : Segment.name(head.position());
+    }
+
     private void loadCheckpoint() {
         AtomicLong done = new AtomicLong();
         Function<String, CheckpointManifest.Rows> fetch = name -> {

@@ -175,7 +175,7 @@ final class Shipper implements AutoCloseable {
             Position head = outbox.state().head().position();
             Position next = new Position(held.epoch(), head.epoch().equals(held.epoch()) ? head.sequence() + 1 : 1);
             Outbox.Next content = outbox.nextSegment(upTo, SEGMENT_BYTES);
-            Segment segment = content.segment();
+            Segment segment = content.segment().dated(clouds.now());
             byte[] bytes = clouds.seal(Segment.name(next), segment);
             SegmentId sealing = segment.link(next, bytes);
             // The clouds must never be ahead of this disk, or a power cut would look like a restored image.

@@ -37,6 +37,7 @@ import strew.store.config.StoreConfig;
 import strew.store.journal.Ledger;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Escrow;
+import strew.store.keys.KeyFloor;
 import strew.store.keys.KeyRoster;
 import strew.store.keys.Keyring;
 import strew.store.keys.RecoveryKey;
@@ -76,6 +77,18 @@ public final class KeyringManager {
     public static void save(Catalog catalog, RecoveryKey key, byte[] wrapped) {
         catalog.apply(new Batch().write(WRAPPED.with(key.id()), wrapped));
         catalog.sync();
+    }
+
+    /// Makes `key` the only recovery key, and the keyring's newest key the only one that is believed, in a catalog
+    /// whose clouds hold nothing under the earlier ones but packs.
+    public static void startOver(Transaction transaction, RecoveryKey key, Keyring keyring) {
+        int newest = keyring.newestKeyId();
+        transaction.rows(WRAPPED).forEach(row -> transaction.delete(row.key()));
+        transaction.write(WRAPPED.with(key.id()), keyring.wrap(key));
+        KeyRoster.stored(transaction)
+                .withOnly(key.id(), newest)
+                .raisedTo(new KeyFloor(newest, newest))
+                .store(transaction);
     }
 
     public static KeyringManager open(Host host, Cluster cluster, StoreConfig config, RecoveryKey key) {

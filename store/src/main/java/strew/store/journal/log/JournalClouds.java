@@ -3,11 +3,13 @@ package strew.store.journal.log;
 import com.github.luben.zstd.Zstd;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +37,7 @@ public final class JournalClouds {
     private final Duration linger;
     private final Map<String, String> leftOut = new ConcurrentSkipListMap<>();
     private volatile JournalQuorum quorum;
+    private volatile Supplier<Instant> clock;
     private volatile Runnable onGap = () -> {};
 
     public JournalClouds(Host host, CloudSet clouds, Sealer sealer, JournalQuorum quorum, Duration linger) {
@@ -43,6 +46,7 @@ public final class JournalClouds {
         this.sealer = sealer;
         this.quorum = quorum;
         this.linger = linger;
+        this.clock = host::now;
     }
 
     public JournalQuorum quorum() {
@@ -51,6 +55,15 @@ public final class JournalClouds {
 
     public void use(JournalQuorum next) {
         quorum = next;
+    }
+
+    /// Dates segments by a better clock than the machine's, once the store has one.
+    public void dateBy(Supplier<Instant> better) {
+        clock = better;
+    }
+
+    public Instant now() {
+        return clock.get();
     }
 
     /// `listener` is called for each blob that missed a cloud.

@@ -110,7 +110,7 @@ public final class JournalListing {
                 .collect(Collectors.toSet());
     }
 
-    NavigableSet<Position> segments() {
+    public NavigableSet<Position> segments() {
         return segments;
     }
 

@@ -1,5 +1,6 @@
 package strew.store.journal.log;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.io.IOException;
@@ -37,6 +38,7 @@ public final class Lease {
                     + " back, stop both, and run `strew recover` on this one's data directory.";
     private static final int MOST_CHECKS = 3;
     private static final int MAX_SKIP = 1000;
+    private static final Duration LONGEST_BELIEVED = Duration.ofMinutes(10);
     private static final Duration CHECK_LIMIT = Duration.ofMinutes(1);
 
     /// An epoch, and how long its marker says that its leases are.
@@ -91,6 +93,11 @@ public final class Lease {
                         Stream.of(length), seen.values().stream().map(EpochMarker::lease))
                 .max(Comparator.naturalOrder())
                 .orElseThrow();
+        if (highest == Integer.MAX_VALUE || longest.compareTo(Comparators.max(length, LONGEST_BELIEVED)) > 0) {
+            throw StoreException.refused(
+                    "The clouds hold a forged epoch, with a number or a lease that no gateway would take: someone"
+                            + " else has this store's key.");
+        }
         chosen.accept(new Choice(lease.epoch, longest));
         lease.fenced = clouds.write(EpochMarker.name(lease.epoch), lease.marker);
         if (highest > 0) {

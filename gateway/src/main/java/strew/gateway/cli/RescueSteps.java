@@ -1,0 +1,44 @@
+package strew.gateway.cli;
+
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import strew.gateway.config.Moments;
+import strew.gateway.datadir.DataDirectory;
+import strew.gateway.terminal.Text;
+import strew.store.RecoveryReport;
+
+/// What a rescue tells the user when it has ended.
+final class RescueSteps {
+    private RescueSteps() {}
+
+    static void print(
+            RecoveryReport report, RecoveryReport.Rescued rescued, boolean readOnly, DataDirectory directory) {
+        System.out.println("This was a rescue from the locked clouds. The last change that it found is from "
+                + Moments.describe(rescued.lastWrite(), Instant.now(), ZoneId.systemDefault()) + ".");
+        if (!readOnly) {
+            printSteps(report, rescued, directory);
+        }
+    }
+
+    private static void printSteps(RecoveryReport report, RecoveryReport.Rescued rescued, DataDirectory directory) {
+        List<String> steps = new ArrayList<>(
+                List.of(
+                        "Unless you have just done so, revoke the credentials of every cloud at its provider (%s), and put new ones in %s. Do the same for a database or a key server."
+                                .formatted(String.join(", ", report.layout().clouds()), directory.config()),
+                        "Start the server. It makes new root keys and a new admin token in %s, so do not give it the old ones in STREW_ACCESS_KEY, STREW_SECRET_KEY or STREW_ADMIN_TOKEN."
+                                .formatted(directory.root().resolve("credentials")),
+                        "Run `strew export FILE`, and keep the file off this machine. Until then, the only copy of the new recovery key is %s."
+                                .formatted(directory.recoveryKey()),
+                        "Replace every user's access keys, which the thief could read, with `strew user key`, and the admin tokens, with `strew token`."));
+        if (!rescued.kitHolders().isEmpty()) {
+            steps.add(
+                    "Every restore kit is revoked. Issue new ones to " + String.join(", ", rescued.kitHolders()) + ".");
+        }
+        System.out.println("The store is in a new lineage, under new keys. To shut the thief out:");
+        for (int i = 0; i < steps.size(); i++) {
+            System.out.println(Text.printable("  %d. %s".formatted(i + 1, steps.get(i))));
+        }
+    }
+}
