@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import strew.store.config.CloudConfig;
+import strew.store.engine.Histories;
 
 class CollectionTest extends StoreTest {
     private static final byte[] DATA = random(1, 1_000_000);
@@ -115,6 +116,7 @@ class CollectionTest extends StoreTest {
     void blobsOutliveTheirPackByTheGrace() {
         test.put("k", DATA);
         test.delete("k");
+        Histories.drop(test.store);
         long stored = test.packBytes();
         Maintenance.CollectReport report = test.store
                 .maintenance()

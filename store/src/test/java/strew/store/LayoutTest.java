@@ -53,10 +53,25 @@ class LayoutTest extends StoreTest {
 
     @Test
     void aPoolThatHoldsNothingMayChange() {
+        Instant before = Instant.now().plusMillis(2);
+        TestStore.eventually(() -> Instant.now().isAfter(before.plusMillis(2)));
         test.store.buckets().delete(BUCKET);
         test.pools = List.of(pool("default", 2, "dcb"));
-        test.start().withBucket().put("k", DATA);
+        test.start()
+                .store
+                .history()
+                .rewind(new History.Rewind(BUCKET, before, "", null, false), _ -> {}, Progress.NONE);
+        test.put("k", DATA);
         assertThat(test.files("a", "packs")).isEmpty();
+    }
+
+    @Test
+    void historyKeepsItsPoolEvenForAnEmptyObject() {
+        test.put("k", new byte[0]);
+        test.delete("k");
+        test.store.buckets().delete(BUCKET);
+        test.pools = List.of(pool("default", 2, "dcb"));
+        assertFails(REFUSED, "until it has left history", test::start);
     }
 
     @Test

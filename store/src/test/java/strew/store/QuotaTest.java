@@ -30,6 +30,7 @@ import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.store.config.CloudConfig;
 import strew.store.engine.Checkpoint;
+import strew.store.engine.Histories;
 import strew.store.engine.SetClock;
 
 /// Clouds that tell of their quota only by refusing a put.
@@ -132,6 +133,7 @@ class QuotaTest extends StoreTest {
         test.put("dead", random(98, 600_000));
         List<Path> dead = test.files("a", "packs");
         test.delete("dead");
+        Histories.drop(test.store);
         putSmallObjects();
         collectWithGrace();
         List<Path> onA = test.files("a", "packs");
@@ -331,6 +333,7 @@ class QuotaTest extends StoreTest {
         test.put("first", random(1, 1000));
         long large = reserved();
         IntStream.range(0, 8).forEach(i -> test.delete("large" + i));
+        Histories.drop(test.store);
         Checkpoint.write(test.store);
         Checkpoint.write(test.store);
         test.collect();

@@ -20,6 +20,7 @@ import strew.store.objects.CatalogBuckets;
 import strew.store.objects.Expiry;
 import strew.store.objects.RemovedBucketRecord;
 import strew.store.objects.Roots;
+import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 
 /// Which bucket a rewind reads, and which it writes.
@@ -86,9 +87,13 @@ record RewindTarget(
     /// deleted again.
     BucketRecord create(Transaction transaction, Roots roots, Pools pools) {
         Owner owner = Owner.orRoot(transaction, source.owner());
+        // A bucket that was removed with no history does not keep its pool.
+        Pool pool = pools.all().stream()
+                .filter(each -> each.id() == source.pool())
+                .findAny()
+                .orElse(pools.byDefault());
         boolean itself = removed && name.equals(source.name());
-        BucketRecord bucket = BucketRecord.create(
-                        transaction, roots, name, owner.name(), owner.tenant(), pools.withId(source.pool()))
+        BucketRecord bucket = BucketRecord.create(transaction, roots, name, owner.name(), owner.tenant(), pool)
                 .with(
                         itself
                                 ? source.keeping()

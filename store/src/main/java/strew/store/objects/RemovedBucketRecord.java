@@ -38,6 +38,11 @@ public record RemovedBucketRecord(
         return ~ByteBuffer.wrap(row.bytes()).getLong(row.bytes().length - Long.BYTES);
     }
 
+    public boolean hasVersions(View catalog) {
+        Key all = RemovedRows.of(bucket);
+        return !catalog.scan(all, all.end(), 1).isEmpty();
+    }
+
     void add(Transaction transaction) {
         transaction.insert(named(bucket.name()).withLong(~Ledger.lastTransaction(transaction)), Records.encode(this));
     }

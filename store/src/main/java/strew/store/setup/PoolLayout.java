@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +62,7 @@ public final class PoolLayout {
             } else if (stored != null && inUse(catalog, stored)) {
                 throw StoreException.refused(
                         "Pool %s: %s, and its data could not be read otherwise: put that back, add a pool with the new"
-                                + " settings, and use `strew bucket move`.",
+                                + " settings, and use `strew bucket move`. What was deleted counts until it has left history.",
                         config.name(), change);
             } else {
                 wanted.add(create(host, config));
@@ -71,7 +72,7 @@ public final class PoolLayout {
             if (inUse(catalog, pool)) {
                 throw StoreException.refused(
                         "Pool %s (clouds = %s, k = %d) still holds buckets or packs: put it back, empty it with"
-                                + " `strew bucket move` and `strew gc`, and then remove it. A removed bucket keeps its pool"
+                                + " `strew bucket move` and `strew gc`, and then remove it. What was deleted counts"
                                 + " until it has left history.",
                         pool.name(), quoted(pool.clouds()), pool.k());
             }
@@ -149,12 +150,12 @@ public final class PoolLayout {
 
     private static boolean inUse(View catalog, PoolRecord pool) {
         // A bucket in mid-move may have empty objects, which need no pack, in any pool.
+        Predicate<BucketRecord> uses = bucket -> bucket.moving() || bucket.pool() == pool.id();
         return PackRows.tallies(catalog).stream().anyMatch(tally -> tally.pool() == pool.id() && tally.livePacks() > 0)
+                || Iterables.any(BucketRecord.all(catalog), uses::test)
                 || Iterables.any(
-                        Iterables.concat(
-                                BucketRecord.all(catalog),
-                                Iterables.transform(RemovedBucketRecord.all(catalog), RemovedBucketRecord::bucket)),
-                        bucket -> bucket.moving() || bucket.pool() == pool.id());
+                        RemovedBucketRecord.all(catalog),
+                        removed -> uses.test(removed.bucket()) && removed.hasVersions(catalog));
     }
 
     private static String quoted(List<String> names) {
