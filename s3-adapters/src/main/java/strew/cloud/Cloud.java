@@ -25,6 +25,12 @@ public interface Cloud extends AutoCloseable {
     /// @param token null for the first page, then the previous page's
     BlobPage list(String prefix, @Nullable String token) throws CloudException;
 
+    /// As [#list], but it may leave out the names up to and including `after`. S3 then need not scan their delete
+    /// markers.
+    default BlobPage listAfter(String prefix, String after, @Nullable String token) throws CloudException {
+        return list(prefix, token);
+    }
+
     /// Deletes a blob. Deleting one that is absent succeeds. A locked version is only hidden, and stays.
     void delete(String name) throws CloudException;
 

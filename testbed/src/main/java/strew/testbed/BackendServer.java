@@ -34,9 +34,9 @@ public final class BackendServer implements AutoCloseable {
     private final Path log;
     private Process process;
 
-    private BackendServer(Backend backend, Path directory) throws IOException {
+    private BackendServer(Backend backend, Path directory, boolean versions) throws IOException {
         this.backend = backend;
-        this.launch = Launch.of(backend, directory);
+        this.launch = Launch.of(backend, directory, versions);
         this.log = directory.resolve("server.log");
         this.process = spawn();
     }
@@ -45,7 +45,14 @@ public final class BackendServer implements AutoCloseable {
     ///
     /// @see Programs#find for a server that is not installed
     public static BackendServer start(Backend backend, Path directory) throws IOException, InterruptedException {
-        BackendServer server = new BackendServer(backend, directory);
+        BackendServer server = new BackendServer(backend, directory, false);
+        server.awaitReady();
+        return server;
+    }
+
+    /// Starts a fake-gcs-server that keeps versions. Its data does not outlast a restart.
+    public static BackendServer startGcsWithVersions(Path directory) throws IOException, InterruptedException {
+        BackendServer server = new BackendServer(Backend.FAKE_GCS, directory, true);
         server.awaitReady();
         return server;
     }
@@ -74,7 +81,7 @@ public final class BackendServer implements AutoCloseable {
         create(BucketRequests.create(backend, endpoint(), name));
     }
 
-    /// Creates a bucket with versioning and object lock, unless it exists. Only the two S3 servers can.
+    /// Creates a bucket with versioning and object lock, unless it exists. Only the two S3 servers enforce locks.
     public void createLockingBucket(String name) throws IOException, InterruptedException {
         create(BucketRequests.createLocking(backend, endpoint(), name));
     }

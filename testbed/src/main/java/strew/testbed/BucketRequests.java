@@ -30,10 +30,15 @@ final class BucketRequests {
     }
 
     static HttpRequest.Builder createLocking(Backend backend, String endpoint, String bucket) {
-        if (backend != Backend.MINIO && backend != Backend.SEAWEEDFS) {
-            throw new IllegalArgumentException(backend + " enforces no locks");
-        }
-        return create(backend, endpoint, bucket).header("x-amz-bucket-object-lock-enabled", "true");
+        return switch (backend) {
+            case MINIO, SEAWEEDFS ->
+                create(backend, endpoint, bucket).header("x-amz-bucket-object-lock-enabled", "true");
+            case FAKE_GCS ->
+                HttpRequest.newBuilder(URI.create(endpoint + "/storage/v1/b?enableObjectRetention=true"))
+                        .POST(BodyPublishers.ofString(
+                                "{\"name\": \"" + bucket + "\", \"versioning\": {\"enabled\": true}}"));
+            case AZURITE -> throw new IllegalArgumentException("Azurite has neither versions nor locks");
+        };
     }
 
     private static HttpRequest.Builder s3(URI url, String accessKey) {

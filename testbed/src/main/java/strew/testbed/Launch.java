@@ -18,7 +18,8 @@ record Launch(ProcessBuilder process, int port) {
 
     private static final int PORTS = 10_000;
 
-    static Launch of(Backend backend, Path directory) throws IOException {
+    /// @param versions whether fake-gcs-server must keep versions, which it does only in memory
+    static Launch of(Backend backend, Path directory, boolean versions) throws IOException {
         List<String> command =
                 new ArrayList<>(List.of(Programs.find(backend.program()).toString()));
         Files.createDirectories(directory.resolve("data"));
@@ -28,8 +29,9 @@ record Launch(ProcessBuilder process, int port) {
             case MINIO -> "server data --quiet --address 127.0.0.1:" + port;
             case SEAWEEDFS -> seaweedArguments(directory, port);
             case FAKE_GCS ->
-                "-scheme http -host 127.0.0.1 -filesystem-root data -log-level warn -port " + port
-                        + " -public-host 127.0.0.1:" + port;
+                (versions ? "-backend memory" : "-filesystem-root data")
+                        + " -scheme http -host 127.0.0.1 -log-level warn -port " + port + " -public-host 127.0.0.1:"
+                        + port;
             case AZURITE ->
                 "--skipApiVersionCheck --disableTelemetry --silent --location data --blobHost 127.0.0.1 --blobPort "
                         + port;

@@ -83,6 +83,11 @@ public final class GuardedCloud implements Cloud {
     }
 
     @Override
+    public BlobPage listAfter(String prefix, String after, @Nullable String token) throws CloudException {
+        return call("list " + prefix + "*", answerOf(PAGE_BYTES), () -> inner.listAfter(prefix, after, token));
+    }
+
+    @Override
     public void delete(String name) throws CloudException {
         call("delete " + name, answerOf(0), () -> {
             inner.delete(name);

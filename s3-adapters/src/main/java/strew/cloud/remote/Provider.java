@@ -20,6 +20,11 @@ public interface Provider extends AutoCloseable {
 
     BlobPage list(String prefix, @Nullable String token, int maxBlobs) throws IOException;
 
+    /// The token that starts a listing after a key which has its prefix. Null starts at the beginning.
+    default @Nullable String tokenAfter(String key) {
+        return null;
+    }
+
     void delete(String key) throws IOException;
 
     ProviderVersions versions();

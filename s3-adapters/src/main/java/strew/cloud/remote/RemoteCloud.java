@@ -84,6 +84,11 @@ public final class RemoteCloud implements Cloud {
     }
 
     @Override
+    public BlobPage listAfter(String prefix, String after, @Nullable String token) throws CloudException {
+        return list(prefix, token == null && after.startsWith(prefix) ? provider.tokenAfter(startOf(after)) : token);
+    }
+
+    @Override
     public void delete(String name) throws CloudException {
         String key = keyOf(name);
         try {

@@ -55,12 +55,16 @@ final class S3Listing {
             return new BlobPage(blobs, null);
         }
         if (!folder.equals(prefix) && !blobs.isEmpty()) {
-            return new BlobPage(blobs, FOLDER_AFTER_KEY + blobs.getLast().name());
+            return new BlobPage(blobs, tokenAfter(blobs.getLast().name()));
         }
         if (Strings.isNullOrEmpty(page.nextContinuationToken())) {
             throw new ProviderException(Problem.BROKEN_ANSWER, "the listing is cut short with no way to go on");
         }
         return new BlobPage(blobs, (widened ? FOLDER : SAME_PREFIX) + page.nextContinuationToken());
+    }
+
+    static String tokenAfter(String key) {
+        return FOLDER_AFTER_KEY + key;
     }
 
     /// Servers differ in where they put quotes around an ETag.

@@ -134,6 +134,11 @@ public final class S3Provider implements Provider {
     }
 
     @Override
+    public String tokenAfter(String key) {
+        return S3Listing.tokenAfter(key);
+    }
+
+    @Override
     public void delete(String key) throws IOException {
         S3Errors.call(() -> client.deleteObject(delete -> delete.bucket(bucket).key(key)));
     }

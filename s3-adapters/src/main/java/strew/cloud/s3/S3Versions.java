@@ -75,7 +75,7 @@ final class S3Versions implements ProviderVersions {
                 .key(key)
                 .versionId(version)
                 .retention(lock -> lock.mode(ObjectLockRetentionMode.COMPLIANCE).retainUntilDate(until))
-                // The request needs a checksum, and MD5 is the one that every provider knows.
+                // The SDK always sends a CRC32 here, but older servers require an MD5.
                 .overrideConfiguration(sdk -> sdk.addPlugin(LegacyMd5Plugin.create()))));
     }
 

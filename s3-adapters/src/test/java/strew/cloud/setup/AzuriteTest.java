@@ -1,6 +1,7 @@
 package strew.cloud.setup;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static strew.cloud.CloudException.Kind.REFUSED;
 import static strew.cloud.Finding.Level.PROBLEM;
 import static strew.cloud.Finding.Level.UNKNOWN;
@@ -15,9 +16,11 @@ import com.azure.storage.blob.models.BlobServiceProperties;
 import com.azure.storage.blob.sas.BlobContainerSasPermission;
 import com.azure.storage.blob.sas.BlobServiceSasSignatureValues;
 import com.azure.storage.common.StorageSharedKeyCredential;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import org.junit.jupiter.api.Test;
+import strew.cloud.BlobContent;
 import strew.cloud.BlobInfo;
 import strew.cloud.CloudSpec;
 import strew.cloud.Finding;
@@ -34,6 +37,25 @@ class AzuriteTest extends ServerContract {
                 .noneMatch(finding -> finding.level() == PROBLEM)
                 .anyMatch(
                         finding -> finding.level() == UNKNOWN && finding.text().contains("soft delete"));
+    }
+
+    @Test
+    void aLockThatIsIgnoredDoesNotPass() throws Exception {
+        assertThatThrownBy(() -> cloud.versions()
+                        .put("a", BlobContent.of(random(9)), Instant.now().plusSeconds(60)))
+                .hasMessageContaining("it ignored the lock");
+        assertThat(cloud.versions().whyNoLocks()).get().asString().contains("no version-level immutability");
+    }
+
+    @Test
+    void aBlobFromBeforeVersioningIsListedReadAndDeletedAsAVersion() throws Exception {
+        byte[] bytes = random(9);
+        cloud.put("a", BlobContent.of(bytes));
+        String version = cloud.versions().list("", null).versions().getFirst().version();
+        assertThat(cloud.versions().getWhole("a", version, 9)).isEqualTo(bytes);
+        assertThat(cloud.versions().lockedUntil("a", version)).isEmpty();
+        cloud.versions().delete("a", version);
+        assertThat(names("")).isEmpty();
     }
 
     @Test

@@ -1,17 +1,26 @@
 package strew.cloud.setup;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static strew.cloud.CloudException.Kind.NOT_FOUND;
 
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPairGenerator;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import strew.cloud.BlobContent;
+import strew.cloud.Cloud;
+import strew.cloud.CloudLimits;
 import strew.cloud.CloudSpec;
+import strew.cloud.CloudVersions;
 import strew.testbed.Backend;
+import strew.testbed.BackendServer;
 import strew.testbed.LoopbackProxy;
 import strew.testbed.PrivateCa;
 import strew.testbed.TlsFront;
@@ -19,6 +28,31 @@ import strew.testbed.TlsFront;
 class FakeGcsTest extends ServerContract {
     FakeGcsTest() {
         super(Backend.FAKE_GCS);
+    }
+
+    @Test
+    void keepsGenerationsAndTheirLocks(@TempDir Path folder) throws Exception {
+        try (var versioned = BackendServer.startGcsWithVersions(folder)) {
+            versioned.createLockingBucket("locking");
+            CloudSpec spec = Specs.of(Backend.FAKE_GCS, versioned.endpoint(), "locking", "strew");
+            Instant until = Instant.now().plusSeconds(60).truncatedTo(ChronoUnit.SECONDS);
+            byte[] bytes = random(50);
+            try (Cloud locking = Clouds.open(spec, CloudLimits.DEFAULT)) {
+                CloudVersions versions = locking.versions();
+                CloudVersions.Stored stored = versions.put("packs/a", BlobContent.of(bytes), until);
+                String id = stored.version();
+                assertThat(versions.lockedUntil("packs/a", id)).contains(until);
+                locking.put("packs/a", BlobContent.of(random(7)));
+                assertThat(S3LockContract.all(versions, "packs/"))
+                        .map(version -> List.of(version.version().equals(id), version.length(), version.latest()))
+                        .containsExactlyInAnyOrder(List.of(true, 50L, false), List.of(false, 7L, true));
+                assertThat(versions.getWhole("packs/a", id, 50)).isEqualTo(bytes);
+                assertThat(versions.get("packs/a", id, 49, 1)).containsExactly(bytes[49]);
+                assertFails(NOT_FOUND, () -> versions.getWhole("packs/a", "1", 50));
+                assertFails(NOT_FOUND, () -> versions.getWhole("packs/a", "0", 50));
+                assertFails(NOT_FOUND, () -> versions.extend("packs/a", "null", until));
+            }
+        }
     }
 
     @Test

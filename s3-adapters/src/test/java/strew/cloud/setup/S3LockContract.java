@@ -9,6 +9,7 @@ import static strew.cloud.CloudException.Kind.WRONG_LENGTH;
 import static strew.cloud.Finding.Level.PROBLEM;
 import static strew.cloud.Finding.Level.WARNING;
 
+import com.google.common.collect.Iterables;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import java.io.IOException;
@@ -19,8 +20,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import strew.cloud.BlobContent;
+import strew.cloud.BlobPage;
 import strew.cloud.BlobVersion;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
@@ -151,6 +154,33 @@ abstract class S3LockContract extends ServerContract {
             } while (token != null);
             assertThat(all(versions, "")).isEmpty();
         }
+    }
+
+    @Test
+    void aListingStartsAfterANameEvenIfThatIsGone() throws Exception {
+        List<String> names = IntStream.range(0, 3 * PAGE_BLOBS)
+                .mapToObj("journal/1-%02d"::formatted)
+                .toList();
+        for (String name : Iterables.concat(names, List.of("journal/2-00", "store"))) {
+            put(name, 1);
+        }
+        cloud.delete(names.get(1));
+        assertThat(namesAfter("journal/1-", names.get(1))).isEqualTo(names.subList(2, names.size()));
+        assertThat(namesAfter("journal/", names.get(1)))
+                .hasSize(names.size() - 1)
+                .endsWith("journal/2-00");
+        assertThat(namesAfter("journal/2-", names.get(1))).containsExactly("journal/2-00");
+    }
+
+    private List<String> namesAfter(String start, String after) throws CloudException {
+        List<String> names = new ArrayList<>();
+        String token = null;
+        do {
+            BlobPage page = cloud.listAfter(start, after, token);
+            page.blobs().forEach(blob -> names.add(blob.name()));
+            token = page.nextToken();
+        } while (token != null);
+        return names;
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -20,8 +21,13 @@ final class ScriptedServer implements AutoCloseable {
         void give(Socket client) throws IOException, InterruptedException;
     }
 
+    private static final int MAX_KEPT_BYTES = 2000;
+
     final Semaphore hanging = new Semaphore(0);
     final Semaphore hungUp = new Semaphore(0);
+
+    /// The requests since [#play], each with its headers and the start of its body.
+    final List<String> received = new CopyOnWriteArrayList<>();
 
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.ofLiteral("127.0.0.1"));
     private final AtomicInteger requests = new AtomicInteger();
@@ -47,6 +53,7 @@ final class ScriptedServer implements AutoCloseable {
     /// The last answer repeats.
     void play(Answer... answers) {
         requests.set(0);
+        received.clear();
         script = List.of(answers);
     }
 
@@ -87,14 +94,20 @@ final class ScriptedServer implements AutoCloseable {
     private void serve(Socket client) {
         try (client) {
             BufferedReader in = new BufferedReader(new InputStreamReader(client.getInputStream(), ISO_8859_1));
+            StringBuilder request = new StringBuilder();
             long length = 0;
             for (String line; (line = in.readLine()) != null && !line.isEmpty(); ) {
+                request.append(line).append('\n');
                 if (line.toLowerCase(Locale.ROOT).startsWith("content-length:")) {
                     length =
                             Long.parseLong(line.substring(line.indexOf(':') + 1).strip());
                 }
             }
+            for (int kept = 0; length > 0 && kept < MAX_KEPT_BYTES; kept++, length--) {
+                request.append((char) in.read());
+            }
             CharStreams.skipFully(in, length);
+            received.add(request.toString());
             script.get(Math.min(requests.getAndIncrement(), script.size() - 1)).give(client);
         } catch (IOException | InterruptedException _) {
             // The client hung up.

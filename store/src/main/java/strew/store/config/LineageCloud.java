@@ -36,8 +36,16 @@ record LineageCloud(Cloud place, Lineage lineage) implements Cloud {
 
     @Override
     public BlobPage list(String prefix, @Nullable String token) throws CloudException {
+        return unmapped(prefix, place.list(mapped(prefix), token));
+    }
+
+    @Override
+    public BlobPage listAfter(String prefix, String after, @Nullable String token) throws CloudException {
+        return unmapped(prefix, place.listAfter(mapped(prefix), lineage.folderOf(prefix) + after, token));
+    }
+
+    private BlobPage unmapped(String prefix, BlobPage page) {
         int cut = lineage.folderOf(prefix).length();
-        BlobPage page = place.list(mapped(prefix), token);
         return new BlobPage(
                 Lists.transform(
                         page.blobs(),

@@ -85,6 +85,11 @@ public final class CloudMeter {
         }
 
         @Override
+        public BlobPage listAfter(String prefix, String after, @Nullable String token) throws CloudException {
+            return count(lists, () -> inner.listAfter(prefix, after, token));
+        }
+
+        @Override
         public void delete(String name) throws CloudException {
             count(deletes, () -> {
                 inner.delete(name);
