@@ -1,6 +1,8 @@
 package strew.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 import static strew.store.TestStore.BUCKET;
 import static strew.store.TestStore.PLAIN;
 import static strew.store.TestStore.random;
@@ -10,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Tag;
@@ -30,7 +33,7 @@ class ClockJumpTest extends StoreTest {
     private static final Duration YEAR = Duration.ofDays(365);
     private static final byte[] DATA = random(1, 20_000);
 
-    private final SetClock clock = new SetClock(Instant.now().plusSeconds(1));
+    private final SetClock clock = new SetClock(Instant.now().plusSeconds(60));
     private int passes;
 
     private void restartAfterJump(Duration jump) {
@@ -40,17 +43,18 @@ class ClockJumpTest extends StoreTest {
     }
 
     private void pass(Duration time) {
-        clock.advance(time);
-        clock.delay(time);
+        clock.pass(time);
     }
 
     private Maintenance.CollectReport collect() {
         return test.store.maintenance().collect(new Maintenance.CollectOptions(DAY, false), Progress.NONE);
     }
 
+    /// A write that is never committed, since history would keep a deleted object.
     private void makeGarbage() {
-        test.put("dead", DATA);
-        test.delete("dead");
+        String id = test.store.uploads().create(BUCKET, "busy", new TreeMap<>()).id();
+        putPart(id, 1);
+        test.store.uploads().abort(BUCKET, "busy", id);
     }
 
     private void assertPacksGoAfterADay() {
@@ -201,9 +205,11 @@ class ClockJumpTest extends StoreTest {
                 .changeVersioning(
                         BUCKET, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, false, null));
         test.put("replaced", DATA);
+        Instant right = clock.now();
         clock.advance(YEAR.negated());
         test.put("current", DATA);
-        assertThat(test.store.objects().head(BUCKET, "current").modified()).isBeforeOrEqualTo(clock.now());
+        assertThat(test.store.objects().head(BUCKET, "current").modified())
+                .isCloseTo(right, within(1, ChronoUnit.MINUTES));
         clock.advance(YEAR.negated());
         test.delete("replaced");
         clock.advance(YEAR.negated());
@@ -217,6 +223,77 @@ class ClockJumpTest extends StoreTest {
         pass(DAY.plus(HOUR.multipliedBy(2)));
         assertThat(applyRules()).isEmpty();
         assertThat(uploads()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aJumpForwardEndsNoWaitAndNoLock(boolean restart) {
+        restartAfterJump(Duration.ZERO);
+        makeGarbage();
+        collect();
+        test.store.buckets().changeVersioning(BUCKET, _ -> VersioningSettings.LOCKING);
+        var lock = new Retention(
+                Retention.Mode.COMPLIANCE, clock.now().plus(DAY.multipliedBy(2)).toEpochMilli());
+        String locked;
+        try (Draft draft = test.draft(BUCKET, new byte[0])) {
+            locked = test.store
+                    .objects()
+                    .put(draft, "current", PLAIN.withRetention(lock), Precondition.NONE)
+                    .version();
+        }
+        Deletion deletion = new Deletion("current", locked, false, Precondition.NONE);
+        test.store.uploads().create(BUCKET, "upload", new TreeMap<>());
+        long bytes = test.packBytes();
+
+        if (restart) {
+            restartAfterJump(YEAR);
+        } else {
+            clock.advance(YEAR);
+        }
+        assertThat(test.store.meters().vitals().clockDoubt()).contains("no provider confirms");
+        pass(DAY.minus(HOUR));
+        assertThat(collect().expiredUploads()).isZero();
+        assertThat(test.packBytes()).isEqualTo(bytes).isPositive();
+        assertThat(applyRules()).containsExactly("current");
+        assertThat(uploads()).isOne();
+        assertThatThrownBy(() -> test.store.objects().delete(BUCKET, deletion)).hasMessageContaining("is locked");
+
+        pass(DAY.multipliedBy(4));
+        collect();
+        assertThat(test.packBytes()).isZero();
+        assertThat(applyRules()).isEmpty();
+        assertThat(uploads()).isZero();
+        test.store.objects().delete(BUCKET, deletion);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void historyOutlastsAJumpForwardAndItsTimesArePutRight(boolean restart) {
+        restartAfterJump(Duration.ZERO);
+        test.put("before", DATA);
+        test.put("during", DATA);
+        pass(HOUR);
+        Instant first = clock.now();
+        test.delete("before");
+        pass(HOUR);
+        for (Duration jump : List.of(YEAR, YEAR.negated())) {
+            if (restart) {
+                restartAfterJump(jump);
+            } else {
+                clock.advance(jump);
+            }
+            test.delete("during");
+            assertThat(collect().expiredVersions()).isZero();
+            pass(HOUR);
+        }
+        assertThat(test.store.meters().vitals().clockDoubt()).isNull();
+        test.store
+                .history()
+                .rewind(new History.Rewind(BUCKET, first.plusSeconds(60), "", null, false), _ -> {}, Progress.NONE);
+        assertThat(test.store.objects().find(BUCKET, "before", null)).isNull();
+        assertThat(test.store.objects().find(BUCKET, "during", null)).isNotNull();
+        pass(DAY);
+        assertThat(collect().expiredVersions()).isEqualTo(2);
     }
 
     private int uploads() {

@@ -40,9 +40,9 @@ class LifecycleTest extends StoreTest {
         put("other/due", 10, PLAIN.withTags(new TreeMap<>(Map.of("a", "1"))));
         var rule = new LifecycleRule("r", true, filter("logs/", Map.of("a", "1"), 5L, 20L), 2, null, false, 0, 0, 0);
         var disabled = new LifecycleRule("off", false, ALL, 1, null, false, 0, 0, 0);
-        clock.advance(DAY.multipliedBy(2).plusHours(14).minusMillis(1));
+        clock.pass(DAY.multipliedBy(2).plusHours(14).minusMillis(1));
         assertThat(after(rule, disabled)).hasSize(5);
-        clock.advance(Duration.ofMillis(1));
+        clock.pass(Duration.ofMillis(1));
         assertThat(after(rule, disabled)).containsExactly("logs/large", "logs/other-tag", "logs/small", "other/due");
     }
 
@@ -51,7 +51,7 @@ class LifecycleTest extends StoreTest {
         lock(null);
         for (int size = 1; size <= 4; size++) {
             put("k", size, PLAIN);
-            clock.advance(DAY.multipliedBy(10));
+            clock.pass(DAY.multipliedBy(10));
         }
         assertThat(sizesAfter(new LifecycleRule("r", true, ALL, 0, null, false, 25, 0, 0)))
                 .containsExactly(4L, 3L, 2L);
@@ -63,18 +63,18 @@ class LifecycleTest extends StoreTest {
     void expiryLeavesAMarkerWhichGoesWhenItIsAlone() {
         lock(null);
         put("k", 1, PLAIN);
-        clock.advance(DAY.multipliedBy(3));
+        clock.pass(DAY.multipliedBy(3));
         var rule = new LifecycleRule("r", true, ALL, 1, null, false, 1, 0, 0);
         var markers = new LifecycleRule("m", true, ALL, 0, null, true, 0, 0, 0);
         assertThat(after(rule, markers)).containsExactly("k marker", "k");
-        clock.advance(DAY.multipliedBy(2));
+        clock.pass(DAY.multipliedBy(2));
         assertThat(after(rule, markers)).isEmpty();
     }
 
     @Test
     void anOldUploadIsAborted() {
         test.store.uploads().create(BUCKET, "old", new TreeMap<>());
-        clock.advance(DAY.multipliedBy(3));
+        clock.pass(DAY.multipliedBy(3));
         test.store.uploads().create(BUCKET, "new", new TreeMap<>());
         after(new LifecycleRule("r", true, ALL, 0, null, false, 0, 0, 2));
         assertThat(test.store
@@ -93,9 +93,9 @@ class LifecycleTest extends StoreTest {
         put("held", 1, PLAIN.withLegalHold(true));
         Stream.of("free", "retained", "held").forEach(test::delete);
         var rule = new LifecycleRule("r", true, ALL, 0, null, true, 1, 0, 0);
-        clock.advance(DAY.multipliedBy(29));
+        clock.pass(DAY.multipliedBy(29));
         assertThat(after(rule)).containsExactly("held marker", "held", "retained marker", "retained");
-        clock.advance(DAY);
+        clock.pass(DAY);
         assertThat(after(rule)).containsExactly("held marker", "held");
     }
 
@@ -114,7 +114,7 @@ class LifecycleTest extends StoreTest {
             assertLocked(() -> delete(mode.name(), version, bypass));
             retain(mode.name(), new Retention(mode, until + 1), false);
             if (bypass) {
-                clock.advance(DAY.plusMillis(1));
+                clock.pass(DAY.plusMillis(1));
             }
             delete(mode.name(), version, !bypass);
         }

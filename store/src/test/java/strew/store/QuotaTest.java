@@ -351,7 +351,7 @@ class QuotaTest extends StoreTest {
         test.store = clock.open(test.config());
         enableVersions(false);
         IntStream.range(0, 20).forEach(i -> test.put("k" + i % 10, random(i, 1000)));
-        clock.advance(Duration.ofDays(10));
+        clock.pass(Duration.ofDays(10));
         leave(-40_000);
         churn(1);
 

@@ -24,6 +24,7 @@ final class Alerts {
             "cloud_down",
             "key_source_down",
             "repair_debt",
+            "clock_in_doubt",
             "job_failed",
             "disk_low",
             "bucket_stale",
@@ -129,6 +130,9 @@ final class Alerts {
             } else if (vitals.packsWithoutSpare() > 0) {
                 all.add(ifLasting("repair_debt", "", message));
             }
+        }
+        if (vitals.clockDoubt() != null) {
+            all.add(atOnce("clock_in_doubt", "", vitals.clockDoubt()));
         }
         vitals.failedJobs().forEach((job, why) -> all.add(atOnce("job_failed", "scheduled " + job, why)));
         note(observation.jobs());

@@ -43,7 +43,7 @@ class AlertsTest {
                 List.of(),
                 List.of());
         var vitals = well
-                ? new Vitals(status, Totals.NONE, 0, null, 0, Map.of(), List.of(), Map.of(), 0, 0, 0, 0)
+                ? new Vitals(status, Totals.NONE, 0, null, 0, Map.of(), List.of(), Map.of(), 0, 0, 0, 0, null)
                 : new Vitals(
                         status,
                         Totals.NONE,
@@ -56,7 +56,8 @@ class AlertsTest {
                         0,
                         0,
                         0,
-                        0);
+                        0,
+                        "The clock is wrong.");
         List<Details> stale = well
                 ? List.of()
                 : List.of(new Details(
@@ -110,6 +111,7 @@ class AlertsTest {
         assertThat(changes(observation(0, false)))
                 .containsExactly(
                         "+data_lost",
+                        "+clock_in_doubt",
                         "+job_failed",
                         "+disk_low",
                         "+bucket_stale",
@@ -134,6 +136,7 @@ class AlertsTest {
         assertThat(told)
                 .containsExactly(
                         "+data_lost",
+                        "+clock_in_doubt",
                         "+job_failed",
                         "+disk_low",
                         "+bucket_stale",
@@ -148,6 +151,7 @@ class AlertsTest {
         assertThat(changes(observation(7, true)))
                 .containsExactly(
                         "-data_lost",
+                        "-clock_in_doubt",
                         "-job_failed",
                         "-disk_low",
                         "-bucket_stale",

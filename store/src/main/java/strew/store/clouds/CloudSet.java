@@ -1,6 +1,7 @@
 package strew.store.clouds;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ import strew.store.config.SafetyTimings;
 import strew.store.keys.Sealer;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
+import strew.store.usage.ProviderClocks;
 
 /// All of the store's clouds, which it probes in the background.
 public final class CloudSet implements AutoCloseable {
@@ -61,6 +63,18 @@ public final class CloudSet implements AutoCloseable {
 
     public @Nullable TrackedCloud find(String name) {
         return byName.get(name);
+    }
+
+    /// What time it is by each provider's last answer. It makes no request.
+    public ProviderClocks clocks() {
+        Map<String, Instant> times = new LinkedHashMap<>();
+        byName.forEach((name, cloud) -> cloud.config()
+                .cloud()
+                .providerTime()
+                .ifPresent(seen -> times.put(name, seen.date().plus(host.since(seen.seenNanos())))));
+        return new ProviderClocks(times, (int) byName.values().stream()
+                .filter(cloud -> !cloud.config().local())
+                .count());
     }
 
     public void whenOneReturns(Runnable listener) {

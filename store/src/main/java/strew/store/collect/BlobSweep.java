@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import strew.cloud.BlobInfo;
 import strew.store.Maintenance;
 import strew.store.Progress;
@@ -154,19 +155,14 @@ public final class BlobSweep {
                     PackRows.remove(transaction, pack.id());
                     CopiedPacks.remove(transaction, pack.id());
                 });
-                ages.forget(ageName(pack), Instant.ofEpochMilli(pack.retired()));
             }
             return gone;
-        }
-
-        private static String ageName(Pack pack) {
-            return "retired " + pack.id().name();
         }
 
         /// Tells whether no cloud holds one any more.
         private boolean deleteBlobs(Pack pack) {
             Pool pool = packs.poolOf(pack);
-            boolean due = pastGrace(ageName(pack), Instant.ofEpochMilli(pack.retired()));
+            boolean due = pastGrace(() -> ages.of("retired " + pack.id().name(), Instant.ofEpochMilli(pack.retired())));
             boolean gone = due;
             for (int share = 0; share < pool.n(); share++) {
                 // From every cloud, since a put that failed may have landed.
@@ -196,14 +192,14 @@ public final class BlobSweep {
         }
 
         private boolean deleteStray(TrackedCloud cloud, BlobInfo blob) {
-            boolean removed =
-                    pastGrace(cloud.name() + " " + blob.name(), blob.modified()) && delete(cloud, blob.name());
+            boolean removed = pastGrace(() -> ages.ofForeign(cloud.name() + " " + blob.name(), blob.modified()))
+                    && delete(cloud, blob.name());
             (removed ? deleted : waiting).addAndGet(blob.length());
             return removed;
         }
 
-        private boolean pastGrace(String name, Instant since) {
-            return grace.isZero() || ages.passed(name, since, grace);
+        private boolean pastGrace(Supplier<Duration> age) {
+            return grace.isZero() || age.get().compareTo(grace) >= 0;
         }
 
         private boolean delete(TrackedCloud cloud, String name) {

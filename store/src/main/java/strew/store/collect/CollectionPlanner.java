@@ -122,8 +122,8 @@ public final class CollectionPlanner {
         Instant created = Instant.ofEpochMilli(pack.created());
         boolean stillBilled = pool.clouds().stream()
                 .map(cloud -> cloud.config().minimumBilled())
-                .anyMatch(minimum ->
-                        minimum.isPositive() && !ages.passed(pack.id().name(), created, minimum));
+                .anyMatch(minimum -> minimum.isPositive()
+                        && ages.ofForeign(pack.id().name(), created).compareTo(minimum) < 0);
         boolean canRewrite = Long.bitCount(pool.upMask()) == pool.n() && pack.holders() >= pool.k();
         // Nobody knows what an unindexed pack holds, and it may be the better copy.
         boolean unknown = Indexer.isQueued(ledger.local(), pack.id()) && pack.holders() >= pool.k();

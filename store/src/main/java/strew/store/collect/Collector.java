@@ -207,7 +207,7 @@ public final class Collector {
         }
 
         private void retire(Pack pack, Marks marks) {
-            Instant now = ages.stamp();
+            Instant now = ages.clock().now();
             boolean copied = marks.liveLength(pack.id()) > 0;
             ledger.commitChangeLocally(transaction -> {
                 PackRows.update(transaction, pack.id(), record -> record.retiredAt(now));

@@ -35,21 +35,29 @@ public final class SafetyTimings {
     /// or replaced bucket. A directory's marker is read before every write, because that costs nothing.
     public static final Duration REMOTE_MARKER_MAX_AGE = Duration.ofSeconds(10);
 
-    /// How far gateways' clocks differ, and time servers step them. A larger step back is recorded, so that what is
-    /// dated meanwhile does not expire early once the clock is corrected.
+    /// How far gateways' clocks differ, and time servers step them. A larger step forward adds to no age at first.
     public static final Duration CLOCK_STEP_TOLERANCE = Duration.ofSeconds(1);
 
     /// How far in the future a write's date may be, and still count as a bucket's last write. A later one is taken to
     /// be wrong, or else it would silence the bucket's watch until then.
     public static final Duration FUTURE_WRITE_LEEWAY = Duration.ofMinutes(15);
 
-    /// How long a gateway gives dates before it compares its clock with the catalog's latest time again. A recorded
-    /// step back is extended by as much, so that it includes all of those dates.
-    public static final Duration CLOCK_CHECK_INTERVAL = Duration.ofMinutes(1);
+    /// Clocks that differ by no more than this agree. Machines without a time server drift by a minute or two.
+    public static final Duration CLOCK_TOLERANCE = Duration.ofMinutes(5);
 
-    /// A clock that has stayed behind for this much uptime is taken to be right, and the later time to have been wrong.
-    /// Otherwise one jump forward would make every later date suspect.
-    public static final Duration CLOCK_BEHIND_LIMIT = Duration.ofDays(1);
+    /// A clock that has differed from the store's time for this long is taken to be right, unless providers contradict
+    /// it. Otherwise a store that was made under a fast clock would never delete anything.
+    public static final Duration CLOCK_DISPUTE_LIMIT = Duration.ofDays(1);
+
+    /// A gap in the store's time counts towards ages once the store has run for this fraction of it, so that a gateway
+    /// which runs for an hour a day keeps up.
+    public static final int GAP_PER_RUNNING_TIME = 24;
+
+    /// A gap that is longer than a long weekend raises an alert, unless the providers confirm it.
+    public static final Duration LONG_GAP = Duration.ofDays(4);
+
+    /// How long such a gap must stand before it counts. By then, history of the default length has ended anyway.
+    public static final Duration LONG_GAP_WAIT = Duration.ofDays(7);
 
     private SafetyTimings() {}
 

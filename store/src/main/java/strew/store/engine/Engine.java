@@ -92,6 +92,7 @@ import strew.store.setup.ConfigCheck;
 import strew.store.setup.KeyringManager;
 import strew.store.usage.Ages;
 import strew.store.usage.Meters;
+import strew.store.usage.StoreClock;
 
 /// A running store. This is the one place that makes its parts, and gives each the others that it needs.
 public final class Engine implements Store {
@@ -184,10 +185,11 @@ public final class Engine implements Store {
 
         // Objects and buckets.
         this.background = new BackgroundJobs(host, ledger, cluster);
-        this.ages = new Ages(host, cluster.catalog());
+        this.ages = new Ages(cluster.catalog(), new StoreClock(host, cluster.catalog(), clouds::clocks));
+        journal.dateBy(ages.clock()::now);
         this.roots = new Roots(host, ages, pools, keyring, new CatalogAuthorityKeys(host, ledger, keyring));
         this.versions = new Versions.Factory(host, ages, roots);
-        this.uploadExpiry = new UploadExpiry(host, ledger, ages);
+        this.uploadExpiry = new UploadExpiry(ledger, ages);
         this.objectContents = new ObjectContents(host, ledger, pools, contents, roots);
         this.objects = new CatalogObjects(ledger, pools, contents, roots, objectContents, versions);
         this.uploads = new CatalogUploads(host, ledger, ages, roots, objectContents, versions);
@@ -235,12 +237,13 @@ public final class Engine implements Store {
                 budget,
                 chunks.traffic(),
                 status,
-                scheduler);
+                scheduler,
+                ages.clock());
 
         closers.push(usage::close);
         closers.push(audit::close);
         closers.push(watches::close);
-        closers.push(ages::save);
+        closers.push(ages.clock()::save);
         closers.push(background::close);
     }
 
@@ -287,6 +290,7 @@ public final class Engine implements Store {
     }
 
     void startMaintenance() {
+        ages.clock().save();
         clouds.whenOneReturns(ledger.maintenance()::checkSoon);
         host.start("recipe cache", recipes::adoptFiles);
         addRepair();
@@ -323,7 +327,6 @@ public final class Engine implements Store {
     }
 
     private void addWritingJobs() {
-        ages.start(scheduler.lastTried());
         ledger.commitChangeLocally(horizon::begin);
         reserves.start();
         background.onEveryGateway(new Loop(host, "reserve", reserves::step));
@@ -334,7 +337,7 @@ public final class Engine implements Store {
         background.onShipper(KeyRetirement.NAME, retirement::step);
         retirement.start();
         background.onShipper(BackgroundJobs.PUBLISHER, publisher::step);
-        background.onShipper(BackgroundJobs.LIFECYCLE, new Lifecycle(host, ledger, ages, versions, uploadExpiry)::step);
+        background.onShipper(BackgroundJobs.LIFECYCLE, new Lifecycle(ledger, ages, versions, uploadExpiry)::step);
     }
 
     @VisibleForTesting

@@ -41,7 +41,7 @@ import strew.store.runtime.Host;
 import strew.store.setup.ConfigCheck;
 import strew.store.setup.KeyringManager;
 import strew.store.setup.RecoveredLayout;
-import strew.store.usage.Ages;
+import strew.store.usage.StoreClock;
 
 /// Rebuilds a state directory from the clouds and one key. Until its last step, whatever was there stays as it was.
 public final class Recovery {
@@ -224,7 +224,7 @@ public final class Recovery {
                 }
                 continue;
             }
-            new Horizon(new Ages(host, settings).clock()).require(settings, time);
+            new Horizon(new StoreClock(host, settings, clouds::clocks)).require(settings, time);
             return;
         }
     }

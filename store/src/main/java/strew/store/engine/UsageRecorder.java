@@ -28,6 +28,7 @@ import strew.store.runtime.MemoryBudget;
 import strew.store.usage.Meters;
 import strew.store.usage.ObjectTraffic;
 import strew.store.usage.Sample;
+import strew.store.usage.StoreClock;
 import strew.store.usage.Totals;
 import strew.store.usage.UsageHistory;
 import strew.store.usage.Vitals;
@@ -48,6 +49,7 @@ final class UsageRecorder implements Meters, AutoCloseable {
     private final ObjectTraffic traffic;
     private final StatusReport report;
     private final Scheduler scheduler;
+    private final StoreClock clock;
     private final UsageHistory history;
     private final long opened;
     private final Loop loop;
@@ -66,7 +68,8 @@ final class UsageRecorder implements Meters, AutoCloseable {
             MemoryBudget budget,
             ObjectTraffic traffic,
             StatusReport report,
-            Scheduler scheduler) {
+            Scheduler scheduler,
+            StoreClock clock) {
         this.host = host;
         this.ledger = ledger;
         this.clouds = clouds;
@@ -78,6 +81,7 @@ final class UsageRecorder implements Meters, AutoCloseable {
         this.traffic = traffic;
         this.report = report;
         this.scheduler = scheduler;
+        this.clock = clock;
         this.history = new UsageHistory(catalog, ledger.maintenance()::shipsHere);
         this.opened = host.nanoTime();
         this.loop = new Loop(host, "usage", this::enter);
@@ -112,7 +116,8 @@ final class UsageRecorder implements Meters, AutoCloseable {
                     budget.used(),
                     was.memoryBudget(),
                     was.packsWithoutSpare(),
-                    packs.spool().used());
+                    packs.spool().used(),
+                    was.clockDoubt());
         }
     }
 
@@ -135,7 +140,17 @@ final class UsageRecorder implements Meters, AutoCloseable {
                 budget.used(),
                 tuning.memoryBudget(),
                 health.withoutSpare(),
-                packs.spool().used());
+                packs.spool().used(),
+                clockDoubt());
+    }
+
+    /// After a sleep the providers' last answers are stale, so a new doubt is not reported before they have been asked.
+    private @Nullable String clockDoubt() {
+        Vitals was = last;
+        if (clock.doubt() != null && (was == null || was.clockDoubt() == null)) {
+            clouds.probeAll();
+        }
+        return clock.doubt();
     }
 
     @Override

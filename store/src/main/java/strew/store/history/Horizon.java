@@ -29,7 +29,9 @@ public final class Horizon {
     public Instant in(Lookup catalog) {
         Stored stored = catalog.read(KEY, Stored.class);
         Instant now = clock.now();
-        return stored == null ? now : Comparators.min(now, clock.corrected(Instant.ofEpochMilli(stored.earliest())));
+        Instant earliest = stored == null ? now : Instant.ofEpochMilli(stored.earliest());
+        // It is not a date that the clock gave, so a correction could move a true one back.
+        return earliest.isAfter(now) ? Comparators.min(now, clock.corrected(earliest)) : earliest;
     }
 
     /// Begins history, unless the store has one.

@@ -8,6 +8,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.LifecycleRule;
@@ -19,25 +20,24 @@ import strew.store.objects.BucketRecord;
 import strew.store.objects.Expiry;
 import strew.store.objects.UploadExpiry;
 import strew.store.objects.Versions;
-import strew.store.runtime.Host;
 import strew.store.usage.Ages;
+import strew.store.usage.StoreClock;
 
 /// Applies each bucket's lifecycle rules once a day in UTC, when things fall due, and soon after the rules change.
 public final class Lifecycle {
     private static final Logger LOG = LoggerFactory.getLogger(Lifecycle.class);
     private static final Duration REST = Duration.ofMinutes(10);
 
-    private record Applied(Instant day, HashCode rules) {}
+    /// More falls due when a day begins, when a gap comes to count, and when the clocks agree again.
+    private record Applied(Optional<Instant> day, Instant dayReached, HashCode rules) {}
 
-    private final Host host;
     private final Ledger ledger;
     private final Ages ages;
     private final Versions.Factory versions;
     private final UploadExpiry uploads;
     private Map<Long, Applied> applied = Map.of();
 
-    public Lifecycle(Host host, Ledger ledger, Ages ages, Versions.Factory versions, UploadExpiry uploads) {
-        this.host = host;
+    public Lifecycle(Ledger ledger, Ages ages, Versions.Factory versions, UploadExpiry uploads) {
         this.ledger = ledger;
         this.ages = ages;
         this.versions = versions;
@@ -46,15 +46,16 @@ public final class Lifecycle {
 
     public Duration step() {
         View catalog = ledger.local();
-        Instant now = host.now();
+        StoreClock clock = ages.clock();
+        Optional<Instant> day = clock.atLeastAgo(Duration.ZERO).map(now -> now.truncatedTo(ChronoUnit.DAYS));
+        Instant dayReached = clock.reached().truncatedTo(ChronoUnit.DAYS);
         Map<Long, Applied> upToDate = new HashMap<>();
         for (BucketRecord bucket : BucketRecord.all(catalog)) {
             List<LifecycleRule> rules = Expiry.rulesOf(catalog, bucket);
             if (rules.isEmpty()) {
                 continue;
             }
-            var today = new Applied(
-                    now.truncatedTo(ChronoUnit.DAYS), Hashing.sha256().hashBytes(Records.forHashing(rules)));
+            var today = new Applied(day, dayReached, Hashing.sha256().hashBytes(Records.forHashing(rules)));
             if (today.equals(applied.get(bucket.id())) || apply(bucket, rules)) {
                 upToDate.put(bucket.id(), today);
             }
@@ -66,7 +67,7 @@ public final class Lifecycle {
     private boolean apply(BucketRecord bucket, List<LifecycleRule> rules) {
         try {
             ledger.awaitWritable();
-            long expired = new Expiry(host, ledger, ages, versions, uploads, bucket, rules).run();
+            long expired = new Expiry(ledger, ages, versions, uploads, bucket, rules).run();
             if (expired > 0) {
                 LOG.info("The lifecycle of bucket {} has expired {} versions or uploads.", bucket.name(), expired);
             }

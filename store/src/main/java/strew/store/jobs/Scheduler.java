@@ -86,18 +86,10 @@ public final class Scheduler {
         return cleared ? new Run(run.succeeded(), run.tried(), "", run.setbacks()) : run;
     }
 
-    /// When a job was last tried. That is journalled, so even after a recovery it shows that the clock has gone back.
-    public Instant lastTried() {
-        State state = ledger.local().read(KEY, State.class);
-        return state == null
-                ? Instant.EPOCH
-                : Instant.ofEpochMilli(
-                        Math.max(state.scrub().tried(), state.collection().tried()));
-    }
-
     public Duration step() {
         update(state -> state);
-        ages.keep();
+        ledger.commitChangeLocally(ages.clock()::journal);
+        ages.prune();
         if (due(state().collection(), schedule.collectEvery())) {
             Run run = attempt("collection", state().collection(), this::collect);
             update(state -> new State(state.scrub(), run, state.month(), state.downloaded()));

@@ -61,7 +61,7 @@ public final class CatalogUploads implements Uploads {
 
     @Override
     public Upload create(String bucketName, String key, SortedMap<String, String> attributes) {
-        long now = ages.date().toEpochMilli();
+        long now = ages.clock().now().toEpochMilli();
         // The time comes first, and never repeats, so that a key's uploads list in the order that they were begun.
         long order = lastBegun.updateAndGet(last -> Math.max(last + 1, now * 1000));
         String id = HexFormat.of().toHexDigits(order) + HexFormat.of().formatHex(host.randomBytes(16));

@@ -2,6 +2,7 @@ package strew.store.objects;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,7 +21,6 @@ import strew.store.catalog.Row;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Transaction;
 import strew.store.journal.Ledger;
-import strew.store.runtime.Host;
 import strew.store.usage.Ages;
 
 /// Applies one bucket's lifecycle rules. Each decision reads the clock anew, since it may be put right meanwhile.
@@ -46,7 +46,6 @@ public final class Expiry {
         static final Round NONE = new Round(0, null, ObjectRows.History.NONE, null);
     }
 
-    private final Host host;
     private final Ledger ledger;
     private final Ages ages;
     private final Versions.Factory versions;
@@ -57,14 +56,12 @@ public final class Expiry {
     private @Nullable StoreException full;
 
     public Expiry(
-            Host host,
             Ledger ledger,
             Ages ages,
             Versions.Factory versions,
             UploadExpiry uploads,
             BucketRecord bucket,
             List<LifecycleRule> rules) {
-        this.host = host;
         this.ledger = ledger;
         this.ages = ages;
         this.versions = versions;
@@ -191,7 +188,9 @@ public final class Expiry {
                     : noncurrentGoes(version, newer, rank++, rules);
             // Reading it again makes the transaction depend on its tags.
             if (goes
-                    && ObjectLocks.onDeleting(version.description(), host.now(), false) == null
+                    && ObjectLocks.onDeleting(
+                                    version.description(), ages.clock().reachedSince(version.modified()), false)
+                            == null
                     && Arrays.equals(catalog.get(row.key()), row.value())) {
                 due.add(new Deletion(key, version.version(), false, Precondition.NONE));
             }
@@ -206,7 +205,8 @@ public final class Expiry {
     private boolean expires(ObjectInfo current, List<LifecycleRule> rules) {
         return rules.stream().anyMatch(rule -> {
             Instant due = rule.expiry(current);
-            return due != null && (rule.date() != null ? !due.isAfter(host.now()) : passed(current, rule.days()));
+            return due != null
+                    && (rule.date() != null ? !due.isAfter(ages.clock().reached()) : passed(current, rule.days()));
         });
     }
 
@@ -238,7 +238,10 @@ public final class Expiry {
         if (days <= 0) {
             return false;
         }
-        Instant now = host.now();
-        return !LifecycleRule.due(now.minus(ages.of(name, date, now)), days).isAfter(now);
+        Duration age = ages.of(name, date);
+        return ages.clock()
+                .atLeastAgo(Duration.ZERO)
+                .filter(now -> !LifecycleRule.due(now.minus(age), days).isAfter(now))
+                .isPresent();
     }
 }

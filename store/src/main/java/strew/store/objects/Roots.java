@@ -111,7 +111,7 @@ public final class Roots {
     ObjectRecord record(BucketRecord bucket, Content content, Description description) {
         return place(
                 bucket,
-                ObjectRecord.of(content.size(), ages.date().toEpochMilli(), description, Version.NONE),
+                ObjectRecord.of(content.size(), ages.clock().now().toEpochMilli(), description, Version.NONE),
                 content);
     }
 

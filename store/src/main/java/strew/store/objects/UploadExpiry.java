@@ -11,17 +11,14 @@ import java.util.stream.LongStream;
 import strew.store.Upload;
 import strew.store.catalog.Row;
 import strew.store.journal.Ledger;
-import strew.store.runtime.Host;
 import strew.store.usage.Ages;
 
 /// Aborts the multipart uploads that have been open, or idle, for too long.
 public final class UploadExpiry {
-    private final Host host;
     private final Ledger ledger;
     private final Ages ages;
 
-    public UploadExpiry(Host host, Ledger ledger, Ages ages) {
-        this.host = host;
+    public UploadExpiry(Ledger ledger, Ages ages) {
         this.ledger = ledger;
         this.ages = ages;
     }
@@ -52,14 +49,13 @@ public final class UploadExpiry {
             AtomicBoolean removed = new AtomicBoolean();
             ledger.commitChangeLocally(transaction -> {
                 List<Row> parts = transaction.rows(UploadRows.parts(bucket, upload.id()));
-                Instant now = host.now();
                 // Each on its own, since a date in the future would hide the parts that came after it.
                 Duration idle = LongStream.concat(
                                 LongStream.of(upload.initiated()),
                                 parts.stream()
                                         .mapToLong(part ->
                                                 part.as(ObjectRecord.class).modified()))
-                        .mapToObj(date -> ages.of(upload.id(), Instant.ofEpochMilli(date), now))
+                        .mapToObj(date -> ages.of(upload.id(), Instant.ofEpochMilli(date)))
                         .min(Comparator.naturalOrder())
                         .orElseThrow();
                 removed.set(due.test(upload.show(), idle));

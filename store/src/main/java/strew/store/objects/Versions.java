@@ -2,6 +2,7 @@ package strew.store.objects;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +71,7 @@ public final class Versions {
     public void restore(ObjectRecord past, List<ObjectRecord.Joined> parts) {
         Description description = ObjectLocks.forRestored(bucket, past.description());
         Retention retention = description.retention();
-        boolean lapsed = retention != null && !retention.binds(host.now(), false);
+        boolean lapsed = retention != null && !retention.binds(reached(past), false);
         ObjectRecord copy = past.describedAs(lapsed ? description.withRetention(null) : description);
         Usage.countRestored(transaction, bucket, makeCurrent(copy.restoredAt(time()), parts));
     }
@@ -115,7 +116,8 @@ public final class Versions {
     }
 
     private ObjectRecord makeCurrent(ObjectRecord written, List<ObjectRecord.Joined> parts) {
-        Description description = ObjectLocks.forNew(bucket, written.description(), host.now());
+        Description description =
+                ObjectLocks.forNew(bucket, written.description(), ages.clock().now());
         boolean replaces = transaction.get(currentRow) != null;
         ObjectRecord record = written.describedAs(description).at(makeWay(false), time());
         WatchIndex.add(transaction, bucket, key, record, replaces);
@@ -135,7 +137,7 @@ public final class Versions {
         ObjectRows.Found found = ObjectRows.require(transaction, bucket, key, version);
         ObjectRecord was = found.record();
         Description description = change.apply(was.info(key, List.of()));
-        ObjectLocks.checkChange(bucket, was.description(), description, host.now(), bypassGovernance);
+        ObjectLocks.checkChange(bucket, was.description(), description, reached(was), bypassGovernance);
         ObjectRecord amended = underPresentKey(was.describedAs(description));
         if (!description.equals(was.description())) {
             keepInHistory(was, History.Cause.AMEND, false);
@@ -159,7 +161,7 @@ public final class Versions {
         }
         if (!forGood) {
             Version marker = makeWay(true);
-            remember(ObjectRecord.marker(ages.date().toEpochMilli(), marker).at(marker, time()));
+            remember(ObjectRecord.marker(time(), marker).at(marker, time()));
             return new Deletion.Done(marker.id(), true);
         }
         if (found == null) {
@@ -303,7 +305,12 @@ public final class Versions {
     }
 
     private @Nullable StoreException lockOn(ObjectRows.Found found, boolean bypassGovernance) {
-        return ObjectLocks.onDeleting(found.record().description(), host.now(), bypassGovernance);
+        return ObjectLocks.onDeleting(found.record().description(), reached(found.record()), bypassGovernance);
+    }
+
+    /// The time that a version's lock is judged by.
+    private Instant reached(ObjectRecord record) {
+        return ages.clock().reachedSince(Instant.ofEpochMilli(record.modified()));
     }
 
     private ObjectRows.@Nullable Found find(@Nullable String version) {

@@ -17,6 +17,7 @@ import strew.store.StoreStatus;
 /// @param failedJobs the error of each scheduled job whose last run failed
 /// @param packsWithoutSpare those of the `debtPacks` that have no more than k blobs on the clouds
 /// @param spoolBytes what this gateway keeps on its disk of the blobs that the clouds lack
+/// @param clockDoubt why the time is in doubt, if it is
 public record Vitals(
         StoreStatus status,
         Totals totals,
@@ -29,4 +30,5 @@ public record Vitals(
         long memoryUsed,
         long memoryBudget,
         long packsWithoutSpare,
-        long spoolBytes) {}
+        long spoolBytes,
+        @Nullable String clockDoubt) {}

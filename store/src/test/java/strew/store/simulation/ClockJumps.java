@@ -50,7 +50,7 @@ final class ClockJumps {
     void disturb() {
         for (int jumps = world.pick(List.of(0, 0, 1, 3)); jumps > 0; jumps--) {
             narrator.sleep(world.upTo(3000));
-            Duration size = world.pick(List.of(Duration.ofSeconds(5), Duration.ofHours(1), LARGEST));
+            Duration size = world.pick(List.of(Duration.ofMinutes(10), Duration.ofHours(1), LARGEST));
             setError(world.chance(0.5) ? size : size.negated());
             narrator.sleep(world.upTo(3000));
         }

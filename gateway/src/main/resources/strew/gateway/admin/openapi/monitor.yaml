@@ -52,7 +52,7 @@ schemas:
     required: [name, subject, message, since]
     properties:
       name:
-        enum: [data_lost, writes_refused, cloud_down, key_source_down, repair_debt, job_failed, disk_low, bucket_stale, credentials_expiring, export_needed, start_would_fail]
+        enum: [data_lost, writes_refused, cloud_down, key_source_down, repair_debt, job_failed, disk_low, bucket_stale, credentials_expiring, export_needed, start_would_fail, clock_in_doubt]
       subject: {type: string, description: "The cloud, key source, job, disk or bucket. Empty for the whole store."}
       message: {type: string}
       since: {type: string, format: date-time, description: "When the trouble was first seen."}
