@@ -24,6 +24,7 @@ import strew.gateway.config.Moments;
 import strew.gateway.config.StandardStreams;
 import strew.gateway.datadir.DataDirectory;
 import strew.gateway.datadir.DirectoryRecovery;
+import strew.gateway.datadir.TimelineLookup;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.LogFormat;
 import strew.gateway.terminal.ProgressLine;
@@ -31,6 +32,7 @@ import strew.gateway.terminal.Terminal;
 import strew.gateway.terminal.Text;
 import strew.store.Plurals;
 import strew.store.RecoveryReport;
+import strew.store.Timeline;
 
 /// `strew recover`.
 @Command(name = "recover", description = "Rebuild a data directory from the clouds, with an export or a key.")
@@ -62,6 +64,11 @@ final class RecoverCommand implements Callable<Integer> {
             description = "Bring the whole store back to a past time: " + Moments.FORMS + ".")
     private Moments.@Nullable Moment at;
 
+    @Option(
+            names = "--moments",
+            description = "Recover nothing: list when a thief may have begun, by the locked clouds' dates.")
+    private boolean moments;
+
     @Option(names = "--read-only", description = "Write nothing to the clouds, and leave a running gateway alone.")
     private boolean readOnly;
 
@@ -80,6 +87,9 @@ final class RecoverCommand implements Callable<Integer> {
         if (StandardStreams.isDash(recoveryKey) && StandardStreams.isDash(from != null ? from : directory.config())) {
             throw new ParameterException(
                     spec.commandLine(), "Only one file can come from standard input: name the other.");
+        }
+        if (moments) {
+            return listMoments(directory);
         }
         Instant past = at == null ? null : announce(at);
         LogFormat.install(System.getenv());
@@ -110,7 +120,7 @@ final class RecoverCommand implements Callable<Integer> {
         }
         report.warnings().forEach(warning -> System.out.println("Warning: " + Text.printable(warning)));
         if (report.rescued() != null) {
-            RescueSteps.print(report, report.rescued(), readOnly, directory);
+            RescueOutput.print(report, report.rescued(), readOnly, directory);
         }
         System.out.println(Text.printable("Start it with: strew serve --dir "
                 + Text.shellWord(directory.root().toString())));
@@ -152,6 +162,19 @@ final class RecoverCommand implements Callable<Integer> {
         Instant time = moment.resolve(now);
         System.out.println("Recovering the store as of " + Moments.describe(time, now, ZoneId.systemDefault()) + ".");
         return time;
+    }
+
+    private int listMoments(DataDirectory directory) throws IOException {
+        if (at != null) {
+            throw new ParameterException(spec.commandLine(), "--moments helps to choose --at: give one or the other.");
+        }
+        LogFormat.install(System.getenv());
+        Timeline timeline;
+        try (var progress = new ProgressLine()) {
+            timeline = TimelineLookup.run(directory, from, recoveryKey, progress);
+        }
+        RescueOutput.print(timeline);
+        return ExitCode.OK;
     }
 
     /// Asks before taking over, since the clouds cannot show whether the last gateway is idle or dead.

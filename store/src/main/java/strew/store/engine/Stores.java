@@ -5,15 +5,20 @@ import static com.google.common.base.Preconditions.checkArgument;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
 import strew.store.StoreException;
+import strew.store.Timeline;
 import strew.store.catalog.postgres.Database;
 import strew.store.config.DatabaseConfig;
 import strew.store.config.StoreConfig;
 import strew.store.keys.RecoveryKey;
+import strew.store.rescue.Rescue;
+import strew.store.rescue.TimelineSearch;
+import strew.store.runtime.Host;
 import strew.store.runtime.SystemHost;
 import strew.store.setup.ConfigCheck;
 
@@ -57,6 +62,26 @@ public final class Stores {
                     .at(at)
                     .asking(consent)
                     .run(keyFile);
+        } finally {
+            closeClouds(config);
+        }
+    }
+
+    /// Lists the moments at which a theft may have begun. Writes nothing.
+    ///
+    /// @param keyFile null to take the key from the escrow, as it is now
+    public static Timeline timeline(StoreConfig config, @Nullable Path keyFile, Progress progress) {
+        try {
+            ConfigCheck.run(config);
+            if (Rescue.lockedClouds(config).isEmpty()) {
+                throw StoreException.refused("No cloud has `lock`, so none has dates that a thief cannot change."
+                        + " `strew history` lists what a running store has lost.");
+            }
+            Host host = new SystemHost();
+            RecoveryKey key = keyFile != null
+                    ? RecoveryKey.read(keyFile)
+                    : KeySearch.run(host, config, null, Set.of()).key();
+            return new TimelineSearch(host, config, key, progress).run();
         } finally {
             closeClouds(config);
         }

@@ -27,7 +27,7 @@ import strew.store.runtime.Host;
 
 /// Writes and reads the journal's blobs: compressed, padded, sealed, and whole on every journal cloud.
 public final class JournalClouds {
-    static final int MAX_BLOB_BYTES = 64 << 20;
+    public static final int MAX_BLOB_BYTES = 64 << 20;
 
     private static final Logger LOG = LoggerFactory.getLogger(JournalClouds.class);
 
@@ -128,7 +128,12 @@ public final class JournalClouds {
     }
 
     <T> T open(String name, byte[] sealed, Class<T> type) throws BrokenSealException {
-        return Records.decode(Zstd.decompress(sealer.openJournal(name, sealed)), type);
+        return decode(sealer.openJournal(name, sealed), type);
+    }
+
+    /// Reads a journal blob whose seal has been opened.
+    public static <T> T decode(byte[] plain, Class<T> type) {
+        return Records.decode(Zstd.decompress(plain), type);
     }
 
     /// Whether a blob that opens was sealed after its key was retired, as the other clouds show.

@@ -7,11 +7,36 @@ import java.util.List;
 import strew.gateway.config.Moments;
 import strew.gateway.datadir.DataDirectory;
 import strew.gateway.terminal.Text;
+import strew.store.Plurals;
 import strew.store.RecoveryReport;
+import strew.store.Timeline;
 
-/// What a rescue tells the user when it has ended.
-final class RescueSteps {
-    private RescueSteps() {}
+/// What `strew recover` prints before a rescue, and after one.
+final class RescueOutput {
+    private RescueOutput() {}
+
+    static void print(Timeline timeline) {
+        for (Timeline.Event event : timeline.events()) {
+            System.out.println(Moments.format(event.time(), ZoneId.systemDefault()) + "  " + describe(event));
+        }
+        timeline.warnings().forEach(warning -> System.out.println("Warning: " + Text.printable(warning)));
+        System.out.println("A rescue leaves out all that is dated at or after its time. Give --at the first moment that"
+                + " was not your doing, or an earlier one, and try it with --read-only.");
+    }
+
+    private static String describe(Timeline.Event event) {
+        long count = event.count();
+        return switch (event.kind()) {
+            case EPOCH -> "A gateway started or took over (%s)".formatted(Plurals.count(count, "epoch"));
+            case KEY -> "A recovery key was made (%s)".formatted(Plurals.count(count, "keyring"));
+            case MARKER -> "The clouds' markers were written again, as when a key is retired";
+            case REMOVED -> "Objects were deleted or overwritten (%s)".formatted(Plurals.count(count, "version"));
+            case FORGOTTEN -> "History was dropped (%s)".formatted(Plurals.count(count, "version"));
+            case OVERWRITTEN ->
+                "Blobs were given other bytes, which strew never does (%s)".formatted(Plurals.count(count, "name"));
+            case HIDDEN -> "Markers or packs were hidden (%s)".formatted(Plurals.count(count, "name"));
+        };
+    }
 
     static void print(
             RecoveryReport report, RecoveryReport.Rescued rescued, boolean readOnly, DataDirectory directory) {
