@@ -48,6 +48,10 @@ public record MinioUsers(BackendServer server) {
               {"Effect": "Allow", "Action": [%s], "Resource": [%s]},
               {"Effect": "Allow", "Action": "s3:ListBucket", "Resource": "arn:aws:s3:::%s"}]}
             """.formatted(actions, resources.replace("@", bucket), bucket);
+        add(user, policy);
+    }
+
+    public void add(String user, String policy) throws Exception {
         String account = "{\"secretKey\": \"%s\", \"status\": \"enabled\"}".formatted(secretOf(user));
         call("PUT", "add-user?accessKey=" + user, seal(account.getBytes(UTF_8)));
         call("PUT", "add-canned-policy?name=" + user, policy.getBytes(UTF_8));
