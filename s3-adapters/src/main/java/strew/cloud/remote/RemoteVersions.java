@@ -38,21 +38,22 @@ final class RemoteVersions implements CloudVersions {
     public Stored put(String name, BlobContent content, Instant until) throws CloudException {
         String key = cloud.keyOf(name);
         Instant date = roundUp(until);
-        return cloud.send("write " + name, () -> {
-            Stored stored;
+        Stored stored = cloud.send("write " + name, () -> {
             try {
-                stored = provider.put(key, content, RemoteCloud.md5(content), date);
+                return provider.put(key, content, RemoteCloud.md5(content), date);
             } catch (ProviderException e) {
                 throw e.problem() == Problem.REJECTED && isKnownNotToLock()
                         ? new ProviderException(Problem.NO_LOCKS, "")
                         : e;
             }
-            if (!putsProven) {
-                requireLock(key, stored.version(), date);
-                putsProven = true;
-            }
-            return stored;
         });
+        if (!putsProven) {
+            putsProven = cloud.send("read back the lock of " + name, () -> {
+                requireLock(key, stored.version(), date);
+                return true;
+            });
+        }
+        return stored;
     }
 
     @Override

@@ -66,6 +66,8 @@ class ScriptedLocksTest {
             server.play(lock, answer(200, ""), lock);
             assertFails(REFUSED, "ignored the lock", () -> versions.extend("a", "v", UNTIL));
         }
+        server.play(S3_STORED, S3_DENIED);
+        assertFails(REFUSED, "cannot read back the lock", () -> versions.put("a", BLOB, UNTIL));
         server.play(S3_STORED, s3Lock("COMPLIANCE", UNTIL));
         assertThat(versions.put("a", BLOB, UNTIL)).isEqualTo(new CloudVersions.Stored("v", "e"));
         server.play(answer(200, "", "ETag: e"));
