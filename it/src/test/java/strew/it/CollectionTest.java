@@ -62,13 +62,14 @@ class CollectionTest {
 
     @Test
     @Order(1)
-    void keepsBlobsForTheSchedulesGraceUnlessToldOtherwise() throws Exception {
+    void keepsHistoryAndBlobsForTheSchedulesGraceUnlessToldOtherwise() throws Exception {
         model.put(gateway, "deleted", 3 * MIB);
         model.delete(gateway, "deleted");
 
-        sandbox.strew("gc").assertReport(0, "Deleted     0 B", "Waiting");
-        assertThat(storedBytes()).isGreaterThan(4 * MIB);
-        sandbox.strew("gc", "--grace", "0s").assertSuccess();
+        gateway.abandon(Samples.random(-2, 3 * MIB));
+        sandbox.strew("gc").assertReport(0, "Deleted     0 B", "Waiting", "History keeps 1 version");
+        assertThat(storedBytes()).isGreaterThan(8 * MIB);
+        sandbox.strew("gc", "--grace", "0s").assertReport(0, "1 version of history, holding 3 MiB");
         assertThat(storedBytes()).isLessThan(100 * KIB);
     }
 

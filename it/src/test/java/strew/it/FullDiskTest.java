@@ -43,8 +43,7 @@ class FullDiskTest {
         SmallDisk first = diskFor("a");
         SmallDisk second = diskFor("b");
         Gateway gateway = layout.serveNewStore();
-        model.put(gateway, "dead", MIB);
-        model.delete(gateway, "dead");
+        gateway.abandon(Samples.random(-1, MIB));
         sandbox.strew("gc").assertReport(0, "Waiting");
         model.put(gateway, "before", 300 * KIB);
 

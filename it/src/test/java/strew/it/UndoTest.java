@@ -27,6 +27,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.S3Object;
+import software.amazon.awssdk.services.s3.model.Tag;
 import strew.it.harness.Checkout;
 import strew.it.harness.CloudFolder;
 import strew.it.harness.Gateway;
@@ -73,13 +74,19 @@ class UndoTest {
             write(folder, "large", folder.equals("noise") ? KIB : LARGE_BYTES);
             write(folder, SEALED, folder.equals("noise") ? KIB : LARGE_BYTES);
         }
+        List.of(REMOVED, OVERWRITTEN).forEach(bucket -> gateway.s3().createBucket(request -> request.bucket(bucket)));
         sandbox.shell("""
                 for b in photos ledgers; do
-                    aws s3 mb s3://$b
                     aws s3 cp --quiet --recursive --exclude sealed --metadata from=$b --cache-control no-cache $b s3://$b
                     aws s3 cp --quiet --sse-c --sse-c-key fileb://customer.key $b/sealed s3://$b
-                    aws s3api put-object-tagging --bucket $b --key tagged --tagging 'TagSet=[{Key=keep,Value=yes}]'
                 done""");
+        for (String bucket : List.of(REMOVED, OVERWRITTEN)) {
+            gateway.s3()
+                    .putObjectTagging(request -> request.bucket(bucket)
+                            .key("tagged")
+                            .tagging(tags -> tags.tagSet(
+                                    Tag.builder().key("keep").value("yes").build())));
+        }
         past = describeBoth(gateway);
         assertThat(past).hasSize(2 * (SMALL.size() + 2));
         assertThat(past.get("photos/sealed")).contains("-2\"");
@@ -116,6 +123,20 @@ class UndoTest {
         assertThat(early.out()).contains("(8d 0h ago)");
         assertThat(early.err())
                 .contains(gateway.admin().status().at("/history/earliest").asString());
+    }
+
+    @Test
+    @Order(3)
+    void aReadOnlyRecoveryShowsTheSamePast() throws Exception {
+        sandbox.strew("export", "saved").assertSuccess();
+        sandbox.strew("recover", "--from", "saved", "--at", before, "--read-only", "--dir", "past")
+                .assertSuccess();
+        Gateway drill = sandbox.serve("--dir", "past");
+
+        assertThat(describeBoth(drill)).isEqualTo(past);
+        assertThat(drill.admin().get("/v1/buckets/ledgers/history").required("items"))
+                .isNotEmpty();
+        drill.stop();
     }
 
     @Test

@@ -5,6 +5,7 @@ import static strew.gateway.admin.api.HistoryApi.REMOVED_BUCKETS;
 
 import java.io.IOException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.admin.api.HistoryApi;
@@ -24,7 +25,7 @@ final class HistoryRoutes {
 
     private static Removals removals(AdminCall call) {
         History history = call.service().store().history();
-        Instant now = history.now();
+        Instant now = now(history);
         Instant since = since(call, now);
         String after = Paging.after(call);
         History.Page page = history.list(
@@ -38,7 +39,7 @@ final class HistoryRoutes {
 
     private static RemovedBuckets removedBuckets(AdminCall call) throws IOException {
         History history = call.service().store().history();
-        Instant now = history.now();
+        Instant now = now(history);
         Instant since = since(call, now);
         Page<RemovedBucket> page = Paging.of(call, history::removedBuckets, RemovedBucket::name);
         return new RemovedBuckets(
@@ -49,6 +50,11 @@ final class HistoryRoutes {
                         .filter(bucket -> since == null || !bucket.time().isBefore(since))
                         .toList(),
                 page.next());
+    }
+
+    /// The store's time, as exactly as history dates its rows.
+    static Instant now(History history) {
+        return history.now().truncatedTo(ChronoUnit.MILLIS);
     }
 
     private static @Nullable Instant since(AdminCall call, Instant now) {

@@ -3,7 +3,6 @@ package strew.gateway.admin;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -117,7 +116,7 @@ public final class JobRegistry implements AutoCloseable {
     /// Fills in the defaults, so that a job's status shows the values that it runs with.
     private JobRequest withDefaults(JobRequest request) {
         if (request instanceof JobRequest.Rewind rewind) {
-            return rewind.resolved(history.now());
+            return rewind.resolved(HistoryRoutes.now(history));
         }
         return request instanceof JobRequest.Collect(var grace, boolean dryRun) && grace == null
                 ? new JobRequest.Collect(defaultGrace, dryRun)
@@ -144,7 +143,7 @@ public final class JobRegistry implements AutoCloseable {
 
     private Rewound rewind(JobRequest.Rewind request, Job job) {
         Instant at = Instant.parse(request.at());
-        Instant began = history.now().truncatedTo(ChronoUnit.MILLIS); // As history dates the rewind's changes.
+        Instant began = HistoryRoutes.now(history);
         var rewind = new History.Rewind(
                 request.bucket(),
                 at,

@@ -5,6 +5,7 @@ import static strew.gateway.config.Units.formatSize;
 import static strew.gateway.terminal.Text.shellWord;
 import static strew.store.Plurals.count;
 
+import com.google.common.base.Strings;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -63,7 +64,7 @@ final class RewindCommand extends JobCommand {
     @Override
     JobRequest request() {
         try {
-            return new JobRequest.Rewind(bucket, at.text(), prefix, into, dryRun);
+            return new JobRequest.Rewind(bucket, at.text(), Strings.emptyToNull(prefix), into, dryRun);
         } catch (ProblemException e) {
             throw wrongUsage(e.problem().detail());
         }

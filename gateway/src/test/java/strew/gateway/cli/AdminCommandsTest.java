@@ -3,19 +3,33 @@ package strew.gateway.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import strew.gateway.admin.api.JobRequest;
+import strew.gateway.admin.api.Page;
+import strew.gateway.config.Moments;
 import strew.gateway.datadir.DataDirectory;
 import strew.testbed.BlockedFolders;
 import tools.jackson.databind.JsonNode;
@@ -28,6 +42,7 @@ class AdminCommandsTest {
     static Path home;
 
     private static Process server;
+    private static URI s3Address;
 
     @BeforeAll
     static void serve() throws IOException {
@@ -45,9 +60,12 @@ class AdminCommandsTest {
                         "--admin-listen=127.0.0.1:0")
                 .redirectError(home.resolve("log").toFile())
                 .start();
-        assertThat(server.inputReader().readLine())
-                .as(Files.readString(home.resolve("log")))
-                .isNotNull();
+        Optional<String> ready = server.inputReader()
+                .lines()
+                .filter(line -> line.contains("serving S3 at "))
+                .findFirst();
+        assertThat(ready).as(Files.readString(home.resolve("log"))).isPresent();
+        s3Address = URI.create(ready.orElseThrow().replaceAll(".*serving S3 at (\\S+).*", "$1"));
     }
 
     @AfterAll
@@ -152,6 +170,7 @@ class AdminCommandsTest {
                     .containsPattern("\\{\"user\":\\{.*},\"keys\":\\{.*\"secret_key\":\"\\w{40}\"},\"pending\":\"%s\"}"
                             .formatted(reference(json)));
             rekeyed = run(3, "rekey late");
+            assertThat(run(0, "history late")).contains("No object");
             assertThat(run(3, "audit --change", reference(added))).contains("pending: ");
         }
         assertThat(added).containsPattern("Secret key: \\w{40}").doesNotContain("Added");
@@ -168,6 +187,49 @@ class AdminCommandsTest {
         run(1, "audit --change 1-a");
     }
 
+    @Test
+    void aHistoryOfSeveralPagesIsListedAndRewound() throws Exception {
+        int objects = Page.MOST_ITEMS + 1;
+        List<String> keys =
+                IntStream.range(0, objects).mapToObj("a b/%04d"::formatted).toList();
+        run(0, "bucket create many");
+        try (S3Client s3 = s3()) {
+            try (var threads = Executors.newFixedThreadPool(32)) {
+                keys.forEach(key -> threads.execute(
+                        () -> s3.putObject(request -> request.bucket("many").key(key), RequestBody.empty())));
+            }
+            for (List<String> batch : Lists.partition(keys, Page.MOST_ITEMS)) {
+                List<ObjectIdentifier> names = Lists.transform(
+                        batch, key -> ObjectIdentifier.builder().key(key).build());
+                s3.deleteObjects(request -> request.bucket("many").delete(delete -> delete.objects(names)));
+            }
+        }
+
+        JsonNode listed = json("history many --since 1h --json");
+        assertThat(listed.findValuesAsString("key")).isEqualTo(keys);
+        assertThat(run(0, "history many --prefix", "a b/"))
+                .containsOnlyOnce("TIME")
+                .contains("1,001 versions", "--prefix 'a b/' --dry-run");
+        String at = listed.at("/items/0/time").asString();
+        assertThat(run(0, "rewind many --dry-run --at", at).lines())
+                .filteredOn(line -> line.startsWith("restore"))
+                .hasSize(objects);
+        assertThat(run(0, "rewind many --into few --at", at, "--prefix", "a b/000"))
+                .contains("10 missing objects");
+    }
+
+    private static S3Client s3() throws IOException {
+        Path credentials = home.resolve("data/credentials");
+        return S3Client.builder()
+                .endpointOverride(s3Address)
+                .forcePathStyle(true)
+                .region(Region.US_EAST_1)
+                .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create(
+                        Files.readString(credentials.resolve("access-key")).strip(),
+                        Files.readString(credentials.resolve("secret-key")).strip())))
+                .build();
+    }
+
     private static String reference(String said) {
         return said.replaceAll("(?s).*--change (\\w+-\\w+).*", "$1");
     }
@@ -182,6 +244,10 @@ class AdminCommandsTest {
         assertThat(run(2, "bucket watch b 5")).contains("26h");
         assertThat(run(2, "bucket watch b 5h --min-size some")).contains("1MB");
         assertThat(run(2, "bucket watch b off --prefix p")).contains("do not go with off");
+        assertThat(run(2, "history --prefix p")).contains("BUCKET");
+        assertThat(run(2, "rewind b")).contains("--at");
+        assertThat(run(2, "rewind b --at lately")).contains(Moments.FORMS);
+        assertThat(run(2, "rewind b --at 6h --into Not_S3")).contains("3 to 63");
         assertThat(run(2, "audit --limit 0")).contains("--limit");
     }
 

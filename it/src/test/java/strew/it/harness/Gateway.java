@@ -150,6 +150,17 @@ public final class Gateway {
         s3.deleteObject(request -> request.bucket(BUCKET).key(key));
     }
 
+    /// Leaves bytes that nothing needs, not even history: a part of an upload that is aborted.
+    public void abandon(byte[] content) {
+        String id = s3.createMultipartUpload(request -> request.bucket(BUCKET).key("abandoned"))
+                .uploadId();
+        s3.uploadPart(
+                request -> request.bucket(BUCKET).key("abandoned").uploadId(id).partNumber(1),
+                RequestBody.fromBytes(content));
+        s3.abortMultipartUpload(
+                request -> request.bucket(BUCKET).key("abandoned").uploadId(id));
+    }
+
     public List<String> keysInBucket() {
         return s3.listObjectsV2Paginator(request -> request.bucket(BUCKET)).contents().stream()
                 .map(S3Object::key)
