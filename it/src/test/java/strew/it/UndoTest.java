@@ -172,6 +172,20 @@ class UndoTest {
         assertThat(describeBoth(gateway)).isEqualTo(past);
     }
 
+    @Test
+    @Order(6)
+    void aPurgeErasesWhatHasGoneFromTheAuditLogToo() throws Exception {
+        assertThat(sandbox.strew("rewind", "never-made", "--at", "0s").exitCode())
+                .isOne();
+        assertThat(sandbox.strew("audit", "--json").out()).contains("never-made");
+        assertThat(sandbox.strew("gc", "--purge", "--grace", "1h").exitCode()).isEqualTo(2);
+
+        sandbox.strew("gc", "--purge").assertReport(0, "All that was deleted before this began is erased.");
+
+        assertThat(sandbox.strew("audit", "--json").out()).contains("purge").doesNotContain("never-made");
+        assertThat(describeBoth(gateway)).isEqualTo(past);
+    }
+
     private void write(String folder, String key, int bytes) throws IOException {
         Path file = sandbox.path(folder).resolve(key);
         Files.createDirectories(file.getParent());

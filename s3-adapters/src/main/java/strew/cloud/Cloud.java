@@ -1,5 +1,6 @@
 package strew.cloud;
 
+import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,9 @@ public interface Cloud extends AutoCloseable {
 
     /// Deletes a blob. Deleting one that is absent succeeds. A locked version is only hidden, and stays.
     void delete(String name) throws CloudException;
+
+    /// Deletes what is left of the puts that were cut short at least `age` ago. Only a directory keeps any.
+    default void deleteUnfinished(Duration age) throws CloudException {}
 
     /// The free bytes that the cloud reports, or [Long#MAX_VALUE] if it reports none. A quota may leave fewer.
     default long free() throws CloudException {

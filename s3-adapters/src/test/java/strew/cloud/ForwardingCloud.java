@@ -1,5 +1,6 @@
 package strew.cloud;
 
+import java.time.Duration;
 import java.util.Optional;
 
 /// Override a call to inject a fault.
@@ -38,6 +39,11 @@ public class ForwardingCloud implements Cloud {
     @Override
     public CloudVersions versions() {
         return inner.versions();
+    }
+
+    @Override
+    public void deleteUnfinished(Duration age) throws CloudException {
+        inner.deleteUnfinished(age);
     }
 
     @Override

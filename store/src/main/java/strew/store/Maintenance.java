@@ -1,5 +1,7 @@
 package strew.store;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -50,7 +52,20 @@ public interface Maintenance {
     ///
     /// @param grace how much history to keep. A retired pack stays on the clouds as long, but a day at most
     /// @param dryRun whether only to plan
-    record CollectOptions(Duration grace, boolean dryRun) {}
+    /// @param purge whether to erase all that has been deleted. The report's `problems` then name whatever is left
+    record CollectOptions(Duration grace, boolean dryRun, boolean purge) {
+        public CollectOptions {
+            checkArgument(!purge || grace.isZero(), "a purge keeps no history");
+        }
+
+        public CollectOptions(Duration grace, boolean dryRun) {
+            this(grace, dryRun, false);
+        }
+
+        public static CollectOptions purge(boolean dryRun) {
+            return new CollectOptions(Duration.ZERO, dryRun, true);
+        }
+    }
 
     /// What a collection did, or would do. Bytes are summed over all clouds.
     ///

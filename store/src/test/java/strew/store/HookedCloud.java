@@ -1,5 +1,6 @@
 package strew.store;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -61,6 +62,11 @@ record HookedCloud(String name, Cloud inner, Hook hook) implements Cloud {
     public void delete(String blob) throws CloudException {
         hook.before(name, "delete " + blob);
         inner.delete(blob);
+    }
+
+    @Override
+    public void deleteUnfinished(Duration age) throws CloudException {
+        inner.deleteUnfinished(age);
     }
 
     @Override

@@ -118,8 +118,8 @@ public final class JobRegistry implements AutoCloseable {
         if (request instanceof JobRequest.Rewind rewind) {
             return rewind.resolved(HistoryRoutes.now(history));
         }
-        return request instanceof JobRequest.Collect(var grace, boolean dryRun) && grace == null
-                ? new JobRequest.Collect(defaultGrace, dryRun)
+        return request instanceof JobRequest.Collect(var grace, boolean dryRun, boolean purge) && grace == null
+                ? new JobRequest.Collect(purge ? Duration.ZERO : defaultGrace, dryRun, purge)
                 : request;
     }
 
@@ -127,8 +127,8 @@ public final class JobRegistry implements AutoCloseable {
         return switch (job.request()) {
             case JobRequest.Scrub(double deep, boolean repair) ->
                 maintenance.scrub(new Maintenance.ScrubOptions(deep, repair), job.lost()::add, job);
-            case JobRequest.Collect(var grace, boolean dryRun) ->
-                maintenance.collect(new Maintenance.CollectOptions(Objects.requireNonNull(grace), dryRun), job);
+            case JobRequest.Collect(var grace, boolean dryRun, boolean purge) ->
+                maintenance.collect(new Maintenance.CollectOptions(Objects.requireNonNull(grace), dryRun, purge), job);
             case JobRequest.ReplaceCloud(String cloud) -> maintenance.replaceCloud(cloudOpener.open(cloud), job);
             case JobRequest.MoveBucket(String bucket, String pool, boolean breakKits) ->
                 maintenance.moveBucket(bucket, pool, breakKits, job);

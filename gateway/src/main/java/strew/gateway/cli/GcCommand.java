@@ -8,7 +8,10 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 import strew.gateway.admin.api.AdminClient;
 import strew.gateway.admin.api.JobRequest;
@@ -19,7 +22,11 @@ import strew.store.Maintenance.CollectReport;
 
 /// `strew gc`.
 @Command(name = "gc", description = "Expire old history, free the space that nothing needs, and merge small packs.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class GcCommand extends JobCommand {
+    @Spec
+    private CommandSpec spec;
+
     @Option(
             names = "--grace",
             paramLabel = "DURATION",
@@ -28,12 +35,21 @@ final class GcCommand extends JobCommand {
                     "How much history to keep, such as 12h (default: the schedule's, 7d unless set). What was deleted earlier can no longer be brought back, so 0s ends all history.")
     private @Nullable Duration grace;
 
+    @Option(
+            names = "--purge",
+            description =
+                    "Erase from the clouds every byte and name that has been deleted. This ends all history, and cannot be undone.")
+    private boolean purge;
+
     @Option(names = "--dry-run", description = "Print the plan, and change nothing.")
     private boolean dryRun;
 
     @Override
     JobRequest request() {
-        return new JobRequest.Collect(grace, dryRun);
+        if (purge && grace != null && !grace.isZero()) {
+            throw new ParameterException(spec.commandLine(), "A purge keeps no history: leave out --grace.");
+        }
+        return new JobRequest.Collect(grace, dryRun, purge);
     }
 
     @Override
@@ -69,7 +85,7 @@ final class GcCommand extends JobCommand {
         }
         Summary history = server.status().history();
         long kept = history.versions() - (dryRun ? report.expiredVersions() : 0);
-        if (kept > 0) {
+        if (kept > 0 && !purge) {
             say(
                     "History %s %s, so that `strew rewind` can bring %s back. A shorter --grace gives that up for the space."
                             .formatted(
@@ -77,13 +93,19 @@ final class GcCommand extends JobCommand {
                                     count(kept, "version"),
                                     kept == 1 ? "it" : "them"));
         }
-        report.problems().forEach(problem -> say("Left undone: " + problem));
+        report.problems().forEach(problem -> say((purge ? "Not erased: " : "Left undone: ") + problem));
+        if (purge && !dryRun) {
+            say(
+                    report.problems().isEmpty()
+                            ? "All that was deleted before this began is erased."
+                            : "Run `strew gc --purge` again once that has changed.");
+        }
         return report.problems().isEmpty();
     }
 
     @Override
     String afterCancelling() {
-        return "The next collection does the rest.";
+        return purge ? "Not all is erased: run it again." : "The next collection does the rest.";
     }
 
     private void row(String planned, String done, String value) {

@@ -191,6 +191,7 @@ declare namespace Api {
     into?: string | null;
     pool?: string;
     prefix?: string | null;
+    purge?: boolean;
     repair?: boolean;
   };
   type KeyPair = {

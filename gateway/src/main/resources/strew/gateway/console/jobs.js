@@ -112,11 +112,11 @@ function entry(job, control, body) {
  * @param {Api.JobRequest} request
  * @returns {Content}
  */
-function title({ kind, deep, repair, dry_run: dryRun, active, at, bucket = "", cloud = "", pool = "" }) {
+function title({ kind, deep, repair, dry_run: dryRun, purge, active, at, bucket = "", cloud = "", pool = "" }) {
   /** @type {Record<Api.JobRequest["kind"], Content>} */
   const titles = {
     scrub: ["Scrub", deep ? `, reading ${percent(deep)}` : "", repair && ", with repair"],
-    gc: dryRun ? "Collection, as a dry run" : "Collection",
+    gc: [purge ? "Purge" : "Collection", dryRun && ", as a dry run"],
     rewind: ["Rewind of ", name(bucket), ` to ${at}`, dryRun && ", as a dry run"],
     rekey: [active ? "Active rekey of " : "Rekey of ", bucketLink(bucket)],
     "bucket-move": ["Move of ", bucketLink(bucket), " to ", name(pool)],

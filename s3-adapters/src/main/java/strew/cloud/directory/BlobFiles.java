@@ -140,14 +140,26 @@ final class BlobFiles {
             return;
         }
         nextSweep = now.plus(STALE_AFTER);
+        try {
+            deleteUnfinished(STALE_AFTER);
+        } catch (IOException e) {
+            LOG.debug("Cannot delete the stale files in {}", scratch, e);
+        }
+    }
+
+    /// Deletes the temporary files that nothing has written to for that long.
+    void deleteUnfinished(Duration age) throws IOException {
+        Instant limit = Instant.now().minus(age);
         try (DirectoryStream<Path> leftovers = Files.newDirectoryStream(scratch, "*.part")) {
             for (Path file : leftovers) {
-                if (isOlder(file, now.minus(STALE_AFTER))) {
-                    discard(file);
+                if (isOlder(file, limit)) {
+                    Files.deleteIfExists(file);
                 }
             }
-        } catch (IOException | DirectoryIteratorException e) {
-            LOG.debug("Cannot look for stale files in {}", scratch, e);
+        } catch (NoSuchFileException _) {
+            // Nothing has been written yet.
+        } catch (DirectoryIteratorException e) {
+            throw e.getCause();
         }
     }
 

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
@@ -97,6 +98,14 @@ public final class DirectoryCloud implements Cloud {
             files.delete(file);
             requireRoot();
             return file;
+        });
+    }
+
+    @Override
+    public void deleteUnfinished(Duration age) throws CloudException {
+        onDisk("delete unfinished files", () -> {
+            files.deleteUnfinished(age);
+            return age;
         });
     }
 

@@ -1,5 +1,6 @@
 package strew.cloud.policy;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -113,6 +114,11 @@ public final class GuardedCloud implements Cloud {
     @Override
     public CloudVersions versions() {
         return new Versions(inner.versions());
+    }
+
+    @Override
+    public void deleteUnfinished(Duration age) throws CloudException {
+        inner.deleteUnfinished(age);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package strew.store.clouds;
 
+import java.time.Duration;
 import java.util.function.Consumer;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
@@ -35,6 +36,15 @@ public final class BlobDeleter {
             problems.accept(e.getMessage());
             return false;
         }
+    }
+
+    /// Deletes what puts that were cut short at least that long ago have left.
+    public void deleteUnfinished(TrackedCloud cloud, Duration age) {
+        ensureLease.run();
+        cloud.await(backend -> {
+            backend.deleteUnfinished(age);
+            return age;
+        });
     }
 
     /// Deletes a piece of the [Reserve], from inside a cloud call.

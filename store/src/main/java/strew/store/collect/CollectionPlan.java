@@ -27,6 +27,7 @@ record CollectionPlan(
 
     static boolean wasteful(Marks marks, Pack pack) {
         return marks.liveLength(pack.id()) < SPARSE * (pack.length() - pack.tailLength())
+                || marks.mustErase(pack)
                 || !marks.countsOn(pack.id()).isEmpty();
     }
 }

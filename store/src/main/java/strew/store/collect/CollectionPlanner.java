@@ -120,10 +120,11 @@ public final class CollectionPlanner {
     private boolean mayGoNow(Marks marks, Pack pack) {
         Pool pool = packs.poolOf(pack);
         Instant created = Instant.ofEpochMilli(pack.created());
-        boolean stillBilled = pool.clouds().stream()
-                .map(cloud -> cloud.config().minimumBilled())
-                .anyMatch(minimum -> minimum.isPositive()
-                        && ages.ofForeign(pack.id().name(), created).compareTo(minimum) < 0);
+        boolean stillBilled = !marks.mustErase(pack)
+                && pool.clouds().stream()
+                        .map(cloud -> cloud.config().minimumBilled())
+                        .anyMatch(minimum -> minimum.isPositive()
+                                && ages.ofForeign(pack.id().name(), created).compareTo(minimum) < 0);
         boolean canRewrite = Long.bitCount(pool.upMask()) == pool.n() && pack.holders() >= pool.k();
         // Nobody knows what an unindexed pack holds, and it may be the better copy.
         boolean unknown = Indexer.isQueued(ledger.local(), pack.id()) && pack.holders() >= pool.k();

@@ -1,5 +1,7 @@
 package strew.store.collect;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.time.Instant;
@@ -8,6 +10,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
@@ -42,6 +46,7 @@ public final class Collector {
     private final IndexSweep indexSweep;
     private final BlobSweep blobSweep;
     private final HistoryExpiry history;
+    private final Erasure erasure;
     private final LongSupplier expireUploads;
 
     /// `expireUploads` aborts the uploads that have been idle for too long, and gives how many.
@@ -58,6 +63,7 @@ public final class Collector {
             IndexSweep indexSweep,
             BlobSweep blobSweep,
             HistoryExpiry history,
+            Erasure erasure,
             LongSupplier expireUploads) {
         this.ledger = ledger;
         this.ages = ages;
@@ -71,12 +77,23 @@ public final class Collector {
         this.indexSweep = indexSweep;
         this.blobSweep = blobSweep;
         this.history = history;
+        this.erasure = erasure;
         this.expireUploads = expireUploads;
     }
 
     /// `maxDownload` bounds the bytes fetched from remote clouds.
     public Maintenance.CollectReport run(Maintenance.CollectOptions options, long maxDownload, Progress progress) {
-        return new Run(options, maxDownload, progress).run();
+        checkArgument(!options.purge());
+        return new Run(options, maxDownload, progress).run(List::of);
+    }
+
+    /// Erases from the packs all that has been deleted.
+    ///
+    /// @param others then erases the rest, and says what it had to leave
+    public Maintenance.CollectReport purge(
+            Maintenance.CollectOptions options, Progress progress, Supplier<List<String>> others) {
+        checkArgument(options.purge());
+        return new Run(options, Long.MAX_VALUE, progress).run(others);
     }
 
     /// One collection, and what it has done so far.
@@ -86,6 +103,7 @@ public final class Collector {
         private final Progress progress;
         private final BlobSweep.Run sweep;
         private final Set<String> problems = new LinkedHashSet<>();
+        private Erasure.@Nullable Survey survey;
         private long liveBytes;
         private long dropped;
         private long rewritten;
@@ -100,13 +118,14 @@ public final class Collector {
             this.sweep = blobSweep.begin(options, this::note);
         }
 
-        Maintenance.CollectReport run() {
+        Maintenance.CollectReport run(Supplier<List<String>> others) {
             long expired = 0;
             HistoryExpiry.Cutoff cutoff = history.cutoff(options.grace());
             HistoryExpiry.Expired versions = HistoryExpiry.Expired.NONE;
             if (options.dryRun()) {
                 versions = cutoff.measure();
                 Marks marks = markPhase.estimate(cutoff, progress);
+                survey(marks);
                 for (Predicate<Pack> part : planner.parts(marks)) {
                     CollectionPlan plan = plan(marks, part);
                     dropped += plan.drop().size();
@@ -119,6 +138,9 @@ public final class Collector {
                 try {
                     versions = cutoff.expire(progress);
                     expired = expireUploads.getAsLong();
+                    if (options.purge()) {
+                        erasure.awaitEarlierWork(progress).ifPresent(this::note);
+                    }
                     // Writes that race a round cannot use its condemned packs, and so store second copies for the next.
                     boolean again = true;
                     for (int round = 0; round < ROUNDS && again; round++) {
@@ -132,7 +154,12 @@ public final class Collector {
                     note(e.getMessage()); // Deleting what is already dead needs no room, and may make some.
                 }
             }
+            if (survey != null) {
+                (options.dryRun() ? Erasure.describe(spared) : survey.left()).ifPresent(problems::add);
+                erasure.awaitUploads();
+            }
             sweep.run(progress);
+            problems.addAll(others.get());
             if (!options.dryRun()) {
                 ledger.flush();
             }
@@ -155,6 +182,7 @@ public final class Collector {
         private boolean round() {
             Marks marks = markPhase.run(progress);
             ledger.commitChangeLocally(new HistorySize(marks.historyBytes())::store);
+            survey(marks);
             long retiredBefore = dropped + rewritten;
             spared = 0;
             boolean outdated = false;
@@ -166,7 +194,15 @@ public final class Collector {
             }
             boolean anyRetired = Iterables.any(PackRows.all(ledger.local()), pack -> !pack.live());
             long duplicated = anyRetired || marks.ownersDiffer() ? indexSweep.run(marks::owners, progress) : 0;
-            return dropped + rewritten > retiredBefore && duplicated > liveBytes / 20;
+            return dropped + rewritten > retiredBefore
+                    && (duplicated > liveBytes / 20
+                            || (survey != null && survey.left().isPresent()));
+        }
+
+        private void survey(Marks marks) {
+            if (options.purge()) {
+                survey = survey == null ? erasure.survey(marks, progress) : survey.under(marks);
+            }
         }
 
         /// Gives whether it condemned any pack.

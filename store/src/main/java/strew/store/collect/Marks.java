@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import strew.store.pack.ChunkLocator;
 import strew.store.pack.Extent;
+import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pool.TenantId;
 
@@ -36,6 +37,7 @@ final class Marks {
     private final Map<PackId, Use> uses = new HashMap<>();
     private final Map<PackId, Set<PackId>> countsOn = new HashMap<>();
     private boolean ownersDiffer;
+    private @Nullable Set<PackId> toErase;
     private long markedBytes;
     private long historyBytes;
 
@@ -109,6 +111,19 @@ final class Marks {
             length += use.length;
         }
         return length;
+    }
+
+    boolean hasDead(Pack pack) {
+        return liveLength(pack.id()) < pack.length() - pack.tailLength();
+    }
+
+    /// From now on, also after a [#clear], these packs must go, and so must any with a dead chunk.
+    void erase(Set<PackId> others) {
+        toErase = others;
+    }
+
+    boolean mustErase(Pack pack) {
+        return toErase != null && (hasDead(pack) || toErase.contains(pack.id()));
     }
 
     /// The packs that hold the marked copies of this pack's live but unmarked chunks.

@@ -1,6 +1,7 @@
 package strew.store.config;
 
 import com.google.common.collect.Lists;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +62,11 @@ record LineageCloud(Cloud place, Lineage lineage) implements Cloud {
     @Override
     public void delete(String name) throws CloudException {
         place.delete(mapped(name));
+    }
+
+    @Override
+    public void deleteUnfinished(Duration age) throws CloudException {
+        place.deleteUnfinished(age);
     }
 
     @Override

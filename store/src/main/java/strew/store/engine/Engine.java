@@ -32,6 +32,7 @@ import strew.store.collect.CollectionPlanner;
 import strew.store.collect.Collector;
 import strew.store.collect.Compactor;
 import strew.store.collect.CopiedPacks;
+import strew.store.collect.Erasure;
 import strew.store.collect.MarkPhase;
 import strew.store.collect.ReserveManager;
 import strew.store.config.StoreConfig;
@@ -77,6 +78,8 @@ import strew.store.pack.Spool;
 import strew.store.pool.Pools;
 import strew.store.publish.PageWriter;
 import strew.store.publish.Publisher;
+import strew.store.purge.LocalCopies;
+import strew.store.purge.Purge;
 import strew.store.repair.BackgroundRepair;
 import strew.store.repair.CloudAudit;
 import strew.store.repair.CloudReplacement;
@@ -250,13 +253,16 @@ public final class Engine implements Store {
     private PackJobs newPackJobs() {
         CloudAudit cloudAudit = new CloudAudit(host, budget, keys.keyring(), packs);
         LossSurvey lossSurvey = new LossSurvey(ledger, roots, contents, chunks, chunkReader, locator);
+        Collector collector = newCollector();
+        LocalCopies localCopies = new LocalCopies(cluster, packs, spoolDrainer, recipes);
         return new PackJobs(
                 host,
                 ledger,
                 cluster,
                 clouds,
                 new Scrub(ledger, clouds, keys, packs, indexer, cloudAudit, spoolDrainer, repair, lossSurvey),
-                newCollector(),
+                collector,
+                new Purge(host, ledger, clouds, journal, historyExpiry, collector, publisher, localCopies),
                 new CloudReplacement(host, ledger, cluster, clouds, keys, budget, packs, cloudAudit, repair, journal),
                 reserves);
     }
@@ -275,6 +281,7 @@ public final class Engine implements Store {
                 new IndexSweep(ledger, pools, locator),
                 new BlobSweep(host, ledger, clouds, ages, packs, inProgress, publisher),
                 historyExpiry,
+                new Erasure(host, ledger, budget, packs, packReader, inProgress, roots),
                 () -> uploadExpiry.abortIdle(config.schedule().uploadExpiry()));
     }
 
@@ -343,6 +350,16 @@ public final class Engine implements Store {
     @VisibleForTesting
     Ledger ledger() {
         return ledger;
+    }
+
+    @VisibleForTesting
+    Pools pools() {
+        return pools;
+    }
+
+    @VisibleForTesting
+    Roots roots() {
+        return roots;
     }
 
     RecoveryCompletion recoveryCompletion() {

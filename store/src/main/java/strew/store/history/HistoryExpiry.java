@@ -18,6 +18,7 @@ import strew.store.catalog.View;
 import strew.store.cluster.ClusterLock;
 import strew.store.config.SafetyTimings;
 import strew.store.journal.Ledger;
+import strew.store.objects.BucketRecord;
 import strew.store.objects.ObjectRecord;
 import strew.store.objects.RemovedBucketRecord;
 import strew.store.objects.RemovedRows;
@@ -57,6 +58,16 @@ public final class HistoryExpiry {
         return grace.isZero()
                 ? new Cutoff(clock.now(), ledger.lastTransaction())
                 : new Cutoff(clock.atLeastAgo(grace).orElse(null), 0);
+    }
+
+    /// Drops the notes of rewinds that were cut short, which hold names. Without history none can be finished.
+    public void forgetUnfinishedRewinds(Progress progress) {
+        var _ = rewinds.take(NAME, progress, () -> {
+            for (BucketRecord bucket : BucketRecord.all(ledger.local())) {
+                ledger.commitChangeLocally(transaction -> transaction.delete(OpenRewind.key(bucket)));
+            }
+            return true;
+        });
     }
 
     /// Parts history into what expires and what stays.

@@ -198,11 +198,12 @@ final class PastBuckets {
     }
 
     /// Its key is spent, since nobody has followed who lost access to it while it was gone.
-    private static BucketRecord revive(Transaction transaction, Key row, String name) {
+    private BucketRecord revive(Transaction transaction, Key row, String name) {
         BucketRecord bucket =
                 requireNonNull(transaction.read(row, RemovedBucketRecord.class)).bucket();
         transaction.delete(row);
-        return takeName(transaction, bucket.withKeys(bucket.keys().spend()), name);
+        BucketRecord placed = bucket.inPool(pools.withIdOrDefault(bucket.pool()).id(), bucket.moving());
+        return takeName(transaction, placed.withKeys(bucket.keys().spend()), name);
     }
 
     private static BucketRecord takeName(Transaction transaction, BucketRecord bucket, String name) {

@@ -88,10 +88,7 @@ record RewindTarget(
     BucketRecord create(Transaction transaction, Roots roots, Pools pools) {
         Owner owner = Owner.orRoot(transaction, source.owner());
         // A bucket that was removed with no history does not keep its pool.
-        Pool pool = pools.all().stream()
-                .filter(each -> each.id() == source.pool())
-                .findAny()
-                .orElse(pools.byDefault());
+        Pool pool = pools.withIdOrDefault(source.pool());
         boolean itself = removed && name.equals(source.name());
         BucketRecord bucket = BucketRecord.create(transaction, roots, name, owner.name(), owner.tenant(), pool)
                 .with(

@@ -65,6 +65,9 @@ public final class JobRunner implements Maintenance {
 
     @Override
     public CollectReport collect(CollectOptions options, Progress progress) {
+        if (options.purge() && !options.dryRun()) {
+            scheduler.clearWarning(false); // It is journalled, and may name a bucket that has gone.
+        }
         CollectReport report = packJobs.collect(options, Long.MAX_VALUE, progress);
         if (!options.dryRun() && report.problems().isEmpty()) {
             scheduler.clearWarning(false);

@@ -12,6 +12,7 @@ import strew.store.collect.Collector;
 import strew.store.collect.ReserveManager;
 import strew.store.config.CloudConfig;
 import strew.store.journal.Ledger;
+import strew.store.purge.Purge;
 import strew.store.repair.CloudReplacement;
 import strew.store.repair.Scrub;
 import strew.store.runtime.Host;
@@ -25,6 +26,7 @@ public final class PackJobs {
     private final CloudSet clouds;
     private final Scrub scrub;
     private final Collector collector;
+    private final Purge purge;
     private final CloudReplacement replacement;
     private final ReserveManager reserves;
 
@@ -35,6 +37,7 @@ public final class PackJobs {
             CloudSet clouds,
             Scrub scrub,
             Collector collector,
+            Purge purge,
             CloudReplacement replacement,
             ReserveManager reserves) {
         this.lock = new ClusterLock(host, cluster, Cluster.Role.PACKS);
@@ -42,6 +45,7 @@ public final class PackJobs {
         this.clouds = clouds;
         this.scrub = scrub;
         this.collector = collector;
+        this.purge = purge;
         this.replacement = replacement;
         this.reserves = reserves;
     }
@@ -58,7 +62,7 @@ public final class PackJobs {
     Maintenance.CollectReport collect(Maintenance.CollectOptions options, long maxDownload, Progress progress) {
         Maintenance.CollectReport report = lock.take("a collection", progress, () -> {
             clouds.probeAll();
-            return collector.run(options, maxDownload, progress);
+            return options.purge() ? purge.run(options, progress) : collector.run(options, maxDownload, progress);
         });
         if (!options.dryRun()) {
             reserves.step();

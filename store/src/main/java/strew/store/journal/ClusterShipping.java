@@ -31,6 +31,7 @@ final class ClusterShipping implements Shipping {
     private static final Duration IDLE_POLL = Duration.ofMillis(50);
     private static final Duration BUSY_FOR = Duration.ofMillis(500);
     private static final Duration CHECK_LIMIT = Duration.ofHours(24);
+    private static final String CHECKPOINT = "write a checkpoint";
     private static final String GAPS = "journal gaps";
 
     private final Host host;
@@ -65,6 +66,7 @@ final class ClusterShipping implements Shipping {
                         () -> checkHere(deep, repair).map(Records::encode).orElse(new byte[0]));
             }
         }
+        cluster.answer(CHECKPOINT, () -> new byte[checkpointHere() ? 1 : 0]);
         requests.start();
         loop.start();
     }
@@ -268,9 +270,21 @@ final class ClusterShipping implements Shipping {
 
     @Override
     public void checkpoint() {
-        LocalShipping mine = Optional.ofNullable(writer).orElseThrow(Outbox::overtaken);
-        mine.flush();
-        mine.checkpoint();
+        if (!checkpointHere()
+                && cluster.askOthers(CHECKPOINT, CHECK_LIMIT, "the journal's checkpoint").stream()
+                        .allMatch(answer -> answer.length == 0)) {
+            throw Outbox.overtaken();
+        }
+    }
+
+    /// Tells whether this gateway ships, and so has written it.
+    private boolean checkpointHere() {
+        LocalShipping mine = writer;
+        if (mine != null) {
+            mine.flush();
+            mine.checkpoint();
+        }
+        return mine != null;
     }
 
     @Override

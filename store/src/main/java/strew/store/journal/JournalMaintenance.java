@@ -14,7 +14,7 @@ public interface JournalMaintenance {
     /// Compares the clouds' copies of the journal, and with `repair` writes what is missing.
     JournalHealth check(boolean deep, boolean repair);
 
-    /// Writes a checkpoint now, and deletes what it replaces. Only the gateway that ships can.
+    /// Writes a checkpoint now, and deletes what it replaces.
     void checkpoint();
 
     /// Gives `sink` the name and bytes of each blob that a cloud needs to hold all that has been acknowledged.

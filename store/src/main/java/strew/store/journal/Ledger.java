@@ -21,6 +21,7 @@ import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
 import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalListing;
+import strew.store.journal.log.Position;
 import strew.store.runtime.Host;
 
 /// The catalog as the rest of the store uses it: transactions that go to the journal, and reads of known freshness.
@@ -99,6 +100,11 @@ public final class Ledger implements AutoCloseable {
     /// A number below this transaction's own, and no lower than that of any whose writes it has read.
     public static long lastTransaction(Transaction transaction) {
         return transaction.peekTally(Outbox.LAST);
+    }
+
+    /// Where the journal ends on the clouds.
+    public Position head() {
+        return shipping.state().head().position();
     }
 
     public JournalMaintenance maintenance() {

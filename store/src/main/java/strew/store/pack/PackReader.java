@@ -85,7 +85,7 @@ public final class PackReader {
         return decoder.results();
     }
 
-    Iterator<PackTable.Located> table(Pool pool, Pack pack) {
+    public Iterator<PackTable.Located> table(Pool pool, Pack pack) {
         ShareDecoder.Decode<Iterator<PackTable.Located>> decode =
                 tail -> PackTable.decode(keyring.sealer(), pool, pack.id(), tail);
         return read(pool, pack, List.of(new Piece<>(pack.length() - pack.tailLength(), pack.tailLength(), decode)))

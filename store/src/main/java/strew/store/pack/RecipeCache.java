@@ -9,15 +9,20 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.file.DirectoryIteratorException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.BlobContent;
 import strew.codec.Shares;
+import strew.store.StoreException;
 import strew.store.pool.Pool;
 
 /// Recipe packs on local disk, as their first k blobs end to end: as unreadable as on the clouds.
@@ -97,6 +102,28 @@ public final class RecipeCache {
     public void remove(PackId id) {
         files.invalidate(fileName(id));
         delete(fileName(id));
+    }
+
+    /// Deletes the files of all other packs. Unlike the rest of this class, it fails if it cannot.
+    public void keepOnly(Predicate<PackId> wanted) {
+        try (var found = Files.newDirectoryStream(directory)) {
+            for (Path file : found) {
+                String name = file.getFileName().toString();
+                if (name.matches("[0-9a-f]{32}")
+                        && !wanted.test(
+                                PackId.read(ByteBuffer.wrap(HexFormat.of().parseHex(name))))) {
+                    files.invalidate(name);
+                    Files.deleteIfExists(file);
+                }
+            }
+        } catch (NoSuchFileException e) {
+            LOG.debug("No recipes are cached yet.", e);
+        } catch (IOException | DirectoryIteratorException e) {
+            throw new StoreException(
+                    StoreException.Reason.UNAVAILABLE,
+                    "The recipe cache in state/ cannot be cleared: %s.".formatted(e),
+                    e);
+        }
     }
 
     private void delete(String name) {

@@ -19,6 +19,11 @@ public record Pools(List<Pool> all) {
         throw new IllegalStateException("The catalog names pool number " + id + ", which it does not hold");
     }
 
+    /// For a removed bucket, whose pool may have gone since.
+    public Pool withIdOrDefault(int id) {
+        return all.stream().filter(pool -> pool.id() == id).findFirst().orElse(byDefault());
+    }
+
     public Pool named(String name) {
         return all.stream()
                 .filter(pool -> pool.name().equals(name))

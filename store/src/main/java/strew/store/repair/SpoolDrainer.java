@@ -169,6 +169,16 @@ public final class SpoolDrainer {
         }
     }
 
+    /// Deletes now the blobs that no pack needs.
+    public void releaseUnneeded() {
+        running.lock();
+        try {
+            spool.forEachBatch(this::release);
+        } finally {
+            running.unlock();
+        }
+    }
+
     private void rebuild(Spool.Blob blob) {
         Pack pack = packs.live(blob.pack());
         if (pack == null || !isNeeded(pack, blob)) {

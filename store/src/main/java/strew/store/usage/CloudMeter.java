@@ -1,5 +1,6 @@
 package strew.store.usage;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
@@ -105,6 +106,11 @@ public final class CloudMeter {
         @Override
         public CloudVersions versions() {
             return new MeteredVersions(inner.versions());
+        }
+
+        @Override
+        public void deleteUnfinished(Duration age) throws CloudException {
+            inner.deleteUnfinished(age);
         }
 
         @Override

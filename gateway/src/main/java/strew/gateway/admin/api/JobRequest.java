@@ -40,12 +40,16 @@ public sealed interface JobRequest {
         }
     }
 
-    /// Without a `grace`, the schedule's grace period applies.
+    /// With `purge`, it keeps no history and erases all that was deleted. Otherwise, without a `grace`, the schedule's
+    /// grace period applies.
     @JsonTypeName("gc")
-    record Collect(@Nullable Duration grace, boolean dryRun) implements JobRequest {
+    record Collect(@Nullable Duration grace, boolean dryRun, boolean purge) implements JobRequest {
         public static final Duration LONGEST_GRACE = Duration.ofDays(3650);
 
         public Collect {
+            if (purge && grace != null && !grace.isZero()) {
+                throw Json.wrong(ProblemCode.BAD_VALUE, "a purge keeps no history: leave out grace", "grace");
+            }
             if (grace != null && (grace.isNegative() || grace.compareTo(LONGEST_GRACE) > 0)) {
                 throw Json.wrong(
                         ProblemCode.BAD_VALUE, "grace must be from 0 to " + LONGEST_GRACE.toDays() + " days", "grace");

@@ -114,6 +114,7 @@ schemas:
     properties:
       kind: {enum: [gc]}
       grace: {type: [string, "null"], format: duration, description: "The schedule's, if left out."}
+      purge: {type: boolean, default: false, description: "Ends history, and erases all that was deleted. The report's problems name what is left."}
       dry_run: {type: boolean, default: false}
   ReplaceJob:
     type: object
