@@ -3,6 +3,7 @@ package strew.store.config;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 import strew.cloud.Cloud;
@@ -17,6 +18,9 @@ public record Lineage(String id) {
 
     /// Later lineages' markers lie apart from their other blobs, so that a short listing finds every lineage.
     public static final String MARKERS = "markers/";
+
+    /// In a later lineage, a name that begins with this stands for the rest of it, as the provider has that.
+    public static final String OUTSIDE = "outside/";
 
     private static final String PATTERN = "[0-9a-f]{16}";
 
@@ -54,11 +58,21 @@ public record Lineage(String id) {
         return isFirst() ? place : new LineageCloud(place, this);
     }
 
-    /// What the provider's name has in front of a usual name, or of the start of one.
-    String folderOf(String name) {
-        if (name.startsWith("packs/")) {
-            return "";
+    /// The provider's names for all of this later lineage's blobs begin with one of these.
+    public List<String> folders() {
+        return List.of(MARKERS + id + "/", "lineages/" + id + "/");
+    }
+
+    /// The provider's name for a usual name, or for the start of one.
+    String mapped(String name) {
+        if (name.startsWith(OUTSIDE)) {
+            return name.substring(OUTSIDE.length());
         }
-        return (name.equals("store") ? MARKERS : "lineages/") + id + "/";
+        return name.startsWith("packs/") ? name : folders().get(name.equals("store") ? 0 : 1) + name;
+    }
+
+    /// The usual name of what a listing of `prefix` has given.
+    String unmapped(String prefix, String listed) {
+        return prefix + listed.substring(mapped(prefix).length());
     }
 }

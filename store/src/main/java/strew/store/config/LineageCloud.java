@@ -17,7 +17,7 @@ import strew.cloud.VersionPage;
 /// Maps the usual names of blobs to a [Lineage]'s. A listing covers one kind of blob, so its prefix must name the kind.
 record LineageCloud(Cloud place, Lineage lineage) implements Cloud {
     private String mapped(String name) {
-        return lineage.folderOf(name) + name;
+        return lineage.mapped(name);
     }
 
     @Override
@@ -42,16 +42,15 @@ record LineageCloud(Cloud place, Lineage lineage) implements Cloud {
 
     @Override
     public BlobPage listAfter(String prefix, String after, @Nullable String token) throws CloudException {
-        return unmapped(prefix, place.listAfter(mapped(prefix), lineage.folderOf(prefix) + after, token));
+        return unmapped(prefix, place.listAfter(mapped(prefix), mapped(after), token));
     }
 
     private BlobPage unmapped(String prefix, BlobPage page) {
-        int cut = lineage.folderOf(prefix).length();
         return new BlobPage(
                 Lists.transform(
                         page.blobs(),
                         blob -> new BlobInfo(
-                                blob.name().substring(cut),
+                                lineage.unmapped(prefix, blob.name()),
                                 blob.length(),
                                 blob.modified(),
                                 blob.checksum(),
@@ -133,11 +132,9 @@ record LineageCloud(Cloud place, Lineage lineage) implements Cloud {
 
         @Override
         public VersionPage list(String prefix, @Nullable String token) throws CloudException {
-            int cut = lineage.folderOf(prefix).length();
             VersionPage page = all.list(mapped(prefix), token);
             return new VersionPage(
-                    Lists.transform(
-                            page.versions(), each -> each.withName(each.name().substring(cut))),
+                    Lists.transform(page.versions(), each -> each.withName(lineage.unmapped(prefix, each.name()))),
                     page.nextToken());
         }
 

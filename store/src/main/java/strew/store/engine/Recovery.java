@@ -20,6 +20,8 @@ import strew.keyservice.files.DurableFiles;
 import strew.store.Progress;
 import strew.store.RecoveryReport;
 import strew.store.StoreException;
+import strew.store.admin.Goal;
+import strew.store.admin.Outcome;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Transaction;
 import strew.store.clouds.CloudSet;
@@ -27,6 +29,7 @@ import strew.store.clouds.TrackedCloud;
 import strew.store.config.CloudConfig;
 import strew.store.config.StoreConfig;
 import strew.store.history.Horizon;
+import strew.store.history.PastStore;
 import strew.store.journal.Replay;
 import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalQuorum;
@@ -320,6 +323,13 @@ public final class Recovery {
         StoreConfig current = replayed.layout().layout().applyTo(config);
         Engine engine = StoreOpener.openRecovered(current, host, draft.open(), replayed.key());
         try {
+            if (rescue != null && !readOnly) {
+                String detail = "{\"at\":\"%s\"}".formatted(rescue.at());
+                var _ = engine.admin()
+                        .audit()
+                        .begin(PastStore.ACTOR, "store.rescue", detail, Goal.of(Goal.Kind.MAINTENANCE, ""))
+                        .end(Outcome.DONE);
+            }
             return engine.recoveryCompletion().run(replayed.layout(), replayed.gaps(), at, progress);
         } finally {
             engine.stop();

@@ -28,7 +28,7 @@ import strew.store.usage.StoreClock;
 /// displace enters history, and they can be undone in turn. A run that was cut short is finished by the next.
 public final class PastStore {
     private static final Key UNFINISHED = Table.SETTING.key().with("recovering");
-    private static final String ACTOR = "recovery";
+    public static final String ACTOR = "recovery";
 
     /// A run that has begun to change the store, and has not ended.
     @StoredRecord(version = 1)

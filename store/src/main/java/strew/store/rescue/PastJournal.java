@@ -4,6 +4,7 @@ import static java.time.temporal.ChronoUnit.SECONDS;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import strew.cloud.BlobVersion;
 import strew.cloud.CloudException;
 import strew.store.Progress;
@@ -36,6 +38,9 @@ import strew.store.setup.ConfigCheck;
 
 /// Replays the journal as the locked clouds held it at a time. Nothing that they dated later has any say.
 final class PastJournal {
+    /// A provider's time is cut to a second, and has made a trip.
+    private static final Duration LAG_TOLERANCE = Duration.ofSeconds(3);
+
     /// @param witnesses the locked clouds that had the store's marker then
     /// @param lastWrite the providers' date of the newest thing that was replayed
     /// @param gaps a sentence for each reason why writes may be missing
@@ -74,7 +79,14 @@ final class PastJournal {
     }
 
     private void findViews() {
-        locked.answering().forEach(cloud -> views.put(cloud, new PastCloud(cloud.cloud(), sealer, at)));
+        Duration usual = medianLag();
+        for (CloudConfig cloud : locked.answering()) {
+            // A provider whose clock is behind the others' would date the thief's first writes before the time.
+            Duration behind = lag(cloud).minus(usual);
+            views.put(
+                    cloud,
+                    new PastCloud(cloud.cloud(), sealer, behind.compareTo(LAG_TOLERANCE) > 0 ? at.minus(behind) : at));
+        }
         Map<CloudConfig, Boolean> marked = locked.ask(cloud -> view(cloud).showMarker());
         Position start = PastCloud.startFor(locked.ask(cloud -> view(cloud).lastCheckpoints()).values().stream()
                 .flatMap(List::stream)
@@ -82,6 +94,23 @@ final class PastJournal {
         views.keySet()
                 .retainAll(locked.ask(cloud -> view(cloud).showJournal(start)).keySet());
         views.keySet().removeIf(cloud -> !marked.getOrDefault(cloud, false));
+    }
+
+    /// This machine's clock has a vote too.
+    private Duration medianLag() {
+        List<Duration> lags = Stream.concat(
+                        Stream.of(Duration.ZERO), locked.answering().stream().map(this::lag))
+                .sorted()
+                .toList();
+        return lags.get(lags.size() / 2);
+    }
+
+    /// How far a provider's clock is behind this machine's.
+    private Duration lag(CloudConfig cloud) {
+        return cloud.cloud()
+                .providerTime()
+                .map(seen -> Duration.between(seen.date().plus(host.since(seen.seenNanos())), host.now()))
+                .orElse(Duration.ZERO);
     }
 
     private PastCloud view(CloudConfig cloud) {
@@ -120,7 +149,7 @@ final class PastJournal {
         return new Replayed(witnesses, datesOf(replay.lastBlob()).getFirst(), gaps);
     }
 
-    /// A provider may round a date down, or its clock may be slow, so a segment's own time must be in time too.
+    /// A provider may round a date down, so a segment's own time must be in time too.
     private void hideLaterSegments(JournalClouds journal) {
         JournalListing listing = new JournalListing(journal, journal.all());
         for (Position position : listing.segments().descendingSet()) {

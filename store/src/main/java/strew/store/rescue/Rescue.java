@@ -67,6 +67,10 @@ public final class Rescue {
         return config.clouds().stream().filter(cloud -> cloud.lock() != null).toList();
     }
 
+    public Instant at() {
+        return at;
+    }
+
     /// The configuration with the locked clouds alone, showing their keys and markers as they were at the time.
     public StoreConfig pastEscrow() {
         return config.withClouds(List.copyOf(new Survey(host, lockedClouds(config))
@@ -128,7 +132,7 @@ public final class Rescue {
                         id -> warnings.add(("An earlier rescue began lineage %s, which is now stopped. What was written"
                                         + " to it is not in this store: its own export can rescue that until its locks end.")
                                 .formatted(id)));
-        if (joined.answering().size() < config.clouds().size()) {
+        if (!joined.describeProblems().isEmpty()) {
             warnings.add("Some clouds still show the old lineage, or have not joined the new one. Run `strew cloud"
                     + " replace` on each that is down, once it is back." + joined.describeProblems());
         }
