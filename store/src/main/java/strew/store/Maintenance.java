@@ -3,6 +3,7 @@ package strew.store;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +79,7 @@ public interface Maintenance {
     /// @param reclaimedBytes how much less the live packs take
     /// @param deletedBytes deleted from the clouds, after their grace period
     /// @param waitingBytes retired, but still in their grace period or on a cloud that is down
+    /// @param lockedBytes not needed, but held by provider locks, of which the last ends at `lockedUntil`
     /// @param expiredVersions those that left history for good, and `expiredBytes` their size
     /// @param problems why some of the work is left, a sentence each
     record CollectReport(
@@ -89,6 +91,8 @@ public interface Maintenance {
             long reclaimedBytes,
             long deletedBytes,
             long waitingBytes,
+            long lockedBytes,
+            @Nullable Instant lockedUntil,
             long expiredUploads,
             long expiredVersions,
             long expiredBytes,

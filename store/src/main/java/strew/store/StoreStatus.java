@@ -19,6 +19,7 @@ public record StoreStatus(
         List<PoolStatus> pools,
         List<KeySourceStatus> keySources,
         List<GatewayStatus> gateways,
+        Protection protection,
         List<String> warnings) {
 
     /// One of the gateways that share a catalog. The name is its process id and host.

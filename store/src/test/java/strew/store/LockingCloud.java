@@ -89,6 +89,14 @@ public final class LockingCloud implements Cloud {
         }
     }
 
+    /// Loses all that a thief could delete before `time`: the markers, and the versions whose locks end sooner.
+    public synchronized void keepOnlyLocked(Instant time) {
+        blobs.values()
+                .forEach(
+                        versions -> versions.removeIf(version -> version.until().isBefore(time)));
+        blobs.values().removeIf(List::isEmpty);
+    }
+
     @Override
     public synchronized String put(String name, BlobContent content) {
         return add(name, content, Instant.EPOCH).checksum();
@@ -106,8 +114,18 @@ public final class LockingCloud implements Cloud {
 
     @Override
     public synchronized BlobPage list(String prefix, String token) {
+        return listAfter(prefix, null, token);
+    }
+
+    @Override
+    public synchronized BlobPage listAfter(String prefix, String after, String token) {
         calls.add("list " + prefix);
-        List<BlobInfo> page = visible(blobs.subMap(token == null ? prefix : token, token == null, prefix + "~", false))
+        String last = token != null ? token : after;
+        var names = blobs.subMap(last == null ? prefix : last, last == null, prefix + "~", false);
+        calls.add(
+                "scan a marker under " + prefix,
+                names.size() - (int) visible(names).count());
+        List<BlobInfo> page = visible(names)
                 .limit(PAGE)
                 .map(top -> new BlobInfo(top.name(), top.length(), top.created(), top.checksum()))
                 .toList();

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import strew.gateway.cost.Bill;
 import strew.gateway.cost.BillComparison;
 import strew.gateway.cost.HistoryCost;
+import strew.gateway.cost.LockCost;
 
 /// A month's bills as a table.
 final class CostReport {
@@ -44,6 +45,9 @@ final class CostReport {
         if (month.history() != null) {
             lines.add(history(month.history(), month.currency()));
         }
+        if (month.locks() != null) {
+            lines.add(locks(month.locks(), month.currency()));
+        }
         lines.addAll(month.notes());
         if (paper) {
             lines.add("The size of a recipe entry is worked back from the paper's own storage cost: it gives none.");
@@ -61,6 +65,17 @@ final class CostReport {
                 : holds
                         + " At the last collection it took %s of what is stored, which costs %s %s a month."
                                 .formatted(formatSize(history.storedBytes()), money(history.storage()), currency);
+    }
+
+    private static String locks(LockCost locks, String currency) {
+        return "Provider locks take %s a month, for %s %s. At the last collection they held %s that nothing needs, for %s %s a month."
+                .formatted(
+                        count(locks.renewals(), "renewal"),
+                        money(locks.requests()),
+                        currency,
+                        formatSize(locks.garbageBytes()),
+                        money(locks.storage()),
+                        currency);
     }
 
     private static void saving(List<String> lines, String system, @Nullable Double saving, String other) {

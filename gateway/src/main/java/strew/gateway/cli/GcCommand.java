@@ -5,6 +5,7 @@ import static strew.store.Plurals.count;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
@@ -17,6 +18,7 @@ import strew.gateway.admin.api.AdminClient;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.JobStatus;
 import strew.gateway.config.Units;
+import strew.gateway.terminal.Columns;
 import strew.store.History.Summary;
 import strew.store.Maintenance.CollectReport;
 
@@ -79,6 +81,14 @@ final class GcCommand extends JobCommand {
                     "Waiting",
                     "Waiting",
                     formatSize(report.waitingBytes()) + ", for a day or a shorter grace to pass, or a cloud to return");
+        }
+        Instant lockedUntil = report.lockedUntil();
+        if (lockedUntil != null) {
+            row(
+                    "Locked",
+                    "Locked",
+                    "%s, which provider locks hold until %s at the latest"
+                            .formatted(formatSize(report.lockedBytes()), Columns.time(lockedUntil)));
         }
         if (report.expiredUploads() > 0) {
             row("Abort", "Aborted", count(report.expiredUploads(), "abandoned upload"));

@@ -125,6 +125,7 @@ final class StatusCommand implements Callable<Integer> {
                                 : "; at the last collection it took %s of what is stored"
                                         .formatted(formatSize(history.storedBytes()))));
         lines.add("Packs    %,d, of which %,d degraded".formatted(status.packs(), status.degradedPacks()));
+        lines.addAll(ProtectionText.lines(status.protection()));
         lines.add("");
         int width = status.clouds().stream()
                 .mapToInt(cloud -> cloud.name().length())

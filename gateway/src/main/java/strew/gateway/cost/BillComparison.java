@@ -13,6 +13,7 @@ import strew.gateway.config.Prices.Price;
 /// @param measuredDays how long the requests and egress were counted, or null for a forecast
 /// @param savingOverOneCloud from 1 down, negative if it costs more, and null if the other is free
 /// @param history its part of `deduplicated`, or null for a forecast
+/// @param locks their part of it, or null without provider locks
 /// @param notes what the reader should know of these figures, a sentence each
 public record BillComparison(
         LocalDate pricesDate,
@@ -25,6 +26,7 @@ public record BillComparison(
         @Nullable Double savingOverOneCloud,
         @Nullable Double savingOverDispersal,
         @Nullable HistoryCost history,
+        @Nullable LockCost locks,
         List<String> notes) {
     static final double DAYS_A_MONTH = 365.0 / 12;
 
@@ -35,6 +37,7 @@ public record BillComparison(
             Bill oneCloud,
             Bill dispersal,
             @Nullable HistoryCost history,
+            @Nullable LockCost locks,
             List<String> notes) {
         return new BillComparison(
                 prices.date(),
@@ -47,6 +50,7 @@ public record BillComparison(
                 saving(own, oneCloud),
                 saving(own, dispersal),
                 history,
+                locks,
                 notes);
     }
 

@@ -60,6 +60,7 @@ public record Forecast(long weeklyBytes, int weeks, double dedup, List<String> c
                 BillComparison.onOneCloud(Load.inBlobs(logical, written, (double) restoredBytes), priced),
                 Bill.of(spread(priced, logical / k, written / k), 0),
                 null,
+                null,
                 notes);
     }
 

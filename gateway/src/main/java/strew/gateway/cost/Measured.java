@@ -11,6 +11,7 @@ import java.util.Map;
 import strew.gateway.config.Prices;
 import strew.gateway.config.Prices.Price;
 import strew.store.History.Summary;
+import strew.store.Protection;
 import strew.store.StoreStatus;
 import strew.store.admin.BucketSettings.Details;
 import strew.store.engine.Store;
@@ -53,9 +54,10 @@ record Measured(StoreStatus status, Totals totals, Map<String, Long> poolBytes, 
         for (StoreStatus.CloudStatus cloud : status.clouds()) {
             Price price = prices.forCloud(cloud.name(), requireNonNull(types.get(cloud.name())));
             priced.put(cloud.name(), price);
+            Protection.CloudLocks locks = status.protection().on(cloud.name());
             Traffic traffic = totals.of(cloud.name());
             own.add(new Load(
-                            (double) cloud.storedBytes(),
+                            (double) cloud.storedBytes() + (locks == null ? 0 : locks.garbageBesidePacks()),
                             (traffic.puts() + traffic.lists()) * scale,
                             traffic.gets() * scale,
                             traffic.bytesDown() * scale)
@@ -79,6 +81,7 @@ record Measured(StoreStatus status, Totals totals, Map<String, Long> poolBytes, 
                 BillComparison.onOneCloud(Load.inBlobs(logical, written, read), priced),
                 Bill.of(dispersal, 0),
                 HistoryCost.of(history, status.clouds(), priced),
+                LockCost.of(status, priced),
                 notes(days, prices, priced));
     }
 

@@ -14,6 +14,7 @@ import strew.cloud.Expiry;
 import strew.gateway.config.AlertSettings;
 import strew.gateway.config.Units;
 import strew.store.Plurals;
+import strew.store.Protection;
 import strew.store.usage.Vitals;
 
 /// The one place that decides what is an alert.
@@ -24,6 +25,10 @@ final class Alerts {
             "cloud_down",
             "key_source_down",
             "repair_debt",
+            "store_unprotected",
+            "lock_renewal_late",
+            "lock_lapsed",
+            "cloud_tampered",
             "clock_in_doubt",
             "job_failed",
             "disk_low",
@@ -131,6 +136,7 @@ final class Alerts {
                 all.add(ifLasting("repair_debt", "", message));
             }
         }
+        all.addAll(ofLocks(vitals.status().protection()));
         if (vitals.clockDoubt() != null) {
             all.add(atOnce("clock_in_doubt", "", vitals.clockDoubt()));
         }
@@ -163,6 +169,30 @@ final class Alerts {
             all.add(atOnce("start_would_fail", "", files.start()));
         }
         return all;
+    }
+
+    private List<Trouble> ofLocks(Protection protection) {
+        List<Trouble> troubles = new ArrayList<>();
+        if (protection.state() == Protection.State.UNPROTECTED) {
+            troubles.add(ifLasting(
+                    "store_unprotected", "", "Provider locks do not protect the store. " + protection.explanation()));
+        }
+        for (Protection.CloudLocks cloud : protection.clouds()) {
+            if (cloud.tampered()) {
+                troubles.add(atOnce(
+                        "cloud_tampered",
+                        cloud.name(),
+                        ("Someone has hidden or overwritten the marker on cloud %s. Change its credentials, and run"
+                                        + " `strew scrub --deep --repair`.")
+                                .formatted(cloud.name())));
+            }
+            String problem = cloud.problem();
+            if (problem != null) {
+                boolean lapsed = cloud.renewal() == Protection.Renewal.LAPSED;
+                troubles.add(ifLasting(lapsed ? "lock_lapsed" : "lock_renewal_late", cloud.name(), problem));
+            }
+        }
+        return troubles;
     }
 
     private List<Trouble> expiring(Map<String, Expiry> ends, String key, Instant now, String nextStep) {

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import strew.store.History.Summary;
+import strew.store.Protection;
 import strew.store.StoreStatus;
 import strew.store.usage.Totals;
 import strew.store.usage.Traffic;
@@ -63,6 +64,7 @@ final class Metrics implements AutoCloseable {
         if (history != null) {
             history(history, observation.time());
         }
+        locks(observation.vitals().status().protection());
         gateway(observation);
         for (String name : Alerts.NAMES) {
             long firing =
@@ -129,6 +131,32 @@ final class Metrics implements AutoCloseable {
         counter("cloud_failures", "Calls to it that failed", traffic.failures(), "cloud", name);
         counter("cloud_uploaded_bytes", "Bytes that it took", traffic.bytesUp(), "cloud", name);
         counter("cloud_downloaded_bytes", "Bytes that it gave", traffic.bytesDown(), "cloud", name);
+    }
+
+    private void locks(Protection protection) {
+        gauge(
+                "protected",
+                "1 if provider locks protect all that the store needs",
+                protection.state() == Protection.State.PROTECTED ? 1 : 0);
+        gauge("protected_until_seconds", "When that would end without renewal, or 0", seconds(protection.until()));
+        for (Protection.CloudLocks cloud : protection.clouds()) {
+            gauge(
+                    "cloud_locked_until_seconds",
+                    "The date that all its needed blobs' locks have reached, or 0",
+                    seconds(cloud.until()),
+                    "cloud",
+                    cloud.name());
+            gauge(
+                    "cloud_locked_garbage_bytes",
+                    "What nothing needs and its locks still hold",
+                    cloud.garbageBytes(),
+                    "cloud",
+                    cloud.name());
+        }
+    }
+
+    private static long seconds(@Nullable Instant time) {
+        return time == null ? 0 : time.getEpochSecond();
     }
 
     private void gateway(Observation observation) {

@@ -73,6 +73,7 @@ final class FileChecks {
                 own.pools(),
                 own.keySources(),
                 own.gateways(),
+                own.protection(),
                 warnings);
     }
 

@@ -74,6 +74,18 @@ declare namespace Api {
     stored_bytes: number;
     problem: string | null;
   };
+  type CloudLocks = {
+    name: string;
+    lock: string | null;
+    renewal: "off" | "current" | "locking" | "late" | "lapsed";
+    until: string | null;
+    problem: string | null;
+    tampered: boolean;
+    monthly_renewals: number;
+    garbage_bytes: number;
+    garbage_beside_packs: number;
+    garbage_until: string | null;
+  };
   type Cost = {
     prices_date: string;
     currency: string;
@@ -85,6 +97,7 @@ declare namespace Api {
     saving_over_one_cloud: number | null;
     saving_over_dispersal: number | null;
     history: HistoryCost | null;
+    locks: LockCost | null;
     notes: string[];
   };
   type CreatedBucket = {
@@ -157,6 +170,8 @@ declare namespace Api {
     key_version?: number;
     kits_to_issue?: string[];
     live_bytes?: number;
+    locked_bytes?: number;
+    locked_until?: string | null;
     lost_objects?: number;
     missing?: number;
     notes?: string[];
@@ -215,6 +230,12 @@ declare namespace Api {
     serial: number;
     created: string;
     attributes: string[];
+  };
+  type LockCost = {
+    renewals: number;
+    requests: number;
+    garbage_bytes: number;
+    storage: number;
   };
   type Losses = {
     rekeyed_buckets: string[];
@@ -284,6 +305,12 @@ declare namespace Api {
     reference?: string;
     result?: unknown;
   };
+  type Protection = {
+    state: "off" | "protected" | "locking" | "unprotected";
+    until: string | null;
+    explanation: string | null;
+    clouds: CloudLocks[];
+  };
   type Sample = {
     time: string;
     objects: number;
@@ -300,6 +327,7 @@ declare namespace Api {
     pools: Pool[];
     key_sources: KeySourceStatus[];
     gateways: GatewayStatus[];
+    protection: Protection;
     warnings: string[];
     history: HistorySummary;
     alerts: Alert[];

@@ -14,6 +14,7 @@ import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 import strew.gateway.config.Prices;
 import strew.store.History;
+import strew.store.Protection;
 import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
 import strew.store.StoreStatus.PoolStatus;
@@ -73,6 +74,17 @@ class ForecastTest {
 
     @Test
     void aStoresBillScalesItsMeasuredDaysToAMonth() throws IOException {
+        var locks = new Protection.CloudLocks(
+                "far",
+                Duration.ofDays(30),
+                Protection.Renewal.CURRENT,
+                null,
+                null,
+                false,
+                6000,
+                30 * GIB,
+                10 * GIB,
+                null);
         var status = new StoreStatus(
                 1,
                 1000 * GIB,
@@ -83,6 +95,7 @@ class ForecastTest {
                 List.of(new PoolStatus("default", List.of("far", "usb"), 1, "", 2, 2, "", "", 1)),
                 List.of(),
                 List.of(),
+                new Protection(Protection.State.PROTECTED, null, null, List.of(locks)),
                 List.of());
         var traffic = new Traffic(9000, 50_000, 1000, 777, 0, GIB, 5 * GIB);
         var halfAMonth = new Totals(Duration.ofHours(365).toMillis(), 0, 0, 0, Map.of("far", traffic, "usb", traffic));
@@ -94,11 +107,17 @@ class ForecastTest {
 
         assertThat(month.measuredDays()).isCloseTo(15.2, within(0.01));
         assertThat(month.deduplicated().total())
-                .isCloseTo(100 * 0.02 + 20 * 0.005 + 100 * 0.0004 + 10 * 0.12, within(1e-6));
+                .isCloseTo(110 * 0.02 + 20 * 0.005 + 100 * 0.0004 + 10 * 0.12, within(1e-6));
         assertThat(month.oneCloud().total()).isCloseTo(20, within(1e-6));
         assertThat(month.dispersal().clouds()).map(Bill.Line::storedBytes).containsOnly(1000 * GIB);
         assertThat(month.history())
                 .extracting(HistoryCost::storage, InstanceOfAssertFactories.DOUBLE)
                 .isCloseTo(25 * 0.02, within(1e-6));
+        assertThat(month.locks())
+                .extracting(LockCost::requests, InstanceOfAssertFactories.DOUBLE)
+                .isCloseTo(6 * 0.005, within(1e-6));
+        assertThat(month.locks())
+                .extracting(LockCost::storage, InstanceOfAssertFactories.DOUBLE)
+                .isCloseTo(30 * 0.02, within(1e-6));
     }
 }

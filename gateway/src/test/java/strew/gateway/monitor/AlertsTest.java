@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import strew.cloud.Expiry;
 import strew.gateway.config.AlertSettings;
 import strew.store.History;
+import strew.store.Protection;
 import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
 import strew.store.StoreStatus.KeySourceStatus;
@@ -22,6 +23,17 @@ import strew.store.usage.Vitals;
 
 class AlertsTest {
     private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+    private static final Protection BAD_LOCKS = new Protection(
+            Protection.State.UNPROTECTED,
+            START,
+            "Too few.",
+            List.of(
+                    new Protection.CloudLocks(
+                            "a", null, Protection.Renewal.LATE, START, "Late.", false, 0, 7, 0, START),
+                    new Protection.CloudLocks(
+                            "b", null, Protection.Renewal.LAPSED, null, "Lapsed.", false, 0, 0, 0, null),
+                    new Protection.CloudLocks(
+                            "c", null, Protection.Renewal.CURRENT, START, null, true, 0, 0, 0, null)));
     private static final String NAME = "<b>\"x\"\\\nup 1";
 
     private final List<String> told = new ArrayList<>();
@@ -31,6 +43,10 @@ class AlertsTest {
 
     /// All is well, or nothing is.
     private static Observation observation(int minute, boolean well, JobSummary... jobs) {
+        return observation(minute, well, Protection.OFF, jobs);
+    }
+
+    private static Observation observation(int minute, boolean well, Protection protection, JobSummary... jobs) {
         var status = new StoreStatus(
                 0,
                 0,
@@ -41,6 +57,7 @@ class AlertsTest {
                 List.of(),
                 List.of(new KeySourceStatus("keys", "", well, 0, 0, List.of())),
                 List.of(),
+                protection,
                 List.of());
         var vitals = well
                 ? new Vitals(status, Totals.NONE, 0, null, 0, Map.of(), List.of(), Map.of(), 0, 0, 0, 0, null)
@@ -123,10 +140,13 @@ class AlertsTest {
                 .containsExactly("+writes_refused", "+cloud_down", "+key_source_down");
         assertThat(changes(observation(59, false))).isEmpty();
         assertThat(changes(observation(60, false))).containsExactly("+repair_debt");
-        assertThat(alerts.evaluate(observation(61, false))).map(Alert::name).isEqualTo(Alerts.NAMES);
-        assertThat(changes(observation(62, true)))
+        alerts.evaluate(observation(61, false, BAD_LOCKS));
+        assertThat(alerts.evaluate(observation(66, false, BAD_LOCKS)))
+                .map(Alert::name)
+                .isEqualTo(Alerts.NAMES);
+        assertThat(changes(observation(67, true)))
                 .isEqualTo(Alerts.NAMES.stream().map(name -> "-" + name).toList());
-        assertThat(changes(observation(63, true))).isEmpty();
+        assertThat(changes(observation(68, true))).isEmpty();
     }
 
     @Test
@@ -214,6 +234,22 @@ class AlertsTest {
                 .map(Alert::subject)
                 .hasSize(FailedJobs.MOST)
                 .doesNotContain("rekey 0");
+    }
+
+    @Test
+    void locksThatAreLateOrHaveLapsedAreAlertsUnlessRenewalCatchesUp() {
+        assertThat(changes(observation(0, true, BAD_LOCKS))).containsExactly("+cloud_tampered");
+        assertThat(changes(observation(5, true, BAD_LOCKS)))
+                .containsExactly("+store_unprotected", "+lock_renewal_late", "+lock_lapsed");
+        try (var metrics = new Metrics(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT))) {
+            assertThat(metrics.scrape(observation(5, true, BAD_LOCKS), null, List.of(), 0)
+                            .lines())
+                    .contains(
+                            "strew_protected 0.0",
+                            "strew_cloud_locked_until_seconds{cloud=\"a\"} 1.893456E9",
+                            "strew_cloud_locked_garbage_bytes{cloud=\"a\"} 7.0");
+        }
+        assertThat(changes(observation(6, true))).hasSize(4);
     }
 
     @Test

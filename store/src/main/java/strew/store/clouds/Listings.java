@@ -21,10 +21,15 @@ public final class Listings {
 
     /// Lists a prefix that holds few blobs, and fails on a cloud that lists without end.
     public static List<BlobInfo> all(Cloud backend, String prefix) throws CloudException {
+        return after(backend, prefix, null);
+    }
+
+    /// As [#all], but it may leave out the names up to `after`.
+    public static List<BlobInfo> after(Cloud backend, String prefix, @Nullable String after) throws CloudException {
         List<BlobInfo> blobs = new ArrayList<>();
         String token = null;
         for (int empty = 0; blobs.size() < MAX_BLOBS && empty < MAX_EMPTY_PAGES; ) {
-            BlobPage page = backend.list(prefix, token);
+            BlobPage page = after == null ? backend.list(prefix, token) : backend.listAfter(prefix, after, token);
             blobs.addAll(page.blobs());
             token = page.nextToken();
             if (token == null) {
@@ -46,7 +51,7 @@ public final class Listings {
             @Override
             protected @Nullable BlobInfo computeNext() {
                 for (int empty = 0; !page.hasNext() && !ended; empty++) {
-                    check(empty < MAX_EMPTY_PAGES, "does not end");
+                    check(cloud, empty < MAX_EMPTY_PAGES, "does not end");
                     BlobPage next = cloud.await(backend -> backend.list(prefix, token));
                     page = next.blobs().iterator();
                     token = next.nextToken();
@@ -56,20 +61,20 @@ public final class Listings {
                     return endOfData();
                 }
                 BlobInfo blob = page.next();
-                check(blob.name().compareTo(previous) > 0, "is out of order");
+                check(cloud, blob.name().compareTo(previous) > 0, "is out of order");
                 previous = blob.name();
                 return blob;
             }
-
-            private void check(boolean holds, String otherwise) {
-                if (!holds) {
-                    String problem = "The listing of cloud %s %s.".formatted(cloud.name(), otherwise);
-                    throw new StoreException(
-                            StoreException.Reason.UNAVAILABLE,
-                            problem,
-                            new CloudException(CloudException.Kind.REFUSED, problem));
-                }
-            }
         };
+    }
+
+    static void check(TrackedCloud cloud, boolean holds, String otherwise) {
+        if (!holds) {
+            String problem = "The listing of cloud %s %s.".formatted(cloud.name(), otherwise);
+            throw new StoreException(
+                    StoreException.Reason.UNAVAILABLE,
+                    problem,
+                    new CloudException(CloudException.Kind.REFUSED, problem));
+        }
     }
 }

@@ -63,8 +63,8 @@ public final class Reserve {
     /// What a write is about to add, and how large a reserve it waits for at most.
     private record Need(long packBytes, long journalBytes, int mostPieces) {}
 
-    interface Put {
-        String run() throws CloudException;
+    interface Put<T> {
+        T run() throws CloudException;
     }
 
     private final TrackedCloud cloud;
@@ -142,26 +142,26 @@ public final class Reserve {
     }
 
     /// Writes a pack's blob, from inside a call, in room that is not the reserve's.
-    public String putPack(Cloud backend, String blob, BlobContent content) throws CloudException {
+    public StoredBlob putPack(Cloud backend, String blob, BlobContent content) throws CloudException {
         if (stored.get() >= refitAt) {
             refit();
             measure();
         }
-        String checksum = givingBack(() -> cloud.upload(() -> {
+        StoredBlob result = givingBack(() -> cloud.upload(() -> {
             fill(backend, new Need(content.length(), 0, MOST_AWAITED));
             return cloud.send(backend, blob, content);
         }));
         stored.addAndGet(content.length());
-        return checksum;
+        return result;
     }
 
     /// Writes a blob of a pack that collection has made, in room that is free as it is.
-    public String putCopy(Cloud backend, String blob, BlobContent content) throws CloudException {
+    public StoredBlob putCopy(Cloud backend, String blob, BlobContent content) throws CloudException {
         return cloud.upload(() -> cloud.send(backend, blob, content));
     }
 
     /// As [#putCopy], for a blob that collection needs in order to free more, and that may have most of the reserve.
-    public String putCopyDrawing(Cloud backend, String blob, BlobContent content) throws CloudException {
+    public StoredBlob putCopyDrawing(Cloud backend, String blob, BlobContent content) throws CloudException {
         // What has been copied frees nothing until the journal says so.
         int kept = forJournal(stored.get(), checkpointRoom);
         return cloud.upload(
@@ -199,7 +199,7 @@ public final class Reserve {
     }
 
     /// Writes a blob, in the room of all but `kept` of the pieces if need be.
-    String putDrawing(Put put, Cloud backend, int length, int kept) throws CloudException {
+    StoredBlob putDrawing(Put<StoredBlob> put, Cloud backend, int length, int kept) throws CloudException {
         try {
             return put.run();
         } catch (CloudException e) {
@@ -217,7 +217,7 @@ public final class Reserve {
     }
 
     /// It lists the pieces again when they run out, since another gateway may be refilling the room as it is freed.
-    private String drawAndPut(Put put, Cloud backend, int length, int kept) throws CloudException {
+    private StoredBlob drawAndPut(Put<StoredBlob> put, Cloud backend, int length, int kept) throws CloudException {
         Deque<Integer> pieces = drawable(backend, kept);
         for (int listings = 1; ; ) {
             for (long freed = 0; freed < length && !pieces.isEmpty(); freed += length(pieces.removeFirst())) {
@@ -249,7 +249,7 @@ public final class Reserve {
     private void draw(Cloud backend, int piece) throws CloudException {
         held = Math.min(held, piece);
         try {
-            BlobDeleter.deleteReservePiece(backend, piece);
+            BlobDeleter.deleteReservePiece(cloud, backend, piece);
         } finally {
             Owner store = owner;
             if (store != null) {
@@ -258,7 +258,7 @@ public final class Reserve {
         }
     }
 
-    private String givingBack(Put put) throws CloudException {
+    private <T> T givingBack(Put<T> put) throws CloudException {
         while (true) {
             long before = timesGivenBack.get();
             try {

@@ -3,6 +3,7 @@ package strew.store.clouds;
 import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.store.StoreException;
 import strew.store.config.CloudConfig;
+import strew.store.config.LockPeriod;
 import strew.store.config.SafetyTimings;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Sealer;
@@ -76,6 +78,9 @@ public final class TrackedCloud {
     private final Set<Task<?>> calls = new LinkedHashSet<>();
     private volatile CloudConfig config;
     private volatile int generation;
+    private volatile boolean everLocked;
+    private volatile boolean markerCovered;
+    private volatile Supplier<Instant> clock;
     private volatile long probeBegan;
     private volatile boolean probeTimedOut;
     private volatile StoreMarker.@Nullable Opened markerSeen;
@@ -105,6 +110,7 @@ public final class TrackedCloud {
         this.all = all;
         this.onReturn = onReturn;
         this.pace = new CloudSpeed(host);
+        this.clock = host::now;
     }
 
     public String name() {
@@ -113,6 +119,35 @@ public final class TrackedCloud {
 
     public CloudConfig config() {
         return config;
+    }
+
+    /// Null unless it is configured with `lock`.
+    public @Nullable LockPeriod lockPeriod() {
+        Duration lock = config.lock();
+        return lock == null ? null : new LockPeriod(lock);
+    }
+
+    /// Whether it has locks now or once had them, so that its blobs are read and deleted by version.
+    public boolean versioned() {
+        return everLocked || config.lock() != null;
+    }
+
+    public void markVersioned() {
+        everLocked = true;
+    }
+
+    /// Whether its marker is hidden or lies under a false version, which only someone else can have done.
+    public boolean markerCovered() {
+        return markerCovered;
+    }
+
+    /// The time by which its locks are dated.
+    public Instant now() {
+        return LockingWriter.now(host, clock.get(), config.cloud());
+    }
+
+    public void dateLocksBy(Supplier<Instant> storeClock) {
+        clock = storeClock;
     }
 
     public CloudSpeed pace() {
@@ -178,6 +213,7 @@ public final class TrackedCloud {
     public synchronized void expect(CloudConfig place, int newGeneration) {
         config = place;
         generation = newGeneration;
+        everLocked = false;
         outage = new Outage("It is being replaced.");
         probe = CompletableFuture.completedFuture(false);
         probes++;
@@ -190,6 +226,7 @@ public final class TrackedCloud {
         CompletableFuture<Void> drained;
         synchronized (this) {
             old = config.cloud();
+            everLocked = versioned();
             config = place;
             drained = CompletableFuture.allOf(Stream.concat(calls.stream().map(Task::result), Stream.of(probe))
                     .toArray(CompletableFuture<?>[]::new));
@@ -229,39 +266,42 @@ public final class TrackedCloud {
         return Fanout.unlessSilent(host, this, (_, cloud) -> call.run(cloud), limit);
     }
 
-    /// Reads a range, from inside a call, and notes the cloud's pace.
-    public byte[] get(Cloud cloud, String blob, int offset, int length) throws CloudException {
+    /// Reads a range of a version, or with null of the latest, from inside a call. It notes the cloud's pace.
+    public byte[] get(Cloud cloud, String blob, @Nullable String version, int offset, int length)
+            throws CloudException {
         return downloads.pass(() -> {
             long began = host.nanoTime();
-            byte[] bytes = cloud.get(blob, offset, length);
+            byte[] bytes = version == null
+                    ? cloud.get(blob, offset, length)
+                    : cloud.versions().get(blob, version, offset, length);
             pace.record(host.since(began), length);
             return bytes;
         });
     }
 
-    /// Writes a blob, from inside a call, and gives the provider's checksum or "". On a full cloud it draws on the
-    /// [Reserve], which has its own calls for packs.
-    public String put(Cloud cloud, String blob, BlobContent content) throws CloudException {
+    /// Writes a blob, from inside a call, locked if the cloud has locks. On a full cloud it draws on the [Reserve],
+    /// which has its own calls for packs.
+    public StoredBlob put(Cloud cloud, String blob, BlobContent content) throws CloudException {
         return upload(() -> putAtOnce(cloud, blob, content));
     }
 
     /// As [#put], even during a [TransferPause].
-    public String putAtOnce(Cloud cloud, String blob, BlobContent content) throws CloudException {
+    public StoredBlob putAtOnce(Cloud cloud, String blob, BlobContent content) throws CloudException {
         return reserve.putDrawing(() -> send(cloud, blob, content), cloud, content.length(), 0);
     }
 
     /// Runs puts once no [TransferPause] holds them back. Take no lock before this, or the pause could not drain.
-    String upload(TransferGate.Transfer<String> puts) throws CloudException {
+    <T> T upload(TransferGate.Transfer<T> puts) throws CloudException {
         return uploads.pass(puts);
     }
 
     /// As [#putAtOnce], but it leaves the reserve alone.
-    String send(Cloud cloud, String blob, BlobContent content) throws CloudException {
+    StoredBlob send(Cloud cloud, String blob, BlobContent content) throws CloudException {
         confirm();
         try {
-            String checksum = cloud.put(blob, content);
+            StoredBlob stored = new LockingWriter(host, clock, config.lock(), cloud).store(blob, content);
             writeProblem = null;
-            return checksum == null ? "" : checksum;
+            return stored;
         } catch (CloudException e) {
             if (e.kind() != CloudException.Kind.CANCELLED) {
                 writeProblem = e.getMessage();
@@ -352,7 +392,7 @@ public final class TrackedCloud {
                 cloud.list(StoreMarker.NAME, null);
                 return Optional.empty();
             }
-            StoreMarker.Opened found = StoreMarker.inspect(cloud, sealer);
+            StoreMarker.Opened found = readMarker(cloud);
             markerSeen = found;
             StoreMarker marker = found.marker();
             pace.record(host.since(began), 0);
@@ -373,6 +413,13 @@ public final class TrackedCloud {
         } catch (IOException | StoreException e) {
             return Optional.of(describe(e));
         }
+    }
+
+    /// Only a catalog can tell that an older version is the right one, so a recovery does not look for any.
+    private StoreMarker.Opened readMarker(Cloud cloud) throws IOException {
+        StoreMarker.Found found = StoreMarker.find(cloud, sealer, versioned() && generation != ANY_GENERATION);
+        markerCovered = found.covered();
+        return found.opened();
     }
 
     private String describeRetiredMarker() {

@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import strew.cloud.BlobInfo;
+import strew.cloud.BlobVersion;
 import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
@@ -16,11 +17,14 @@ import strew.store.clouds.CloudSet;
 import strew.store.clouds.LineageRecord;
 import strew.store.clouds.Listings;
 import strew.store.clouds.TrackedCloud;
+import strew.store.clouds.VersionListings;
 import strew.store.config.SafetyTimings;
 import strew.store.journal.Ledger;
 import strew.store.journal.ReadView;
 import strew.store.objects.InProgress;
+import strew.store.pack.LockedGarbage;
 import strew.store.pack.Pack;
+import strew.store.pack.PackBlob;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
 import strew.store.pack.Packs;
@@ -34,6 +38,7 @@ import strew.store.usage.Ages;
 public final class BlobSweep {
     private static final int WIDTH = 8;
     private static final int SUSPECTS_AT_ONCE = 1000;
+    private static final int GROUPS_AT_ONCE = 250;
 
     private final Host host;
     private final Ledger ledger;
@@ -69,6 +74,7 @@ public final class BlobSweep {
         private final Duration grace;
         private final boolean dryRun;
         private final Consumer<String> problems;
+        private final VersionSweep versions;
         private final AtomicLong deleted = new AtomicLong();
         private final AtomicLong waiting = new AtomicLong();
 
@@ -76,6 +82,7 @@ public final class BlobSweep {
             this.grace = Comparators.min(options.grace(), SafetyTimings.RETIRED_BLOB_WAIT);
             this.dryRun = options.dryRun();
             this.problems = problems;
+            this.versions = new VersionSweep(host, ledger, dryRun);
         }
 
         long deletedBytes() {
@@ -84,6 +91,10 @@ public final class BlobSweep {
 
         long waitingBytes() {
             return waiting.get();
+        }
+
+        LockedGarbage locked() {
+            return versions.locked();
         }
 
         void run(Progress progress) {
@@ -107,23 +118,66 @@ public final class BlobSweep {
             for (TrackedCloud cloud : clouds.up()) {
                 progress.step("looking for stray blobs on cloud " + cloud.name(), 0, 0);
                 try {
-                    Iterable<BlobInfo> strays =
-                            Iterables.filter(() -> Listings.stream(cloud, PackId.PREFIX), this::isStray);
-                    for (List<BlobInfo> suspects : Iterables.partition(strays, SUSPECTS_AT_ONCE)) {
-                        inProgress.awaitOthersUploads();
-                        // A shared catalog may have forgotten a pack that the journal has not.
-                        ledger.durable().close();
-                        Prefetcher.forEach(
-                                host,
-                                Iterables.filter(suspects, this::isStray),
-                                WIDTH,
-                                blob -> deleteStray(cloud, blob),
-                                _ -> {});
+                    if (cloud.versioned()) {
+                        sweepVersions(cloud);
+                    } else {
+                        sweepNames(cloud);
                     }
                 } catch (StoreException e) {
                     problems.accept(e.getMessage());
                 }
             }
+        }
+
+        private void sweepNames(TrackedCloud cloud) {
+            Iterable<BlobInfo> strays = Iterables.filter(() -> Listings.stream(cloud, PackId.PREFIX), this::isStray);
+            for (List<BlobInfo> suspects : Iterables.partition(strays, SUSPECTS_AT_ONCE)) {
+                awaitRecords();
+                Prefetcher.forEach(
+                        host,
+                        Iterables.filter(suspects, this::isStray),
+                        WIDTH,
+                        blob -> deleteStray(cloud, blob),
+                        _ -> {});
+            }
+        }
+
+        private void sweepVersions(TrackedCloud cloud) {
+            Iterable<VersionListings.Group> doubtful = Iterables.filter(
+                    () -> VersionListings.groups(cloud, PackId.PREFIX),
+                    group -> !group.whole()
+                            || group.versions().size() > 1
+                            || isStray(group.versions().getFirst()));
+            for (List<VersionListings.Group> suspects : Iterables.partition(doubtful, GROUPS_AT_ONCE)) {
+                awaitRecords();
+                Prefetcher.forEach(host, suspects, WIDTH, group -> deleteVersions(cloud, group), deleted::addAndGet);
+            }
+            deleted.addAndGet(versions.deleteOldMetadata(cloud));
+            versions.finish(cloud);
+        }
+
+        private void awaitRecords() {
+            inProgress.awaitOthersUploads();
+            // A shared catalog may have forgotten a pack that the journal has not.
+            ledger.durable().close();
+        }
+
+        /// Gives the bytes that it deleted.
+        private long deleteVersions(TrackedCloud cloud, VersionListings.Group group) {
+            PackId id = PackId.parse(group.name());
+            Pack pack = id == null ? null : PackRows.find(ledger.local(), id);
+            if (pack != null) {
+                PackBlob blob = packs.heldOn(cloud, pack);
+                return blob == null ? 0 : versions.deleteOthers(blob, group);
+            }
+            if (group.versions().stream().noneMatch(this::isStray)) {
+                return 0;
+            }
+            return versions.delete(cloud, group, version -> {
+                boolean due = isStray(version) && isPastGrace(cloud, version.name(), version.created());
+                waiting.addAndGet(due ? 0 : version.length());
+                return due;
+            });
         }
 
         /// Makes room in the middle of a collection. The records stay, since the index may still name the packs.
@@ -137,6 +191,7 @@ public final class BlobSweep {
                 Prefetcher.forEach(host, retired, WIDTH, this::deleteBlobs, _ -> {});
             }
             waiting.set(0);
+            versions.countAgain();
         }
 
         /// A kit knows only the places that were published, so no blob goes until they have been replaced.
@@ -165,37 +220,70 @@ public final class BlobSweep {
             boolean due = pastGrace(() -> ages.of("retired " + pack.id().name(), Instant.ofEpochMilli(pack.retired())));
             boolean gone = due;
             for (int share = 0; share < pool.n(); share++) {
-                // From every cloud, since a put that failed may have landed.
-                boolean removed =
-                        due && delete(pool.clouds().get(share), pack.id().name());
-                gone &= removed;
                 if (pack.heldBy(share)) {
-                    (removed ? deleted : waiting).addAndGet(pack.length());
-                    if (removed && !dryRun) {
-                        int emptied = share;
-                        ledger.commitChangeLocally(
-                                transaction -> PackRows.update(transaction, pack.id(), now -> now.without(emptied)));
-                    }
+                    gone &= deleteHeld(new PackBlob(pool.clouds().get(share), pack, share), due);
                 }
+            }
+            // From the other clouds too, since a put that failed may have landed.
+            for (int share = 0; share < pool.n() && gone; share++) {
+                gone = pack.heldBy(share)
+                        || delete(pool.clouds().get(share), pack.id().name());
             }
             return gone;
         }
 
+        private boolean deleteHeld(PackBlob blob, boolean due) {
+            if (versions.isLocked(blob)) {
+                return false;
+            }
+            String version = blob.version();
+            boolean removed = false;
+            if (due && version != null && !dryRun && blob.cloud().up()) {
+                try {
+                    if (!versions.deleteRetired(blob, version)) {
+                        return false;
+                    }
+                    removed = true;
+                } catch (StoreException e) {
+                    problems.accept(e.getMessage());
+                }
+            } else if (due) {
+                removed = delete(blob.cloud(), blob.name());
+            }
+            (removed ? deleted : waiting).addAndGet(blob.pack().length());
+            if (removed && !dryRun) {
+                ledger.commitChangeLocally(transaction ->
+                        PackRows.update(transaction, blob.pack().id(), now -> now.without(blob.share())));
+            }
+            return removed;
+        }
+
         private boolean isStray(BlobInfo blob) {
-            PackId id = PackId.parse(blob.name());
+            return isStray(blob.name(), blob.modified());
+        }
+
+        private boolean isStray(BlobVersion version) {
+            return isStray(version.name(), version.created());
+        }
+
+        private boolean isStray(String name, Instant written) {
+            PackId id = PackId.parse(name);
             return id != null
                     && (dryRun
                             || id.epoch() <= ledger.awaitWritable()
-                            || LineageRecord.predates(ledger.local(), blob.modified()))
+                            || LineageRecord.predates(ledger.local(), written))
                     && !packs.claimed(id)
                     && ledger.readForClient(state -> PackRows.find(state, id) == null);
         }
 
         private boolean deleteStray(TrackedCloud cloud, BlobInfo blob) {
-            boolean removed = pastGrace(() -> ages.ofForeign(cloud.name() + " " + blob.name(), blob.modified()))
-                    && delete(cloud, blob.name());
+            boolean removed = isPastGrace(cloud, blob.name(), blob.modified()) && delete(cloud, blob.name());
             (removed ? deleted : waiting).addAndGet(blob.length());
             return removed;
+        }
+
+        private boolean isPastGrace(TrackedCloud cloud, String stray, Instant written) {
+            return pastGrace(() -> ages.ofForeign(cloud.name() + " " + stray, written));
         }
 
         private boolean pastGrace(Supplier<Duration> age) {

@@ -20,6 +20,8 @@ import strew.store.history.HistorySize;
 import strew.store.journal.Ledger;
 import strew.store.objects.InProgress;
 import strew.store.pack.IndexSweep;
+import strew.store.pack.LockState;
+import strew.store.pack.LockedGarbage;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
@@ -163,6 +165,7 @@ public final class Collector {
             if (!options.dryRun()) {
                 ledger.flush();
             }
+            LockedGarbage locked = sweep.locked();
             return new Maintenance.CollectReport(
                     liveBytes,
                     dropped,
@@ -172,6 +175,8 @@ public final class Collector {
                     reclaimed,
                     sweep.deletedBytes(),
                     sweep.waitingBytes(),
+                    locked.bytes(),
+                    locked.until() == 0 ? null : Instant.ofEpochMilli(locked.until()),
                     expired,
                     versions.versions(),
                     versions.bytes(),
@@ -244,9 +249,14 @@ public final class Collector {
 
         private void retire(Pack pack, Marks marks) {
             Instant now = ages.clock().now();
+            LockState locks = LockState.stored(ledger.local());
             boolean copied = marks.liveLength(pack.id()) > 0;
             ledger.commitChangeLocally(transaction -> {
-                PackRows.update(transaction, pack.id(), record -> record.retiredAt(now));
+                PackRows.update(
+                        transaction,
+                        pack.id(),
+                        record ->
+                                locks.withRenewals(packs.poolOf(record), record).retiredAt(now));
                 if (copied) {
                     CopiedPacks.add(transaction, pack.id());
                 }

@@ -90,6 +90,8 @@ public final class CopiedPacks {
                 .filter(Objects::nonNull)
                 .filter(pack -> !pack.live() && place(pack, cloud) >= 0)
                 .filter(pack -> pack.heldBy(place(pack, cloud)))
+                .filter(pack -> pack.blobs().get(place(pack, cloud)).lockedUntil()
+                        <= cloud.now().toEpochMilli())
                 .limit(AT_ONCE)
                 .toList();
     }

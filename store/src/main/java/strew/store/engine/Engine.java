@@ -4,6 +4,7 @@ import com.google.common.annotations.VisibleForTesting;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import strew.store.Buckets;
@@ -57,6 +58,7 @@ import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalQuorum;
 import strew.store.keys.Keyring;
 import strew.store.keysource.KeySources;
+import strew.store.locks.LockRenewal;
 import strew.store.objects.CatalogAuthorityKeys;
 import strew.store.objects.CatalogBuckets;
 import strew.store.objects.CatalogObjects;
@@ -137,6 +139,7 @@ public final class Engine implements Store {
     private final BucketMove move;
     private final Rekey rekey;
     private final KeyRetirement retirement;
+    private final LockRenewal lockRenewal;
     private final JobRunner jobs;
     private final BackgroundJobs background;
     private final Buckets buckets;
@@ -190,6 +193,7 @@ public final class Engine implements Store {
         this.background = new BackgroundJobs(host, ledger, cluster);
         this.ages = new Ages(cluster.catalog(), new StoreClock(host, cluster.catalog(), clouds::clocks));
         journal.dateBy(ages.clock()::now);
+        clouds.all().forEach(cloud -> cloud.dateLocksBy(ages.clock()::now));
         this.roots = new Roots(host, ages, pools, keyring, new CatalogAuthorityKeys(host, ledger, keyring));
         this.versions = new Versions.Factory(host, ages, roots);
         this.uploadExpiry = new UploadExpiry(ledger, ages);
@@ -220,6 +224,7 @@ public final class Engine implements Store {
         this.move = new BucketMove(host, ledger, cluster, pools, packs, inProgress, objectContents);
         this.rekey = new Rekey(host, ledger, cluster, roots, publisher);
         this.retirement = new KeyRetirement(host, ledger, cluster, clouds, keys, publisher);
+        this.lockRenewal = new LockRenewal(host, ledger, clouds, keys, budget, packs);
         this.jobs = new JobRunner(ledger, pools, packJobs, scheduler, move, rekey, publisher, retirement);
 
         // Administration and figures.
@@ -227,7 +232,8 @@ public final class Engine implements Store {
         this.audit = new CatalogAuditLog(host, ledger, cluster, progress);
         this.watches = new WatchIndexer(host, ledger);
         this.admin = newAdmin();
-        this.status = new StatusReport(config, ledger, cluster, clouds, journal, keys, keySources, pools, spool);
+        this.status =
+                new StatusReport(config, ledger, cluster, clouds, journal, keys, keySources, pools, spool, lockRenewal);
         this.usage = new UsageRecorder(
                 host,
                 ledger,
@@ -343,8 +349,14 @@ public final class Engine implements Store {
         background.onShipper("rekey", rekey::resume);
         background.onShipper(KeyRetirement.NAME, retirement::step);
         retirement.start();
+        background.onShipper(LockRenewal.NAME, lockRenewal::step);
         background.onShipper(BackgroundJobs.PUBLISHER, publisher::step);
         background.onShipper(BackgroundJobs.LIFECYCLE, new Lifecycle(ledger, ages, versions, uploadExpiry)::step);
+    }
+
+    /// See [LockRenewal#finish].
+    List<String> renewLocks() {
+        return lockRenewal.finish();
     }
 
     @VisibleForTesting

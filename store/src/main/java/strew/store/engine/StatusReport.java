@@ -18,6 +18,8 @@ import strew.store.journal.Ledger;
 import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalQuorum;
 import strew.store.keysource.KeySources;
+import strew.store.locks.LockRenewal;
+import strew.store.locks.ProtectionReport;
 import strew.store.objects.ObjectRows;
 import strew.store.pack.Indexer;
 import strew.store.pack.PackRows;
@@ -40,6 +42,7 @@ final class StatusReport {
     private final KeySources keySources;
     private final Pools pools;
     private final Spool spool;
+    private final LockRenewal lockRenewal;
 
     StatusReport(
             StoreConfig config,
@@ -50,7 +53,8 @@ final class StatusReport {
             KeyringManager keys,
             KeySources keySources,
             Pools pools,
-            Spool spool) {
+            Spool spool,
+            LockRenewal lockRenewal) {
         this.config = config;
         this.ledger = ledger;
         this.cluster = cluster;
@@ -60,6 +64,7 @@ final class StatusReport {
         this.keySources = keySources;
         this.pools = pools;
         this.spool = spool;
+        this.lockRenewal = lockRenewal;
     }
 
     StoreStatus now(List<String> otherWarnings) {
@@ -95,6 +100,7 @@ final class StatusReport {
                 pools.all().stream().map(pool -> describe(pool, health)).toList(),
                 keySources.status(),
                 cluster.gateways(),
+                ProtectionReport.of(catalog, clouds.all(), pools, journal.quorum(), lockRenewal::problems),
                 warnings);
     }
 

@@ -31,6 +31,7 @@ import strew.store.keys.Sealer;
 import strew.store.keysource.KeySources;
 import strew.store.keysource.SourceCheck;
 import strew.store.pack.HintBackfill;
+import strew.store.pack.LockState;
 import strew.store.pool.Pools;
 import strew.store.runtime.Host;
 import strew.store.setup.Adoption;
@@ -144,6 +145,7 @@ public final class StoreOpener {
                         .map(CloudRecord::generation)
                         .orElse(TrackedCloud.ANY_GENERATION));
         closers.push(clouds::close);
+        LockState.markVersioned(catalog, clouds.all());
         JournalQuorum quorum = ConfigCheck.journalQuorum(config).joinedWith(JournalQuorum.stored(catalog));
         JournalClouds journal =
                 new JournalClouds(host, clouds, sealer, quorum, config.tuning().writeDeadline());
@@ -180,6 +182,7 @@ public final class StoreOpener {
                 CloudRecord.all(catalog).stream()
                         .filter(configured -> clouds.find(configured.name()) == null)
                         .forEach(configured -> transaction.delete(CloudRecord.key(configured.name())));
+                LockState.adopt(transaction, clouds.all());
                 layout.store(transaction);
                 LastSettings.store(transaction, config);
                 quorum.store(transaction);

@@ -24,6 +24,7 @@ import strew.store.journal.Ledger;
 import strew.store.keys.KeyFloor;
 import strew.store.keys.KeyRoster;
 import strew.store.keys.Sealer;
+import strew.store.locks.RetiredKeyBlobs;
 import strew.store.objects.BucketRecord;
 import strew.store.publish.Publisher;
 import strew.store.publish.SharedStates;
@@ -108,7 +109,9 @@ public final class KeyRetirement {
         } finally {
             wakeIfUnfinished();
         }
-        return new Maintenance.RetireReport(ledger.readForClient(RetiredKits::toIssueAgain), publisher.tryRefresh());
+        List<String> warnings = new ArrayList<>(publisher.tryRefresh());
+        RetiredKeyBlobs.warning(everyCloud).ifPresent(warnings::add);
+        return new Maintenance.RetireReport(ledger.readForClient(RetiredKits::toIssueAgain), warnings);
     }
 
     /// Goes on with a retirement that was cut short, or that an earlier release made.

@@ -26,6 +26,7 @@ import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalHealth;
 import strew.store.journal.log.JournalListing;
 import strew.store.journal.log.JournalRepair;
+import strew.store.journal.log.JournalStart;
 import strew.store.journal.log.Lease;
 import strew.store.journal.log.Position;
 import strew.store.runtime.Backoff;
@@ -173,7 +174,8 @@ final class JournalMaintainer implements AutoCloseable {
             Lease lease = shipper.lease();
             int oldMarkers = repair && lease != null ? lease.finishReseal() : 0;
             Position end = shipper.link().position();
-            JournalListing journalListing = new JournalListing(clouds, clouds.all());
+            JournalListing journalListing =
+                    deep ? JournalListing.whole(clouds) : new JournalListing(clouds, clouds.all());
             Chain chain = Chain.to(end, journalListing);
             List<JournalRepair.Outcome> outcomes = chain == null
                     ? List.of()
@@ -264,11 +266,14 @@ final class JournalMaintainer implements AutoCloseable {
                     old,
                     WIDTH,
                     name -> {
-                        lease.deleter().delete(cloud, name);
+                        lease.deleter().hide(cloud, name);
                         return name;
                     },
                     _ -> {});
             lease.deleteEarlierMarkers(cloud);
+            if (cloud.versioned() && !manifestName.isEmpty()) {
+                JournalStart.move(cloud, checkpoint, lease.deleter());
+            }
         });
     }
 

@@ -16,6 +16,7 @@ import strew.codec.ChunkRef;
 import strew.codec.Threshold;
 import strew.codec.dispersal.Schemes;
 import strew.store.StoreException;
+import strew.store.clouds.VersionListings;
 import strew.store.pack.ShareDecoder;
 import strew.store.pool.Pool;
 import strew.store.publish.Head;
@@ -68,12 +69,27 @@ final class ShareReader {
         return next.pack().equals(before.pack()) && next.offset() == before.offset() + before.length();
     }
 
+    /// A pack's name may be hidden or lie under a false version. If the clouds keep versions, the oldest is the true
+    /// one.
     private List<byte[]> readRun(List<Located> run) {
+        try {
+            return readRun(run, false);
+        } catch (StoreException byName) {
+            try {
+                return readRun(run, true);
+            } catch (StoreException byVersion) {
+                byName.addSuppressed(byVersion);
+                throw byName;
+            }
+        }
+    }
+
+    private List<byte[]> readRun(List<Located> run, boolean oldest) {
         Place first = run.getFirst().place();
         int length = run.stream().mapToInt(chunk -> chunk.place().length()).sum();
         ShareDecoder<byte[]> decoder =
                 new ShareDecoder<>(host, run.stream().map(this::piece).toList());
-        return sources.gather(pool.clouds(), pool.k(), cloud -> fetch(cloud, first, length), ranges -> {
+        return sources.gather(pool.clouds(), pool.k(), cloud -> fetch(cloud, first, length, oldest), ranges -> {
             while (!decoder.done()) {
                 if (!trySubsets(decoder, first.offset(), ranges)) {
                     return null;
@@ -84,12 +100,22 @@ final class ShareReader {
     }
 
     /// A short answer counts as that cloud's failure, so that another is asked.
-    private static byte[] fetch(Cloud cloud, Place from, int length) throws CloudException {
-        byte[] bytes = cloud.get(from.pack().name(), from.offset(), length);
+    private static byte[] fetch(Cloud cloud, Place from, int length, boolean oldest) throws CloudException {
+        String name = from.pack().name();
+        byte[] bytes = oldest
+                ? cloud.versions().get(name, oldestVersion(cloud, name), from.offset(), length)
+                : cloud.get(name, from.offset(), length);
         if (bytes.length != length) {
             throw new CloudException(CloudException.Kind.WRONG_LENGTH, "It sent a range of the wrong length.");
         }
         return bytes;
+    }
+
+    private static String oldestVersion(Cloud cloud, String name) throws CloudException {
+        return VersionListings.of(cloud, name, version -> !version.marker(), VersionListings.OLDEST_FIRST, 1).stream()
+                .findFirst()
+                .orElseThrow(() -> new CloudException(CloudException.Kind.NOT_FOUND, "It has no version of " + name))
+                .version();
     }
 
     private ShareDecoder.Piece<byte[]> piece(Located chunk) {

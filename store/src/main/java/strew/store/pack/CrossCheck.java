@@ -10,13 +10,12 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import strew.codec.Shares;
 import strew.store.StoreException;
-import strew.store.clouds.Fanout;
-import strew.store.clouds.TrackedCloud;
 import strew.store.keys.Keyring;
 import strew.store.pool.Pool;
 
 /// Anyone who kept a retired key can alter a blob of an older pack and leave its MAC right. A read would notice, since
-/// it checks each chunk. Collection and repair copy shares unread, so they check them against the pack's other blobs.
+/// it checks each chunk. Collection and repair copy shares unread, so they check them against the pack's other
+/// blobs.
 public final class CrossCheck {
     private static final int MOST_SUBSETS = 100;
 
@@ -44,8 +43,8 @@ public final class CrossCheck {
             }
             byte[] blob = verified[share] != null
                     ? verified[share]
-                    : fetch(pool.clouds().get(share), pack);
-            if (blob == null || !pack.matches(keyring, share, blob)) {
+                    : new PackBlob(pool.clouds().get(share), pack, share).verified(keyring);
+            if (blob == null) {
                 comparedAll = false;
             } else if (!Arrays.equals(blob, pool.scheme().repair(new Shares(first, 0, pack.length()), share))) {
                 throw disagreement(pack);
@@ -65,10 +64,7 @@ public final class CrossCheck {
         Set<Integer> present = new TreeSet<>();
         for (int share = 0; share < pool.n(); share++) {
             if (blobs[share] == null && pack.heldBy(share)) {
-                byte[] blob = fetchIfUp(pool.clouds().get(share), pack);
-                if (blob != null && pack.matches(keyring, share, blob)) {
-                    blobs[share] = blob;
-                }
+                blobs[share] = fetchIfUp(keyring, new PackBlob(pool.clouds().get(share), pack, share));
             }
             if (blobs[share] != null) {
                 present.add(share);
@@ -128,22 +124,11 @@ public final class CrossCheck {
                         .formatted(pack.id().name()));
     }
 
-    private static byte @Nullable [] fetchIfUp(TrackedCloud cloud, Pack pack) {
+    private static byte @Nullable [] fetchIfUp(Keyring keyring, PackBlob blob) {
         try {
-            return cloud.up() ? fetch(cloud, pack) : null;
+            return blob.cloud().up() ? blob.verified(keyring) : null;
         } catch (StoreException _) {
             return null;
-        }
-    }
-
-    private static byte @Nullable [] fetch(TrackedCloud cloud, Pack pack) {
-        try {
-            return cloud.await(backend -> backend.getWhole(pack.id().name(), pack.length()));
-        } catch (StoreException e) {
-            if (Fanout.meansDamage(e.getCause())) {
-                return null;
-            }
-            throw e;
         }
     }
 }

@@ -33,6 +33,11 @@ public final class PackRows {
         return Iterables.transform(catalog.rows(Table.PACK.key()), row -> row.as(Pack.class));
     }
 
+    /// In order of id, beginning after `id`.
+    public static Iterable<Pack> after(View catalog, PackId id) {
+        return Iterables.transform(catalog.rows(key(id).next(), Table.PACK.key().end()), row -> row.as(Pack.class));
+    }
+
     /// The live packs that lack a blob.
     public static Iterable<PackId> degraded(View catalog) {
         Key prefix = Table.DEGRADED.key();

@@ -17,6 +17,7 @@ import strew.store.StoreException;
 import strew.store.clouds.CloudSet;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.Reserve;
+import strew.store.clouds.StoredBlob;
 import strew.store.clouds.TrackedCloud;
 import strew.store.config.Tuning;
 import strew.store.journal.Ledger;
@@ -31,7 +32,7 @@ public final class PackWriter {
     private static final int RECIPE_PACK_BYTES = 256 * 1024;
 
     private interface Put {
-        String run(Reserve reserve, Cloud backend, String blob, BlobContent content) throws CloudException;
+        StoredBlob run(Reserve reserve, Cloud backend, String blob, BlobContent content) throws CloudException;
     }
 
     private final Host host;
@@ -144,7 +145,7 @@ public final class PackWriter {
     private Pack upload(Pool pool, Pack pack, List<BlobContent> blobs, int quorum, String need, Put put) {
         Predicate<Set<String>> enough = names -> names.size() >= quorum;
         CloudSet.require(host, pool.clouds(), enough, need);
-        Fanout<String> puts = Fanout.write(
+        Fanout<StoredBlob> puts = Fanout.write(
                 host,
                 pool.clouds(),
                 (cloud, backend) -> put.run(

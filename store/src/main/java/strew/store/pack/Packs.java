@@ -12,6 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.StoreException;
 import strew.store.catalog.Records;
+import strew.store.catalog.Transaction;
+import strew.store.clouds.StoredBlob;
 import strew.store.clouds.TrackedCloud;
 import strew.store.cluster.Cluster;
 import strew.store.config.PoolConfig;
@@ -162,7 +164,9 @@ public final class Packs {
 
     void add(Pack pack, List<PackTable.Entry> table) {
         ledger.commitChangeLocally(transaction -> {
+            transaction.prefetch(List.of(PackRows.key(pack.id()), LockState.KEY));
             PackRows.add(transaction, pack);
+            noteShortLocks(transaction, pack, pack.held());
             ChunkIndex.add(transaction, pack, table);
         });
         if (!pack.whole()) {
@@ -197,8 +201,31 @@ public final class Packs {
         onDegraded.run();
     }
 
-    public void markHeld(Pack pack, int share, String checksum) {
-        ledger.commitChangeLocally(
-                transaction -> PackRows.update(transaction, pack.id(), current -> current.with(share, checksum)));
+    public void markHeld(Pack pack, int share, StoredBlob stored) {
+        ledger.commitChangeLocally(transaction -> {
+            PackRows.update(transaction, pack.id(), current -> current.with(share, stored));
+            noteShortLocks(transaction, pack.with(share, stored), 1L << share);
+        });
+    }
+
+    private void noteShortLocks(Transaction transaction, Pack pack, long shares) {
+        LockState state = LockState.stored(transaction);
+        for (int share = 0; share < pack.blobs().size() && !state.clouds().isEmpty(); share++) {
+            if ((shares >>> share & 1) != 0) {
+                String cloud = poolOf(pack).clouds().get(share).name();
+                LockBacklog.addIfShort(
+                        transaction,
+                        state,
+                        cloud,
+                        pack.id(),
+                        pack.blobs().get(share).lockedUntil());
+            }
+        }
+    }
+
+    /// The cloud's blob of a pack, or null unless it is believed to hold one.
+    public @Nullable PackBlob heldOn(TrackedCloud cloud, Pack pack) {
+        int share = poolOf(pack).clouds().indexOf(cloud);
+        return share >= 0 && pack.heldBy(share) ? new PackBlob(cloud, pack, share) : null;
     }
 }

@@ -16,7 +16,6 @@ import java.util.TreeMap;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
-import strew.cloud.CloudException;
 import strew.store.StoreException;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.TrackedCloud;
@@ -229,13 +228,9 @@ final class RangeFetch implements AutoCloseable {
             return;
         }
         movedBefore[index] = cloud.bytesMoved();
-        pending.put(index, cloud.start(backend -> {
-            byte[] bytes = cloud.get(backend, pack.id().name(), offset, length);
-            if (bytes.length != length || !check.passes(index, bytes)) {
-                throw new CloudException(CloudException.Kind.WRONG_LENGTH, "Its blob is altered.");
-            }
-            return bytes;
-        }));
+        PackBlob blob = new PackBlob(cloud, pack, index);
+        pending.put(
+                index, cloud.start(backend -> blob.get(backend, offset, length, bytes -> check.passes(index, bytes))));
     }
 
     private boolean collect(int share, Task<byte[]> call) {

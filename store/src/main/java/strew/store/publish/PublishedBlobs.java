@@ -17,6 +17,7 @@ import strew.store.StoreException;
 import strew.store.clouds.CloudSet;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.Listings;
+import strew.store.clouds.StoredBlob;
 import strew.store.clouds.TrackedCloud;
 import strew.store.journal.Ledger;
 import strew.store.pool.Pool;
@@ -67,7 +68,7 @@ final class PublishedBlobs {
         int have = reached(pool).size() - lacking.size();
         int needed = pool.n() - pool.k() + 1;
         Predicate<Set<String>> enough = took -> have + took.size() >= needed;
-        Fanout<String> puts = Fanout.all(
+        Fanout<StoredBlob> puts = Fanout.all(
                 host,
                 lacking,
                 (cloud, backend) -> cloud.reserve().putCopyDrawing(backend, name, BlobContent.of(blob)),

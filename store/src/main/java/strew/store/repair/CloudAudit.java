@@ -1,20 +1,30 @@
 package strew.store.repair;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
+import com.google.common.collect.Streams;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobInfo;
+import strew.cloud.BlobVersion;
 import strew.cloud.CloudException;
 import strew.store.Plurals;
 import strew.store.StoreException;
 import strew.store.catalog.View;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.Listings;
+import strew.store.clouds.StoredBlob;
 import strew.store.clouds.TrackedCloud;
+import strew.store.clouds.VersionListings;
 import strew.store.keys.Keyring;
 import strew.store.pack.Pack;
+import strew.store.pack.PackBlob;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
 import strew.store.pack.Packs;
@@ -25,6 +35,28 @@ import strew.store.runtime.Prefetcher;
 /// Compares a cloud's blobs with the catalog, and records those that are missing or wrong.
 public final class CloudAudit {
     private static final int WIDTH = 4;
+
+    /// What a cloud lists of a blob.
+    ///
+    /// @param versions those that may be the blob, the likeliest first, which `info` describes
+    private record Listed(PackBlob blob, @Nullable BlobInfo info, List<BlobVersion> versions) {
+        boolean archived() {
+            return info != null && info.archived();
+        }
+
+        /// Whether it is not at its recorded version, as when the bucket has been copied or replaced.
+        boolean hasMoved() {
+            String version = versions.isEmpty() ? null : versions.getFirst().version();
+            return info != null && !Objects.equals(version, blob.recorded().versionId());
+        }
+    }
+
+    /// A cloud's packs, asked for in order of name.
+    private interface Listing {
+        Listed find(PackBlob blob);
+
+        default void end() {}
+    }
 
     private final Host host;
     private final MemoryBudget budget;
@@ -71,29 +103,27 @@ public final class CloudAudit {
         /// @param readUnchecksummed whether to read also the blobs for which the provider gives no checksum
         /// @throws StoreException once all the rest is done, if the cloud lists blobs that it will not serve
         void run(View catalog, Predicate<PackId> deep, boolean readUnchecksummed, Runnable tick) {
-            var listing = Iterators.peekingIterator(Listings.stream(cloud, PackId.PREFIX));
-            Iterable<Pack> held = Iterables.filter(
-                    PackRows.all(catalog), pack -> pack.live() && index(pack) >= 0 && pack.heldBy(index(pack)));
-            record Listed(Pack pack, @Nullable BlobInfo blob) {}
-            Iterable<Listed> listed = Iterables.transform(held, pack -> {
-                String name = pack.id().name();
-                while (listing.hasNext() && listing.peek().name().compareTo(name) < 0) {
-                    listing.next();
-                }
-                tick.run();
-                return new Listed(
-                        pack, listing.hasNext() && listing.peek().name().equals(name) ? listing.next() : null);
-            });
+            Listing listing = cloud.versioned() ? new ByVersion() : new ByName();
+            Iterable<Listed> listed = () -> Streams.stream(PackRows.all(catalog))
+                    .filter(Pack::live)
+                    .map(pack -> packs.heldOn(cloud, pack))
+                    .filter(Objects::nonNull)
+                    .map(blob -> {
+                        tick.run();
+                        return listing.find(blob);
+                    })
+                    .iterator();
             Predicate<Listed> toRead =
-                    each -> deep.test(each.pack().id()) || !looksRight(each.pack(), each.blob(), readUnchecksummed);
-            Iterable<Listed> doubtful = Iterables.filter(listed, each -> toRead.test(each) || isArchived(each.blob()));
+                    each -> deep.test(each.blob().pack().id()) || !looksRight(each, readUnchecksummed);
+            Iterable<Listed> doubtful =
+                    Iterables.filter(listed, each -> toRead.test(each) || each.archived() || each.hasMoved());
             Prefetcher.forEach(
                     host,
                     doubtful,
                     WIDTH,
-                    each -> examine(each.pack(), each.blob(), toRead.test(each)),
+                    each -> examine(each, toRead.test(each)),
                     bad -> found.addAndGet(bad ? 1 : 0));
-            var _ = listing.hasNext(); // A listing in reverse order would be noticed only here.
+            listing.end();
             CloudException why = refusal;
             if (why != null) {
                 throw new StoreException(
@@ -104,44 +134,40 @@ public final class CloudAudit {
             }
         }
 
-        private static boolean isArchived(@Nullable BlobInfo blob) {
-            return blob != null && blob.archived();
-        }
-
-        private int index(Pack pack) {
-            return packs.poolOf(pack).clouds().indexOf(cloud);
-        }
-
-        private boolean looksRight(Pack pack, @Nullable BlobInfo blob, boolean readUnchecksummed) {
+        private boolean looksRight(Listed listed, boolean readUnchecksummed) {
+            BlobInfo info = listed.info();
             // A folder's checksum is only a length and a time, which a copy of it keeps whatever became of the bytes.
-            if (blob == null
-                    || blob.length() != pack.length()
+            if (info == null
+                    || info.length() != listed.blob().pack().length()
                     || (readUnchecksummed && cloud.config().local())) {
                 return false;
             }
-            String checksum = blob.checksum();
+            String checksum = info.checksum();
             return checksum == null
-                    ? !readUnchecksummed
-                    : checksum.equals(pack.blobs().get(index(pack)).checksum());
+                    ? !readUnchecksummed && !listed.hasMoved()
+                    : checksum.equals(listed.blob().recorded().checksum());
         }
 
         /// A blob that is refused is counted, and not recorded as missing: a restore or a key brings it back, whereas
         /// a pack with too many blobs missing is given up.
-        private boolean examine(Pack pack, @Nullable BlobInfo blob, boolean whole) {
-            if (isArchived(blob) && refusesArchived) {
+        private boolean examine(Listed listed, boolean whole) {
+            if (!whole && listed.hasMoved()) {
+                record(listed, Iterables.getFirst(listed.versions(), null));
+            }
+            if (listed.archived() && refusesArchived) {
                 unreadable.incrementAndGet();
                 return false;
             }
             try {
                 // Some servers name an archive's class, and serve the blob all the same.
-                return (whole || !servesFirstByte(pack)) && recordIfBad(pack, blob);
+                return (whole || (listed.archived() && !servesFirstByte(listed.blob()))) && recordIfBad(listed);
             } catch (StoreException e) {
                 if (!(e.getCause() instanceof CloudException cause) || cause.kind() != CloudException.Kind.REFUSED) {
                     throw e;
                 }
                 confirmCloud();
                 refusal = cause;
-                if (isArchived(blob)) {
+                if (listed.archived()) {
                     refusesArchived = true;
                 }
                 unreadable.incrementAndGet();
@@ -149,9 +175,9 @@ public final class CloudAudit {
             }
         }
 
-        private boolean servesFirstByte(Pack pack) {
+        private boolean servesFirstByte(PackBlob blob) {
             try {
-                return cloud.await(source -> source.get(pack.id().name(), 0, 1)).length == 1;
+                return cloud.await(source -> blob.get(source, 0, 1, _ -> true)).length == 1;
             } catch (StoreException e) {
                 if (Fanout.meansDamage(e.getCause())) {
                     return false;
@@ -169,32 +195,82 @@ public final class CloudAudit {
         }
 
         /// Only the blob itself is evidence: a listing may lag, and a checksum changes when a bucket is copied.
-        private boolean recordIfBad(Pack pack, @Nullable BlobInfo blob) {
-            int share = index(pack);
-            if (isRight(pack, share)) {
-                if (blob != null && blob.checksum() != null && !looksRight(pack, blob, false)) {
-                    packs.markHeld(pack, share, blob.checksum());
-                }
+        private boolean recordIfBad(Listed listed) {
+            Pack pack = listed.blob().pack();
+            if (isRight(listed)) {
                 return false;
             }
             confirmCloud();
             if (packs.live(pack.id()) == null) {
                 return false;
             }
-            packs.markMissing(pack, share);
+            packs.markMissing(pack, listed.blob().share());
             return true;
         }
 
-        private boolean isRight(Pack pack, int share) {
-            try (var _ = budget.reserve(pack.length())) {
-                byte[] bytes = cloud.await(source -> source.getWhole(pack.id().name(), pack.length()));
-                bytesRead.addAndGet(bytes.length);
-                return pack.matches(keyring, share, bytes);
-            } catch (StoreException e) {
-                if (Fanout.meansDamage(e.getCause())) {
-                    return false;
+        private boolean isRight(Listed listed) {
+            PackBlob blob = listed.blob();
+            try (var _ = budget.reserve(blob.pack().length())) {
+                bytesRead.addAndGet(listed.info() == null ? 0 : listed.info().length());
+                for (BlobVersion version : listed.versions()) {
+                    if (blob.matches(keyring, version)) {
+                        record(listed, version);
+                        return true;
+                    }
                 }
-                throw e;
+                boolean right = listed.versions().isEmpty() && blob.verified(keyring) != null;
+                if (right && listed.info() != null) {
+                    record(listed, null);
+                }
+                return right;
+            }
+        }
+
+        /// Records what the listing says of a good blob, if that is news.
+        private void record(Listed listed, @Nullable BlobVersion version) {
+            PackBlob blob = listed.blob();
+            Pack.Blob known = blob.recorded();
+            String checksum = requireNonNull(listed.info()).checksum();
+            StoredBlob seen = version != null
+                    ? blob.as(version)
+                    : StoredBlob.unlocked(checksum == null ? known.checksum() : checksum);
+            if (!seen.checksum().equals(known.checksum()) || !Objects.equals(seen.version(), known.versionId())) {
+                packs.markHeld(blob.pack(), blob.share(), seen);
+            }
+        }
+
+        private final class ByName implements Listing {
+            private final PeekingIterator<BlobInfo> listing =
+                    Iterators.peekingIterator(Listings.stream(cloud, PackId.PREFIX));
+
+            @Override
+            public Listed find(PackBlob blob) {
+                String name = blob.name();
+                while (listing.hasNext() && listing.peek().name().compareTo(name) < 0) {
+                    listing.next();
+                }
+                boolean there = listing.hasNext() && listing.peek().name().equals(name);
+                return new Listed(blob, there ? listing.next() : null, List.of());
+            }
+
+            @Override
+            public void end() {
+                var _ = listing.hasNext(); // A listing in reverse order would be noticed only here.
+            }
+        }
+
+        private final class ByVersion implements Listing {
+            private final PeekingIterator<BlobVersion> listing = VersionListings.stream(cloud, PackId.PREFIX);
+
+            @Override
+            public Listed find(PackBlob blob) {
+                List<BlobVersion> versions = blob.candidates(listing);
+                BlobInfo info = versions.stream()
+                        .findFirst()
+                        .map(best -> new BlobInfo(
+                                best.name(), best.length(), best.created(), best.checksum(), best.archived()))
+                        .orElse(null);
+                return new Listed(blob, info, versions);
             }
         }
     }

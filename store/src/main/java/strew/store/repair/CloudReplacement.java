@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
 import strew.store.Maintenance;
@@ -16,12 +17,14 @@ import strew.store.catalog.Snapshot;
 import strew.store.clouds.CloudRecord;
 import strew.store.clouds.CloudSet;
 import strew.store.clouds.StoreMarker;
+import strew.store.clouds.StoredBlob;
 import strew.store.clouds.TrackedCloud;
 import strew.store.cluster.Cluster;
 import strew.store.config.CloudConfig;
 import strew.store.journal.Ledger;
 import strew.store.journal.log.JournalClouds;
 import strew.store.pack.Pack;
+import strew.store.pack.PackBlob;
 import strew.store.pack.PackRows;
 import strew.store.pack.Packs;
 import strew.store.runtime.Host;
@@ -173,21 +176,29 @@ public final class CloudReplacement {
             return false;
         }
         try (var _ = budget.reserve(pack.length())) {
-            byte[] blob;
-            try {
-                blob = cloud.await(old -> old.getWhole(pack.id().name(), pack.length()));
-            } catch (StoreException _) {
+            byte[] blob = readOld(new PackBlob(cloud, pack, share));
+            if (blob == null) {
                 return false; // It is rebuilt from the others instead.
-            }
-            if (!pack.matches(keys.keyring(), share, blob)) {
-                return false;
             }
             String checksum = Adoption.call(
                     host,
                     place,
                     target -> Objects.requireNonNullElse(target.put(pack.id().name(), BlobContent.of(blob)), ""));
-            packs.markHeld(pack, share, checksum);
+            // The version stays the old place's, which still serves reads. Taking stock finds the new one.
+            Pack.Blob old = pack.blobs().get(share);
+            ledger.commitChangeLocally(transaction -> PackRows.update(
+                    transaction,
+                    pack.id(),
+                    current -> current.with(share, new StoredBlob(checksum, old.versionId(), old.lockedUntil()))));
             return true;
+        }
+    }
+
+    private byte @Nullable [] readOld(PackBlob blob) {
+        try {
+            return blob.verified(keys.keyring());
+        } catch (StoreException _) {
+            return null;
         }
     }
 

@@ -16,6 +16,7 @@ import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 import strew.store.clouds.CloudSet;
+import strew.store.clouds.StoreMarker;
 import strew.store.clouds.TrackedCloud;
 import strew.store.journal.Ledger;
 import strew.store.journal.log.ArchivedJournal;
@@ -170,8 +171,16 @@ public final class Scrub {
             damaged += journal.damaged();
             unrepaired += journal.left();
             for (TrackedCloud cloud : clouds.up()) {
+                tryOn(cloud, () -> checkMarker(cloud));
                 tryOn(cloud, () -> damaged += keys.check(cloud, options.repair() ? ledger::ensureLease : null));
                 tryOn(cloud, () -> ArchivedJournal.on(cloud).ifPresent(unchecked::add));
+            }
+        }
+
+        private void checkMarker(TrackedCloud cloud) {
+            damaged += cloud.markerCovered() ? 1 : 0;
+            if (options.repair()) {
+                StoreMarker.uncover(cloud, keys.keyring().sealer(), ledger::ensureLease);
             }
         }
 

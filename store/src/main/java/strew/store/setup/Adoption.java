@@ -10,6 +10,7 @@ import strew.store.StoreException;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.LineageFence;
 import strew.store.clouds.Listings;
+import strew.store.clouds.LockingWriter;
 import strew.store.clouds.StoreMarker;
 import strew.store.clouds.TrackedCloud;
 import strew.store.config.CloudConfig;
@@ -81,9 +82,10 @@ public final class Adoption {
         });
     }
 
-    /// Calls a cloud that the store does not track yet.
+    /// Calls a cloud that the store does not track yet. Its puts take the configured lock.
     public static <T> T call(Host host, CloudConfig place, TrackedCloud.Call<T> call) {
-        Task<T> task = new Task<>(host, "cloud-" + place.name(), () -> call.run(place.cloud()));
+        Cloud cloud = new LockingWriter(host, host::now, place.lock(), place.cloud());
+        Task<T> task = new Task<>(host, "cloud-" + place.name(), () -> call.run(cloud));
         try {
             return host.join(task.result(), LIMIT, "it to answer");
         } catch (StoreException e) {

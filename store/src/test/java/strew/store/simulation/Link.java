@@ -96,8 +96,13 @@ final class Link {
 
         @Override
         public BlobPage list(String prefix, String token) throws CloudException {
+            return listAfter(prefix, null, token);
+        }
+
+        @Override
+        public BlobPage listAfter(String prefix, String after, String token) throws CloudException {
             carry(up, prefix, 0);
-            BlobPage page = inner.list(prefix, token);
+            BlobPage page = inner.listAfter(prefix, after, token);
             carry(down, prefix, 0);
             return page;
         }

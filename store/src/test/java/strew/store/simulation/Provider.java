@@ -81,6 +81,11 @@ final class Provider {
     /// It refuses a blob that would take it past this, and tells of it in no other way.
     long capacity = Long.MAX_VALUE;
 
+    /// The `lock` that gateways are configured with for it, or null.
+    Duration lock;
+    /// It refuses to extend the locks of the names that begin so, unless this is null.
+    String refusesExtensions;
+
     /// When the last call was made that may hang, or land late.
     private long lastStraggler = -LONGEST_CALL.toNanos();
 
@@ -106,6 +111,7 @@ final class Provider {
         hangsOnPuts = false;
         hangsOnSegmentReads = false;
         refusesPacks = false;
+        refusesExtensions = null;
         capacity = Long.MAX_VALUE;
     }
 
@@ -327,8 +333,13 @@ final class Provider {
 
         @Override
         public BlobPage list(String prefix, String token) throws CloudException {
+            return listAfter(prefix, null, token);
+        }
+
+        @Override
+        public BlobPage listAfter(String prefix, String after, String token) throws CloudException {
             return call("read the listing of " + prefix, fault -> {
-                BlobPage page = bucket.list(prefix, token);
+                BlobPage page = bucket.listAfter(prefix, after, token);
                 return new BlobPage(shown(page.blobs(), fault), page.nextToken());
             });
         }
@@ -363,6 +374,9 @@ final class Provider {
             @Override
             public void extend(String blob, String version, Instant until) throws CloudException {
                 onBlob("extend", blob, _ -> {
+                    if (refusesExtensions != null && blob.startsWith(refusesExtensions)) {
+                        throw new CloudException(CloudException.Kind.REFUSED, "It refuses.");
+                    }
                     bucket.versions().extend(blob, version, until);
                     return blob;
                 });

@@ -60,6 +60,18 @@ final class Scratch {
         assertThat(read).as("%s in %s", key, bucket).isEqualTo(written.get(key));
     }
 
+    void delete(String key) {
+        ask(store -> {
+            store.objects().delete(bucket, key, Precondition.NONE);
+            return true;
+        });
+        written.remove(key);
+    }
+
+    void deleteAll() {
+        keys().forEach(this::delete);
+    }
+
     /// Finds no blob missing, and then leaves nothing of the bucket.
     void scrubAndRemove() {
         Maintenance.ScrubReport scrub =

@@ -19,6 +19,11 @@ abstract class SimulatedTest {
 
     /// The story begins with every gateway running.
     void simulate(long seed, Function<World, Disks> disks, Runnable story) {
+        simulate(seed, disks, () -> {}, story);
+    }
+
+    /// `prepare` runs before the store is made.
+    void simulate(long seed, Function<World, Disks> disks, Runnable prepare, Runnable story) {
         Path keyFile = folder.resolve("recovery.key");
         RecoveryKey.create(new World(0).new Machine()).write(keyFile);
         world = new World(seed);
@@ -26,6 +31,7 @@ abstract class SimulatedTest {
             world.run(machine -> {
                 narrator = machine;
                 site = new Site(world, narrator, keyFile, folder.resolve("state"), () -> disks.apply(world), injected);
+                prepare.run();
                 site.restart();
                 story.run();
             });

@@ -113,7 +113,7 @@ final class Site {
     }
 
     CloudConfig cloud(Provider provider, World.Machine machine) {
-        return new CloudConfig(provider.name, link.to(provider, machine), false, 1, Duration.ZERO, true);
+        return new CloudConfig(provider.name, link.to(provider, machine), false, 1, Duration.ZERO, true, provider.lock);
     }
 
     private StoreConfig config(World.Machine machine) {

@@ -2,6 +2,7 @@ package strew.gateway.admin.api;
 
 import org.jspecify.annotations.Nullable;
 import strew.store.History;
+import strew.store.Protection;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.EnumNamingStrategies;
 import tools.jackson.databind.PropertyNamingStrategies;
@@ -15,6 +16,8 @@ public final class Json {
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
             .addMixIn(History.Cause.class, LowerCase.class)
             .addMixIn(History.Action.class, LowerCase.class)
+            .addMixIn(Protection.State.class, LowerCase.class)
+            .addMixIn(Protection.Renewal.class, LowerCase.class)
             .build();
 
     @EnumNaming(EnumNamingStrategies.SnakeCaseStrategy.class)

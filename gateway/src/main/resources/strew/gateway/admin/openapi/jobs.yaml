@@ -177,7 +177,7 @@ schemas:
   GcReport:
     type: object
     required: [live_bytes, dropped_packs, rewritten_packs, spared_packs, download_bytes, reclaimed_bytes, deleted_bytes,
-      waiting_bytes, expired_uploads, expired_versions, expired_bytes, problems]
+      waiting_bytes, locked_bytes, locked_until, expired_uploads, expired_versions, expired_bytes, problems]
     properties:
       live_bytes: {type: integer}
       dropped_packs: {type: integer}
@@ -187,6 +187,8 @@ schemas:
       reclaimed_bytes: {type: integer}
       deleted_bytes: {type: integer}
       waiting_bytes: {type: integer}
+      locked_bytes: {type: integer, description: "What nothing needs, and provider locks still hold."}
+      locked_until: {type: [string, "null"], format: date-time, description: When the last of those locks ends.}
       expired_uploads: {type: integer}
       expired_versions: {type: integer, description: Deleted or overwritten versions that left history for good.}
       expired_bytes: {type: integer, description: The size of those versions.}

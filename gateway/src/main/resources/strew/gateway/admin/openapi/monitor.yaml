@@ -52,7 +52,7 @@ schemas:
     required: [name, subject, message, since]
     properties:
       name:
-        enum: [data_lost, writes_refused, cloud_down, key_source_down, repair_debt, job_failed, disk_low, bucket_stale, credentials_expiring, export_needed, start_would_fail, clock_in_doubt]
+        enum: [data_lost, writes_refused, cloud_down, key_source_down, repair_debt, cloud_tampered, store_unprotected, lock_lapsed, lock_renewal_late, job_failed, disk_low, bucket_stale, credentials_expiring, export_needed, start_would_fail, clock_in_doubt]
       subject: {type: string, description: "The cloud, key source, job, disk or bucket. Empty for the whole store."}
       message: {type: string}
       since: {type: string, format: date-time, description: "When the trouble was first seen."}
@@ -83,6 +83,15 @@ schemas:
       logical_bytes: {type: integer}
       stored_bytes: {type: [integer, "null"], description: "At the last collection. Null before the first."}
       storage: {type: [number, "null"], description: "What those bytes cost a month, which deduplicated includes."}
+  LockCost:
+    type: [object, "null"]
+    description: Null if no cloud has ever had provider locks.
+    required: [renewals, requests, garbage_bytes, storage]
+    properties:
+      renewals: {type: integer, description: "The calls that renew the locks in a month, at the present size."}
+      requests: {type: number, description: What those calls cost.}
+      garbage_bytes: {type: integer, description: "What nothing needed and locks still held, at the last collection."}
+      storage: {type: number, description: "What those bytes cost a month, which deduplicated includes."}
   Cost:
     type: object
     required:
@@ -108,6 +117,7 @@ schemas:
       saving_over_one_cloud: {$ref: "#/components/schemas/Saving"}
       saving_over_dispersal: {$ref: "#/components/schemas/Saving"}
       history: {$ref: "#/components/schemas/HistoryCost"}
+      locks: {$ref: "#/components/schemas/LockCost"}
       notes: {type: array, items: {type: string}}
   Saving:
     type: [number, "null"]

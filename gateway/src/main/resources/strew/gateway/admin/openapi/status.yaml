@@ -25,7 +25,7 @@ schemas:
       ready: {const: true}
   Status:
     type: object
-    required: [objects, logical_bytes, stored_bytes, packs, degraded_packs, clouds, pools, key_sources, gateways, warnings]
+    required: [objects, logical_bytes, stored_bytes, packs, degraded_packs, clouds, pools, key_sources, gateways, protection, warnings]
     properties:
       objects: {type: integer}
       logical_bytes: {type: integer, description: "The sum of the objects' sizes."}
@@ -39,9 +39,36 @@ schemas:
         type: array
         description: Those that share the catalog. Empty for the embedded one.
         items: {$ref: "#/components/schemas/Gateway"}
+      protection: {$ref: "#/components/schemas/Protection"}
       history: {$ref: "#/components/schemas/HistorySummary"}
       alerts: {type: array, items: {$ref: "#/components/schemas/Alert"}}
       warnings: {type: array, items: {type: string}}
+  Protection:
+    type: object
+    description: How far provider locks protect the store from whoever has its credentials.
+    required: [state, until, explanation, clouds]
+    properties:
+      state: {enum: ["off", protected, locking, unprotected]}
+      until: {type: [string, "null"], format: date-time, description: When protection would end if renewal stopped now.}
+      explanation: {type: [string, "null"], description: Why the state is locking or unprotected.}
+      clouds:
+        type: array
+        description: Those that have locks, or once had them.
+        items: {$ref: "#/components/schemas/CloudLocks"}
+  CloudLocks:
+    type: object
+    required: [name, lock, renewal, until, problem, tampered, monthly_renewals, garbage_bytes, garbage_beside_packs, garbage_until]
+    properties:
+      name: {type: string}
+      lock: {type: [string, "null"], format: duration}
+      renewal: {enum: ["off", current, locking, late, lapsed]}
+      until: {type: [string, "null"], format: date-time, description: "The date that all its needed blobs' locks have reached."}
+      problem: {type: [string, "null"], description: Why renewal is late or has lapsed.}
+      tampered: {type: boolean, description: "Whether someone has hidden its marker, or put a false one on top."}
+      monthly_renewals: {type: integer, description: The calls that renewal makes in 30 days.}
+      garbage_bytes: {type: integer, description: "What nothing needed and locks still held, at the last collection."}
+      garbage_beside_packs: {type: integer, description: "The part of that which the cloud's stored_bytes leaves out."}
+      garbage_until: {type: [string, "null"], format: date-time}
   Gateway:
     type: object
     required: [name, this_one, shipper]

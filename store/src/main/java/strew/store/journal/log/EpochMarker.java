@@ -20,7 +20,7 @@ import strew.store.clouds.Listings;
 /// @param gateway the writer's process and host, which format 1 lacks
 @StoredRecord(version = Format.CURRENT)
 public record EpochMarker(long leaseMillis, @Nullable String gateway) {
-    private static final String PREFIX = "epochs/";
+    public static final String PREFIX = "epochs/";
     private static final int MOST_READ = 8;
 
     Duration lease() {

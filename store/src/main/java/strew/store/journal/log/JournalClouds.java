@@ -19,6 +19,7 @@ import strew.store.catalog.Records;
 import strew.store.clouds.CloudSet;
 import strew.store.clouds.Fanout;
 import strew.store.clouds.LoneCopies;
+import strew.store.clouds.StoredBlob;
 import strew.store.clouds.TrackedCloud;
 import strew.store.clouds.TransferPause;
 import strew.store.keys.BrokenSealException;
@@ -181,7 +182,7 @@ public final class JournalClouds {
         requireUp();
         BlobContent content = BlobContent.of(sealed);
         List<TrackedCloud> targets = all();
-        Fanout<String> puts =
+        Fanout<StoredBlob> puts =
                 Fanout.write(host, targets, (cloud, backend) -> cloud.put(backend, name, content), quorum, linger);
         if (puts.answers().size() < targets.size()) {
             onGap.run();

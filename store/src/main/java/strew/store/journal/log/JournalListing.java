@@ -53,6 +53,11 @@ public final class JournalListing {
         this(clouds, clouds.ask(tracked, JournalListing::list));
     }
 
+    /// Also finds what has landed before a cloud's [JournalStart], which can take long.
+    public static JournalListing whole(JournalClouds clouds) {
+        return new JournalListing(clouds, clouds.ask(clouds.all(), (cloud, backend) -> list(cloud, backend, null)));
+    }
+
     /// A listing that waits no more than `linger` for the other clouds once `enough` have answered.
     public static JournalListing until(JournalClouds clouds, Predicate<Set<String>> enough, Duration linger) {
         return new JournalListing(clouds, clouds.askUntil(JournalListing::list, enough, linger));
@@ -74,10 +79,25 @@ public final class JournalListing {
     }
 
     private static Map<String, Long> list(TrackedCloud cloud, Cloud backend) throws CloudException {
+        Position start = cloud.versioned() ? JournalStart.on(backend) : null;
+        if (start != null) {
+            Map<String, Long> lengths = list(cloud, backend, start.text());
+            String manifests = CheckpointManifest.PREFIX + start.text();
+            if (lengths.keySet().stream()
+                    .anyMatch(name -> name.startsWith(manifests) && name.endsWith(CheckpointManifest.SUFFIX))) {
+                return lengths;
+            }
+        }
+        return list(cloud, backend, null);
+    }
+
+    private static Map<String, Long> list(TrackedCloud cloud, Cloud backend, @Nullable String after)
+            throws CloudException {
         // Segments first: a checkpoint is complete before the segments that it replaces go.
         Map<String, Long> lengths = new TreeMap<>();
         for (String prefix : List.of(Segment.PREFIX, CheckpointManifest.PREFIX)) {
-            Listings.all(backend, prefix).forEach(blob -> lengths.put(blob.name(), blob.length()));
+            Listings.after(backend, prefix, after == null ? null : prefix + after)
+                    .forEach(blob -> lengths.put(blob.name(), blob.length()));
         }
         cloud.confirm();
         return lengths;
