@@ -107,7 +107,7 @@ final class GcCommand extends JobCommand {
         if (purge && !dryRun) {
             say(
                     report.problems().isEmpty()
-                            ? "All that was deleted before this began is erased."
+                            ? "All that was deleted before this began is erased. That leaves out any cloud which the store no longer has."
                             : "Run `strew gc --purge` again once that has changed.");
         }
         return report.problems().isEmpty();
