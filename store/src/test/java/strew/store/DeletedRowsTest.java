@@ -170,8 +170,9 @@ class DeletedRowsTest {
         int markers = 9000;
         mark(Collections.nCopies(markers, "key"));
         test.close();
-        var clock = new SetClock(Instant.now().plus(Duration.ofDays(3)));
+        var clock = new SetClock(Instant.now());
         test.store = steps.open(test.config(), clock);
+        clock.pass(Duration.ofDays(3));
         steps.take();
         var all = new LifecycleRule.Filter("", new TreeMap<>(), null, null, false);
         test.store.buckets().setLifecycle(BUCKET, List.of(new LifecycleRule("r", true, all, 0, null, false, 1, 2, 0)));

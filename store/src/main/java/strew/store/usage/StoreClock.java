@@ -289,7 +289,8 @@ public final class StoreClock {
         if (was != null) {
             Duration elapsed = Duration.ofNanos(nanoTime - was.nanoTime());
             wallMoved = was.wallStep(wall, elapsed).compareTo(CLOCK_TOLERANCE) > 0;
-            heldSince = was.heldSince();
+            // Dates that the providers stood behind are right, up to the step that may be a sleep.
+            heldSince = wallMoved && was.providers() != null ? null : was.heldSince();
             long setBack = timeline.setBack() - was.timeline().setBack();
             Instant given = was.given().get();
             Instant slowed = was.time().plus(elapsed.dividedBy(2));

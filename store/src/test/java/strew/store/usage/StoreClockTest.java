@@ -244,6 +244,23 @@ class StoreClockTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    void aSleepUnderAWrongClockMovesNoEarlierDate(boolean staleAnswers) {
+        providers(ZERO, ZERO);
+        jump(HOUR.negated(), false);
+        run(MINUTE);
+        one.date();
+        run(MINUTE);
+        truth = truth.plus(DAY);
+        providerErrors.replaceAll((_, _) -> staleAnswers ? DAY.negated() : ZERO);
+        one.date();
+        run(MINUTE);
+        providerErrors.replaceAll((_, _) -> ZERO);
+        one.clock.doubt();
+        assertDatesAreTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
     void withoutProvidersALongGapAddsNoAgeUntilItHasStoodForAWeek(boolean restart) {
         Instant before = one.date();
         jump(YEAR, restart);
