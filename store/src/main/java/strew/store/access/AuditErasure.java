@@ -25,7 +25,7 @@ import tools.jackson.databind.node.StringNode;
 /// Nothing lists the deleted names, so a text stays only if it is known to be of another kind.
 public final class AuditErasure {
     private static final String ERASED = "[erased]";
-    private static final int ENTRIES_A_TRANSACTION = 200;
+    private static final int ENTRIES_A_TRANSACTION = 50;
     private static final JsonMapper JSON = new JsonMapper();
     /// The requests' fields that name no bucket or object.
     private static final Set<String> HARMLESS = Set.of(
@@ -65,7 +65,7 @@ public final class AuditErasure {
             progress.step("erasing names from the audit log", seen, 0);
             seen += rows.size();
             List<Key> keys = Lists.transform(rows, Row::key);
-            ledger.commitChangeLocally(transaction -> {
+            ledger.commitChangeIfRoom(transaction -> {
                 transaction.prefetch(keys);
                 for (Key key : keys) {
                     AuditRows.Stored entry = transaction.read(key, AuditRows.Stored.class);
