@@ -3,7 +3,9 @@ package strew.store;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.primitives.Bytes;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -49,6 +51,12 @@ public final class LockingCloud implements Cloud {
 
     /// Without versioning a put replaces, a delete is final, and nothing can be locked.
     public volatile boolean versioned = true;
+
+    /// Whether it cuts the dates of versions to a second, as most providers do.
+    public volatile boolean roundsDates;
+
+    /// How far its dates are behind the clock.
+    public volatile Duration lag = Duration.ZERO;
 
     private final String bucket;
     private final Supplier<Instant> clock;
@@ -144,7 +152,7 @@ public final class LockingCloud implements Cloud {
 
     @Override
     public Optional<ProviderTime> providerTime() {
-        return Optional.of(new ProviderTime(clock.get(), nanoTime.getAsLong()));
+        return Optional.of(new ProviderTime(clock.get().minus(lag), nanoTime.getAsLong()));
     }
 
     @Override
@@ -170,7 +178,8 @@ public final class LockingCloud implements Cloud {
     private Version push(String name, byte[] bytes, Instant until) {
         // Ids differ between buckets, and sort by age within one.
         String id = "%08x-%s".formatted(++made, bucket);
-        Version version = new Version(name, id, bytes, clock.get(), until);
+        Instant now = clock.get().minus(lag);
+        Version version = new Version(name, id, bytes, roundsDates ? now.truncatedTo(ChronoUnit.SECONDS) : now, until);
         blobs.computeIfAbsent(name, _ -> new ArrayList<>()).add(version);
         return version;
     }

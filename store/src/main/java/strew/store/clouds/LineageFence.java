@@ -19,6 +19,9 @@ import strew.store.config.Lineage;
 public final class LineageFence {
     public static final String FINDING = "The store has been rescued into a new lineage, and this is an earlier one.";
 
+    /// How many lineages are dealt with, since a thief can make up any number.
+    public static final int MOST_LINEAGES = 100;
+
     private static final String LAST_EPOCH = "epochs/7fffffff-ffffffffffffffff";
     private static final byte[] NOTICE = "strew: rescued into another lineage\n".getBytes(US_ASCII);
 
@@ -43,6 +46,11 @@ public final class LineageFence {
     public static void raise(Cloud cloud, Lineage lineage) throws CloudException {
         lineage.on(cloud).put(LAST_EPOCH, BlobContent.of(NOTICE));
         lineage.on(cloud).put(StoreMarker.NAME, BlobContent.of(NOTICE));
+    }
+
+    /// Whether a name, with its lineage's prefix, is one of a fence's.
+    public static boolean mayBeAt(String name) {
+        return name.endsWith("/" + StoreMarker.NAME) || name.endsWith("/" + LAST_EPOCH);
     }
 
     /// Whether the lineage that a cloud shows is fenced there.

@@ -118,6 +118,7 @@ public final class BlobSweep {
             for (TrackedCloud cloud : clouds.up()) {
                 progress.step("looking for stray blobs on cloud " + cloud.name(), 0, 0);
                 try {
+                    sweepOtherLineages(cloud);
                     if (cloud.versioned()) {
                         sweepVersions(cloud);
                     } else {
@@ -125,6 +126,16 @@ public final class BlobSweep {
                     }
                 } catch (StoreException e) {
                     problems.accept(e.getMessage());
+                }
+            }
+        }
+
+        private void sweepOtherLineages(TrackedCloud cloud) {
+            LineageRecord lineage = LineageRecord.stored(ledger.local());
+            if (lineage != null) {
+                Instant began = Instant.ofEpochMilli(lineage.began());
+                if (pastGrace(() -> ages.of("lineage " + lineage.id(), began))) {
+                    deleted.addAndGet(new LineageSweep(host, cloud, began).run(versions, name -> delete(cloud, name)));
                 }
             }
         }

@@ -47,7 +47,7 @@ import strew.store.runtime.Prefetcher;
 final class VersionSweep {
     private static final Key DATES = Table.LOCAL.key().with("locked versions/");
     private static final List<String> JOURNAL = List.of(Segment.PREFIX, CheckpointManifest.PREFIX);
-    private static final List<String> PREFIXES = ImmutableList.<String>builder()
+    static final List<String> PREFIXES = ImmutableList.<String>builder()
             .add(StoreMarker.NAME, RecoveryKey.KEYRING_PREFIX, Escrow.PREFIX, EpochMarker.PREFIX)
             .addAll(JOURNAL)
             .addAll(LockingWriter.UNLOCKED_PREFIXES)

@@ -3,6 +3,7 @@ package strew.store.engine;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.io.IOException;
@@ -323,17 +324,26 @@ public final class Recovery {
         StoreConfig current = replayed.layout().layout().applyTo(config);
         Engine engine = StoreOpener.openRecovered(current, host, draft.open(), replayed.key());
         try {
-            if (rescue != null && !readOnly) {
-                String detail = "{\"at\":\"%s\"}".formatted(rescue.at());
-                var _ = engine.admin()
-                        .audit()
-                        .begin(PastStore.ACTOR, "store.rescue", detail, Goal.of(Goal.Kind.MAINTENANCE, ""))
-                        .end(Outcome.DONE);
-            }
-            return engine.recoveryCompletion().run(replayed.layout(), replayed.gaps(), at, progress);
+            List<String> unrenewed = rescue == null || readOnly ? List.of() : beginLineage(engine, rescue.at());
+            RecoveryReport report = engine.recoveryCompletion().run(replayed.layout(), replayed.gaps(), at, progress);
+            return report.withWarnings(ImmutableList.copyOf(Iterables.concat(report.warnings(), unrenewed)));
         } finally {
             engine.stop();
         }
+    }
+
+    /// Renews the locks before anything slow, since the thief may have let them run nearly out. Gives what failed.
+    private List<String> beginLineage(Engine engine, Instant time) {
+        var _ = engine.admin()
+                .audit()
+                .begin(
+                        PastStore.ACTOR,
+                        "store.rescue",
+                        "{\"at\":\"%s\"}".formatted(time),
+                        Goal.of(Goal.Kind.MAINTENANCE, ""))
+                .end(Outcome.DONE);
+        progress.step("renewing the locks", 0, 0);
+        return engine.renewLocks();
     }
 
     private void keepKey(RecoveryKey key, List<String> warnings) {

@@ -27,6 +27,7 @@ import strew.store.journal.log.JournalQuorum;
 import strew.store.keys.Keyring;
 import strew.store.keys.RecoveryKey;
 import strew.store.keys.Sealer;
+import strew.store.pack.LockState;
 import strew.store.runtime.Host;
 import strew.store.setup.Adoption;
 import strew.store.setup.ConfigCheck;
@@ -71,6 +72,7 @@ final class NewLineage {
         Transaction.run(catalog, transaction -> {
             KeyringManager.startOver(transaction, key, keyring.withNewKey());
             KeyRetirement.renewAuthority(transaction);
+            LockState.forgetMetadata(transaction);
             new LineageRecord(lineage.id(), host.now().toEpochMilli(), at.toEpochMilli()).store(transaction);
             // The thief could do anything to a cloud without locks, so repair first takes stock of it.
             CloudRecord.all(catalog).stream()

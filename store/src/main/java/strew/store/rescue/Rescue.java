@@ -33,9 +33,6 @@ import strew.store.setup.RecoveredLayout;
 /// 2. It writes new keys and a checkpoint under a new lineage. The recovery then goes on as any other.
 /// 3. Last, it fences every other lineage. So until then it has changed nothing, and after that it can run again.
 public final class Rescue {
-    /// A thief can make up any number.
-    private static final int MOST_LINEAGES_FENCED = 100;
-
     /// What the rest of the recovery needs.
     ///
     /// @param key the key that opens the store from now on
@@ -145,7 +142,7 @@ public final class Rescue {
         List<Lineage> fenced = new ArrayList<>();
         // Its own comes first, since the listing is the thief's to spoil.
         LineageFence.raise(cloud, config.lineage());
-        for (Lineage other : Iterables.limit(LineageFence.lineagesOn(cloud), MOST_LINEAGES_FENCED)) {
+        for (Lineage other : Iterables.limit(LineageFence.lineagesOn(cloud), LineageFence.MOST_LINEAGES)) {
             if (!other.equals(lineage) && !LineageFence.stands(other.on(cloud))) {
                 LineageFence.raise(cloud, other);
                 fenced.add(other);
