@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import strew.cloud.BlobPage;
 import strew.store.StoreException.Reason;
 import strew.store.config.CloudConfig;
+import strew.store.engine.Histories;
 
 /// Faults that last, where the simulation's pass.
 class FaultyCloudTest extends StoreTest {
@@ -169,6 +170,7 @@ class FaultyCloudTest extends StoreTest {
         test.start().put("dead", DATA);
         test.put("empty", new byte[0]);
         test.delete("dead");
+        Histories.drop(test.store);
         test.store.maintenance().collect(new Maintenance.CollectOptions(Duration.ofDays(1), false), Progress.NONE);
         full.set(true);
         assertFails(Reason.FULL, "injected", () -> test.delete("empty"));
