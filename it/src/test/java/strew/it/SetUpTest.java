@@ -124,6 +124,13 @@ class SetUpTest {
                     .contains("only once 2 of the clouds have them");
             assertThat(config).content().containsOnlyOnce("lock = '2d'");
 
+            Gateway gateway = sandbox.serve();
+            Files.writeString(config, Files.readString(config).replace("'2d'", "'3d'"));
+            sandbox.strew("cloud", "reconnect", "nas").assertSuccess();
+            assertThat(sandbox.strew("cloud", "list").out()).containsPattern("POOLS +LOCK\ndisk .* -\nnas .* 3d\n");
+            gateway.kill();
+
+            Sandbox.delete(sandbox.dataDirectory().resolve("state"));
             Files.writeString(config, Files.readString(config).replace("'locking'", "'plain'"));
             assertThat(sandbox.failToServe().err()).contains("Cloud nas has lock, but the bucket has no Object Lock");
         }

@@ -84,6 +84,20 @@ class GatewaysTest {
     }
 
     @Test
+    void gatewaysMustAgreeOnLocks() {
+        TestStore first = gateway().start();
+        TestStore second = gateway();
+        second.eachCloud = cloud -> cloud.withLock(Duration.ofDays(2));
+        TestStore.assertFails(StoreException.Reason.REFUSED, "other clouds, locks", second::start);
+        TestStore.assertFails(
+                StoreException.Reason.REFUSED,
+                "must agree on the lock of cloud a",
+                () -> first.store
+                        .maintenance()
+                        .reconnectCloud(second.config().clouds().getFirst()));
+    }
+
+    @Test
     void aCatalogMovesInAndOutAgain() {
         TestStore first = gateway();
         first.database = null;

@@ -81,7 +81,7 @@ public final class Membership implements Cluster {
         while (!Transaction.run(shared, transaction -> membership.enter(transaction, differs))) {
             FailureDetector.awaitGone(host, shared, differs).ifPresent(other -> {
                 throw StoreException.refused(
-                        "Gateway %s runs with other clouds, pools or escrow than this configuration gives. To change"
+                        "Gateway %s runs with other clouds, locks, pools or escrow than this configuration gives. To change"
                                 + " those, stop every gateway, and then start each with the new configuration.",
                         other);
             });

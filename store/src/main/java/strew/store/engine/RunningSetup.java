@@ -82,7 +82,7 @@ record RunningSetup(StoreConfig config, Host host, Cluster cluster, KeyringManag
     private void requireAgreement(StoreConfig next) {
         if (cluster.gateways().size() > 1 && !ConfigCheck.layout(next).equals(ConfigCheck.layout(config))) {
             throw StoreException.refused(
-                    "The other gateways run with other clouds, pools or escrow. To change those, stop every gateway,"
+                    "The other gateways run with other clouds, locks, pools or escrow. To change those, stop every gateway,"
                             + " and then start each with the new configuration.");
         }
     }

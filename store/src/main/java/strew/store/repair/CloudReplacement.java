@@ -131,6 +131,12 @@ public final class CloudReplacement {
             throw StoreException.refused(
                     "The store has no cloud %s. A new cloud is taken in when the server starts.", place.name());
         }
+        if (cluster.shared() && !Objects.equals(place.lock(), cloud.config().lock())) {
+            place.cloud().close();
+            throw StoreException.refused(
+                    "Gateways must agree on the lock of cloud %s. To change it, stop every gateway, and then start each with the new configuration.",
+                    place.name());
+        }
         return cloud;
     }
 

@@ -75,7 +75,7 @@ public final class ConfigCheck {
                                 pool.dedup())
                         .toString());
         Stream<String> clouds = config.clouds().stream()
-                .map(cloud -> cloud.name() + " " + cloud.journal())
+                .map(cloud -> cloud.name() + " " + cloud.journal() + (cloud.lock() == null ? "" : " " + cloud.lock()))
                 .sorted();
         String all = Stream.concat(pools, clouds).toList() + " " + config.escrow();
         return Hashing.sha256().hashString(all, UTF_8).toString();
