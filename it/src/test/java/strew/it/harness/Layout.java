@@ -67,7 +67,14 @@ public final class Layout {
         return remote(name, backend, server(backend).endpoint());
     }
 
-    /// The same, behind a proxy of its own.
+    /// A bucket with object lock on MinIO. The configuration has no `lock` until one is added.
+    public Layout lockable(String name) throws Exception {
+        BackendServer server = server(Backend.MINIO);
+        server.createLockingBucket(bucketOf(name));
+        return describe(name, Backend.MINIO, server.endpoint());
+    }
+
+    /// The same as [#remote], behind a proxy of its own.
     public TcpProxy proxied(String name, Backend backend) throws Exception {
         var proxy = new TcpProxy(server(backend).port());
         sandbox.own(proxy::close);
@@ -156,8 +163,12 @@ public final class Layout {
     }
 
     private Layout remote(String name, Backend backend, String endpoint) throws Exception {
+        server(backend).createBucket(bucketOf(name));
+        return describe(name, backend, endpoint);
+    }
+
+    private Layout describe(String name, Backend backend, String endpoint) {
         String bucket = bucketOf(name);
-        server(backend).createBucket(bucket);
         String keys = switch (backend) {
             case MINIO, SEAWEEDFS ->
                 "type = 's3'\nbucket = '%s'\nregion = '%s'\naccess_key = '%s'\nsecret_key = '%s'"

@@ -277,6 +277,11 @@ final class ClusterShipping implements Shipping {
         }
     }
 
+    @Override
+    public void checkpointForLocks() {
+        Optional.ofNullable(writer).orElseThrow(Outbox::overtaken).checkpointForLocks();
+    }
+
     /// Tells whether this gateway ships, and so has written it.
     private boolean checkpointHere() {
         LocalShipping mine = writer;

@@ -145,7 +145,7 @@ final class JournalMaintainer implements AutoCloseable {
 
     private void tryCheckpoint() {
         try {
-            checkpoint();
+            checkpoint(true);
             checkpointRetry.reset();
         } catch (StoreException e) {
             LOG.warn(
@@ -157,11 +157,13 @@ final class JournalMaintainer implements AutoCloseable {
     }
 
     /// Writes a checkpoint now, and deletes what it replaces.
-    void checkpoint() {
+    ///
+    /// @param mustDelete whether to fail if a delete does
+    void checkpoint(boolean mustDelete) {
         working.lock();
         try {
             requireNonNull(shipper.lease()).reseal();
-            writeCheckpoint();
+            writeCheckpoint(mustDelete);
         } finally {
             working.unlock();
         }
@@ -189,7 +191,7 @@ final class JournalMaintainer implements AutoCloseable {
                     || outcomes.stream().anyMatch(outcome -> outcome.holders().isEmpty())) {
                 // No cloud has some link of the chain, but the catalog has all that it held.
                 if (repair) {
-                    writeCheckpoint();
+                    writeCheckpoint(true);
                 }
                 return new JournalHealth(damaged + 1, repair ? Math.max(0, unlisted) + oldMarkers : left + 1);
             }
@@ -212,7 +214,7 @@ final class JournalMaintainer implements AutoCloseable {
         }
     }
 
-    private void writeCheckpoint() {
+    private void writeCheckpoint(boolean mustDelete) {
         JournalState began = outbox.state();
         try (ReadView state = durable.get()) {
             String name = Checkpoints.newName(host, state.link().position());
@@ -224,7 +226,14 @@ final class JournalMaintainer implements AutoCloseable {
                 throw e;
             }
             outbox.update(current -> current.checkpointed(began, bytes));
-            deleteBefore(state.link().position(), name, new JournalListing(clouds, clouds.all()));
+            try {
+                deleteBefore(state.link().position(), name, new JournalListing(clouds, clouds.all()));
+            } catch (StoreException e) {
+                if (mustDelete) {
+                    throw e;
+                }
+                checkSoon();
+            }
         }
     }
 

@@ -17,6 +17,10 @@ public interface JournalMaintenance {
     /// Writes a checkpoint now, and deletes what it replaces.
     void checkpoint();
 
+    /// As [#checkpoint], on the gateway that ships. It succeeds even if a cloud refuses the deletes, which go on in the
+    /// background: a caller that tried again would pile up locked checkpoints.
+    void checkpointForLocks();
+
     /// Gives `sink` the name and bytes of each blob that a cloud needs to hold all that has been acknowledged.
     void export(BiConsumer<String, byte[]> sink);
 }

@@ -148,7 +148,12 @@ final class LocalShipping implements Shipping {
 
     @Override
     public void checkpoint() {
-        maintainer.checkpoint();
+        maintainer.checkpoint(true);
+    }
+
+    @Override
+    public void checkpointForLocks() {
+        maintainer.checkpoint(false);
     }
 
     @Override

@@ -130,7 +130,7 @@ public final class LockRenewal {
                 .toList();
         if (!due.isEmpty()) {
             ledger.flush(); // So that no segment from the last generation follows the checkpoint.
-            ledger.maintenance().checkpoint();
+            ledger.maintenance().checkpointForLocks();
             ledger.commitChangeLocally(transaction ->
                     due.forEach(each -> each.update(transaction, state -> state.withJournal(each.date()))));
         }

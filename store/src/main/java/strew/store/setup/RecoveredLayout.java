@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,11 +13,13 @@ import java.util.stream.Stream;
 import strew.store.access.CatalogKits;
 import strew.store.catalog.View;
 import strew.store.clouds.CloudRecord;
+import strew.store.config.CloudConfig;
 import strew.store.config.DedupScope;
 import strew.store.config.Layout;
 import strew.store.config.PoolConfig;
 import strew.store.config.StoreConfig;
 import strew.store.journal.log.JournalQuorum;
+import strew.store.pack.LockState;
 import strew.store.pool.PoolRecord;
 import strew.store.setup.LastSettings.OfPool;
 
@@ -27,11 +30,13 @@ public final class RecoveredLayout {
     private final StoreConfig config;
     private final Layout given;
     private final Layout layout;
+    private final LockState locks;
     private final List<String> lackingSources = new ArrayList<>();
 
     public RecoveredLayout(View catalog, StoreConfig config) {
         this.config = config;
         this.given = Layout.of(config);
+        this.locks = LockState.stored(catalog);
         List<String> stored = Lists.transform(CloudRecord.all(catalog), CloudRecord::name);
         List<String> clouds = inGivenOrder(given.clouds(), stored);
         Map<String, PoolRecord> records = Maps.uniqueIndex(PoolRecord.all(catalog), PoolRecord::name);
@@ -78,6 +83,20 @@ public final class RecoveredLayout {
             boolean journal = layout.journal().contains(cloud);
             if (journal != given.journal().contains(cloud)) {
                 warnings.add("Cloud %s keeps journal = %s, as the store last ran.".formatted(cloud, journal));
+            }
+        }
+        for (CloudConfig cloud : config.clouds()) {
+            LockState.OfCloud last = locks.of(cloud.name());
+            if (last != null
+                    && last.lockMillis() > 0
+                    && cloud.lock() == null
+                    && layout.clouds().contains(cloud.name())) {
+                warnings.add(
+                        ("Cloud %s last ran with lock = \"%dd\", which the configuration lacks. Add it to the recovered"
+                                        + " strew.toml, or its locks are no longer renewed.")
+                                .formatted(
+                                        cloud.name(),
+                                        Duration.ofMillis(last.lockMillis()).toDays()));
             }
         }
         comparePools(warnings);

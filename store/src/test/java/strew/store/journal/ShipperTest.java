@@ -62,7 +62,7 @@ class ShipperTest extends JournalTest {
         commit("gone", "2");
         List<String> replaced = a.names(Segment.PREFIX);
         try (var maintainer = new JournalMaintainer(host, journal, outbox, shipper, this::latest, 0)) {
-            maintainer.checkpoint();
+            maintainer.checkpoint(true);
         }
         assertThat(a.names(Segment.PREFIX)).doesNotContainAnyElementsOf(replaced);
         commit("gone", null);

@@ -86,6 +86,8 @@ final class Provider {
     /// It refuses to extend the locks of the names that begin so, unless this is null.
     String refusesExtensions;
 
+    boolean refusesDeletes;
+
     /// When the last call was made that may hang, or land late.
     private long lastStraggler = -LONGEST_CALL.toNanos();
 
@@ -112,6 +114,7 @@ final class Provider {
         hangsOnSegmentReads = false;
         refusesPacks = false;
         refusesExtensions = null;
+        refusesDeletes = false;
         capacity = Long.MAX_VALUE;
     }
 
@@ -347,6 +350,9 @@ final class Provider {
         @Override
         public void delete(String blob) throws CloudException {
             call("delete " + blob, _ -> {
+                if (refusesDeletes) {
+                    throw new CloudException(CloudException.Kind.REFUSED, "It refuses.");
+                }
                 bucket.delete(blob);
                 return blob;
             });

@@ -4,25 +4,34 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import strew.cloud.BlobContent;
+import strew.cloud.Cloud;
+import strew.keyservice.formula.Formula;
 import strew.store.LockingCloud;
 import strew.store.LockingCloud.Version;
 import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.Protection;
 import strew.store.TestStore;
+import strew.store.admin.Kits;
+import strew.store.admin.Policy;
+import strew.store.admin.Users;
+import strew.store.clouds.Reserve;
 import strew.store.config.LockPeriod;
 import strew.store.engine.Checkpoint;
 import strew.store.engine.PackRecords;
 import strew.store.journal.log.JournalStart;
+import strew.store.kit.KitReader;
 import strew.store.pack.Pack;
 
 /// Provider locks in a running store, over months of the simulation's clock.
@@ -297,6 +306,69 @@ class ProviderLocksTest extends SimulatedTest {
             site.killAll();
             site.recover();
             readAll();
+        });
+    }
+
+    @Test
+    void aCloudThatRefusesDeletesCausesNoSecondCheckpoint() {
+        simulate(MONTH, () -> {
+            site.providers.getFirst().refusesDeletes = true;
+            world.skipDays(10);
+            locks.awaitRenewal();
+            assertThat(takeCalls("put checkpoints/"))
+                    .filteredOn(call -> call.matches("a .*manifest"))
+                    .hasSize(1);
+            site.calm();
+            narrator.sleep(Duration.ofSeconds(40));
+            locks.checkPromise();
+        });
+    }
+
+    @Test
+    void aRecoveryThatWouldDropTheLocksSaysSo() {
+        simulate(MONTH, () -> {
+            bucket.put("key", 300);
+            site.killAll();
+            site.providers.getFirst().lock = null;
+            site.recover();
+            assertThat(site.lastRecovery.warnings())
+                    .anyMatch(warning -> warning.startsWith("Cloud a last ran with lock = \"30d\""));
+        });
+    }
+
+    @Test
+    void aKitReadsPastFalseVersionsAndPublishingLeavesNoneBehind() {
+        simulate(MONTH, () -> {
+            fill();
+            Kits.Issued kit = requests.ask(store -> {
+                store.admin()
+                        .users()
+                        .add("reader", null, null, Set.of("staff"), new Users.KeyPair("reader", "secret-of-reader"));
+                store.admin().buckets().setPolicy("locked", new Policy(Formula.attribute("staff"), null));
+                store.maintenance().publish("locked", true, Progress.NONE);
+                return store.admin().kits().issue("reader");
+            });
+            site.providers.forEach(
+                    provider -> cover(provider, "packs/", world.now().plus(MONTH)));
+            Map<String, Cloud> clouds = new TreeMap<>();
+            site.providers.forEach(provider -> clouds.put(provider.name, provider.seenFrom(narrator)));
+            List<String> restored = new ArrayList<>();
+            site.on(narrator, () -> {
+                new KitReader(narrator, kit.keys(), clouds).open("locked").visit("", (item, body) -> {
+                    body.copyTo(OutputStream.nullOutputStream());
+                    restored.add(item.key());
+                });
+                return true;
+            });
+            assertThat(restored).isEqualTo(bucket.keys());
+
+            requests.run(store -> store.maintenance().publish("locked", false, Progress.NONE));
+            for (Provider provider : site.providers) {
+                assertThat(provider.bucket.all("published/")).isEmpty();
+                assertThat(provider.bucket.all(Reserve.PREFIX))
+                        .isNotEmpty()
+                        .allMatch(piece -> piece.until().equals(Instant.EPOCH));
+            }
         });
     }
 
