@@ -1,5 +1,7 @@
 package strew.store;
 
+import strew.cloud.CloudException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.TestStore.BUCKET;
 import static strew.store.TestStore.PLAIN;
@@ -46,6 +48,7 @@ class PurgeTest {
 
     private final SetClock clock = new SetClock(Instant.now());
     private final Examiner examiner = new Examiner();
+    private final Map<String, LockingCloud> versioned = new TreeMap<>();
     private TestStore test;
 
     @BeforeEach
@@ -205,6 +208,49 @@ class PurgeTest {
         }
     }
 
+    @Test
+    void aProvidersOldVersionsGoTooAndACloudThatHidesThemIsNamed() throws Exception {
+        AtomicBoolean denied = new AtomicBoolean();
+        useBuckets(null, (cloud, call) -> HookedCloud.failIf(
+                denied.get() && cloud.equals("b") && call.equals("list reserve/"), CloudException.Kind.REFUSED));
+        open().withBucket();
+        test.put("kept", KEPT);
+        Set<ChunkId> needed = examine().chunkIds();
+        List<byte[]> roots = writeAndDeleteSecrets();
+        test.collect();
+        assertThat(examine().holding(roots.getLast())).as("an old version of a page").isNotEmpty();
+
+        assertThat(purge(false).problems()).isEmpty();
+
+        assertErased(needed, roots);
+        denied.set(true);
+        assertThat(purge(false).problems()).singleElement().asString().startsWith("Cloud b may keep old versions");
+    }
+
+    @Test
+    void whatLocksHoldIsNamedWithADateAfterWhichACollectionErasesIt() throws Exception {
+        useBuckets(Duration.ofDays(2), (_, _) -> {});
+        open().withBucket();
+        test.put("kept", KEPT);
+        Set<ChunkId> needed = examine().chunkIds();
+        List<byte[]> roots = writeAndDeleteSecrets();
+        assertThat(purge(true).problems()).contains("Cloud a keeps what is deleted until its locks end.");
+
+        CollectReport report = purge(false);
+
+        assertThat(report.problems()).singleElement().asString().startsWith("Provider locks hold");
+        assertThat(examine().holding("secret")).isNotEmpty();
+        clock.pass(Duration.between(clock.now(), report.lockedUntil()).plusMinutes(1));
+        assertThat(test.collect().problems()).isEmpty();
+        assertErased(needed, roots);
+    }
+
+    /// Puts the store on buckets that keep versions.
+    private void useBuckets(Duration lock, HookedCloud.Hook hook) {
+        test.cloudNames.forEach(name -> versioned.put(name, new LockingCloud(name, clock::now, clock::nanoTime)));
+        test.eachCloud = cloud -> HookedCloud.with(hook).apply(cloud.withCloud(versioned.get(cloud.name())).withLock(lock));
+    }
+
     /// The chunks that [#KEPT] has, of which the store then holds none.
     private Set<ChunkId> chunksOfKept() throws Exception {
         test.put("kept", KEPT);
@@ -286,6 +332,9 @@ class PurgeTest {
                         cloud, test.cloud(cloud).relativize(file).toString(), Files.readAllBytes(file)));
             }
         }
+        versioned.forEach((cloud, bucket) -> bucket.all("").stream()
+                .filter(version -> !version.marker())
+                .forEach(version -> blobs.add(new Examiner.Blob(cloud, version.name(), version.bytes()))));
         return examiner.examine(test.store, root.resolve(test.keyFile), blobs);
     }
 }

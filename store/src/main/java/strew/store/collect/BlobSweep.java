@@ -1,5 +1,6 @@
 package strew.store.collect;
 
+import strew.cloud.CloudException;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import java.time.Duration;
@@ -73,6 +74,7 @@ public final class BlobSweep {
     final class Run {
         private final Duration grace;
         private final boolean dryRun;
+        private final boolean purge;
         private final Consumer<String> problems;
         private final VersionSweep versions;
         private final AtomicLong deleted = new AtomicLong();
@@ -81,6 +83,7 @@ public final class BlobSweep {
         private Run(Maintenance.CollectOptions options, Consumer<String> problems) {
             this.grace = Comparators.min(options.grace(), SafetyTimings.RETIRED_BLOB_WAIT);
             this.dryRun = options.dryRun();
+            this.purge = options.purge();
             this.problems = problems;
             this.versions = new VersionSweep(host, ledger, dryRun);
         }
@@ -97,10 +100,20 @@ public final class BlobSweep {
             return versions.locked();
         }
 
-        void run(Progress progress) {
+        /// `between` runs once the retired packs have gone, and before the clouds are searched for the rest
+        void run(Progress progress, Runnable between) {
+            boolean mayDelete = deleteRetired(progress);
+            between.run();
+            if (mayDelete) {
+                clouds.up().forEach(cloud -> search(cloud, progress));
+            }
+        }
+
+        /// Tells whether anything may be deleted.
+        private boolean deleteRetired(Progress progress) {
             if (!dryRun) {
                 if (!kitsAreRedirected(progress)) {
-                    return;
+                    return false;
                 }
                 packs.drainSpoolsSoon();
             }
@@ -115,17 +128,33 @@ public final class BlobSweep {
                         this::deleteRetired,
                         _ -> progress.step("deleting packs", done.incrementAndGet(), 0));
             }
-            for (TrackedCloud cloud : clouds.up()) {
-                progress.step("looking for stray blobs on cloud " + cloud.name(), 0, 0);
-                try {
-                    sweepOtherLineages(cloud);
-                    if (cloud.versioned()) {
-                        sweepVersions(cloud);
-                    } else {
-                        sweepNames(cloud);
+            return true;
+        }
+
+        private void search(TrackedCloud cloud, Progress progress) {
+            progress.step("looking for stray blobs on cloud " + cloud.name(), 0, 0);
+            try {
+                sweepOtherLineages(cloud);
+                if (cloud.versioned()) {
+                    sweepVersions(cloud);
+                } else {
+                    sweepNames(cloud);
+                    if (purge) {
+                        sweepProvidersVersions(cloud);
                     }
-                } catch (StoreException e) {
-                    problems.accept(e.getMessage());
+                }
+            } catch (StoreException e) {
+                problems.accept(e.getMessage());
+            }
+        }
+
+        /// A bucket without locks may still keep what is deleted from it, as B2's do by default.
+        private void sweepProvidersVersions(TrackedCloud cloud) {
+            try {
+                sweepVersions(cloud);
+            } catch (StoreException e) {
+                if (!(e.getCause() instanceof CloudException cause && cause.kind() == CloudException.Kind.UNVERSIONED)) {
+                    problems.accept("Cloud %s may keep old versions of what was deleted. %s".formatted(cloud.name(), e.getMessage()));
                 }
             }
         }

@@ -1,5 +1,6 @@
 package strew.store.collect;
 
+import java.time.temporal.ChronoUnit;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Iterables;
@@ -160,12 +161,15 @@ public final class Collector {
                 (options.dryRun() ? Erasure.describe(spared) : survey.left()).ifPresent(problems::add);
                 erasure.awaitUploads();
             }
-            sweep.run(progress);
-            problems.addAll(others.get());
+            sweep.run(progress, () -> problems.addAll(others.get()));
             if (!options.dryRun()) {
                 ledger.flush();
             }
             LockedGarbage locked = sweep.locked();
+            if (options.purge() && !options.dryRun() && locked.until() > 0) {
+                problems.add("Provider locks hold deleted data or names until %s at the latest. The first collection after that deletes them."
+                        .formatted(Instant.ofEpochMilli(locked.until()).truncatedTo(ChronoUnit.SECONDS)));
+            }
             return new Maintenance.CollectReport(
                     liveBytes,
                     dropped,

@@ -71,6 +71,8 @@ public final class Purge {
                 if (down.contains(cloud) || !cloud.up()) {
                     left.add("Cloud %s %s down, so deleted data and names may remain there."
                             .formatted(cloud.name(), cloud.up() ? "was" : "is"));
+                } else if (options.dryRun() && cloud.config().lock() != null) {
+                    left.add("Cloud %s keeps what is deleted until its locks end.".formatted(cloud.name()));
                 }
             }
             return left;

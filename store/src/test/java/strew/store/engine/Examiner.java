@@ -72,7 +72,7 @@ public final class Examiner {
         }
     }
 
-    private static final Pattern HARMLESS = Pattern.compile("store|(keys|epochs|reserve)/.*");
+    private static final Pattern HARMLESS = Pattern.compile("store|(keys|epochs|reserve|journal-start)/.*");
 
     private final Host host = new SystemHost();
     private final List<Sealer> shelves = new ArrayList<>();
