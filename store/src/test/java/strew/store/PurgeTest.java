@@ -1,7 +1,5 @@
 package strew.store;
 
-import strew.cloud.CloudException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.store.TestStore.BUCKET;
 import static strew.store.TestStore.PLAIN;
@@ -18,10 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import strew.cloud.CloudException;
 import strew.codec.ChunkId;
 import strew.store.Maintenance.CollectOptions;
 import strew.store.Maintenance.CollectReport;
@@ -211,14 +211,19 @@ class PurgeTest {
     @Test
     void aProvidersOldVersionsGoTooAndACloudThatHidesThemIsNamed() throws Exception {
         AtomicBoolean denied = new AtomicBoolean();
-        useBuckets(null, (cloud, call) -> HookedCloud.failIf(
-                denied.get() && cloud.equals("b") && call.equals("list reserve/"), CloudException.Kind.REFUSED));
+        useBuckets(
+                null,
+                (cloud, call) -> HookedCloud.failIf(
+                        denied.get() && cloud.equals("b") && call.equals("list reserve/"),
+                        CloudException.Kind.REFUSED));
         open().withBucket();
         test.put("kept", KEPT);
         Set<ChunkId> needed = examine().chunkIds();
         List<byte[]> roots = writeAndDeleteSecrets();
         test.collect();
-        assertThat(examine().holding(roots.getLast())).as("an old version of a page").isNotEmpty();
+        assertThat(examine().holding(roots.getLast()))
+                .as("an old version of a page")
+                .isNotEmpty();
 
         assertThat(purge(false).problems()).isEmpty();
 
@@ -248,7 +253,8 @@ class PurgeTest {
     /// Puts the store on buckets that keep versions.
     private void useBuckets(Duration lock, HookedCloud.Hook hook) {
         test.cloudNames.forEach(name -> versioned.put(name, new LockingCloud(name, clock::now, clock::nanoTime)));
-        test.eachCloud = cloud -> HookedCloud.with(hook).apply(cloud.withCloud(versioned.get(cloud.name())).withLock(lock));
+        test.eachCloud = cloud -> HookedCloud.with(hook)
+                .apply(cloud.withCloud(versioned.get(cloud.name())).withLock(lock));
     }
 
     /// The chunks that [#KEPT] has, of which the store then holds none.

@@ -80,7 +80,8 @@ final class GcCommand extends JobCommand {
             row(
                     "Waiting",
                     "Waiting",
-                    formatSize(report.waitingBytes()) + (purge ? "" : ", for a day or a shorter grace to pass, or a cloud to return"));
+                    formatSize(report.waitingBytes())
+                            + (purge ? "" : ", for a day or a shorter grace to pass, or a cloud to return"));
         }
         Instant lockedUntil = report.lockedUntil();
         if (lockedUntil != null) {
@@ -105,7 +106,8 @@ final class GcCommand extends JobCommand {
         }
         report.problems().forEach(problem -> say((purge ? "Not erased: " : "Left undone: ") + problem));
         if (purge && !dryRun && report.problems().isEmpty()) {
-            say("All that was deleted before this began is erased. That leaves out any cloud which the store no longer has.");
+            say(
+                    "All that was deleted before this began is erased. That leaves out any cloud which the store no longer has.");
         } else if (purge && !dryRun && report.problems().size() > (lockedUntil == null ? 0 : 1)) {
             say("Run `strew gc --purge` again once that has changed.");
         }

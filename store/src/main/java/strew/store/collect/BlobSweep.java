@@ -1,6 +1,5 @@
 package strew.store.collect;
 
-import strew.cloud.CloudException;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import java.time.Duration;
@@ -11,6 +10,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import strew.cloud.BlobInfo;
 import strew.cloud.BlobVersion;
+import strew.cloud.CloudException;
 import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
@@ -153,8 +153,10 @@ public final class BlobSweep {
             try {
                 sweepVersions(cloud);
             } catch (StoreException e) {
-                if (!(e.getCause() instanceof CloudException cause && cause.kind() == CloudException.Kind.UNVERSIONED)) {
-                    problems.accept("Cloud %s may keep old versions of what was deleted. %s".formatted(cloud.name(), e.getMessage()));
+                if (!(e.getCause() instanceof CloudException cause
+                        && cause.kind() == CloudException.Kind.UNVERSIONED)) {
+                    problems.accept("Cloud %s may keep old versions of what was deleted. %s"
+                            .formatted(cloud.name(), e.getMessage()));
                 }
             }
         }

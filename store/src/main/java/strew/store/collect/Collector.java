@@ -1,11 +1,11 @@
 package strew.store.collect;
 
-import java.time.temporal.ChronoUnit;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -167,8 +167,9 @@ public final class Collector {
             }
             LockedGarbage locked = sweep.locked();
             if (options.purge() && !options.dryRun() && locked.until() > 0) {
-                problems.add("Provider locks hold deleted data or names until %s at the latest. The first collection after that deletes them."
-                        .formatted(Instant.ofEpochMilli(locked.until()).truncatedTo(ChronoUnit.SECONDS)));
+                problems.add(
+                        "Provider locks hold deleted data or names until %s at the latest. The first collection after that deletes them."
+                                .formatted(Instant.ofEpochMilli(locked.until()).truncatedTo(ChronoUnit.SECONDS)));
             }
             return new Maintenance.CollectReport(
                     liveBytes,

@@ -218,9 +218,7 @@ final class PastBuckets {
 
     /// Gives a bucket the owner and settings that it had, and the versioning that restoring its objects needs.
     private BucketRecord prepare(Transaction transaction, BucketRecord now, BucketRecord then) {
-        if (!now.tenant().equals(then.tenant())) {
-            Usage.transfer(transaction, now, then.tenant());
-        }
+        Usage.transfer(transaction, now, then.tenant());
         boolean published = then.published() && (now.published() || mayPublish(now));
         BucketRecord wanted = now.ownedBy(then.owner(), then.tenant())
                 .watchedFor(then.watch(), then.watchFilter())

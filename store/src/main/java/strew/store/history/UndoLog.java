@@ -83,12 +83,7 @@ public final class UndoLog {
     }
 
     private static boolean isCovered(Key row) {
-        for (Key prefix : COVERED) {
-            if (row.startsWith(prefix)) {
-                return true;
-            }
-        }
-        return false;
+        return row.journalled() && COVERED.stream().anyMatch(row::startsWith);
     }
 
     /// A bucket's keys and pool are never undone. So the write that winds a spent key adds no entry.
