@@ -129,6 +129,9 @@ final class VersionSweep {
 
     /// Deletes the hidden and replaced versions of all but the packs, and gives their bytes.
     long deleteOldMetadata(TrackedCloud cloud) {
+        if (cloud.markerCovered()) {
+            return 0; // Someone else has hidden things, which may be needed.
+        }
         AtomicLong deleted = new AtomicLong();
         for (String prefix : PREFIXES) {
             Iterable<VersionListings.Group> old = Iterables.filter(

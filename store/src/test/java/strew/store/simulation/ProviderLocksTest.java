@@ -3,6 +3,7 @@ package strew.store.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -27,6 +28,7 @@ import strew.store.admin.Kits;
 import strew.store.admin.Policy;
 import strew.store.admin.Users;
 import strew.store.clouds.Reserve;
+import strew.store.clouds.StoreMarker;
 import strew.store.config.LockPeriod;
 import strew.store.engine.Checkpoint;
 import strew.store.engine.PackRecords;
@@ -42,6 +44,7 @@ class ProviderLocksTest extends SimulatedTest {
     private Requests requests;
     private ProviderLocks locks;
     private Scratch bucket;
+    private Duration firstClockError = Duration.ZERO;
 
     @Test
     void monthsOfRunningKeepThePromiseWithOneCallABlobAndLeaveNothingBehind() {
@@ -238,6 +241,7 @@ class ProviderLocksTest extends SimulatedTest {
 
     @Test
     void aWrongClockNeitherLocksForYearsNorTooBriefly() {
+        firstClockError = Duration.ofDays(3650);
         simulate(MONTH, () -> {
             for (int years : new int[] {5, -5}) {
                 site.killAll();
@@ -373,6 +377,47 @@ class ProviderLocksTest extends SimulatedTest {
     }
 
     @Test
+    void aRenewalThatIsCutShortGoesOnWhereItWasAndRewritesNoRecord() {
+        simulate(MONTH, () -> {
+            while (live().size() < 400) {
+                bucket.put("key" + bucket.keys().size(), 200_000);
+            }
+            List<Pack> packs = live();
+            LockingCloud first = site.providers.getFirst().bucket;
+            takeCalls("");
+            world.skipDays(10);
+            for (int waits = 0;
+                    !first.calls.contains("extend " + packs.get(300).id().name());
+                    waits++) {
+                assertThat(waits).as("waits for the renewal").isLessThan(2000);
+                narrator.sleep(Duration.ofMillis(50));
+            }
+            restart();
+            locks.awaitRenewal();
+            locks.checkPromise();
+            assertThat(packs.subList(0, 256))
+                    .allMatch(pack -> first.calls.count("extend " + pack.id().name()) == 1);
+            assertThat(Lists.transform(live(), Pack::blobs))
+                    .usingRecursiveComparison()
+                    .isEqualTo(Lists.transform(packs, Pack::blobs));
+        });
+    }
+
+    @Test
+    void collectionLeavesAHiddenMarkerWhoseLockHasEnded() {
+        simulate(MONTH, () -> {
+            turnOffAndOutlast();
+            LockingCloud first = site.providers.getFirst().bucket;
+            first.delete(StoreMarker.NAME);
+            collect();
+            assertThat(first.all(StoreMarker.NAME)).anyMatch(version -> !version.marker());
+            assertThat(scrub().clean()).isTrue();
+            collect();
+            locks.checkNothingPiledUp();
+        });
+    }
+
+    @Test
     void aRetiredKeyringIsHiddenAtOnceAndDeletedWhenItsLockEnds() {
         simulate(MONTH, () -> {
             LockingCloud first = site.providers.getFirst().bucket;
@@ -397,6 +442,7 @@ class ProviderLocksTest extends SimulatedTest {
     /// With a null `lock`, the buckets have no versions at first.
     private void simulate(Duration lock, Runnable story) {
         Runnable prepare = () -> {
+            world.clockError = firstClockError;
             requests = new Requests(world, site, new TreeMap<>());
             locks = new ProviderLocks(world, site, requests);
             if (lock != null) {
