@@ -11,13 +11,13 @@ groups:
           summary: "{{ $labels.instance }} gives no metrics: it is stopped, or the token is wrong."
 
       - alert: StrewDataAtStake
-        expr: strew_alerts_firing{alert=~"data_lost|writes_refused|key_source_down|lock_lapsed|cloud_tampered"} > 0
+        expr: strew_alerts_firing{alert=~"data_lost|mass_deletion|writes_refused|key_source_down|lock_lapsed|cloud_tampered"} > 0
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.alert }} is firing: `strew status --check` says more."
 
       - alert: StrewNeedsAttention
-        expr: strew_alerts_firing{alert!~"data_lost|writes_refused|key_source_down|lock_lapsed|cloud_tampered"} > 0
+        expr: strew_alerts_firing{alert!~"data_lost|mass_deletion|writes_refused|key_source_down|lock_lapsed|cloud_tampered"} > 0
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.alert }} is firing: `strew status --check` says more."

@@ -115,4 +115,8 @@ public interface History {
 
     /// The store's time, which may be better than this machine's clock.
     Instant now();
+
+    /// Takes this machine's clock for right, so that all of the store's downtime counts towards ages at once. Fails if
+    /// no gap is in doubt, or if other clocks contradict this one.
+    void confirmClock();
 }

@@ -1,16 +1,23 @@
 package strew.gateway.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static strew.gateway.admin.api.MonitorApi.ALERTS;
 import static strew.gateway.admin.api.MonitorApi.COST;
+import static strew.gateway.admin.api.MonitorApi.DISMISS;
 import static strew.gateway.admin.api.MonitorApi.HISTORY;
 import static strew.gateway.admin.api.MonitorApi.TEST_WEBHOOK;
 
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import strew.gateway.admin.api.MonitorApi.Alerts;
 import strew.gateway.admin.api.MonitorApi.Delivery;
+import strew.gateway.admin.api.MonitorApi.Dismissal;
 import strew.gateway.admin.api.MonitorApi.History;
+import strew.gateway.admin.api.ProblemCode;
+import strew.gateway.admin.api.ProblemException;
+import strew.gateway.monitor.Alert;
 
 /// Metrics, alerts, the store's size over time, and its bill.
 final class MonitorRoutes {
@@ -27,11 +34,29 @@ final class MonitorRoutes {
                             call.service().monitor().alerts(),
                             call.service().monitor().warnings())),
             Route.change("alerts.test", "POST", TEST_WEBHOOK, 200, MonitorRoutes::testWebhook),
+            Route.change("alerts.dismiss", "POST", DISMISS, 204, MonitorRoutes::dismiss)
+                    .reading(Dismissal.class),
             Route.get(
                     HISTORY, call -> new History(call.service().store().meters().history())),
             Route.get(COST, call -> call.service().billing().of(call.service().store())));
 
     private MonitorRoutes() {}
+
+    private static @Nullable Object dismiss(AdminCall call) {
+        Dismissal alert = call.body(Dismissal.class);
+        switch (alert.name()) {
+            case Alert.MASS_DELETION ->
+                call.service().store().alarms().dismiss(requireNonNullElse(alert.subject(), ""));
+            case Alert.CLOCK_IN_DOUBT -> call.service().store().history().confirmClock();
+            default ->
+                throw new ProblemException(
+                        ProblemCode.BAD_VALUE,
+                        "Only %s and %s can be dismissed. The others end with their cause."
+                                .formatted(Alert.MASS_DELETION, Alert.CLOCK_IN_DOUBT),
+                        "name");
+        }
+        return null;
+    }
 
     private static Delivery testWebhook(AdminCall call) {
         Optional<String> problem = call.service().monitor().testWebhook();

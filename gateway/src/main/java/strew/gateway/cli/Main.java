@@ -29,6 +29,7 @@ final class Main {
             CostCommand.class,
             HistoryCommand.class,
             RewindCommand.class,
+            DismissCommand.class,
             ScrubCommand.class,
             GcCommand.class,
             ExportCommand.class,

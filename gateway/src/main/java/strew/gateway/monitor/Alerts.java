@@ -2,8 +2,10 @@ package strew.gateway.monitor;
 
 import static java.time.temporal.ChronoUnit.SECONDS;
 
+import com.google.common.base.Ascii;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -12,7 +14,9 @@ import java.util.List;
 import java.util.Map;
 import strew.cloud.Expiry;
 import strew.gateway.config.AlertSettings;
+import strew.gateway.config.Moments;
 import strew.gateway.config.Units;
+import strew.store.DeletionAlarms;
 import strew.store.Plurals;
 import strew.store.Protection;
 import strew.store.usage.Vitals;
@@ -21,6 +25,7 @@ import strew.store.usage.Vitals;
 final class Alerts {
     static final List<String> NAMES = List.of(
             "data_lost",
+            Alert.MASS_DELETION,
             "writes_refused",
             "cloud_down",
             "key_source_down",
@@ -29,7 +34,7 @@ final class Alerts {
             "lock_renewal_late",
             "lock_lapsed",
             "cloud_tampered",
-            "clock_in_doubt",
+            Alert.CLOCK_IN_DOUBT,
             "job_failed",
             "disk_low",
             "bucket_stale",
@@ -109,6 +114,11 @@ final class Alerts {
                     "Too few clouds hold %s: `strew scrub` names the objects that cannot be read."
                             .formatted(Plurals.count(vitals.lostPacks(), "pack"))));
         }
+        // Of two buckets that have had one name, the later entry is shown, which is then the earlier alarm.
+        observation
+                .alarms()
+                .reversed()
+                .forEach(alarm -> all.add(atOnce(Alert.MASS_DELETION, alarm.bucket(), describe(alarm))));
         if (!vitals.refusals().isEmpty()) {
             all.add(ifLasting("writes_refused", "", "Writes are refused. " + String.join(" ", vitals.refusals())));
         }
@@ -138,7 +148,7 @@ final class Alerts {
         }
         all.addAll(ofLocks(vitals.status().protection()));
         if (vitals.clockDoubt() != null) {
-            all.add(atOnce("clock_in_doubt", "", vitals.clockDoubt()));
+            all.add(atOnce(Alert.CLOCK_IN_DOUBT, "", vitals.clockDoubt()));
         }
         vitals.failedJobs().forEach((job, why) -> all.add(atOnce("job_failed", "scheduled " + job, why)));
         note(observation.jobs());
@@ -193,6 +203,34 @@ final class Alerts {
             }
         }
         return troubles;
+    }
+
+    private static String describe(DeletionAlarms.Alarm alarm) {
+        String at = Moments.format(alarm.at(), ZoneOffset.UTC);
+        if (alarm.bucket().isEmpty()) {
+            return ("At %s a collection%s dropped %s (%s) from history early, and no rewind brings them back. If that"
+                            + " was not meant, revoke the token. If it was, run `strew dismiss mass_deletion`.")
+                    .formatted(
+                            at,
+                            alarm.by() == null ? "" : " by " + alarm.by(),
+                            Plurals.count(alarm.objects(), "version"),
+                            Units.formatSize(alarm.bytes()));
+        }
+        String bucket = alarm.bucket();
+        return ("Bucket %s has had %,d of its %s (%s of %s) deleted or overwritten, which is far more than is usual.%s"
+                        + " To undo that, stop the client and run `strew rewind %s --at %s%s`. If it was meant, run"
+                        + " `strew dismiss mass_deletion %s`.")
+                .formatted(
+                        bucket,
+                        alarm.objects(),
+                        Plurals.count(alarm.held(), "object"),
+                        Units.formatSize(alarm.bytes()),
+                        Units.formatSize(alarm.heldBytes()),
+                        alarm.by() == null ? "" : " It was begun by %s.".formatted(alarm.by()),
+                        bucket,
+                        at,
+                        alarm.nameTaken() ? " --into " + Ascii.truncate(bucket, 55, "") + "-rewound" : "",
+                        bucket);
     }
 
     private List<Trouble> expiring(Map<String, Expiry> ends, String key, Instant now, String nextStep) {

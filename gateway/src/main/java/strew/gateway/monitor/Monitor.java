@@ -15,6 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.CloudSpec;
 import strew.cloud.Expiry;
+import strew.store.DeletionAlarms;
 import strew.store.History;
 import strew.store.StoreException;
 import strew.store.admin.BucketSettings;
@@ -38,6 +39,7 @@ public final class Monitor implements AutoCloseable {
     private @Nullable Metrics metrics;
     private List<BucketSettings.Details> watched = List.of();
     private List<BucketSettings.Details> overdue = List.of();
+    private List<DeletionAlarms.Alarm> alarms = List.of();
     private volatile List<String> warnings = List.of();
     private boolean closed;
 
@@ -123,11 +125,12 @@ public final class Monitor implements AutoCloseable {
 
     private Observation read() {
         try {
+            alarms = store.alarms().standing();
             watched = store.admin().buckets().watched();
             overdue = watched.isEmpty() ? List.of() : store.admin().buckets().overdue();
         } catch (StoreException e) {
             // A gateway that has been superseded reads nothing, and must still say that it refuses writes.
-            log.debug("The watched buckets cannot be read.", e);
+            log.debug("The buckets cannot be read.", e);
         }
         Map<String, Path> folders = new HashMap<>(Map.of("state", state));
         Map<String, Expiry> expiries = new TreeMap<>();
@@ -147,7 +150,8 @@ public final class Monitor implements AutoCloseable {
                 watched,
                 overdue,
                 expiries,
-                files);
+                files,
+                alarms);
     }
 
     /// Once this returns, the monitor no longer uses the store.

@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import strew.cloud.Expiry;
+import strew.store.DeletionAlarms;
 import strew.store.admin.BucketSettings;
 import strew.store.usage.Vitals;
 
@@ -20,4 +21,5 @@ record Observation(
         List<BucketSettings.Details> watched,
         List<BucketSettings.Details> overdue,
         Map<String, Expiry> expiries,
-        FileCheckResult fileCheck) {}
+        FileCheckResult fileCheck,
+        List<DeletionAlarms.Alarm> alarms) {}

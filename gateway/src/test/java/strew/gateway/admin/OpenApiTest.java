@@ -2,12 +2,21 @@ package strew.gateway.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import strew.gateway.admin.api.ProblemCode;
+import strew.store.Description;
+import strew.store.Draft;
+import strew.store.Maintenance;
+import strew.store.Precondition;
+import strew.store.Progress;
 import tools.jackson.databind.JsonNode;
 
 /// The document against the routes, and one real call of each.
@@ -75,6 +84,8 @@ class OpenApiTest extends AdminServer {
         call(200, "POST /v1/buckets/books/policy/preview", "{'read': 'eu'}");
         call(200, "POST /v1/clouds/a/reconnect", "");
         call(200, "POST /v1/alerts/test", "");
+        raiseMassDeletion();
+        call(204, "POST /v1/alerts/dismiss", "{'name': 'mass_deletion'}");
         call(201, "POST /v1/tokens", "{'name': 'monitor', 'read_only': true}");
         String job = "";
         for (String request : List.of(
@@ -120,6 +131,17 @@ class OpenApiTest extends AdminServer {
         assertThat(audit.findValuesAsString("action"))
                 .hasSameElementsAs(audited().stream().map(Route::action).toList());
         assertThat(audit.findValuesAsString("outcome")).allMatch(outcome -> outcome.startsWith("done"));
+    }
+
+    /// By a collection that drops much history.
+    private static void raiseMassDeletion() throws IOException {
+        byte[] bytes = new byte[9 << 20];
+        store.buckets().create("scratch", "root", "root");
+        try (Draft draft = store.objects().write("scratch", "root", new ByteArrayInputStream(bytes), bytes.length)) {
+            store.objects().put(draft, "key", new Description("etag", new TreeMap<>()), Precondition.NONE);
+        }
+        store.objects().delete("scratch", "key", Precondition.NONE);
+        store.maintenance().collect(new Maintenance.CollectOptions(Duration.ZERO, false), Progress.NONE);
     }
 
     private static List<Route> audited() {

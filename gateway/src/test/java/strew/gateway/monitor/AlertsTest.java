@@ -12,6 +12,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import strew.cloud.Expiry;
 import strew.gateway.config.AlertSettings;
+import strew.store.DeletionAlarms;
 import strew.store.History;
 import strew.store.Protection;
 import strew.store.StoreStatus;
@@ -103,7 +104,8 @@ class AlertsTest {
                 stale,
                 stale,
                 Map.of("azure", new Expiry(START.plus(Duration.ofDays(well ? 90 : 14)))),
-                well ? FileCheckResult.OK : new FileCheckResult("None.", "It would.", Map.of(), List.of()));
+                well ? FileCheckResult.OK : new FileCheckResult("None.", "It would.", Map.of(), List.of()),
+                well ? List.of() : List.of(new DeletionAlarms.Alarm("photos", START, "ann", 90, 900, 100, 1000, true)));
     }
 
     private static Instant at(int minute) {
@@ -128,6 +130,7 @@ class AlertsTest {
         assertThat(changes(observation(0, false)))
                 .containsExactly(
                         "+data_lost",
+                        "+mass_deletion",
                         "+clock_in_doubt",
                         "+job_failed",
                         "+disk_low",
@@ -150,12 +153,20 @@ class AlertsTest {
     }
 
     @Test
+    void aBucketWhoseNameIsTakenIsRewoundIntoAnother() {
+        assertThat(alerts.evaluate(observation(0, false)).get(1).message())
+                .contains("90 of its 100 objects", "by ann")
+                .containsPattern("`strew rewind photos --at \\S+\\.000Z --into photos-rewound`");
+    }
+
+    @Test
     void aGatewayThatCannotJoinFiresAndForgetsNothing() {
         alerts.evaluate(observation(0, false));
         alerts.evaluateWithoutStore(at(4), "It cannot join.");
         assertThat(told)
                 .containsExactly(
                         "+data_lost",
+                        "+mass_deletion",
                         "+clock_in_doubt",
                         "+job_failed",
                         "+disk_low",
@@ -171,6 +182,7 @@ class AlertsTest {
         assertThat(changes(observation(7, true)))
                 .containsExactly(
                         "-data_lost",
+                        "-mass_deletion",
                         "-clock_in_doubt",
                         "-job_failed",
                         "-disk_low",
@@ -186,7 +198,15 @@ class AlertsTest {
         Observation well = observation(0, true);
         var files = new FileCheckResult(null, null, Map.of("azure", new Expiry(at(-1))), List.of());
         assertThat(alerts.evaluate(new Observation(
-                        START, well.vitals(), List.of(), Map.of(), List.of(), List.of(), well.expiries(), files)))
+                        START,
+                        well.vitals(),
+                        List.of(),
+                        Map.of(),
+                        List.of(),
+                        List.of(),
+                        well.expiries(),
+                        files,
+                        List.of())))
                 .singleElement()
                 .extracting(Alert::message)
                 .asString()

@@ -9,6 +9,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -49,6 +50,7 @@ public final class Collector {
     private final IndexSweep indexSweep;
     private final BlobSweep blobSweep;
     private final HistoryExpiry history;
+    private final Consumer<Duration> beforeExpiry;
     private final Erasure erasure;
     private final LongSupplier expireUploads;
 
@@ -66,6 +68,7 @@ public final class Collector {
             IndexSweep indexSweep,
             BlobSweep blobSweep,
             HistoryExpiry history,
+            Consumer<Duration> beforeExpiry,
             Erasure erasure,
             LongSupplier expireUploads) {
         this.ledger = ledger;
@@ -80,6 +83,7 @@ public final class Collector {
         this.indexSweep = indexSweep;
         this.blobSweep = blobSweep;
         this.history = history;
+        this.beforeExpiry = beforeExpiry;
         this.erasure = erasure;
         this.expireUploads = expireUploads;
     }
@@ -139,6 +143,7 @@ public final class Collector {
             } else {
                 ledger.awaitWritable();
                 try {
+                    beforeExpiry.accept(options.grace());
                     versions = cutoff.expire(progress);
                     expired = expireUploads.getAsLong();
                     if (options.purge()) {

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import strew.store.Buckets;
 import strew.store.CatalogFault;
+import strew.store.DeletionAlarms;
 import strew.store.History;
 import strew.store.Maintenance;
 import strew.store.StoreStatus;
@@ -23,6 +24,8 @@ import strew.store.access.CatalogUsers;
 import strew.store.access.ChangeProgress;
 import strew.store.access.WatchIndexer;
 import strew.store.admin.Admin;
+import strew.store.alarm.MassDeletions;
+import strew.store.alarm.ReviewSchedule;
 import strew.store.chunk.ChunkReader;
 import strew.store.chunk.ChunkStore;
 import strew.store.clouds.CloudSet;
@@ -128,6 +131,7 @@ public final class Engine implements Store {
     private final InProgress inProgress;
     private final Horizon horizon;
     private final HistoryExpiry historyExpiry;
+    private final MassDeletions alarms;
     private final Rewinder rewinder;
     private final History history;
     private final Publisher publisher;
@@ -209,8 +213,10 @@ public final class Engine implements Store {
         ledger.endEachWith(new UndoLog(ledger, ages.clock())::record);
         this.horizon = new Horizon(ages.clock());
         this.historyExpiry = new HistoryExpiry(ledger, ages.clock(), horizon, rewinds);
+        this.alarms = new MassDeletions(
+                ledger, ages.clock(), horizon, historyExpiry, config.schedule().grace());
         this.rewinder = new Rewinder(ledger, ages.clock(), horizon, rewinds, pools, roots, versions);
-        this.history = new CatalogHistory(ledger, ages.clock(), horizon, rewinder);
+        this.history = new CatalogHistory(ledger, ages.clock(), horizon, rewinder, alarms::rewound);
 
         // Jobs.
         PageWriter pages = new PageWriter(host, ledger, keyring, roots, packs, chunkReader, locator);
@@ -287,6 +293,7 @@ public final class Engine implements Store {
                 new IndexSweep(ledger, pools, locator),
                 new BlobSweep(host, ledger, clouds, ages, packs, inProgress, publisher),
                 historyExpiry,
+                alarms::beforeExpiry,
                 new Erasure(host, ledger, budget, packs, packReader, inProgress, roots),
                 () -> uploadExpiry.abortIdle(config.schedule().uploadExpiry()));
     }
@@ -345,6 +352,7 @@ public final class Engine implements Store {
         background.onEveryGateway(new Loop(host, "reserve", reserves::step));
         background.onEveryGateway(spoolDrainer.loop());
         background.onShipper("schedule", scheduler::step);
+        background.onShipper("deletion alarm", new ReviewSchedule(host, ledger, alarms)::step);
         background.onShipper("bucket move", move::resume);
         background.onShipper("rekey", rekey::resume);
         background.onShipper(KeyRetirement.NAME, retirement::step);
@@ -386,6 +394,11 @@ public final class Engine implements Store {
     @Override
     public History history() {
         return history;
+    }
+
+    @Override
+    public DeletionAlarms alarms() {
+        return alarms;
     }
 
     @Override

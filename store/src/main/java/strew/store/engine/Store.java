@@ -4,6 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import strew.store.Buckets;
 import strew.store.CatalogFault;
+import strew.store.DeletionAlarms;
 import strew.store.History;
 import strew.store.Maintenance;
 import strew.store.StoreStatus;
@@ -21,6 +22,8 @@ public interface Store extends AutoCloseable {
     Uploads uploads();
 
     History history();
+
+    DeletionAlarms alarms();
 
     Maintenance maintenance();
 

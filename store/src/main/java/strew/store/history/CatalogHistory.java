@@ -38,12 +38,15 @@ public final class CatalogHistory implements History {
     private final StoreClock clock;
     private final Horizon horizon;
     private final Rewinder rewinder;
+    private final Consumer<Rewind> afterRewind;
 
-    public CatalogHistory(Ledger ledger, StoreClock clock, Horizon horizon, Rewinder rewinder) {
+    public CatalogHistory(
+            Ledger ledger, StoreClock clock, Horizon horizon, Rewinder rewinder, Consumer<Rewind> afterRewind) {
         this.ledger = ledger;
         this.clock = clock;
         this.horizon = horizon;
         this.rewinder = rewinder;
+        this.afterRewind = afterRewind;
     }
 
     static StoreException unknown(String bucket) {
@@ -130,7 +133,11 @@ public final class CatalogHistory implements History {
 
     @Override
     public RewindReport rewind(Rewind rewind, Consumer<Change> changes, Progress progress) {
-        return rewinder.run(rewind, changes, progress);
+        RewindReport report = rewinder.run(rewind, changes, progress);
+        if (!rewind.dryRun()) {
+            afterRewind.accept(rewind);
+        }
+        return report;
     }
 
     @Override
@@ -146,6 +153,11 @@ public final class CatalogHistory implements History {
     @Override
     public Instant now() {
         return clock.now();
+    }
+
+    @Override
+    public void confirmClock() {
+        ledger.commitChange(clock::confirm);
     }
 
     private Removal show(String key, ObjectRecord record) {

@@ -116,9 +116,15 @@ public final class CatalogBuckets implements Buckets {
 
     @Override
     public void setLifecycle(String name, List<LifecycleRule> rules) {
-        ledger.commitChange(transaction -> transaction.write(
-                BucketRecord.require(transaction, name).lifecycle(),
-                rules.isEmpty() ? null : Records.encode(new Expiry.Rules(rules))));
+        ledger.commitChange(transaction -> {
+            BucketRecord bucket = BucketRecord.require(transaction, name);
+            if (rules.isEmpty()) {
+                transaction.delete(bucket.lifecycle());
+            } else if (!rules.equals(Expiry.rulesOf(transaction, bucket))) {
+                transaction.put(
+                        bucket.lifecycle(), new Expiry.Rules(rules, clock.now().toEpochMilli()));
+            }
+        });
         onNewRules.run();
     }
 

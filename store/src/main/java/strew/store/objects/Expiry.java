@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import strew.store.Deletion;
 import strew.store.History;
@@ -29,8 +30,10 @@ public final class Expiry {
     private static final int KEYS_A_SCAN = 128;
 
     /// A bucket's rules, as they are stored.
-    @StoredRecord(version = 1)
-    record Rules(List<LifecycleRule> rules) {}
+    ///
+    /// @param set when they were last changed. Version 1 lacks it
+    @StoredRecord(version = 2)
+    record Rules(List<LifecycleRule> rules, @Nullable Long set) {}
 
     /// Where a walk down a key's history has stopped, with the version above that place and its rank.
     private record Place(Key from, @Nullable ObjectInfo newer, int rank) {}
@@ -74,6 +77,12 @@ public final class Expiry {
     public static List<LifecycleRule> rulesOf(Lookup catalog, BucketRecord bucket) {
         Rules stored = catalog.read(bucket.lifecycle(), Rules.class);
         return stored == null ? List.of() : stored.rules();
+    }
+
+    /// The recorded time at which a bucket got its present rules. Empty if it has none.
+    public static Optional<Long> rulesSet(Lookup catalog, BucketRecord bucket) {
+        return Optional.ofNullable(catalog.read(bucket.lifecycle(), Rules.class))
+                .map(stored -> requireNonNullElse(stored.set(), 0L));
     }
 
     /// Gives how many versions, markers and uploads it has expired.

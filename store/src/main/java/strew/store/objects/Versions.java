@@ -225,6 +225,7 @@ public final class Versions {
                 record.removed(new ObjectRecord.Removal(time(), Actor.current(), job == null ? cause : job, kept));
         byte[] parts = removed.joinedParts() == 0 ? null : transaction.get(ObjectRows.joined(bucket, key, record));
         RemovedRows.add(transaction, bucket, key, removed, parts);
+        RemovalTally.count(transaction, bucket, removed);
     }
 
     /// One time for all that happens to the key, so that a version arrives just as the last one goes. It is read after

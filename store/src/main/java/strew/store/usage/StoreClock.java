@@ -1,6 +1,7 @@
 package strew.store.usage;
 
 import static java.time.temporal.ChronoUnit.SECONDS;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static strew.store.config.SafetyTimings.CLOCK_DISPUTE_LIMIT;
 import static strew.store.config.SafetyTimings.CLOCK_STEP_TOLERANCE;
@@ -27,8 +28,8 @@ import strew.store.catalog.Lookup;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.runtime.Host;
+import strew.store.usage.ClockState.Gap;
 import strew.store.usage.ProviderClocks.Majority;
-import strew.store.usage.Timeline.Gap;
 
 /// The store's time: the machine's clock, checked against the providers' clocks, the last time that the store saved,
 /// and how long the process has run.
@@ -49,12 +50,12 @@ public final class StoreClock {
 
     /// One comparison of the clocks.
     ///
-    /// @param stored the catalog's timeline, which lags if it could not be saved
+    /// @param stored the catalog's state, which lags if it could not be saved
     /// @param heldSince since when the store's time has not been the machine's, or null if it is
     /// @param given the latest time that has been read from this, which the next may not precede
     private record Reading(
-            Timeline timeline,
-            @Nullable Timeline stored,
+            ClockState state,
+            @Nullable ClockState stored,
             Instant time,
             Instant wall,
             long nanoTime,
@@ -90,7 +91,7 @@ public final class StoreClock {
     public Instant now() {
         Reading reading = read();
         Instant now = reading.given().get();
-        long marked = reading.timeline().mark(now.toEpochMilli(), reading.heldSince() != null);
+        long marked = reading.state().mark(now.toEpochMilli(), reading.heldSince() != null);
         return marked == now.toEpochMilli() ? now : Instant.ofEpochMilli(marked);
     }
 
@@ -99,7 +100,7 @@ public final class StoreClock {
         Reading reading = read();
         long date = recorded.toEpochMilli();
         long now = reading.given().get().toEpochMilli();
-        return recorded.plusMillis(reading.timeline().corrected(date, now) - date);
+        return recorded.plusMillis(reading.state().corrected(date, now) - date);
     }
 
     /// A time such that whatever has an earlier corrected date is surely this old. Empty while the clocks disagree.
@@ -107,7 +108,7 @@ public final class StoreClock {
         Reading reading = read();
         Instant now = reading.given().get();
         Instant then = now.minus(age);
-        for (Gap gap : reading.timeline().uncounted(now.toEpochMilli())) {
+        for (Gap gap : reading.state().uncounted(now.toEpochMilli())) {
             then = then.toEpochMilli() < gap.to() ? then.minusMillis(gap.length()) : then;
         }
         return reading.heldSince() == null ? Optional.of(then) : Optional.empty();
@@ -124,7 +125,7 @@ public final class StoreClock {
         Reading reading = read();
         Instant now = reading.given().get();
         Instant agreed = Comparators.min(requireNonNullElse(reading.heldSince(), now), host.now());
-        return agreed.minusMillis(reading.timeline().uncounted(now.toEpochMilli()).stream()
+        return agreed.minusMillis(reading.state().uncounted(now.toEpochMilli()).stream()
                 .filter(gap -> since < gap.to() - 1)
                 .mapToLong(Gap::length)
                 .sum());
@@ -138,11 +139,11 @@ public final class StoreClock {
     Duration since(Instant date, boolean own) {
         Reading reading = read();
         long now = reading.given().get().toEpochMilli();
-        long then = own ? reading.timeline().corrected(date.toEpochMilli(), now) : date.toEpochMilli();
+        long then = own ? reading.state().corrected(date.toEpochMilli(), now) : date.toEpochMilli();
         if (reading.heldSince() != null) {
             return Duration.ZERO;
         }
-        long skipped = reading.timeline().uncounted(now).stream()
+        long skipped = reading.state().uncounted(now).stream()
                 .mapToLong(gap -> Math.max(0, gap.to() - Math.max(gap.from(), then)))
                 .sum();
         return then > now ? null : Duration.ofMillis(Math.max(0, now - then - skipped));
@@ -164,17 +165,32 @@ public final class StoreClock {
                                                     most.time().truncatedTo(SECONDS),
                                                     String.join(", ", most.clouds())));
         }
-        return reading.timeline().uncounted(reading.time().toEpochMilli()).stream()
+        return reading.state().uncounted(reading.time().toEpochMilli()).stream()
                 .filter(Gap::isLong)
                 .findFirst()
                 .map(gap -> ("The clock went from %s to %s while the store was not running, or in one jump, and no"
-                                + " provider confirms that. If it is right, do nothing: those %s will count towards"
-                                + " ages after a week of running. Otherwise correct it.")
+                                + " provider confirms that. If it is wrong, correct it. Those %s count towards ages"
+                                + " after a week of running, or after `strew dismiss clock_in_doubt`.")
                         .formatted(
                                 Instant.ofEpochMilli(gap.from()).truncatedTo(SECONDS),
                                 Instant.ofEpochMilli(gap.to()).truncatedTo(SECONDS),
                                 Plurals.count(Duration.ofMillis(gap.length()).toDays(), "day")))
                 .orElse(null);
+    }
+
+    /// Counts every gap as time that has passed, on an administrator's word.
+    public void confirm(Transaction transaction) {
+        Reading reading = check(true);
+        if (reading.heldSince() != null) {
+            throw StoreException.refused("%s Correct the clock.", requireNonNull(doubt()));
+        }
+        if (doubt() == null) {
+            throw new StoreException(StoreException.Reason.NOT_FOUND, "The clock is not in doubt.");
+        }
+        ClockState confirmed =
+                requireNonNullElse(load(transaction), reading.state()).withoutGaps();
+        transaction.put(SAVED, confirmed);
+        transaction.put(JOURNALLED, confirmed);
     }
 
     /// Saves the time, for the next start to compare its clock with.
@@ -186,12 +202,12 @@ public final class StoreClock {
         }
     }
 
-    /// Copies the timeline to the journal if it has taken a step, or else twice a day, so that a recovery has it too.
+    /// Copies the state to the journal if it has taken a step, or else twice a day, so that a recovery has it too.
     public void journal(Transaction transaction) {
-        Timeline timeline = read().timeline();
-        Timeline was = transaction.read(JOURNALLED, Timeline.class);
-        if (was == null || !was.sameSteps(timeline) || timeline.time() - was.time() >= JOURNAL_EVERY.toMillis()) {
-            transaction.put(JOURNALLED, timeline);
+        ClockState state = read().state();
+        ClockState was = transaction.read(JOURNALLED, ClockState.class);
+        if (was == null || !was.sameSteps(state) || state.time() - was.time() >= JOURNAL_EVERY.toMillis()) {
+            transaction.put(JOURNALLED, state);
         }
     }
 
@@ -237,7 +253,7 @@ public final class StoreClock {
             if (save || !isSaved(next)) {
                 next = Transaction.run(catalog, transaction -> {
                     Reading fresh = compare(was, load(transaction));
-                    transaction.put(SAVED, fresh.timeline());
+                    transaction.put(SAVED, fresh.state());
                     return savedAs(fresh);
                 });
             }
@@ -251,8 +267,8 @@ public final class StoreClock {
 
     private static Reading savedAs(Reading reading) {
         return new Reading(
-                reading.timeline(),
-                reading.timeline(),
+                reading.state(),
+                reading.state(),
                 reading.time(),
                 reading.wall(),
                 reading.nanoTime(),
@@ -262,27 +278,27 @@ public final class StoreClock {
     }
 
     private static boolean isSaved(Reading reading) {
-        Timeline stored = reading.stored();
+        ClockState stored = reading.stored();
         return stored != null
-                && stored.sameSteps(reading.timeline())
-                && reading.timeline().time() - stored.time() < SAVE_EVERY.toMillis();
+                && stored.sameSteps(reading.state())
+                && reading.state().time() - stored.time() < SAVE_EVERY.toMillis();
     }
 
-    private static @Nullable Timeline load(Lookup catalog) {
-        Timeline saved = catalog.read(SAVED, Timeline.class);
-        return saved != null ? saved : catalog.read(JOURNALLED, Timeline.class);
+    private static @Nullable ClockState load(Lookup catalog) {
+        ClockState saved = catalog.read(SAVED, ClockState.class);
+        return saved != null ? saved : catalog.read(JOURNALLED, ClockState.class);
     }
 
-    private Reading compare(@Nullable Reading was, @Nullable Timeline stored) {
+    private Reading compare(@Nullable Reading was, @Nullable ClockState stored) {
         ProviderClocks heard = providers.get();
         long nanoTime = host.nanoTime();
         Instant wall = host.now();
-        Timeline timeline = was != null && Objects.equals(was.stored(), stored)
-                ? was.timeline()
-                : requireNonNullElse(stored, Timeline.beginningAt(wall.toEpochMilli()));
+        ClockState state = was != null && Objects.equals(was.stored(), stored)
+                ? was.state()
+                : requireNonNullElse(stored, ClockState.beginningAt(wall.toEpochMilli()));
 
         // What the time would be if no clock had moved, and the least that it may be without a step back.
-        Instant expected = Instant.ofEpochMilli(timeline.time());
+        Instant expected = Instant.ofEpochMilli(state.time());
         Instant least = expected;
         Instant heldSince = null;
         boolean wallMoved = true;
@@ -291,7 +307,7 @@ public final class StoreClock {
             wallMoved = was.wallStep(wall, elapsed).compareTo(CLOCK_TOLERANCE) > 0;
             // Dates that the providers stood behind are right, up to the step that may be a sleep.
             heldSince = wallMoved && was.providers() != null ? null : was.heldSince();
-            long setBack = timeline.setBack() - was.timeline().setBack();
+            long setBack = state.setBack() - was.state().setBack();
             Instant given = was.given().get();
             Instant slowed = was.time().plus(elapsed.dividedBy(2));
             expected = Comparators.max(expected, was.time().plus(elapsed).minusMillis(setBack));
@@ -299,30 +315,30 @@ public final class StoreClock {
                     least, (wall.isBefore(given) ? Comparators.max(given, slowed) : given).minusMillis(setBack));
         }
 
-        boolean outlasted = timeline.disputed() != 0
-                && expected.toEpochMilli() - timeline.disputed() >= CLOCK_DISPUTE_LIMIT.toMillis();
+        boolean outlasted =
+                state.disputed() != 0 && expected.toEpochMilli() - state.disputed() >= CLOCK_DISPUTE_LIMIT.toMillis();
         Majority most = believed(heard.majority().orElse(null), wall, expected, outlasted);
         Instant claimed = most == null || agree(most.time(), wall) ? wall : most.time();
         long from = expected.toEpochMilli();
         long to = claimed.toEpochMilli();
         boolean insists = most != null || outlasted;
-        Optional<Timeline> stepped = Optional.empty();
+        Optional<ClockState> stepped = Optional.empty();
         if (claimed.isBefore(expected.minus(CLOCK_TOLERANCE))) {
-            stepped = timeline.undoing(from, to);
-            stepped = stepped.isEmpty() && insists ? Optional.of(timeline.back(from, to)) : stepped;
+            stepped = state.undoing(from, to);
+            stepped = stepped.isEmpty() && insists ? Optional.of(state.back(from, to)) : stepped;
         } else if (agree(claimed, expected)
                 // Many small steps would add up to an age. A short restart is taken on trust.
-                ? claimed.isAfter(expected.plus(CLOCK_STEP_TOLERANCE)) && (was != null || timeline.disputed() != 0)
+                ? claimed.isAfter(expected.plus(CLOCK_STEP_TOLERANCE)) && (was != null || state.disputed() != 0)
                 // A clock that is ahead, and has not moved, is one whose step another gateway has taken back.
                 : insists || wallMoved) {
-            long behindSince = heldSince == null || timeline.disputed() == 0
+            long behindSince = heldSince == null || state.disputed() == 0
                     ? from
-                    : Math.min(from, Math.max(heldSince.toEpochMilli(), timeline.disputed()));
-            stepped = Optional.of(timeline.forward(behindSince, from, to));
+                    : Math.min(from, Math.max(heldSince.toEpochMilli(), state.disputed()));
+            stepped = Optional.of(state.forward(behindSince, from, to));
         }
         if (stepped.isPresent()) {
-            timeline = stepped.get();
-            expected = Instant.ofEpochMilli(timeline.time());
+            state = stepped.get();
+            expected = Instant.ofEpochMilli(state.time());
             least = expected;
             heldSince = null;
         }
@@ -331,13 +347,13 @@ public final class StoreClock {
         boolean agreed = near && claimed.equals(wall);
         Instant time = near ? Comparators.max(claimed, agreed ? least : expected) : expected;
         if (heard.majority().isPresent()) {
-            timeline = timeline.heard(most != null
+            state = state.heard(most != null
                     && agree(most.time(), time)
                     && (agreed || most.clouds().size() > 1));
         }
-        long disputed = agreed ? 0 : timeline.disputed() != 0 ? timeline.disputed() : time.toEpochMilli();
+        long disputed = agreed ? 0 : state.disputed() != 0 ? state.disputed() : time.toEpochMilli();
         return new Reading(
-                timeline.at(time.toEpochMilli(), disputed),
+                state.at(time.toEpochMilli(), disputed),
                 stored,
                 time,
                 wall,

@@ -162,6 +162,10 @@ final class ClockJumps {
 
     /// With no download budget, collection only drops packs, and so writes none that could be taken for garbage.
     private static StoreConfig scheduled(StoreConfig config) {
+        return with(config, new Schedule(EVERY, EVERY, GRACE, Duration.ofDays(7), 0, null));
+    }
+
+    static StoreConfig with(StoreConfig config, Schedule schedule) {
         return new StoreConfig(
                 config.stateDirectory(),
                 config.recoveryKeyFile(),
@@ -170,6 +174,6 @@ final class ClockJumps {
                 config.keySources(),
                 config.tuning(),
                 config.escrow(),
-                new Schedule(EVERY, EVERY, GRACE, Duration.ofDays(7), 0, null));
+                schedule);
     }
 }

@@ -318,8 +318,8 @@ class StoreClockTest {
             run(Duration.ofMillis(1));
         }
         assertThat(one.age(before)).isLessThan(MINUTE);
-        assertThat(catalog.read(Table.USAGE.key().with("c"), Timeline.class).gaps())
-                .hasSize(Timeline.MOST);
+        assertThat(catalog.read(Table.USAGE.key().with("c"), ClockState.class).gaps())
+                .hasSize(ClockState.MOST);
     }
 
     @Test

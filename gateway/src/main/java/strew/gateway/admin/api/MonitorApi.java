@@ -13,6 +13,7 @@ public final class MonitorApi {
     public static final String STATUS = "/v1/status";
     public static final String ALERTS = "/v1/alerts";
     public static final String TEST_WEBHOOK = ALERTS + "/test";
+    public static final String DISMISS = ALERTS + "/dismiss";
     public static final String HISTORY = "/v1/history";
     public static final String COST = "/v1/cost";
 
@@ -20,6 +21,9 @@ public final class MonitorApi {
 
     /// The alerts that fire now, and the risks that are not alerts.
     public record Alerts(List<Alert> alerts, List<String> warnings) {}
+
+    /// An alert to end, by its name and subject.
+    public record Dismissal(String name, @Nullable String subject) {}
 
     /// Whether the webhook accepted a test.
     public record Delivery(boolean delivered, @Nullable String problem) {}

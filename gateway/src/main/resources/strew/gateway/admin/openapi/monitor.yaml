@@ -23,6 +23,16 @@ paths:
         "200":
           description: Whether the webhook took it.
           content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}
+  /v1/alerts/dismiss:
+    post:
+      operationId: alerts.dismiss
+      summary: End an alert about something that was meant to happen
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Dismissal"}}}
+      responses:
+        "204":
+          description: It has ended, on every gateway.
   /v1/history:
     get:
       operationId: history
@@ -52,10 +62,16 @@ schemas:
     required: [name, subject, message, since]
     properties:
       name:
-        enum: [data_lost, writes_refused, cloud_down, key_source_down, repair_debt, cloud_tampered, store_unprotected, lock_lapsed, lock_renewal_late, job_failed, disk_low, bucket_stale, credentials_expiring, export_needed, start_would_fail, clock_in_doubt]
+        enum: [data_lost, mass_deletion, writes_refused, cloud_down, key_source_down, repair_debt, cloud_tampered, store_unprotected, lock_lapsed, lock_renewal_late, job_failed, disk_low, bucket_stale, credentials_expiring, export_needed, start_would_fail, clock_in_doubt]
       subject: {type: string, description: "The cloud, key source, job, disk or bucket. Empty for the whole store."}
       message: {type: string}
       since: {type: string, format: date-time, description: "When the trouble was first seen."}
+  Dismissal:
+    type: object
+    required: [name]
+    properties:
+      name: {enum: [mass_deletion, clock_in_doubt]}
+      subject: {type: [string, "null"], description: "The alert's subject, if it has one."}
   Delivery:
     type: object
     required: [delivered, problem]

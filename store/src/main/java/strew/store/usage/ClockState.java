@@ -19,7 +19,8 @@ import strew.store.catalog.StoredRecord;
 /// @param disputed since when no gateway's clock has agreed with it, or 0
 /// @param vouched whether the providers agreed with it when they were last heard
 @StoredRecord(version = 1)
-record Timeline(long time, long setBack, long disputed, boolean vouched, List<Gap> gaps, List<Correction> corrections) {
+record ClockState(
+        long time, long setBack, long disputed, boolean vouched, List<Gap> gaps, List<Correction> corrections) {
     static final int MOST = 64;
     private static final long DAY = Duration.ofDays(1).toMillis();
     private static final long GAP_MEMORY = Duration.ofDays(30).toMillis();
@@ -46,7 +47,7 @@ record Timeline(long time, long setBack, long disputed, boolean vouched, List<Ga
         /// Which of them. After a step back, the store's time passes through the same dates again.
         enum Dates {
             ALL,
-            /// See [Timeline#mark].
+            /// See [ClockState#mark].
             ODD,
             /// Those that have yet to come.
             FUTURE
@@ -57,8 +58,8 @@ record Timeline(long time, long setBack, long disputed, boolean vouched, List<Ga
         }
     }
 
-    static Timeline beginningAt(long time) {
-        return new Timeline(time, 0, 0, false, List.of(), List.of());
+    static ClockState beginningAt(long time) {
+        return new ClockState(time, 0, 0, false, List.of(), List.of());
     }
 
     /// The date to give for a time, which may be a millisecond earlier.
@@ -108,7 +109,7 @@ record Timeline(long time, long setBack, long disputed, boolean vouched, List<Ga
     }
 
     /// After a step forward. The dates given from `heldSince` on were behind by as much.
-    Timeline forward(long heldSince, long from, long to) {
+    ClockState forward(long heldSince, long from, long to) {
         List<Gap> all = new ArrayList<>(gaps);
         all.add(new Gap(heldSince, heldSince + to - from, vouched));
         if (all.size() > MOST) {
@@ -122,11 +123,11 @@ record Timeline(long time, long setBack, long disputed, boolean vouched, List<Ga
         List<Correction> held = heldSince < from
                 ? List.of(new Correction(heldSince - 1, from, to - from, Correction.Dates.ALL))
                 : List.of();
-        return new Timeline(to, setBack, 0, vouched, all, with(held));
+        return new ClockState(to, setBack, 0, vouched, all, with(held));
     }
 
     /// After a step back that takes back earlier steps forward. Empty if there are none that would explain it.
-    Optional<Timeline> undoing(long from, long to) {
+    Optional<ClockState> undoing(long from, long to) {
         List<Gap> uncounted = uncounted(from);
         List<Gap> all = new ArrayList<>(gaps);
         List<Correction> found = new ArrayList<>();
@@ -145,12 +146,12 @@ record Timeline(long time, long setBack, long disputed, boolean vouched, List<Ga
         all.removeIf(gap -> gap.length() == 0);
         return now - to > CLOCK_TOLERANCE.toMillis()
                 ? Optional.empty()
-                : Optional.of(new Timeline(now, setBack + from - now, 0, vouched, all, with(found)));
+                : Optional.of(new ClockState(now, setBack + from - now, 0, vouched, all, with(found)));
     }
 
     /// After a step back that nothing explains, so that the store's time must always have been ahead.
-    Timeline back(long from, long to) {
-        return new Timeline(
+    ClockState back(long from, long to) {
+        return new ClockState(
                 to,
                 setBack + from - to,
                 0,
@@ -160,23 +161,28 @@ record Timeline(long time, long setBack, long disputed, boolean vouched, List<Ga
     }
 
     /// After the providers have been heard. Time that they vouch for at both ends has truly passed.
-    Timeline heard(boolean agreed) {
+    ClockState heard(boolean agreed) {
         List<Gap> left = gaps.stream().filter(gap -> !(agreed && gap.vouched())).toList();
-        return new Timeline(time, setBack, disputed, agreed, left, corrections);
+        return new ClockState(time, setBack, disputed, agreed, left, corrections);
+    }
+
+    ClockState withoutGaps() {
+        return new ClockState(time, setBack, disputed, vouched, List.of(), corrections);
     }
 
     /// The same at a later time, without the gaps that no longer matter.
-    Timeline at(long now, long disputedSince) {
+    ClockState at(long now, long disputedSince) {
         List<Gap> uncounted = uncounted(now);
         List<Gap> left = gaps.stream()
                 .filter(gap -> now - gap.to() < GAP_MEMORY || uncounted.contains(gap))
                 .toList();
-        return new Timeline(now, setBack, disputedSince, vouched, left, corrections);
+        return new ClockState(now, setBack, disputedSince, vouched, left, corrections);
     }
 
     /// Whether the two differ in nothing but their time.
-    boolean sameSteps(Timeline other) {
-        return equals(new Timeline(time, other.setBack, other.disputed, other.vouched, other.gaps, other.corrections));
+    boolean sameSteps(ClockState other) {
+        return equals(
+                new ClockState(time, other.setBack, other.disputed, other.vouched, other.gaps, other.corrections));
     }
 
     private List<Correction> with(List<Correction> more) {
