@@ -215,7 +215,15 @@ public final class Engine implements Store {
         this.historyExpiry = new HistoryExpiry(ledger, ages.clock(), horizon, rewinds);
         this.alarms = new MassDeletions(
                 ledger, ages.clock(), horizon, historyExpiry, config.schedule().grace());
-        this.rewinder = new Rewinder(ledger, ages.clock(), horizon, rewinds, pools, roots, versions);
+        this.rewinder = new Rewinder(
+                ledger,
+                ages.clock(),
+                horizon,
+                rewinds,
+                pools,
+                roots,
+                versions,
+                config.tuning().memoryBudget());
         this.history = new CatalogHistory(ledger, ages.clock(), horizon, rewinder, alarms::rewound);
 
         // Jobs.

@@ -32,6 +32,7 @@ import strew.store.objects.Versions;
 /// has found dead. A step that has been done already does nothing.
 final class RewindWriter implements Consumer<RewindPlan.Step> {
     private static final int STEPS_A_TRANSACTION = 500;
+    private static final int BUDGET_A_STEP = 128 << 10;
     private static final int PARTS_A_TRANSACTION = 10_000;
 
     private record Source(ObjectRecord record, List<ObjectRecord.Joined> parts) {}
@@ -43,9 +44,18 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
     private final BucketRecord source;
     private final BucketRecord target;
     private final List<RewindPlan.Step> waiting = new ArrayList<>();
+    private final int mostSteps;
     private long parts;
 
-    RewindWriter(Ledger ledger, Roots roots, Versions.Factory versions, BucketRecord source, BucketRecord target) {
+    /// A transaction holds each record several times over, so a small `memoryBudget` makes for small ones.
+    RewindWriter(
+            Ledger ledger,
+            Roots roots,
+            Versions.Factory versions,
+            BucketRecord source,
+            BucketRecord target,
+            long memoryBudget) {
+        this.mostSteps = Math.clamp(memoryBudget / BUDGET_A_STEP, 1, STEPS_A_TRANSACTION);
         this.ledger = ledger;
         this.roots = roots;
         this.versions = versions;
@@ -58,7 +68,7 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
     public void accept(RewindPlan.Step step) {
         waiting.add(step);
         parts += sourceOf(step).map(item -> item.record().joinedParts()).orElse(0);
-        if (waiting.size() >= STEPS_A_TRANSACTION || parts >= PARTS_A_TRANSACTION) {
+        if (waiting.size() >= mostSteps || parts >= PARTS_A_TRANSACTION) {
             commit();
         }
     }

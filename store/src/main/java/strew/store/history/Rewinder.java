@@ -24,6 +24,7 @@ public final class Rewinder {
     private final Pools pools;
     private final Roots roots;
     private final Versions.Factory versions;
+    private final long memoryBudget;
 
     /// `lock` also keeps history from expiring.
     public Rewinder(
@@ -33,7 +34,8 @@ public final class Rewinder {
             ClusterLock lock,
             Pools pools,
             Roots roots,
-            Versions.Factory versions) {
+            Versions.Factory versions,
+            long memoryBudget) {
         this.ledger = ledger;
         this.clock = clock;
         this.horizon = horizon;
@@ -41,6 +43,7 @@ public final class Rewinder {
         this.pools = pools;
         this.roots = roots;
         this.versions = versions;
+        this.memoryBudget = memoryBudget;
     }
 
     History.RewindReport run(History.Rewind rewind, Consumer<History.Change> changes, Progress progress) {
@@ -64,7 +67,8 @@ public final class Rewinder {
             RewindTarget target = RewindTarget.find(catalog, rewind, moment);
             BucketRecord source = target.source();
             BucketRecord bucket = rewind.dryRun() ? null : begin(rewind, target);
-            RewindWriter writer = bucket == null ? null : new RewindWriter(ledger, roots, versions, source, bucket);
+            RewindWriter writer =
+                    bucket == null ? null : new RewindWriter(ledger, roots, versions, source, bucket, memoryBudget);
             RewindPlan plan = new RewindPlan(
                     catalog,
                     source,

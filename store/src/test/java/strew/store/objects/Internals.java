@@ -1,7 +1,10 @@
 package strew.store.objects;
 
+import com.google.common.collect.Streams;
+import java.util.List;
 import strew.store.OpenObject;
 import strew.store.catalog.Transaction;
+import strew.store.catalog.View;
 
 /// What tests in other packages need of this one's records.
 public final class Internals {
@@ -10,6 +13,14 @@ public final class Internals {
     /// Which version of its bucket's key wraps an object's root.
     public static int keyVersion(OpenObject object) {
         return ((CatalogObjects.Open) object).pinned().found().record().keyVersion();
+    }
+
+    /// The records of a bucket's versions that wait in history.
+    public static List<ObjectRecord> removed(View catalog, String bucket) {
+        return Streams.stream(catalog.rows(RemovedRows.of(BucketRecord.require(catalog, bucket))))
+                .map(row -> row.as(ObjectRecord.class))
+                .filter(ObjectRecord::hasContent)
+                .toList();
     }
 
     /// Stores a bucket's setting with no check.

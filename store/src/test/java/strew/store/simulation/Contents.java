@@ -39,13 +39,32 @@ final class Contents {
         return Lists.transform(store.objects().listVersions(bucket, ALL, null).entries(), StoredObjects.Listed::object);
     }
 
-    static void deleteBucket(Engine store, String bucket) {
+    static void liftHold(Engine store, String bucket, ObjectInfo version) {
+        store.objects()
+                .amend(
+                        bucket,
+                        version.key(),
+                        version.version(),
+                        false,
+                        was -> was.description().withLegalHold(false));
+    }
+
+    /// It gets past governance, but no other lock.
+    static void empty(Engine store, String bucket) {
         store.objects()
                 .deleteAll(
                         bucket,
                         Lists.transform(
                                 versions(store, bucket),
-                                each -> new Deletion(each.key(), each.version(), false, Precondition.NONE)));
+                                each -> new Deletion(each.key(), each.version(), true, Precondition.NONE)));
+    }
+
+    static void deleteBucket(Engine store, String bucket) {
+        store.buckets().setLifecycle(bucket, List.of());
+        versions(store, bucket).stream()
+                .filter(version -> version.description().held())
+                .forEach(version -> liftHold(store, bucket, version));
+        empty(store, bucket);
         store.buckets().delete(bucket);
     }
 }

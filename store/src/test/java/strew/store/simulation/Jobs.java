@@ -9,27 +9,35 @@ import strew.store.Progress;
 final class Jobs {
     static final Maintenance.CollectOptions AT_ONCE = new Maintenance.CollectOptions(Duration.ZERO, false);
 
+    final Reach reach;
+    /// How much history most collections keep.
+    Duration grace = Duration.ZERO;
+
     private final World world;
     private final Requests requests;
 
     Jobs(World world, Requests requests) {
         this.world = world;
         this.requests = requests;
+        this.reach = new Reach(world);
     }
 
     void runAny() {
         switch (world.random.nextInt(10)) {
             case 0 -> requests.attempt("a move", this::move);
             case 1 -> requests.attempt("a scrub", this::scrub);
+            case 2 -> requests.attempt("a collection or a purge", world.chance(0.1) ? this::purge : this::collect);
             default -> requests.attempt("a collection", this::collect);
         }
     }
 
     private void move() {
         String bucket = world.pick(Story.BUCKETS);
-        String pool = world.pick(List.of("first", "second"));
-        Maintenance.MoveReport report =
-                requests.ask(store -> store.maintenance().moveBucket(bucket, pool, Progress.NONE));
+        boolean stays = world.chance(0.2);
+        Maintenance.MoveReport report = requests.ask(store -> {
+            String pool = store.buckets().get(bucket).pool().equals("first") == stays ? "first" : "second";
+            return store.maintenance().moveBucket(bucket, pool, Progress.NONE);
+        });
         requests.count("objects moved", report.objects());
     }
 
@@ -41,8 +49,41 @@ final class Jobs {
     }
 
     void collect() {
-        Maintenance.CollectReport report =
-                requests.ask(store -> store.maintenance().collect(AT_ONCE, Progress.NONE));
+        collect(grace.isZero() || world.chance(0.03) ? Duration.ZERO : grace);
+    }
+
+    /// With the usual grace: one collection ends history, and the next deletes the packs that it has retired.
+    ///
+    /// @param confirm has the gateways hear from the clouds that the days have truly passed
+    void collectAll(Runnable confirm) {
+        if (grace.isZero()) {
+            collect(grace);
+            return;
+        }
+        for (int i = 0; i < 2; i++) {
+            world.skipDays((int) grace.toDays() + 1);
+            confirm.run();
+            collect(grace);
+        }
+        requests.count("stores emptied by expiry alone", 1);
+    }
+
+    private void purge() {
+        collect(Maintenance.CollectOptions.purge(false));
+        requests.count("purges", 1);
+    }
+
+    private void collect(Duration kept) {
+        collect(new Maintenance.CollectOptions(kept, false));
+    }
+
+    private void collect(Maintenance.CollectOptions options) {
+        Duration kept = options.grace();
+        Maintenance.CollectReport report = reach.collect(
+                kept, () -> requests.ask(store -> store.maintenance().collect(options, Progress.NONE)));
+        if (kept.isPositive()) {
+            requests.count("versions that outlived their grace", report.expiredVersions());
+        }
         requests.count("packs collected", report.droppedPacks() + report.rewrittenPacks());
         requests.noneInCalm("a collection", report.problems());
     }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import strew.cloud.Cloud;
 import strew.store.StoreException;
+import strew.store.admin.Tokens;
 import strew.store.engine.Engine;
 import strew.store.journal.Forger;
 import strew.store.keys.RecoveryKey;
@@ -153,8 +154,11 @@ final class KeyChanges {
     }
 
     private void assertNoToken(Site.Gateway gateway, Forger.Kind kind) {
-        List<?> tokens = requests.ask(gateway, store -> store.admin().tokens().list("", 1));
-        assertThat(tokens).as("tokens after a forged %s", kind).isEmpty();
+        List<Tokens.Token> tokens =
+                requests.ask(gateway, store -> store.admin().tokens().list("", 1000));
+        assertThat(tokens)
+                .as("tokens after a forged %s", kind)
+                .allMatch(token -> token.name().startsWith(Seen.PREFIX));
     }
 
     private void restartAll() {

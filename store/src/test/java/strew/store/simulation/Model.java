@@ -3,6 +3,7 @@ package strew.store.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.primitives.Bytes;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,6 +21,9 @@ final class Model {
     /// Where an object is.
     record Name(String bucket, String key) {}
 
+    /// @param span null unless it was acknowledged
+    private record Write(String version, Instant began, Span span) {}
+
     private final World world;
     private final List<byte[]> blocks;
     private final Map<String, byte[]> contents = new HashMap<>();
@@ -29,6 +33,7 @@ final class Model {
 
     private final Map<Name, List<String>> attempts = new HashMap<>();
     private final Map<Name, Integer> lastAcknowledged = new HashMap<>();
+    private final Map<Name, List<Write>> writes = new HashMap<>();
 
     Model(World world) {
         this.world = world;
@@ -71,6 +76,7 @@ final class Model {
 
     void attempted(Name name, String version) {
         attempts(name).add(version);
+        writes.computeIfAbsent(name, _ -> new ArrayList<>()).add(new Write(version, world.now(), null));
         possible(name).add(version);
         sinceAcknowledged
                 .computeIfAbsent(name, _ -> new ArrayList<>(List.of(ABSENT)))
@@ -78,6 +84,8 @@ final class Model {
     }
 
     void acknowledged(Name name, String version) {
+        Instant began = writes.get(name).removeLast().began();
+        writes.get(name).add(new Write(version, began, Span.since(world, began)));
         lastAcknowledged.put(name, attempts(name).lastIndexOf(version));
         possible.put(name, new ArrayList<>(List.of(version)));
         sinceAcknowledged.put(name, new ArrayList<>(List.of(version)));
@@ -92,6 +100,20 @@ final class Model {
         assertThat(sinceAcknowledged.getOrDefault(name, List.of(ABSENT)))
                 .as("what %s may have been", name)
                 .contains(version);
+    }
+
+    /// What it may have been at a past moment.
+    List<String> possibleAt(Name name, Instant moment) {
+        List<String> versions = new ArrayList<>(List.of(ABSENT));
+        for (Write write : writes.getOrDefault(name, List.of())) {
+            if (write.span() != null && write.span().precedes(moment)) {
+                versions.clear();
+            }
+            if (Span.since(world, write.began()).mayPrecede(moment)) {
+                versions.add(write.version());
+            }
+        }
+        return versions;
     }
 
     boolean mayBe(Name name, String version) {

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
 import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,7 +15,9 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import strew.cloud.Cloud;
 import strew.keyservice.formula.Formula;
+import strew.store.Deletion;
 import strew.store.Description;
+import strew.store.History;
 import strew.store.OpenObject;
 import strew.store.Progress;
 import strew.store.StoreException;
@@ -25,6 +30,7 @@ import strew.store.objects.Internals;
 /// Publishes a bucket that the clients write to, issues and revokes kits, and restores with them from the clouds alone.
 final class Publishing implements Workload {
     private static final String BUCKET = Story.BUCKETS.getFirst();
+    private static final String COPY = "rewound";
     private static final String USER = "restorer";
     private static final Model.Name LATEST = new Model.Name(BUCKET, "latest");
 
@@ -139,6 +145,9 @@ final class Publishing implements Workload {
         if (kit == null) {
             issue();
         }
+        if (world.chance(0.4)) {
+            rewindPastARevocation();
+        }
         putLatest();
         publish(true);
 
@@ -162,6 +171,33 @@ final class Publishing implements Workload {
             assertThat(latestKey).as("the key of a write after a revocation").isGreaterThan(each.knownKey());
             requests.count("revoked kits tried", 1);
         }
+    }
+
+    /// A rewind to when a kit was live gives it nothing back, and a copy of the bucket is not published.
+    private void rewindPastARevocation() {
+        putLatest();
+        site.narrator.sleep(Duration.ofMillis(5));
+        Instant then = world.now();
+        site.narrator.sleep(Duration.ofMillis(5));
+        requests.run(store -> store.objects().delete(BUCKET, Deletion.of(LATEST.key())));
+        Kits.Issued lost = kit;
+        revoke();
+        issue();
+        for (String into : Arrays.asList(null, COPY)) {
+            var rewind = new History.Rewind(BUCKET, then, LATEST.key(), into, false);
+            requests.run(store -> store.history().rewind(rewind, _ -> {}, Progress.NONE));
+        }
+        publish(true);
+        assertThat(restore(kit)).containsKey(LATEST.key());
+        assertThat(restore(lost))
+                .as("what a revoked kit restores after a rewind")
+                .doesNotContainKey(LATEST.key());
+        requests.run(store -> {
+            assertThat(store.admin().buckets().get(COPY).published()).isFalse();
+            assertThat(store.admin().buckets().policy(COPY)).isEqualTo(Policy.OWNER_ONLY);
+            Contents.deleteBucket(store, COPY);
+        });
+        requests.count("revoked kits tried after a rewind", 1);
     }
 
     private void putLatest() {

@@ -36,8 +36,10 @@ final class Rekeys implements Workload {
 
     @Override
     public void act() {
-        String bucket = world.pick(Story.BUCKETS);
-        boolean active = world.chance(0.5);
+        rekey(world.pick(Story.BUCKETS), world.chance(0.5));
+    }
+
+    private void rekey(String bucket, boolean active) {
         requests.attempt("a rekey of " + bucket, () -> {
             Maintenance.RekeyReport report =
                     requests.ask(store -> store.maintenance().rekey(bucket, active, Progress.NONE));
@@ -57,6 +59,9 @@ final class Rekeys implements Workload {
 
     @Override
     public void check() {
+        if (rewrapped.isEmpty()) { // Amid faults, few succeed.
+            rekey(world.pick(Story.BUCKETS), true);
+        }
         byte[] bytes = new byte[1];
         Description description = model.describe(bytes);
         for (String bucket : Story.BUCKETS) {

@@ -70,11 +70,15 @@ final class Requests {
         }
     }
 
+    static boolean isOfFault(StoreException failure) {
+        return OF_FAULTS.contains(failure.reason());
+    }
+
     /// Fails the seed unless a fault can explain this.
     void excuse(String what, StoreException failure) {
         world.note(what + " failed: " + failure.getMessage());
         boolean shortOfMemory = site.starved() && failure.reason() == StoreException.Reason.BUSY;
-        if (!OF_FAULTS.contains(failure.reason()) || !(world.disturbed || shortOfMemory)) {
+        if (!isOfFault(failure) || !(world.disturbed || shortOfMemory)) {
             throw new AssertionError(
                     "%s failed with %s, which no fault explains: %s"
                             .formatted(what, failure.reason(), failure.getMessage()),

@@ -32,6 +32,7 @@ import strew.testbed.Postgres;
 
 /// Drives the real store against a plain map, under faults, with every choice and every thread switch from a seed.
 ///
+/// `-Dsimulation.with=Rewinds` gives every seed that workload.
 /// `-Dsimulation.seeds=10000` runs more, from `-Dsimulation.first`. `-Dsimulation.seed=N` replays one, with its log.
 class SimulationTest {
     @TempDir
@@ -126,7 +127,7 @@ class SimulationTest {
                         .filter(line -> line.startsWith("0 ms: with "))
                         .distinct())
                 .as("the workloads that these seeds draw")
-                .hasSize(6);
+                .hasSize(7);
     }
 
     private void run(long seed, Function<World, Disks> disks, Consumer<List<String>> log) {

@@ -6,6 +6,7 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,9 @@ final class Site {
     UnaryOperator<StoreConfig> forRecovery = UnaryOperator.identity();
 
     UnaryOperator<StoreConfig> forStart = UnaryOperator.identity();
+    /// The past time that a recovery goes to, if any.
+    Instant recoverAt;
+
     RecoveryReport lastRecovery;
 
     private final World world;
@@ -273,6 +277,7 @@ final class Site {
                                     fresh.seenFrom(machine),
                                     readOnly,
                                     Progress.NONE)
+                            .at(recoverAt)
                             .run(keyFile));
             return fresh;
         } finally {

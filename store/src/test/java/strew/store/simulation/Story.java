@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import strew.store.History;
 import strew.store.StoreStatus;
 import strew.store.VersioningSettings;
 import strew.store.engine.Engine;
@@ -37,6 +38,7 @@ final class Story {
     private final Weather weather;
     private final Disasters disasters;
     private final Healing healing;
+    private final Rewinds rewinds;
     private boolean requestsRunning;
 
     Story(World world, World.Machine narrator, Site site, Map<String, Long> events) {
@@ -63,10 +65,12 @@ final class Story {
         draw(0.15, new Locks(world, site, requests));
         draw(0.15, new UserChanges(world, site, requests));
         draw(0.2, new Pushes(world, site, requests, jobs));
+        this.rewinds = new Rewinds(world, site, requests, jobs, names, () -> requestsRunning);
+        draw(0.35, rewinds);
     }
 
     private void draw(double chance, Workload workload) {
-        if (world.chance(chance)) {
+        if (world.chance(chance) || workload.getClass().getSimpleName().equals(System.getProperty("simulation.with"))) {
             world.note("with " + workload.getClass().getSimpleName());
             workloads.add(workload);
         }
@@ -87,8 +91,25 @@ final class Story {
             play();
             settle();
         }
+        boolean goesBack = workloads.contains(rewinds) && world.chance(0.6);
         workloads.forEach(Workload::end);
         workloads.clear();
+        if (goesBack) {
+            rewinds.recoverToThePast();
+        } else {
+            playScenes();
+        }
+        deleteEverything();
+        clients.forEach(client -> requests.count("acknowledged writes", client.acknowledged()));
+        requests.count("reads answered during a takeover", staleReads.answered);
+        requests.count("reads refused during a takeover", staleReads.refused);
+        if (site.shared()) {
+            requests.count("expulsions", site.expulsions);
+        }
+    }
+
+    /// Each tries one kind of trouble alone.
+    private void playScenes() {
         new Outage(world, narrator, site, requests::count).play();
         if (world.chance(0.15)) {
             requests.count("spells of throttling", 1);
@@ -112,13 +133,6 @@ final class Story {
             settle();
         }
         loseGatewayAndClouds();
-        deleteEverything();
-        clients.forEach(client -> requests.count("acknowledged writes", client.acknowledged()));
-        requests.count("reads answered during a takeover", staleReads.answered);
-        requests.count("reads refused during a takeover", staleReads.refused);
-        if (site.shared()) {
-            requests.count("expulsions", site.expulsions);
-        }
     }
 
     private void play() {
@@ -216,13 +230,20 @@ final class Story {
         healing.regroup();
         world.disturbed = false;
         clients.forEach(client -> client.own.forEach(name -> client.delete(world.pick(site.gateways), name)));
-        BUCKETS.forEach(bucket -> requests.run(store -> Contents.deleteBucket(store, bucket)));
-        jobs.collect();
+        requests.run(store -> store.buckets().list("", "", 1000).stream()
+                .filter(bucket -> BUCKETS.contains(bucket.name())
+                        || !Contents.versions(store, bucket.name()).isEmpty())
+                .forEach(bucket -> Contents.deleteBucket(store, bucket.name())));
+        jobs.collectAll(() -> site.gateways.forEach(gateway -> requests.ask(gateway, Engine::status)));
         site.providers.forEach(provider -> assertThat(provider.names(PackId.PREFIX))
                 .as("packs left on %s", provider.name)
                 .isEmpty());
         StoreStatus status = requests.ask(Engine::status);
         assertThat(List.of(status.objects(), status.logicalBytes(), status.storedBytes(), status.packs()))
                 .containsOnly(0L);
+        History.Summary history = requests.ask(store -> store.history().summary());
+        assertThat(List.of(history.versions(), history.logicalBytes())).containsOnly(0L);
+        assertThat(requests.<List<?>>ask(store -> store.history().removedBuckets("", 1)))
+                .isEmpty();
     }
 }

@@ -34,6 +34,8 @@ final class World {
     final SplittableRandom random;
     /// How far the machines' clock is ahead of the true time.
     Duration clockError = Duration.ZERO;
+    /// When a machine last read a wrong clock, or days were last skipped.
+    Instant clockLastUpset = Instant.EPOCH;
 
     /// Whether anything has gone wrong since the story last settled.
     boolean disturbed;
@@ -96,6 +98,7 @@ final class World {
     /// Moves every calendar on for good, the clouds' too. No timer fires, so it costs nothing to simulate.
     void skipDays(int days) {
         daysSkipped += days;
+        clockLastUpset = now();
         note("it is now " + now());
     }
 
@@ -166,6 +169,7 @@ final class World {
 
         @Override
         public Instant now() {
+            clockLastUpset = clockError.isZero() ? clockLastUpset : World.this.now();
             return World.this.now().plus(clockError);
         }
 
