@@ -67,6 +67,8 @@ class MixedCloudsTest {
         }
 
         gateway.admin().complete("{\"kind\": \"gc\", \"grace\": \"PT0S\"}");
+        assertThat(gateway.admin().runJob("{\"kind\": \"gc\", \"purge\": true}").requiredAt("/result/problems"))
+                .isEmpty();
         gateway.admin().assertUndamaged();
         assertThat(restic("check", "--read-data")).contains("no errors were found");
         assertThat(gateway.stop().err()).doesNotContain(" ERROR ");

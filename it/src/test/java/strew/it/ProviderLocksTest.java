@@ -41,6 +41,12 @@ class ProviderLocksTest {
         }
         Gateway unlocked = layout.pool("default", 2, "a", "b", "c").serveNewStore();
         model.put(unlocked, "old", 300_000);
+        model.put(unlocked, "purged", 300_000);
+        model.delete(unlocked, "purged");
+        unlocked.admin().complete("{\"kind\": \"gc\", \"grace\": \"PT0S\"}");
+        assertThat(oldVersions()).isNotEmpty();
+        sandbox.strew("gc", "--purge").assertSuccess();
+        assertThat(oldVersions()).isEmpty();
         unlocked.stop();
 
         CLOUDS.forEach(name -> layout.add(name, "lock = '2d'"));
@@ -114,6 +120,14 @@ class ProviderLocksTest {
             if (hides) {
                 cloud.delete(version.name());
             }
+        }
+    }
+
+    private List<BlobVersion> oldVersions() throws Exception {
+        try (Cloud cloud = open("a")) {
+            return cloud.versions().list("", null).versions().stream()
+                    .filter(version -> !version.latest() && !version.name().startsWith("reserve/"))
+                    .toList();
         }
     }
 
