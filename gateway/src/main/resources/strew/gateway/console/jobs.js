@@ -141,7 +141,7 @@ function outcome(signal, job) {
     value,
   }));
   const figures = fields.map(({ key, label, value }) => {
-    if (Array.isArray(value)) {
+    if (value === null || Array.isArray(value)) {
       return null;
     }
     const text = figure(key, value);
