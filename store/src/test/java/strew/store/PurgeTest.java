@@ -248,6 +248,9 @@ class PurgeTest {
         clock.pass(Duration.between(clock.now(), report.lockedUntil()).plusMinutes(1));
         assertThat(test.collect().problems()).isEmpty();
         assertErased(needed, roots);
+
+        versioned.get("b").delete("store");
+        assertThat(purge(true).problems()).anyMatch(text -> text.startsWith("Cloud b has been tampered with"));
     }
 
     /// Puts the store on buckets that keep versions.

@@ -71,6 +71,10 @@ public final class Purge {
                 if (down.contains(cloud) || !cloud.up()) {
                     left.add("Cloud %s %s down, so deleted data and names may remain there."
                             .formatted(cloud.name(), cloud.up() ? "was" : "is"));
+                } else if (cloud.markerCovered()) {
+                    left.add(
+                            "Cloud %s has been tampered with, so its old versions stay until `strew scrub --repair` has run."
+                                    .formatted(cloud.name()));
                 } else if (options.dryRun() && cloud.config().lock() != null) {
                     left.add("Cloud %s keeps what is deleted until its locks end.".formatted(cloud.name()));
                 }
