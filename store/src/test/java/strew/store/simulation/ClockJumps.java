@@ -1,23 +1,33 @@
 package strew.store.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.collect.Sets;
 import java.io.ByteArrayInputStream;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.function.UnaryOperator;
+import strew.store.Deletion;
+import strew.store.Description;
 import strew.store.Draft;
 import strew.store.ListQuery;
+import strew.store.ObjectInfo;
 import strew.store.Precondition;
+import strew.store.Retention;
 import strew.store.TestStore;
+import strew.store.VersioningSettings;
 import strew.store.config.Schedule;
 import strew.store.config.StoreConfig;
 import strew.store.engine.Engine;
@@ -29,6 +39,7 @@ final class ClockJumps {
     static final Duration LARGEST = Duration.ofDays(3);
 
     private static final String BUCKET = "clock";
+    private static final String VAULT = "clock-vault";
     private static final Duration YEAR = Duration.ofDays(365);
     private static final Duration EVERY = Duration.ofSeconds(10);
     private static final Duration GRACE = Duration.ofSeconds(40);
@@ -57,13 +68,23 @@ final class ClockJumps {
         world.clockError = Duration.ZERO;
     }
 
-    /// Runs the schedule under a clock that is a year out. Once that is right, scheduled work must end, and no pack or
-    /// upload may go before its time has truly passed. It begins and ends in calm, with every gateway running.
+    /// As [#play(Duration, boolean, boolean)], in a way that the seed draws.
     void play() {
+        boolean locked = site.providers.stream().anyMatch(provider -> provider.lock != null);
+        play(world.chance(0.5) ? YEAR : YEAR.negated(), locked || world.chance(0.5), world.chance(0.5));
+    }
+
+    /// Runs the schedule under a wrong clock, which must raise the alert. No history, pack, upload or lock may end
+    /// before its time has truly passed, and once the clock is right, scheduled work must end. It begins and ends
+    /// in calm, with every gateway running.
+    ///
+    /// @param acrossRestart whether the clock goes wrong while no gateway runs
+    void play(Duration error, boolean providersTellTime, boolean acrossRestart) {
         ask(store -> store.buckets().create(BUCKET, BUCKET, BUCKET));
+        ask(store -> store.buckets().create(VAULT, VAULT, VAULT, VersioningSettings.LOCKING, Map.of()));
         site.forStart = ClockJumps::scheduled;
         site.killAll();
-        setError(world.chance(0.5) ? YEAR : YEAR.negated());
+        site.providers.forEach(provider -> provider.tellsTime = providersTellTime);
         site.restart();
         // A move that the start resumes writes packs too, which would be taken for the garbage.
         await(
@@ -72,9 +93,25 @@ final class ClockJumps {
                         .noneMatch(warning -> warning.contains("is moving to pool")));
         Instant began = world.now();
         Set<String> garbage = makeGarbage();
+        List<String> uploads = new ArrayList<>(List.of(beginUpload()));
+        Deletion locked = lockUntil(began.plus(Duration.ofDays(1)));
+
+        if (acrossRestart) {
+            site.killAll();
+        }
+        setError(error);
+        site.restart();
+        assertThat(doubts()).as("what each gateway says of its clock").doesNotContainNull();
+        assertThatThrownBy(() -> ask(store -> store.objects().delete(VAULT, locked)))
+                .hasMessageContaining("is locked");
+        Instant written = world.now();
+        Instant date = ask(store -> store.history().now());
+        if (providersTellTime || error.isNegative()) {
+            assertThat(date).as("the store's time").isCloseTo(written, within(2, ChronoUnit.MINUTES));
+        }
         awaitScheduledJobs();
-        String upload = ask(store -> store.uploads().create(BUCKET, "open", new TreeMap<>()))
-                .id();
+        assertInGrace(began, garbage);
+        uploads.add(beginUpload());
 
         boolean restarts = world.chance(0.5);
         if (restarts) {
@@ -83,28 +120,59 @@ final class ClockJumps {
         setError(Duration.ZERO);
         site.restart();
         await("the packs of a deleted object to go", () -> {
-            Set<String> left = Sets.intersection(garbage, packs());
-            if (world.now().isBefore(began.plus(GRACE))) {
-                assertThat(left).as("packs in their grace").isEqualTo(garbage);
-            }
-            return left.isEmpty();
+            assertInGrace(began, garbage);
+            return Sets.intersection(garbage, packs()).isEmpty();
         });
+        assertThat(doubts()).as("what each gateway says of its clock").containsOnlyNulls();
         awaitScheduledJobs();
         count.accept("schedules resumed after a clock jump", 1);
 
         assertThat(this.<List<?>>ask(store -> store.uploads()
                         .list(BUCKET, new ListQuery("", "", "", 9), "")
                         .entries()))
-                .as("the upload that was begun under the wrong clock")
-                .hasSize(1);
+                .as("the uploads that were begun before and under the wrong clock")
+                .hasSize(2);
         ask(store -> {
-            store.uploads().abort(BUCKET, "open", upload);
+            uploads.forEach(upload -> store.uploads().abort(BUCKET, "open", upload));
+            store.objects().delete(VAULT, new Deletion(locked.key(), locked.version(), true, Precondition.NONE));
+            store.buckets().delete(VAULT);
             store.buckets().delete(BUCKET);
             return true;
         });
         site.forStart = UnaryOperator.identity();
+        site.providers.forEach(provider -> provider.tellsTime = true);
         site.killAll();
         site.restart();
+    }
+
+    /// A deleted object waits in history, and then its packs wait as long again.
+    private void assertInGrace(Instant deleted, Set<String> garbage) {
+        if (world.now().isBefore(deleted.plus(GRACE.multipliedBy(2)))) {
+            assertThat(packs()).as("packs in their grace").containsAll(garbage);
+        }
+    }
+
+    private List<String> doubts() {
+        return site.gateways.stream()
+                .map(gateway -> site.on(
+                                gateway.machine(),
+                                () -> gateway.store().meters().vitals())
+                        .clockDoubt())
+                .toList();
+    }
+
+    private String beginUpload() {
+        return ask(store -> store.uploads().create(BUCKET, "open", new TreeMap<>()))
+                .id();
+    }
+
+    /// Gives the deletion that the lock forbids.
+    private Deletion lockUntil(Instant until) {
+        Description description =
+                TestStore.PLAIN.withRetention(new Retention(Retention.Mode.GOVERNANCE, until.toEpochMilli()));
+        ObjectInfo version = ask(store ->
+                TestStore.io(() -> Contents.put(store, new Model.Name(VAULT, "key"), new byte[0], description)));
+        return new Deletion("key", version.version(), false, Precondition.NONE);
     }
 
     private void setError(Duration error) {

@@ -70,6 +70,9 @@ final class Provider {
     /// Whether each probe, and each look of a lease, loses its first connection.
     boolean dropsFirstUrgentCall;
     boolean throttlesEveryUrgentCall;
+    /// A directory does not.
+    boolean tellsTime = true;
+
     boolean down;
     boolean frozen;
     /// It answers probes and listings, and so counts as up.
@@ -360,7 +363,7 @@ final class Provider {
 
         @Override
         public Optional<ProviderTime> providerTime() {
-            return bucket.providerTime();
+            return tellsTime ? bucket.providerTime() : Optional.empty();
         }
 
         @Override
