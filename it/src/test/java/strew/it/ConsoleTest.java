@@ -220,7 +220,7 @@ class ConsoleTest {
     }
 
     @Test
-    void aJobShowsItsProgressAndCanBeCancelled() {
+    void aJobShowsItsProgressAndCanBeCancelled() throws Exception {
         signIn();
         tab.go("Jobs");
         tab.button("Scrub…").click();
@@ -242,6 +242,12 @@ class ConsoleTest {
         tab.button("Start collection").click();
         assertThat(newestJob()).containsText("Collection, as a dry runDone");
         assertThat(newestJob()).containsText("Live bytes");
+
+        Map<String, Object> rewind = Map.of("kind", "rewind", "bucket", Gateway.BUCKET, "at", "0s", "dry_run", true);
+        gateway.admin().complete(JsonMapper.shared().writeValueAsString(rewind));
+        tab.go("Users");
+        tab.go("Jobs");
+        assertThat(newestJob()).containsText(Pattern.compile("Rewind of test-bucket to 2.*dry runDone.*CreatedNo"));
     }
 
     @Test

@@ -52,6 +52,9 @@ class FullDiskTest {
         assertThat(gateway.admin().cloud("a").get("problem").asString()).containsPattern(NO_SPACE);
         assertThat(gateway.admin().degradedPacks()).isPositive();
 
+        // A full cloud brings a checkpoint forward, and the segments that this frees would hold the next write.
+        Eventually.until("the old segments are gone", () -> segmentsOn(first) + segmentsOn(second) < 6);
+        first.fill();
         second.fill();
         assertThat(refused(507, () -> gateway.put("before", Samples.random(1, 100 * KIB))))
                 .containsPattern(NO_SPACE);
@@ -123,6 +126,12 @@ class FullDiskTest {
         }
         String directory = cluster.directory(other).toString();
         deleteAndCollect(cluster.gateway(other), disks, () -> sandbox.strew("gc", "--grace", "0s", "--dir", directory));
+    }
+
+    private static long segmentsOn(SmallDisk disk) throws IOException {
+        return Samples.filesIn(disk.root().toRealPath()).stream()
+                .filter(file -> file.getParent().endsWith("journal"))
+                .count();
     }
 
     private void deleteAndCollect(Gateway gateway, List<SmallDisk> disks, Callable<Outcome> collect) throws Exception {

@@ -21,6 +21,7 @@ import strew.gateway.s3.auth.Credentials;
 import strew.gateway.s3.protocol.PushProtocol;
 import strew.keyservice.enclave.Mode;
 import strew.keyservice.enclave.Prover;
+import strew.store.History;
 import strew.store.Progress;
 import strew.store.admin.Users;
 
@@ -81,6 +82,18 @@ class PushProtocolTest extends Gateway {
         assertThat(send(user("guest"), "POST", "/k?push=terms", "").body())
                 .contains("seed=" + guests)
                 .doesNotContain(roots);
+    }
+
+    @Test
+    void historyNamesWhoPushedOverAnObject() throws IOException {
+        put("k", "old");
+        setPolicy(bucket, "nobody", "user:pusher");
+        RawClient.Reply reply = object(user("pusher"), "", 3, delta("", literal("new")));
+        assertThat(reply.status()).as(reply.body()).isEqualTo(200);
+
+        assertThat(store.history().list(bucket, "", null, null, 10).removals())
+                .map(History.Removal::by)
+                .containsExactly("pusher");
     }
 
     @Test

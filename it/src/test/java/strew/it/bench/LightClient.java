@@ -84,7 +84,7 @@ final class LightClient implements Closeable {
 
     void delete(String key) throws IOException {
         send(head("DELETE", key, 0));
-        String head = readHead();
+        String head = readToEmptyLine();
         if (!head.startsWith("HTTP/1.1 204")) {
             throw refusal(head);
         }
@@ -99,16 +99,14 @@ final class LightClient implements Closeable {
         String md5 =
                 Base64.getEncoder().encodeToString(Hashing.md5().hashBytes(body).asBytes());
         send(head("POST", "", "delete=", "content-md5:" + md5 + "\n", body.length), ByteBuffer.wrap(body));
-        String head = readHead();
-        Matcher stated = LENGTH.matcher(head);
-        if (!head.startsWith("HTTP/1.1 200") || !stated.find()) {
+        String head = readToEmptyLine();
+        if (!head.startsWith("HTTP/1.1 200")) {
             throw refusal(head);
         }
-        var answer = new StringBuilder();
-        for (int left = Integer.parseInt(stated.group(1)); left > 0; left--) {
-            answer.append((char) next());
-        }
-        if (answer.indexOf("<Error>") >= 0) {
+        Matcher stated = LENGTH.matcher(head);
+        // Up to an empty line is all of a chunked answer, since the XML has none.
+        String answer = stated.find() ? read(Integer.parseInt(stated.group(1))) : readToEmptyLine();
+        if (answer.contains("<Error>")) {
             throw refusal(head + answer);
         }
     }
@@ -147,7 +145,7 @@ final class LightClient implements Closeable {
     }
 
     private String awaitHead(long length) throws IOException {
-        String head = readHead();
+        String head = readToEmptyLine();
         Matcher stated = LENGTH.matcher(head);
         if (!head.startsWith("HTTP/1.1 200") || !stated.find() || Long.parseLong(stated.group(1)) != length) {
             throw refusal(head);
@@ -155,7 +153,7 @@ final class LightClient implements Closeable {
         return head;
     }
 
-    private String readHead() throws IOException {
+    private String readToEmptyLine() throws IOException {
         var head = new StringBuilder(1024);
         for (int last = 0; last != 0x0d0a0d0a; ) {
             int next = next();
@@ -163,6 +161,14 @@ final class LightClient implements Closeable {
             head.append((char) next);
         }
         return head.toString();
+    }
+
+    private String read(int bytes) throws IOException {
+        var text = new StringBuilder(bytes);
+        while (text.length() < bytes) {
+            text.append((char) next());
+        }
+        return text.toString();
     }
 
     private int next() throws IOException {

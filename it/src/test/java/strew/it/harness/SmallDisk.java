@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 
 /// A real file system that is small enough to fill.
 public record SmallDisk(Path root) {
@@ -25,7 +26,7 @@ public record SmallDisk(Path root) {
 
     /// Takes all the free space.
     public void fill() throws IOException {
-        try (var filler = Files.newOutputStream(filler())) {
+        try (var filler = Files.newOutputStream(filler(), StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
             while (Files.getFileStore(root).getUsableSpace() > 0) {
                 filler.write(new byte[4096]);
             }
