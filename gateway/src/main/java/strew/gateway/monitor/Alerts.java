@@ -192,7 +192,7 @@ final class Alerts {
                 troubles.add(atOnce(
                         "cloud_tampered",
                         cloud.name(),
-                        ("Someone has hidden or overwritten the marker on cloud %s. Change its credentials, and run"
+                        ("Someone has hidden or overwritten the marker on cloud %s. Restart with new credentials, and run"
                                         + " `strew scrub --deep --repair`.")
                                 .formatted(cloud.name())));
             }

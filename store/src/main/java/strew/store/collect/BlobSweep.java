@@ -136,6 +136,9 @@ public final class BlobSweep {
             try {
                 sweepOtherLineages(cloud);
                 if (cloud.versioned()) {
+                    if (!dryRun) {
+                        ledger.flush(); // The other versions of the packs that were just deleted are now strays.
+                    }
                     sweepVersions(cloud);
                 } else {
                     sweepNames(cloud);

@@ -37,6 +37,7 @@ final class Coverage {
                     "versions expired",
                     "refusals by a lock",
                     "locked versions read",
+                    "locks checked",
                     "users changed",
                     "chunks copied by a push",
                     "chunks skipped by a push",

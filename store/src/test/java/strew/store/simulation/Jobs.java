@@ -1,6 +1,7 @@
 package strew.store.simulation;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import strew.store.Maintenance;
 import strew.store.Progress;
@@ -85,6 +86,9 @@ final class Jobs {
             requests.count("versions that outlived their grace", report.expiredVersions());
         }
         requests.count("packs collected", report.droppedPacks() + report.rewrittenPacks());
-        requests.noneInCalm("a collection", report.problems());
+        List<String> problems = new ArrayList<>(report.problems());
+        problems.removeIf(
+                problem -> options.purge() && report.lockedBytes() > 0 && problem.startsWith("Provider locks hold"));
+        requests.noneInCalm("a collection", problems);
     }
 }

@@ -14,6 +14,7 @@ import strew.store.config.LockPeriod;
 import strew.store.engine.Engine;
 import strew.store.engine.PackRecords;
 import strew.store.pack.Pack;
+import strew.store.pack.PackId;
 
 /// Turns on provider locks, and checks their promise against what the buckets really hold.
 final class ProviderLocks {
@@ -111,6 +112,23 @@ final class ProviderLocks {
                 .reduce(world.now(), Comparators::max);
         world.skipDays((int) Duration.between(world.now(), last).toDays() + 1);
         awaitRenewal();
+    }
+
+    /// Lets the locks of all garbage end, collects it, and sees that no version of a pack is left.
+    void collectOnceUnlocked(Jobs jobs) {
+        outlast();
+        jobs.collect();
+        for (Provider provider : site.providers) {
+            assertThat(provider.bucket.all(PackId.PREFIX))
+                    .as("versions of packs on %s", provider.name)
+                    .isEmpty();
+            // The renewal has just hidden some, whose locks may last.
+            assertThat(provider.bucket.all(""))
+                    .filteredOn(version -> !version.marker() && !version.until().isAfter(world.now()))
+                    .as("unlocked versions on %s", provider.name)
+                    .isSubsetOf(provider.bucket.visible(""));
+        }
+        requests.count("locked stores emptied", 1);
     }
 
     /// No bucket holds an old version or a delete marker.

@@ -38,6 +38,7 @@ final class Story {
     private final Weather weather;
     private final Disasters disasters;
     private final Healing healing;
+    private final ProviderLocks providerLocks;
     private final Rewinds rewinds;
     private boolean requestsRunning;
 
@@ -65,15 +66,23 @@ final class Story {
         draw(0.15, new Locks(world, site, requests));
         draw(0.15, new UserChanges(world, site, requests));
         draw(0.2, new Pushes(world, site, requests, jobs));
+        this.providerLocks = new ProviderLocks(world, site, requests);
         this.rewinds = new Rewinds(world, site, requests, jobs, names, () -> requestsRunning);
-        draw(0.35, rewinds);
+        // Never both: on locked clouds, a recovery to a past time is a rescue.
+        Workload lockedClouds = new LockedClouds(world, site, requests, providerLocks);
+        draw(isAskedFor(lockedClouds) ? 0 : 0.35, rewinds);
+        draw(workloads.contains(rewinds) ? 0 : 0.2, lockedClouds);
     }
 
     private void draw(double chance, Workload workload) {
-        if (world.chance(chance) || workload.getClass().getSimpleName().equals(System.getProperty("simulation.with"))) {
+        if (world.chance(chance) || isAskedFor(workload)) {
             world.note("with " + workload.getClass().getSimpleName());
             workloads.add(workload);
         }
+    }
+
+    private static boolean isAskedFor(Workload workload) {
+        return workload.getClass().getSimpleName().equals(System.getProperty("simulation.with"));
     }
 
     void tell() {
@@ -124,11 +133,12 @@ final class Story {
             new OlderExport(world, narrator, site, clients).play();
             settle();
         }
-        if (world.chance(0.2)) {
+        // These two wait for deletes to free the clouds, which locks prevent.
+        if (world.chance(0.2) && !providerLocks.used()) {
             new ClockJumps(world, narrator, site, requests::count).play();
             settle();
         }
-        if (world.chance(0.1)) {
+        if (world.chance(0.1) && !providerLocks.used()) {
             new FullClouds(world, narrator, site, requests::count).play();
             settle();
         }
@@ -235,6 +245,9 @@ final class Story {
                         || !Contents.versions(store, bucket.name()).isEmpty())
                 .forEach(bucket -> Contents.deleteBucket(store, bucket.name())));
         jobs.collectAll(() -> site.gateways.forEach(gateway -> requests.ask(gateway, Engine::status)));
+        if (providerLocks.used()) {
+            providerLocks.collectOnceUnlocked(jobs);
+        }
         site.providers.forEach(provider -> assertThat(provider.names(PackId.PREFIX))
                 .as("packs left on %s", provider.name)
                 .isEmpty());
