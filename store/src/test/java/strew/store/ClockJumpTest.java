@@ -296,6 +296,21 @@ class ClockJumpTest extends StoreTest {
         assertThat(collect().expiredVersions()).isEqualTo(2);
     }
 
+    @Test
+    void aGapCountsAtOnceOnAnAdministratorsWordButASlowClockStaysInDoubt() {
+        restartAfterJump(Duration.ZERO);
+        test.put("deleted", DATA);
+        test.delete("deleted");
+        restartAfterJump(YEAR.negated());
+        TestStore.assertFails(StoreException.Reason.REFUSED, "Correct the clock", test.store.history()::confirmClock);
+        restartAfterJump(YEAR.plusDays(30));
+        assertThat(collect().expiredVersions()).isZero();
+        test.store.history().confirmClock();
+        assertThat(test.store.meters().vitals().clockDoubt()).isNull();
+        assertThat(collect().expiredVersions()).isOne();
+        TestStore.assertFails(StoreException.Reason.NOT_FOUND, "not in doubt", test.store.history()::confirmClock);
+    }
+
     private int uploads() {
         return test.store
                 .uploads()

@@ -70,7 +70,8 @@ public final class MassDeletions implements DeletionAlarms {
             }
         });
         AlarmRecord dropped = catalog.read(AlarmRecord.OF_COLLECTION, AlarmRecord.class);
-        if (dropped != null && !hasLapsed(dropped)) {
+        // After one grace, what the collection dropped would have gone anyway.
+        if (dropped != null && !isOlder(dropped, grace)) {
             alarms.add(show("", dropped, false));
         }
         alarms.sort(Comparator.comparing(Alarm::at));
@@ -132,7 +133,8 @@ public final class MassDeletions implements DeletionAlarms {
         }
     }
 
-    /// Raises the alarm if a collection is about to drop much that the configured grace would keep.
+    /// Raises the alarm if a collection is about to drop much that the configured grace would keep, or the
+    /// beginning of a loss that has raised it.
     public void beforeExpiry(Duration asked) {
         if (asked.compareTo(grace) >= 0) {
             return;
@@ -141,20 +143,20 @@ public final class MassDeletions implements DeletionAlarms {
         HistoryExpiry.Expired due = history.cutoff(grace).measure();
         long versions = going.versions() - due.versions();
         long bytes = going.bytes() - due.bytes();
-        if (versions < Measure.LEAST_VERSIONS && bytes < Measure.LEAST_BYTES) {
-            return;
-        }
         View catalog = ledger.local();
         long held = catalog.tally(ObjectRows.COUNT) + versions;
         long heldBytes = catalog.tally(ObjectRows.BYTES) + bytes;
         boolean much = (versions >= Measure.LEAST_VERSIONS && 10 * versions >= held)
                 || (bytes >= Measure.LEAST_BYTES && 10 * bytes >= heldBytes);
-        if (!much) {
-            // A bucket's alarm would end with its history, perhaps before anyone has seen it.
+        if (!much && (versions >= Measure.LEAST_VERSIONS || bytes >= Measure.LEAST_BYTES)) {
+            // The loss may be so recent that its bucket has not been reviewed yet.
             buckets(catalog).values().forEach(this::review);
         }
         long now = clock.now().toEpochMilli();
-        List<Long> alarmed = List.copyOf(ofBuckets(catalog).keySet());
+        // These would end with their history, perhaps before anyone has seen them.
+        List<Long> alarmed = List.copyOf(
+                Maps.filterValues(ofBuckets(catalog), alarm -> isOlder(alarm, asked) && !isOlder(alarm, grace))
+                        .keySet());
         if (much || !alarmed.isEmpty()) {
             ledger.commitChangeLocally(transaction -> {
                 transaction.put(
@@ -270,9 +272,9 @@ public final class MassDeletions implements DeletionAlarms {
         return timeOf(alarm.at()).toEpochMilli() < horizon.in(catalog).toEpochMilli();
     }
 
-    /// By then, what the collection dropped would have gone anyway.
-    private boolean hasLapsed(AlarmRecord dropped) {
-        return clock.atLeastAgo(grace).filter(timeOf(dropped.at())::isBefore).isPresent();
+    private boolean isOlder(AlarmRecord alarm, Duration age) {
+        return age.isZero()
+                || clock.atLeastAgo(age).filter(timeOf(alarm.at())::isBefore).isPresent();
     }
 
     /// Those that are there, and those that history has, by id.

@@ -319,22 +319,18 @@ public final class StoreClock {
                 state.disputed() != 0 && expected.toEpochMilli() - state.disputed() >= CLOCK_DISPUTE_LIMIT.toMillis();
         Majority most = believed(heard.majority().orElse(null), wall, expected, outlasted);
         Instant claimed = most == null || agree(most.time(), wall) ? wall : most.time();
-        long from = expected.toEpochMilli();
-        long to = claimed.toEpochMilli();
-        boolean insists = most != null || outlasted;
-        Optional<ClockState> stepped = Optional.empty();
+        Optional<ClockState> stepped;
         if (claimed.isBefore(expected.minus(CLOCK_TOLERANCE))) {
-            stepped = state.undoing(from, to);
-            stepped = stepped.isEmpty() && insists ? Optional.of(state.back(from, to)) : stepped;
-        } else if (agree(claimed, expected)
-                // Many small steps would add up to an age. A short restart is taken on trust.
-                ? claimed.isAfter(expected.plus(CLOCK_STEP_TOLERANCE)) && (was != null || state.disputed() != 0)
-                // A clock that is ahead, and has not moved, is one whose step another gateway has taken back.
-                : insists || wallMoved) {
-            long behindSince = heldSince == null || state.disputed() == 0
-                    ? from
-                    : Math.min(from, Math.max(heldSince.toEpochMilli(), state.disputed()));
-            stepped = Optional.of(state.forward(behindSince, from, to));
+            stepped = stepBack(state, expected.toEpochMilli(), claimed.toEpochMilli(), most != null || outlasted);
+        } else {
+            // Small steps are noted too, or many would add up to an age. Only a short restart is taken on trust.
+            boolean small =
+                    claimed.isAfter(expected.plus(CLOCK_STEP_TOLERANCE)) && (was != null || state.disputed() != 0);
+            // A clock that is ahead, and has not moved, is one whose step another gateway has taken back.
+            boolean large = most != null || outlasted || wallMoved;
+            stepped = (agree(claimed, expected) ? small : large)
+                    ? Optional.of(stepForward(state, heldSince, expected.toEpochMilli(), claimed.toEpochMilli()))
+                    : Optional.empty();
         }
         if (stepped.isPresent()) {
             state = stepped.get();
@@ -361,6 +357,19 @@ public final class StoreClock {
                 agreed ? null : Comparators.min(requireNonNullElse(heldSince, time), time),
                 most,
                 new AtomicReference<>(time));
+    }
+
+    /// Empty if no earlier gap explains the step, and nothing but the machine's clock speaks for it.
+    private static Optional<ClockState> stepBack(ClockState state, long from, long to, boolean certain) {
+        return state.undoing(from, to).or(() -> certain ? Optional.of(state.back(from, to)) : Optional.empty());
+    }
+
+    /// If no gateway's clock agreed with the store's time just before, that has been behind since then.
+    private static ClockState stepForward(ClockState state, @Nullable Instant heldSince, long from, long to) {
+        long behindSince = heldSince == null || state.disputed() == 0
+                ? from
+                : Math.min(from, Math.max(heldSince.toEpochMilli(), state.disputed()));
+        return state.forward(behindSince, from, to);
     }
 
     /// A provider that is alone can confirm the machine's clock, or shorten its step forward for a while, but no more.

@@ -161,6 +161,18 @@ class DeletionAlarmTest extends SimulatedTest {
     }
 
     @Test
+    void aCollectionCannotEndItQuietlyByDroppingItsFirstRemoval() {
+        story(() -> {
+            run(store -> store.objects().deleteAll(BUCKET, Lists.transform(KEYS.subList(1, 3), Deletion::of)));
+            narrator.sleep(Duration.ofMinutes(1));
+            run(store -> store.objects().deleteAll(BUCKET, Lists.transform(KEYS, Deletion::of)));
+            assertThat(theAlarm().bucket()).isEqualTo(BUCKET);
+            collect(Duration.ofMinutes(1));
+            assertThat(theAlarm().bucket()).isEmpty();
+        });
+    }
+
+    @Test
     void aNewRuleThatExpiresEverythingRaisesItButWhatWasWrittenUnderTheRuleDoesNot() {
         story(() -> {
             var filter = new LifecycleRule.Filter("", ImmutableSortedMap.of(), null, null, false);
