@@ -245,15 +245,21 @@ final class ClusterShipping implements Shipping {
 
     @Override
     public JournalHealth check(boolean deep, boolean repair) {
-        if (repair) {
-            flush(); // Waits for there to be a shipper.
-        }
+        // Without repair it first tries as it is, since a flush needs enough clouds to write.
+        return (repair ? Optional.<JournalHealth>empty() : checkAnywhere(deep, false))
+                .or(() -> {
+                    flush(); // Waits for there to be a shipper.
+                    return checkAnywhere(deep, repair);
+                })
+                .orElseThrow(Outbox::overtaken);
+    }
+
+    private Optional<JournalHealth> checkAnywhere(boolean deep, boolean repair) {
         return checkHere(deep, repair)
                 .or(() -> cluster.askOthers(checkTopic(deep, repair), CHECK_LIMIT, "the journal's check").stream()
                         .filter(answer -> answer.length > 0)
                         .map(answer -> Records.decode(answer, JournalHealth.class))
-                        .findAny())
-                .orElseThrow(Outbox::overtaken);
+                        .findAny());
     }
 
     private Optional<JournalHealth> checkHere(boolean deep, boolean repair) {
