@@ -2,6 +2,7 @@ package strew.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 import static org.assertj.core.api.Assertions.tuple;
 import static strew.store.StoreException.Reason.BUCKET_EXISTS;
 import static strew.store.StoreException.Reason.NO_SUCH_BUCKET;
@@ -256,6 +257,32 @@ class HistoryTest {
                 .containsExactly(limited, limited, PLAIN, shared);
     }
 
+    /// Putting the null version back takes the null marker away, which uncovers the shared version for an instant.
+    @Test
+    void aDeletedKeyGetsNoGrantFromAnOlderVersionAlsoIfTheRewindIsCutShort() {
+        test.close();
+        test.tuning = test.tuning.withMemoryBudget(200_000); // For the smallest transactions.
+        test.store = clock.open(test.config());
+        Description shared = PLAIN.withAttributes(new TreeMap<>(Map.of("acl", PUBLIC)));
+        put("k", shared);
+        Instant before = moment();
+        test.delete("k");
+        setVersioning(VersioningSettings.Versioning.ENABLED);
+        put("k", shared);
+        setVersioning(VersioningSettings.Versioning.SUSPENDED);
+        test.delete("k");
+        moment();
+
+        Rewind rewind = new Rewind(BUCKET, before, "", null, false);
+        assertThatThrownBy(() -> history().rewind(rewind, change -> fail("cut short"), Progress.NONE))
+                .hasMessage("cut short");
+        test.put("flush", NEW);
+        assertThat(keys(BUCKET)).containsExactly("flush");
+
+        rewind(before, "k", null);
+        assertThat(objects().head(BUCKET, "k").description()).isEqualTo(PLAIN);
+    }
+
     @Test
     void versionsComeBackUnderTheirIdsAndLockedOnesStay() {
         test.store.buckets().changeVersioning(BUCKET, _ -> VersioningSettings.LOCKING);
@@ -357,6 +384,10 @@ class HistoryTest {
         Instant now = history().now();
         clock.pass(Duration.ofSeconds(1));
         return now;
+    }
+
+    private void setVersioning(VersioningSettings.Versioning versioning) {
+        test.store.buckets().changeVersioning(BUCKET, _ -> new VersioningSettings(versioning, false, null));
     }
 
     private RewindReport rewind(Instant at, String prefix, String into) {

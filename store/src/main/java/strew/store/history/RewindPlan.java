@@ -32,7 +32,9 @@ final class RewindPlan {
     record Reinstate(String key, KeyRows.Item source, Description last) implements Step {}
 
     /// Makes a copy of a version the current one, unless that is the same.
-    record MakeCurrent(String key, KeyRows.Item source, Description last) implements Step {}
+    ///
+    /// @param wanted its description, with no more grants than the key had when the rewind began
+    record MakeCurrent(String key, KeyRows.Item source, Description wanted, Description last) implements Step {}
 
     /// Deletes a key that had no current version.
     record Remove(String key) implements Step {}
@@ -186,7 +188,7 @@ final class RewindPlan {
                 bytes += past.size();
             }
             narrowed += wanted.equals(past.description()) ? 0 : 1;
-            steps.accept(new MakeCurrent(key, top, lastSeen));
+            steps.accept(new MakeCurrent(key, top, wanted, lastSeen));
         }
 
         private void count(Action action, long size) {

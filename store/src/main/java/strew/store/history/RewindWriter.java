@@ -3,7 +3,9 @@ package strew.store.history;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -66,9 +68,13 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
 
     @Override
     public void accept(RewindPlan.Step step) {
+        // A key's steps stay together unless they are very many, since one may uncover what the next hides again.
+        if (waiting.size() >= mostSteps && !waiting.getLast().key().equals(step.key())) {
+            commit();
+        }
         waiting.add(step);
         parts += sourceOf(step).map(item -> item.record().joinedParts()).orElse(0);
-        if (waiting.size() >= mostSteps || parts >= PARTS_A_TRANSACTION) {
+        if (waiting.size() >= 2 * STEPS_A_TRANSACTION || parts >= PARTS_A_TRANSACTION) {
             commit();
         }
     }
@@ -80,7 +86,12 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
                     CatalogBuckets.text(transaction, target.settings().with(Buckets.ACCESS)));
             transaction.prefetch(
                     waiting.stream().flatMap(this::rowsOf).distinct().toList());
-            waiting.forEach(step -> apply(transaction, grants, step));
+            Map<String, Optional<ObjectRecord>> atFirst = new HashMap<>();
+            for (RewindPlan.Step step : waiting) {
+                Optional<ObjectRecord> current = atFirst.computeIfAbsent(
+                        step.key(), key -> Optional.ofNullable(find(transaction, target, key, null)));
+                apply(transaction, grants, step, current.orElse(null));
+            }
             return true;
         });
         waiting.clear();
@@ -100,7 +111,8 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
         };
     }
 
-    private void apply(Transaction transaction, Grants grants, RewindPlan.Step step) {
+    /// @param granting the key's current version before this transaction, whose rights a copy may take over
+    private void apply(Transaction transaction, Grants grants, RewindPlan.Step step, @Nullable ObjectRecord granting) {
         BucketRecord bucket = roots.forWriting(transaction, target);
         Versions key = versions.of(transaction, bucket, step.key(), History.Cause.REWIND);
         switch (step) {
@@ -127,10 +139,10 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
                                     .withTags(metadata.tags()));
                 }
             }
-            case RewindPlan.MakeCurrent(String name, KeyRows.Item item, Description last) -> {
+            case RewindPlan.MakeCurrent(String name, KeyRows.Item item, Description planned, Description last) -> {
                 Source past = read(transaction, item);
                 ObjectRecord present = find(transaction, bucket, name, null);
-                ObjectRecord wanted = limit(grants, past.record(), present, last);
+                ObjectRecord wanted = limit(grants, past.record().describedAs(planned), granting, last);
                 if (present == null || !likeness.same(source, wanted, bucket, present)) {
                     key.restore(place(transaction, roots, source, bucket, wanted), past.parts());
                 }

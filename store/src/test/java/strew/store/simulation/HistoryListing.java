@@ -62,6 +62,9 @@ record HistoryListing(World world, Requests requests, Past past, Reach reach) {
 
     /// A rewind or a rule may remove what it has itself just put there, which nobody has seen.
     private static boolean made(Past.Step step, String name, History.Removal removal) {
+        if (Interruption.ACTOR.equals(removal.by())) {
+            return step.cause() == REWIND && step.span().contains(removal.time());
+        }
         return step.span().contains(removal.time())
                 && removal.cause() == step.cause()
                 && Objects.equals(removal.by(), step.cause() == LIFECYCLE ? null : step.actor())

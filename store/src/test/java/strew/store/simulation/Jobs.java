@@ -1,5 +1,7 @@
 package strew.store.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +55,8 @@ final class Jobs {
         collect(grace.isZero() || world.chance(0.03) ? Duration.ZERO : grace);
     }
 
-    /// With the usual grace: one collection ends history, and the next deletes the packs that it has retired.
+    /// With the usual grace: one collection ends history, and the next deletes the packs that it has retired. A
+    /// third is for those of a move that was still running.
     ///
     /// @param confirm has the gateways hear from the clouds that the days have truly passed
     void collectAll(Runnable confirm) {
@@ -61,10 +64,13 @@ final class Jobs {
             collect(grace);
             return;
         }
-        for (int i = 0; i < 2; i++) {
+        for (int i = 0; i < 3; i++) {
             world.skipDays((int) grace.toDays() + 1);
             confirm.run();
             collect(grace);
+            assertThat(requests.ask(store -> store.history().summary()).versions())
+                    .as("versions past their grace")
+                    .isZero();
         }
         requests.count("stores emptied by expiry alone", 1);
     }

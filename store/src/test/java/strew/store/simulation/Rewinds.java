@@ -149,13 +149,12 @@ final class Rewinds implements Workload {
         int leastKey = past.present().buckets().containsKey(target)
                 ? requests.ask(store -> store.admin().buckets().get(target).keyVersion())
                 : 0;
-        // Only a round has someone to start the gateway again. With little memory, each step is a transaction.
-        int crashAt = inRound.getAsBoolean() && !order.again() && world.chance(site.starved() ? 0.3 : 0.05)
-                ? world.random.nextInt(1, 4)
-                : 0;
-        past.change(rewind.toString(), REWIND, false, store -> run(store, rewind, crashAt), result -> {
+        var interruption = new Interruption(world, site, drawInterruption(order));
+        past.change(rewind.toString(), REWIND, false, store -> run(store, rewind, interruption), result -> {
             var check = new RewindCheck(
-                    rewind, result.step().before(), result.step().after());
+                    rewind,
+                    interruption.startOf(result.step(), target),
+                    result.step().after());
             check.assertNothingLostOrGranted();
             unfinished = result.cutShort()
                     ? new Order(rewind, order.moment(), order.again() ? order.firstTry() : past.steps.size() - 1)
@@ -163,8 +162,11 @@ final class Rewinds implements Workload {
             if (result.cutShort()) {
                 requests.count(check.before().equals(check.after()) ? "rewinds that failed" : "rewinds cut short", 1);
             } else if (!isRefused(order, check, result.failure())) {
-                assertDone(order, check, result.answer());
-                if (predicted != null && result.answer() != null && !upkeep.hasMoved() && isOwn(rewind)) {
+                assertDone(order, check, interruption.wrote() ? null : result.answer());
+                if (interruption.wrote()) {
+                    requests.count("rewinds that raced a write", 1);
+                }
+                if (predicted != null && !interruption.wrote() && !upkeep.hasMoved() && isOwn(rewind)) {
                     assertThat(result.answer()).as("a rewind after its dry run").isEqualTo(predicted);
                     requests.count("dry runs that predicted a rewind", 1);
                 }
@@ -173,39 +175,42 @@ final class Rewinds implements Workload {
         });
     }
 
+    /// Only a round has someone to start a gateway again. With little memory, each key is a transaction.
+    private Interruption.Kind drawInterruption(Order order) {
+        History.Rewind rewind = order.rewind();
+        if (inRound.getAsBoolean() && !order.again() && world.chance(site.starved() ? 0.3 : 0.05)) {
+            return Interruption.Kind.CRASH;
+        }
+        Seen.BucketState live = past.present().buckets().get(rewind.bucket());
+        boolean inPlace = rewind.into() == null
+                && live != null
+                && numbersOf(rewind.bucket(), order.moment()).contains(live.number());
+        return inPlace && world.chance(0.15) ? Interruption.Kind.WRITE : Interruption.Kind.NONE;
+    }
+
     private static boolean isOwn(History.Rewind rewind) {
         return rewind.bucket().startsWith(Seen.PREFIX);
     }
 
-    private RewindCheck.Told run(Engine store, History.Rewind rewind, int crashAt) {
+    private RewindCheck.Told run(Engine store, History.Rewind rewind, Interruption interruption) {
         List<History.Change> told = new ArrayList<>();
         History.RewindReport report = store.history()
                 .rewind(
                         rewind,
                         change -> {
                             told.add(change);
-                            if (told.size() == crashAt) {
-                                crash(store);
-                            }
+                            interruption.at(store, rewind.bucket(), change);
                         },
                         Progress.NONE);
         return new RewindCheck.Told(report, told);
     }
 
-    /// The pause lets the steps so far reach the clouds, or not.
-    private void crash(Engine store) {
-        site.gateways.stream().filter(gateway -> gateway.store() == store).forEach(gateway -> {
-            gateway.machine().sleep(world.upTo(100));
-            gateway.machine().kill();
-            gateway.machine().sleep(Duration.ofMillis(1));
-        });
-    }
-
     private RewindCheck.Told dryRun(Order order) {
         History.Rewind real = order.rewind();
         var rewind = new History.Rewind(real.bucket(), real.at(), real.prefix(), real.into(), true);
+        var none = new Interruption(world, site, Interruption.Kind.NONE);
         List<RewindCheck.Told> told = new ArrayList<>();
-        past.change(rewind.toString(), null, true, store -> run(store, rewind, 0), result -> {
+        past.change(rewind.toString(), null, true, store -> run(store, rewind, none), result -> {
             assertThat(result.step().after())
                     .as("the store after a dry run")
                     .isEqualTo(result.step().before());
@@ -247,7 +252,7 @@ final class Rewinds implements Workload {
         return refusal != null;
     }
 
-    /// @param told null if the last try had finished, and only its answer was lost
+    /// @param told null if a client wrote meanwhile, or if the last try had finished and only its answer was lost
     private void assertDone(Order order, RewindCheck check, RewindCheck.Told told) {
         History.Rewind rewind = order.rewind();
         Seen.BucketState now = check.after().buckets().get(check.target());
@@ -261,7 +266,7 @@ final class Rewinds implements Workload {
             Seen.BucketState then = seen.buckets().get(rewind.bucket());
             check.assertBackAt(then);
             // One that finishes a new bucket tells of all that the bucket gets.
-            if (!(made && order.again())) {
+            if (told != null && !(made && order.again())) {
                 check.assertTold(then, told);
             }
         });
@@ -335,6 +340,17 @@ final class Rewinds implements Workload {
             }
         }
         assertThat(store.admin().buckets().get(check.target()).published()).isFalse();
+    }
+
+    /// An upload that failed would keep its parts for good.
+    @Override
+    public void end() {
+        requests.run(store -> store.buckets()
+                .list(Seen.PREFIX, "", 1000)
+                .forEach(bucket -> store.uploads()
+                        .list(bucket.name(), Contents.ALL, "")
+                        .entries()
+                        .forEach(upload -> store.uploads().abort(bucket.name(), upload.key(), upload.id()))));
     }
 
     @Override

@@ -64,7 +64,7 @@ record Seen(SortedMap<String, BucketState> buckets, SortedMap<String, UserState>
         return seen;
     }
 
-    private static SortedMap<String, List<ObjectInfo>> keysIn(Engine store, String bucket) {
+    static SortedMap<String, List<ObjectInfo>> keysIn(Engine store, String bucket) {
         SortedMap<String, List<ObjectInfo>> keys = new TreeMap<>();
         for (ObjectInfo listed : Contents.versions(store, bucket)) {
             // A listing leaves out the parts.
@@ -73,6 +73,16 @@ record Seen(SortedMap<String, BucketState> buckets, SortedMap<String, UserState>
             keys.computeIfAbsent(listed.key(), _ -> new ArrayList<>()).add(version);
         }
         return keys;
+    }
+
+    /// The same, but for one key's versions.
+    Seen with(String bucket, String key, List<ObjectInfo> versions) {
+        BucketState was = buckets.get(bucket);
+        SortedMap<String, List<ObjectInfo>> keys = new TreeMap<>(was.keys());
+        keys.compute(key, (_, _) -> versions.isEmpty() ? null : versions);
+        SortedMap<String, BucketState> others = new TreeMap<>(buckets);
+        others.put(bucket, new BucketState(was.number(), was.keeping(), was.access(), keys));
+        return new Seen(others, users, tokens);
     }
 
     /// Null if there is none, or if the newest is a marker.
