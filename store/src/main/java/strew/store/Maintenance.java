@@ -120,7 +120,9 @@ public interface Maintenance {
     record PublishReport(List<String> warnings) {}
 
     /// The users whose kits a retirement revoked and who have none now, and what is left to do of publishing.
-    record RetireReport(List<String> kitsToIssue, List<String> warnings) {}
+    ///
+    /// @param notes what provider locks keep of the old keys, which is no failure
+    record RetireReport(List<String> kitsToIssue, List<String> warnings, List<String> notes) {}
 
     /// Checks the clouds against the catalog, and tells `lost` of each object that is beyond repair.
     ScrubReport scrub(ScrubOptions options, Consumer<LostObject> lost, Progress progress);

@@ -101,7 +101,7 @@ class RetiredAuthorityTest extends StoreTest {
         assertThat(homemade.buckets()).hasSize(1);
 
         test.start();
-        assertThat(retire()).isEqualTo(new Maintenance.RetireReport(List.of("reader"), List.of()));
+        assertThat(retire()).isEqualTo(new Maintenance.RetireReport(List.of("reader"), List.of(), List.of()));
         test.put("later", OBJECTS.get("later"));
         refresh();
 

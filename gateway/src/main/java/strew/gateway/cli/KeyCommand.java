@@ -50,6 +50,7 @@ final class KeyCommand {
                 say("Every kit is revoked. Run \"strew kit USER --out FILE\" again for: "
                         + String.join(", ", report.kitsToIssue()));
             }
+            report.notes().forEach(ServerCommand::say);
             report.warnings().forEach(ServerCommand::warn);
             return report.warnings().isEmpty();
         }

@@ -109,9 +109,11 @@ public final class KeyRetirement {
         } finally {
             wakeIfUnfinished();
         }
-        List<String> warnings = new ArrayList<>(publisher.tryRefresh());
-        RetiredKeyBlobs.warning(everyCloud).ifPresent(warnings::add);
-        return new Maintenance.RetireReport(ledger.readForClient(RetiredKits::toIssueAgain), warnings);
+        List<String> warnings = publisher.tryRefresh();
+        return new Maintenance.RetireReport(
+                ledger.readForClient(RetiredKits::toIssueAgain),
+                warnings,
+                RetiredKeyBlobs.warning(everyCloud).stream().toList());
     }
 
     /// Goes on with a retirement that was cut short, or that an earlier release made.

@@ -425,7 +425,8 @@ class ProviderLocksTest extends SimulatedTest {
             requests.run(store -> store.maintenance().replaceRecoveryKey());
             Maintenance.RetireReport report =
                     requests.ask(store -> store.maintenance().retireEarlierKeys());
-            assertThat(report.warnings())
+            assertThat(report.warnings()).isEmpty();
+            assertThat(report.notes())
                     .singleElement()
                     .asString()
                     .contains("keyring", old.until().toString());

@@ -221,9 +221,10 @@ schemas:
       warnings: {type: array, items: {type: string}}
   RetireReport:
     type: object
-    required: [kits_to_issue, warnings]
+    required: [kits_to_issue, warnings, notes]
     properties:
       kits_to_issue: {type: array, items: {type: string}, description: "The users who lost a kit to it, and have none now."}
+      notes: {type: array, items: {type: string}, description: "What provider locks keep of the old keys."}
       warnings: {type: array, items: {type: string}}
   LostObject:
     type: object
