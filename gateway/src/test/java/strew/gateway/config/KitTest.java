@@ -16,6 +16,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import strew.cloud.BlobInfo;
+import strew.cloud.Cloud;
 import strew.cloud.CloudSpec;
 import strew.gateway.tls.Openssl;
 
@@ -108,6 +110,22 @@ class KitTest {
                             "azure",
                             new CloudSpec.Azure("a", "c", "", "http://127.0.0.1:9/a", null, "sp=rl&sig=reader"));
             assertThat(((CloudSpec.Gcs) specs.get("gcs")).credentialsFile()).doesNotExist();
+        }
+    }
+
+    @Test
+    void aKitOfARescuedStoreReadsThatLineageAndTheSharedPacks() throws IOException {
+        String lineage = "0123456789abcdef";
+        Path heads = Files.createDirectories(folder.resolve("view/lineages/" + lineage + "/published/heads"));
+        Files.writeString(heads.resolve("x"), "head");
+        Files.writeString(Files.createDirectories(folder.resolve("view/packs")).resolve("y"), "pack");
+        Kit kit = read(Kit.text(clouds("lineage = '%s'\n%s".formatted(lineage, CONFIG)), "user", 1, KEYS));
+        try (Closer opened = Closer.create()) {
+            Cloud disk = kit.open(opened).get("disk").cloud();
+            assertThat(disk.list("published/heads/", null).blobs())
+                    .map(BlobInfo::name)
+                    .containsExactly("published/heads/x");
+            assertThat(disk.getWhole("packs/y", 4)).asString().isEqualTo("pack");
         }
     }
 

@@ -40,7 +40,8 @@ class LayoutEditTest {
         PoolConfig added =
                 new PoolConfig("new", clouds, 3, "secure-raid", 2, chunker, 5000, DedupScope.TENANT, "embedded", 4);
         PoolConfig kept = layoutOf(configuration).pools().getFirst();
-        Layout wanted = new Layout(clouds, List.of("a", "x"), List.of(added, kept), false, Lineage.FIRST);
+        Layout wanted =
+                new Layout(clouds, List.of("a", "x"), List.of(added, kept), false, new Lineage("0123456789012345"));
 
         Configuration edited = LayoutEdit.apply(configuration, wanted);
 

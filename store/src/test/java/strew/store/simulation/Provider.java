@@ -29,6 +29,7 @@ import strew.cloud.policy.Throttled;
 import strew.store.LockingCloud;
 import strew.store.StoreException;
 import strew.store.clouds.StoreMarker;
+import strew.store.config.Lineage;
 import strew.store.journal.log.Segment;
 import strew.store.pack.PackId;
 
@@ -284,6 +285,7 @@ final class Provider {
         private <T> T write(String blob, BlobContent content, Effect<T> put) throws CloudException {
             ByteBuffer bytes = ByteBuffer.wrap(Bytes.concat(content.pieces().toArray(byte[][]::new)));
             if (!blob.equals(StoreMarker.NAME)
+                    && Lineage.ofMarker(blob).isEmpty()
                     && !KeyChanges.isResealedEpoch(blob, firstContents.get(blob), bytes)
                     && !firstContents.computeIfAbsent(blob, _ -> bytes).equals(bytes)) {
                 world.fail(new AssertionError(blob + " is given a second content"));

@@ -24,6 +24,7 @@ import strew.store.RecoveryReport;
 import strew.store.StoreException;
 import strew.store.config.CloudConfig;
 import strew.store.config.DedupScope;
+import strew.store.config.Lineage;
 import strew.store.config.PoolConfig;
 import strew.store.config.Schedule;
 import strew.store.config.StoreConfig;
@@ -59,6 +60,7 @@ final class Site {
     Instant recoverAt;
 
     RecoveryReport lastRecovery;
+    Lineage lineage = Lineage.FIRST;
 
     private final World world;
     final Host narrator;
@@ -117,7 +119,8 @@ final class Site {
     }
 
     CloudConfig cloud(Provider provider, World.Machine machine) {
-        return new CloudConfig(provider.name, link.to(provider, machine), false, 1, Duration.ZERO, true, provider.lock);
+        return new CloudConfig(provider.name, link.to(provider, machine), false, 1, Duration.ZERO, true, provider.lock)
+                .in(lineage);
     }
 
     private StoreConfig config(World.Machine machine) {
@@ -279,6 +282,7 @@ final class Site {
                                     Progress.NONE)
                             .at(recoverAt)
                             .run(keyFile));
+            lineage = lastRecovery.layout().lineage();
             return fresh;
         } finally {
             machine.kill();

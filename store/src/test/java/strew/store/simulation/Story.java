@@ -142,6 +142,11 @@ final class Story {
             new FullClouds(world, narrator, site, requests::count).play();
             settle();
         }
+        if (providerLocks.used() && world.chance(0.7)) {
+            new Theft(world, site, requests, clients).play();
+            healing.heal(List.of());
+            site.gateways.forEach(this::readEverything);
+        }
         loseGatewayAndClouds();
     }
 
