@@ -50,8 +50,9 @@ class TakenOverTest {
 
         assertThat(alerts(gateway)).doesNotContain("mass_deletion");
         assertThat(gateway.admin().call(200, "GET", "/v1/audit", "").toString()).contains("alerts.dismiss");
+        // Nothing was written between the prune and the attack, so the prune is undone too, and its lock is back.
         sandbox.shell(restic.replace("restic init", "") + """
-                restic --no-cache restore latest --target restored
+                restic --no-cache --no-lock restore latest --target restored
                 cmp restored/tree/changing tree/changing
                 """);
     }

@@ -3,6 +3,7 @@ package strew.store.alarm;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,6 +22,11 @@ final class Review {
 
     /// A run of removals begins after a pause in which this many of them would have fitted.
     private static final int PAUSE_IN_REMOVALS = 8;
+
+    /// A lock file is smaller than this, and is renewed more often.
+    private static final int LOCK_BYTES = 1024;
+
+    private static final Duration LOCK_AGE = Duration.ofMinutes(10);
 
     private record Slot(long first, long last, long count, ObjectRecord.Removal opener) {
         Slot with(Slot other) {
@@ -112,9 +118,13 @@ final class Review {
             return Optional.empty();
         }
         List<Loss.Sample> runs = Loss.since(stays, runStarts());
-        int run = lastThatExplains(runs, unusual.get());
-        while (run > 0 && !followsHonestWork(runs.get(run - 1).all(), runs.get(run))) {
+        int latest = lastThatExplains(runs, unusual.get());
+        int run = latest;
+        while (run > 0 && !followsHonestWork(runs.get(run - 1), runs.get(run), run > 1)) {
             run--;
+        }
+        while (run < latest && removesOnlyALock(runs.get(run).all(), runs.get(run + 1))) {
+            run++;
         }
         Loss loss = runs.get(run).all();
         return Optional.of(new Onset(requireNonNull(slots.get(loss.time())).opener(), loss));
@@ -157,7 +167,17 @@ final class Review {
         return found >= 0 ? found : largest;
     }
 
-    private boolean followsHonestWork(Loss earlier, Loss.Sample later) {
+    /// A backup ends by deleting its lock file, which would block the next one if it came back.
+    private static boolean removesOnlyALock(Loss earlier, Loss.Sample later) {
+        Amount gone = earlier.until(later).lost();
+        return gone.count() == 1
+                && gone.bytes() < Math.min(LOCK_BYTES, earlier.lost().bytes() / 1000)
+                && gone.meanAge(earlier.time()) < LOCK_AGE.toMillis();
+    }
+
+    /// @param recurs whether yet another run came before the earlier one
+    private boolean followsHonestWork(Loss.Sample before, Loss.Sample later, boolean recurs) {
+        Loss earlier = before.all();
         Loss between = earlier.until(later);
         long ended = slots.lowerEntry(later.all().time()).getValue().last();
         Amount gone = between.lost();
@@ -168,6 +188,13 @@ final class Review {
                 && writtenAndLost.bytes()
                         >= Math.max(gone.bytes() / 8, later.all().lost().bytes() / 1000);
         boolean manyWrites = written.count() > 2 * gone.count() + 1 && written.bytes() > 2 * gone.bytes();
-        return (lostWrites || manyWrites) && !usual.exceededBy(between, earlier.time(), ended);
+        // A rotation writes, and deletes about as much. Then it rests for longer than the attack took.
+        double replaced = before.recent().lost().bytes();
+        long began = later.all().time();
+        boolean rotation = recurs
+                && gone.bytes() < 2 * replaced
+                && replaced < 2 * gone.bytes()
+                && began - ended > slots.lastEntry().getValue().last() - began;
+        return (lostWrites || manyWrites || rotation) && !usual.exceededBy(between, earlier.time(), ended);
     }
 }

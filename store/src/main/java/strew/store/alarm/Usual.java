@@ -20,7 +20,7 @@ record Usual(long since, List<Peak> peaks) {
     static final Key ALL = Table.SETTING.key().with("usual/");
     static final Usual NONE = new Usual(0, List.of());
 
-    /// The share of settled versions that raises the alarm, and the share for all other cases.
+    /// The least share that can raise the alarm. It takes more of young versions, and more in a prune.
     static final double HALF = 0.5;
 
     private static final double MOST = 0.75;
@@ -37,7 +37,7 @@ record Usual(long since, List<Peak> peaks) {
     /// Whether a loss is far more than is usual, given the times of its first removal and of its end.
     boolean exceededBy(Loss loss, long began, long end) {
         long span = end - loss.time();
-        double least = Measure.settled(loss) && !isPrune(loss) ? HALF : MOST;
+        double least = Measure.settled(loss) ? (isPrune(loss) ? MOST : HALF) : (isPrune(loss) ? NEARLY_ALL : MOST);
         return Stream.of(Measure.values()).anyMatch(measure -> {
             double usual = share(measure, began);
             if (measure == Measure.HARMED && span > Measure.NIGHT) {
@@ -50,11 +50,11 @@ record Usual(long since, List<Peak> peaks) {
         });
     }
 
-    /// A prune deletes old versions, and spares newer ones.
+    /// A prune deletes old versions, and leaves newer ones.
     private static boolean isPrune(Loss loss) {
-        Amount spared = loss.held().minus(loss.lost());
         return 2 * loss.overwritten().count() < loss.lost().count()
-                && loss.lost().meanAge(loss.time()) >= LEEWAY * spared.meanAge(loss.time());
+                && loss.lost().meanAgeOfBytes(loss.time())
+                        >= LEEWAY * loss.left().meanAgeOfBytes(loss.time());
     }
 
     private double share(Measure measure, long before) {

@@ -3,6 +3,7 @@ package strew.store.alarm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -164,10 +165,8 @@ class ReviewTest {
                 oldest.forEach(this::delete);
             });
         }
-        long lastWrite = live.get(keys().getLast()).arrived();
-        long began = now;
-        wipe();
-        assertThat(review()).isBetween(lastWrite + 1, began);
+        now += 10 * SECOND;
+        assertAlarmAtStartOf(this::wipe);
     }
 
     @Test
@@ -181,6 +180,25 @@ class ReviewTest {
             if (night % 30 == 29 && chains.size() > 1) {
                 chains.removeFirst().forEach(this::delete);
             }
+        });
+    }
+
+    @Test
+    void theFirstPruneOfANewRepositoryMayKeepLittle() {
+        add(2, 400);
+        List<String> old = new ArrayList<>();
+        for (int backup = 0; backup < 7; backup++) {
+            old.addAll(add(10, 4 * MIB));
+            now += 5 * SECOND;
+        }
+        add(10, 4 * MIB);
+        now += 2 * SECOND;
+        old.forEach(this::delete);
+        assertThat(review()).isNull();
+        quietly(3, 5 * SECOND, _ -> {
+            List<String> last = keys().subList(2, live.size());
+            add(10, 4 * MIB);
+            last.forEach(this::delete);
         });
     }
 
@@ -305,6 +323,27 @@ class ReviewTest {
         add(20, MIB);
         now += SECOND;
         assertAlarmAtStartOf(() -> keys.subList(1, 200).forEach(this::delete));
+    }
+
+    @Test
+    void theLockOfTheLastBackupDoesNotComeBack() {
+        List<String> lock = add(1, 150);
+        add(200, MIB);
+        lock.forEach(this::delete);
+        now += 2 * SECOND;
+        assertAlarmAtStartOf(this::wipe);
+    }
+
+    @Test
+    void anAttackAtTheRotationsPaceIsNoPartOfIt() {
+        quietly(20, DAY, _ -> {
+            keys().stream().limit(Math.max(0, live.size() - 60)).forEach(this::delete);
+            add(10, MIB);
+        });
+        assertAlarmAtStartOf(() -> Lists.partition(keys(), 10).forEach(some -> {
+            some.forEach(this::delete);
+            now += 60 * SECOND;
+        }));
     }
 
     @Test
