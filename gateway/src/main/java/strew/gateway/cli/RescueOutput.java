@@ -27,8 +27,8 @@ final class RescueOutput {
     private static String describe(Timeline.Event event) {
         long count = event.count();
         return switch (event.kind()) {
-            case EPOCH -> "A gateway started or took over (%s)".formatted(Plurals.count(count, "epoch"));
-            case KEY -> "A recovery key was made (%s)".formatted(Plurals.count(count, "keyring"));
+            case EPOCH -> "A gateway started or took over";
+            case KEY -> "A recovery key was made";
             case MARKER -> "The clouds' markers were written again, as when a key is retired";
             case REMOVED -> "Objects were deleted or overwritten (%s)".formatted(Plurals.count(count, "version"));
             case FORGOTTEN -> "History was dropped (%s)".formatted(Plurals.count(count, "version"));

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import strew.store.Plurals;
+import strew.store.Protection;
 import strew.store.StoreStatus;
 import strew.store.catalog.Snapshot;
 import strew.store.catalog.View;
@@ -100,7 +101,10 @@ final class StatusReport {
                 pools.all().stream().map(pool -> describe(pool, health)).toList(),
                 keySources.status(),
                 cluster.gateways(),
-                ProtectionReport.of(catalog, clouds.all(), pools, journal.quorum(), lockRenewal::problems),
+                // A read-only copy renews nothing, and its dates are the past's.
+                ledger.readOnly()
+                        ? Protection.OFF
+                        : ProtectionReport.of(catalog, clouds.all(), pools, journal.quorum(), lockRenewal::problems),
                 warnings);
     }
 

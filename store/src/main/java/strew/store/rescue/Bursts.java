@@ -9,12 +9,12 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/// Counts events of one kind by the minute, and joins the minutes that follow each other.
+/// Counts events of one kind in slots of time, and joins the slots that follow each other.
 final class Bursts {
-    /// Over two months of events in every minute. The oldest go first.
-    private static final int MOST_MINUTES = 100_000;
+    /// The oldest go first.
+    private static final int MOST_SLOTS = 100_000;
 
-    private static final int LONGEST_PAUSE_MINUTES = 2;
+    private static final Duration LEAST_SPAN = Duration.ofDays(1);
 
     record Burst(Instant first, Instant last, long count) {
         Burst join(Burst other) {
@@ -23,47 +23,51 @@ final class Bursts {
         }
     }
 
-    private final NavigableMap<Long, Burst> minutes = new TreeMap<>();
+    private final Duration slot;
+    private final NavigableMap<Long, Burst> slots = new TreeMap<>();
+
+    Bursts(Duration slot) {
+        this.slot = slot;
+    }
 
     void add(Instant time, long count) {
         if (count > 0) {
-            minutes.merge(time.getEpochSecond() / 60, new Burst(time, time, count), Burst::join);
+            slots.merge(time.getEpochSecond() / slot.toSeconds(), new Burst(time, time, count), Burst::join);
         }
-        if (minutes.size() > MOST_MINUTES) {
-            minutes.pollFirstEntry();
+        if (slots.size() > MOST_SLOTS) {
+            slots.pollFirstEntry();
         }
     }
 
     /// Takes in another cloud's count of the same events.
     void overlay(Bursts other) {
-        other.minutes.forEach((minute, burst) -> minutes.merge(minute, burst, (one, two) -> {
+        other.slots.forEach((number, burst) -> slots.merge(number, burst, (one, two) -> {
             Burst both = one.join(two);
             return new Burst(both.first(), both.last(), Math.max(one.count(), two.count()));
         }));
     }
 
-    /// The oldest first. Where most minutes have events, only those with twice the usual number count.
+    /// The oldest first. Where most slots have events, only those with over twice the usual number count.
     List<Burst> all() {
         long usual = usual();
         List<Burst> bursts = new ArrayList<>();
-        for (Burst next : minutes.values()) {
-            if (next.count() <= 2 * usual) {
-                continue;
+        for (Burst next : slots.values()) {
+            if (next.count() > 2 * usual) {
+                boolean follows = !bursts.isEmpty()
+                        && next.first().isBefore(bursts.getLast().last().plus(slot));
+                bursts.add(follows ? bursts.removeLast().join(next) : next);
             }
-            boolean follows = !bursts.isEmpty()
-                    && Duration.between(bursts.getLast().last(), next.first()).toMinutes() < LONGEST_PAUSE_MINUTES;
-            bursts.add(follows ? bursts.removeLast().join(next) : next);
         }
         return bursts;
     }
 
-    /// The median minute's count, over a day at least.
+    /// The median slot's count, the empty ones included.
     private long usual() {
-        long span = minutes.isEmpty() ? 0 : minutes.lastKey() - minutes.firstKey();
-        return minutes.values().stream()
+        long span = slots.isEmpty() ? 0 : slots.lastKey() - slots.firstKey();
+        return slots.values().stream()
                 .map(Burst::count)
                 .sorted(Comparator.reverseOrder())
-                .skip(Math.max(span, Duration.ofDays(1).toMinutes()) / 2)
+                .skip(Math.max(span, LEAST_SPAN.dividedBy(slot)) / 2)
                 .findFirst()
                 .orElse(0L);
     }

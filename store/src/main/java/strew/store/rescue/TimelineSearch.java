@@ -173,7 +173,10 @@ public final class TimelineSearch {
 
     private static Map<Kind, Bursts> emptyCounts() {
         Map<Kind, Bursts> counts = new EnumMap<>(Kind.class);
-        List.of(Kind.values()).forEach(kind -> counts.put(kind, new Bursts()));
+        for (Kind kind : Kind.values()) {
+            boolean rare = kind == Kind.EPOCH || kind == Kind.KEY || kind == Kind.MARKER;
+            counts.put(kind, new Bursts(Duration.ofSeconds(rare ? 5 : 60)));
+        }
         return counts;
     }
 

@@ -30,7 +30,7 @@ public final class Adoption {
 
     /// Fails unless a cloud can be reached and holds nothing of any store.
     public static void requireUnused(Host host, CloudConfig place) {
-        if (call(host, place, Adoption::holdsAStore)) {
+        if (call(host, place, _ -> holdsAStore(place.cloud()))) {
             throw StoreException.refused(
                     "Cloud %s already holds a store, and there is no catalog of it here. Unless it runs elsewhere, run `strew recover`.",
                     place.name());
@@ -50,17 +50,17 @@ public final class Adoption {
             } catch (BrokenSealException e) {
                 return new Finding(
                         false,
-                        replacing && e.damaged() ? otherStore(cloud, sealer) : "has a marker that " + e.getMessage());
+                        replacing && e.damaged() ? otherStore(place, sealer) : "has a marker that " + e.getMessage());
             } catch (LineageFence.FencedException _) {
-                return new Finding(false, replacing ? otherStore(cloud, sealer) : "holds a store that was rescued");
+                return new Finding(false, replacing ? otherStore(place, sealer) : "holds a store that was rescued");
             } catch (CloudException e) {
                 if (!Fanout.meansDamage(e)) {
                     throw e;
                 }
                 return new Finding(
                         false,
-                        replacing || !holdsAStore(cloud)
-                                ? otherStore(cloud, sealer)
+                        replacing || !holdsAStore(place.cloud())
+                                ? otherStore(place, sealer)
                                 : "holds a store's blobs without its marker");
             }
         });
@@ -97,9 +97,9 @@ public final class Adoption {
     }
 
     /// A place with no marker in this lineage may have another store's in another, and packs are shared by all.
-    private static String otherStore(Cloud cloud, Sealer sealer) throws IOException {
-        for (Lineage lineage : LineageFence.lineagesOn(cloud)) {
-            if (StoreMarker.isOtherStores(lineage.on(cloud), sealer)) {
+    private static String otherStore(CloudConfig place, Sealer sealer) throws IOException {
+        for (Lineage lineage : LineageFence.lineagesOn(place.cloud())) {
+            if (StoreMarker.isOtherStores(place.in(lineage).cloud(), sealer)) {
                 return "has a marker that belongs to another store";
             }
         }

@@ -41,7 +41,7 @@ final class KeyChanges {
     /// An epoch's marker is written again under the new key, with the same meaning.
     @SuppressWarnings("ByteBufferBackingArray") // Both wrap whole arrays.
     static boolean isResealedEpoch(String blob, ByteBuffer first, ByteBuffer bytes) {
-        return blob.startsWith("epochs/")
+        return blob.contains("epochs/")
                 && first != null
                 && Sealer.keyIdOf(bytes.array()) > Sealer.keyIdOf(first.array());
     }

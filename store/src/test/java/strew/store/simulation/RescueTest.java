@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.collect.Lists;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,24 +26,36 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.cloud.BlobContent;
+import strew.cloud.Cloud;
+import strew.keyservice.formula.Formula;
 import strew.store.Bucket;
 import strew.store.LockingCloud;
 import strew.store.Maintenance;
 import strew.store.OpenObject;
 import strew.store.Progress;
+import strew.store.Protection;
 import strew.store.RecoveryReport;
 import strew.store.StoreException;
 import strew.store.TestStore;
 import strew.store.Timeline;
+import strew.store.admin.Kits;
+import strew.store.admin.Policy;
+import strew.store.admin.Users;
+import strew.store.clouds.StoreMarker;
 import strew.store.config.CloudConfig;
 import strew.store.config.DedupScope;
 import strew.store.config.Lineage;
 import strew.store.config.Schedule;
 import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
+import strew.store.engine.Engine;
 import strew.store.engine.Recovery;
 import strew.store.engine.StoreOpener;
+import strew.store.journal.Forger;
+import strew.store.keys.Keyring;
 import strew.store.keys.RecoveryKey;
+import strew.store.keys.Sealer;
+import strew.store.kit.KitReader;
 import strew.store.pack.PackId;
 import strew.store.rescue.TimelineSearch;
 import strew.store.runtime.Task;
@@ -158,6 +171,49 @@ class RescueTest {
     }
 
     @Test
+    void theThiefsKeysAndTheOldKitsOpenNothingOfTheNewLineage() {
+        simulate(() -> {
+            fill("key");
+            Kits.Issued oldKit = ask(store -> {
+                store.admin()
+                        .users()
+                        .add("reader", null, null, Set.of("staff"), new Users.KeyPair("reader", "secret-of-reader"));
+                store.admin().buckets().setPolicy(BUCKET, new Policy(Formula.attribute("staff"), null));
+                store.maintenance().publish(BUCKET, true, Progress.NONE);
+                return store.admin().kits().issue("reader", Set.copyOf(NAMES));
+            });
+            Export export = export();
+            RecoveryKey stolenKey = RecoveryKey.read(export.key());
+            LockingCloud cloud = providers.getFirst().bucket;
+            Sealer stolen = Keyring.unwrap(narrator, stolenKey, cloud.getWhole(stolenKey.keyringName(), 4096))
+                    .sealer();
+            Instant before = moment();
+            steal().wreck();
+
+            assertThat(rescue(export, before).rescued().kitHolders()).containsExactly("reader");
+            start();
+            Kits.Issued newKit = ask(store -> store.admin().kits().issue("reader", Set.copyOf(NAMES)));
+
+            assertThat(restore(newKit)).containsExactlyEntriesOf(objects);
+            assertThatThrownBy(() -> restore(oldKit)).isInstanceOf(StoreException.class);
+            String prefix = lineage.folders().getLast();
+            assertThat(cloud.all(prefix))
+                    .filteredOn(blob -> !blob.marker() && blob.name().matches(".*/(journal|checkpoints|epochs)/.*"))
+                    .isNotEmpty()
+                    .allSatisfy(blob -> assertThatThrownBy(
+                                    () -> stolen.open(blob.name().substring(prefix.length()), blob.bytes()))
+                            .hasMessageContaining("newer key"));
+            gateway.machine().kill();
+            Export rescued = export();
+            // With the stolen key, and from one cloud's credentials that nobody revoked.
+            new Forger(narrator, lineage.on(cloud), RecoveryKey.read(rescued.key()))
+                    .plant(Forger.Kind.LATER_CHECKPOINT);
+            recover(rescued, null, false);
+            assertWorks();
+        });
+    }
+
+    @Test
     void aRescueMayBeKilledAtAnyPointAndRunAgain() {
         simulate(() -> {
             fill("key");
@@ -200,6 +256,7 @@ class RescueTest {
             start();
 
             assertObjects();
+            assertThat(ask(Engine::status).protection()).isEqualTo(Protection.OFF);
             assertThat(allVersions()).isEqualTo(wrecked);
         });
     }
@@ -231,6 +288,38 @@ class RescueTest {
             assertThat(bucketNames()).contains("missed-by-a");
             narrator.sleep(Duration.ofMinutes(2));
             providers.getFirst().down = true;
+            assertObjects();
+        });
+    }
+
+    @Test
+    void aCloudThatMissedTheRescueIsReplacedInPlaceButNoOtherStoresIs() {
+        simulate(() -> {
+            fill("key");
+            Export export = export();
+            Instant before = moment();
+            steal().wreck();
+            providers.getLast().down = true;
+            assertThat(rescue(export, before).warnings()).anyMatch(warning -> warning.contains("strew cloud replace"));
+            providers.getLast().down = false;
+            start();
+            CloudConfig place = config(gateway.machine()).clouds().getLast();
+            LockingCloud foreign = new LockingCloud("foreign", world::now, world::nanoTime);
+            new StoreMarker("d", 0).write(foreign, Keyring.create(narrator).sealer());
+
+            assertThatThrownBy(() -> ask(store ->
+                            store.maintenance().replaceCloud(place.withCloud(lineage.on(foreign)), Progress.NONE)))
+                    .hasMessageContaining("belongs to another store");
+            ask(store -> {
+                store.maintenance().replaceCloud(place, Progress.NONE);
+                store.maintenance().replaceRecoveryKey();
+                return store.maintenance().retireEarlierKeys();
+            });
+
+            gateway.machine().kill();
+            providers.getFirst().down = true;
+            recover(export(), null, false);
+            start();
             assertObjects();
         });
     }
@@ -437,6 +526,20 @@ class RescueTest {
                 }))
                 .as(key)
                 .isEqualTo(bytes));
+    }
+
+    private Map<String, byte[]> restore(Kits.Issued kit) {
+        Map<String, Cloud> clouds = new TreeMap<>();
+        providers.forEach(provider -> clouds.put(provider.name, lineage.on(provider.seenFrom(narrator))));
+        Map<String, byte[]> restored = new TreeMap<>();
+        return TestStore.io(() -> {
+            new KitReader(narrator, kit.keys(), clouds).open(BUCKET).visit("", (item, body) -> {
+                var out = new ByteArrayOutputStream();
+                body.copyTo(out);
+                restored.put(item.key(), out.toByteArray());
+            });
+            return restored;
+        });
     }
 
     private List<String> bucketNames() {
