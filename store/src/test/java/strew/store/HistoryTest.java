@@ -25,6 +25,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import strew.store.History.Action;
 import strew.store.History.Cause;
 import strew.store.History.Change;
@@ -233,14 +235,9 @@ class HistoryTest {
 
     @Test
     void noRewindBringsBackAGrantOrATagThatThePolicyTests() {
-        test.store
-                .buckets()
-                .changeSetting(
-                        BUCKET,
-                        Buckets.ACCESS,
-                        _ -> "{\"policy\":\"{\\\"Condition\\\":{\\\"s3:ExistingObjectTag/open\\\":1}}\"}");
+        testTag("Allow", "StringEquals");
         Description shared = PLAIN.withAttributes(new TreeMap<>(Map.of("acl", PUBLIC)))
-                .withTags(new TreeMap<>(Map.of("open", "yes", "colour", "red")));
+                .withTags(new TreeMap<>(Map.of("t", "yes", "colour", "red")));
         List.of("closed", "closed and deleted", "still shared").forEach(key -> put(key, shared));
         put("opened", PLAIN);
         Instant before = moment();
@@ -281,6 +278,56 @@ class HistoryTest {
 
         rewind(before, "k", null);
         assertThat(objects().head(BUCKET, "k").description()).isEqualTo(PLAIN);
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            Allow, StringEquals,             , yes,
+            Allow, StringEquals,          yes,    ,
+            Allow, StringEquals,          yes, yes, yes
+            Deny,  StringNotEquals,          , yes,
+            Deny,  StringEquals,          yes,    , yes
+            Deny,  StringEquals,             , yes, yes
+            Deny,  StringEquals,          yes,  no, yes
+            Allow, StringEqualsIfExists,   no,    , no
+            Allow, StringLike,             no, yes, no
+            Allow, StringLike,            yes,  no, no
+            Allow, NumericEquals,           1,   2, 2
+            """)
+    void pastBytesAreNoMoreOpenByATagThanTheyWereOrThanTheKeyIs(
+            String effect, String operator, String then, String now, String wanted) {
+        testTag(effect, operator);
+        put("k", tagged(then));
+        Instant before = moment();
+        put("k", tagged(now));
+
+        rewind(before, "", null);
+        assertThat(objects().head(BUCKET, "k").description()).isEqualTo(tagged(wanted));
+    }
+
+    @Test
+    void aVersionThatWasClosedAndThenDeletedIsNotOpenedByAnotherVersionsTag() {
+        testTag("Allow", "StringEquals");
+        test.store.buckets().changeVersioning(BUCKET, _ -> VersioningSettings.LOCKING);
+        String closed = put("k", tagged("yes")).version();
+        put("k", tagged("yes"));
+        Instant before = moment();
+        objects().amend(BUCKET, "k", closed, false, _ -> PLAIN);
+        objects().delete(BUCKET, new Deletion("k", closed, false, Precondition.NONE));
+
+        rewind(before, "", null);
+        assertThat(objects().find(BUCKET, "k", closed).description()).isEqualTo(PLAIN);
+    }
+
+    private void testTag(String effect, String operator) {
+        String policy = "{'Statement':[{'Effect':'%s','Condition':{'%s':{'s3:ExistingObjectTag/t':'%s'}}}]}"
+                .formatted(effect, operator, operator.endsWith("Like") ? "*y*?s" : "yes")
+                .replace("'", "\\\"");
+        test.store.buckets().changeSetting(BUCKET, Buckets.ACCESS, _ -> "{\"policy\":\"" + policy + "\"}");
+    }
+
+    private static Description tagged(String value) {
+        return value == null ? PLAIN : PLAIN.withTags(new TreeMap<>(Map.of("t", value)));
     }
 
     @Test

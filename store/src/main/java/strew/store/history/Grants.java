@@ -1,16 +1,10 @@
 package strew.store.history;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.collect.Maps;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.store.Description;
 import tools.jackson.databind.JsonNode;
@@ -22,24 +16,16 @@ import tools.jackson.databind.node.ObjectNode;
 final class Grants {
     private static final String ACL = "acl";
     private static final JsonMapper JSON = new JsonMapper();
-    private static final Pattern TAG_TEST = Pattern.compile("s3:ExistingObjectTag/([^}]*)", Pattern.CASE_INSENSITIVE);
 
-    private final Set<String> testedTags = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final TestedTags testedTags;
 
     /// @param access the bucket's setting of that name
     Grants(@Nullable String access) {
-        String policy = policyIn(access);
-        if (policy != null) {
-            // As bytes, so that a byte order mark is passed over.
-            findTestedTags(JSON.readTree(policy.getBytes(UTF_8)));
-        }
+        testedTags = new TestedTags(policyIn(access));
     }
 
-    private void findTestedTags(JsonNode node) {
-        Stream.concat(node.propertyNames().stream(), node.isString() ? Stream.of(node.asString()) : Stream.empty())
-                .flatMap(text -> TAG_TEST.matcher(text).results())
-                .forEach(found -> testedTags.add(found.group(1)));
-        node.forEach(this::findTestedTags);
+    boolean byTags() {
+        return !testedTags.isEmpty();
     }
 
     /// The text of the S3 policy in a bucket's access setting.
@@ -60,7 +46,7 @@ final class Grants {
         return setting.toString();
     }
 
-    /// A past description that grants no more than the present one does.
+    /// A past description that grants no more than it did, or than the present one does.
     ///
     /// @param present of the version that it replaces, or null if it replaces none
     /// @param last of the key's last version, which may have been removed
@@ -70,10 +56,8 @@ final class Grants {
                 ACL,
                 (_, acl) -> common(
                         acl, present == null ? null : present.attributes().get(ACL)));
-        SortedMap<String, String> tags = new TreeMap<>(past.tags());
-        tags.keySet().removeIf(testedTags::contains);
-        tags.putAll(Maps.filterKeys((present == null ? last : present).tags(), testedTags::contains));
-        return past.withAttributes(attributes).withTags(tags);
+        return past.withAttributes(attributes)
+                .withTags(testedTags.limit(past.tags(), (present == null ? last : present).tags()));
     }
 
     /// Null stands for the private ACL.

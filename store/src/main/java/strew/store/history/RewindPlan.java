@@ -4,6 +4,7 @@ import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,7 +22,7 @@ import strew.store.objects.KeyRows;
 import strew.store.objects.ObjectRecord;
 import strew.store.objects.ObjectRows;
 
-/// Compares a bucket's keys with their past, in one pass and constant memory, and gives the steps that bring it back.
+/// Compares a bucket's keys with their past, in one pass, and gives the steps that bring it back.
 final class RewindPlan {
     /// One change to one key. `last` is the description of the key's last version.
     sealed interface Step {
@@ -109,6 +110,9 @@ final class RewindPlan {
         private final String key;
         private @Nullable ObjectRecord present;
         private @Nullable Description last;
+
+        /// By id, the last descriptions of the removed versions that were amended since, if tags give rights.
+        private final Map<String, Description> amended = new HashMap<>();
         /// The newest of the versions and markers that it had, and whether that is being put back.
         private KeyRows.@Nullable Item top;
         private boolean topReturns;
@@ -126,6 +130,12 @@ final class RewindPlan {
                 last = record.description();
             }
             if (!moment.had(record) && !moment.mayHaveHad(record)) {
+                if (grants.byTags()
+                        && record.removal() != null
+                        && record.hasContent()
+                        && moment.follows(record.modified())) {
+                    amended.putIfAbsent(record.version().id(), record.description());
+                }
                 return;
             }
             boolean returns = source.keeping().versioned() && (!inPlace || record.removal() != null) && reinstate(item);
@@ -146,7 +156,8 @@ final class RewindPlan {
         private boolean reinstate(KeyRows.Item item) {
             ObjectRecord record = item.record();
             Description lastSeen = Objects.requireNonNullElse(last, record.description());
-            steps.accept(new Reinstate(key, item, lastSeen));
+            Description own = amended.remove(record.version().id());
+            steps.accept(new Reinstate(key, item, own == null ? lastSeen : grants.limit(own, null, lastSeen)));
             ObjectRows.Found there = inPlace
                     ? ObjectRows.find(catalog, source, key, record.version().id())
                     : null;
