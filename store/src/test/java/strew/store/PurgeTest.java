@@ -149,6 +149,22 @@ class PurgeTest {
     }
 
     @Test
+    void aCloudThatIsDownForOnlyPartOfAPurgeIsNamed() {
+        open().withBucket();
+        test.put("secret-key", SECRET);
+        test.delete("secret-key");
+        AtomicBoolean down = new AtomicBoolean();
+        CollectReport report = test.store.maintenance().collect(CollectOptions.purge(false), (step, _, _) -> {
+            if (step.equals(down.get() ? "erasing the gateways' own copies" : "waiting for earlier writes")) {
+                down.set(!down.get());
+                test.toggle("d");
+                test.store.status();
+            }
+        });
+        assertThat(report.problems()).containsExactly("Cloud d was down, so deleted data and names may remain there.");
+    }
+
+    @Test
     void aCloudThatHasLeftTheJournalLosesItsOldSegments() throws Exception {
         open().withBucket();
         test.put("secret-key", SECRET);

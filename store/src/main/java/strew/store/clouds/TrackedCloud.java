@@ -87,6 +87,7 @@ public final class TrackedCloud {
     private volatile @Nullable Outage outage = new Outage("It has not answered yet.");
     private volatile @Nullable String writeProblem;
     private volatile long probedAt;
+    private volatile long timesDown;
     private volatile long answeredAt;
     private volatile long probes;
     private boolean closed;
@@ -169,6 +170,11 @@ public final class TrackedCloud {
 
     public boolean up() {
         return outage == null;
+    }
+
+    /// How many probes have found it down. Work that passes over such clouds tells by this whether it may have.
+    public long timesDown() {
+        return timesDown;
     }
 
     /// Why the cloud is down, or else why its last write failed.
@@ -452,6 +458,7 @@ public final class TrackedCloud {
                 return false;
             }
             wasUp = up();
+            timesDown = timesDown + (problem == null ? 0 : 1);
             outage = problem;
             probedAt = host.nanoTime();
         }

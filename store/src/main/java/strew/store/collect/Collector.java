@@ -91,16 +91,17 @@ public final class Collector {
     /// `maxDownload` bounds the bytes fetched from remote clouds.
     public Maintenance.CollectReport run(Maintenance.CollectOptions options, long maxDownload, Progress progress) {
         checkArgument(!options.purge());
-        return new Run(options, maxDownload, progress).run(List::of);
+        return new Run(options, maxDownload, progress).run(() -> {}, List::of);
     }
 
     /// Erases from the packs all that has been deleted.
     ///
-    /// @param others then erases the rest, and says what it had to leave
+    /// @param others then erases the rest
+    /// @param left says at the end what else may remain
     public Maintenance.CollectReport purge(
-            Maintenance.CollectOptions options, Progress progress, Supplier<List<String>> others) {
+            Maintenance.CollectOptions options, Progress progress, Runnable others, Supplier<List<String>> left) {
         checkArgument(options.purge());
-        return new Run(options, Long.MAX_VALUE, progress).run(others);
+        return new Run(options, Long.MAX_VALUE, progress).run(others, left);
     }
 
     /// One collection, and what it has done so far.
@@ -125,7 +126,7 @@ public final class Collector {
             this.sweep = blobSweep.begin(options, this::note);
         }
 
-        Maintenance.CollectReport run(Supplier<List<String>> others) {
+        Maintenance.CollectReport run(Runnable others, Supplier<List<String>> left) {
             long expired = 0;
             HistoryExpiry.Cutoff cutoff = history.cutoff(options.grace());
             HistoryExpiry.Expired versions = HistoryExpiry.Expired.NONE;
@@ -166,7 +167,8 @@ public final class Collector {
                 (options.dryRun() ? Erasure.describe(spared) : survey.left()).ifPresent(problems::add);
                 erasure.awaitUploads();
             }
-            sweep.run(progress, () -> problems.addAll(others.get()));
+            sweep.run(progress, others);
+            problems.addAll(left.get());
             if (!options.dryRun()) {
                 ledger.flush();
             }

@@ -1,10 +1,11 @@
 package strew.store.purge;
 
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
@@ -55,32 +56,41 @@ public final class Purge {
     /// The caller holds the lock on the packs.
     public Maintenance.CollectReport run(Maintenance.CollectOptions options, Progress progress) {
         long began = host.nanoTime();
-        // A cloud that returns halfway has missed some of the steps.
-        Set<TrackedCloud> down = new HashSet<>(clouds.all());
-        clouds.up().forEach(down::remove);
+        Map<TrackedCloud, Long> timesDown = Maps.toMap(clouds.up(), TrackedCloud::timesDown);
         if (!options.dryRun()) {
             ledger.awaitWritable();
             history.forgetUnfinishedRewinds(progress);
         }
-        return collector.purge(options, progress, () -> {
-            List<String> left = new ArrayList<>();
-            if (!options.dryRun()) {
-                eraseAllButPacks(began, left::add, progress);
-            }
-            for (TrackedCloud cloud : clouds.all()) {
-                if (down.contains(cloud) || !cloud.up()) {
-                    left.add("Cloud %s %s down, so deleted data and names may remain there."
-                            .formatted(cloud.name(), cloud.up() ? "was" : "is"));
-                } else if (cloud.markerCovered()) {
-                    left.add(
-                            "Cloud %s has been tampered with, so its old versions stay until `strew scrub --repair` has run."
-                                    .formatted(cloud.name()));
-                } else if (options.dryRun() && cloud.config().lock() != null) {
-                    left.add("Cloud %s keeps what is deleted until its locks end.".formatted(cloud.name()));
-                }
-            }
-            return left;
-        });
+        List<String> left = new ArrayList<>();
+        return collector.purge(
+                options,
+                progress,
+                () -> {
+                    if (!options.dryRun()) {
+                        eraseAllButPacks(began, left::add, progress);
+                    }
+                },
+                () -> {
+                    clouds.all()
+                            .forEach(cloud -> nameIfUnerased(cloud, timesDown.get(cloud), options.dryRun(), left::add));
+                    return left;
+                });
+    }
+
+    /// @param timesDown the cloud's count when the purge began, or null if it was down then
+    private static void nameIfUnerased(
+            TrackedCloud cloud, @Nullable Long timesDown, boolean dryRun, Consumer<String> left) {
+        // A cloud that was away for a while has missed some of the steps.
+        if (timesDown == null || timesDown != cloud.timesDown()) {
+            left.accept("Cloud %s %s down, so deleted data and names may remain there."
+                    .formatted(cloud.name(), cloud.up() ? "was" : "is"));
+        } else if (cloud.markerCovered()) {
+            left.accept(
+                    "Cloud %s has been tampered with, so its old versions stay until `strew scrub --repair` has run."
+                            .formatted(cloud.name()));
+        } else if (dryRun && cloud.config().lock() != null) {
+            left.accept("Cloud %s keeps what is deleted until its locks end.".formatted(cloud.name()));
+        }
     }
 
     private void eraseAllButPacks(long began, Consumer<String> left, Progress progress) {
