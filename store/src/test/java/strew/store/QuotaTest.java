@@ -7,6 +7,7 @@ import static strew.store.TestStore.BUCKET;
 import static strew.store.TestStore.assertFails;
 import static strew.store.TestStore.random;
 
+import com.google.common.collect.Lists;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -31,6 +33,7 @@ import strew.cloud.CloudException;
 import strew.store.config.CloudConfig;
 import strew.store.engine.Checkpoint;
 import strew.store.engine.Histories;
+import strew.store.engine.Segments;
 import strew.store.engine.SetClock;
 
 /// Clouds that tell of their quota only by refusing a put.
@@ -239,6 +242,43 @@ class QuotaTest extends StoreTest {
         assertThat(test.collect().problems()).isEmpty();
     }
 
+    /// Each record goes into a segment as it enters history, and segments are far larger than a checkpoint of the same.
+    @Test
+    void everyObjectCanBeDeletedFromFullClouds() {
+        test.put("k", random(1, SMALL));
+        List<String> keys = IntStream.range(0, 300).mapToObj(i -> "k" + i).toList();
+        var described = new Description("e", new TreeMap<>(Map.of("m", "x".repeat(1500))));
+        try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            keys.forEach(key -> threads.execute(() -> {
+                try (Draft draft = test.draft(BUCKET, new byte[0])) {
+                    test.store.objects().put(draft, key, described, Precondition.NONE);
+                }
+            }));
+        }
+        Checkpoint.write(test.store);
+        test.collect();
+        leave(0);
+        test.store.objects().deleteAll(BUCKET, Lists.transform(keys, Deletion::of));
+        test.delete("k");
+        assertThat(test.collect().deletedBytes()).isGreaterThan(SMALL);
+    }
+
+    /// A removed bucket stays in history.
+    @Test
+    void newBucketsCannotTakeTheRoomThatDeletesNeed() {
+        test.put("k", random(1, SMALL));
+        leave(0);
+        assertFails(
+                FULL,
+                "",
+                () -> IntStream.range(0, 500).forEach(i -> {
+                    test.store.buckets().create("brief" + i, "owner", "tenant");
+                    test.store.buckets().delete("brief" + i);
+                }));
+        test.delete("k");
+        assertThat(test.collect().deletedBytes()).isGreaterThan(SMALL);
+    }
+
     @Test
     void publishingLeavesTheJournalsPartOfTheReserve() {
         test.put("k", random(1, SMALL));
@@ -385,8 +425,7 @@ class QuotaTest extends StoreTest {
     /// Adds two segments each time, and nothing to the catalog.
     private void churn(int times) {
         for (int i = 0; i < times; i++) {
-            test.store.buckets().create("brief", "owner", "tenant");
-            test.store.buckets().delete("brief");
+            Segments.addTwo(test.store);
         }
     }
 

@@ -58,7 +58,7 @@ public final class CatalogBucketSettings implements BucketSettings {
     @Override
     public Details create(String name, String owner, @Nullable String poolName) {
         Pool pool = poolName == null ? pools.byDefault() : pools.named(poolName);
-        BucketRecord bucket = ledger.commit(transaction -> {
+        BucketRecord bucket = ledger.commitIfRoom(transaction -> {
             Owner found = Owner.require(transaction, owner);
             return BucketRecord.create(transaction, roots, name, found.name(), found.tenant(), pool);
         });

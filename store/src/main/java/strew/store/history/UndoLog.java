@@ -105,8 +105,8 @@ public final class UndoLog {
             return Table.BUCKET_SETTING.holds(row) || Table.LIFECYCLE.holds(row);
         }
         byte[] before = batch.expected().get(row);
-        return before == null
-                || !bucket(before)
+        return before != null
+                && !bucket(before)
                         .keeping()
                         .equals(bucket(requireNonNull(batch.writes().get(row))).keeping());
     }

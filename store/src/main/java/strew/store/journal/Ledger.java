@@ -2,6 +2,7 @@ package strew.store.journal;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -194,6 +195,21 @@ public final class Ledger implements AutoCloseable {
     /// then.
     public <T> T commitLocallyIfRoom(Function<Transaction, T> work) {
         return admission.commitLocally(work, this::commitLocally, this::flush);
+    }
+
+    /// A transaction of deletes, which asks after each whether it may go on.
+    public interface Deletes<T> {
+        T run(Transaction transaction, BooleanSupplier mayGoOn);
+    }
+
+    /// As [#commitIfRoom], but full clouds still take a few that only move versions into history.
+    public <T> T commitDeletes(Deletes<T> work) {
+        return admission.commitDeletes(work, true, this);
+    }
+
+    /// As [#commitDeletes], for a job. Unless the clouds are full, it waits as little as [#commitLocallyIfRoom].
+    public <T> T commitDeletesLocally(Deletes<T> work) {
+        return admission.commitDeletes(work, false, this);
     }
 
     private <T> T applyAndFlush(Function<Transaction, T> work) {

@@ -84,15 +84,27 @@ final class Outbox {
         });
     }
 
-    /// What a transaction adds to its segment and to the next checkpoint, or 0 if it shrinks the catalog or
-    /// only moves rows into history. Those grow a little, but full clouds must take deletes, or nothing could free
-    /// them.
+    /// What a transaction adds to its segment and to the next checkpoint, or 0 if it shrinks the catalog and puts
+    /// nothing into history.
     static long cost(Transaction transaction) {
         Entry entry = entryFor(transaction.batch());
         long growth = growth(entry);
-        long intoHistory =
-                rowBytes(entry.redo().stream().filter(Outbox::isHistory).toList());
-        return growth < 0 || 2 * growth < intoHistory ? 0 : growth + weight(entry);
+        return growth < 0 && intoHistory(entry) == 0 ? 0 : Math.max(0, growth) + weight(entry);
+    }
+
+    /// Whether it only moves rows into history, where they grow a little.
+    static boolean onlyRemoves(Transaction transaction) {
+        Entry entry = entryFor(transaction.batch());
+        return 2 * growth(entry) < intoHistory(entry);
+    }
+
+    /// About how many bytes of a segment it takes so far.
+    static long weight(Transaction transaction) {
+        return weight(entryFor(transaction.batch()));
+    }
+
+    private static long intoHistory(Entry entry) {
+        return rowBytes(entry.redo().stream().filter(Outbox::isHistory).toList());
     }
 
     private static boolean isHistory(RowChange change) {

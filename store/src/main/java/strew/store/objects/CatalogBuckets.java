@@ -48,7 +48,7 @@ public final class CatalogBuckets implements Buckets {
     @Override
     public Bucket create(
             String name, String owner, String tenant, VersioningSettings keeping, Map<String, String> settings) {
-        return show(ledger.commit(transaction -> {
+        return show(ledger.commitIfRoom(transaction -> {
             BucketRecord bucket = BucketRecord.create(transaction, roots, name, owner, tenant, pools.byDefault())
                     .with(keeping);
             bucket.store(transaction);

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import strew.store.Chunking;
@@ -244,14 +245,15 @@ public final class CatalogObjects implements StoredObjects {
         List<Deletion.Outcome> outcomes = new ArrayList<>();
         do {
             List<Deletion> rest = deletions.subList(outcomes.size(), deletions.size());
-            outcomes.addAll(ledger.commitIfRoom(
-                    transaction -> deleteSome(transaction, BucketRecord.require(transaction, bucketName), rest)));
+            outcomes.addAll(ledger.commitDeletes((transaction, mayGoOn) ->
+                    deleteSome(transaction, BucketRecord.require(transaction, bucketName), rest, mayGoOn)));
         } while (outcomes.size() < deletions.size());
         return outcomes;
     }
 
     /// Bounds a batch's memory: a transaction keeps every row that it deletes, to be able to undo it.
-    private List<Deletion.Outcome> deleteSome(Transaction transaction, BucketRecord bucket, List<Deletion> deletions) {
+    private List<Deletion.Outcome> deleteSome(
+            Transaction transaction, BucketRecord bucket, List<Deletion> deletions, BooleanSupplier mayGoOn) {
         transaction.prefetch(
                 Lists.transform(deletions, deletion -> bucket.objects().with(deletion.key())));
         List<Deletion.Outcome> outcomes = new ArrayList<>();
@@ -260,6 +262,9 @@ public final class CatalogObjects implements StoredObjects {
             ObjectRows.Found found = ObjectRows.find(transaction, bucket, deletion.key(), deletion.version());
             parts += found == null ? 0 : found.record().joinedParts();
             outcomes.add(versions.of(transaction, bucket, deletion.key()).delete(deletion));
+            if (!mayGoOn.getAsBoolean()) {
+                break;
+            }
         }
         return outcomes;
     }

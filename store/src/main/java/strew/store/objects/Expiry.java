@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import strew.store.Deletion;
 import strew.store.History;
@@ -139,7 +140,8 @@ public final class Expiry {
             Round round = Round.NONE;
             do {
                 Round last = round;
-                round = ledger.commitLocallyIfRoom(transaction -> apply(transaction, key, rules, last));
+                round = ledger.commitDeletesLocally(
+                        (transaction, mayGoOn) -> apply(transaction, key, rules, last, mayGoOn));
                 expired += round.done();
             } while (round.done() > 0 && round.next() != null);
             if (expired == before) {
@@ -149,7 +151,8 @@ public final class Expiry {
         return expired;
     }
 
-    private Round apply(Transaction transaction, String key, List<LifecycleRule> rules, Round last) {
+    private Round apply(
+            Transaction transaction, String key, List<LifecycleRule> rules, Round last, BooleanSupplier mayGoOn) {
         BucketRecord present = bucket.reread(transaction);
         if (!rulesOf(transaction, present).equals(all)) {
             return Round.NONE;
@@ -161,6 +164,9 @@ public final class Expiry {
         int done = 0;
         for (Deletion deletion : plan.due()) {
             done += ofKey.delete(deletion) instanceof Deletion.Done ? 1 : 0;
+            if (!mayGoOn.getAsBoolean()) {
+                return new Round(done, null, ObjectRows.History.NONE, null);
+            }
         }
         return new Round(
                 done,
