@@ -1,5 +1,6 @@
 package strew.store.simulation;
 
+import strew.store.History;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayInputStream;
@@ -87,11 +88,18 @@ final class FullClouds {
         fill(); // A checkpoint may have freed a little.
 
         long before = packBytes();
+        long full = written.size();
+        narrator.sleep(Duration.ofMillis(5));
+        var undo = new History.Rewind(BUCKET, world.now(), "", null, true);
+        narrator.sleep(Duration.ofMillis(5));
         for (String key : List.copyOf(written.keySet())) {
             if (!key.equals("key0")) {
                 delete(key);
             }
         }
+        assertThat(ask(store -> store.history().rewind(undo, _ -> {}, Progress.NONE)).restored())
+                .as("the deletes on full clouds that can be undone")
+                .isEqualTo(full - 1);
         assertThat(collect(Duration.ZERO).deletedBytes()).isPositive();
         assertThat(packBytes()).isLessThan(before - 3L * OBJECT_BYTES);
         assertThat(put(TestStore.random(world.random.nextLong(), 2000)))
