@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -34,6 +35,8 @@ import strew.store.History.Removal;
 import strew.store.History.Rewind;
 import strew.store.History.RewindReport;
 import strew.store.VersioningSettings.Versioning;
+import strew.store.catalog.Key;
+import strew.store.catalog.Table;
 import strew.store.config.DedupScope;
 import strew.store.engine.SetClock;
 
@@ -423,6 +426,26 @@ class HistoryTest {
         history().rewind(rewind, _ -> test.delete("k"), Progress.NONE);
         test.collect();
         assertThat(test.get("copy", "k")).isEqualTo(OLD);
+    }
+
+    @Test
+    void soIsOneThatGoesBetweenTheReadsOfItsRecordAndOfItsParts() {
+        complete("k");
+        moment();
+        test.put("later", NEW);
+        Rewind rewind = new Rewind(BUCKET, objects().head(BUCKET, "later").modified(), "k", "copy", false);
+        var planned = new AtomicBoolean();
+        HookedCatalog.restart(test, new HookedCatalog.Hook() {
+            @Override
+            public void afterRead(Key key, boolean found) {
+                if (found && Table.OBJECT.holds(key) && planned.getAndSet(false)) {
+                    test.delete("k");
+                }
+            }
+        });
+        history().rewind(rewind, _ -> planned.set(true), Progress.NONE);
+        assertThat(keys(BUCKET)).containsExactly("later");
+        assertThat(objects().head("copy", "k").parts()).hasSize(2);
     }
 
     /// A time after all that has happened, and before all that follows.

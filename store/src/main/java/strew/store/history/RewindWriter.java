@@ -183,7 +183,10 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
             ObjectRecord live =
                     find(transaction, source, key, planned.record().version().id());
             if (live != null && sameStay(live, planned.record())) {
-                return new Source(live, ObjectRows.parts(transaction, source, key, live));
+                List<ObjectRecord.Joined> joined = ObjectRows.findParts(transaction, source, key, live);
+                if (joined != null) {
+                    return new Source(live, joined);
+                }
             }
         }
         Key row = planned.record().removal() != null ? planned.row() : removedSince(transaction, planned);

@@ -127,9 +127,16 @@ public final class ObjectRows {
 
     public static List<ObjectRecord.Joined> parts(
             Lookup catalog, BucketRecord bucket, String key, ObjectRecord record) {
-        return record.joinedParts() == 0
-                ? List.of()
-                : requireNonNull(catalog.read(joined(bucket, key, record), Parts.class))
-                        .parts();
+        return requireNonNull(findParts(catalog, bucket, key, record));
+    }
+
+    /// Null if the version has gone since its record was read, as it may have in a transaction.
+    public static @Nullable List<ObjectRecord.Joined> findParts(
+            Lookup catalog, BucketRecord bucket, String key, ObjectRecord record) {
+        if (record.joinedParts() == 0) {
+            return List.of();
+        }
+        Parts stored = catalog.read(joined(bucket, key, record), Parts.class);
+        return stored == null ? null : stored.parts();
     }
 }

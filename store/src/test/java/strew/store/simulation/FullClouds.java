@@ -1,6 +1,5 @@
 package strew.store.simulation;
 
-import strew.store.History;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayInputStream;
@@ -13,6 +12,7 @@ import java.util.function.ObjLongConsumer;
 import java.util.stream.IntStream;
 import strew.store.Deletion;
 import strew.store.Draft;
+import strew.store.History;
 import strew.store.ListQuery;
 import strew.store.Maintenance;
 import strew.store.OpenObject;
@@ -73,6 +73,7 @@ final class FullClouds {
                 "packs rewritten as the clouds fill",
                 collect(Duration.ofDays(1)).rewrittenPacks());
         fill();
+        site.awaitReserves(); // Or the next step would take from them what a checkpoint has just borrowed.
         begin(0);
         putEmptyObjects(); // They need no pack, and must not use up the journal's room either.
         addMarkers();
@@ -97,7 +98,8 @@ final class FullClouds {
                 delete(key);
             }
         }
-        assertThat(ask(store -> store.history().rewind(undo, _ -> {}, Progress.NONE)).restored())
+        assertThat(ask(store -> store.history().rewind(undo, _ -> {}, Progress.NONE))
+                        .restored())
                 .as("the deletes on full clouds that can be undone")
                 .isEqualTo(full - 1);
         assertThat(collect(Duration.ZERO).deletedBytes()).isPositive();

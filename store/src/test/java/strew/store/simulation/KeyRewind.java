@@ -53,6 +53,13 @@ record KeyRewind(VersioningSettings keeping, boolean tagOpens, List<ObjectInfo> 
         assertThat(look(Seen.current(after)))
                 .as("the current version, of %s then, %s before and %s now", past, before, after)
                 .isEqualTo(look(Seen.current(past)));
+        for (ObjectInfo now : after) {
+            if (tagOpens && isPublic(now) && !before.contains(now)) {
+                assertThat(past)
+                        .as("the past, in which %s must have been public too", now)
+                        .anyMatch(then -> look(then).equals(look(now)) && isPublic(then));
+            }
+        }
         if (!keeping.versioned()) {
             assertThat(Acls.readersOf(Seen.current(after)))
                     .as("the readers that it had both then and before")

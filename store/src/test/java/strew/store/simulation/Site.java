@@ -165,6 +165,11 @@ final class Site {
         narrator.sleep(Comparators.max(longest.plusSeconds(1), Duration.ofSeconds(15)));
     }
 
+    /// Waits until the gateways have given the reserves whatever room has been freed, which they do every minute.
+    void awaitReserves() {
+        narrator.sleep(Duration.ofSeconds(62));
+    }
+
     void upsetDatabase(double faultRate) {
         if (disks instanceof SharedDatabase database) {
             database.faultRate = faultRate;

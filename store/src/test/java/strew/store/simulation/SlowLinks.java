@@ -41,6 +41,7 @@ final class SlowLinks {
     }
 
     void play(int megabits, int queueKibibytes, int clients, int objectsEach) {
+        site.awaitReserves(); // A cloud takes no pack while its own is being refilled.
         int since = world.log().size();
         begin(site.providers, megabits, queueKibibytes);
         write(clients, objectsEach);
