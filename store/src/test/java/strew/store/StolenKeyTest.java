@@ -7,19 +7,15 @@ import static strew.store.TestStore.assertFails;
 import static strew.store.TestStore.random;
 
 import java.io.IOException;
-import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -27,7 +23,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import strew.cloud.BlobContent;
 import strew.cloud.directory.DirectoryCloud;
 import strew.store.StoreException.Reason;
 import strew.store.catalog.Records;
@@ -39,6 +34,7 @@ import strew.store.keys.KeyFloor;
 import strew.store.keys.Keyring;
 import strew.store.keys.RecoveryKey;
 import strew.store.pack.Pack;
+import strew.store.pack.PackForger;
 import strew.store.pack.PackRows;
 import strew.store.runtime.SystemHost;
 
@@ -329,7 +325,7 @@ class StolenKeyTest extends StoreTest {
             byte[] blob = Files.readAllBytes(test.cloud("a").resolve(name));
 
             assertThat(pack.matches(keyring(), 0, blob)).isTrue();
-            assertThat(pack.matches(keyring(), 0, withTheSameMac(keyring(), name, 0, blob, 64)))
+            assertThat(pack.matches(keyring(), 0, PackForger.withTheSameMac(keyring(), name, 0, blob, 64)))
                     .isFalse();
         }
     }
@@ -381,44 +377,7 @@ class StolenKeyTest extends StoreTest {
     }
 
     private static byte[] withTheSameMac(Keyring keyring, String name, byte[] blob) {
-        return withTheSameMac(keyring, name, 0, blob, blob.length);
-    }
-
-    /// Other bytes of that length. The MAC is linear, so among 256 bits there are some whose flips put it right.
-    private static byte[] withTheSameMac(Keyring keyring, String name, int cloud, byte[] blob, int length) {
-        record Flips(BigInteger change, BigInteger bits) {}
-        Function<byte[], BigInteger> mac =
-                bytes -> new BigInteger(1, keyring.mac(0, name, cloud, BlobContent.of(bytes)));
-        byte[] start = flip(Arrays.copyOf(blob, length), BigInteger.ONE.shiftLeft(256));
-        Map<Integer, Flips> basis = new HashMap<>();
-        UnaryOperator<Flips> reduce = flips -> {
-            for (Flips known; (known = basis.get(flips.change().bitLength())) != null; ) {
-                flips = new Flips(
-                        flips.change().xor(known.change()), flips.bits().xor(known.bits()));
-            }
-            return flips;
-        };
-        for (int bit = 0; bit < 256; bit++) {
-            BigInteger bits = BigInteger.ONE.shiftLeft(bit);
-            Flips flips = reduce.apply(new Flips(mac.apply(start).xor(mac.apply(flip(start, bits))), bits));
-            if (flips.change().signum() != 0) {
-                basis.put(flips.change().bitLength(), flips);
-            }
-        }
-        byte[] forged = flip(
-                start,
-                reduce.apply(new Flips(mac.apply(start).xor(mac.apply(blob)), BigInteger.ZERO))
-                        .bits());
-        assertThat(mac.apply(forged)).isEqualTo(mac.apply(blob));
-        return forged;
-    }
-
-    private static byte[] flip(byte[] blob, BigInteger bits) {
-        byte[] flipped = blob.clone();
-        for (int bit = 0; bit < bits.bitLength(); bit++) {
-            flipped[bit / 8] ^= (byte) (bits.testBit(bit) ? 1 << bit % 8 : 0);
-        }
-        return flipped;
+        return PackForger.withTheSameMac(keyring, name, 0, blob, blob.length);
     }
 
     private static int keyOf(Path sealed) {

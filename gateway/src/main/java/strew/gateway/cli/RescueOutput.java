@@ -57,6 +57,10 @@ final class RescueOutput {
                         "Run `strew export FILE`, and keep the file off this machine. Until then, the only copy of the new recovery key is %s."
                                 .formatted(directory.recoveryKey()),
                         "Replace every user's access keys, which the thief could read, with `strew user key`, and the admin tokens, with `strew token`."));
+        if (report.layout().escrow()) {
+            steps.add("The new recovery key is in escrow on the clouds. If the thief's credentials still worked during"
+                    + " this rescue, run `strew key replace`, export again, and run `strew key retire`.");
+        }
         if (!rescued.kitHolders().isEmpty()) {
             steps.add(
                     "Every restore kit is revoked. Issue new ones to " + String.join(", ", rescued.kitHolders()) + ".");

@@ -3,10 +3,11 @@ package strew.store.clouds;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import strew.cloud.BlobContent;
+import strew.cloud.BlobPage;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.store.config.Lineage;
@@ -22,6 +23,7 @@ public final class LineageFence {
     /// How many lineages are dealt with, since a thief can make up any number.
     public static final int MOST_LINEAGES = 100;
 
+    private static final int MOST_PAGES = 100;
     private static final String LAST_EPOCH = "epochs/7fffffff-ffffffffffffffff";
     private static final byte[] NOTICE = "strew: rescued into another lineage\n".getBytes(US_ASCII);
 
@@ -34,13 +36,17 @@ public final class LineageFence {
 
     private LineageFence() {}
 
-    /// The lineages that have a marker on a cloud, and the first, which may have none.
+    /// The first lineage, which may have no marker, and those that have one on a cloud, up to [#MOST_LINEAGES].
     public static List<Lineage> lineagesOn(Cloud cloud) throws CloudException {
-        return Stream.concat(
-                        Stream.of(Lineage.FIRST),
-                        Listings.all(Lineage.FIRST.on(cloud), Lineage.MARKERS).stream()
-                                .flatMap(blob -> Lineage.ofMarker(blob.name()).stream()))
-                .toList();
+        List<Lineage> found = new ArrayList<>(List.of(Lineage.FIRST));
+        String token = null;
+        int pages = 0;
+        do {
+            BlobPage page = Lineage.FIRST.on(cloud).list(Lineage.MARKERS, token);
+            page.blobs().forEach(blob -> Lineage.ofMarker(blob.name()).ifPresent(found::add));
+            token = page.nextToken();
+        } while (token != null && found.size() < MOST_LINEAGES && ++pages < MOST_PAGES);
+        return found.stream().limit(MOST_LINEAGES).toList();
     }
 
     public static void raise(Cloud cloud, Lineage lineage) throws CloudException {

@@ -63,7 +63,6 @@ final class LineageSweep {
         Lineage own = cloud.config().lineage();
         return cloud.await(_ -> LineageFence.lineagesOn(cloud.config().cloud())).stream()
                 .filter(other -> !other.equals(own))
-                .limit(LineageFence.MOST_LINEAGES)
                 .flatMap(other -> (other.isFirst() ? VersionSweep.PREFIXES : other.folders()).stream())
                 .map(Lineage.OUTSIDE::concat)
                 .toList();

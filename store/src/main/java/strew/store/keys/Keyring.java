@@ -11,6 +11,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.IntSupplier;
 import javax.crypto.Cipher;
+import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
 import strew.keyservice.EmbeddedKeySource;
 import strew.keyservice.KeySource;
@@ -24,9 +25,13 @@ public final class Keyring {
     private static final int KEY_BYTES = 32;
     private static final int MAC_STEP = 64 * 1024;
 
+    /// @param firstKey the key with which a rescue began the lineage, and null if there was none or in version 1
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
-    @StoredRecord(version = 1)
-    record Stored(List<byte[]> keys, byte[] deduplicationSecret) {}
+    @StoredRecord(version = 2)
+    record Stored(
+            List<byte[]> keys,
+            byte[] deduplicationSecret,
+            @Nullable Integer firstKey) {}
 
     private final Host host;
     private final byte[] storeId;
@@ -38,11 +43,15 @@ public final class Keyring {
         this.storeId = storeId;
         this.stored = stored;
         this.sealer = new Sealer(host, storeId, stored.keys());
+        Integer first = stored.firstKey();
+        if (first != null) {
+            sealer.raiseFloor(new KeyFloor(first, first));
+        }
     }
 
     /// The keyring of a new store.
     public static Keyring create(Host host) {
-        Stored stored = new Stored(List.of(host.randomBytes(KEY_BYTES)), host.randomBytes(KeySource.BYTES));
+        Stored stored = new Stored(List.of(host.randomBytes(KEY_BYTES)), host.randomBytes(KeySource.BYTES), null);
         return new Keyring(host, host.randomBytes(Sealer.STORE_ID_BYTES), stored);
     }
 
@@ -95,11 +104,20 @@ public final class Keyring {
 
     /// A copy with one more key, which changes nothing until it is adopted.
     public Keyring withNewKey() {
+        return withNewKey(stored.firstKey());
+    }
+
+    /// A copy with one more key, which believes no marker or journal under the others, whatever the clouds say.
+    public Keyring forNewLineage() {
+        return withNewKey(stored.keys().size());
+    }
+
+    private Keyring withNewKey(@Nullable Integer firstKey) {
         List<byte[]> keys = ImmutableList.<byte[]>builder()
                 .addAll(stored.keys())
                 .add(host.randomBytes(KEY_BYTES))
                 .build();
-        return new Keyring(host, storeId, new Stored(keys, stored.deduplicationSecret()));
+        return new Keyring(host, storeId, new Stored(keys, stored.deduplicationSecret(), firstKey));
     }
 
     public void adopt(Keyring longer) {

@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -149,12 +151,15 @@ public final class LockRenewal {
         return false;
     }
 
-    private static void extendLatest(Due due, String prefix) {
+    private void extendLatest(Due due, String prefix) {
         TrackedCloud cloud = due.cloud();
+        // Made-up names must not crowd out those that a rescue needs.
+        Set<String> needed = keys.blobNames(cloud);
+        AtomicLong others = new AtomicLong();
         List<BlobVersion> latest = Streams.stream(VersionListings.stream(cloud, prefix))
                 .filter(version -> version.latest() && !version.marker())
                 .filter(version -> prefix.endsWith("/") || version.name().equals(prefix))
-                .limit(MOST_EXTENDED)
+                .filter(version -> needed.contains(version.name()) || others.incrementAndGet() <= MOST_EXTENDED)
                 .toList();
         if (latest.isEmpty() && (prefix.equals(StoreMarker.NAME) || prefix.equals(RecoveryKey.KEYRING_PREFIX))) {
             throw new StoreException(

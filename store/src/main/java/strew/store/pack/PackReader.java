@@ -7,12 +7,14 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
+import strew.codec.BadSharesException;
 import strew.codec.Shares;
 import strew.store.StoreException;
 import strew.store.config.Tuning;
@@ -86,10 +88,57 @@ public final class PackReader {
     }
 
     public Iterator<PackTable.Located> table(Pool pool, Pack pack) {
-        ShareDecoder.Decode<Iterator<PackTable.Located>> decode =
-                tail -> PackTable.decode(keyring.sealer(), pool, pack.id(), tail);
-        return read(pool, pack, List.of(new Piece<>(pack.length() - pack.tailLength(), pack.tailLength(), decode)))
+        int from = pack.length() - pack.tailLength();
+        Map<Integer, byte[]> locked = lockedTails(pool, pack, from);
+        ShareDecoder.Decode<Iterator<PackTable.Located>> decode = tail -> PackTable.decode(
+                keyring.sealer(), pool, pack.id(), locked.isEmpty() ? tail : agreeing(pool, tail, locked));
+        return read(pool, pack, List.of(new Piece<>(from, pack.tailLength(), decode)))
                 .getFirst();
+    }
+
+    /// Only its seal vouches for a table, so a thief with its key can forge it on k clouds without locks. Where a
+    /// pack has that many, this gives the tails of its locked blobs that are within reach, by cloud.
+    private static Map<Integer, byte[]> lockedTails(Pool pool, Pack pack, int from) {
+        int[] locked = lockedShares(pool, pack);
+        Map<Integer, byte[]> tails = new TreeMap<>();
+        if (locked.length < pool.k() || pool.n() - locked.length < pool.k()) {
+            return tails;
+        }
+        for (int share : locked) {
+            PackBlob blob = new PackBlob(pool.clouds().get(share), pack, share);
+            try {
+                if (!blob.cloud().frozen()) {
+                    tails.put(share, blob.cloud().await(cloud -> blob.get(cloud, from, pack.tailLength(), _ -> true)));
+                }
+            } catch (StoreException _) {
+                // Any k blobs must still do, since the locked clouds may be lost for good.
+            }
+        }
+        return tails;
+    }
+
+    /// The first k shares. Fails unless one of the `locked` is among them or follows from them, since nobody can make
+    /// a second table that has a share of the first.
+    private static Shares agreeing(Pool pool, Shares tail, Map<Integer, byte[]> locked) throws BadSharesException {
+        byte[] @Nullable [] first = new byte[pool.n()][];
+        IntStream.range(0, pool.n())
+                .filter(i -> tail.buffer(i) != null)
+                .limit(pool.k())
+                .forEach(i -> first[i] = tail.buffer(i));
+        Shares shares = new Shares(first, tail.offset(), tail.length());
+        if (locked.keySet().stream()
+                .noneMatch(i -> first[i] != null
+                        || Arrays.equals(locked.get(i), pool.scheme().repair(shares, i)))) {
+            throw new BadSharesException("its table is not the one on the locked clouds");
+        }
+        return shares;
+    }
+
+    /// The blobs that are read by their recorded version, which nobody can write over.
+    private static int[] lockedShares(Pool pool, Pack pack) {
+        return IntStream.range(0, pool.n())
+                .filter(i -> pack.heldBy(i) && new PackBlob(pool.clouds().get(i), pack, i).version() != null)
+                .toArray();
     }
 
     /// At least k whole blobs whose MACs are right, by cloud. Those found wrong are recorded for repair.
@@ -164,15 +213,19 @@ public final class PackReader {
     }
 
     /// Tries each run of k among the answers, taken as a ring. That leaves out any one corrupt blob, and any adjacent
-    /// ones.
+    /// ones. Then it tries k locked blobs, since a thief may have forged all the others under their MACs.
     private <T> void trySubsets(Pool pool, Pack pack, byte[] @Nullable [] answers, int from, ShareDecoder<T> decoder) {
         int[] present =
                 IntStream.range(0, pool.n()).filter(i -> answers[i] != null).toArray();
+        int[] locked = Arrays.stream(lockedShares(pool, pack))
+                .filter(i -> answers[i] != null)
+                .toArray();
+        int tries = present.length + (locked.length >= pool.k() ? 1 : 0);
         Set<Integer> corrupt = new TreeSet<>();
-        for (int first = 0; first < present.length && !decoder.done(); first++) {
+        for (int first = 0; first < tries && !decoder.done(); first++) {
             byte[] @Nullable [] subset = new byte[pool.n()][];
             for (int i = 0; i < pool.k(); i++) {
-                int cloud = present[(first + i) % present.length];
+                int cloud = first < present.length ? present[(first + i) % present.length] : locked[i];
                 subset[cloud] = answers[cloud];
             }
             for (Piece<T> piece : Iterables.limit(decoder.tryAll(subset, from), 1)) {

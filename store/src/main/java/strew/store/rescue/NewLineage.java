@@ -70,7 +70,7 @@ final class NewLineage {
         progress.step("beginning a new lineage", 0, 0);
         RecoveryKey key = RecoveryKey.create(host);
         Transaction.run(catalog, transaction -> {
-            KeyringManager.startOver(transaction, key, keyring.withNewKey());
+            KeyringManager.startOver(transaction, key, keyring.forNewLineage());
             KeyRetirement.renewAuthority(transaction);
             LockState.forgetMetadata(transaction);
             new LineageRecord(lineage.id(), host.now().toEpochMilli(), at.toEpochMilli()).store(transaction);

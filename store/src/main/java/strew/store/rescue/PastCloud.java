@@ -207,8 +207,10 @@ final class PastCloud implements Cloud {
     private Predicate<byte[]> opensAs(String name) {
         return blob -> {
             try {
-                if (sealer != null) {
-                    sealer.open(name, blob);
+                if (sealer != null && name.equals(StoreMarker.NAME)) {
+                    sealer.openMarker(name, blob);
+                } else if (sealer != null) {
+                    sealer.openJournal(name, blob);
                 }
                 return true;
             } catch (BrokenSealException _) {

@@ -3,6 +3,7 @@ package strew.store.rescue;
 import static strew.store.rescue.VersionSearch.OLDEST_FIRST;
 
 import com.google.common.collect.Iterables;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -21,8 +22,9 @@ import strew.store.runtime.Host;
 record PastKeyring(Keyring keyring, byte[] wrapped) {
     private static final int MAX_BYTES = 1 << 20;
 
-    /// Each cloud gives its oldest version that opens, and the one that most give is taken.
-    static PastKeyring find(Host host, Survey locked, RecoveryKey key) {
+    /// Each cloud gives its oldest version that opens, and the one that most give is taken. But one from before
+    /// `at` beats any later one, which a thief may have put where the true one is gone.
+    static PastKeyring find(Host host, Survey locked, RecoveryKey key, Instant at) {
         String name = key.keyringName();
         List<VersionSearch.Found> copies = locked
                 .ask(cloud -> {
@@ -39,7 +41,9 @@ record PastKeyring(Keyring keyring, byte[] wrapped) {
                 .flatMap(Optional::stream)
                 .toList();
         return copies.stream()
-                .min(Comparator.comparingInt((VersionSearch.Found copy) -> -Iterables.size(
+                .min(Comparator.comparing((VersionSearch.Found copy) ->
+                                !copy.version().created().isBefore(at))
+                        .thenComparingInt(copy -> -Iterables.size(
                                 Iterables.filter(copies, other -> Arrays.equals(other.bytes(), copy.bytes()))))
                         .thenComparing(VersionSearch.Found::version, OLDEST_FIRST))
                 .flatMap(copy -> open(host, key, copy.bytes()))
@@ -49,17 +53,17 @@ record PastKeyring(Keyring keyring, byte[] wrapped) {
                                 "A rescue reads only the locked clouds, and none can be read."
                                         + locked.describeProblems())
                         : StoreException.refused(
-                                "No locked cloud has a keyring for this recovery key. It is another store's or another"
-                                        + " lineage's, or it was retired and its lock has ended: use a newer export. If"
-                                        + " a rescue was cut short, give the key that it began with.%s",
+                                "No locked cloud has a keyring for this recovery key. It is another store's, another"
+                                        + " lineage's or a newer strew's, or it was retired and its lock has ended: use a"
+                                        + " newer export. If a rescue was cut short, give the key that it began with.%s",
                                 locked.describeProblems()));
     }
 
     private static Optional<PastKeyring> open(Host host, RecoveryKey key, byte[] wrapped) {
         try {
             return Optional.of(new PastKeyring(Keyring.unwrap(host, key, wrapped), wrapped));
-        } catch (BrokenSealException _) {
-            return Optional.empty();
+        } catch (BrokenSealException | RuntimeException _) {
+            return Optional.empty(); // The thief can seal any bytes.
         }
     }
 }

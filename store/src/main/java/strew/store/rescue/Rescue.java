@@ -2,7 +2,6 @@ package strew.store.rescue;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -83,7 +82,7 @@ public final class Rescue {
             throw StoreException.refused("%s is in the future: give a time from before the theft.", at);
         }
         Survey locked = new Survey(host, lockedClouds(config));
-        PastKeyring keys = PastKeyring.find(host, locked, key);
+        PastKeyring keys = PastKeyring.find(host, locked, key, at);
         PastJournal.Replayed past =
                 new PastJournal(host, config, locked, keys.keyring().sealer(), at, progress).replayInto(catalog);
         List<String> warnings = new ArrayList<>();
@@ -142,7 +141,7 @@ public final class Rescue {
         List<Lineage> fenced = new ArrayList<>();
         // Its own comes first, since the listing is the thief's to spoil.
         LineageFence.raise(cloud, config.lineage());
-        for (Lineage other : Iterables.limit(LineageFence.lineagesOn(cloud), LineageFence.MOST_LINEAGES)) {
+        for (Lineage other : LineageFence.lineagesOn(cloud)) {
             if (!other.equals(lineage) && !LineageFence.stands(other.on(cloud))) {
                 LineageFence.raise(cloud, other);
                 fenced.add(other);

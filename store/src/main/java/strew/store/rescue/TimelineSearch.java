@@ -72,7 +72,7 @@ public final class TimelineSearch {
         this.host = host;
         this.progress = progress;
         this.locked = new Survey(host, Rescue.lockedClouds(config));
-        this.sealer = PastKeyring.find(host, locked, key).keyring().sealer();
+        this.sealer = PastKeyring.find(host, locked, key, host.now()).keyring().sealer();
     }
 
     public Timeline run() {

@@ -119,6 +119,11 @@ public final class KeyringManager {
         return keyring;
     }
 
+    /// The names of the present key's blobs.
+    public Set<String> blobNames(TrackedCloud cloud) {
+        return blobs(current, cloud.name()).keySet();
+    }
+
     /// Writes the key blobs to a cloud that has no marker yet.
     public void seed(String name, Cloud backend) throws CloudException {
         for (var blob : blobs(current, name).entrySet()) {
@@ -162,7 +167,7 @@ public final class KeyringManager {
     }
 
     private void deleteOutdated(TrackedCloud cloud, Ledger ledger, boolean reshared) {
-        Set<String> kept = blobs(current, cloud.name()).keySet();
+        Set<String> kept = blobNames(cloud);
         for (String prefix : List.of(RecoveryKey.KEYRING_PREFIX, Escrow.PREFIX)) {
             List<BlobInfo> listed = cloud.await(backend -> Listings.all(backend, prefix));
             // After the listing: another gateway may be making a key, which enters the roster before it reaches a

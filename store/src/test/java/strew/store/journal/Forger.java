@@ -53,6 +53,7 @@ public final class Forger {
     private final long writer;
 
     private final Sealer sealer;
+    private Sealer stolen;
     private final RowChange token = new RowChange(
             Table.TOKEN.key().with("forged").bytes(), Records.encode(new Token("forged", 0, "0".repeat(64), false)));
 
@@ -61,6 +62,13 @@ public final class Forger {
         this.writer = host.random().nextLong();
         this.sealer = Keyring.unwrap(host, present, cloud.getWhole(present.keyringName(), MAX_BYTES))
                 .sealer();
+        this.stolen = sealer;
+    }
+
+    /// For a rescued store, whose own keyring seals nothing under the first key.
+    public Forger sealingWith(Sealer old) {
+        stolen = old;
+        return this;
     }
 
     public Sealer sealer() {
@@ -116,7 +124,7 @@ public final class Forger {
             case EPOCH_MARKER -> Map.of("epochs/" + later.epoch().text(), new Terms(1L << 40));
         };
         Map<String, byte[]> blobs = new TreeMap<>();
-        records.forEach((name, record) -> blobs.put(name, sealer.seal(name, Zstd.compress(Records.encode(record)))));
+        records.forEach((name, record) -> blobs.put(name, stolen.seal(name, Zstd.compress(Records.encode(record)))));
         return blobs;
     }
 

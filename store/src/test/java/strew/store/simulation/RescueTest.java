@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
+import strew.codec.Threshold;
 import strew.keyservice.formula.Formula;
 import strew.store.Bucket;
 import strew.store.LockingCloud;
@@ -41,6 +42,7 @@ import strew.store.Timeline;
 import strew.store.admin.Kits;
 import strew.store.admin.Policy;
 import strew.store.admin.Users;
+import strew.store.clouds.LineageFence;
 import strew.store.clouds.StoreMarker;
 import strew.store.config.CloudConfig;
 import strew.store.config.DedupScope;
@@ -53,9 +55,11 @@ import strew.store.engine.Recovery;
 import strew.store.engine.StoreOpener;
 import strew.store.journal.Forger;
 import strew.store.keys.Keyring;
+import strew.store.keys.KeyringForger;
 import strew.store.keys.RecoveryKey;
 import strew.store.keys.Sealer;
 import strew.store.kit.KitReader;
+import strew.store.pack.PackForger;
 import strew.store.pack.PackId;
 import strew.store.rescue.TimelineSearch;
 import strew.store.runtime.Task;
@@ -75,6 +79,7 @@ class RescueTest {
     private final Map<String, byte[]> objects = new TreeMap<>();
     private final Set<String> locked = new HashSet<>(NAMES);
     private boolean escrow;
+    private int k = 3;
     private World world;
     private World.Machine narrator;
     private List<Provider> providers;
@@ -183,10 +188,8 @@ class RescueTest {
                 return store.admin().kits().issue("reader", Set.copyOf(NAMES));
             });
             Export export = export();
-            RecoveryKey stolenKey = RecoveryKey.read(export.key());
             LockingCloud cloud = providers.getFirst().bucket;
-            Sealer stolen = Keyring.unwrap(narrator, stolenKey, cloud.getWhole(stolenKey.keyringName(), 4096))
-                    .sealer();
+            Sealer stolen = keyring().sealer();
             Instant before = moment();
             steal().wreck();
 
@@ -207,6 +210,7 @@ class RescueTest {
             Export rescued = export();
             // With the stolen key, and from one cloud's credentials that nobody revoked.
             new Forger(narrator, lineage.on(cloud), RecoveryKey.read(rescued.key()))
+                    .sealingWith(stolen)
                     .plant(Forger.Kind.LATER_CHECKPOINT);
             recover(rescued, null, false);
             assertWorks();
@@ -486,6 +490,151 @@ class RescueTest {
         });
     }
 
+    @Test
+    void oldKeysForgeNothingInTheNewLineageEvenOnEveryCloud() {
+        simulate(() -> {
+            fill("key");
+            Export old = export();
+            Sealer stolen = keyring().sealer();
+            rescue(old, moment());
+            Export rescued = export();
+            // The forger can read the new journal, which the thief cannot, and seals under the first key.
+            Map<String, byte[]> forged = new Forger(
+                            narrator, lineage.on(providers.getFirst().bucket), RecoveryKey.read(keyFile()))
+                    .sealingWith(stolen)
+                    .forge(Forger.Kind.LATER_CHECKPOINT);
+            for (Provider provider : providers) {
+                Cloud cloud = lineage.on(provider.bucket);
+                new StoreMarker(provider.name, 0).write(cloud, stolen);
+                for (var blob : forged.entrySet()) {
+                    cloud.put(blob.getKey(), BlobContent.of(blob.getValue()));
+                }
+            }
+            Instant afterwards = moment();
+
+            assertThatThrownBy(() -> recover(rescued, null, true)).hasMessageContainingAll("retired", "--at TIME");
+            rescue(rescued, afterwards);
+            assertWorks();
+        });
+    }
+
+    @Test
+    void keyringsForgedWhereTheTrueOneIsGoneHaveNoSay() {
+        simulate(() -> {
+            fill("key");
+            Export export = export();
+            Instant before = moment();
+            gateway.machine().kill();
+            RecoveryKey key = RecoveryKey.read(export.key());
+            byte[] other = Keyring.create(narrator).wrap(key);
+            for (Provider provider : providers.subList(1, 4)) {
+                provider.bucket.damage(key.keyringName(), null);
+                provider.bucket.put(key.keyringName(), BlobContent.of(KeyringForger.wrapNoise(narrator, key)));
+                provider.bucket.put(key.keyringName(), BlobContent.of(other));
+            }
+
+            rescue(export, before);
+
+            assertWorks();
+        });
+    }
+
+    @Test
+    void tablesForgedOnKCloudsWithoutLocksHideNoChunk() {
+        k = 2;
+        locked.retainAll(Set.of("c", "d"));
+        simulate(() -> {
+            fill("key");
+            Export export = export();
+            Instant before = moment();
+            gateway.machine().kill();
+            Keyring stolen = keyring();
+            for (LockingCloud.Version pack : providers.getFirst().bucket.all(PackId.PREFIX)) {
+                byte[][] blobs = PackForger.empty(stolen, new Threshold(2, 4), pack.name(), pack.length());
+                for (int share = 0; share < 2; share++) {
+                    providers.get(share).bucket.put(pack.name(), BlobContent.of(blobs[share]));
+                }
+            }
+
+            recover(export, before, true);
+            start();
+            assertObjects();
+            gateway.machine().kill();
+            rescue(export, before);
+            assertWorks();
+        });
+    }
+
+    @Test
+    void blobsForgedUnderTheirMacsOnEveryCloudWithoutLocksHideNoChunk() {
+        k = 2;
+        locked.retainAll(Set.of("b", "d"));
+        simulate(() -> {
+            fill("key");
+            Export export = export();
+            Instant before = moment();
+            gateway.machine().kill();
+            Keyring stolen = keyring();
+            for (int share : List.of(0, 2)) {
+                LockingCloud cloud = providers.get(share).bucket;
+                for (LockingCloud.Version pack : cloud.all(PackId.PREFIX)) {
+                    byte[] forged = PackForger.withTheSameMac(stolen, pack.name(), share, pack.bytes(), pack.length());
+                    cloud.put(pack.name(), BlobContent.of(forged));
+                }
+            }
+
+            rescue(export, before);
+
+            assertWorks();
+        });
+    }
+
+    @Test
+    void madeUpLineagesCostFewCalls() {
+        locked.remove("d");
+        simulate(() -> {
+            fill("key");
+            Export export = export();
+            Instant before = moment();
+            LockingCloud cloud = providers.getLast().bucket;
+            for (int i = 0; i < 10 * LineageFence.MOST_LINEAGES; i++) {
+                Lineage.create(world.random).on(cloud).put(StoreMarker.NAME, BlobContent.of(new byte[1]));
+            }
+
+            rescue(export, before);
+
+            assertThat(cloud.calls.stream()
+                            .filter(call -> call.startsWith("get " + Lineage.MARKERS))
+                            .count())
+                    .isLessThan(3 * LineageFence.MOST_LINEAGES);
+        });
+    }
+
+    @Test
+    void madeUpKeyringsDoNotKeepTheTrueOneFromRenewal() {
+        simulate(() -> {
+            fill("key");
+            for (Provider provider : providers) {
+                for (int i = 0; i < 100; i++) {
+                    provider.bucket.put(RecoveryKey.KEYRING_PREFIX + "-" + i, BlobContent.of(new byte[1]));
+                }
+            }
+            passDays(25);
+            Export export = export();
+            Instant before = moment();
+            gateway.machine().kill();
+            providers.forEach(provider -> provider.bucket.keepOnlyLocked(world.now()));
+
+            assertThat(recover(export, before, true).complete()).isTrue();
+        });
+    }
+
+    private Keyring keyring() throws IOException {
+        RecoveryKey key = RecoveryKey.read(keyFile());
+        return Keyring.unwrap(
+                narrator, key, lineage.on(providers.getFirst().bucket).getWhole(key.keyringName(), 4096));
+    }
+
     /// The thief overwrites every object, collects, and replaces and retires the key. Then the gateway is gone.
     private Thief steal() {
         Thief thief = new Thief(world, providers, lineage);
@@ -664,7 +813,7 @@ class RescueTest {
                                                 true)
                                         .withLock(locked.contains(provider.name) ? LOCK : null))
                                 .toList(),
-                        List.of(TestStore.pool("default", 3, NAMES, DedupScope.TWO_STAGE)),
+                        List.of(TestStore.pool("default", k, NAMES, DedupScope.TWO_STAGE)),
                         List.of(),
                         Tuning.defaults()
                                 .withMemoryBudget(64 << 20)
