@@ -246,7 +246,8 @@ class QuotaTest extends StoreTest {
     @Test
     void everyObjectCanBeDeletedFromFullClouds() {
         test.put("k", random(1, SMALL));
-        List<String> keys = IntStream.range(0, 300).mapToObj(i -> "k" + i).toList();
+        List<String> keys =
+                IntStream.range(0, 300).mapToObj(i -> "path/".repeat(200) + i).toList();
         var described = new Description("e", new TreeMap<>(Map.of("m", "x".repeat(1500))));
         try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
             keys.forEach(key -> threads.execute(() -> {

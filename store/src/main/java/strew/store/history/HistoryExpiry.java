@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import strew.store.Progress;
 import strew.store.catalog.Key;
@@ -135,25 +136,29 @@ public final class HistoryExpiry {
 
         /// Drops the rows that are covered. The others were dated by a clock that ran ahead, and count from now.
         private void settle(List<Key> rows) {
-            if (rows.isEmpty()) {
-                return;
+            while (!rows.isEmpty()) {
+                int done = ledger.commitDeletesLocally((transaction, mayGoOn) -> settle(transaction, rows, mayGoOn));
+                rows.subList(0, done).clear();
             }
-            ledger.commitLocallyIfRoom(transaction -> {
-                transaction.prefetch(rows);
-                long latest = 0;
-                for (Key row : rows) {
-                    ObjectRecord removed = transaction.read(row, ObjectRecord.class);
-                    if (removed != null && covers(row, removed)) {
-                        RemovedRows.drop(transaction, row, removed);
-                        latest = Math.max(latest, timeOf(removed.removedAt()).toEpochMilli());
-                    } else if (removed != null) {
-                        transaction.put(row, removed.removedAt(clock.now().toEpochMilli()));
-                    }
+        }
+
+        /// Gives how many of the rows it has dealt with.
+        private int settle(Transaction transaction, List<Key> rows, BooleanSupplier mayGoOn) {
+            transaction.prefetch(rows);
+            long latest = 0;
+            int done = 0;
+            do {
+                Key row = rows.get(done++);
+                ObjectRecord removed = transaction.read(row, ObjectRecord.class);
+                if (removed != null && covers(row, removed)) {
+                    RemovedRows.drop(transaction, row, removed);
+                    latest = Math.max(latest, timeOf(removed.removedAt()).toEpochMilli());
+                } else if (removed != null) {
+                    transaction.put(row, removed.removedAt(clock.now().toEpochMilli()));
                 }
-                passed(transaction, Instant.ofEpochMilli(latest));
-                return true;
-            });
-            rows.clear();
+            } while (done < rows.size() && mayGoOn.getAsBoolean());
+            passed(transaction, Instant.ofEpochMilli(latest));
+            return done;
         }
 
         private void expireUndoLog() {

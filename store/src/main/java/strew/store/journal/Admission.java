@@ -16,7 +16,7 @@ import strew.store.journal.log.JournalClouds;
 /// Lets a transaction add to the catalog only while the clouds' reserves cover its segment and the next checkpoint.
 ///
 /// The journal is in order, so one segment with no room would block every delete behind it. A transaction that only
-/// drops rows always passes: its segment takes less than the next checkpoint saves.
+/// drops other rows than those of history always passes: its segment takes less than the next checkpoint saves.
 final class Admission {
     // The least reserve holds as many segments of this size as make a checkpoint due.
     private static final long BYTES_WITHOUT_ROOM = 6 << 10;

@@ -202,7 +202,7 @@ public final class Ledger implements AutoCloseable {
         T run(Transaction transaction, BooleanSupplier mayGoOn);
     }
 
-    /// As [#commitIfRoom], but full clouds still take a few that only move versions into history.
+    /// As [#commitIfRoom], but full clouds still take a few that only move versions into history, or out of it.
     public <T> T commitDeletes(Deletes<T> work) {
         return admission.commitDeletes(work, true, this);
     }

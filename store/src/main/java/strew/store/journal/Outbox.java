@@ -84,15 +84,17 @@ final class Outbox {
         });
     }
 
-    /// What a transaction adds to its segment and to the next checkpoint, or 0 if it shrinks the catalog and puts
-    /// nothing into history.
+    /// What a transaction adds to its segment and to the next checkpoint, or 0 if it shrinks the catalog and leaves
+    /// history alone.
     static long cost(Transaction transaction) {
         Entry entry = entryFor(transaction.batch());
         long growth = growth(entry);
-        return growth < 0 && intoHistory(entry) == 0 ? 0 : Math.max(0, growth) + weight(entry);
+        return growth < 0 && entry.redo().stream().noneMatch(Outbox::isHistory)
+                ? 0
+                : Math.max(0, growth) + weight(entry);
     }
 
-    /// Whether it only moves rows into history, where they grow a little.
+    /// Whether it only drops rows, or moves them into history, where they grow a little.
     static boolean onlyRemoves(Transaction transaction) {
         Entry entry = entryFor(transaction.batch());
         return 2 * growth(entry) < intoHistory(entry);
