@@ -138,7 +138,7 @@ final class Story {
             new ClockJumps(world, narrator, site, requests::count).play();
             settle();
         }
-        if (world.chance(0.1) && !providerLocks.used()) {
+        if (world.chance(0.25) && !providerLocks.used()) {
             new FullClouds(world, narrator, site, requests::count).play();
             settle();
         }
