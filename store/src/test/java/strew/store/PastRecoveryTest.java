@@ -263,6 +263,22 @@ class PastRecoveryTest {
     }
 
     @Test
+    void aNewUserOfANameThatARecoveryFreedDoesNotGetTheEarlierOnesBucket() {
+        open();
+        Instant early = moment();
+        test.addUser("ann");
+        test.store.buckets().create("anns", "ann", "ann");
+        test.put("anns", "k", OLD);
+        Instant filled = moment();
+        recover(early);
+        moment();
+        test.addUser("ann");
+
+        test.store.history().rewind(new History.Rewind("anns", filled, "", null, false), _ -> {}, Progress.NONE);
+        assertThat(test.store.buckets().get("anns").owner()).isEqualTo("root");
+    }
+
+    @Test
     void aRecoveryThatWasCutShortIsNamedAndFinishedByRunningItAgain() {
         open();
         // So large that each bucket's restoration is shipped before the next begins.

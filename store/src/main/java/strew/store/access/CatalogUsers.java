@@ -25,6 +25,7 @@ import strew.store.keys.Keyring;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.TenantRecord;
 import strew.store.runtime.Host;
+import strew.store.usage.StoreClock;
 
 /// Users and their keys, in the catalog.
 public final class CatalogUsers implements Users {
@@ -35,11 +36,13 @@ public final class CatalogUsers implements Users {
     record StoredKey(String user, byte[] sealedSecret) {}
 
     private final Host host;
+    private final StoreClock clock;
     private final Ledger ledger;
     private final Keyring keyring;
 
-    public CatalogUsers(Host host, Ledger ledger, Keyring keyring) {
+    public CatalogUsers(Host host, StoreClock clock, Ledger ledger, Keyring keyring) {
         this.host = host;
+        this.clock = clock;
         this.ledger = ledger;
         this.keyring = keyring;
     }
@@ -52,7 +55,7 @@ public final class CatalogUsers implements Users {
                 NameRules.email(email),
                 NameRules.name("A tenant's name", tenant == null ? name : tenant),
                 NameRules.attributes(attributes),
-                host.now().toEpochMilli(),
+                clock.now().toEpochMilli(),
                 List.of(),
                 List.of());
         NameRules.check(keys);

@@ -309,7 +309,7 @@ public final class Engine implements Store {
     private Admin newAdmin() {
         Runnable publishSoon = () -> background.wake(BackgroundJobs.PUBLISHER);
         return new Admin(
-                new CatalogUsers(host, ledger, keys.keyring()),
+                new CatalogUsers(host, ages.clock(), ledger, keys.keyring()),
                 new CatalogTenants(ledger),
                 new CatalogBucketSettings(host, ledger, pools, roots, publisher::publishedAt, publishSoon, watches),
                 new CatalogKits(host, ledger, pools, roots, config.escrow(), publisher::tryRefresh),

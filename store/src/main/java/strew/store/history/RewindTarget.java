@@ -26,12 +26,12 @@ import strew.store.pool.Pools;
 /// Which bucket a rewind reads, and which it writes.
 ///
 /// @param source the bucket that had the name at that time
-/// @param removed whether that has been removed since
+/// @param removedAt when that was removed, or null if it is still there
 /// @param name of the bucket to write
 /// @param existing that bucket, or null if the rewind is to make it
 record RewindTarget(
         BucketRecord source,
-        boolean removed,
+        @Nullable Long removedAt,
         String name,
         @Nullable BucketRecord existing) {
     private static final String TAGS = "tags";
@@ -39,12 +39,12 @@ record RewindTarget(
     /// Fails with a message that says what is possible.
     static RewindTarget find(View catalog, History.Rewind rewind, Moment moment) {
         BucketRecord live = catalog.read(BucketRecord.key(rewind.bucket()), BucketRecord.class);
-        BucketRecord source =
-                live != null && moment.follows(live.created()) ? live : removedSince(catalog, rewind, moment, live);
-        boolean removed = live == null || live.id() != source.id();
+        RemovedBucketRecord removed =
+                live != null && moment.follows(live.created()) ? null : removedSince(catalog, rewind, moment, live);
+        BucketRecord source = removed == null ? Objects.requireNonNull(live) : removed.bucket();
         String name = Objects.requireNonNullElse(rewind.into(), rewind.bucket());
         BucketRecord existing = catalog.read(BucketRecord.key(name), BucketRecord.class);
-        boolean inPlace = rewind.into() == null && !removed;
+        boolean inPlace = rewind.into() == null && removed == null;
         if (existing != null && !inPlace && !OpenRewind.made(catalog, existing, source)) {
             throw new StoreException(
                     StoreException.Reason.BUCKET_EXISTS,
@@ -53,10 +53,10 @@ record RewindTarget(
                                     .formatted(name)
                             : "Bucket %s exists: give --into a name that is free.".formatted(name));
         }
-        return new RewindTarget(source, removed, name, existing);
+        return new RewindTarget(source, removed == null ? null : removed.time(), name, existing);
     }
 
-    private static BucketRecord removedSince(
+    private static RemovedBucketRecord removedSince(
             View catalog, History.Rewind rewind, Moment moment, @Nullable BucketRecord live) {
         List<String> spans = new ArrayList<>();
         if (live != null) {
@@ -64,7 +64,7 @@ record RewindTarget(
         }
         for (RemovedBucketRecord removed : RemovedBucketRecord.allNamed(catalog, rewind.bucket())) {
             if (moment.follows(removed.bucket().created()) && !moment.follows(removed.time())) {
-                return removed.bucket();
+                return removed;
             }
             if (spans.size() < 3) {
                 spans.add("from %s to %s"
@@ -86,10 +86,10 @@ record RewindTarget(
     /// Makes a private bucket with a new id and key. A copy under another name has no object lock, so that it can be
     /// deleted again.
     BucketRecord create(Transaction transaction, Roots roots, Pools pools) {
-        Owner owner = Owner.orRoot(transaction, source.owner());
+        Owner owner = owner(transaction);
         // A bucket that was removed with no history does not keep its pool.
         Pool pool = pools.withIdOrDefault(source.pool());
-        boolean itself = removed && name.equals(source.name());
+        boolean itself = removedAt != null && name.equals(source.name());
         BucketRecord bucket = BucketRecord.create(transaction, roots, name, owner.name(), owner.tenant(), pool)
                 .with(
                         itself
@@ -102,6 +102,10 @@ record RewindTarget(
         CatalogBuckets.store(
                 transaction, bucket.settings().with(Buckets.ACCESS), access == null ? null : Grants.closed(access));
         return bucket;
+    }
+
+    private Owner owner(Lookup catalog) {
+        return Owner.orRoot(catalog, source.owner(), made -> removedAt == null || made <= removedAt);
     }
 
     /// The source's access setting.
@@ -120,7 +124,7 @@ record RewindTarget(
         }
         List<String> notes = new ArrayList<>();
         notes.add("Bucket %s is private to %s. It is not published or watched, and has no lifecycle or CORS rules."
-                .formatted(name, Owner.orRoot(catalog, source.owner()).name()));
+                .formatted(name, owner(catalog).name()));
         Policy formulas = PolicyRows.of(catalog, source);
         if (formulas.read() != null) {
             notes.add("The read formula of %s was: %s".formatted(source.name(), formulas.read()));
