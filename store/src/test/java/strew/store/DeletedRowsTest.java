@@ -137,8 +137,8 @@ class DeletedRowsTest {
         mark(Collections.nCopies(3, "key"));
         List<Listed> all = page(null, 9);
         try (Catalog catalog = HookedCatalog.ofStopped(test)) {
-            Key row =
-                    Iterables.getOnlyElement(catalog.rows(Table.HISTORY.key())).key();
+            Key row = Iterables.getOnlyElement(catalog.rows(Table.OLDER_SUMMARY.key()))
+                    .key();
             long clock = Long.parseLong(all.getFirst().object().version(), 16) + 1000;
             catalog.apply(new Batch().write(row, Records.encode(new FirstHistory(clock, all.size(), 0))));
         }

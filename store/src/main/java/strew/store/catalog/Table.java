@@ -8,7 +8,7 @@ public enum Table {
     BUCKET('B'),
     OBJECT('O'),
     OLDER('H'),
-    HISTORY('G'),
+    OLDER_SUMMARY('G'),
     JOINED('J'),
     REMOVED('R'),
     REMOVED_PARTS('W'),

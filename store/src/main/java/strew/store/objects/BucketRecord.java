@@ -163,12 +163,12 @@ public record BucketRecord(
         return Table.OLDER.key().withLong(id);
     }
 
-    Key histories() {
-        return Table.HISTORY.key().withLong(id);
+    Key olderSummaries() {
+        return Table.OLDER_SUMMARY.key().withLong(id);
     }
 
-    Key history(String key) {
-        return histories().with(key);
+    Key olderSummary(String key) {
+        return olderSummaries().with(key);
     }
 
     /// The prefix of the lists of parts that its versions were joined from.

@@ -36,7 +36,7 @@ public final class Expiry {
     @StoredRecord(version = 2)
     record Rules(List<LifecycleRule> rules, @Nullable Long set) {}
 
-    /// Where a walk down a key's history has stopped, with the version above that place and its rank.
+    /// Where a walk down a key's older versions has stopped, with the version above that place and its rank.
     private record Place(Key from, @Nullable ObjectInfo newer, int rank) {}
 
     private record Plan(List<Deletion> due, @Nullable Place next) {}
@@ -45,9 +45,9 @@ public final class Expiry {
     private record Round(
             int done,
             @Nullable Place next,
-            ObjectRows.History history,
+            ObjectRows.Summary summary,
             @Nullable Version current) {
-        static final Round NONE = new Round(0, null, ObjectRows.History.NONE, null);
+        static final Round NONE = new Round(0, null, ObjectRows.Summary.NONE, null);
     }
 
     private final Ledger ledger;
@@ -157,7 +157,7 @@ public final class Expiry {
         if (!rulesOf(transaction, present).equals(all)) {
             return Round.NONE;
         }
-        boolean unchanged = last.history().equals(ObjectRows.history(transaction, present, key))
+        boolean unchanged = last.summary().equals(ObjectRows.summary(transaction, present, key))
                 && Objects.equals(last.current(), currentVersion(transaction, present, key));
         Plan plan = plan(transaction, present, key, rules, unchanged ? last.next() : null);
         Versions ofKey = versions.of(transaction, present, key, History.Cause.LIFECYCLE);
@@ -165,13 +165,13 @@ public final class Expiry {
         for (Deletion deletion : plan.due()) {
             done += ofKey.delete(deletion) instanceof Deletion.Done ? 1 : 0;
             if (!mayGoOn.getAsBoolean()) {
-                return new Round(done, null, ObjectRows.History.NONE, null);
+                return new Round(done, null, ObjectRows.Summary.NONE, null);
             }
         }
         return new Round(
                 done,
                 plan.next(),
-                ObjectRows.history(transaction, present, key),
+                ObjectRows.summary(transaction, present, key),
                 currentVersion(transaction, present, key));
     }
 
@@ -183,23 +183,23 @@ public final class Expiry {
     private Plan plan(
             Lookup catalog, BucketRecord present, String key, List<LifecycleRule> rules, @Nullable Place resumed) {
         ObjectRows.Found found = ObjectRows.find(catalog, present, key, null);
-        ObjectRows.History history = ObjectRows.history(catalog, present, key);
+        ObjectRows.Summary summary = ObjectRows.summary(catalog, present, key);
         ObjectInfo current = found == null ? null : found.record().info(key, List.of());
         if (current != null && (full == null || !present.keeping().versioned()) && expires(current, rules)) {
             return new Plan(List.of(Deletion.of(key)), null);
         }
-        if (history.rows() == 0) {
+        if (summary.rows() == 0) {
             return new Plan(List.of(), null);
         }
         Place start =
-                requireNonNullElse(resumed, new Place(ObjectRows.older(present, key, history.ceiling()), current, 0));
+                requireNonNullElse(resumed, new Place(ObjectRows.older(present, key, summary.ceiling()), current, 0));
         List<Deletion> due = new ArrayList<>();
         ObjectInfo newer = start.newer();
         int rank = start.rank();
         for (Row row : ledger.local().rows(start.from(), ObjectRows.olderEnd(present, key))) {
             ObjectInfo version = row.as(ObjectRecord.class).info(key, List.of());
             boolean goes = newer == null
-                    ? history.rows() == 1 && version.marker() && markerGoes(version, rules)
+                    ? summary.rows() == 1 && version.marker() && markerGoes(version, rules)
                     : noncurrentGoes(version, newer, rank++, rules);
             // Reading it again makes the transaction depend on its tags.
             if (goes

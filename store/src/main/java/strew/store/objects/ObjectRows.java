@@ -17,7 +17,7 @@ import strew.store.catalog.View;
 /// Finds versions in the catalog.
 ///
 /// A key's current version is in one table, so that listing objects never steps over markers. Its markers and older
-/// versions are its history, in another. A key with a history and no current version has a marker as its newest.
+/// versions are in another. A key with those and no current version has a marker as its newest.
 public final class ObjectRows {
     public static final Key COUNT = Table.TALLY.key().with("objects");
     public static final Key BYTES = Table.TALLY.key().with("logical");
@@ -28,19 +28,19 @@ public final class ObjectRows {
     /// A record, and the row that holds it.
     public record Found(Key row, ObjectRecord record) {}
 
-    /// Sums up a key's history, if it has one. Every change to that rewrites this row, so a transaction that has read
-    /// it may scan the history.
+    /// Sums up a key's older rows, if it has any. Every change to those rewrites this row, so a transaction that has
+    /// read it may scan them.
     ///
     /// @param clock above every sequence in it, and new at each change
     /// @param nullSequence that of the null version, or 0 unless that is in it
     /// @param newest the highest sequence in it, so that no scan passes the deleted rows above. Version 1 lacks it
     @StoredRecord(version = 2)
-    record History(
+    record Summary(
             long clock,
             long rows,
             long nullSequence,
             @Nullable Long newest) {
-        static final History NONE = new History(0, 0, 0, null);
+        static final Summary NONE = new Summary(0, 0, 0, null);
 
         /// No row has a higher sequence.
         long ceiling() {
@@ -68,10 +68,10 @@ public final class ObjectRows {
         return KeyText.exact(bucket.joined(), key).withLong(record.version().sequence());
     }
 
-    static History history(Lookup catalog, BucketRecord bucket, String key) {
+    static Summary summary(Lookup catalog, BucketRecord bucket, String key) {
         return bucket.keeping().versioned()
-                ? requireNonNullElse(catalog.read(bucket.history(key), History.class), History.NONE)
-                : History.NONE;
+                ? requireNonNullElse(catalog.read(bucket.olderSummary(key), Summary.class), Summary.NONE)
+                : Summary.NONE;
     }
 
     /// A version or a marker by its id, or with none, the current version.
@@ -89,7 +89,7 @@ public final class ObjectRows {
 
     private static long sequenceOf(Lookup catalog, BucketRecord bucket, String key, String version) {
         return version.equals(ObjectInfo.NULL_VERSION)
-                ? history(catalog, bucket, key).nullSequence()
+                ? summary(catalog, bucket, key).nullSequence()
                 : Version.sequenceOf(version);
     }
 
@@ -110,11 +110,11 @@ public final class ObjectRows {
         if (current != null) {
             return current;
         }
-        History history = history(catalog, bucket, key);
-        if (history.rows() == 0) {
+        Summary summary = summary(catalog, bucket, key);
+        if (summary.rows() == 0) {
             return null;
         }
-        return catalog.scan(older(bucket, key, history.ceiling()), olderEnd(bucket, key), 1).stream()
+        return catalog.scan(older(bucket, key, summary.ceiling()), olderEnd(bucket, key), 1).stream()
                 .map(row -> new Found(row.key(), row.as(ObjectRecord.class)))
                 .findFirst()
                 .orElse(null);

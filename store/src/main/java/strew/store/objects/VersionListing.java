@@ -67,16 +67,16 @@ final class VersionListing {
                 .toList();
     }
 
-    /// Begins at the newest row of the first key that has a history, past the rows that were deleted above it.
+    /// Begins at the newest row of the first key that has older ones, past the rows that were deleted above it.
     private List<Row> scanOlder(Key from, Key to, int limit) {
-        List<Row> first = view.scan(rowIn(bucket.histories(), from), rowIn(bucket.histories(), to), 1);
+        List<Row> first = view.scan(rowIn(bucket.olderSummaries(), from), rowIn(bucket.olderSummaries(), to), 1);
         if (first.isEmpty()) {
             return List.of();
         }
         Key newest = ObjectRows.older(
                 bucket,
-                first.getFirst().key().textAfter(bucket.histories()),
-                first.getFirst().as(ObjectRows.History.class).ceiling());
+                first.getFirst().key().textAfter(bucket.olderSummaries()),
+                first.getFirst().as(ObjectRows.Summary.class).ceiling());
         return view.scan(Comparators.max(from, newest), to, limit);
     }
 

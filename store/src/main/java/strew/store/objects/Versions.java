@@ -180,7 +180,7 @@ public final class Versions {
     private Version makeWay(boolean marker) {
         ObjectRows.Found current = find(null);
         long floor = Math.max(
-                history().clock(),
+                summary().clock(),
                 current == null ? 0 : current.record().version().sequence());
         boolean named = bucket.keeping().versioning() == VersioningSettings.Versioning.ENABLED;
         History.Cause cause = marker ? History.Cause.DELETE : History.Cause.OVERWRITE;
@@ -233,18 +233,18 @@ public final class Versions {
     private long time() {
         if (time == null) {
             var _ = find(null);
-            var _ = history();
+            var _ = summary();
             time = ages.clock().now().toEpochMilli();
         }
         return time;
     }
 
-    /// If the key is left without a current version, the newest in its history takes over, unless that is a marker.
+    /// If the key is left without a current version, its newest older one takes over, unless that is a marker.
     private void promote() {
-        if (transaction.get(currentRow) != null || history().rows() == 0) {
+        if (transaction.get(currentRow) != null || summary().rows() == 0) {
             return;
         }
-        Key row = newestRow(history().ceiling());
+        Key row = newestRow(summary().ceiling());
         ObjectRows.Found newest = row == null ? null : ObjectRows.at(transaction, row);
         if (newest != null && !newest.record().version().marker()) {
             forget(newest);
@@ -253,8 +253,8 @@ public final class Versions {
         }
     }
 
-    /// The newest row of a history that has some. There is none only if another transaction has come between, and then
-    /// this one will not apply.
+    /// The newest older row of a key that has some. There is none only if another transaction has come between, and
+    /// then this one will not apply.
     private @Nullable Key newestRow(long ceiling) {
         Key top = ObjectRows.older(bucket, key, ceiling);
         return transaction.get(top) != null ? top : transaction.first(top.next(), ObjectRows.olderEnd(bucket, key));
@@ -271,17 +271,17 @@ public final class Versions {
     }
 
     private void count(Version version, int sign) {
-        ObjectRows.History was = history();
+        ObjectRows.Summary was = summary();
         long clock = Version.after(Math.max(was.clock(), version.sequence()), host);
         long nullSequence = version.named() ? was.nullSequence() : sign > 0 ? version.sequence() : 0;
         if (was.rows() + sign == 0) {
-            transaction.delete(bucket.history(key));
+            transaction.delete(bucket.olderSummary(key));
         } else {
             long ceiling = Math.max(was.ceiling(), version.sequence());
             Key newest = newestRow(ceiling);
             transaction.put(
-                    bucket.history(key),
-                    new ObjectRows.History(
+                    bucket.olderSummary(key),
+                    new ObjectRows.Summary(
                             clock,
                             was.rows() + sign,
                             nullSequence,
@@ -318,8 +318,8 @@ public final class Versions {
         return ObjectRows.find(transaction, bucket, key, version);
     }
 
-    private ObjectRows.History history() {
-        return ObjectRows.history(transaction, bucket, key);
+    private ObjectRows.Summary summary() {
+        return ObjectRows.summary(transaction, bucket, key);
     }
 
     private @Nullable ObjectInfo show(ObjectRows.@Nullable Found found) {

@@ -20,7 +20,7 @@ import strew.store.runtime.Host;
 
 /// Counts the rows of versions that a real catalog's scans pass, as if it never cleared a deleted row away.
 public final class StepCounter {
-    private static final List<Table> TABLES = List.of(Table.OBJECT, Table.OLDER, Table.HISTORY);
+    private static final List<Table> TABLES = List.of(Table.OBJECT, Table.OLDER, Table.OLDER_SUMMARY);
 
     private final NavigableSet<Key> everWritten = new ConcurrentSkipListSet<>();
     private final AtomicLong steps = new AtomicLong();
