@@ -24,6 +24,7 @@ final class Rekeys implements Workload {
     private final Map<String, Integer> wound = new HashMap<>();
 
     private final Map<String, Integer> rewrapped = new HashMap<>();
+    private boolean checked;
 
     Rekeys(World world, Model model, Requests requests) {
         this.model = model;
@@ -59,8 +60,10 @@ final class Rekeys implements Workload {
 
     @Override
     public void check() {
-        if (rewrapped.isEmpty()) { // Amid faults, few succeed.
-            rekey(world.pick(Story.BUCKETS), true);
+        if (!checked) { // Amid faults, few succeed.
+            checked = true;
+            Story.BUCKETS.forEach(bucket -> rekey(bucket, true));
+            rekey(world.pick(Story.BUCKETS), false);
         }
         byte[] bytes = new byte[1];
         Description description = model.describe(bytes);

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import strew.store.History;
@@ -40,6 +41,9 @@ final class Story {
     private final Healing healing;
     private final ProviderLocks providerLocks;
     private final Rewinds rewinds;
+    /// Apart from the world's, so that no change to the store changes which seeds play which scenes.
+    private final SplittableRandom scenes;
+
     private boolean requestsRunning;
 
     Story(World world, World.Machine narrator, Site site, Map<String, Long> events) {
@@ -72,6 +76,7 @@ final class Story {
         Workload lockedClouds = new LockedClouds(world, site, requests, providerLocks);
         draw(isAskedFor(lockedClouds) ? 0 : 0.35, rewinds);
         draw(workloads.contains(rewinds) ? 0 : 0.2, lockedClouds);
+        this.scenes = world.random.split();
     }
 
     private void draw(double chance, Workload workload) {
@@ -100,7 +105,7 @@ final class Story {
             play();
             settle();
         }
-        boolean goesBack = workloads.contains(rewinds) && world.chance(0.6);
+        boolean goesBack = workloads.contains(rewinds) && plays(0.6);
         workloads.forEach(Workload::end);
         workloads.clear();
         if (goesBack) {
@@ -120,34 +125,38 @@ final class Story {
     /// Each tries one kind of trouble alone.
     private void playScenes() {
         new Outage(world, narrator, site, requests::count).play();
-        if (world.chance(0.15)) {
+        if (plays(0.15)) {
             requests.count("spells of throttling", 1);
             new Throttling(world, narrator, site).play(3);
         }
-        if (world.chance(0.15)) {
+        if (plays(0.15)) {
             requests.count("spells of slow links", 1);
             new SlowLinks(world, narrator, site).play(world.pick(List.of(2, 10)), world.pick(List.of(16, 64)), 3, 1);
         }
-        if (world.chance(0.3)) {
+        if (plays(0.3)) {
             requests.count("recoveries from an older export", 1);
             new OlderExport(world, narrator, site, clients).play();
             settle();
         }
         // These two wait for deletes to free the clouds, which locks prevent.
-        if (world.chance(0.2) && !providerLocks.used()) {
+        if (plays(0.2) && !providerLocks.used()) {
             new ClockJumps(world, narrator, site, requests::count).play();
             settle();
         }
-        if (world.chance(0.25) && !providerLocks.used()) {
+        if (plays(0.25) && !providerLocks.used()) {
             new FullClouds(world, narrator, site, requests::count).play();
             settle();
         }
-        if (providerLocks.used() && world.chance(0.7)) {
+        if (providerLocks.used() && plays(0.7)) {
             new Theft(world, site, requests, clients).play();
             healing.heal(List.of());
             site.gateways.forEach(this::readEverything);
         }
         loseGatewayAndClouds();
+    }
+
+    private boolean plays(double chance) {
+        return scenes.nextDouble() < chance;
     }
 
     private void play() {
