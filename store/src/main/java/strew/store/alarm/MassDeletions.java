@@ -154,9 +154,10 @@ public final class MassDeletions implements DeletionAlarms {
         }
         long now = clock.now().toEpochMilli();
         // These would end with their history, perhaps before anyone has seen them.
-        List<Long> alarmed = List.copyOf(
-                Maps.filterValues(ofBuckets(catalog), alarm -> isOlder(alarm, asked) && !isOlder(alarm, grace))
-                        .keySet());
+        List<Long> alarmed = List.copyOf(Maps.filterValues(
+                        ofBuckets(catalog),
+                        alarm -> !outOfReach(catalog, alarm) && isOlder(alarm, asked) && !isOlder(alarm, grace))
+                .keySet());
         if (much || !alarmed.isEmpty()) {
             ledger.commitChangeLocally(transaction -> {
                 transaction.put(

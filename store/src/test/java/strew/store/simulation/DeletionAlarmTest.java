@@ -161,6 +161,17 @@ class DeletionAlarmTest extends SimulatedTest {
     }
 
     @Test
+    void aSecondCollectionThatDropsNothingKeepsTheFiguresOfTheFirst() {
+        story(() -> {
+            put(KEYS);
+            assertThat(theAlarm().bucket()).isEqualTo(BUCKET);
+            collect(Duration.ZERO);
+            collect(Duration.ZERO);
+            assertThat(theAlarm()).extracting(Alarm::bucket, Alarm::objects).containsExactly("", 60L);
+        });
+    }
+
+    @Test
     void aCollectionCannotEndItQuietlyByDroppingItsFirstRemoval() {
         story(() -> {
             run(store -> store.objects().deleteAll(BUCKET, Lists.transform(KEYS.subList(1, 3), Deletion::of)));
