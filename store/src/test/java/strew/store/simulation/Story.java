@@ -148,6 +148,7 @@ final class Story {
             settle();
         }
         if (providerLocks.used() && plays(0.7)) {
+            providerLocks.awaitRenewal(); // The story may have just skipped more days than the locks last.
             new Theft(world, site, requests, clients).play();
             healing.heal(List.of());
             site.gateways.forEach(this::readEverything);
