@@ -107,7 +107,7 @@ final class GcCommand extends JobCommand {
         report.problems().forEach(problem -> say((purge ? "Not erased: " : "Left undone: ") + problem));
         if (purge && !dryRun && report.problems().isEmpty()) {
             say(
-                    "All that was deleted before this began is erased. That leaves out any cloud which the store no longer has.");
+                    "All that was deleted before this began is erased. That leaves out any cloud which the store no longer has, and old catalogs and free space on the gateway's disk.");
         } else if (purge && !dryRun && report.problems().size() > (lockedUntil == null ? 0 : 1)) {
             say("Run `strew gc --purge` again once that has changed.");
         }

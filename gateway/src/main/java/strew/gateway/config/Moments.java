@@ -127,7 +127,8 @@ public final class Moments {
     /// How a command tells what it took a TIME for: `2030-01-31T03:00:00.000+01:00 (6h 5m ago)`.
     public static String describe(Instant time, Instant now, ZoneId zone) {
         Duration age = Duration.between(time, now);
-        return "%s (%s %s)".formatted(format(time, zone), roughly(age.abs()), age.isNegative() ? "from now" : "ago");
+        return "%s (%s %s)"
+                .formatted(format(time, zone), roughly(age.abs()), age.toSeconds() < -1 ? "from now" : "ago");
     }
 
     private static String roughly(Duration age) {
