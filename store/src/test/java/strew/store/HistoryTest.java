@@ -420,6 +420,24 @@ class HistoryTest {
     }
 
     @Test
+    void aRewindsSegmentsAreCompressed() {
+        Description wordy = PLAIN.withAttributes(new TreeMap<>(Map.of("note", "the same words ".repeat(1000))));
+        IntStream.range(0, 20).forEach(i -> put("k" + i, wordy));
+        Instant before = moment();
+        List<Path> earlier = test.files("a", "journal");
+
+        rewind(before, "", "copy");
+        assertThat(test.files("a", "journal").stream()
+                        .filter(segment -> !earlier.contains(segment))
+                        .mapToLong(segment -> segment.toFile().length())
+                        .sum())
+                .isBetween(1L, 30_000L);
+        test.recover(test.loseGateway(), false);
+        test.store = clock.open(test.config());
+        assertThat(objects().head("copy", "k7").description()).isEqualTo(wordy);
+    }
+
+    @Test
     void aSourceThatAClientDeletesDuringTheRewindIsStillCopied() {
         test.put("k", OLD);
         Rewind rewind = new Rewind(BUCKET, moment(), "", "copy", false);

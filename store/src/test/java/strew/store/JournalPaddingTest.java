@@ -11,6 +11,8 @@ import org.junit.jupiter.api.Test;
 
 /// A cloud sees each segment's length.
 class JournalPaddingTest extends StoreTest {
+    private int names;
+
     @Test
     void aSegmentsLengthDoesNotShowANames() {
         assertThat(Stream.of(1, 40, 200, 1024).map(length -> segmentOf(noise(length))))
@@ -28,7 +30,8 @@ class JournalPaddingTest extends StoreTest {
     }
 
     private long segmentOf(String setting) {
-        test.store.buckets().changeSetting(TestStore.BUCKET, "name", _ -> setting);
+        // A new name each time, since the segment also holds what a change replaces.
+        test.store.buckets().changeSetting(TestStore.BUCKET, "name" + names++, _ -> setting);
         List<Path> segments = test.files("a", "journal");
         return segments.getLast().toFile().length();
     }

@@ -21,6 +21,7 @@ public final class Batch {
     private final Map<Key, Extension> extensions = new LinkedHashMap<>();
     private @Nullable Appended appended;
     private boolean raisesFormat;
+    private boolean compressible;
 
     @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
     private record Extension(byte[] header, byte[] more) {}
@@ -62,6 +63,16 @@ public final class Batch {
 
     public boolean raisesFormat() {
         return raisesFormat;
+    }
+
+    /// Lets the journal show how well these changes compress. Never for a change that a client can ask for, who could
+    /// then test guesses at the rest of it.
+    public void allowCompression() {
+        compressible = true;
+    }
+
+    public boolean compressible() {
+        return compressible;
     }
 
     public long added(Key key) {

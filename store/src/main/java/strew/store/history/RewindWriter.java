@@ -82,6 +82,7 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
     /// Commits the steps so far, without waiting for the clouds.
     void commit() {
         ledger.commitLocallyIfRoom(transaction -> {
+            transaction.batch().allowCompression();
             Grants grants = new Grants(
                     CatalogBuckets.text(transaction, target.settings().with(Buckets.ACCESS)));
             transaction.prefetch(

@@ -10,6 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -26,6 +27,8 @@ import strew.store.catalog.Snapshot;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
+import strew.store.journal.log.CheckpointManifest;
+import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.RowChange;
 import strew.store.journal.log.Segment;
 import strew.store.journal.log.SegmentId;
@@ -39,11 +42,18 @@ final class Outbox {
     static final Key LAST = Table.LOCAL.key().with("last");
 
     /// One transaction's journalled changes, and those that undo it.
-    @StoredRecord(version = 1)
-    record Entry(List<RowChange> redo, List<RowChange> undo) {}
+    ///
+    /// @param saved how many bytes of its segment it may save by compressing. Version 1 lacks it
+    @StoredRecord(version = 2)
+    record Entry(List<RowChange> redo, List<RowChange> undo, Integer saved) {
+        Entry {
+            saved = Objects.requireNonNullElse(saved, 0);
+        }
+    }
 
     /// @param growth the bytes that its transactions add to the catalog, less those that they free
-    record Next(Segment segment, long growth) {}
+    /// @param saved the bytes that its transactions may save by compressing
+    record Next(Segment segment, long growth, int saved) {}
 
     private final Catalog catalog;
     private final long swaps;
@@ -117,15 +127,29 @@ final class Outbox {
     private static Entry entryFor(Batch batch) {
         List<Key> keys =
                 batch.writes().keySet().stream().filter(Key::journalled).toList();
-        return new Entry(changes(keys, batch.writes()), changes(keys, batch.expected()));
+        List<RowChange> redo = changes(keys, batch.writes());
+        return new Entry(redo, changes(keys, batch.expected()), batch.compressible() ? savedByCompressing(redo) : 0);
     }
 
+    /// On their own, so that the figure says nothing of the segment's other transactions.
+    private static int savedByCompressing(List<RowChange> changes) {
+        byte[] plain = Records.encode(new CheckpointManifest.Rows(changes));
+        return (int) Math.max(0, weight(changes) - JournalClouds.compress(plain).length);
+    }
+
+    private static long weight(List<RowChange> changes) {
+        return changes.stream().mapToLong(RowChange::weight).sum();
+    }
+
+    /// What it takes of a segment.
     private static long weight(Entry entry) {
-        return entry.redo().stream().mapToLong(RowChange::weight).sum();
+        return weight(entry.redo()) - entry.saved();
     }
 
+    /// A checkpoint compresses the rows at least as well.
     private static long growth(Entry entry) {
-        return rowBytes(entry.redo()) - rowBytes(entry.undo());
+        long plain = rowBytes(entry.redo()) - rowBytes(entry.undo());
+        return entry.saved() == 0 ? plain : plain * weight(entry) / weight(entry.redo());
     }
 
     private static List<RowChange> changes(List<Key> keys, Map<Key, byte @Nullable []> values) {
@@ -192,6 +216,7 @@ final class Outbox {
         List<RowChange> changes = new ArrayList<>();
         long number = head.transaction();
         long growth = 0;
+        int saved = 0;
         Iterator<Entry> entries = Collections.emptyIterator();
         for (long bytes = 0; number < upTo && bytes < maxBytes; ) {
             if (!entries.hasNext()) {
@@ -200,10 +225,11 @@ final class Outbox {
             number++;
             Entry entry = entries.next();
             changes.addAll(entry.redo());
-            bytes += weight(entry);
+            bytes += weight(entry.redo());
+            saved += entry.saved();
             growth += growth(entry);
         }
-        return new Next(new Segment(head, number, changes), growth);
+        return new Next(new Segment(head, number, changes), growth, saved);
     }
 
     private static long rowBytes(List<RowChange> changes) {

@@ -176,7 +176,7 @@ final class Shipper implements AutoCloseable {
             Position next = new Position(held.epoch(), head.epoch().equals(held.epoch()) ? head.sequence() + 1 : 1);
             Outbox.Next content = outbox.nextSegment(upTo, SEGMENT_BYTES);
             Segment segment = content.segment().dated(clouds.now());
-            byte[] bytes = clouds.seal(Segment.name(next), segment);
+            byte[] bytes = clouds.seal(Segment.name(next), segment, content.saved());
             SegmentId sealing = segment.link(next, bytes);
             // The clouds must never be ahead of this disk, or a power cut would look like a restored image.
             outbox.update(state -> state.sealing(sealing));

@@ -122,10 +122,21 @@ public final class JournalClouds {
     }
 
     public byte[] seal(String name, Object record) {
+        return seal(name, record, 0);
+    }
+
+    /// Compresses, pads and seals a record.
+    ///
+    /// @param saved how much shorter than its plain length a segment may come out
+    public byte[] seal(String name, Object record, int saved) {
         byte[] plain = Records.encode(record);
         // How well a segment compresses would tell a writer who sees a cloud what else is in it.
-        int least = record instanceof Segment ? Math.min(plain.length, MAX_BLOB_BYTES / 4) : 0;
-        return sealer.seal(name, Padding.pad(Zstd.compress(plain, 1), least));
+        int least = record instanceof Segment ? Math.min(plain.length - saved, MAX_BLOB_BYTES / 4) : 0;
+        return sealer.seal(name, Padding.pad(compress(plain), least));
+    }
+
+    public static byte[] compress(byte[] plain) {
+        return Zstd.compress(plain, 1);
     }
 
     <T> T open(String name, byte[] sealed, Class<T> type) throws BrokenSealException {
