@@ -6,18 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import strew.cloud.BlobContent;
-import strew.cloud.BlobVersion;
-import strew.cloud.Cloud;
-import strew.cloud.CloudException;
-import strew.cloud.CloudLimits;
-import strew.cloud.CloudSpec;
-import strew.cloud.setup.Clouds;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.DeleteMarkerEntry;
+import software.amazon.awssdk.services.s3.model.ObjectLockRetentionMode;
+import software.amazon.awssdk.services.s3.model.ObjectVersion;
 import strew.it.harness.Eventually;
 import strew.it.harness.Gateway;
 import strew.it.harness.Layout;
+import strew.it.harness.MinioUsers;
 import strew.it.harness.Model;
 import strew.it.harness.Sandbox;
 import strew.testbed.Backend;
@@ -61,10 +61,8 @@ class ProviderLocksTest {
                         .valueStream()
                         .allMatch(cloud -> cloud.required("renewal").asString().equals("current")));
 
-        for (String name : CLOUDS) {
-            try (Cloud cloud = open(name)) {
-                checkAndCover(cloud);
-            }
+        try (S3Client provider = provider()) {
+            CLOUDS.forEach(name -> checkAndCover(provider, Layout.bucketOf(name)));
         }
         model.assertReadable(gateway);
         assertThat(scrub(gateway).required("damaged_blobs").asLong()).isPositive();
@@ -95,47 +93,53 @@ class ProviderLocksTest {
     }
 
     /// Sees that each blob is locked, and then puts a false version on it, and hides every other one.
-    private static void checkAndCover(Cloud cloud) throws CloudException {
-        List<BlobVersion> needed = cloud.versions().list("", null).versions().stream()
-                .filter(version ->
-                        version.latest() && !version.marker() && !version.name().matches("(reserve|journal-start)/.*"))
+    private static void checkAndCover(S3Client provider, String bucket) {
+        List<ObjectVersion> needed = provider.listObjectVersions(request -> request.bucket(bucket)).versions().stream()
+                .filter(version -> version.isLatest() && !version.key().matches("(reserve|journal-start)/.*"))
                 .toList();
         assertThat(needed)
-                .map(version -> version.name().replaceAll("/.*", ""))
+                .map(version -> version.key().replaceAll("/.*", ""))
                 .contains("store", "keys", "epochs", "checkpoints", "packs");
         boolean hides = false;
-        for (BlobVersion version : needed) {
-            assertThat(cloud.versions()
-                            .lockedUntil(version.name(), version.version())
-                            .orElseThrow())
+        for (ObjectVersion version : needed) {
+            var lock = provider.getObjectRetention(
+                            request -> request.bucket(bucket).key(version.key()).versionId(version.versionId()))
+                    .retention();
+            assertThat(lock.mode()).isEqualTo(ObjectLockRetentionMode.COMPLIANCE);
+            assertThat(lock.retainUntilDate())
                     .isBetween(
                             Instant.now().plus(Duration.ofDays(3)),
                             Instant.now().plus(Duration.ofDays(5)));
-            assertThatThrownBy(() -> cloud.versions().delete(version.name(), version.version()))
-                    .isInstanceOfSatisfying(
-                            CloudException.class,
-                            refusal -> assertThat(refusal.kind()).isEqualTo(CloudException.Kind.LOCKED));
-            cloud.put(version.name(), BlobContent.of(new byte[(int) version.length()]));
+            assertThatThrownBy(() -> provider.deleteObject(
+                            request -> request.bucket(bucket).key(version.key()).versionId(version.versionId())))
+                    .hasMessageContaining("WORM");
+            provider.putObject(
+                    request -> request.bucket(bucket).key(version.key()),
+                    RequestBody.fromBytes(new byte[version.size().intValue()]));
             hides = !hides;
             if (hides) {
-                cloud.delete(version.name());
+                provider.deleteObject(request -> request.bucket(bucket).key(version.key()));
             }
         }
     }
 
-    private List<BlobVersion> oldVersions() throws Exception {
-        try (Cloud cloud = open("a")) {
-            return cloud.versions().list("", null).versions().stream()
-                    .filter(version -> !version.latest() && !version.name().startsWith("reserve/"))
+    /// The names of the versions and delete markers that are not on top.
+    private List<String> oldVersions() throws Exception {
+        try (S3Client provider = provider()) {
+            var listing = provider.listObjectVersions(request -> request.bucket(Layout.bucketOf("a")));
+            return Stream.concat(
+                            listing.versions().stream()
+                                    .filter(version -> !version.isLatest())
+                                    .map(ObjectVersion::key),
+                            listing.deleteMarkers().stream()
+                                    .filter(marker -> !marker.isLatest())
+                                    .map(DeleteMarkerEntry::key))
+                    .filter(name -> !name.startsWith("reserve/"))
                     .toList();
         }
     }
 
-    private Cloud open(String name) throws Exception {
-        String endpoint = layout.server(Backend.MINIO).endpoint();
-        return Clouds.open(
-                new CloudSpec.S3(
-                        Layout.bucketOf(name), "", endpoint, Backend.REGION, Backend.ACCESS_KEY, Backend.SECRET_KEY),
-                CloudLimits.DEFAULT);
+    private S3Client provider() throws Exception {
+        return new MinioUsers(layout.server(Backend.MINIO)).rootClient();
     }
 }

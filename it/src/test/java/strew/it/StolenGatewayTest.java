@@ -3,7 +3,6 @@ package strew.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.it.harness.Samples.KIB;
 
-import java.net.URI;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,9 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.core.sync.RequestBody;
-import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.ObjectLockMode;
 import software.amazon.awssdk.services.s3.model.ObjectVersion;
@@ -24,6 +21,7 @@ import strew.it.harness.Eventually;
 import strew.it.harness.Forgery;
 import strew.it.harness.Gateway;
 import strew.it.harness.Layout;
+import strew.it.harness.MinioUsers;
 import strew.it.harness.Model;
 import strew.it.harness.Samples;
 import strew.it.harness.Sandbox;
@@ -55,10 +53,7 @@ class StolenGatewayTest {
         }
         String before = Instant.now().toString();
 
-        try (S3Client provider = stolen.s3Builder(
-                        AwsBasicCredentials.create(Backend.ACCESS_KEY, Backend.SECRET_KEY), Apache5HttpClient.builder())
-                .endpointOverride(URI.create(minio.endpoint()))
-                .build()) {
+        try (S3Client provider = new MinioUsers(minio).rootClient()) {
             String keyringName = provider.listObjectsV2(
                             request -> request.bucket(Layout.bucketOf("a")).prefix("keys/"))
                     .contents()

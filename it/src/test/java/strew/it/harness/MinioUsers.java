@@ -16,11 +16,17 @@ import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
+import software.amazon.awssdk.profiles.ProfileFile;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
 import strew.testbed.Backend;
 import strew.testbed.BackendServer;
 
@@ -28,6 +34,22 @@ import strew.testbed.BackendServer;
 public record MinioUsers(BackendServer server) {
     public static String secretOf(String user) {
         return "secret-of-" + user;
+    }
+
+    public S3Client rootClient() {
+        return client(Backend.ACCESS_KEY, Backend.SECRET_KEY);
+    }
+
+    public S3Client client(String accessKey, String secretKey) {
+        return S3Client.builder()
+                .httpClientBuilder(Apache5HttpClient.builder())
+                .endpointOverride(URI.create(server.endpoint()))
+                .region(Region.of(Backend.REGION))
+                .forcePathStyle(true)
+                .overrideConfiguration(options ->
+                        options.defaultProfileFile(ProfileFile.aggregator().build()))
+                .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create(accessKey, secretKey)))
+                .build();
     }
 
     public void addReader(String user, String bucket) throws Exception {
