@@ -82,6 +82,21 @@ public final class ReserveManager {
         return REST;
     }
 
+    /// Gives the reserves the room that a collection has freed. They are sized by the last checkpoint, which still
+    /// holds any history that has just ended, so a full cloud then gets a new one.
+    public void afterCollection(boolean endedHistory) {
+        step();
+        if (endedHistory
+                && clouds.up().stream().anyMatch(cloud -> cloud.reserve().shortage() != null)) {
+            try {
+                ledger.maintenance().checkpoint();
+            } catch (StoreException e) {
+                LOG.debug("The next checkpoint makes the reserves smaller.", e);
+            }
+            step();
+        }
+    }
+
     private void tend(TrackedCloud cloud) {
         try {
             ledger.awaitWritable();

@@ -65,7 +65,7 @@ public final class PackJobs {
             return options.purge() ? purge.run(options, progress) : collector.run(options, maxDownload, progress);
         });
         if (!options.dryRun()) {
-            reserves.step();
+            reserves.afterCollection(report.expiredVersions() > 0);
         }
         return report;
     }
