@@ -21,24 +21,42 @@ public final class ChunkCodec {
     /// @param random secure enough for keys. It need not be fast, since it only gives seeds.
     public byte[][] encode(
             Secret secret, Fingerprint fingerprint, byte[] data, int offset, int length, RandomGenerator random) {
-        Payload payload = Compression.shrink(
-                Payload.of(Encoding.RAW, data, offset, length).withFingerprint(fingerprint));
+        return encode(secret, Block.of(fingerprint, data, offset, length), random);
+    }
+
+    /// The same for a block, which may be thinned.
+    public byte[][] encode(Secret secret, Block block, RandomGenerator random) {
+        Payload payload = Compression.shrink(block.payload());
         return scheme.disperse(
                 secret, needsTag(payload) ? Tag.append(secret, payload) : payload, new StretchedRandom(random));
     }
 
-    /// Gives the chunk that `ref` names, from the first k shares present.
+    /// Gives the single chunk that `ref` names, from the first k shares present.
     public byte[] decode(ChunkRef ref, Shares shares) throws BadSharesException {
+        if (ref.chunks() > 1) {
+            throw new IllegalArgumentException("the reference is to a block of several chunks");
+        }
+        return decodeBlock(ref, shares).toChunk();
+    }
+
+    /// Gives the block that `ref` names, with whichever of its chunks these shares hold.
+    public Block decodeBlock(ChunkRef ref, Shares shares) throws BadSharesException {
+        if (!ref.checked() && !(scheme.traits().keyed() && scheme.traits().checked())) {
+            throw new IllegalArgumentException(scheme.name() + " cannot vouch for a chunk without its fingerprint");
+        }
         Payload rebuilt = scheme.rebuild(ref.secret(), shares);
         Payload payload = needsTag(rebuilt) ? Tag.remove(ref.secret(), rebuilt) : rebuilt;
-        Payload chunk = switch (payload.encoding()) {
-            case RAW -> payload;
-            case ZSTD -> Compression.expand(payload, ref.length());
-        };
-        if (chunk.length() != ref.length() || !ref.matches(chunk.fingerprint())) {
+        long longest = (long) ref.length() + Block.tableLength(ref.chunks(), ref.chunks());
+        Block block = Block.parse(
+                switch (payload.encoding()) {
+                    case RAW -> payload;
+                    case ZSTD -> Compression.expand(payload, longest);
+                },
+                ref.chunks());
+        if (ref.checked() && !ref.matches(block.manifest())) {
             throw new BadSharesException("the shares hold another chunk than the recipe names");
         }
-        return chunk.length() == chunk.array().length ? chunk.array() : chunk.toByteArray();
+        return block;
     }
 
     /// The fingerprint vouches for every bit of a raw payload. A zstd frame has bits that change nothing, and no

@@ -1,86 +1,123 @@
 package strew.codec;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/// A recipe entry: all that it takes to find, open and check one chunk.
+/// All that it takes to find, open and check one block, which may be a single chunk.
 public final class ChunkRef {
-    private static final int CHECK_BYTES = 16;
+    /// How much of a fingerprint a label has, and a reference of version 1.
+    private static final int SHORT_CHECK_BYTES = 16;
 
-    public static final int BYTES = Secret.BYTES + CHECK_BYTES + Integer.BYTES;
-
-    public static final int LABEL_BYTES = CHECK_BYTES + Integer.BYTES;
+    public static final int MAX_BYTES = Secret.BYTES + 1 + Sha256.BYTES + Integer.BYTES + Short.BYTES;
+    public static final int LABEL_BYTES = SHORT_CHECK_BYTES + Integer.BYTES;
 
     private final Secret secret;
     private final byte[] check;
     private final int length;
+    private final int chunks;
 
+    /// Of one chunk.
     public ChunkRef(Secret secret, Fingerprint fingerprint, int length) {
-        this(secret, fingerprint.prefix(CHECK_BYTES), length);
+        this(secret, fingerprint.prefix(Sha256.BYTES), length, 1);
     }
 
-    private ChunkRef(Secret secret, byte[] check, int length) {
-        if (length < 0) {
-            throw new IllegalArgumentException("a chunk's length cannot be " + length);
+    public ChunkRef(Secret secret, Manifest manifest) {
+        this(secret, manifest.fingerprint().prefix(Sha256.BYTES), manifest.length(), manifest.size());
+    }
+
+    private ChunkRef(Secret secret, byte[] check, int length, int chunks) {
+        if (length < 0 || chunks < 1 || chunks > Manifest.MAX_CHUNKS) {
+            throw new IllegalArgumentException("a block cannot have %d bytes in %d chunks".formatted(length, chunks));
         }
         this.secret = secret;
         this.check = check;
         this.length = length;
+        this.chunks = chunks;
     }
 
-    /// Reads an entry.
+    /// Of a chunk whose fingerprint and length are not known. Only a keyed scheme's own check vouches for it.
+    public static ChunkRef bySecret(Secret secret, int maxLength) {
+        return new ChunkRef(secret, new byte[0], maxLength, 1);
+    }
+
+    /// Reads a reference, from a big-endian buffer.
     ///
-    /// @throws IllegalArgumentException if the length is negative
+    /// @throws IllegalArgumentException if a number is out of range
     public static ChunkRef read(ByteBuffer in) {
         Secret secret = Secret.read(in);
-        byte[] check = new byte[CHECK_BYTES];
-        in.get(check);
-        return new ChunkRef(secret, check, bigEndian(in, in.getInt()));
+        int checkBytes = in.get();
+        if (checkBytes != SHORT_CHECK_BYTES && checkBytes != Sha256.BYTES) {
+            throw new IllegalArgumentException("a check cannot have " + checkBytes + " bytes");
+        }
+        return new ChunkRef(secret, next(in, checkBytes), in.getInt(), in.getShort());
+    }
+
+    /// As [#read], for a reference in a recipe chunk of version 1.
+    public static ChunkRef readVersion1(ByteBuffer in) {
+        return new ChunkRef(Secret.read(in), next(in, SHORT_CHECK_BYTES), in.getInt(), 1);
+    }
+
+    private static byte[] next(ByteBuffer in, int count) {
+        byte[] bytes = new byte[count];
+        in.get(bytes);
+        return bytes;
     }
 
     public void write(ByteBuffer out) {
         secret.write(out);
-        out.put(check).putInt(bigEndian(out, length));
+        out.put((byte) check.length).put(check).putInt(length).putShort((short) chunks);
     }
 
     public Secret secret() {
         return secret;
     }
 
-    /// The length of the chunk's plain bytes.
+    /// The plain bytes of all its chunks.
     public int length() {
         return length;
     }
 
-    /// The start of the fingerprint, and the length. It identifies the chunk to someone who has its bytes, and decrypts
-    /// nothing.
+    public int chunks() {
+        return chunks;
+    }
+
+    /// For a single chunk: the start of the fingerprint, and the length. It identifies the chunk to someone who has
+    /// its bytes, and decrypts nothing.
     public byte[] label() {
         return label(check, length);
     }
 
     static byte[] label(byte[] fingerprint, int length) {
         return ByteBuffer.allocate(LABEL_BYTES)
-                .put(fingerprint, 0, CHECK_BYTES)
+                .put(fingerprint, 0, SHORT_CHECK_BYTES)
                 .putInt(length)
                 .array();
     }
 
-    boolean matches(Fingerprint fingerprint) {
-        return MessageDigest.isEqual(check, fingerprint.prefix(CHECK_BYTES));
+    /// The length of the chunk that has this label.
+    public static int lengthIn(byte[] label) {
+        return ByteBuffer.wrap(label).getInt(SHORT_CHECK_BYTES);
     }
 
-    /// What is stored must not depend on how the caller set up its buffer.
-    private static int bigEndian(ByteBuffer buffer, int value) {
-        return ByteOrder.BIG_ENDIAN.equals(buffer.order()) ? value : Integer.reverseBytes(value);
+    boolean checked() {
+        return check.length > 0;
+    }
+
+    /// Whether it names the block with this manifest.
+    public boolean matches(Manifest manifest) {
+        return checked()
+                && manifest.size() == chunks
+                && manifest.length() == length
+                && MessageDigest.isEqual(check, manifest.fingerprint().prefix(check.length));
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof ChunkRef that
                 && length == that.length
+                && chunks == that.chunks
                 && secret.equals(that.secret)
                 && MessageDigest.isEqual(check, that.check);
     }

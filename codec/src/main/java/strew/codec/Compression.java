@@ -19,7 +19,7 @@ final class Compression {
 
     private static final int LEVEL = 3;
 
-    // Below this range a sample saves little. Above it one sample is too coarse, and zstd takes its own.
+    // Below this range a sample saves little. Above it one sample is too coarse.
     private static final int MIN_SAMPLED_LENGTH = 2 << 10;
     private static final int MAX_SAMPLED_LENGTH = 64 << 10;
     private static final int SAMPLE_RUNS = 64;
@@ -41,7 +41,7 @@ final class Compression {
 
     /// Gives a shorter payload, or the chunk itself.
     static Payload shrink(Payload chunk) {
-        if (chunk.length() > MAX_LENGTH || (looksUniform(chunk) && !looksRepetitive(chunk))) {
+        if (chunk.length() > MAX_LENGTH || looksRandom(chunk)) {
             return chunk;
         }
         byte[] frame = new byte[(int) Zstd.compressBound(chunk.length())];
@@ -56,6 +56,19 @@ final class Compression {
                 context.close();
             }
         }
+    }
+
+    /// Judges a long payload in pieces, since one sample of it would be too coarse.
+    private static boolean looksRandom(Payload payload) {
+        int pieces = Math.max(1, Math.ceilDiv(payload.length(), MAX_SAMPLED_LENGTH));
+        int length = payload.length() / pieces;
+        for (int i = 0; i < pieces; i++) {
+            Payload piece = Payload.of(Encoding.RAW, payload.array(), payload.offset() + i * length, length);
+            if (!looksUniform(piece) || looksRepetitive(piece)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /// Whether any of a few sampled stretches occurs again. Words are recorded every `STEP` bytes, and looked up at
@@ -86,7 +99,7 @@ final class Compression {
 
     /// Whether a sample has all byte values about equally often, so that only repeats could make the chunk shorter.
     private static boolean looksUniform(Payload chunk) {
-        if (chunk.length() < MIN_SAMPLED_LENGTH || chunk.length() > MAX_SAMPLED_LENGTH) {
+        if (chunk.length() < MIN_SAMPLED_LENGTH) {
             return false;
         }
         byte[] bytes = chunk.array();
@@ -105,13 +118,14 @@ final class Compression {
         return equalPairs <= MAX_COINCIDENCE * pairs / counts.length;
     }
 
-    /// Gives the raw chunk, which must be `length` bytes long.
-    static Payload expand(Payload frame, int length) throws BadSharesException {
-        if (length > MAX_LENGTH
-                || frame.length() == 0
-                || Zstd.getFrameContentSize(frame.array(), frame.offset(), frame.length()) != length) {
+    /// Gives the raw payload, which may be `longest` bytes long at most.
+    static Payload expand(Payload frame, long longest) throws BadSharesException {
+        long stated =
+                frame.length() == 0 ? -1 : Zstd.getFrameContentSize(frame.array(), frame.offset(), frame.length());
+        if (stated < 0 || stated > Math.min(longest, MAX_LENGTH)) {
             throw new BadSharesException("the compressed chunk does not have the length that the recipe gives");
         }
+        int length = (int) stated;
         byte[] chunk = new byte[length];
         ZstdDecompressCtx idle = DECOMPRESSORS.poll();
         ZstdDecompressCtx context = idle != null ? idle : new ZstdDecompressCtx();

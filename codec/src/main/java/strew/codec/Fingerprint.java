@@ -25,6 +25,11 @@ public final class Fingerprint {
         return new Fingerprint(bytes);
     }
 
+    /// Only for what is sealed, or hashed again.
+    public void write(ByteBuffer out) {
+        out.put(bytes);
+    }
+
     /// The [label][ChunkRef#label] of a chunk with this fingerprint.
     public byte[] label(int length) {
         return ChunkRef.label(bytes, length);

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 public final class Secret {
     static final int BYTES = Sha256.BYTES;
 
+    private static final byte SEVERAL_CHUNKS = 2;
+
     private final byte[] bytes;
 
     private Secret(byte[] bytes) {
@@ -19,8 +21,22 @@ public final class Secret {
     ///
     /// @param scope empty, unless the pool keeps tenants apart
     public static Secret derive(byte[] keys, int offset, ChunkKind kind, Fingerprint f, byte[] scope) {
+        return derive(keys, offset, kind.code, f, scope);
+    }
+
+    /// A block's secret. One of several chunks has a kind of its own, so no chunk's bytes can pass for its manifest.
+    public static Secret derive(byte[] keys, int offset, Manifest manifest, byte[] scope) {
+        return derive(
+                keys,
+                offset,
+                manifest.size() == 1 ? ChunkKind.DATA.code : SEVERAL_CHUNKS,
+                manifest.fingerprint(),
+                scope);
+    }
+
+    private static Secret derive(byte[] keys, int offset, byte kind, Fingerprint f, byte[] scope) {
         Mac mac = Sha256.hmac(keys, offset);
-        mac.update(kind.code);
+        mac.update(kind);
         f.feed(mac);
         return new Secret(mac.doFinal(scope));
     }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import org.junit.jupiter.api.Test;
@@ -44,23 +43,22 @@ class ValuesTest {
     }
 
     @Test
-    void aRecipeEntryIsFrozenInEitherByteOrder() {
+    void aReferenceIsFrozenInBothVersions() {
         var ref = new ChunkRef(SECRET, ABC, 3);
-        for (ByteOrder order : new ByteOrder[] {ByteOrder.BIG_ENDIAN, ByteOrder.LITTLE_ENDIAN}) {
-            ByteBuffer buffer = ByteBuffer.allocate(ChunkRef.BYTES).order(order);
-            ref.write(buffer);
+        String secret = "f6bf99d36c949e810cd442f447aa83dde016775222d5a4811dab3791e2af11c5";
+        String half = "ba7816bf8f01cfea414140de5dae2223";
+        ByteBuffer buffer = ByteBuffer.allocate(ChunkRef.MAX_BYTES);
+        ref.write(buffer);
 
-            assertThat(HEX.formatHex(buffer.array()))
-                    .isEqualTo("f6bf99d36c949e810cd442f447aa83dde016775222d5a4811dab3791e2af11c5"
-                            + "ba7816bf8f01cfea414140de5dae2223"
-                            + "00000003");
-            assertThat(ChunkRef.read(buffer.flip())).isEqualTo(ref).hasSameHashCodeAs(ref);
-            for (int i = 0; i < ChunkRef.BYTES; i++) {
-                byte[] altered = buffer.array().clone();
-                altered[i] ^= 1;
-                assertThat(ChunkRef.read(ByteBuffer.wrap(altered))).isNotEqualTo(ref);
-            }
-        }
+        assertThat(HEX.formatHex(buffer.array()))
+                .isEqualTo(secret + "20" + half + "b00361a396177a9cb410ff61f20015ad" + "00000003" + "0001");
+        assertThat(ChunkRef.read(buffer.flip())).isEqualTo(ref).hasSameHashCodeAs(ref);
+
+        ChunkRef old = ChunkRef.readVersion1(ByteBuffer.wrap(HEX.parseHex(secret + half + "00000003")));
+        assertThat(old.secret()).isEqualTo(SECRET);
+        assertThat(old.label()).isEqualTo(ref.label());
+        old.write(buffer.clear());
+        assertThat(ChunkRef.read(buffer.flip())).isEqualTo(old).isNotEqualTo(ref);
     }
 
     @Test

@@ -9,4 +9,9 @@ public interface Chunker {
     ///
     /// The caller passes at least [#maxLength] bytes, unless the stream ends at `to`.
     int cut(byte[] data, int from, int to);
+
+    /// Whether a chunk that it has cut is an archive's metadata, which changes more often than the files do.
+    default boolean isHeader(byte[] data, int from, int to) {
+        return false;
+    }
 }

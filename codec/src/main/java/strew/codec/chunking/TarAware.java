@@ -41,6 +41,11 @@ final class TarAware implements Chunker {
         return header >= 0 ? header - from : length;
     }
 
+    @Override
+    public boolean isHeader(byte[] data, int from, int to) {
+        return TarHeader.standsAt(data, from, to);
+    }
+
     /// Gives the end of a run of headers, each with the long names and extended attributes that follow it.
     private static int headers(byte[] data, int from, int end) {
         int at = from;

@@ -23,6 +23,13 @@ abstract class BaseScheme implements Scheme {
         this.traits = traits;
     }
 
+    /// With the name, the traits and the code of another.
+    BaseScheme(BaseScheme like) {
+        this.name = like.name;
+        this.code = like.code;
+        this.traits = like.traits;
+    }
+
     /// The length of each share of a [Frame] that has this many bytes before its padding.
     abstract int shareLengthOfFrame(int frameLength);
 

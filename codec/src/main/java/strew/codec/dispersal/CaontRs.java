@@ -7,7 +7,8 @@ import strew.codec.Secret;
 import strew.codec.Threshold;
 import strew.codec.dispersal.Hash.Domain;
 
-/// CDStore's CAONT-RS (Li et al., 2015). `H` is SHA-256, or in the keyed scheme its HMAC under the chunk's secret.
+/// CDStore's CAONT-RS (Li et al., 2015). `H` is SHA-256, or in the first version of [KeyedCaontRs] its HMAC
+/// under the chunk's secret.
 ///
 /// ```
 /// h = H(0x01 ‖ header ‖ SHA-256(payload))

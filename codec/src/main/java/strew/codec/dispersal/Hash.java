@@ -20,7 +20,12 @@ abstract class Hash {
         STUB_SECOND_HALF(8),
         AES_KEY(9),
         CHACHA_KEY(10),
-        TAG(11);
+        TAG(11),
+        WRITER_KEY(12),
+        SEED(13),
+        STREAM_KEY(14),
+        MASK_KEY(15),
+        MASK(16);
 
         private final byte code;
 
@@ -38,6 +43,15 @@ abstract class Hash {
     final byte[] of(Domain domain, byte[] bytes, int offset, int length) {
         begin(domain);
         add(bytes, offset, length);
+        return finish();
+    }
+
+    /// Of the parts end to end.
+    final byte[] of(Domain domain, byte[]... parts) {
+        begin(domain);
+        for (byte[] part : parts) {
+            add(part, 0, part.length);
+        }
         return finish();
     }
 

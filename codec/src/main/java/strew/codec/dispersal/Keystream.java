@@ -39,7 +39,7 @@ final class Keystream implements AutoCloseable {
     }
 
     /// The JIT uses the CPU's counter mode only after thousands of calls. A few long ones stay ten times slower.
-    private static final int MAX_CALL_BYTES = 8 << 10;
+    static final int MAX_CALL_BYTES = 8 << 10;
 
     // A cipher is slow to look up and cannot be cloned, so all threads share a few.
     private static final int MAX_IDLE = 2 * Runtime.getRuntime().availableProcessors();

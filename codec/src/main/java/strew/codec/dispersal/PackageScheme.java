@@ -21,6 +21,12 @@ abstract class PackageScheme extends BaseScheme {
         this.minShareBytes = minShareBytes;
     }
 
+    PackageScheme(BaseScheme like, int addedBytes, int minShareBytes) {
+        super(like);
+        this.addedBytes = addedBytes;
+        this.minShareBytes = minShareBytes;
+    }
+
     /// Fills the whole stripe.
     abstract void pack(Secret secret, Payload payload, RandomGenerator random, Stripe stripe);
 

@@ -23,6 +23,12 @@ public interface Scheme {
         return (double) threshold().n() / traits().dataShares();
     }
 
+    /// The same scheme, with shares that are unrelated to those under any other such key. Rebuilding needs no key. Only
+    /// the default scheme has a use for it.
+    default Scheme forTenant(byte[] key) {
+        return this;
+    }
+
     /// Gives n new arrays, each of [#shareLength] bytes.
     ///
     /// @param random secure enough for keys. Secret sharing draws whole shares from it: see [StretchedRandom].

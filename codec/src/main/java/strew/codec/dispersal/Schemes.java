@@ -48,7 +48,7 @@ public final class Schemes {
     /// @throws IllegalArgumentException if there is no such scheme, or it would hide nothing
     public static Scheme named(String name, Threshold threshold, @Nullable Integer z) {
         Scheme scheme = switch (name) {
-            case DEFAULT -> new CaontRs(name, threshold, true);
+            case DEFAULT -> new KeyedCaontRs(name, threshold);
             case "reed-basic" -> new ReedBasic(name, threshold);
             case "reed-enhanced" -> new ReedEnhanced(name, threshold);
             case "aes-rs" -> new CipherRs(name, threshold, Algorithm.AES);
