@@ -17,6 +17,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import strew.codec.ChunkId;
 import strew.codec.ChunkKind;
+import strew.codec.ChunkSet;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.RocksCatalog;
 import strew.store.catalog.Transaction;
@@ -24,6 +25,7 @@ import strew.store.catalog.postgres.Database;
 import strew.store.catalog.postgres.PostgresCatalog;
 import strew.store.config.DatabaseConfig;
 import strew.store.pack.BareIndex;
+import strew.store.pack.Holding;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
@@ -37,7 +39,7 @@ final class SyntheticIndex {
     private static final String TABLE = "strew_synthetic_index";
     private static final int BATCH = 64;
     private static final int BATCHES = 3000;
-    private static final List<TenantId> OWNERS = List.of(new TenantId(1));
+    private static final Holding OWNERS = Holding.of(1, ChunkSet.FIRST, new TenantId(1));
 
     private final Catalog catalog;
     private final Size size;

@@ -121,13 +121,14 @@ class PurgeTest {
         test.store.objects().delete("first", Deletion.of("k"));
         test.collect();
         TenantId former = TenantId.named("former");
-        assertThat(examine().chunks()).anyMatch(chunk -> chunk.owners().contains(former));
+        assertThat(examine().chunks())
+                .anyMatch(chunk -> chunk.holding().owners().containsKey(former));
 
         assertThat(purge(false).problems()).isEmpty();
 
         assertThat(examine().chunks())
                 .isNotEmpty()
-                .noneMatch(chunk -> chunk.owners().contains(former));
+                .noneMatch(chunk -> chunk.holding().owners().containsKey(former));
         assertThat(purge(false).rewrittenPacks()).isZero();
     }
 

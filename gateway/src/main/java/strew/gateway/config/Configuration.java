@@ -319,7 +319,17 @@ public final class Configuration {
 
     static PoolConfig pool(TomlTable table) {
         table.allow(
-                "name", "clouds", "k", "scheme", "z", "chunker", "chunk_size", "dedup", "key_source", "write_quorum");
+                "name",
+                "clouds",
+                "k",
+                "scheme",
+                "z",
+                "chunker",
+                "chunk_size",
+                "block_size",
+                "dedup",
+                "key_source",
+                "write_quorum");
         String chunker = table.choice("chunker", Maps.toMap(PoolConfig.CHUNKERS, name -> name))
                 .orElse(PoolConfig.DEFAULT_CHUNKER);
         return new PoolConfig(
@@ -334,6 +344,13 @@ public final class Configuration {
                         .orElse(PoolConfig.defaultChunkSize(chunker)),
                 table.choice("dedup", DEDUP_SCOPES).orElse(DedupScope.TWO_STAGE),
                 table.text("key_source").orElse(PoolConfig.EMBEDDED_KEY_SOURCE),
-                table.integer("write_quorum").orElse(null));
+                table.integer("write_quorum").orElse(null),
+                table.unless(
+                                "block_size",
+                                TomlTable.OFF,
+                                0L,
+                                key -> table.size(key, PoolConfig.LEAST_BLOCK_SIZE, PoolConfig.MOST_BLOCK_SIZE))
+                        .map(Math::toIntExact)
+                        .orElse(PoolConfig.DEFAULT_BLOCK_SIZE));
     }
 }

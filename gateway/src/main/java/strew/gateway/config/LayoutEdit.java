@@ -61,6 +61,9 @@ public final class LayoutEdit {
                 .put("chunk_size", pool.chunkSize())
                 .put("dedup", scopes.get(pool.dedup()))
                 .put("key_source", pool.keySource());
+        if (pool.blockSize() != PoolConfig.DEFAULT_BLOCK_SIZE) {
+            table.put("block_size", pool.blockSize() == 0 ? TomlTable.OFF : Integer.toString(pool.blockSize()));
+        }
         return pool.writeQuorum() == null ? table : table.put("write_quorum", pool.writeQuorum());
     }
 }

@@ -24,6 +24,7 @@ final class TuningSettings {
         table.allow(
                 "memory_budget",
                 "recipe_cache",
+                "catalog_cache",
                 "pack_size",
                 "write_deadline",
                 "lease",
@@ -53,7 +54,8 @@ final class TuningSettings {
                 lease,
                 table.size("checkpoint_size", KIB, 1024 * MIB).orElse(usual.checkpointBytes()),
                 table.flag("greedy_reads").orElse(usual.greedyReads()),
-                table.size("spool_size", 0, 1024 * TIB).orElse(usual.spoolBytes()));
+                table.size("spool_size", 0, 1024 * TIB).orElse(usual.spoolBytes()),
+                table.size("catalog_cache", 8 * MIB, TIB).orElse(usual.catalogCacheBytes()));
     }
 
     static Schedule schedule(TomlTable table) {

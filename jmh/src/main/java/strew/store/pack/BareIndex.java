@@ -11,7 +11,7 @@ public final class BareIndex {
     private BareIndex() {}
 
     public static void add(Transaction transaction, Pack pack, List<PackTable.Entry> table) {
-        ChunkIndex.add(transaction, pack, table);
+        ChunkIndex.add(transaction, pack.pool(), PackTable.locate(pack.id(), table.iterator()));
     }
 
     public static long countRows(View catalog, int pool) {

@@ -30,20 +30,20 @@ import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 import strew.store.CatalogFault;
 import strew.store.StoreException;
+import strew.store.config.Tuning;
 import strew.store.runtime.OpenFiles;
 
 /// The embedded catalog.
 public final class RocksCatalog implements Catalog {
-    private static final long CACHE_BYTES = 64 << 20;
     private static final long MEMTABLE_BYTES = 16 << 20;
 
     static {
         RocksDB.loadLibrary();
     }
 
-    private final LRUCache cache = new LRUCache(CACHE_BYTES);
+    private final LRUCache cache;
     private final BloomFilter filter = new BloomFilter(10);
-    private final Options options = options();
+    private final Options options;
     private final WriteOptions unsynced = new WriteOptions();
     private final Lock writer = new ReentrantLock();
     // A native call on a closed handle kills the process, so closing waits for calls and refuses later ones.
@@ -59,6 +59,12 @@ public final class RocksCatalog implements Catalog {
     private boolean closed;
 
     public RocksCatalog(Path directory) {
+        this(directory, Tuning.DEFAULT_CATALOG_CACHE_BYTES);
+    }
+
+    public RocksCatalog(Path directory, long cacheBytes) {
+        this.cache = new LRUCache(cacheBytes);
+        this.options = options();
         this.directory = directory;
         try {
             db = RocksDB.open(options, directory.toString());

@@ -1,16 +1,17 @@
 package strew.store.chunk;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -18,15 +19,17 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import strew.codec.BadSharesException;
+import strew.codec.Block;
 import strew.codec.ChunkCodec;
-import strew.codec.ChunkId;
 import strew.codec.ChunkRef;
 import strew.codec.Shares;
+import strew.codec.Slice;
 import strew.store.StoreException;
 import strew.store.journal.Ledger;
 import strew.store.pack.ChunkLocator;
 import strew.store.pack.Extent;
 import strew.store.pack.Indexer;
+import strew.store.pack.Need;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackReader;
@@ -35,6 +38,7 @@ import strew.store.pack.ShareDecoder;
 import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
 import strew.store.runtime.Host;
+import strew.store.runtime.MemoryBudget;
 import strew.store.runtime.Prefetcher;
 
 /// Reads chunks by their recipe entries, merging neighbours into few requests. All that it returns is verified.
@@ -44,12 +48,13 @@ public final class ChunkReader {
     // Each round rules out a copy, or follows one that collection has moved.
     private static final int ROUNDS = 8;
 
-    private record Wanted(ChunkId id, ChunkRef ref, Extent extent) {}
+    /// One copy of a block, and the places of the slices that it is to serve.
+    private record Wanted(ChunkRef ref, Extent extent, List<Integer> places) {}
 
     private record Run(Pack pack, List<Wanted> chunks) {}
 
     private record Outcome(
-            Run run, List<byte[]> chunks, @Nullable StoreException failure) {}
+            Run run, List<Block> blocks, @Nullable StoreException failure) {}
 
     private final Host host;
     private final Ledger ledger;
@@ -57,48 +62,66 @@ public final class ChunkReader {
     private final PackReader reader;
     private final RecipeCache recipes;
 
-    public ChunkReader(Host host, Ledger ledger, ChunkLocator locator, PackReader reader, RecipeCache recipes) {
+    private final BlockCache cache;
+
+    public ChunkReader(
+            Host host,
+            MemoryBudget budget,
+            Ledger ledger,
+            ChunkLocator locator,
+            PackReader reader,
+            RecipeCache recipes) {
         this.host = host;
         this.ledger = ledger;
         this.locator = locator;
         this.reader = reader;
         this.recipes = recipes;
+        this.cache = new BlockCache(host, budget);
     }
 
-    /// Reads chunks for maintenance, to which one copy is as good as another.
-    public List<byte[]> read(Pool pool, List<ChunkRef> refs) {
-        return read(pool, null, refs);
-    }
-
-    /// The chunks' bytes, in the entries' order. Equal chunks share one array.
+    /// For each slice, a block from the clouds that holds it. Slices of one block usually share it.
     ///
     /// @param owner whose copies are preferred, so that the work does not depend on other tenants' copies
-    public List<byte[]> read(Pool pool, @Nullable TenantId owner, List<ChunkRef> refs) {
-        return read(pool, owner, refs, _ -> {});
+    public List<Block> read(Pool pool, @Nullable TenantId owner, List<Slice> slices) {
+        return read(pool, owner, slices, slices.stream().map(Need::of).toList(), _ -> {});
     }
 
-    /// The same, and tells `planned` how many runs the chunks lie in. Each takes a request to k clouds.
-    public List<byte[]> read(Pool pool, @Nullable TenantId owner, List<ChunkRef> refs, IntConsumer planned) {
-        List<ChunkId> ids = refs.stream().map(ref -> ref.secret().id()).toList();
-        Map<ChunkId, ChunkRef> missing = new LinkedHashMap<>();
-        for (int i = 0; i < refs.size(); i++) {
-            missing.put(ids.get(i), refs.get(i));
-        }
-        Map<ChunkId, byte[]> found = new HashMap<>();
+    /// The same for a client, which may be served from the cache. Tells `planned` how many runs the other blocks lie
+    /// in. Each takes a request to k clouds.
+    public List<Block> readForClient(Pool pool, TenantId owner, List<Slice> slices, IntConsumer planned) {
+        List<Need> needs = slices.stream().map(Need::of).toList();
+        return cache.read(
+                pool,
+                owner,
+                needs,
+                place -> slices.get(place).block().chunks(),
+                places -> read(
+                        pool,
+                        owner,
+                        Lists.transform(places, slices::get),
+                        Lists.transform(places, needs::get),
+                        planned));
+    }
+
+    private List<Block> read(
+            Pool pool, @Nullable TenantId owner, List<Slice> slices, List<Need> needs, IntConsumer planned) {
+        @Nullable Block[] found = new Block[slices.size()];
         Map<PackId, StoreException> failed = new LinkedHashMap<>();
+        List<Integer> missing = IntStream.range(0, found.length).boxed().toList();
         for (int round = 0; !missing.isEmpty(); round++) {
             if (round == ROUNDS) {
                 throw worst(pool, failed.values());
             }
-            List<Run> runs = plan(pool, owner, missing, failed);
+            List<Run> runs = plan(pool, owner, slices, needs, missing, failed);
             planned.accept(runs.size());
             Consumer<Outcome> keep = outcome -> {
                 if (outcome.failure() != null) {
                     failed.put(outcome.run().pack().id(), outcome.failure());
                 }
-                for (int i = 0; i < outcome.chunks().size(); i++) {
-                    found.put(
-                            outcome.run().chunks().get(i).id(), outcome.chunks().get(i));
+                for (int i = 0; i < outcome.blocks().size(); i++) {
+                    for (int place : outcome.run().chunks().get(i).places()) {
+                        found[place] = outcome.blocks().get(i);
+                    }
                 }
             };
             if (runs.size() == 1) {
@@ -106,9 +129,9 @@ public final class ChunkReader {
             } else {
                 Prefetcher.forEach(host, runs, RUNS_AT_ONCE, run -> fetch(pool, run), keep);
             }
-            missing.keySet().removeIf(found::containsKey);
+            missing = missing.stream().filter(place -> found[place] == null).toList();
         }
-        return ids.stream().map(id -> requireNonNull(found.get(id))).toList();
+        return Arrays.stream(found).<Block>map(Objects::requireNonNull).toList();
     }
 
     /// What reading this much may fetch: all n shares, or those that are asked for at once with the gaps between them.
@@ -123,9 +146,10 @@ public final class ChunkReader {
 
     /// Reads a recipe chunk from the cache, which on a miss takes in the chunk's whole pack.
     public byte[] readRecipe(Pool pool, @Nullable TenantId owner, ChunkRef ref) {
+        List<Slice> whole = List.of(Slice.whole(ref));
         if (recipes.enabled()) {
-            Run run =
-                    plan(pool, owner, Map.of(ref.secret().id(), ref), Map.of()).getFirst();
+            Run run = plan(pool, owner, whole, List.of(Need.of(whole.getFirst())), List.of(0), Map.of())
+                    .getFirst();
             byte[] node = fromCache(pool, run);
             if (node == null && reader.cache(pool, run.pack(), recipes)) {
                 node = fromCache(pool, run);
@@ -134,7 +158,7 @@ public final class ChunkReader {
                 return node;
             }
         }
-        return read(pool, owner, List.of(ref)).getFirst();
+        return read(pool, owner, whole).getFirst().toChunk();
     }
 
     private byte @Nullable [] fromCache(Pool pool, Run run) {
@@ -148,23 +172,31 @@ public final class ChunkReader {
     }
 
     private List<Run> plan(
-            Pool pool, @Nullable TenantId owner, Map<ChunkId, ChunkRef> chunks, Map<PackId, StoreException> failed) {
-        List<ChunkId> ids = List.copyOf(chunks.keySet());
-        List<Extent> extents =
-                locator.bestToRead(pool, ids, owner, failed.keySet(), () -> worst(pool, failed.values()));
-        Map<PackId, List<Wanted>> byPack = new LinkedHashMap<>();
-        for (int i = 0; i < ids.size(); i++) {
-            byPack.computeIfAbsent(extents.get(i).pack().id(), _ -> new ArrayList<>())
-                    .add(new Wanted(ids.get(i), requireNonNull(chunks.get(ids.get(i))), extents.get(i)));
+            Pool pool,
+            @Nullable TenantId owner,
+            List<Slice> slices,
+            List<Need> needs,
+            List<Integer> places,
+            Map<PackId, StoreException> failed) {
+        List<Extent> extents = locator.bestToRead(
+                pool, Lists.transform(places, needs::get), owner, failed.keySet(), () -> worst(pool, failed.values()));
+        Map<PackId, Map<Integer, Wanted>> byPack = new LinkedHashMap<>();
+        for (int i = 0; i < places.size(); i++) {
+            Extent extent = extents.get(i);
+            ChunkRef ref = slices.get(places.get(i)).block();
+            byPack.computeIfAbsent(extent.pack().id(), _ -> new TreeMap<>())
+                    .computeIfAbsent(extent.ordinal(), _ -> new Wanted(ref, extent, new ArrayList<>()))
+                    .places()
+                    .add(places.get(i));
         }
         List<Run> runs = new ArrayList<>();
-        byPack.values().forEach(wanted -> split(wanted.getFirst().extent().pack(), wanted, runs));
+        byPack.values().forEach(wanted -> split(List.copyOf(wanted.values()), runs));
         return runs;
     }
 
     /// Cuts a pack's chunks into runs. It reads through gaps, the smallest first, while that at most doubles the bytes.
-    private static void split(Pack pack, List<Wanted> wanted, List<Run> runs) {
-        wanted.sort(Comparator.comparingInt(chunk -> chunk.extent().offset()));
+    private static void split(List<Wanted> wanted, List<Run> runs) {
+        Pack pack = wanted.getFirst().extent().pack();
         IntUnaryOperator gapBefore = i ->
                 wanted.get(i).extent().offset() - wanted.get(i - 1).extent().end();
         List<Integer> places = IntStream.range(1, wanted.size())
@@ -190,10 +222,11 @@ public final class ChunkReader {
 
     private Outcome fetch(Pool pool, Run run) {
         ChunkCodec codec = pool.codec(run.pack().kind());
-        List<ShareDecoder.Piece<byte[]>> pieces = run.chunks().stream()
-                .map(chunk -> ShareDecoder.chunk(
+        List<ShareDecoder.Piece<Block>> pieces = run.chunks().stream()
+                .map(chunk -> ShareDecoder.block(
                         codec,
                         chunk.ref(),
+                        chunk.extent().holding().held(),
                         chunk.extent().offset(),
                         chunk.extent().length()))
                 .toList();

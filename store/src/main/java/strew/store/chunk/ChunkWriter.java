@@ -13,15 +13,19 @@ import java.util.SequencedSet;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import strew.codec.Block;
 import strew.codec.ChunkCodec;
-import strew.codec.ChunkId;
 import strew.codec.ChunkKind;
 import strew.codec.ChunkRef;
 import strew.codec.Fingerprint;
+import strew.codec.Manifest;
 import strew.codec.Secret;
+import strew.codec.Slice;
 import strew.keyservice.KeySource;
 import strew.store.StoreException;
 import strew.store.pack.DispersedChunk;
+import strew.store.pack.Holding;
+import strew.store.pack.Need;
 import strew.store.pack.PackTable;
 import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
@@ -46,7 +50,7 @@ public final class ChunkWriter implements AutoCloseable {
     private final Set<Stage> reliedOn = new LinkedHashSet<>();
     /// The latest chunks that this write has found or taken on, so that a repeat of one costs no look-up. They stay
     /// safe to name, because collection waits for this write.
-    private final SequencedSet<ChunkId> recent = new LinkedHashSet<>();
+    private final SequencedSet<Need> recent = new LinkedHashSet<>();
 
     private Stage stage = new Stage();
     private boolean followsFull;
@@ -60,87 +64,117 @@ public final class ChunkWriter implements AutoCloseable {
         this.traffic = traffic;
     }
 
-    /// One chunk of a batch, and where in the batch's bytes it begins.
-    private record Identified(int offset, Fingerprint fingerprint, ChunkRef ref) {}
+    /// A block to store, with the prefixes that are to lead to it.
+    private record Incoming(Secret secret, Block block, List<Long> hints) {
+        Need need() {
+            return new Need(secret.id(), block.held());
+        }
+    }
 
-    /// Takes a batch of chunks, which lie end to end in `data` from `offset`.
+    /// Takes a batch of chunks, which lie end to end in `data` from `offset`, as a block each.
     ///
     /// The caller holds enough of the budget for one batch's shares. More is taken only when it is free.
     public List<ChunkRef> add(byte[] data, int offset, List<HashedChunk> pieces) {
-        List<Identified> batch = identify(offset, pieces);
-        store(data, batch);
-        return Lists.transform(batch, Identified::ref);
-    }
-
-    /// Stores chunks again under the secrets that recipes know them by, which the key source may no longer give.
-    ///
-    /// @param data their bytes, end to end
-    public void restore(List<ChunkRef> refs, byte[] data) {
-        List<Identified> batch = new ArrayList<>();
-        int at = 0;
-        for (ChunkRef ref : refs) {
-            batch.add(new Identified(at, Fingerprint.of(data, at, ref.length()), ref));
-            at += ref.length();
+        List<ChunkRef> refs = refsOf(pieces);
+        List<Incoming> batch = new ArrayList<>(pieces.size());
+        for (int i = 0, at = offset; i < pieces.size(); at += pieces.get(i++).length()) {
+            HashedChunk piece = pieces.get(i);
+            batch.add(new Incoming(
+                    refs.get(i).secret(), Block.of(piece.fingerprint(), data, at, piece.length()), List.of()));
         }
-        store(data, batch);
+        store(batch);
+        return refs;
     }
 
-    /// What recipes would call these chunks. It stores nothing.
+    /// Takes one block, whose bytes the caller may then change.
+    public ChunkRef add(Block block, List<Long> hints) {
+        ChunkRef ref = refOf(block.manifest());
+        store(List.of(new Incoming(ref.secret(), block, hints)));
+        return ref;
+    }
+
+    /// Takes one chunk whose secret does not come from its bytes.
+    public void addUnder(Secret secret, byte[] chunk) {
+        store(List.of(new Incoming(
+                secret, Block.of(Fingerprint.of(chunk, 0, chunk.length), chunk, 0, chunk.length), List.of())));
+    }
+
+    /// Stores blocks again under the secrets that recipes know them by, which the key source may no longer give.
+    public void restore(List<ChunkRef> refs, List<Block> blocks) {
+        store(IntStream.range(0, refs.size())
+                .mapToObj(i -> new Incoming(refs.get(i).secret(), blocks.get(i), List.of()))
+                .toList());
+    }
+
+    /// What recipes would call these chunks as a block each. It stores nothing.
     public List<ChunkRef> refsOf(List<HashedChunk> pieces) {
-        return Lists.transform(identify(0, pieces), Identified::ref);
+        byte[] keys = keysFor(pieces);
+        byte[] scope = pool.secretScope(tenant);
+        List<ChunkRef> refs = new ArrayList<>(pieces.size());
+        for (HashedChunk piece : pieces) {
+            Secret secret =
+                    Secret.derive(keys, refs.size() * KeySource.BYTES, packer.kind(), piece.fingerprint(), scope);
+            refs.add(new ChunkRef(secret, piece.fingerprint(), piece.length()));
+        }
+        return refs;
     }
 
-    /// The places of the chunks that this write may not skip.
-    public List<Integer> unknownAmong(List<ChunkRef> refs) {
-        return findUnknown(refs.stream().map(ref -> ref.secret().id()).toList()).places();
+    /// What recipes would call the block with this manifest.
+    public ChunkRef refOf(Manifest manifest) {
+        byte[] key = keysFor(List.of(HashedChunk.of(manifest.length(), manifest.fingerprint())));
+        return new ChunkRef(Secret.derive(key, 0, manifest, pool.secretScope(tenant)), manifest);
     }
 
-    private DedupClaims.Unknown findUnknown(List<ChunkId> ids) {
-        List<Integer> asked = IntStream.range(0, ids.size())
-                .filter(place -> !recent.contains(ids.get(place)))
+    /// The places of the slices that this write may not skip.
+    public List<Integer> unknownAmong(List<Slice> slices) {
+        return findUnknown(slices.stream().map(Need::of).toList()).places();
+    }
+
+    private DedupClaims.Unknown findUnknown(List<Need> needs) {
+        List<Integer> asked = IntStream.range(0, needs.size())
+                .filter(place -> !recent.contains(needs.get(place)))
                 .boxed()
                 .toList();
-        DedupClaims.Unknown unknown = packer.claims().findUnknown(ids, asked, tenant);
+        DedupClaims.Unknown unknown = packer.claims().findUnknown(needs, asked, tenant);
         Set<Integer> missing = Set.copyOf(unknown.places());
-        IntStream.range(0, ids.size())
+        IntStream.range(0, needs.size())
                 .filter(place -> !missing.contains(place))
-                .forEach(place -> remember(ids.get(place)));
+                .forEach(place -> remember(needs.get(place)));
         return unknown;
     }
 
-    private void remember(ChunkId id) {
-        recent.addLast(id);
+    private void remember(Need need) {
+        recent.addLast(need);
         if (recent.size() > MOST_RECENT) {
             recent.removeFirst();
         }
     }
 
-    /// Counts chunks that a push skipped as written.
-    public void countSkipped(List<ChunkRef> refs) {
-        traffic.written(refs.stream().mapToLong(ChunkRef::length).sum());
+    /// Counts bytes that the write has skipped as written.
+    public void countSkipped(long bytes) {
+        traffic.written(bytes);
     }
 
-    private void store(byte[] data, List<Identified> batch) {
+    private void store(List<Incoming> batch) {
         traffic.written(dataBytes(batch));
-        List<ChunkId> ids =
-                batch.stream().map(chunk -> chunk.ref().secret().id()).toList();
-        DedupClaims.Unknown unknown = findUnknown(ids);
+        List<Need> needs = batch.stream().map(Incoming::need).toList();
+        DedupClaims.Unknown unknown = findUnknown(needs);
         if (!unknown.places().isEmpty()) {
             long bytes = unknown.places().stream()
                     .mapToLong(place ->
-                            pool.dispersed(batch.get(place).ref().length()) + (long) BOOKKEEPING_A_SHARE * pool.n())
+                            pool.dispersed(batch.get(place).block().length()) + (long) BOOKKEEPING_A_SHARE * pool.n())
                     .sum();
             MemoryBudget.Reservation memory = budget.tryReserve(bytes);
             Runnable filling = () -> {
                 if (memory != null) {
                     stage.hold(memory);
                 }
-                disperse(data, batch, ids, packer.claims().claim(ids, unknown, tenant, stage, reliedOn::add));
+                disperse(batch, needs, packer.claims().claim(needs, unknown, tenant, stage, reliedOn::add));
             };
             while (!stage.fill(filling)) {
                 nextStage(); // Another write needed it, and began its upload.
             }
-            unknown.places().forEach(place -> remember(ids.get(place)));
+            unknown.places().forEach(place -> remember(needs.get(place)));
             if (memory == null || stage.blobLength() >= packer.fullLength()) {
                 nextStage();
             }
@@ -150,10 +184,9 @@ public final class ChunkWriter implements AutoCloseable {
         }
     }
 
-    private List<Identified> identify(int offset, List<HashedChunk> pieces) {
-        byte[] keys;
+    private byte[] keysFor(List<HashedChunk> pieces) {
         try {
-            keys = pool.keySource(packer.kind())
+            return pool.keySource(packer.kind())
                     .keysFor(
                             tenant.number(),
                             Bytes.concat(
@@ -161,30 +194,20 @@ public final class ChunkWriter implements AutoCloseable {
         } catch (IOException e) {
             throw new StoreException(StoreException.Reason.UNAVAILABLE, String.valueOf(e.getMessage()), e);
         }
-        byte[] scope = pool.secretScope(tenant);
-        List<Identified> batch = new ArrayList<>(pieces.size());
-        int at = offset;
-        for (HashedChunk piece : pieces) {
-            Secret secret =
-                    Secret.derive(keys, batch.size() * KeySource.BYTES, packer.kind(), piece.fingerprint(), scope);
-            batch.add(
-                    new Identified(at, piece.fingerprint(), new ChunkRef(secret, piece.fingerprint(), piece.length())));
-            at += piece.length();
-        }
-        return batch;
     }
 
-    private void disperse(byte[] data, List<Identified> batch, List<ChunkId> ids, List<Integer> places) {
+    private void disperse(List<Incoming> batch, List<Need> needs, List<Integer> places) {
         DispersedChunk[] chunks = new DispersedChunk[places.size()];
-        List<TenantId> owners = List.of(tenant);
-        ChunkCodec codec = pool.codec(packer.kind());
+        ChunkCodec codec = pool.codec(packer.kind(), tenant);
         host.compute(chunks.length, i -> {
-            Identified chunk = batch.get(places.get(i));
-            ChunkRef ref = chunk.ref();
-            byte[][] shares =
-                    codec.encode(ref.secret(), chunk.fingerprint(), data, chunk.offset(), ref.length(), host.random());
-            chunks[i] =
-                    new DispersedChunk(new PackTable.Entry(ids.get(places.get(i)), shares[0].length, owners), shares);
+            Incoming incoming = batch.get(places.get(i));
+            Block block = incoming.block();
+            byte[][] shares = codec.encode(incoming.secret(), block, host.random());
+            Holding holding = Holding.of(block.manifest().size(), block.held(), tenant);
+            chunks[i] = new DispersedChunk(
+                    new PackTable.Entry(needs.get(places.get(i)).id(), shares[0].length, holding),
+                    shares,
+                    incoming.hints());
         });
         for (DispersedChunk chunk : chunks) {
             stage.add(chunk);
@@ -192,9 +215,9 @@ public final class ChunkWriter implements AutoCloseable {
         traffic.fresh(dataBytes(Lists.transform(places, batch::get)));
     }
 
-    private long dataBytes(List<Identified> chunks) {
+    private long dataBytes(List<Incoming> blocks) {
         return packer.kind() == ChunkKind.DATA
-                ? chunks.stream().mapToLong(chunk -> chunk.ref().length()).sum()
+                ? blocks.stream().mapToLong(each -> each.block().length()).sum()
                 : 0;
     }
 

@@ -9,16 +9,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
-import strew.codec.ChunkId;
 import strew.store.config.DedupScope;
 import strew.store.pack.ChunkLocator;
+import strew.store.pack.Need;
 import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
 
 /// Decides which chunks of a pool a write must store: those that no readable pack holds and no stage has claimed.
 final class DedupClaims {
-    /// One chunk for one tenant, or for all of them where the scope is global.
-    record Claim(ChunkId id, long tenant) {}
+    /// One block, or what is left of it, for one tenant, or for all of them where the scope is global.
+    record Claim(Need need, long tenant) {}
 
     private final Pool pool;
     private final ChunkLocator locator;
@@ -35,22 +35,22 @@ final class DedupClaims {
     /// The places in a batch of the chunks that the index lacked, and when that was.
     record Unknown(List<Integer> places, long packsEntered) {}
 
-    /// Looks up the ids at these places.
-    Unknown findUnknown(List<ChunkId> ids, List<Integer> places, TenantId tenant) {
+    /// Looks up the needs at these places.
+    Unknown findUnknown(List<Need> needs, List<Integer> places, TenantId tenant) {
         long entered = packsEntered(tenant);
-        return new Unknown(unknownAmong(ids, places, tenant), entered);
+        return new Unknown(unknownAmong(needs, places, tenant), entered);
     }
 
     /// Claims unknown chunks for a stage, and gives their places. Stages that got there first go to `relyOn`.
-    List<Integer> claim(List<ChunkId> ids, Unknown unknown, TenantId tenant, Stage stage, Consumer<Stage> relyOn) {
+    List<Integer> claim(List<Need> needs, Unknown unknown, TenantId tenant, Stage stage, Consumer<Stage> relyOn) {
         lock.lock();
         try {
             List<Integer> places = unknown.packsEntered() == packsEntered(tenant)
                     ? unknown.places()
-                    : unknownAmong(ids, unknown.places(), tenant);
+                    : unknownAmong(needs, unknown.places(), tenant);
             List<Integer> won = new ArrayList<>();
             for (int place : places) {
-                Claim claim = new Claim(ids.get(place), scopeOf(tenant));
+                Claim claim = new Claim(needs.get(place), scopeOf(tenant));
                 Stage earlier = claimed.putIfAbsent(claim, stage);
                 if (earlier == null) {
                     stage.claims().add(claim);
@@ -107,9 +107,9 @@ final class DedupClaims {
         return pool.scope() == DedupScope.GLOBAL ? 0 : tenant.number();
     }
 
-    private List<Integer> unknownAmong(List<ChunkId> ids, List<Integer> places, TenantId tenant) {
-        Set<ChunkId> held = locator.countingForDedup(
-                pool, places.stream().map(ids::get).distinct().toList(), tenant);
-        return places.stream().filter(place -> !held.contains(ids.get(place))).toList();
+    private List<Integer> unknownAmong(List<Need> needs, List<Integer> places, TenantId tenant) {
+        Set<Need> held = locator.countingForDedup(
+                pool, places.stream().map(needs::get).distinct().toList(), tenant);
+        return places.stream().filter(place -> !held.contains(needs.get(place))).toList();
     }
 }

@@ -2,6 +2,7 @@ package strew.store.chunk;
 
 import java.util.List;
 import strew.codec.Fingerprint;
+import strew.codec.Manifest;
 import strew.keyservice.KeySource;
 import strew.store.runtime.Host;
 
@@ -18,6 +19,11 @@ public record HashedChunk(int length, Fingerprint fingerprint, byte[] request) {
         byte[] request = new byte[KeySource.BYTES];
         fingerprint.writeKeyRequest(request, 0);
         return new HashedChunk(length, fingerprint, request);
+    }
+
+    /// Its line in a manifest.
+    public Manifest.Chunk line() {
+        return new Manifest.Chunk(fingerprint, length);
     }
 
     /// Chunk i is `data` from `bounds[i]` up to `bounds[i + 1]`.

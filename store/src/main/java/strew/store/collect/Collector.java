@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
+import strew.store.block.HintRebuilder;
 import strew.store.history.HistoryExpiry;
 import strew.store.history.HistorySize;
 import strew.store.journal.Ledger;
@@ -48,6 +49,7 @@ public final class Collector {
     private final CollectionPlanner planner;
     private final Compactor compactor;
     private final IndexSweep indexSweep;
+    private final HintRebuilder hints;
     private final BlobSweep blobSweep;
     private final HistoryExpiry history;
     private final Consumer<Duration> beforeExpiry;
@@ -66,6 +68,7 @@ public final class Collector {
             CollectionPlanner planner,
             Compactor compactor,
             IndexSweep indexSweep,
+            HintRebuilder hints,
             BlobSweep blobSweep,
             HistoryExpiry history,
             Consumer<Duration> beforeExpiry,
@@ -81,6 +84,7 @@ public final class Collector {
         this.planner = planner;
         this.compactor = compactor;
         this.indexSweep = indexSweep;
+        this.hints = hints;
         this.blobSweep = blobSweep;
         this.history = history;
         this.beforeExpiry = beforeExpiry;
@@ -211,6 +215,7 @@ public final class Collector {
             }
             boolean anyRetired = Iterables.any(PackRows.all(ledger.local()), pack -> !pack.live());
             long duplicated = anyRetired || marks.ownersDiffer() ? indexSweep.run(marks::owners, progress) : 0;
+            var _ = hints.step();
             return dropped + rewritten > retiredBefore
                     && (duplicated > liveBytes / 20
                             || (survey != null && survey.left().isPresent()));

@@ -1,5 +1,6 @@
 package strew.store.collect;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
@@ -16,7 +17,11 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import strew.codec.BadSharesException;
+import strew.codec.Block;
+import strew.codec.ChunkCodec;
 import strew.codec.ChunkKind;
+import strew.codec.ChunkRef;
+import strew.codec.ChunkSet;
 import strew.codec.Shares;
 import strew.store.Progress;
 import strew.store.StoreException;
@@ -25,6 +30,8 @@ import strew.store.pack.ChunkLocator;
 import strew.store.pack.CrossCheck;
 import strew.store.pack.DispersedChunk;
 import strew.store.pack.Extent;
+import strew.store.pack.Holding;
+import strew.store.pack.Need;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackReader;
@@ -33,12 +40,17 @@ import strew.store.pack.PackWriter;
 import strew.store.pack.Packs;
 import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
+import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
 
 /// Copies the live shares of condemned packs into new ones, and says which old packs may then go.
 public final class Compactor {
     private static final int LOOK_UPS_AT_ONCE = 512;
 
+    /// A block with less of it live is thinned. This is above what makes a pack sparse, so a rewritten pack is not.
+    private static final double DENSE = 0.9;
+
+    private final Host host;
     private final MemoryBudget budget;
     private final Keyring keyring;
     private final Packs packs;
@@ -47,12 +59,14 @@ public final class Compactor {
     private final PackWriter packWriter;
 
     public Compactor(
+            Host host,
             MemoryBudget budget,
             Keyring keyring,
             Packs packs,
             ChunkLocator locator,
             PackReader packReader,
             PackWriter packWriter) {
+        this.host = host;
         this.budget = budget;
         this.keyring = keyring;
         this.packs = packs;
@@ -141,7 +155,8 @@ public final class Compactor {
 
         private long memoryToRead(Pool pool, Pack pack) {
             return Math.max((long) pool.n() * pack.length(), packReader.rebuildBytes(pool, pack))
-                    + PackTable.memory(pool, pack);
+                    + PackTable.memory(pool, pack)
+                    + (pack.kind() == ChunkKind.DATA ? 3L * pool.longestBlock() : 0);
         }
 
         private void take(Pool pool, Pack pack, PackSize size) {
@@ -162,19 +177,17 @@ public final class Compactor {
         }
 
         private void take(Pool pool, Pack pack, PackSize size, byte[][] blobs, List<PackTable.Located> chunks) {
-            List<PackTable.Located> live = chunks.stream()
-                    .filter(chunk -> !marks.owners(pack.id(), chunk.ordinal()).isEmpty())
-                    .toList();
-            List<List<Extent>> others = locator.standIns(pool, Lists.transform(live, PackTable.Located::id));
+            List<PackTable.Located> live =
+                    chunks.stream().filter(block -> !liveIn(block).isEmpty()).toList();
+            List<List<Extent>> others =
+                    locator.standIns(pool, Lists.transform(live, block -> new Need(block.id(), liveIn(block))));
             for (int i = 0; i < live.size(); i++) {
                 PackTable.Located own = live.get(i);
-                List<TenantId> owners = marks.owners(pack.id(), own.ordinal());
+                Map<TenantId, ChunkSet> owners =
+                        marks.owners(pack.id(), own.ordinal(), own.holding().held());
                 if (others.get(i).stream().noneMatch(other -> standsIn(other, owners))) {
-                    byte[][] shares = Arrays.stream(blobs)
-                            .map(blob -> Arrays.copyOfRange(blob, own.offset(), own.offset() + own.length()))
-                            .toArray(byte[][]::new);
-                    open.add(new DispersedChunk(new PackTable.Entry(own.id(), own.length(), owners), shares));
-                    openLength += own.length();
+                    open.add(copy(pool, own, owners, blobs));
+                    openLength += open.getLast().entry().length();
                     if (size.isReachedBy(openLength, open.size())) {
                         flush(pool, pack.kind());
                     }
@@ -182,10 +195,40 @@ public final class Compactor {
             }
         }
 
-        /// Whether a copy that a write has stored since the mark makes moving this chunk needless.
-        private boolean standsIn(Extent copy, List<TenantId> owners) {
-            // Waiting for memory while holding some could deadlock. Without memory the chunk is moved, which is safe.
-            return copy.owners().containsAll(owners) && isSound(copy.pack().id(), budget::tryReserve);
+        private ChunkSet liveIn(PackTable.Located block) {
+            return marks.live(block.pack(), block.ordinal(), block.holding().held());
+        }
+
+        /// A block's shares as they are, or if it is sparse, new ones without its dead chunks.
+        private DispersedChunk copy(Pool pool, PackTable.Located own, Map<TenantId, ChunkSet> owners, byte[][] blobs) {
+            ChunkSet live = liveIn(own);
+            Holding was = own.holding();
+            if (live.size() < was.held().size() * (marks.erasing() ? 1 : DENSE)) {
+                ChunkRef ref = marks.sparseBlock(own.pack(), own.ordinal());
+                ChunkCodec codec =
+                        pool.codec(ChunkKind.DATA, owners.keySet().iterator().next());
+                try {
+                    Block thinned = codec.decodeBlock(ref, new Shares(blobs, own.offset(), own.length()))
+                            .thinnedTo(live);
+                    byte[][] shares = codec.encode(ref.secret(), thinned, host.random());
+                    Holding holding = new Holding(was.chunks(), live, ImmutableMap.copyOf(owners));
+                    return new DispersedChunk(
+                            new PackTable.Entry(own.id(), shares[0].length, holding), shares, List.of());
+                } catch (BadSharesException e) {
+                    problems.accept("A block could not be thinned, and is copied as it is: " + e.getMessage());
+                }
+            }
+            byte[][] shares = Arrays.stream(blobs)
+                    .map(blob -> Arrays.copyOfRange(blob, own.offset(), own.offset() + own.length()))
+                    .toArray(byte[][]::new);
+            return new DispersedChunk(
+                    new PackTable.Entry(own.id(), own.length(), was.usedBy(owners)), shares, List.of());
+        }
+
+        /// Whether a copy that a write has stored since the mark makes moving this block needless.
+        private boolean standsIn(Extent copy, Map<TenantId, ChunkSet> owners) {
+            // Waiting for memory while holding some could deadlock. Without memory the block is moved, which is safe.
+            return copy.holding().covers(owners) && isSound(copy.pack().id(), budget::tryReserve);
         }
 
         private void flush(Pool pool, ChunkKind kind) {

@@ -137,7 +137,9 @@ public final class Erasure {
         try (var _ = budget.reserve(memoryFor(pack))) {
             return Iterators.any(
                     reader.table(packs.poolOf(pack), pack),
-                    chunk -> !marks.owners(pack.id(), chunk.ordinal()).containsAll(chunk.owners()));
+                    chunk -> !marks.owners(
+                                    pack.id(), chunk.ordinal(), chunk.holding().held())
+                            .equals(chunk.holding().owners()));
         } catch (StoreException _) {
             return true; // The pack is rewritten, or else reported.
         }

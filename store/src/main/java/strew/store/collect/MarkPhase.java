@@ -1,12 +1,17 @@
 package strew.store.collect;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import strew.codec.ChunkRef;
+import strew.codec.Slice;
 import strew.store.Progress;
 import strew.store.StoreException;
+import strew.store.block.Manifests;
 import strew.store.chunk.ChunkReader;
 import strew.store.content.Content;
 import strew.store.history.HistoryExpiry;
@@ -18,6 +23,7 @@ import strew.store.objects.ObjectRows;
 import strew.store.objects.RemovedRows;
 import strew.store.objects.Roots;
 import strew.store.pack.ChunkLocator;
+import strew.store.pack.Need;
 import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeWalk;
 
@@ -112,17 +118,35 @@ public final class MarkPhase {
 
     /// Gives the entries that this tenant had not marked before.
     private List<Entry> mark(Marks marks, Content content, List<Entry> entries) {
-        List<Optional<ChunkLocator.Kept>> found = locator.bestToKeep(content.pool(), Entry.ids(entries));
+        List<Optional<ChunkLocator.Kept>> found = locator.bestToKeep(content.pool(), Entry.needs(entries));
         List<Entry> fresh = new ArrayList<>();
+        List<ChunkRef> manifests = new ArrayList<>();
         for (int i = 0; i < entries.size(); i++) {
             ChunkLocator.Kept chunk = found.get(i)
                     .orElseThrow(() -> new StoreException(
                             StoreException.Reason.DAMAGED,
                             "A chunk is in no pack that can be read. `strew scrub` names the objects that need it."));
-            if (marks.mark(chunk, content.tenant())) {
-                fresh.add(entries.get(i));
+            Entry entry = entries.get(i);
+            Marks.Novelty added = marks.mark(chunk, content.tenant(), entry.slice());
+            if (added != Marks.Novelty.NOTHING) {
+                fresh.add(entry);
+            }
+            if (added == Marks.Novelty.BLOCK && entry.ref().chunks() > 1) {
+                manifests.add(
+                        Manifests.refOf(content.pool(), entry.ref().secret().id()));
             }
         }
+        markManifests(marks, content, Lists.transform(manifests, Slice::whole));
         return fresh;
+    }
+
+    /// One that is lost costs only deduplication, so it does not stop the collection.
+    private void markManifests(Marks marks, Content content, List<Slice> manifests) {
+        if (!manifests.isEmpty()) {
+            Iterator<Optional<ChunkLocator.Kept>> found = locator.bestToKeep(
+                            content.pool(), manifests.stream().map(Need::of).toList())
+                    .iterator();
+            manifests.forEach(manifest -> found.next().ifPresent(kept -> marks.mark(kept, content.tenant(), manifest)));
+        }
     }
 }

@@ -1,22 +1,26 @@
 package strew.store.collect;
 
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
+import strew.codec.ChunkRef;
+import strew.codec.ChunkSet;
+import strew.codec.Slice;
 import strew.store.pack.ChunkLocator;
 import strew.store.pack.Extent;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pool.TenantId;
 
-/// Which chunks are live: one bit a chunk, for each tenant that uses its pack.
+/// Which chunks are live, for each tenant that uses a pack: one bit for a block, or one for each chunk of a block that
+/// it uses only part of.
 ///
-/// Of a chunk's copies only the best is marked. For each pack with another copy, it records the packs that hold the
+/// Of a slice's copies only the best is marked. For each pack with another copy, it records the packs that hold the
 /// marked ones.
 final class Marks {
     /// One tenant's marks in a pack. There may be millions, so those of one pack form a linked list, which is smaller
@@ -25,6 +29,9 @@ final class Marks {
         final long tenant;
         final BitSet bits = new BitSet();
         final @Nullable Use next;
+
+        @Nullable
+        Map<Integer, Part> parts;
         /// The share length of the chunks that this tenant was the first to mark.
         int length;
 
@@ -32,7 +39,27 @@ final class Marks {
             this.tenant = tenant;
             this.next = next;
         }
+
+        ChunkSet of(int ordinal, ChunkSet held) {
+            Part part = parts == null ? null : parts.get(ordinal);
+            return bits.get(ordinal) ? held : part == null ? ChunkSet.NONE : part.chunks();
+        }
+
+        void set(int ordinal, ChunkSet held, Part marked) {
+            if (marked.chunks().containsAll(held)) {
+                bits.set(ordinal);
+                if (parts != null && parts.remove(ordinal) != null && parts.isEmpty()) {
+                    parts = null;
+                }
+            } else {
+                parts = parts == null ? new HashMap<>() : parts;
+                parts.put(ordinal, marked);
+            }
+        }
     }
+
+    /// The marked chunks of a block, and the reference that thinning it takes.
+    private record Part(ChunkRef block, ChunkSet chunks) {}
 
     private final Map<PackId, Use> uses = new HashMap<>();
     private final Map<PackId, Set<PackId>> countsOn = new HashMap<>();
@@ -49,27 +76,44 @@ final class Marks {
         historyBytes = 0;
     }
 
-    /// Gives whether this tenant had not marked the chunk before.
-    boolean mark(ChunkLocator.Kept chunk, TenantId tenant) {
+    /// What marking a slice has added.
+    enum Novelty {
+        NOTHING,
+        CHUNKS,
+        /// The tenant had marked nothing of this copy.
+        BLOCK
+    }
+
+    Novelty mark(ChunkLocator.Kept chunk, TenantId tenant, Slice slice) {
         for (PackId other : chunk.others()) {
             countsOn.computeIfAbsent(other, _ -> new TreeSet<>())
                     .add(chunk.best().pack().id());
         }
-        return set(chunk.best(), tenant);
+        return set(chunk.best(), tenant, slice);
     }
 
-    private boolean set(Extent copy, TenantId tenant) {
+    private Novelty set(Extent copy, TenantId tenant, Slice slice) {
+        ChunkSet held = copy.holding().held();
+        ChunkSet wanted = slice.chunks();
         Use use = useOf(copy.pack().id(), tenant);
-        if (use.bits.get(copy.ordinal())) {
-            return false;
+        ChunkSet own = use.of(copy.ordinal(), held);
+        if (own.containsAll(wanted)) {
+            return Novelty.NOTHING;
         }
-        if (owners(copy.pack().id(), copy.ordinal()).isEmpty()) {
-            use.length += copy.length();
-            markedBytes += (long) copy.length() * copy.pack().holders();
-        }
-        use.bits.set(copy.ordinal());
-        ownersDiffer |= !copy.owners().equals(List.of(tenant));
-        return true;
+        ChunkSet before = live(copy.pack().id(), copy.ordinal(), held);
+        int more = shareOf(copy, before.union(wanted)) - shareOf(copy, before);
+        use.length += more;
+        markedBytes += (long) more * copy.pack().holders();
+        use.set(copy.ordinal(), held, new Part(slice.block(), own.union(wanted)));
+        ownersDiffer |= copy.holding().owners().size() > 1
+                || !copy.holding().ownedBy(tenant).containsAll(wanted);
+        return own.isEmpty() ? Novelty.BLOCK : Novelty.CHUNKS;
+    }
+
+    /// About how much of a copy's length some of its chunks take: nothing only for none, and all only for all.
+    private static int shareOf(Extent copy, ChunkSet chunks) {
+        int held = copy.holding().held().size();
+        return chunks.isEmpty() ? 0 : Math.max(1, (int) ((long) copy.length() * chunks.size() / held));
     }
 
     private Use useOf(PackId pack, TenantId tenant) {
@@ -93,15 +137,40 @@ final class Marks {
         return historyBytes;
     }
 
-    /// The tenants that use a copy: none if it is dead.
-    List<TenantId> owners(PackId pack, int ordinal) {
-        List<TenantId> owners = new ArrayList<>();
+    /// The chunks that each tenant uses of a copy that holds `held`. It is empty if the copy is dead.
+    Map<TenantId, ChunkSet> owners(PackId pack, int ordinal, ChunkSet held) {
+        SequencedMap<TenantId, ChunkSet> owners = new LinkedHashMap<>();
         for (Use use = uses.get(pack); use != null; use = use.next) {
-            if (use.bits.get(ordinal)) {
-                owners.add(new TenantId(use.tenant));
+            ChunkSet chunks = use.of(ordinal, held);
+            if (!chunks.isEmpty()) {
+                owners.putFirst(new TenantId(use.tenant), chunks);
             }
         }
-        return List.copyOf(owners.reversed());
+        return owners;
+    }
+
+    /// The chunks that any tenant uses.
+    ChunkSet live(PackId pack, int ordinal, ChunkSet held) {
+        ChunkSet live = ChunkSet.NONE;
+        for (Use use = uses.get(pack); use != null; use = use.next) {
+            live = use.of(ordinal, held).union(live);
+        }
+        return live;
+    }
+
+    /// The reference to a block of which some chunks are live, and some are not.
+    ChunkRef sparseBlock(PackId pack, int ordinal) {
+        for (Use use = uses.get(pack); use != null; use = use.next) {
+            Part part = use.parts == null ? null : use.parts.get(ordinal);
+            if (part != null) {
+                return part.block();
+            }
+        }
+        throw new IllegalStateException("the block is not sparse");
+    }
+
+    boolean erasing() {
+        return toErase != null;
     }
 
     /// How much of each of the pack's blobs is live.

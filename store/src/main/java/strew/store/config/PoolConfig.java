@@ -10,6 +10,7 @@ import strew.codec.dispersal.Schemes;
 /// @param z how many clouds together must learn nothing, for a scheme with that parameter. Null takes its default.
 /// @param chunkSize the average length of a chunk, in bytes
 /// @param writeQuorum how many clouds must hold a pack before a write succeeds, or null for the default
+/// @param blockSize the usual length of a block, or 0 for a block for each chunk
 public record PoolConfig(
         String name,
         List<String> clouds,
@@ -20,7 +21,14 @@ public record PoolConfig(
         int chunkSize,
         DedupScope dedup,
         String keySource,
-        @Nullable Integer writeQuorum) {
+        @Nullable Integer writeQuorum,
+        int blockSize) {
+    public static final int DEFAULT_BLOCK_SIZE = 1 << 20;
+    public static final int LEAST_BLOCK_SIZE = 16 << 10;
+
+    /// Reads and collection reserve memory for a block of this size, whatever the pool's setting is now.
+    public static final int MOST_BLOCK_SIZE = 1 << 20;
+
     public static final String DEFAULT_SCHEME = Schemes.DEFAULT;
     public static final String DEFAULT_CHUNKER = Chunkers.DEFAULT;
     public static final int DEFAULT_CHUNK_SIZE = defaultChunkSize(DEFAULT_CHUNKER);
@@ -32,6 +40,25 @@ public record PoolConfig(
         if (z == null && Schemes.takesZ(scheme)) {
             z = Schemes.DEFAULT_Z;
         }
+    }
+
+    /// With the default block size.
+    public PoolConfig(
+            String name,
+            List<String> clouds,
+            int k,
+            String scheme,
+            @Nullable Integer z,
+            String chunker,
+            int chunkSize,
+            DedupScope dedup,
+            String keySource,
+            @Nullable Integer writeQuorum) {
+        this(name, clouds, k, scheme, z, chunker, chunkSize, dedup, keySource, writeQuorum, DEFAULT_BLOCK_SIZE);
+    }
+
+    public PoolConfig withBlockSize(int bytes) {
+        return new PoolConfig(name, clouds, k, scheme, z, chunker, chunkSize, dedup, keySource, writeQuorum, bytes);
     }
 
     /// With the scheme's own z, and the default chunker.

@@ -12,6 +12,7 @@ import java.time.Duration;
 /// @param checkpointBytes the smallest amount of journal that is worth a checkpoint
 /// @param greedyReads whether a read asks all n clouds at once, and takes the first k answers
 /// @param spoolBytes the most local disk for blobs that their clouds have yet to take
+/// @param catalogCacheBytes the memory, outside the heap, in which RocksDB caches the catalog
 public record Tuning(
         long memoryBudget,
         long recipeCacheBytes,
@@ -20,7 +21,10 @@ public record Tuning(
         Duration lease,
         long checkpointBytes,
         boolean greedyReads,
-        long spoolBytes) {
+        long spoolBytes,
+        long catalogCacheBytes) {
+
+    public static final long DEFAULT_CATALOG_CACHE_BYTES = 64 << 20;
 
     /// The budget is two fifths of the heap, up to 1 GiB.
     public static Tuning defaults() {
@@ -33,27 +37,60 @@ public record Tuning(
                 SafetyTimings.DEFAULT_LEASE,
                 16 << 20,
                 false,
-                10L << 30);
+                10L << 30,
+                DEFAULT_CATALOG_CACHE_BYTES);
     }
 
     public Tuning withMemoryBudget(long value) {
         return new Tuning(
-                value, recipeCacheBytes, packBytes, writeDeadline, lease, checkpointBytes, greedyReads, spoolBytes);
+                value,
+                recipeCacheBytes,
+                packBytes,
+                writeDeadline,
+                lease,
+                checkpointBytes,
+                greedyReads,
+                spoolBytes,
+                catalogCacheBytes);
     }
 
     public Tuning withRecipeCacheBytes(long value) {
         return new Tuning(
-                memoryBudget, value, packBytes, writeDeadline, lease, checkpointBytes, greedyReads, spoolBytes);
+                memoryBudget,
+                value,
+                packBytes,
+                writeDeadline,
+                lease,
+                checkpointBytes,
+                greedyReads,
+                spoolBytes,
+                catalogCacheBytes);
     }
 
     public Tuning withPackBytes(int value) {
         return new Tuning(
-                memoryBudget, recipeCacheBytes, value, writeDeadline, lease, checkpointBytes, greedyReads, spoolBytes);
+                memoryBudget,
+                recipeCacheBytes,
+                value,
+                writeDeadline,
+                lease,
+                checkpointBytes,
+                greedyReads,
+                spoolBytes,
+                catalogCacheBytes);
     }
 
     public Tuning withWriteDeadline(Duration value) {
         return new Tuning(
-                memoryBudget, recipeCacheBytes, packBytes, value, lease, checkpointBytes, greedyReads, spoolBytes);
+                memoryBudget,
+                recipeCacheBytes,
+                packBytes,
+                value,
+                lease,
+                checkpointBytes,
+                greedyReads,
+                spoolBytes,
+                catalogCacheBytes);
     }
 
     public Tuning withLease(Duration value) {
@@ -65,21 +102,46 @@ public record Tuning(
                 value,
                 checkpointBytes,
                 greedyReads,
-                spoolBytes);
+                spoolBytes,
+                catalogCacheBytes);
     }
 
     public Tuning withCheckpointBytes(long value) {
         return new Tuning(
-                memoryBudget, recipeCacheBytes, packBytes, writeDeadline, lease, value, greedyReads, spoolBytes);
+                memoryBudget,
+                recipeCacheBytes,
+                packBytes,
+                writeDeadline,
+                lease,
+                value,
+                greedyReads,
+                spoolBytes,
+                catalogCacheBytes);
     }
 
     public Tuning withGreedyReads(boolean value) {
         return new Tuning(
-                memoryBudget, recipeCacheBytes, packBytes, writeDeadline, lease, checkpointBytes, value, spoolBytes);
+                memoryBudget,
+                recipeCacheBytes,
+                packBytes,
+                writeDeadline,
+                lease,
+                checkpointBytes,
+                value,
+                spoolBytes,
+                catalogCacheBytes);
     }
 
     public Tuning withSpoolBytes(long value) {
         return new Tuning(
-                memoryBudget, recipeCacheBytes, packBytes, writeDeadline, lease, checkpointBytes, greedyReads, value);
+                memoryBudget,
+                recipeCacheBytes,
+                packBytes,
+                writeDeadline,
+                lease,
+                checkpointBytes,
+                greedyReads,
+                value,
+                catalogCacheBytes);
     }
 }

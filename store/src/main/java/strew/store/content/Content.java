@@ -7,6 +7,11 @@ import strew.store.recipe.Entry;
 
 /// Bytes in a pool. No root means no bytes.
 public record Content(Pool pool, TenantId tenant, @Nullable Entry root) {
+    /// Whether every block has one chunk, so that its secrets open nothing else.
+    public boolean chunkwise() {
+        return root == null || root.chunkwise();
+    }
+
     public long size() {
         return root == null ? 0 : root.span();
     }

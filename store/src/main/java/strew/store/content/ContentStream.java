@@ -11,13 +11,18 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.Throughput;
+import strew.codec.Block;
 import strew.codec.ChunkRef;
+import strew.codec.Slice;
 import strew.store.StoreException;
 import strew.store.chunk.ChunkReader;
 import strew.store.pool.Pool;
@@ -34,6 +39,7 @@ final class ContentStream extends InputStream {
     private static final int WINDOW_BYTES = 4 << 20;
     private static final int LEAN_WINDOW_BYTES = 256 * 1024;
     private static final int WINDOWS_AHEAD = 8;
+    private static final int MOST_SLICES = 16_384;
 
     /// A late version has chunks in many earlier ones' packs. A window costs requests for each pack, however wide it
     /// is.
@@ -51,7 +57,8 @@ final class ContentStream extends InputStream {
     private static final Duration WINDOW_LIMIT = Duration.ofMinutes(15);
 
     /// Chunks on their way. A lean window reserves no memory of its own, and uses the stream's.
-    private record Window(Task<List<byte[]>> chunks, int skip, long bytes, MemoryBudget.@Nullable Reservation memory) {
+    private record Window(
+            Task<List<ByteBuffer>> chunks, int skip, long bytes, MemoryBudget.@Nullable Reservation memory) {
         void drop() {
             chunks.abandon();
             if (memory != null) {
@@ -68,9 +75,13 @@ final class ContentStream extends InputStream {
     private final Pool pool;
     private final TenantId tenant;
     private final RecipeCursor cursor;
+    /// The longest block, and how many bytes all the blocks have if that is known.
+    private final int slack;
+
+    private final long most;
     private final MemoryBudget.Reservation base;
     private final Deque<Window> windows = new ArrayDeque<>();
-    private Iterator<byte[]> chunks = Collections.emptyIterator();
+    private Iterator<ByteBuffer> chunks = Collections.emptyIterator();
     private ByteBuffer current = ByteBuffer.allocate(0);
     private @Nullable Window open;
     private @Nullable StoreException failure;
@@ -100,9 +111,15 @@ final class ContentStream extends InputStream {
         this.cursor = new RecipeCursor(ref -> reader.readRecipe(content.pool(), content.tenant(), ref), root, offset);
         this.unplanned = length;
         this.unread = length;
-        // A window may overshoot by a chunk at each end, but never holds more than the content has.
-        long lean = Math.min(LEAN_WINDOW_BYTES, length) + 2L * pool.maxChunkLength();
-        this.base = budget.reserve(memoryFor(Math.min(lean, root.span())));
+        this.slack = root.chunkwise() ? pool.maxChunkLength() : pool.longestBlock();
+        this.most =
+                root.chunkwise() ? root.span() : root.height() == 0 ? root.ref().length() : Long.MAX_VALUE;
+        this.base = budget.reserve(memoryFor(leanBytes()));
+    }
+
+    /// The blocks that the stream's own memory holds: at least one.
+    private long leanBytes() {
+        return Math.min(most, Math.min(LEAN_WINDOW_BYTES, unplanned) + slack);
     }
 
     /// Decoded chunks replace their shares run by run, so only a few need extra memory.
@@ -163,7 +180,7 @@ final class ContentStream extends InputStream {
 
     private void advance() {
         if (!current.hasRemaining()) {
-            current = chunks.hasNext() ? ByteBuffer.wrap(chunks.next()) : openNextWindow();
+            current = chunks.hasNext() ? chunks.next() : openNextWindow();
         }
     }
 
@@ -193,7 +210,7 @@ final class ContentStream extends InputStream {
                 next.memory().shrink(next.bytes()); // The shares are gone, and only the chunks remain.
             }
             ahead = Math.min(pool.local() ? WINDOWS_AHEAD_ON_DISKS : WINDOWS_AHEAD, ahead * 2);
-            return ByteBuffer.wrap(chunks.next()).position(next.skip());
+            return chunks.next().position(next.skip());
         } catch (StoreException e) {
             failure = e;
             throw e;
@@ -206,7 +223,7 @@ final class ContentStream extends InputStream {
             if (!windows.isEmpty() && !wide && !pool.local() && downlink.full()) {
                 return;
             }
-            long bytes = Math.min(windowBytes(wide), unplanned);
+            long bytes = Math.min(most, Math.clamp(unplanned + 2L * slack, slack, Math.max(slack, windowBytes(wide))));
             MemoryBudget.Reservation memory = budget.tryReserve(memoryFor(bytes));
             while (memory == null && bytes > WINDOW_BYTES) {
                 bytes = Math.max(WINDOW_BYTES, bytes - WINDOW_BYTES);
@@ -214,7 +231,7 @@ final class ContentStream extends InputStream {
             }
             if (memory == null) {
                 if (windows.isEmpty()) {
-                    plan(Math.min(LEAN_WINDOW_BYTES, unplanned), null);
+                    plan(leanBytes(), null);
                 }
                 return;
             }
@@ -232,20 +249,34 @@ final class ContentStream extends InputStream {
         return wide && share == WINDOW_BYTES ? wideBytes : share;
     }
 
-    private void plan(long bytes, MemoryBudget.@Nullable Reservation memory) {
+    /// Takes slices while their blocks fit in `room`.
+    private void plan(long room, MemoryBudget.@Nullable Reservation memory) {
         RecipeCursor.Step first = cursor.next();
-        List<ChunkRef> refs = new ArrayList<>(List.of(first.ref()));
-        long covered = (long) first.ref().length() - first.skip();
-        while (covered < bytes) {
-            refs.add(cursor.next().ref());
-            covered += refs.getLast().length();
+        List<Slice> slices = new ArrayList<>(List.of(first.entry().slice()));
+        Set<ChunkRef> blocks = new HashSet<>(Set.of(first.entry().ref()));
+        long taken = first.entry().ref().length();
+        long covered = first.entry().span() - first.skip();
+        while (covered < Math.min(unplanned, room) && slices.size() < MOST_SLICES) {
+            RecipeCursor.Step step = cursor.next();
+            long more = blocks.add(step.entry().ref()) ? step.entry().ref().length() : 0;
+            if (taken + more > room) {
+                cursor.stepBack(step);
+                break;
+            }
+            slices.add(step.entry().slice());
+            taken += more;
+            covered += step.entry().span();
         }
         unplanned -= Math.min(covered, unplanned);
+        long bytes = taken;
+        if (memory != null) {
+            memory.shrink(memoryFor(bytes));
+        }
         Throughput.Transfer transfer = downlink.begin(bytes);
-        Task<List<byte[]>> task = new Task<>(host, "window", () -> {
+        Task<List<ByteBuffer>> task = new Task<>(host, "window", () -> {
             boolean succeeded = false;
             try {
-                List<byte[]> read = fetch(refs, bytes);
+                List<ByteBuffer> read = fetch(slices, bytes);
                 succeeded = true;
                 return read;
             } finally {
@@ -256,12 +287,12 @@ final class ContentStream extends InputStream {
     }
 
     /// Only a scattered window shows the link's pace: another may be one chunk of zeros, over and over.
-    private List<byte[]> fetch(List<ChunkRef> refs, long bytes) {
+    private List<ByteBuffer> fetch(List<Slice> slices, long bytes) {
         long began = host.nanoTime();
         long mostRuns =
                 Math.clamp(MOST_RUNS_UNLESS_SCATTERED * bytes / WINDOW_BYTES, FEW_RUNS, MOST_RUNS_UNLESS_SCATTERED);
         var inManyRuns = new AtomicBoolean();
-        List<byte[]> read = reader.read(pool, tenant, refs, runs -> {
+        List<Block> read = reader.readForClient(pool, tenant, slices, runs -> {
             inManyRuns.set(runs > mostRuns);
             scattered = inManyRuns.get();
         });
@@ -271,7 +302,10 @@ final class ContentStream extends InputStream {
                     / Math.max(1, host.since(began).toMillis());
             wideBytes = Math.clamp(inTime, WINDOW_BYTES, WIDE_WINDOW_BYTES);
         }
-        return read;
+        return IntStream.range(0, slices.size())
+                .mapToObj(i ->
+                        read.get(i).slice(slices.get(i).first(), slices.get(i).count()))
+                .toList();
     }
 
     private void dropOpen() {

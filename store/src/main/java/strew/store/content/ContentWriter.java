@@ -8,13 +8,13 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkKind;
-import strew.codec.ChunkRef;
+import strew.store.block.BlockWriter;
+import strew.store.block.Blocks;
 import strew.store.chunk.ChunkStore;
 import strew.store.chunk.ChunkWriter;
 import strew.store.chunk.HashedChunk;
 import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
-import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeBuilder;
 import strew.store.runtime.Activity;
 import strew.store.runtime.Host;
@@ -35,11 +35,18 @@ public final class ContentWriter implements AutoCloseable {
     private final ChunkWriter data;
     private final ChunkWriter nodes;
     private final RecipeBuilder recipe;
-    private long size;
+    private final BlockWriter blocks;
     private @Nullable Content stored;
 
     ContentWriter(
-            Host host, Pool pool, TenantId tenant, MemoryBudget budget, ChunkStore chunks, Activity.Ticket ticket) {
+            Host host,
+            Pool pool,
+            TenantId tenant,
+            boolean chunkwise,
+            MemoryBudget budget,
+            ChunkStore chunks,
+            Blocks store,
+            Activity.Ticket ticket) {
         this.host = host;
         this.pool = pool;
         this.tenant = tenant;
@@ -51,10 +58,11 @@ public final class ContentWriter implements AutoCloseable {
         this.recipe = new RecipeBuilder(node -> nodeWriter
                 .add(node, 0, List.of(HashedChunk.of(node, 0, node.length)))
                 .getFirst());
+        this.blocks = store.writer(pool, tenant, chunkwise, data, nodes, recipe::add);
     }
 
     public long size() {
-        return size;
+        return blocks.size();
     }
 
     /// Chunks a stream to its end.
@@ -67,8 +75,9 @@ public final class ContentWriter implements AutoCloseable {
         for (int capacity = Math.min(FIRST_BYTES, expected);
                 rest != null;
                 capacity = capacity < expected ? expected : full) {
-            try (var _ = budget.reserve(capacity + pool.dispersed(capacity) + BOOKKEEPING)) {
+            try (var _ = budget.reserve(capacity + blocks.memoryFor(capacity, capacity == full) + BOOKKEEPING)) {
                 rest = pump(in, batcher, Arrays.copyOf(rest, capacity), rest.length, capacity == full);
+                blocks.pause();
             }
         }
     }
@@ -95,46 +104,45 @@ public final class ContentWriter implements AutoCloseable {
     /// Chunks bytes whose memory, and their shares', the caller holds.
     void write(byte[] bytes) {
         take(newBatcher(), bytes, bytes.length, true);
+        blocks.pause();
     }
 
     private Batcher newBatcher() {
         return new Batcher(
-                host, pool.chunker(tenant), pool.keySource(ChunkKind.DATA).keysSegments());
+                host,
+                pool.chunker(tenant),
+                pool.keySource(ChunkKind.DATA).keysSegments() && (blocks.chunkwise() || pool.hasLooseChunks()));
     }
 
     private int take(Batcher batcher, byte[] buffer, int length, boolean ended) {
-        return batcher.take(buffer, length, ended, (batch, offset) -> name(data.add(buffer, offset, batch)));
+        return batcher.take(buffer, length, ended, (batch, offset) -> blocks.add(buffer, offset, batch, ended));
     }
 
     ChunkWriter data() {
         return data;
     }
 
-    /// Whether its recipe may name the chunks of other content.
+    /// Whether its recipe may name the blocks of other content.
     boolean mayName(Content content) {
         return content.pool() == pool && pool.mayShare(content.tenant(), tenant);
     }
 
-    /// Appends chunks that this write has stored, or has found that it may skip.
-    void name(List<ChunkRef> refs) {
-        for (ChunkRef ref : refs) {
-            recipe.add(Entry.ofData(ref));
-            size += ref.length();
-        }
+    BlockWriter blocks() {
+        return blocks;
     }
 
     /// Appends content of the same pool without moving it. The caller makes sure that it is still in use at commit.
     public void append(Content content) {
         checkArgument(content.pool() == pool, "content of another pool");
         if (content.root() != null) {
-            recipe.add(content.root());
-            size += content.size();
+            blocks.name(content.root());
         }
     }
 
     /// Returns when all of the content is on the clouds.
     public Content store() {
         if (stored == null) {
+            blocks.finish();
             data.flush();
             Content content = new Content(pool, tenant, recipe.finish());
             nodes.flush();
@@ -148,7 +156,8 @@ public final class ContentWriter implements AutoCloseable {
     @Override
     public void close() {
         try (ticket;
-                nodes) {
+                nodes;
+                blocks) {
             data.close();
         }
     }

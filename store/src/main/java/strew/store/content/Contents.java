@@ -1,6 +1,7 @@
 package strew.store.content;
 
 import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -15,11 +16,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import strew.codec.ChunkRef;
+import strew.store.block.Blocks;
 import strew.store.chunk.ChunkReader;
 import strew.store.chunk.ChunkStore;
 import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
+import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeCursor;
 import strew.store.runtime.Activity;
 import strew.store.runtime.Host;
@@ -33,16 +35,18 @@ public final class Contents {
     private final MemoryBudget budget;
     private final ChunkStore chunks;
     private final ChunkReader reader;
+    private final Blocks blocks;
     private final Activity writes;
     private final Activity openings;
     private final Map<Integer, DownloadBudget> downlinks = new ConcurrentHashMap<>();
     private final Map<Object, Content> pinned = new LinkedHashMap<>();
 
-    public Contents(Host host, MemoryBudget budget, ChunkStore chunks, ChunkReader reader) {
+    public Contents(Host host, MemoryBudget budget, ChunkStore chunks, ChunkReader reader, Blocks blocks) {
         this.host = host;
         this.budget = budget;
         this.chunks = chunks;
         this.reader = reader;
+        this.blocks = blocks;
         this.writes = new Activity(host);
         this.openings = new Activity(host);
     }
@@ -52,12 +56,15 @@ public final class Contents {
         return writes;
     }
 
-    public ContentWriter writer(Pool pool, TenantId tenant) {
-        return new ContentWriter(host, pool, tenant, budget, chunks, writes.begin());
+    /// Begins a write.
+    ///
+    /// @param chunkwise whether each chunk must be a block of its own, even if the pool has larger ones
+    public ContentWriter writer(Pool pool, TenantId tenant, boolean chunkwise) {
+        return new ContentWriter(host, pool, tenant, chunkwise, budget, chunks, blocks, writes.begin());
     }
 
     public Splicer splicer(ContentWriter writer) {
-        return new Splicer(budget, reader, writer);
+        return new Splicer(budget, reader, blocks.manifests(), writer);
     }
 
     /// The labels of pinned content's chunks, in order.
@@ -67,19 +74,21 @@ public final class Contents {
         }
         var cursor =
                 new RecipeCursor(ref -> reader.readRecipe(content.pool(), content.tenant(), ref), content.root(), 0);
-        return new AbstractIterator<>() {
+        return Iterators.concat(new AbstractIterator<Iterator<byte[]>>() {
             private long left = content.size();
 
             @Override
-            protected byte @Nullable [] computeNext() {
+            protected @Nullable Iterator<byte[]> computeNext() {
                 if (left == 0) {
                     return endOfData();
                 }
-                ChunkRef ref = cursor.next().ref();
-                left -= ref.length();
-                return ref.label();
+                Entry entry = cursor.next().entry();
+                left -= entry.span();
+                return blocks.manifests()
+                        .labels(content.pool(), content.tenant(), entry.slice())
+                        .iterator();
             }
-        };
+        });
     }
 
     /// Copies pinned content into a writer of any pool.

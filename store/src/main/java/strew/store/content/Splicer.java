@@ -3,21 +3,24 @@ package strew.store.content;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import com.google.common.primitives.Bytes;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import strew.codec.Block;
 import strew.codec.ChunkRef;
+import strew.codec.Slice;
 import strew.store.Splice;
 import strew.store.StoreException;
+import strew.store.block.Manifests;
 import strew.store.chunk.ChunkReader;
 import strew.store.chunk.HashedChunk;
+import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeCursor;
 import strew.store.runtime.MemoryBudget;
 
@@ -33,10 +36,12 @@ public final class Splicer {
 
     private final MemoryBudget budget;
     private final ChunkReader reader;
+    private final Manifests manifests;
     private final ContentWriter writer;
     private final Map<Content, Place> places = new HashMap<>();
 
-    Splicer(MemoryBudget budget, ChunkReader reader, ContentWriter writer) {
+    Splicer(MemoryBudget budget, ChunkReader reader, Manifests manifests, ContentWriter writer) {
+        this.manifests = manifests;
         this.budget = budget;
         this.reader = reader;
         this.writer = writer;
@@ -49,42 +54,59 @@ public final class Splicer {
         }
         RecipeCursor cursor = cursorAt(source, offset);
         for (long left = length; left > 0; ) {
-            List<ChunkRef> batch = new ArrayList<>();
-            for (long end = Math.max(0, left - BATCH_BYTES);
-                    left > end;
-                    left -= batch.getLast().length()) {
-                RecipeCursor.Step step = cursor.next();
-                if (step.skip() > 0 || step.ref().length() > left) {
-                    throw notWholeChunks();
-                }
-                labels.accept(step.ref().label());
-                batch.add(step.ref());
+            List<Entry> batch = new ArrayList<>();
+            for (long taken = 0;
+                    left > 0 && taken < BATCH_BYTES;
+                    taken += batch.getLast().ref().length()) {
+                batch.add(next(source, cursor, left, labels));
+                left -= batch.getLast().span();
             }
             take(source, batch);
         }
         places.put(source, new Place(cursor, offset + length));
     }
 
+    /// The whole chunks of the cursor's slice, from its place, in up to `most` bytes.
+    private Entry next(Content source, RecipeCursor cursor, long most, Consumer<byte[]> labels) {
+        RecipeCursor.Step step = cursor.next();
+        Slice slice = step.entry().slice();
+        List<byte[]> all = manifests.labels(source.pool(), source.tenant(), slice);
+        int first = 0;
+        int skipped = 0;
+        while (skipped < step.skip()) {
+            skipped += ChunkRef.lengthIn(all.get(first++));
+        }
+        int end = first;
+        long span = 0;
+        while (end < all.size() && span < most) {
+            span += ChunkRef.lengthIn(all.get(end++));
+        }
+        if (skipped > step.skip() || span > most) {
+            throw notWholeChunks();
+        }
+        all.subList(first, end).forEach(labels);
+        if (end < all.size()) {
+            cursor.stepBack(step);
+            cursor.skip(span);
+        }
+        return Entry.ofData(new Slice(slice.block(), slice.first() + first, end - first), span);
+    }
+
     public BitSet holds(List<Splice.Proven> chunks) {
-        BitSet held = new BitSet();
-        held.set(0, chunks.size());
-        writer.data().unknownAmong(refsOf(chunks)).forEach(held::clear);
-        return held;
+        return writer.blocks().holds(hashed(chunks));
     }
 
     public void skip(List<Splice.Proven> chunks) {
-        List<ChunkRef> refs = refsOf(chunks);
-        if (!writer.data().unknownAmong(refs).isEmpty()) {
+        if (!writer.blocks().skip(hashed(chunks))) {
             throw new StoreException(
                     StoreException.Reason.CONFLICT, "A chunk that was to be skipped is no longer held.");
         }
-        writer.data().countSkipped(refs);
-        writer.name(refs);
     }
 
-    private List<ChunkRef> refsOf(List<Splice.Proven> chunks) {
-        return writer.data()
-                .refsOf(Lists.transform(chunks, chunk -> HashedChunk.of(chunk.length(), chunk.fingerprint())));
+    private static List<HashedChunk> hashed(List<Splice.Proven> chunks) {
+        return chunks.stream()
+                .map(chunk -> HashedChunk.of(chunk.length(), chunk.fingerprint()))
+                .toList();
     }
 
     private RecipeCursor cursorAt(Content source, long offset) {
@@ -99,37 +121,55 @@ public final class Splicer {
         return last.cursor();
     }
 
-    private void take(Content source, List<ChunkRef> refs) {
-        if (!writer.mayName(source)) {
-            rewrite(source, refs);
+    private void take(Content source, List<Entry> entries) {
+        if (!writer.mayName(source)
+                || (writer.blocks().chunkwise() && !entries.stream().allMatch(Entry::chunkwise))) {
+            rewrite(source, entries);
             return;
         }
-        Set<Integer> unknown = new LinkedHashSet<>(writer.data().unknownAmong(refs));
-        if (!unknown.isEmpty()) {
-            List<ChunkRef> wanted = unknown.stream().map(refs::get).toList();
-            try (var _ = budget.reserve(memoryFor(source, wanted))) {
-                List<byte[]> chunks = reader.read(source.pool(), source.tenant(), wanted);
-                writer.data().restore(wanted, Bytes.concat(chunks.toArray(byte[][]::new)));
+        Set<Integer> unknown = Set.copyOf(writer.data().unknownAmong(Lists.transform(entries, Entry::slice)));
+        for (int from = 0, to = 0; from < entries.size(); from = to) {
+            while (to < entries.size() && unknown.contains(to) == unknown.contains(from)) {
+                to++;
+            }
+            List<Entry> run = entries.subList(from, to);
+            if (!unknown.contains(from)) {
+                writer.data().countSkipped(run.stream().mapToLong(Entry::span).sum());
+                run.forEach(writer.blocks()::name);
+            } else if (writer.blocks().chunkwise()) {
+                restore(source, run);
+            } else {
+                rewrite(source, run);
             }
         }
-        writer.data()
-                .countSkipped(IntStream.range(0, refs.size())
-                        .filter(i -> !unknown.contains(i))
-                        .mapToObj(refs::get)
-                        .toList());
-        writer.name(refs);
     }
 
-    private void rewrite(Content source, List<ChunkRef> refs) {
-        try (var _ = budget.reserve(memoryFor(source, refs))) {
-            writer.write(Bytes.concat(
-                    reader.read(source.pool(), source.tenant(), refs).toArray(byte[][]::new)));
+    /// Keeps the chunks' secrets, which may have depended on their segments.
+    private void restore(Content source, List<Entry> chunks) {
+        try (var _ = budget.reserve(memoryFor(source, chunks))) {
+            writer.data().restore(Lists.transform(chunks, Entry::ref), read(source, chunks));
+        }
+        chunks.forEach(writer.blocks()::name);
+    }
+
+    private void rewrite(Content source, List<Entry> entries) {
+        int length = Math.toIntExact(entries.stream().mapToLong(Entry::span).sum());
+        try (var _ = budget.reserve(memoryFor(source, entries) + writer.blocks().memoryFor(length, false))) {
+            ByteBuffer bytes = ByteBuffer.allocate(length);
+            Iterator<Block> blocks = read(source, entries).iterator();
+            entries.forEach(entry -> bytes.put(
+                    blocks.next().slice(entry.slice().first(), entry.slice().count())));
+            writer.write(bytes.array());
         }
     }
 
-    /// The chunks apart and joined, and their shares as read and as written.
-    private static long memoryFor(Content source, List<ChunkRef> refs) {
-        long bytes = refs.stream().mapToLong(ChunkRef::length).sum();
+    private List<Block> read(Content source, List<Entry> entries) {
+        return reader.readForClient(source.pool(), source.tenant(), Lists.transform(entries, Entry::slice), _ -> {});
+    }
+
+    /// The blocks and their joined slices, and their shares as read and as written.
+    private static long memoryFor(Content source, List<Entry> entries) {
+        long bytes = entries.stream().mapToLong(entry -> entry.ref().length()).sum();
         return 2 * (bytes + source.pool().dispersed(bytes));
     }
 

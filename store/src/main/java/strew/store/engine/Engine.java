@@ -26,6 +26,9 @@ import strew.store.access.WatchIndexer;
 import strew.store.admin.Admin;
 import strew.store.alarm.MassDeletions;
 import strew.store.alarm.ReviewSchedule;
+import strew.store.block.Blocks;
+import strew.store.block.HintRebuilder;
+import strew.store.block.Manifests;
 import strew.store.chunk.ChunkReader;
 import strew.store.chunk.ChunkStore;
 import strew.store.clouds.CloudSet;
@@ -122,6 +125,7 @@ public final class Engine implements Store {
     private final ChunkLocator locator;
     private final ChunkReader chunkReader;
     private final ChunkStore chunks;
+    private final HintRebuilder hints;
     private final Contents contents;
     private final Indexer indexer;
     private final Roots roots;
@@ -189,9 +193,12 @@ public final class Engine implements Store {
         this.packReader = new PackReader(host, keyring, packs, otherSpools, tuning);
         this.indexer = new Indexer(host, budget, ledger, pools, packReader);
         this.locator = new ChunkLocator(ledger.local(), packs);
-        this.chunkReader = new ChunkReader(host, ledger, locator, packReader, recipes);
+        this.chunkReader = new ChunkReader(host, budget, ledger, locator, packReader, recipes);
         this.chunks = new ChunkStore(host, budget, pools, locator, packWriter);
-        this.contents = new Contents(host, budget, chunks, chunkReader);
+        Manifests manifests = new Manifests(budget, chunkReader);
+        this.hints = new HintRebuilder(ledger, pools, locator, manifests);
+        this.contents =
+                new Contents(host, budget, chunks, chunkReader, new Blocks(ledger.local(), budget, locator, manifests));
 
         // Objects and buckets.
         this.background = new BackgroundJobs(host, ledger, cluster);
@@ -297,8 +304,9 @@ public final class Engine implements Store {
                 inProgress,
                 new MarkPhase(ledger, inProgress, roots, chunkReader, locator),
                 new CollectionPlanner(ledger, ages, budget, packs, packWriter),
-                new Compactor(budget, keys.keyring(), packs, locator, packReader, packWriter),
+                new Compactor(host, budget, keys.keyring(), packs, locator, packReader, packWriter),
                 new IndexSweep(ledger, pools, locator),
+                hints,
                 new BlobSweep(host, ledger, clouds, ages, packs, inProgress, publisher),
                 historyExpiry,
                 alarms::beforeExpiry,
@@ -361,6 +369,7 @@ public final class Engine implements Store {
         background.onEveryGateway(spoolDrainer.loop());
         background.onShipper("schedule", scheduler::step);
         background.onShipper("deletion alarm", new ReviewSchedule(host, ledger, alarms)::step);
+        background.onShipper("hints", hints::step);
         background.onShipper("bucket move", move::resume);
         background.onShipper("rekey", rekey::resume);
         background.onShipper(KeyRetirement.NAME, retirement::step);

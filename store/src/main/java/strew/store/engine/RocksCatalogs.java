@@ -14,6 +14,12 @@ import strew.store.catalog.RocksCatalog;
 
 /// Each catalog is a RocksDB directory.
 final class RocksCatalogs implements Catalogs {
+    private final long cacheBytes;
+
+    RocksCatalogs(long cacheBytes) {
+        this.cacheBytes = cacheBytes;
+    }
+
     @Override
     public boolean shared() {
         return false;
@@ -30,7 +36,7 @@ final class RocksCatalogs implements Catalogs {
             DurableFiles.createPrivateDirectoryDurably(requireNonNull(place.getParent()));
             DurableFiles.createPrivateDirectoryDurably(place);
         });
-        return new RocksCatalog(place);
+        return new RocksCatalog(place, cacheBytes);
     }
 
     @Override

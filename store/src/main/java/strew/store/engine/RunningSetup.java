@@ -71,7 +71,7 @@ record RunningSetup(StoreConfig config, Host host, Cluster cluster, KeyringManag
         if (Objects.equals(next.database(), config.database())) {
             return;
         }
-        Catalogs catalogs = Stores.catalogsOf(next.database());
+        Catalogs catalogs = Stores.catalogsOf(next);
         if (!catalogs.exists(StoreOpener.catalogPlace(next))) {
             throw StoreException.refused(
                     "There is no catalog in %s: put [catalog] back as it was, or stop the server and run `strew catalog move`.",

@@ -15,6 +15,7 @@ import strew.store.Timeline;
 import strew.store.catalog.postgres.Database;
 import strew.store.config.DatabaseConfig;
 import strew.store.config.StoreConfig;
+import strew.store.config.Tuning;
 import strew.store.keys.RecoveryKey;
 import strew.store.rescue.Rescue;
 import strew.store.rescue.TimelineSearch;
@@ -29,9 +30,9 @@ public final class Stores {
     /// Opens the store in a state directory, or creates one if the directory and the clouds are all unused.
     public static Store open(StoreConfig config) {
         try {
-            Catalogs catalogs = catalogsOf(config.database());
+            Catalogs catalogs = catalogsOf(config);
             Path place = StoreOpener.catalogPlace(config);
-            if (catalogs.shared() && new RocksCatalogs().exists(place) && !catalogs.exists(place)) {
+            if (catalogs.shared() && catalogsOf(null, config.tuning()).exists(place) && !catalogs.exists(place)) {
                 throw StoreException.refused(
                         "The catalog is in %s, and the database has none: run `strew catalog move --to postgresql`.",
                         place);
@@ -58,7 +59,7 @@ public final class Stores {
             Progress progress) {
         try {
             checkArgument(!readOnly || config.database() == null, "a shared catalog cannot be read-only");
-            return new Recovery(config, new SystemHost(), catalogsOf(config.database()), readOnly, progress)
+            return new Recovery(config, new SystemHost(), catalogsOf(config), readOnly, progress)
                     .at(at)
                     .asking(consent)
                     .run(keyFile);
@@ -103,19 +104,25 @@ public final class Stores {
     /// Fails as [#open] would on a configuration that is wrong in itself. Touches neither the disk nor the clouds.
     public static void check(StoreConfig config) {
         ConfigCheck.run(config);
-        var _ = catalogsOf(config.database());
+        var _ = catalogsOf(config);
     }
 
     /// Moves the catalog of a store that is not running into a database, or out of it. Gives what the old one is
     /// called now.
     public static String moveCatalog(Path stateDirectory, DatabaseConfig database, boolean intoIt, Progress progress) {
-        Catalogs from = catalogsOf(intoIt ? null : database);
-        Catalogs to = catalogsOf(intoIt ? database : null);
+        Catalogs from = catalogsOf(intoIt ? null : database, Tuning.defaults());
+        Catalogs to = catalogsOf(intoIt ? database : null, Tuning.defaults());
         return CatalogMove.run(new SystemHost(), StoreOpener.catalogPlace(stateDirectory), from, to, progress);
     }
 
-    static Catalogs catalogsOf(@Nullable DatabaseConfig database) {
-        return database == null ? new RocksCatalogs() : new PostgresCatalogs(new Database(database));
+    static Catalogs catalogsOf(StoreConfig config) {
+        return catalogsOf(config.database(), config.tuning());
+    }
+
+    static Catalogs catalogsOf(@Nullable DatabaseConfig database, Tuning tuning) {
+        return database == null
+                ? new RocksCatalogs(tuning.catalogCacheBytes())
+                : new PostgresCatalogs(new Database(database));
     }
 
     static void closeClouds(StoreConfig config) {

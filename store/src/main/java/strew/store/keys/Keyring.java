@@ -3,8 +3,12 @@ package strew.store.keys;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
+import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -13,6 +17,8 @@ import java.util.function.IntSupplier;
 import javax.crypto.Cipher;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobContent;
+import strew.codec.ChunkId;
+import strew.codec.Secret;
 import strew.keyservice.EmbeddedKeySource;
 import strew.keyservice.KeySource;
 import strew.keyservice.enclave.Provision;
@@ -92,6 +98,24 @@ public final class Keyring {
     /// Derived, so that the catalog does not hold it.
     public byte[] chunkerSeed(byte[] salt) {
         return Ciphers.derive(stored.deduplicationSecret(), "chunker seed", salt);
+    }
+
+    /// A manifest holds only fingerprints. Its block's secret still takes the key source.
+    public Secret manifestSecret(ChunkId block) {
+        ByteBuffer id = ByteBuffer.allocate(ChunkId.BYTES);
+        block.write(id);
+        return Secret.of(Ciphers.derive(stored.deduplicationSecret(), "manifest", id.array()));
+    }
+
+    /// Makes a tenant's shares unlike any other's. No read needs it.
+    public byte[] tenantKey(long tenant) {
+        return Ciphers.derive(stored.deduplicationSecret(), "tenant", Longs.toByteArray(tenant));
+    }
+
+    /// Keyed, so that the catalog's hints confirm no guess, and nobody can choose one.
+    public HashFunction hintHash() {
+        ByteBuffer key = ByteBuffer.wrap(Ciphers.derive(stored.deduplicationSecret(), "hint", new byte[0]));
+        return Hashing.sipHash24(key.getLong(), key.getLong());
     }
 
     public int currentKeyId() {

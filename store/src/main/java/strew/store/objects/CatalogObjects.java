@@ -207,6 +207,7 @@ public final class CatalogObjects implements StoredObjects {
             Transaction transaction, Contents.Pinned<ObjectContents.Named> from, BucketRecord to, TenantId tenant) {
         Content content = from.content();
         return content.pool().id() == to.pool()
+                && (content.chunkwise() || !to.published())
                 && content.pool().mayShare(content.tenant(), tenant)
                 && from.found()
                         .record()

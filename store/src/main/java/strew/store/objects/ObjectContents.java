@@ -81,7 +81,7 @@ public final class ObjectContents {
             Pool pool = pools.withId(bucket.pool());
             ledger.awaitWritable();
             pool.requireUp(host, pool.writeQuorum());
-            ContentWriter writer = contents.writer(pool, tenant);
+            ContentWriter writer = contents.writer(pool, tenant, bucket.published());
             return new Write(bucket, writer, contents.splicer(writer));
         }
     }

@@ -1,11 +1,13 @@
 package strew.store.pack;
 
+import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkId;
@@ -19,7 +21,7 @@ import strew.store.catalog.View;
 final class ChunkIndex {
     private static final byte VERSION = 1;
     private static final byte[] HEADER = {VERSION};
-    private static final int COPY_BYTES = PackId.BYTES + 4 * Integer.BYTES;
+    private static final int COPY_BYTES = PackId.BYTES + 3 * Integer.BYTES;
 
     private ChunkIndex() {}
 
@@ -40,16 +42,40 @@ final class ChunkIndex {
         return copies;
     }
 
-    /// Indexes all of a pack's chunks. It reads none of their rows, so another tenant's commit never makes it retry.
-    static void add(Transaction transaction, Pack pack, List<PackTable.Entry> table) {
-        add(transaction, pack.pool(), PackTable.locate(pack.id(), table.iterator()));
+    /// Indexes all of a pack's blocks. It reads none of their rows, so another tenant's commit never makes it retry.
+    static void add(Transaction transaction, Pack pack, List<DispersedChunk> blocks) {
+        Iterator<DispersedChunk> each = blocks.iterator();
+        add(
+                transaction,
+                pack.pool(),
+                PackTable.locate(pack.id(), Iterators.transform(blocks.iterator(), DispersedChunk::entry)),
+                block -> {
+                    ChunkHints.put(
+                            transaction,
+                            pack.pool(),
+                            each.next().hints(),
+                            new ChunkHints.Hint(block.id(), block.holding().chunks() == 1));
+                    return block.holding().thinned();
+                });
     }
 
-    static void add(Transaction transaction, int pool, Iterator<PackTable.Located> chunks) {
+    /// Indexes blocks from a pack's table, which has no hints.
+    static void add(Transaction transaction, int pool, Iterator<PackTable.Located> blocks) {
+        add(transaction, pool, blocks, block -> block.holding().chunks() > 1);
+    }
+
+    private static void add(
+            Transaction transaction,
+            int pool,
+            Iterator<PackTable.Located> chunks,
+            Predicate<PackTable.Located> lacksHints) {
         boolean hinted = Hints.areKept(transaction, pool);
         chunks.forEachRemaining(chunk -> {
             List<Copy> added = List.of(chunk.copy());
             transaction.batch().extend(key(pool, chunk.id()), HEADER, encode(added));
+            if (lacksHints.test(chunk)) {
+                ChunkHints.enqueue(transaction, pool, chunk);
+            }
             if (hinted) {
                 Hints.follow(transaction, pool, chunk.id(), List.of(), added);
             }
@@ -77,14 +103,14 @@ final class ChunkIndex {
         Records.checkVersion(in.get(), VERSION, "The chunk index");
         List<Copy> copies = new ArrayList<>(1);
         while (in.hasRemaining()) {
-            copies.add(new Copy(PackId.read(in), in.getInt(), in.getInt(), in.getInt(), PackTable.readOwners(in)));
+            copies.add(new Copy(PackId.read(in), in.getInt(), in.getInt(), in.getInt(), Holding.read(in)));
         }
         return copies;
     }
 
     private static byte[] encode(List<Copy> copies) {
         int length = copies.stream()
-                .mapToInt(copy -> COPY_BYTES + Long.BYTES * copy.owners().size())
+                .mapToInt(copy -> COPY_BYTES + copy.holding().writtenBytes())
                 .sum();
         ByteBuffer out = ByteBuffer.allocate(length);
         for (Copy copy : copies) {
@@ -92,7 +118,7 @@ final class ChunkIndex {
                     .putInt(copy.ordinal())
                     .putInt(copy.offset())
                     .putInt(copy.length());
-            PackTable.writeOwners(out, copy.owners());
+            copy.holding().write(out);
         }
         return out.array();
     }

@@ -1,12 +1,14 @@
 package strew.store.pack;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -14,10 +16,12 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkId;
+import strew.codec.ChunkSet;
 import strew.store.StoreException;
 import strew.store.catalog.View;
 import strew.store.clouds.CloudRecord;
@@ -27,8 +31,8 @@ import strew.store.pool.TenantId;
 
 /// Answers "where is this chunk?", by joining the chunk index to the packs' records.
 ///
-/// A chunk may have several copies, and each method is one rule for choosing among them. Answers are in the order of
-/// the ids. A copy in a retired pack never counts.
+/// A block may have several copies, and each method is one rule for choosing among them. Answers are in the order of
+/// the needs. A copy never counts if it is in a retired pack, or has been thinned of a chunk that is needed.
 public final class ChunkLocator {
     private static final int LOOKUP_TRIES = 8;
 
@@ -57,15 +61,15 @@ public final class ChunkLocator {
     /// @param none thrown for a chunk with no other copy
     public List<Extent> bestToRead(
             Pool pool,
-            List<ChunkId> ids,
+            List<Need> needs,
             @Nullable TenantId owner,
             Set<PackId> ruledOut,
             Supplier<StoreException> none) {
         Join join = new Join();
         long up = pool.upMask();
         ToIntFunction<Found> reachable = found -> Long.bitCount(found.pack().held() & up);
-        Comparator<Copy> ownFirst =
-                Comparator.comparing(copy -> owner == null || !copy.owners().contains(owner));
+        Comparator<Copy> ownFirst = Comparator.comparing(
+                copy -> owner == null || !copy.holding().owners().containsKey(owner));
         Predicate<Copy> untried = copy -> !ruledOut.contains(copy.pack());
         Function<List<Copy>, Optional<Found>> choose =
                 copies -> join.live(copies.stream().filter(untried).sorted(ownFirst))
@@ -73,52 +77,80 @@ public final class ChunkLocator {
                         .findFirst()
                         .or(() -> join.live(copies.stream().filter(untried)).max(Comparator.comparingInt(reachable)));
 
-        List<List<Copy>> copies = copies(pool, ids);
-        List<Extent> best = new ArrayList<>(ids.size());
-        for (int i = 0; i < ids.size(); i++) {
+        List<List<Copy>> copies = copies(pool, needs);
+        List<Extent> best = new ArrayList<>(needs.size());
+        for (int i = 0; i < needs.size(); i++) {
             Optional<Found> chosen = choose.apply(copies.get(i));
             // Collection may have moved the chunk between the read of the index and the read of its pack's record.
             for (int tries = 0; chosen.isEmpty() && tries < LOOKUP_TRIES; tries++) {
-                chosen = choose.apply(copies(pool, List.of(ids.get(i))).getFirst());
+                chosen = choose.apply(copies(pool, List.of(needs.get(i))).getFirst());
             }
             best.add(chosen.orElseThrow(none).extent());
         }
         return best;
     }
 
-    /// The ids that a tenant's write need not store: they have a copy in its scope, in a pack that is dependable and
-    /// not condemned. Unless the scope is global, nothing that this reads depends on what other tenants hold.
-    public Set<ChunkId> countingForDedup(Pool pool, List<ChunkId> ids, TenantId tenant) {
+    /// The needs that a tenant's write may skip: they have a copy in its scope, in a pack that is dependable and not
+    /// condemned. Unless the scope is global, nothing that this reads depends on what other tenants hold.
+    public Set<Need> countingForDedup(Pool pool, List<Need> needs, TenantId tenant) {
+        Map<ChunkId, List<ChunkSet>> skippable =
+                skippable(pool, needs.stream().map(Need::id).distinct().toList(), tenant);
+        return needs.stream()
+                .filter(need -> skippable.getOrDefault(need.id(), List.of()).stream()
+                        .anyMatch(copy -> copy.containsAll(need.chunks())))
+                .collect(Collectors.toSet());
+    }
+
+    /// By the same test, the most of a block's chunks that one copy lets a write skip.
+    public ChunkSet skippable(Pool pool, ChunkId block, TenantId tenant) {
+        return skippable(pool, List.of(block), tenant).getOrDefault(block, List.of()).stream()
+                .max(Comparator.comparingInt(ChunkSet::size))
+                .orElse(ChunkSet.NONE);
+    }
+
+    private Map<ChunkId, List<ChunkSet>> skippable(Pool pool, List<ChunkId> ids, TenantId tenant) {
         List<ChunkId> likely = hinted(pool, ids, tenant);
         if (likely.isEmpty()) {
-            return Set.of();
+            return Map.of();
         }
-        List<List<Copy>> inScope = copies(pool, likely).stream()
+        Function<Holding, ChunkSet> inScope =
+                holding -> pool.scope() == DedupScope.GLOBAL ? holding.held() : holding.ownedBy(tenant);
+        List<List<Copy>> own = ChunkIndex.find(catalog, pool.id(), likely).stream()
                 .map(copies -> copies.stream()
-                        .filter(copy -> pool.scope() == DedupScope.GLOBAL
-                                || copy.owners().contains(tenant))
+                        .filter(copy -> !inScope.apply(copy.holding()).isEmpty())
                         .toList())
                 .toList();
         Join join = new Join();
-        long trusted = inScope.stream().allMatch(List::isEmpty) ? 0 : trustedClouds(pool);
-        Set<ChunkId> stored = new HashSet<>();
+        long trusted = own.stream().allMatch(List::isEmpty) ? 0 : trustedClouds(pool);
+        Map<ChunkId, List<ChunkSet>> skippable = new HashMap<>();
         for (int i = 0; i < likely.size(); i++) {
-            if (join.live(inScope.get(i).stream())
-                    .anyMatch(found -> !found.condemned() && packs.isDependable(pool, found.pack(), trusted))) {
-                stored.add(likely.get(i));
-            }
+            skippable.put(
+                    likely.get(i),
+                    join.live(own.get(i).stream())
+                            .filter(found -> !found.condemned() && packs.isDependable(pool, found.pack(), trusted))
+                            .map(found -> inScope.apply(found.extent().holding()))
+                            .toList());
         }
-        return stored;
+        return skippable;
     }
 
-    /// The copy with the most blobs, then one that is not condemned, then the oldest.
-    public List<Optional<Kept>> bestToKeep(Pool pool, List<ChunkId> ids) {
+    /// What each live copy of a block holds.
+    public List<Holding> holdings(Pool pool, ChunkId block) {
+        return new Join()
+                .live(ChunkIndex.find(catalog, pool.id(), List.of(block)).getFirst().stream())
+                .map(found -> found.extent().holding())
+                .toList();
+    }
+
+    /// The copy with the most blobs, then one that is not condemned, then the fullest, then the oldest.
+    public List<Optional<Kept>> bestToKeep(Pool pool, List<Need> needs) {
         Comparator<Found> better = Comparator.<Found>comparingInt(
                         found -> found.pack().holders())
                 .thenComparing(found -> !found.condemned())
+                .thenComparingInt(found -> found.extent().holding().held().size())
                 .thenComparingLong(found -> -found.pack().created())
                 .thenComparing(found -> found.pack().id());
-        return each(pool, ids, live -> {
+        return each(pool, needs, live -> {
             List<Found> all = live.toList();
             return all.stream()
                     .max(better)
@@ -132,32 +164,32 @@ public final class ChunkLocator {
     }
 
     /// The copy with the most blobs. A kit is told of only one, and may read it much later.
-    public List<Optional<Extent>> bestToPublish(Pool pool, List<ChunkId> ids) {
+    public List<Optional<Extent>> bestToPublish(Pool pool, List<Need> needs) {
         return each(
                 pool,
-                ids,
+                needs,
                 live -> live.max(Comparator.comparingInt(found -> found.pack().holders()))
                         .map(Found::extent));
     }
 
     /// The copies that could take the place of a condemned one: on every cloud, and not condemned themselves.
-    public List<List<Extent>> standIns(Pool pool, List<ChunkId> ids) {
+    public List<List<Extent>> standIns(Pool pool, List<Need> needs) {
         return each(
                 pool,
-                ids,
+                needs,
                 live -> live.filter(found -> !found.condemned() && found.pack().whole())
                         .map(Found::extent)
                         .toList());
     }
 
     /// Whether some copy still has k blobs, as far as the catalog knows.
-    public List<Boolean> recoverable(Pool pool, List<ChunkId> ids) {
-        return each(pool, ids, live -> live.anyMatch(found -> found.pack().holders() >= pool.k()));
+    public List<Boolean> recoverable(Pool pool, List<Need> needs) {
+        return each(pool, needs, live -> live.anyMatch(found -> found.pack().holders() >= pool.k()));
     }
 
     /// Whether the index has every one of the chunks, in whatever pack.
-    public boolean allIndexed(Pool pool, List<ChunkId> ids) {
-        return copies(pool, ids).stream().noneMatch(List::isEmpty);
+    public boolean allIndexed(Pool pool, List<Need> needs) {
+        return copies(pool, needs).stream().noneMatch(List::isEmpty);
     }
 
     /// Tells whether a copy is in a live pack. Use it for one batch of rows, since it remembers the packs' records.
@@ -166,15 +198,22 @@ public final class ChunkLocator {
         return copy -> join.pack(copy).isPresent();
     }
 
-    private <T> List<T> each(Pool pool, List<ChunkId> ids, Function<Stream<Found>, T> rule) {
+    private <T> List<T> each(Pool pool, List<Need> needs, Function<Stream<Found>, T> rule) {
         Join join = new Join();
-        return copies(pool, ids).stream()
+        return copies(pool, needs).stream()
                 .map(copies -> rule.apply(join.live(copies.stream())))
                 .toList();
     }
 
-    private List<List<Copy>> copies(Pool pool, List<ChunkId> ids) {
-        return ChunkIndex.find(catalog, pool.id(), ids);
+    private List<List<Copy>> copies(Pool pool, List<Need> needs) {
+        List<ChunkId> blocks = needs.stream().map(Need::id).distinct().toList();
+        Iterator<List<Copy>> rows = ChunkIndex.find(catalog, pool.id(), blocks).iterator();
+        Map<ChunkId, List<Copy>> byBlock = Maps.toMap(blocks, _ -> rows.next());
+        return needs.stream()
+                .map(need -> Objects.requireNonNull(byBlock.get(need.id())).stream()
+                        .filter(copy -> copy.holding().holds(need.chunks()))
+                        .toList())
+                .toList();
     }
 
     /// The ids that the tenant seems to own, or all of them if the pool has no [Hints].
@@ -216,7 +255,7 @@ public final class ChunkLocator {
         Stream<Found> live(Stream<Copy> copies) {
             return copies.flatMap(copy -> pack(copy).stream()
                     .map(standing -> new Found(
-                            new Extent(standing.pack(), copy.ordinal(), copy.offset(), copy.length(), copy.owners()),
+                            new Extent(standing.pack(), copy.ordinal(), copy.offset(), copy.length(), copy.holding()),
                             standing.condemned())));
         }
     }

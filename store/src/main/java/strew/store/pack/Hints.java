@@ -66,7 +66,9 @@ public final class Hints {
     }
 
     private static Set<TenantId> owners(List<Copy> copies) {
-        return copies.stream().flatMap(copy -> copy.owners().stream()).collect(Collectors.toSet());
+        return copies.stream()
+                .flatMap(copy -> copy.holding().owners().keySet().stream())
+                .collect(Collectors.toSet());
     }
 
     private static Key kept(int pool) {

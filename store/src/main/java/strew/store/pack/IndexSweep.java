@@ -3,8 +3,10 @@ package strew.store.pack;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import strew.codec.ChunkSet;
 import strew.store.Progress;
 import strew.store.catalog.Key;
 import strew.store.catalog.Row;
@@ -20,7 +22,7 @@ public final class IndexSweep {
     /// Who uses each copy.
     public interface Owners {
         /// Empty if nobody is known to, which leaves the copy's owners as they are.
-        List<TenantId> of(PackId pack, int ordinal);
+        Map<TenantId, ChunkSet> of(PackId pack, int ordinal, ChunkSet held);
     }
 
     private final Ledger ledger;
@@ -59,6 +61,7 @@ public final class IndexSweep {
                     outdated.forEach(key -> ChunkIndex.update(transaction, pool.id(), key, correct));
                 });
             }
+            ChunkHints.sweep(ledger, pool.id());
         }
         return duplicated;
     }
@@ -68,10 +71,9 @@ public final class IndexSweep {
         Predicate<Copy> live = locator.inLivePack();
         return copies -> copies.stream()
                 .filter(live)
-                .map(copy -> {
-                    List<TenantId> users = owners.of(copy.pack(), copy.ordinal());
-                    return users.isEmpty() ? copy : copy.ownedBy(users);
-                })
+                .map(copy -> copy.with(copy.holding()
+                        .usedBy(owners.of(
+                                copy.pack(), copy.ordinal(), copy.holding().held()))))
                 .toList();
     }
 }

@@ -8,7 +8,6 @@ import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -24,7 +23,6 @@ import strew.store.catalog.Records;
 import strew.store.keys.BrokenSealException;
 import strew.store.keys.Sealer;
 import strew.store.pool.Pool;
-import strew.store.pool.TenantId;
 
 /// The tail of a pack: its chunks' ids and lengths, then a footer of fixed length that says how long that table is.
 ///
@@ -37,12 +35,12 @@ public final class PackTable {
     private static final int USUAL_ENTRY_BYTES = ChunkId.BYTES + 2 * Integer.BYTES + Long.BYTES;
 
     /// One chunk. `length` is that of each share, and the shares lie end to end from the start of the blob.
-    public record Entry(ChunkId id, int length, List<TenantId> owners) {}
+    public record Entry(ChunkId id, int length, Holding holding) {}
 
     /// A chunk, and where it lies in its pack.
-    public record Located(ChunkId id, PackId pack, int ordinal, int offset, int length, List<TenantId> owners) {
+    public record Located(ChunkId id, PackId pack, int ordinal, int offset, int length, Holding holding) {
         Copy copy() {
-            return new Copy(pack, ordinal, offset, length, owners);
+            return new Copy(pack, ordinal, offset, length, holding);
         }
     }
 
@@ -57,14 +55,13 @@ public final class PackTable {
     static byte[][] encode(Sealer sealer, Pool pool, PackId id, List<Entry> entries, RandomGenerator random) {
         Scheme scheme = pool.metadataScheme();
         int length = entries.stream()
-                .mapToInt(entry -> ChunkId.BYTES
-                        + 2 * Integer.BYTES
-                        + Long.BYTES * entry.owners().size())
+                .mapToInt(
+                        entry -> ChunkId.BYTES + Integer.BYTES + entry.holding().writtenBytes())
                 .sum();
         ByteBuffer out = ByteBuffer.allocate(1 + length).put(VERSION);
         for (Entry entry : entries) {
             entry.id().write(out);
-            writeOwners(out.putInt(entry.length()), entry.owners());
+            entry.holding().write(out.putInt(entry.length()));
         }
         byte[][] table = disperse(sealer, scheme, tableName(id), Zstd.compress(out.array(), 1), random);
         byte[][] footer = disperse(sealer, scheme, footerName(id), Ints.toByteArray(table[0].length), random);
@@ -87,7 +84,7 @@ public final class PackTable {
         return locate(id, new AbstractIterator<>() {
             @Override
             protected @Nullable Entry computeNext() {
-                return in.hasRemaining() ? new Entry(ChunkId.read(in), in.getInt(), readOwners(in)) : endOfData();
+                return in.hasRemaining() ? new Entry(ChunkId.read(in), in.getInt(), Holding.read(in)) : endOfData();
             }
         });
     }
@@ -106,22 +103,11 @@ public final class PackTable {
             @Override
             public Located next() {
                 Entry entry = entries.next();
-                Located chunk = new Located(entry.id(), id, ordinal++, offset, entry.length(), entry.owners());
+                Located chunk = new Located(entry.id(), id, ordinal++, offset, entry.length(), entry.holding());
                 offset += entry.length();
                 return chunk;
             }
         };
-    }
-
-    static void writeOwners(ByteBuffer out, List<TenantId> owners) {
-        out.putInt(owners.size());
-        owners.forEach(owner -> out.putLong(owner.number()));
-    }
-
-    static List<TenantId> readOwners(ByteBuffer in) {
-        TenantId[] owners = new TenantId[in.getInt()];
-        Arrays.setAll(owners, _ -> new TenantId(in.getLong()));
-        return List.of(owners);
     }
 
     private static byte[][] disperse(Sealer sealer, Scheme scheme, String name, byte[] plain, RandomGenerator random) {

@@ -88,7 +88,7 @@ public final class PackWriter {
             if (kind == ChunkKind.RECIPE) {
                 recipes.put(id, blobs.subList(0, pool.k()));
             }
-            entering.accept(() -> packs.add(stored, table));
+            entering.accept(() -> packs.add(stored, chunks));
             return stored;
         }
     }

@@ -162,12 +162,12 @@ public final class Packs {
         onDegraded = listener;
     }
 
-    void add(Pack pack, List<PackTable.Entry> table) {
+    void add(Pack pack, List<DispersedChunk> blocks) {
         ledger.commitChangeLocally(transaction -> {
             transaction.prefetch(List.of(PackRows.key(pack.id()), LockState.KEY));
             PackRows.add(transaction, pack);
             noteShortLocks(transaction, pack, pack.held());
-            ChunkIndex.add(transaction, pack, table);
+            ChunkIndex.add(transaction, pack, blocks);
         });
         if (!pack.whole()) {
             onDegraded.run();

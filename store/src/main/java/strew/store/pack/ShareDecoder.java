@@ -6,8 +6,10 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import strew.codec.BadSharesException;
+import strew.codec.Block;
 import strew.codec.ChunkCodec;
 import strew.codec.ChunkRef;
+import strew.codec.ChunkSet;
 import strew.codec.Shares;
 import strew.store.runtime.Host;
 
@@ -39,6 +41,17 @@ public final class ShareDecoder<T> {
     /// A chunk, which is checked against its recipe's entry.
     public static Piece<byte[]> chunk(ChunkCodec codec, ChunkRef ref, int offset, int length) {
         return new Piece<>(offset, length, shares -> codec.decode(ref, shares));
+    }
+
+    /// A block, which is checked against its reference and must hold the `wanted` chunks.
+    public static Piece<Block> block(ChunkCodec codec, ChunkRef ref, ChunkSet wanted, int offset, int length) {
+        return new Piece<>(offset, length, shares -> {
+            Block block = codec.decodeBlock(ref, shares);
+            if (!block.held().containsAll(wanted)) {
+                throw new BadSharesException("the block lacks chunks that the index says it holds");
+            }
+            return block;
+        });
     }
 
     /// Tries the open pieces, and gives those that it decoded.

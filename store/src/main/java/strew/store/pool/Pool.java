@@ -1,6 +1,8 @@
 package strew.store.pool;
 
+import com.google.common.hash.HashFunction;
 import com.google.common.primitives.Longs;
+import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
@@ -8,7 +10,11 @@ import java.util.Objects;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import strew.codec.ChunkCodec;
+import strew.codec.ChunkId;
 import strew.codec.ChunkKind;
+import strew.codec.Fingerprint;
+import strew.codec.Secret;
+import strew.codec.Sha256;
 import strew.codec.Threshold;
 import strew.codec.chunking.Chunker;
 import strew.codec.dispersal.Scheme;
@@ -40,6 +46,9 @@ public final class Pool {
     private final KeySource recipeKeys;
     private final DedupScope scope;
     private final int writeQuorum;
+    private final int blockSize;
+    private final Keyring keyring;
+    private final HashFunction hintHash;
 
     public Pool(PoolRecord record, PoolConfig config, List<TrackedCloud> clouds, KeySource dataKeys, Keyring keyring) {
         this.record = record;
@@ -52,6 +61,9 @@ public final class Pool {
         this.dataKeys = dataKeys;
         this.recipeKeys = keyring.embeddedKeySource();
         this.scope = config.dedup();
+        this.blockSize = config.blockSize();
+        this.keyring = keyring;
+        this.hintHash = keyring.hintHash();
         this.writeQuorum = Objects.requireNonNullElse(config.writeQuorum(), Quorums.defaultForPacks(k(), n()));
     }
 
@@ -89,8 +101,17 @@ public final class Pool {
         return metadataScheme;
     }
 
+    /// For reading. What is written takes [#codec(ChunkKind, TenantId)].
     public ChunkCodec codec(ChunkKind kind) {
-        return new ChunkCodec(kind == ChunkKind.DATA ? scheme : metadataScheme);
+        return new ChunkCodec(schemeOf(kind));
+    }
+
+    public ChunkCodec codec(ChunkKind kind, TenantId writer) {
+        return new ChunkCodec(schemeOf(kind).forTenant(keyring.tenantKey(writer.number())));
+    }
+
+    private Scheme schemeOf(ChunkKind kind) {
+        return kind == ChunkKind.DATA ? scheme : metadataScheme;
     }
 
     /// Whether reading its objects takes their chunks' secrets, and not just k clouds.
@@ -115,6 +136,38 @@ public final class Pool {
 
     public int maxChunkLength() {
         return chunkers.maxLength();
+    }
+
+    /// The usual length of the blocks that are written now, or 0 if each chunk is one.
+    public int blockSize() {
+        return blockSize;
+    }
+
+    /// No block of that usual length is longer, unless it is one chunk.
+    public static int longestBlock(int blockSize) {
+        return blockSize + blockSize / 4;
+    }
+
+    /// Under any `block_size`, since that may have changed.
+    public int longestBlock() {
+        return Math.max(maxChunkLength(), longestBlock(PoolConfig.MOST_BLOCK_SIZE));
+    }
+
+    /// Whether it may hold chunks that no hint leads to, because it has been written chunk by chunk.
+    public boolean hasLooseChunks() {
+        return record.hasLooseChunks();
+    }
+
+    public Secret manifestSecret(ChunkId block) {
+        return keyring.manifestSecret(block);
+    }
+
+    /// What a tenant's hint for a chunk is kept under.
+    public long hintPrefix(TenantId tenant, Fingerprint chunk) {
+        ByteBuffer input = ByteBuffer.allocate(Long.BYTES + Sha256.BYTES)
+                .putLong(scope == DedupScope.GLOBAL ? 0 : tenant.number());
+        chunk.write(input);
+        return hintHash.hashBytes(input.array()).asLong();
     }
 
     public Chunking chunking(TenantId tenant) {

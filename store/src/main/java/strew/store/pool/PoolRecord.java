@@ -13,6 +13,7 @@ import strew.store.catalog.View;
 ///
 /// @param sharedSeedTenants the tenants that are kept apart and yet cut by the pool's seed, since format 1 stored their
 ///     data so. Null in version 1
+/// @param looseChunks whether it has been written chunk by chunk. Null in version 1, which means that it has
 @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
 @StoredRecord(version = 2)
 public record PoolRecord(
@@ -26,9 +27,32 @@ public record PoolRecord(
         int chunkSize,
         byte[] chunkerSalt,
         boolean tenantsApart,
-        @Nullable List<Long> sharedSeedTenants) {
+        @Nullable List<Long> sharedSeedTenants,
+        @Nullable Boolean looseChunks) {
     public PoolRecord withSharedSeedTenants(@Nullable List<Long> tenants) {
-        return new PoolRecord(id, name, clouds, k, scheme, z, chunker, chunkSize, chunkerSalt, tenantsApart, tenants);
+        return new PoolRecord(
+                id, name, clouds, k, scheme, z, chunker, chunkSize, chunkerSalt, tenantsApart, tenants, looseChunks);
+    }
+
+    /// The same pool, to be written with blocks of this size.
+    public PoolRecord writtenWith(int blockSize) {
+        return new PoolRecord(
+                id,
+                name,
+                clouds,
+                k,
+                scheme,
+                z,
+                chunker,
+                chunkSize,
+                chunkerSalt,
+                tenantsApart,
+                sharedSeedTenants,
+                blockSize == 0 || hasLooseChunks());
+    }
+
+    public boolean hasLooseChunks() {
+        return !Boolean.FALSE.equals(looseChunks);
     }
 
     public Key key() {

@@ -38,6 +38,10 @@ final class MapWriter {
         if (content.root() == null) {
             return first;
         }
+        if (!content.chunkwise()) {
+            throw StoreException.refused(
+                    "An object is in blocks, whose secrets would open their other chunks to a kit.");
+        }
         UnaryOperator<List<Entry>> visit = entries -> {
             locate(content, entries);
             return entries;
@@ -55,7 +59,7 @@ final class MapWriter {
     }
 
     private void locate(Content content, List<Entry> entries) {
-        for (Optional<Extent> best : locator.bestToPublish(content.pool(), Entry.ids(entries))) {
+        for (Optional<Extent> best : locator.bestToPublish(content.pool(), Entry.needs(entries))) {
             PlaceMap.Place place = best.map(
                             extent -> new PlaceMap.Place(extent.pack().id(), extent.offset(), extent.length()))
                     .orElse(PlaceMap.Place.NOWHERE);

@@ -1,67 +1,61 @@
 package strew.store.recipe;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import strew.codec.ChunkId;
 import strew.codec.ChunkRef;
-import strew.store.catalog.Records;
+import strew.codec.Slice;
+import strew.store.pack.Need;
 
-/// A reference to a chunk, and so to all that is below it in the recipe tree.
+/// A slice of a block, or a reference to a recipe chunk and so to all that is below it in the tree.
 ///
 /// @param height 0 for data, and for a recipe chunk one more than its highest entry
 /// @param span how many of the object's bytes it stands for
-public record Entry(int height, ChunkRef ref, long span) {
-    private static final int MAX_BYTES = 1 + ChunkRef.BYTES + Long.BYTES;
-    private static final byte VERSION = 1;
-
+/// @param chunkwise whether every block at or below it has one chunk, so that its secrets open nothing else
+public record Entry(int height, Slice slice, long span, boolean chunkwise) {
+    /// A block of one.
     public static Entry ofData(ChunkRef ref) {
-        return new Entry(0, ref, ref.length());
+        return ofData(Slice.whole(ref), ref.length());
     }
 
-    public static List<ChunkId> ids(List<Entry> entries) {
-        return entries.stream().map(entry -> entry.ref.secret().id()).toList();
+    public static Entry ofData(Slice slice, long span) {
+        return new Entry(0, slice, span, slice.block().chunks() == 1);
+    }
+
+    /// The entry for a recipe chunk that holds these entries.
+    static Entry above(List<Entry> entries, ChunkRef node) {
+        return new Entry(
+                heightAbove(entries),
+                Slice.whole(node),
+                entries.stream().mapToLong(Entry::span).sum(),
+                entries.stream().allMatch(Entry::chunkwise));
+    }
+
+    public ChunkRef ref() {
+        return slice.block();
+    }
+
+    public static List<Need> needs(List<Entry> entries) {
+        return entries.stream().map(entry -> Need.of(entry.slice)).toList();
     }
 
     /// A recipe chunk's bytes. A root is stored as a node of one entry.
     public static byte[] encodeNode(List<Entry> entries) {
-        ByteBuffer out =
-                ByteBuffer.allocate(2 + entries.size() * MAX_BYTES).put(VERSION).put((byte) heightAbove(entries));
-        for (Entry entry : entries) {
-            entry.ref.write(out.put((byte) entry.height));
-            if (entry.height > 0) {
-                out.putLong(entry.span);
-            }
-        }
-        return Arrays.copyOf(out.array(), out.position());
+        return NodeFormat.encode(entries);
     }
 
     /// Reads bytes that have passed their check.
     public static List<Entry> decodeNode(byte[] node) {
-        ByteBuffer in = ByteBuffer.wrap(node);
-        Records.checkVersion(in.get(), VERSION, "A recipe");
-        int above = in.get();
-        List<Entry> entries = new ArrayList<>();
-        while (in.hasRemaining()) {
-            int height = in.get();
-            ChunkRef ref = ChunkRef.read(in);
-            entries.add(new Entry(height, ref, height > 0 ? in.getLong() : ref.length()));
-        }
-        checkState(heightAbove(entries) == above, "a recipe chunk is not as high as it says");
-        return entries;
+        return NodeFormat.decode(node);
     }
 
     static int heightAbove(List<Entry> entries) {
         return 1 + entries.stream().mapToInt(Entry::height).max().orElse(0);
     }
 
-    /// Whether a node may end here. It depends on the secret alone, so that an edit moves no other node's ends.
+    /// Whether a node may end here. It depends on the entry alone, so that an edit moves no other node's ends.
     boolean endsNode() {
-        ByteBuffer bytes = ByteBuffer.allocate(ChunkRef.BYTES);
-        ref.write(bytes);
-        return (bytes.get(0) & 31) == 0;
+        ByteBuffer bytes = ByteBuffer.allocate(ChunkRef.MAX_BYTES);
+        ref().write(bytes);
+        return ((bytes.get(0) + slice.first()) & 31) == 0;
     }
 }

@@ -49,8 +49,7 @@ public final class RecipeBuilder {
     }
 
     private Entry seal(List<Entry> open) {
-        long span = open.stream().mapToLong(Entry::span).sum();
-        Entry node = new Entry(Entry.heightAbove(open), store.apply(Entry.encodeNode(open)), span);
+        Entry node = Entry.above(open, store.apply(Entry.encodeNode(open)));
         open.clear();
         return node;
     }

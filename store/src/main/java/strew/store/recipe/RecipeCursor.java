@@ -5,7 +5,7 @@ import java.util.Deque;
 import java.util.function.Function;
 import strew.codec.ChunkRef;
 
-/// The data chunks of an object from some offset on. It reads only the recipe chunks on its way.
+/// The slices of an object from some offset on. It reads only the recipe chunks on its way.
 public final class RecipeCursor {
     private final Function<ChunkRef, byte[]> load;
     private final Deque<Entry> ahead = new ArrayDeque<>();
@@ -18,15 +18,21 @@ public final class RecipeCursor {
         ahead.add(root);
     }
 
-    /// A data chunk, and how many of its bytes come before the offset.
-    public record Step(ChunkRef ref, int skip) {}
+    /// A slice's entry, and how many of its bytes come before the offset.
+    public record Step(Entry entry, int skip) {}
 
     /// Moves on by so many bytes.
     public void skip(long bytes) {
         skip += bytes;
     }
 
-    /// The next chunk. The caller knows from the object's size that there is one.
+    /// Makes the last step the next one again.
+    public void stepBack(Step step) {
+        ahead.addFirst(step.entry());
+        skip += step.skip();
+    }
+
+    /// The next slice. The caller knows from the object's size that there is one.
     public Step next() {
         while (true) {
             Entry entry = ahead.removeFirst();
@@ -35,7 +41,7 @@ public final class RecipeCursor {
             } else if (entry.height() > 0) {
                 Entry.decodeNode(load.apply(entry.ref())).reversed().forEach(ahead::addFirst);
             } else {
-                Step step = new Step(entry.ref(), (int) skip);
+                Step step = new Step(entry, (int) skip);
                 skip = 0;
                 return step;
             }

@@ -3,6 +3,7 @@ package strew.store.repair;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import strew.codec.Block;
 import strew.codec.ChunkKind;
 import strew.store.Maintenance;
 import strew.store.Progress;
@@ -74,12 +75,17 @@ public final class LossSurvey {
                 ChunkWriter nodes = chunks.writer(pool, ChunkKind.RECIPE, content.tenant())) {
             RecipeWalk.run(content.root(), ref -> chunkReader.readRecipe(pool, ref), entries -> {
                 for (Entry entry : doubtful(pool, entries)) {
-                    // The cache may have the last copy of a recipe chunk.
-                    byte[] chunk = entry.height() > 0
-                            ? chunkReader.readRecipe(pool, entry.ref())
-                            : chunkReader.read(pool, List.of(entry.ref())).getFirst();
-                    if (salvage) {
-                        (entry.height() > 0 ? nodes : data).restore(List.of(entry.ref()), chunk);
+                    if (entry.height() > 0) {
+                        // The cache may have the last copy of a recipe chunk.
+                        byte[] node = chunkReader.readRecipe(pool, entry.ref());
+                        if (salvage) {
+                            nodes.addUnder(entry.ref().secret(), node);
+                        }
+                    } else {
+                        List<Block> block = chunkReader.read(pool, null, List.of(entry.slice()));
+                        if (salvage) {
+                            data.restore(List.of(entry.ref()), block);
+                        }
                     }
                 }
                 return entries;
@@ -98,7 +104,7 @@ public final class LossSurvey {
     }
 
     private List<Entry> doubtful(Pool pool, List<Entry> entries) {
-        List<Boolean> recoverable = locator.recoverable(pool, Entry.ids(entries));
+        List<Boolean> recoverable = locator.recoverable(pool, Entry.needs(entries));
         return IntStream.range(0, entries.size())
                 .filter(i -> !recoverable.get(i))
                 .mapToObj(entries::get)

@@ -57,7 +57,7 @@ public final class UnreadableObjects {
         boolean[] whole = {true};
         try {
             RecipeWalk.run(content.root(), ref -> chunkReader.readRecipe(pool, ref), entries -> {
-                whole[0] = whole[0] && locator.allIndexed(pool, Entry.ids(entries));
+                whole[0] = whole[0] && locator.allIndexed(pool, Entry.needs(entries));
                 return whole[0] ? entries : List.of();
             });
         } catch (StoreException _) {

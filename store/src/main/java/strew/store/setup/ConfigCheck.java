@@ -72,6 +72,7 @@ public final class ConfigCheck {
                                 pool.z(),
                                 pool.chunker(),
                                 pool.chunkSize(),
+                                pool.blockSize(),
                                 pool.dedup())
                         .toString());
         Stream<String> clouds = config.clouds().stream()

@@ -24,11 +24,13 @@ public record LastSettings(List<OfPool> pools, List<String> journal, boolean esc
             String name,
             DedupScope dedup,
             String keySource,
-            @Nullable Integer writeQuorum) {}
+            @Nullable Integer writeQuorum,
+            int blockSize) {}
 
     public static void store(Transaction transaction, StoreConfig config) {
         List<OfPool> pools = config.pools().stream()
-                .map(pool -> new OfPool(pool.name(), pool.dedup(), pool.keySource(), pool.writeQuorum()))
+                .map(pool ->
+                        new OfPool(pool.name(), pool.dedup(), pool.keySource(), pool.writeQuorum(), pool.blockSize()))
                 .toList();
         transaction.put(KEY, new LastSettings(pools, Layout.of(config).journal(), config.escrow()));
     }

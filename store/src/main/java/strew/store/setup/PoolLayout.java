@@ -57,7 +57,7 @@ public final class PoolLayout {
                     .orElse(null);
             String change = stored == null ? null : difference(stored, config);
             if (stored != null && change == null) {
-                wanted.add(SharedSeeds.upgrade(catalog, stored));
+                wanted.add(SharedSeeds.upgrade(catalog, stored).writtenWith(config.blockSize()));
                 dropped.remove(stored);
             } else if (stored != null && inUse(catalog, stored)) {
                 throw StoreException.refused(
@@ -120,7 +120,8 @@ public final class PoolLayout {
                 config.chunkSize(),
                 host.randomBytes(32),
                 config.dedup() == DedupScope.TENANT,
-                List.of());
+                List.of(),
+                config.blockSize() == 0);
     }
 
     static @Nullable String difference(PoolRecord stored, PoolConfig config) {

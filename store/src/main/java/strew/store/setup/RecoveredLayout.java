@@ -146,7 +146,8 @@ public final class RecoveredLayout {
                 record.chunkSize(),
                 settings.dedup(),
                 source,
-                settings.writeQuorum());
+                settings.writeQuorum(),
+                settings.blockSize());
     }
 
     /// Format 1 did not store these settings, so the configuration's are used wherever the catalog allows.
@@ -158,8 +159,13 @@ public final class RecoveredLayout {
             DedupScope dedup = record.tenantsApart() ? DedupScope.TENANT : DedupScope.TWO_STAGE;
             pools.add(
                     closest.name().equals(name) && PoolLayout.difference(record, closest) == null
-                            ? new OfPool(name, closest.dedup(), closest.keySource(), closest.writeQuorum())
-                            : new OfPool(name, dedup, closest.keySource(), null));
+                            ? new OfPool(
+                                    name,
+                                    closest.dedup(),
+                                    closest.keySource(),
+                                    closest.writeQuorum(),
+                                    closest.blockSize())
+                            : new OfPool(name, dedup, closest.keySource(), null, closest.blockSize()));
         }
         // While the journal moves, the clouds that it moves to are a later group.
         JournalQuorum.Group journal = requireNonNull(JournalQuorum.stored(catalog)).groups().reversed().stream()

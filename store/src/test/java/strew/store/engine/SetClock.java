@@ -30,13 +30,13 @@ public final class SetClock implements Host {
     }
 
     public Store open(StoreConfig config) {
-        return StoreOpener.open(config, this, Stores.catalogsOf(config.database()));
+        return StoreOpener.open(config, this, Stores.catalogsOf(config));
     }
 
     /// Recovers with the key in the configuration's file.
     public RecoveryReport recover(StoreConfig config, boolean readOnly, Instant at, Progress progress) {
         try {
-            return new Recovery(config, this, Stores.catalogsOf(config.database()), readOnly, progress)
+            return new Recovery(config, this, Stores.catalogsOf(config), readOnly, progress)
                     .at(at)
                     .run(config.recoveryKeyFile());
         } finally {

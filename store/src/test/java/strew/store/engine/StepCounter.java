@@ -27,7 +27,7 @@ public final class StepCounter {
     private volatile Thread ignored;
 
     public Store open(StoreConfig config, Host host) {
-        return StoreOpener.open(config, host, watch(Catalogs.class, Stores.catalogsOf(config.database())));
+        return StoreOpener.open(config, host, watch(Catalogs.class, Stores.catalogsOf(config)));
     }
 
     public int uncounted(IntSupplier work) {

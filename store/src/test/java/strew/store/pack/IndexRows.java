@@ -25,7 +25,7 @@ public final class IndexRows {
         for (Row row : catalog.rows(ChunkIndex.prefix(pool))) {
             long start = row.key().after(ChunkIndex.prefix(pool)).getLong();
             ChunkIndex.decode(row.value()).stream()
-                    .flatMap(copy -> copy.owners().stream())
+                    .flatMap(copy -> copy.holding().owners().keySet().stream())
                     .forEach(
                             owner -> expected.add(hints.withLong(owner.number()).withLong(start)));
         }

@@ -49,11 +49,12 @@ class RecipeTest {
         new Random(1).longs(20, 0, root.span()).forEach(offset -> {
             RecipeCursor cursor = new RecipeCursor(nodes::get, root, offset);
             assertThat(cursor.next())
-                    .isEqualTo(new RecipeCursor.Step(chunks.get((int) (offset >> 20)), (int) (offset % (1 << 20))));
+                    .isEqualTo(new RecipeCursor.Step(
+                            Entry.ofData(chunks.get((int) (offset >> 20))), (int) (offset % (1 << 20))));
             chunks.stream()
                     .skip((offset >> 20) + 1)
                     .limit(2000)
-                    .forEach(next -> assertThat(cursor.next().ref()).isEqualTo(next));
+                    .forEach(next -> assertThat(cursor.next().entry().ref()).isEqualTo(next));
         });
         assertThat(nodes.values()).allMatch(node -> Entry.decodeNode(node).size() <= RecipeBuilder.MAX_ENTRIES);
     }

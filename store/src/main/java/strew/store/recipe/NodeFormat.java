@@ -1,0 +1,88 @@
+package strew.store.recipe;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import strew.codec.ChunkRef;
+import strew.codec.Slice;
+import strew.store.catalog.Records;
+
+/// The bytes of a recipe chunk. Its slices often share a few blocks, so it lists each block once.
+final class NodeFormat {
+    private static final byte VERSION = 2;
+    private static final int MAX_TARGET_BYTES = 2 + ChunkRef.MAX_BYTES + Long.BYTES;
+    private static final int MAX_ENTRY_BYTES = 3 * Short.BYTES + Integer.BYTES;
+
+    private NodeFormat() {}
+
+    static byte[] encode(List<Entry> entries) {
+        Map<ChunkRef, Integer> numbers = new HashMap<>();
+        ByteBuffer targets = ByteBuffer.allocate(entries.size() * MAX_TARGET_BYTES);
+        ByteBuffer list = ByteBuffer.allocate(entries.size() * MAX_ENTRY_BYTES);
+        for (Entry entry : entries) {
+            Integer known = numbers.putIfAbsent(entry.ref(), numbers.size());
+            list.putShort((short) (known == null ? numbers.size() - 1 : known));
+            if (known == null) {
+                entry.ref().write(targets.put((byte) entry.height()));
+                if (entry.height() > 0) {
+                    targets.putLong(entry.span()).put((byte) (entry.chunkwise() ? 1 : 0));
+                }
+            }
+            if (entry.ref().chunks() > 1) {
+                list.putShort((short) entry.slice().first())
+                        .putShort((short) entry.slice().count())
+                        .putInt((int) entry.span());
+            }
+        }
+        return ByteBuffer.allocate(2 + Short.BYTES + targets.position() + list.position())
+                .put(VERSION)
+                .put((byte) Entry.heightAbove(entries))
+                .putShort((short) numbers.size())
+                .put(targets.flip())
+                .put(list.flip())
+                .array();
+    }
+
+    static List<Entry> decode(byte[] node) {
+        ByteBuffer in = ByteBuffer.wrap(node);
+        int version = in.get();
+        Records.checkVersion(version, VERSION, "A recipe");
+        int above = in.get();
+        List<Entry> entries = version == 1 ? readVersion1(in) : read(in);
+        checkState(Entry.heightAbove(entries) == above, "a recipe chunk is not as high as it says");
+        return entries;
+    }
+
+    private static List<Entry> read(ByteBuffer in) {
+        Entry[] targets = new Entry[in.getShort()];
+        for (int i = 0; i < targets.length; i++) {
+            int height = in.get();
+            ChunkRef ref = ChunkRef.read(in);
+            targets[i] =
+                    height == 0 ? Entry.ofData(ref) : new Entry(height, Slice.whole(ref), in.getLong(), in.get() != 0);
+        }
+        List<Entry> entries = new ArrayList<>();
+        while (in.hasRemaining()) {
+            Entry target = targets[in.getShort()];
+            entries.add(
+                    target.ref().chunks() == 1
+                            ? target
+                            : Entry.ofData(new Slice(target.ref(), in.getShort(), in.getShort()), in.getInt()));
+        }
+        return entries;
+    }
+
+    private static List<Entry> readVersion1(ByteBuffer in) {
+        List<Entry> entries = new ArrayList<>();
+        while (in.hasRemaining()) {
+            int height = in.get();
+            ChunkRef ref = ChunkRef.readVersion1(in);
+            entries.add(new Entry(height, Slice.whole(ref), height > 0 ? in.getLong() : ref.length(), true));
+        }
+        return entries;
+    }
+}
