@@ -57,24 +57,12 @@ public final class Main {
         Map<String, Double> speeds = new LinkedHashMap<>();
         Map<String, Double> keys = new LinkedHashMap<>();
         for (RunResult result : new Runner(options.build()).run()) {
-            var totals = result.getSecondaryResults();
-            var counted = totals.get("keys");
+            var counted = result.getSecondaryResults().get("keys");
             if (counted != null) {
                 keys.put(result.getParams().getParam("source"), counted.getScore());
-                continue;
+            } else {
+                speeds.put(name(result.getParams()), speed(result.getPrimaryResult().getScore()));
             }
-            var turns = totals.get("turns");
-            if (turns == null) {
-                speeds.put(
-                        name(result.getParams()),
-                        speed(result.getPrimaryResult().getScore()));
-                continue;
-            }
-            totals.forEach((name, total) -> {
-                if (name.endsWith("Nanos")) {
-                    speeds.put("Scheme." + name.replace("Nanos", ""), speed(1e9 * turns.getScore() / total.getScore()));
-                }
-            });
         }
 
         print("MB/s of input, on one thread, in 16 KiB chunks", speeds);
@@ -82,8 +70,6 @@ public final class Main {
         System.out.printf("%nRatios:%n");
         printRatio(speeds, "ReedSolomon.vector 4+2", "ReedSolomon.scalar 4+2", " (target: 4 or more)");
         printRatio(speeds, "ReedSolomon.vector 3+1", "ReedSolomon.scalar 3+1", "");
-        printRatio(speeds, "Scheme.disperse", "Scheme.bound", " (target: 0.8 or more)");
-        printRatio(speeds, "Scheme.rebuild", "Scheme.bound", " (target: 0.8 or more)");
         for (String enclave : List.of("plain", "simulation", "server")) {
             printRatio(keys, enclave, "rsa-1024", " (target: 130 or more)");
         }

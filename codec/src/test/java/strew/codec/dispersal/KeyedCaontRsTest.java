@@ -1,5 +1,13 @@
 package strew.codec.dispersal;
 
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.stream.IntStream;
+import strew.codec.ChunkCodec;
+import strew.codec.ChunkRef;
+import strew.codec.Fingerprint;
+import strew.codec.Sha256;
+import strew.codec.Shares;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,11 +34,26 @@ class KeyedCaontRsTest {
     void smallSharesAreFrozen() {
         assertThat(Arrays.stream(scheme(3, 4).disperse(SECRET, ABC, new Random(1)))
                         .map(HEX::formatHex))
-                .containsExactly(
-                        "2869c790a5f4b9ac430988cf71ac5427de4b34bbbb1921ca005572f0ed6c73c0",
-                        "64414c72e9423d4fd9377152521c14494c1358443d4b58af62b5bc1f15dffef1",
-                        "dc84500cffc137110875d711bb310444307cad2955d00703e1b5e911b8fe96df",
-                        "90acdbeeb377b3f2924b2e8c9881442aa224c1d6d3827e66835527fe404d1bee");
+                .containsExactly("84480bb555ebfd5778ed7d1595de2790ea236bc9cec68c8872aff4f9a58a60d4", "b3bca30b0e4a4ef6ebe520b8eb1b0f00f9357f3e3d32df926e0afdb61bfc369b", "0181c999611491e48a6354b7ea3a5c8d3c389e500c71766425e28e499a5987ff", "367561273ab52245196b091a94ff741d2f2e8aa7ff85257e39478706242fd1b0");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1, 1, 0, 1df0ad7a5341066748b76cbaba2bf04552ba3677b426c52ae241f5917f83f17a",
+        "2, 3, 27, 79d8a5e7324f95b7d26bd35a027e7f77eb54517951eb76648d0e3ed77dad9169",
+        "2, 3, 28, 8bd653176fb111191dd9d002eae7352cb1ec3b3050a1bfdf51d7a186eebbc664",
+        "3, 4, 100, 64cb09d2b2e8d27058087954ac654d162fb37c6501ae1ed62b18ff1932f235c1",
+        "3, 4, 16384, f82ebc09db911c9410d343a86f987a256701a6df96d10a100966b972f3ad9b5b",
+        "4, 6, 1000, 2fc5f8734a66a7a03bf19471e226323af0ddba44161ce948bffb0bc81898675b",
+        "10, 14, 5000, 6a806421253dd3e9e2b07ec5731ef6f166c8f8cdfca45a59259c73d8df822821",
+        "64, 64, 1, 278a1da1b7ab20b0a73b0b94d59c002fa73c7c8dea984fed859c2eabc1d21ed6",
+        "3, 4, 1048576, da0d708f45f6b52a2acfc0e7cf07f8b1972674347a3cbb217231a33d816fbd85"
+    })
+    void aTenantsSharesAreFrozen(int k, int n, int length, String hashOfAll) {
+        byte[] key = HEX.parseHex("1f1e1d1c1b1a191817161514131211100f0e0d0c0b0a09080706050403020100");
+        Payload payload = Payload.raw(Samples.counting(length));
+        assertThat(hashOf(scheme(k, n).forTenant(key).disperse(SECRET, payload, new Random(1))))
+                .isEqualTo(hashOfAll);
     }
 
     @ParameterizedTest
@@ -43,12 +66,55 @@ class KeyedCaontRsTest {
         "10, 14, 5000, cc220d3ac247fc42af8d9eb3e710a024532e0e96d1a8753ccb3d49419e264543",
         "64, 64, 1, 0a81a7c2069eeb5dbfbcbc98816b1648daafc6649fa6ee6f950002a35e28a212"
     })
-    void sharesAreFrozen(int k, int n, int length, String hashOfAll) throws NoSuchAlgorithmException {
-        var digest = MessageDigest.getInstance("SHA-256");
-        for (byte[] share : scheme(k, n).disperse(SECRET, Payload.raw(Samples.counting(length)), new Random(1))) {
-            digest.update(share);
+    void theFirstVersionsSharesStillOpen(int k, int n, int length, String hashOfAll) throws BadSharesException {
+        var first = new CaontRs(Schemes.DEFAULT, new Threshold(k, n), true);
+        byte[][] shares = first.disperse(SECRET, Payload.raw(Samples.counting(length)), new Random(1));
+        assertThat(hashOf(shares)).isEqualTo(hashOfAll);
+
+        Shares some = Samples.embedded(Samples.keep(shares, k, new Random(1)), new Random(1));
+        assertThat(scheme(k, n).rebuild(SECRET, some).toByteArray()).isEqualTo(Samples.counting(length));
+    }
+
+    @Test
+    void twoTenantsCopiesHaveNoRunInCommonAndOpenWithTheSecretAlone() throws BadSharesException {
+        var seen = new HashSet<Long>();
+        for (int tenant = 0; tenant < 3; tenant++) {
+            Scheme scheme = scheme(3, 4).forTenant(Samples.random(tenant, 32));
+            byte[][] shares = scheme.disperse(SECRET, Payload.raw(new byte[5000]), new Random(1));
+
+            assertThat(scheme.disperse(SECRET, Payload.raw(new byte[5000]), new Random(2)))
+                    .isDeepEqualTo(shares);
+            assertThat(scheme(3, 4).rebuild(SECRET, Samples.whole(shares)).toByteArray())
+                    .isEqualTo(new byte[5000]);
+            for (byte[] share : shares) {
+                assertThat(IntStream.rangeClosed(0, share.length - Long.BYTES)
+                                .allMatch(at -> seen.add(ByteBuffer.wrap(share).getLong(at))))
+                        .isTrue();
+            }
         }
-        assertThat(HEX.formatHex(digest.digest())).isEqualTo(hashOfAll);
+    }
+
+    /// The first version's key came from the secret and the SHA-256 alone.
+    @Test
+    void theSharesDoNotDependOnTheSha256() {
+        byte[] bytes = Samples.random(1, 300);
+        Payload misnamed = Payload.raw(bytes).withFingerprint(Fingerprint.of(bytes, 0, 1));
+
+        assertThat(scheme(3, 4).disperse(SECRET, misnamed, new Random(1)))
+                .isDeepEqualTo(scheme(3, 4).disperse(SECRET, Payload.raw(bytes), new Random(1)));
+    }
+
+    /// The canary stops only those who lack the secret.
+    @Test
+    void aForgeryByAHolderOfTheSecretReachesNoReader() throws BadSharesException {
+        byte[] chunk = Samples.random(1, 300);
+        var ref = new ChunkRef(SECRET, Fingerprint.of(chunk, 0, chunk.length), chunk.length);
+        chunk[100] ^= 1;
+        Shares forged = Samples.whole(scheme(3, 4).disperse(SECRET, Payload.raw(chunk), new Random(1)));
+
+        assertThat(scheme(3, 4).rebuild(SECRET, forged).toByteArray()).isEqualTo(chunk);
+        assertThatThrownBy(() -> new ChunkCodec(scheme(3, 4)).decode(ref, forged))
+                .isInstanceOf(BadSharesException.class);
     }
 
     @Test
@@ -58,6 +124,12 @@ class KeyedCaontRsTest {
         assertThatThrownBy(() -> scheme(1, 1).rebuild(SECRET, Samples.whole(new byte[][] {version2})))
                 .isInstanceOf(BadSharesException.class)
                 .hasMessageContaining("newer version");
+    }
+
+    private static String hashOf(byte[][] shares) {
+        MessageDigest digest = Sha256.newDigest();
+        Arrays.stream(shares).forEach(digest::update);
+        return HEX.formatHex(digest.digest());
     }
 
     private static Scheme scheme(int k, int n) {

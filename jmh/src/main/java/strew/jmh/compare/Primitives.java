@@ -1,5 +1,6 @@
 package strew.jmh.compare;
 
+import javax.crypto.spec.GCMParameterSpec;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
@@ -21,7 +22,12 @@ final class Primitives {
     /// @param ciphers passes of the cipher, each with a new key
     /// @param macs short HMACs
     /// @param draws keys or salts from `SecureRandom`
-    private record Counts(int hashes, int ciphers, int macs, int draws) {}
+    /// @param tags passes of AES-GCM, each with a new key
+    private record Counts(int hashes, int ciphers, int macs, int draws, int tags) {
+        Counts(int hashes, int ciphers, int macs, int draws) {
+            this(hashes, ciphers, macs, draws, 0);
+        }
+    }
 
     /// As in the schemes: longer calls are too few for the JIT to notice.
     private static final int CALL_BYTES = 8 << 10;
@@ -30,6 +36,8 @@ final class Primitives {
 
     private final MessageDigest digest = MessageDigest.getInstance("SHA-256");
     private final Mac mac = Mac.getInstance("HmacSHA256");
+    private final Cipher gcm = Cipher.getInstance("AES/GCM/NoPadding");
+    private final byte[] scratch = new byte[CALL_BYTES + 32];
     private final SecureRandom seeds = new SecureRandom();
     private final byte[] key = new byte[32];
     private final boolean chacha;
@@ -69,7 +77,7 @@ final class Primitives {
 
     private static Counts encodingOf(String name) {
         return switch (name) {
-            case "keyed-caont-rs" -> new Counts(2, 1, 2, 0);
+            case "keyed-caont-rs" -> new Counts(0, 1, 5, 0, 2);
             case "caont-rs", "caont-rs-rivest" -> new Counts(2, 1, 0, 0);
             case "aont-rs" -> new Counts(1, 1, 0, 1);
             case "reed-basic" -> new Counts(2, 1, 3, 0);
@@ -85,6 +93,7 @@ final class Primitives {
         Counts encoding = encodingOf(name);
         return switch (name) {
             // The key is in the package, and the payload is not hashed to check it.
+            case "keyed-caont-rs" -> new Counts(0, 1, 3, 0, 1);
             case "caont-rs-rivest" -> new Counts(1, 1, 0, 0);
             case "reed-basic", "reed-enhanced" -> new Counts(1, encoding.ciphers(), 2, 0);
             default -> new Counts(encoding.hashes(), encoding.ciphers(), encoding.macs(), 0);
@@ -131,6 +140,9 @@ final class Primitives {
         for (int i = 0; i < counts.ciphers(); i++) {
             crypt(input, input.length, out);
         }
+        for (int i = 0; i < counts.tags(); i++) {
+            tag(input);
+        }
         if (copies) {
             System.arraycopy(input, 0, out, 0, input.length);
         }
@@ -145,6 +157,15 @@ final class Primitives {
         for (int done = 0; done < length; done += CALL_BYTES) {
             cipher.update(input, done, Math.min(CALL_BYTES, length - done), to, done);
         }
+    }
+
+    private void tag(byte[] input) throws GeneralSecurityException {
+        key[0] = (byte) keyNumber++;
+        gcm.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), new GCMParameterSpec(128, new byte[12]));
+        for (int done = 0; done < input.length; done += CALL_BYTES) {
+            gcm.update(input, done, Math.min(CALL_BYTES, input.length - done), scratch);
+        }
+        gcm.doFinal(scratch, 0);
     }
 
     private void add(byte[][] rows, byte[][] inputs) {

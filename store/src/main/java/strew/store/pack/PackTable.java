@@ -31,7 +31,7 @@ public final class PackTable {
     /// About what a chunk's entry, and its rows in a transaction, take of the heap.
     public static final int MEMORY_A_CHUNK = 768;
 
-    private static final byte VERSION = 1;
+    private static final byte VERSION = 2;
     private static final int USUAL_ENTRY_BYTES = ChunkId.BYTES + 2 * Integer.BYTES + Long.BYTES;
 
     /// One chunk. `length` is that of each share, and the shares lie end to end from the start of the blob.
