@@ -1,5 +1,6 @@
 package strew.store.access;
 
+import strew.store.objects.PendingSplit;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import strew.store.admin.Goal;
@@ -52,8 +53,8 @@ public final class ChangeProgress {
             case TRANSACTION -> Stage.REACHED;
             case MOVE -> ofBucket(catalog, goal, bucket -> ofMove(bucket, goal.target()));
             case REKEY -> ofBucket(catalog, goal, bucket -> reachedIf(!bucket.rekeying()));
-            case PUBLISH -> ofBucket(catalog, goal, bucket -> ofPublication(bucket, true));
-            case UNPUBLISH -> ofBucket(catalog, goal, bucket -> ofPublication(bucket, false));
+            case PUBLISH -> ofBucket(catalog, goal, bucket -> ofPublication(catalog, bucket, true));
+            case UNPUBLISH -> ofBucket(catalog, goal, bucket -> ofPublication(catalog, bucket, false));
             case RETIRE_KEYS -> ofRetirement(KeyRoster.stored(catalog));
         };
         return committed || !beginsWithCommit(goal) ? stage : Stage.NOT_MADE;
@@ -76,8 +77,11 @@ public final class ChangeProgress {
         return pools.withId(bucket.pool()).name().equals(pool) ? reachedIf(!bucket.moving()) : Stage.OVERTAKEN;
     }
 
-    private Stage ofPublication(BucketRecord bucket, boolean wanted) {
-        return bucket.published() == wanted ? reachedIf(isPublished.test(bucket.id()) == wanted) : Stage.OVERTAKEN;
+    private Stage ofPublication(Lookup catalog, BucketRecord bucket, boolean wanted) {
+        boolean rewriting = wanted && PendingSplit.find(catalog, bucket.id()) != null;
+        return bucket.published() == wanted
+                ? reachedIf(isPublished.test(bucket.id()) == wanted && !rewriting)
+                : Stage.OVERTAKEN;
     }
 
     private static Stage ofReplacement(Lookup catalog, Goal goal) {

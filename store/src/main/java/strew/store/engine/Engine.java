@@ -1,5 +1,7 @@
 package strew.store.engine;
 
+import strew.store.jobs.BucketRewriter;
+import strew.store.jobs.BlockSplit;
 import com.google.common.annotations.VisibleForTesting;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -145,6 +147,7 @@ public final class Engine implements Store {
     private final PackJobs packJobs;
     private final Scheduler scheduler;
     private final BucketMove move;
+    private final BlockSplit split;
     private final Rekey rekey;
     private final KeyRetirement retirement;
     private final LockRenewal lockRenewal;
@@ -242,11 +245,13 @@ public final class Engine implements Store {
                 ledger, cluster, clouds, pools, packWriter, new CopiedPacks(host, ledger, packs, publisher));
         this.packJobs = newPackJobs();
         this.scheduler = new Scheduler(host, ledger, ages, packJobs, config.schedule());
-        this.move = new BucketMove(host, ledger, cluster, pools, packs, inProgress, objectContents);
+        BucketRewriter rewriter = new BucketRewriter(host, ledger, cluster, pools, packs, objectContents);
+        this.move = new BucketMove(ledger, pools, inProgress, rewriter);
+        this.split = new BlockSplit(ledger, roots, rewriter, publisher);
         this.rekey = new Rekey(host, ledger, cluster, roots, publisher);
         this.retirement = new KeyRetirement(host, ledger, cluster, clouds, keys, publisher);
         this.lockRenewal = new LockRenewal(host, ledger, clouds, keys, budget, packs);
-        this.jobs = new JobRunner(ledger, pools, packJobs, scheduler, move, rekey, publisher, retirement);
+        this.jobs = new JobRunner(ledger, pools, packJobs, scheduler, move, split, rekey, publisher, retirement);
 
         // Administration and figures.
         ChangeProgress progress = new ChangeProgress(pools, bucket -> publisher.publishedAt(bucket) != null);
@@ -371,6 +376,7 @@ public final class Engine implements Store {
         background.onShipper("deletion alarm", new ReviewSchedule(host, ledger, alarms)::step);
         background.onShipper("hints", hints::step);
         background.onShipper("bucket move", move::resume);
+        background.onShipper("block split", split::resume);
         background.onShipper("rekey", rekey::resume);
         background.onShipper(KeyRetirement.NAME, retirement::step);
         retirement.start();

@@ -1,5 +1,6 @@
 package strew.store.history;
 
+import strew.store.objects.PendingSplit;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
@@ -229,6 +230,8 @@ final class PastBuckets {
         }
         if (!published) {
             SharedStates.dropBelow(transaction, now, Integer.MAX_VALUE);
+        } else if (!now.published()) {
+            PendingSplit.request(transaction, now);
         }
         Policy policy = PolicyRows.of(past, now);
         if (!wanted.owner().equals(now.owner()) || !policy.equals(PolicyRows.of(transaction, now))) {

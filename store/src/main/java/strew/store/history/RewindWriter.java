@@ -1,5 +1,7 @@
 package strew.store.history;
 
+import strew.store.objects.PendingSplit;
+import strew.store.content.Content;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -165,7 +167,8 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
                 : past;
     }
 
-    /// The record under the target's key. One in another pool is left for the bucket's move.
+    /// The record under the target's key. One in another pool is left for the bucket's move. One in blocks is
+    /// withheld from kits until it has been rewritten.
     static ObjectRecord place(
             Transaction transaction, Roots roots, BucketRecord source, BucketRecord bucket, ObjectRecord record) {
         if (!record.hasContent()) {
@@ -174,7 +177,11 @@ final class RewindWriter implements Consumer<RewindPlan.Step> {
         if (record.pool() != bucket.pool()) {
             bucket.inPool(bucket.pool(), true).store(transaction);
         }
-        return roots.place(bucket, record, roots.content(source, record));
+        Content content = roots.content(source, record);
+        if (!bucket.admits(content)) {
+            PendingSplit.request(transaction, bucket);
+        }
+        return roots.place(bucket, record, content);
     }
 
     /// The planned record as it is stored now. A client may have made it an older version, or removed it.

@@ -1,5 +1,7 @@
 package strew.store.jobs;
 
+import strew.store.objects.ObjectRecord;
+import java.util.function.Predicate;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -35,43 +37,28 @@ public final class BucketMove {
     private static final Logger LOG = LoggerFactory.getLogger(BucketMove.class);
     private static final String NAME = "a bucket's move";
     private static final Duration RETRY = Duration.ofMinutes(10);
-    private static final int WIDTH = 4;
-    private static final int PASSES = 8;
     private static final Duration WRITE_LIMIT = Duration.ofHours(6);
 
-    private final Host host;
     private final Ledger ledger;
     private final Pools pools;
-    private final Packs packs;
     private final InProgress inProgress;
-    private final ObjectContents contents;
-    private final ClusterLock lock;
+    private final BucketRewriter rewriter;
     private final Backoff retry = new Backoff(RETRY, Duration.ofDays(7));
 
-    public BucketMove(
-            Host host,
-            Ledger ledger,
-            Cluster cluster,
-            Pools pools,
-            Packs packs,
-            InProgress inProgress,
-            ObjectContents contents) {
-        this.host = host;
+    public BucketMove(Ledger ledger, Pools pools, InProgress inProgress, BucketRewriter rewriter) {
         this.ledger = ledger;
         this.pools = pools;
-        this.packs = packs;
         this.inProgress = inProgress;
-        this.contents = contents;
-        this.lock = new ClusterLock(host, cluster, Cluster.Role.MOVING);
+        this.rewriter = rewriter;
     }
 
     Maintenance.MoveReport run(String name, String poolName, boolean breakKits, Progress progress) {
-        return lock.take(NAME, progress, () -> start(name, poolName, breakKits, progress));
+        return rewriter.lock().take(NAME, progress, () -> start(name, poolName, breakKits, progress));
     }
 
     /// Goes on with the moves that were cut short, and says how long to rest.
     public Duration resume() {
-        if (moving().isEmpty() || lock.take(NAME, Progress.NONE, this::finishAll)) {
+        if (moving().isEmpty() || rewriter.lock().take(NAME, Progress.NONE, this::finishAll)) {
             retry.reset();
             return RETRY;
         }
@@ -126,10 +113,10 @@ public final class BucketMove {
         inProgress.awaitEarlierWrites(WRITE_LIMIT);
         long objects = 0;
         long bytes = 0;
-        for (int pass = 0; pass < PASSES; pass++) {
+        for (int pass = 0; pass < BucketRewriter.PASSES; pass++) {
             boolean filling = OpenRewind.isFilling(ledger.local(), bucket);
             ledger.flush();
-            Maintenance.MoveReport left = ledger.readForClient(view -> measure(view, bucket, progress));
+            Maintenance.MoveReport left = ledger.readForClient(view -> rewriter.measure(view, bucket, elsewhere(bucket), progress));
             if (left.objects() == 0) {
                 ledger.commitChange(transaction -> {
                     BucketRecord now = bucket.reread(transaction);
@@ -146,53 +133,18 @@ public final class BucketMove {
         throw new StoreException(StoreException.Reason.BUSY, "The bucket's objects keep turning up in the old pool.");
     }
 
-    private Maintenance.MoveReport measure(View view, BucketRecord bucket, Progress progress) {
-        long objects = 0;
-        long bytes = 0;
-        long download = 0;
-        for (Inventory.Item item : elsewhere(view, bucket)) {
-            Pool pool = pools.withId(item.record().pool());
-            objects++;
-            bytes += item.record().size();
-            download +=
-                    pool.download(item.record().size() / pool.scheme().traits().dataShares(), pool.upMask());
-        }
-        if (objects > 0) {
-            progress.estimate(download);
-        }
-        return new Maintenance.MoveReport(objects, bytes);
-    }
-
     private void rewrite(BucketRecord bucket, long total, Progress progress) {
-        AtomicLong done = new AtomicLong();
-        AtomicLong lost = new AtomicLong();
-        Prefetcher.forEach(
-                host,
-                elsewhere(ledger.local(), bucket),
-                WIDTH,
-                item -> {
-                    packs.requireRoomForMaintenance(pools.withId(bucket.pool()));
-                    try {
-                        contents.moveToBucketPool(bucket.name(), item.key());
-                    } catch (StoreException e) {
-                        if (e.reason() != StoreException.Reason.DAMAGED) {
-                            throw e;
-                        }
-                        lost.incrementAndGet(); // Go on, so that the readable objects still move.
-                    }
-                    return item.record().size();
-                },
-                size -> progress.step("moving bytes", Math.min(total, done.addAndGet(size)), total));
-        if (lost.get() > 0) {
+        long lost = rewriter.rewrite(
+                bucket, elsewhere(bucket), done -> progress.step("moving bytes", Math.min(total, done), total));
+        if (lost > 0) {
             throw new StoreException(
                     StoreException.Reason.DAMAGED,
                     "All has moved but %s that cannot be read, which `strew scrub` names."
-                            .formatted(Plurals.count(lost.get(), "object")));
+                            .formatted(Plurals.count(lost, "object")));
         }
     }
 
-    private static Iterable<Inventory.Item> elsewhere(View view, BucketRecord bucket) {
-        return Iterables.filter(
-                Inventory.of(view, bucket), item -> item.record().pool() != bucket.pool());
+    private static Predicate<ObjectRecord> elsewhere(BucketRecord bucket) {
+        return record -> record.pool() != bucket.pool();
     }
 }

@@ -20,6 +20,7 @@ public final class JobRunner implements Maintenance {
     private final PackJobs packJobs;
     private final Scheduler scheduler;
     private final BucketMove move;
+    private final BlockSplit split;
     private final Rekey rekey;
     private final Publisher publisher;
     private final KeyRetirement retirement;
@@ -30,6 +31,7 @@ public final class JobRunner implements Maintenance {
             PackJobs packJobs,
             Scheduler scheduler,
             BucketMove move,
+            BlockSplit split,
             Rekey rekey,
             Publisher publisher,
             KeyRetirement retirement) {
@@ -38,6 +40,7 @@ public final class JobRunner implements Maintenance {
         this.packJobs = packJobs;
         this.scheduler = scheduler;
         this.move = move;
+        this.split = split;
         this.rekey = rekey;
         this.publisher = publisher;
         this.retirement = retirement;
@@ -48,6 +51,7 @@ public final class JobRunner implements Maintenance {
         return ImmutableList.copyOf(Iterables.concat(List.of(
                 scheduler.warnings().values(),
                 move.warnings(),
+split.warnings(),
                 rekey.warnings(),
                 publisher.warnings(),
                 KitReach.warnings(ledger.local(), pools),
@@ -97,8 +101,8 @@ public final class JobRunner implements Maintenance {
 
     @Override
     public PublishReport publish(String bucket, boolean on, Progress progress) {
-        publisher.set(bucket, on);
-        List<String> warnings = new ArrayList<>(publisher.refreshFor(bucket, progress));
+        List<String> warnings = new ArrayList<>(split.run(publisher.set(bucket, on), progress));
+        warnings.addAll(publisher.refreshFor(bucket, progress));
         if (on) {
             warnings.addAll(kits().warnings(bucket));
         }

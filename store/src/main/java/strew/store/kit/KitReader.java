@@ -186,6 +186,10 @@ public final class KitReader {
         if (item.firstPlace() == Page.LOST) {
             throw new StoreException(StoreException.Reason.DAMAGED, "The object was lost before it was published.");
         }
+        if (item.firstPlace() == Page.WITHHELD) {
+            throw new StoreException(
+                    StoreException.Reason.UNAVAILABLE, "The gateway has yet to rewrite the object for kits.");
+        }
         if (item.root().length == 0) {
             return;
         }

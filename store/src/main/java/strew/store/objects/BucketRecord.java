@@ -1,5 +1,6 @@
 package strew.store.objects;
 
+import strew.store.content.Content;
 import com.google.common.collect.Iterables;
 import java.time.Instant;
 import java.util.List;
@@ -107,6 +108,11 @@ public record BucketRecord(
         if (watch > 0) {
             WatchIndex.reset(transaction, this);
         }
+    }
+
+    /// Whether new content may be stored so. A block's secret would open its other chunks to a kit.
+    public boolean admits(Content content) {
+        return !published || content.chunkwise();
     }
 
     public boolean rekeying() {

@@ -119,9 +119,7 @@ public final class CatalogObjects implements StoredObjects {
             Description description,
             List<ObjectRecord.Joined> parts,
             Precondition precondition) {
-        Content content = write.writer().store();
-        return ledger.commitIfRoom(transaction -> {
-            BucketRecord bucket = roots.forWriting(transaction, write.bucket());
+        return objectContents.commit(write, (transaction, bucket, content) -> {
             ObjectRecord record = roots.record(bucket, content, description).joinedFrom(parts, null);
             return versions.of(transaction, bucket, key).put(record, parts, precondition);
         });
@@ -207,7 +205,7 @@ public final class CatalogObjects implements StoredObjects {
             Transaction transaction, Contents.Pinned<ObjectContents.Named> from, BucketRecord to, TenantId tenant) {
         Content content = from.content();
         return content.pool().id() == to.pool()
-                && (content.chunkwise() || !to.published())
+                && to.admits(content)
                 && content.pool().mayShare(content.tenant(), tenant)
                 && from.found()
                         .record()

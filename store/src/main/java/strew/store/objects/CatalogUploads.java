@@ -81,10 +81,7 @@ public final class CatalogUploads implements Uploads {
 
     @Override
     public Part putPart(Draft draft, String key, String id, int number, Description description) {
-        ObjectContents.Write write = (ObjectContents.Write) draft;
-        Content content = write.writer().store();
-        return ledger.commitIfRoom(transaction -> {
-            BucketRecord bucket = roots.forWriting(transaction, write.bucket());
+        return objectContents.commit((ObjectContents.Write) draft, (transaction, bucket, content) -> {
             UploadRows.require(transaction, bucket, key, id);
             ObjectRecord part = roots.record(bucket, content, description);
             Key row = UploadRows.parts(bucket, id).withInt(number);
@@ -141,8 +138,8 @@ public final class CatalogUploads implements Uploads {
                     upload.show(), Maps.transformEntries(parts, (number, part) -> part.part(number)));
             Map<Integer, ObjectRecord> chosen = new LinkedHashMap<>();
             assembly.numbers().forEach(number -> chosen.put(number, requireNonNull(parts.get(number))));
-            if (chosen.values().stream().anyMatch(part -> part.pool() != bucket.pool())) {
-                chosen.keySet().forEach(number -> objectContents.moveToBucketPool(bucketName, prefix.withInt(number)));
+            if (chosen.values().stream().anyMatch(part -> !objectContents.fits(bucket, part))) {
+                chosen.keySet().forEach(number -> objectContents.rewriteToFit(bucketName, prefix.withInt(number)));
                 return Optional.empty();
             }
             chosen.values().forEach(part -> write.writer().append(roots.content(bucket, part)));
@@ -150,7 +147,7 @@ public final class CatalogUploads implements Uploads {
             return ledger.commitIfRoom(transaction -> {
                 BucketRecord now = roots.forWriting(transaction, bucket);
                 UploadRows.require(transaction, now, key, id);
-                if (!unchanged(transaction, prefix, chosen)) {
+                if (!now.admits(content) || !unchanged(transaction, prefix, chosen)) {
                     return Optional.empty();
                 }
                 List<ObjectRecord.Joined> joined = joined(chosen);

@@ -1,5 +1,6 @@
 package strew.store.objects;
 
+import strew.store.catalog.Transaction;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.BitSet;
@@ -81,17 +82,56 @@ public final class ObjectContents {
             Pool pool = pools.withId(bucket.pool());
             ledger.awaitWritable();
             pool.requireUp(host, pool.writeQuorum());
-            ContentWriter writer = contents.writer(pool, tenant, bucket.published());
+            ContentWriter writer = bucket.published() ? chunkwiseWriter(pool, tenant) : contents.writer(pool, tenant, false);
             return new Write(bucket, writer, contents.splicer(writer));
         }
+    }
+
+    /// No hint leads to what it writes, so from now on the pool's other writes also look their chunks up by id.
+    private ContentWriter chunkwiseWriter(Pool pool, TenantId tenant) {
+        if (!pool.hasLooseChunks()) {
+            ledger.commitChangeLocally(pool::recordLooseChunks);
+        }
+        return contents.writer(pool, tenant, true);
+    }
+
+    /// Enters a write's content in the catalog.
+    interface Commit<T> {
+        /// @param bucket as the transaction has read it, and ready to wrap a root
+        T run(Transaction transaction, BucketRecord bucket, Content content);
+    }
+
+    /// Stores a write and commits it. If its bucket has been published since it began, its blocks are rewritten first.
+    <T> T commit(Write write, Commit<T> commit) {
+        Content content = write.writer().store();
+        return tryToCommit(write, content, commit).orElseGet(() -> {
+            // Collection waits for the first write, so its content stays readable.
+            try (ContentWriter again = chunkwiseWriter(content.pool(), content.tenant())) {
+                contents.rewrite(content, again);
+                return tryToCommit(write, again.store(), commit).orElseThrow();
+            }
+        });
+    }
+
+    private <T> Optional<T> tryToCommit(Write write, Content content, Commit<T> commit) {
+        return ledger.commitIfRoom(transaction -> {
+            BucketRecord bucket = roots.forWriting(transaction, write.bucket());
+            return bucket.admits(content) ? Optional.of(commit.run(transaction, bucket, content)) : Optional.empty();
+        });
+    }
+
+    /// Whether a record's content is stored as a new write to the bucket might be.
+    boolean fits(BucketRecord bucket, ObjectRecord record) {
+        return record.pool() == bucket.pool() && (!bucket.published() || bucket.admits(roots.content(bucket, record)));
     }
 
     Contents.Pinned<Named> pin(Function<View, Named> lookUp) {
         return contents.pin(() -> ledger.readForClient(lookUp), named -> roots.content(named.bucket(), named.record()));
     }
 
-    /// Rewrites an object or a part into its bucket's present pool, unless it is there or is replaced meanwhile.
-    public void moveToBucketPool(String bucketName, Key key) {
+    /// Rewrites an object or a part into its bucket's present pool, and chunk by chunk if that is published. It does
+    /// nothing if the record fits already, or if it or the bucket changes meanwhile.
+    public void rewriteToFit(String bucketName, Key key) {
         ObjectRecord first = ledger.readForClient(view -> Optional.ofNullable(view.read(key, ObjectRecord.class)))
                 .orElse(null);
         if (first == null) {
@@ -105,14 +145,14 @@ public final class ObjectContents {
             ObjectRecord was = source.found().orElse(null);
             if (was == null
                     || was.tenant() != first.tenant()
-                    || was.pool() == write.bucket().pool()) {
+                    || fits(write.bucket(), was)) {
                 return;
             }
             contents.rewrite(source.content(), write.writer());
             Content content = write.writer().store();
             ledger.commitChangeIfRoom(transaction -> {
                 ObjectRecord now = transaction.read(key, ObjectRecord.class);
-                if (now != null && was.sameContent(now)) {
+                if (now != null && was.sameContent(now) && write.bucket().reread(transaction).admits(content)) {
                     BucketRecord bucket = roots.forWriting(transaction, write.bucket());
                     transaction.put(key, roots.place(bucket, now, content));
                     Usage.countChange(transaction, bucket);

@@ -109,6 +109,7 @@ public final class Roots {
     }
 
     ObjectRecord record(BucketRecord bucket, Content content, Description description) {
+        checkState(bucket.admits(content), "content in blocks for a published bucket");
         return place(
                 bucket,
                 ObjectRecord.of(content.size(), ages.clock().now().toEpochMilli(), description, Version.NONE),

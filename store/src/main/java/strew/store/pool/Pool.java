@@ -1,5 +1,6 @@
 package strew.store.pool;
 
+import strew.store.catalog.Transaction;
 import com.google.common.hash.HashFunction;
 import com.google.common.primitives.Longs;
 import java.nio.ByteBuffer;
@@ -49,6 +50,7 @@ public final class Pool {
     private final int blockSize;
     private final Keyring keyring;
     private final HashFunction hintHash;
+    private volatile boolean looseChunks;
 
     public Pool(PoolRecord record, PoolConfig config, List<TrackedCloud> clouds, KeySource dataKeys, Keyring keyring) {
         this.record = record;
@@ -62,6 +64,7 @@ public final class Pool {
         this.recipeKeys = keyring.embeddedKeySource();
         this.scope = config.dedup();
         this.blockSize = config.blockSize();
+        this.looseChunks = record.hasLooseChunks();
         this.keyring = keyring;
         this.hintHash = keyring.hintHash();
         this.writeQuorum = Objects.requireNonNullElse(config.writeQuorum(), Quorums.defaultForPacks(k(), n()));
@@ -155,7 +158,13 @@ public final class Pool {
 
     /// Whether it may hold chunks that no hint leads to, because it has been written chunk by chunk.
     public boolean hasLooseChunks() {
-        return record.hasLooseChunks();
+        return looseChunks;
+    }
+
+    /// Other gateways learn of it when they start, or write so themselves. Until then they only deduplicate less.
+    public void recordLooseChunks(Transaction transaction) {
+        transaction.put(record.key(), record.writtenWith(0));
+        looseChunks = true;
     }
 
     public Secret manifestSecret(ChunkId block) {

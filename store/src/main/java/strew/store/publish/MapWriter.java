@@ -39,8 +39,7 @@ final class MapWriter {
             return first;
         }
         if (!content.chunkwise()) {
-            throw StoreException.refused(
-                    "An object is in blocks, whose secrets would open their other chunks to a kit.");
+            return Page.WITHHELD;
         }
         UnaryOperator<List<Entry>> visit = entries -> {
             locate(content, entries);

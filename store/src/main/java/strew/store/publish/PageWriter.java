@@ -112,6 +112,9 @@ public final class PageWriter {
             for (int i = 0; i < objects.size(); i++) {
                 ofRoots.putBytes(Records.forHashing(
                         List.of(objects.get(i).key(), contents.get(i).pool().id(), root(contents.get(i)))));
+                if (!contents.get(i).chunkwise()) {
+                    ofRoots.putBoolean(true); // Unlike an empty object, which has no root either.
+                }
                 whole.putBytes(Records.forHashing(objects.get(i)));
             }
             Key key = Publication.memos(bucket.id()).with(ofRoots.hash().asBytes());
@@ -173,8 +176,9 @@ public final class PageWriter {
                             .toList());
         }
 
+        /// What a kit may have of it.
         private static byte[] root(Content content) {
-            return content.root() == null ? new byte[0] : Entry.encodeNode(List.of(content.root()));
+            return content.root() == null || !content.chunkwise() ? new byte[0] : Entry.encodeNode(List.of(content.root()));
         }
 
         /// Forgets the pages that this refresh did not meet.

@@ -1,5 +1,6 @@
 package strew.store.publish;
 
+import strew.store.objects.PendingSplit;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -112,13 +113,16 @@ public final class Publisher {
         return ledger.local().get(EVER) != null;
     }
 
-    /// Starts or stops publishing a bucket. It takes a refresh to show on the clouds.
-    public void set(String name, boolean on) {
-        ledger.commitChange(transaction -> {
+    /// Starts or stops publishing a bucket, and gives its id. It takes a refresh to show on the clouds.
+    public long set(String name, boolean on) {
+        return ledger.commit(transaction -> {
             BucketRecord bucket = BucketRecord.require(transaction, name);
             if (on) {
                 requireKeyed(pools, bucket);
                 ReadDenial.requireNone(transaction, bucket);
+            }
+            if (on && !bucket.published()) {
+                PendingSplit.request(transaction, bucket);
             }
             bucket.withPublished(on).store(transaction);
             if (on) {
@@ -126,6 +130,7 @@ public final class Publisher {
             } else {
                 SharedStates.dropBelow(transaction, bucket, Integer.MAX_VALUE);
             }
+            return bucket.id();
         });
     }
 

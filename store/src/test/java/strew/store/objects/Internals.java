@@ -15,6 +15,11 @@ public final class Internals {
         return ((CatalogObjects.Open) object).pinned().found().record().keyVersion();
     }
 
+    /// Whether each of an object's blocks has one chunk.
+    public static boolean chunkwise(OpenObject object) {
+        return ((CatalogObjects.Open) object).pinned().content().chunkwise();
+    }
+
     /// The records of a bucket's versions that wait in history.
     public static List<ObjectRecord> removed(View catalog, String bucket) {
         return Streams.stream(catalog.rows(RemovedRows.of(BucketRecord.require(catalog, bucket))))
