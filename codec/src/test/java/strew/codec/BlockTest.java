@@ -62,7 +62,8 @@ class BlockTest {
         Block block = blockOf(List.of(new byte[] {'a', 'b', 'c'}, new byte[] {'x', 'y'}));
 
         assertThat(HexFormat.of()
-                        .formatHex(block.thinnedTo(ChunkSet.range(1, 1)).payload().toByteArray()))
+                        .formatHex(
+                                block.thinnedTo(ChunkSet.range(1, 1)).payload().toByteArray()))
                 .isEqualTo("7879"
                         + "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
                         + "80000003"

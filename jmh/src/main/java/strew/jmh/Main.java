@@ -61,7 +61,9 @@ public final class Main {
             if (counted != null) {
                 keys.put(result.getParams().getParam("source"), counted.getScore());
             } else {
-                speeds.put(name(result.getParams()), speed(result.getPrimaryResult().getScore()));
+                speeds.put(
+                        name(result.getParams()),
+                        speed(result.getPrimaryResult().getScore()));
             }
         }
 

@@ -2,6 +2,7 @@ package strew.jmh;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
@@ -24,7 +25,6 @@ import strew.store.catalog.Transaction;
 import strew.store.catalog.postgres.Database;
 import strew.store.catalog.postgres.PostgresCatalog;
 import strew.store.config.DatabaseConfig;
-import strew.store.pack.BareIndex;
 import strew.store.pack.Holding;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
@@ -39,7 +39,8 @@ final class SyntheticIndex {
     private static final String TABLE = "strew_synthetic_index";
     private static final int BATCH = 64;
     private static final int BATCHES = 3000;
-    private static final Holding OWNERS = Holding.of(1, ChunkSet.FIRST, new TenantId(1));
+    private static final Holding OWNERS =
+            new Holding(1, ChunkSet.FIRST, ImmutableMap.of(new TenantId(1), ChunkSet.FIRST));
 
     private final Catalog catalog;
     private final Size size;

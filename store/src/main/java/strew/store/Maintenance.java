@@ -75,6 +75,8 @@ public interface Maintenance {
     /// @param rewrittenPacks sparse or small packs whose live chunks went into new ones
     /// @param sparedPacks packs left alone for a minimum billed duration, the download budget or a cloud that is
     /// down
+    /// @param thinnedBlocks those rewritten without their dead chunks. A dry run does not count them
+    /// @param mergedBlocks those whose chunks another tenant's blocks now serve. Nor does a dry run count these
     /// @param downloadBytes fetched from remote clouds
     /// @param reclaimedBytes how much less the live packs take
     /// @param deletedBytes deleted from the clouds, after their grace period
@@ -87,6 +89,8 @@ public interface Maintenance {
             long droppedPacks,
             long rewrittenPacks,
             long sparedPacks,
+            long thinnedBlocks,
+            long mergedBlocks,
             long downloadBytes,
             long reclaimedBytes,
             long deletedBytes,

@@ -17,7 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -75,7 +74,8 @@ class PublishedBlocksTest {
         test.delete("deleted");
         test.store
                 .buckets()
-                .changeVersioning(BUCKET, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, false, null));
+                .changeVersioning(
+                        BUCKET, _ -> new VersioningSettings(VersioningSettings.Versioning.ENABLED, false, null));
         test.put("covered", SHOWN);
         String cover = test.put("covered", OTHER).version();
         ObjectInfo current = test.put("current", SHOWN);
@@ -289,7 +289,8 @@ class PublishedBlocksTest {
     }
 
     private void assertKitRestores(String bucket, Map<String, byte[]> objects) {
-        objects.keySet().forEach(key -> assertThat(chunkwise(bucket, key)).as(key).isTrue());
+        objects.keySet()
+                .forEach(key -> assertThat(chunkwise(bucket, key)).as(key).isTrue());
         assertThat(restore(issueKit(), bucket, "")).containsExactlyInAnyOrderEntriesOf(objects);
     }
 

@@ -1,27 +1,26 @@
 package strew.codec.dispersal;
 
-import java.nio.ByteBuffer;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import strew.codec.ChunkCodec;
-import strew.codec.ChunkRef;
-import strew.codec.Fingerprint;
-import strew.codec.Sha256;
-import strew.codec.Shares;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import strew.codec.BadSharesException;
+import strew.codec.ChunkCodec;
+import strew.codec.ChunkRef;
+import strew.codec.Fingerprint;
 import strew.codec.Samples;
 import strew.codec.Secret;
+import strew.codec.Sha256;
+import strew.codec.Shares;
 import strew.codec.Threshold;
 
 /// The frozen answers come from a separate implementation of the format.
@@ -34,7 +33,11 @@ class KeyedCaontRsTest {
     void smallSharesAreFrozen() {
         assertThat(Arrays.stream(scheme(3, 4).disperse(SECRET, ABC, new Random(1)))
                         .map(HEX::formatHex))
-                .containsExactly("84480bb555ebfd5778ed7d1595de2790ea236bc9cec68c8872aff4f9a58a60d4", "b3bca30b0e4a4ef6ebe520b8eb1b0f00f9357f3e3d32df926e0afdb61bfc369b", "0181c999611491e48a6354b7ea3a5c8d3c389e500c71766425e28e499a5987ff", "367561273ab52245196b091a94ff741d2f2e8aa7ff85257e39478706242fd1b0");
+                .containsExactly(
+                        "84480bb555ebfd5778ed7d1595de2790ea236bc9cec68c8872aff4f9a58a60d4",
+                        "b3bca30b0e4a4ef6ebe520b8eb1b0f00f9357f3e3d32df926e0afdb61bfc369b",
+                        "0181c999611491e48a6354b7ea3a5c8d3c389e500c71766425e28e499a5987ff",
+                        "367561273ab52245196b091a94ff741d2f2e8aa7ff85257e39478706242fd1b0");
     }
 
     @ParameterizedTest

@@ -173,6 +173,7 @@ declare namespace Api {
     locked_bytes?: number;
     locked_until?: string | null;
     lost_objects?: number;
+    merged_blocks?: number;
     missing?: number;
     notes?: string[];
     objects?: number;
@@ -187,6 +188,7 @@ declare namespace Api {
     rewrapped_roots?: number;
     rewritten_packs?: number;
     spared_packs?: number;
+    thinned_blocks?: number;
     unchanged?: number;
     unchecked_clouds?: string[];
     unrepaired_blobs?: number;

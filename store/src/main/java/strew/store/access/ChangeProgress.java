@@ -1,6 +1,5 @@
 package strew.store.access;
 
-import strew.store.objects.PendingSplit;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import strew.store.admin.Goal;
@@ -8,6 +7,7 @@ import strew.store.catalog.Lookup;
 import strew.store.clouds.CloudRecord;
 import strew.store.keys.KeyRoster;
 import strew.store.objects.BucketRecord;
+import strew.store.objects.PendingSplit;
 import strew.store.pool.Pools;
 
 /// Tells from the catalog how far a change has come, since the server goes on with a begun job by itself.

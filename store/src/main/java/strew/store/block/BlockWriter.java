@@ -53,7 +53,15 @@ public final class BlockWriter implements AutoCloseable {
         this.chunkwise = chunkwise;
         this.data = data;
         this.recipes = recipes;
-        this.matcher = new Matcher(store, pool, tenant, data, neighbours);
+        // All that it reads is the tenant's own, unless the pool's scope is global.
+        this.matcher = new Matcher(
+                store,
+                pool,
+                tenant,
+                data,
+                neighbours,
+                chunk -> pool.hintPrefix(tenant, chunk),
+                block -> store.locator().skippable(pool, block, tenant));
         this.slices = new SliceQueue(recipe);
         this.files = new OpenBlock(pool.blockSize());
         this.headers = new OpenBlock(pool.blockSize() / HEADERS_PART);
@@ -95,6 +103,9 @@ public final class BlockWriter implements AutoCloseable {
             return;
         }
         @Nullable Place[] places = matcher.match(batch);
+        if (pool.hasLooseChunks()) {
+            matcher.matchLoose(batch, places);
+        }
         cap.apply(batch, places);
         int end = offset + batch.stream().mapToInt(HashedChunk::length).sum();
         long skipped = 0;
@@ -158,9 +169,7 @@ public final class BlockWriter implements AutoCloseable {
 
     private @Nullable Place[] find(List<HashedChunk> chunks) {
         @Nullable Place[] places = chunkwise ? new Place[chunks.size()] : matcher.match(chunks);
-        if (chunkwise || !pool.hasLooseChunks()) {
-            matcher.matchLoose(chunks, places); // An object of one chunk has no hint.
-        }
+        matcher.matchLoose(chunks, places); // In any pool, since an object of one chunk has no hint.
         return places;
     }
 

@@ -71,9 +71,7 @@ public final class Blocks {
         return locator;
     }
 
-    List<ChunkHints.@Nullable Hint> hints(Pool pool, TenantId tenant, List<Fingerprint> chunks) {
-        List<Long> prefixes =
-                chunks.stream().map(chunk -> pool.hintPrefix(tenant, chunk)).toList();
+    List<ChunkHints.@Nullable Hint> hints(Pool pool, List<Long> prefixes) {
         List<ChunkHints.@Nullable Hint> hints = ChunkHints.find(catalog, pool, prefixes);
         for (int i = 0; i < hints.size() && promised.size() > 0; i++) {
             ChunkHints.Hint told = promised.getIfPresent(new Promised(pool.id(), prefixes.get(i)));

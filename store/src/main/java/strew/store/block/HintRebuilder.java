@@ -12,8 +12,8 @@ import strew.store.pack.Holding;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 
-/// Gives hints to the blocks that wait for them: all of them after a recovery, and those that collection has thinned.
-/// It reads manifests, and no data. Several gateways may run it at once.
+/// Gives hints to the blocks that wait for them: all of them after a recovery, and those that collection has moved or
+/// given new owners. It reads manifests, and no data. Several gateways may run it at once.
 public final class HintRebuilder {
     private static final int BLOCKS_A_TRANSACTION = 128;
     private static final Duration REST = Duration.ofMinutes(1);
@@ -34,6 +34,7 @@ public final class HintRebuilder {
 
     /// Goes through the queue once, and says how long to rest. A block whose manifest is out of reach stays in it.
     public Duration step() {
+        pools.all().forEach(pool -> ChunkHints.enqueueAllIfOutdated(ledger, pool));
         List<ChunkHints.Queued> batch = ChunkHints.queued(ledger.local(), null, BLOCKS_A_TRANSACTION);
         while (!batch.isEmpty() && !Thread.currentThread().isInterrupted()) {
             List<Found> found = new ArrayList<>();

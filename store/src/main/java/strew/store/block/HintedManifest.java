@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import strew.codec.ChunkSet;
 import strew.codec.Fingerprint;
 import strew.codec.Manifest;
@@ -29,10 +30,12 @@ public record HintedManifest(Manifest manifest, ChunkSet hinted) {
                         || (i + 1 < manifest.size() && !owned.contains(i + 1))));
     }
 
+    Stream<Fingerprint> fingerprints(ChunkSet chunks) {
+        return chunks.stream().mapToObj(i -> manifest.chunks().get(i).fingerprint());
+    }
+
     List<Long> prefixes(Pool pool, TenantId tenant, ChunkSet chunks) {
-        return chunks.stream()
-                .mapToObj(i -> pool.hintPrefix(tenant, manifest.chunks().get(i).fingerprint()))
-                .toList();
+        return fingerprints(chunks).map(chunk -> pool.hintPrefix(tenant, chunk)).toList();
     }
 
     byte[] encode() {

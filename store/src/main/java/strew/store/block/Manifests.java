@@ -3,6 +3,7 @@ package strew.store.block;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkId;
 import strew.codec.ChunkRef;
 import strew.codec.ChunkSet;
@@ -65,6 +66,19 @@ public final class Manifests {
         return found;
     }
 
+    /// As [#find], but null if it is lost for good.
+    @Nullable
+    HintedManifest findUnlessLost(Pool pool, TenantId tenant, ChunkId block) {
+        try {
+            return find(pool, tenant, block);
+        } catch (StoreException e) {
+            if (e.reason() != StoreException.Reason.DAMAGED) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
     /// The labels of a slice's chunks, in order. If the manifest is lost, they come from the block itself.
     public List<byte[]> labels(Pool pool, TenantId tenant, Slice slice) {
         if (slice.block().chunks() == 1) {
@@ -77,15 +91,9 @@ public final class Manifests {
 
     private Manifest require(Pool pool, TenantId tenant, Slice slice) {
         ChunkId block = slice.block().secret().id();
-        try {
-            Manifest stored = find(pool, tenant, block).manifest();
-            if (slice.block().matches(stored)) {
-                return stored;
-            }
-        } catch (StoreException e) {
-            if (e.reason() != StoreException.Reason.DAMAGED) {
-                throw e;
-            }
+        HintedManifest stored = findUnlessLost(pool, tenant, block);
+        if (stored != null && slice.block().matches(stored.manifest())) {
+            return stored.manifest();
         }
         Manifest read = reader.read(pool, tenant, List.of(slice)).getFirst().manifest();
         recent.put(new Name(pool.id(), tenant, block), new HintedManifest(read, ChunkSet.FIRST));

@@ -5,6 +5,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkId;
@@ -22,21 +24,33 @@ import strew.store.pack.ChunkHints;
 import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
 
-/// Finds, for one write, the stored blocks that have its chunks. All that it reads belongs to the write's own tenant,
-/// unless the pool's scope is global.
+/// Finds, for one write or one merge, the stored blocks that have some chunks.
 final class Matcher {
     private final Blocks store;
     private final Pool pool;
     private final TenantId tenant;
     private final ChunkWriter data;
     private final Neighbours neighbours;
+    private final ToLongFunction<Fingerprint> prefix;
+    private final Function<ChunkId, ChunkSet> usable;
 
-    Matcher(Blocks store, Pool pool, TenantId tenant, ChunkWriter data, Neighbours neighbours) {
+    /// @param prefix what a chunk's hint is kept under
+    /// @param usable which of a block's chunks may be named
+    Matcher(
+            Blocks store,
+            Pool pool,
+            TenantId tenant,
+            ChunkWriter data,
+            Neighbours neighbours,
+            ToLongFunction<Fingerprint> prefix,
+            Function<ChunkId, ChunkSet> usable) {
         this.store = store;
         this.pool = pool;
         this.tenant = tenant;
         this.data = data;
         this.neighbours = neighbours;
+        this.prefix = prefix;
+        this.usable = usable;
     }
 
     /// Each chunk's place, or null.
@@ -46,7 +60,10 @@ final class Matcher {
         List<Integer> unknown = fill(batch, places);
         if (!unknown.isEmpty()) {
             List<ChunkHints.@Nullable Hint> hints = store.hints(
-                    pool, tenant, Lists.transform(unknown, i -> batch.get(i).fingerprint()));
+                    pool,
+                    unknown.stream()
+                            .map(i -> prefix.applyAsLong(batch.get(i).fingerprint()))
+                            .toList());
             Set<ChunkId> tried = new HashSet<>();
             for (int i = 0; i < unknown.size(); i++) {
                 ChunkHints.Hint hint = hints.get(i);
@@ -58,9 +75,6 @@ final class Matcher {
                         && load(hint, chunk)) {
                     fill(batch, places); // At once, since a later block may push this one out.
                 }
-            }
-            if (pool.hasLooseChunks()) {
-                matchLoose(batch, places);
             }
         }
         return places;
@@ -84,8 +98,8 @@ final class Matcher {
 
     /// Tells whether the block has joined the neighbours.
     private boolean load(ChunkHints.Hint hint, HashedChunk chunk) {
-        ChunkSet usable = store.locator().skippable(pool, hint.block(), tenant);
-        Manifest manifest = usable.isEmpty() ? null : manifestOf(hint, chunk);
+        ChunkSet offered = usable.apply(hint.block());
+        Manifest manifest = offered.isEmpty() ? null : manifestOf(hint, chunk);
         if (manifest == null) {
             return false;
         }
@@ -94,8 +108,12 @@ final class Matcher {
         if (!ref.secret().id().equals(hint.block())) {
             return false;
         }
-        neighbours.add(new Known(manifest.chunks(), usable, ref), hint.block());
+        neighbours.add(new Known(manifest.chunks(), offered, ref), hint.block());
         return true;
+    }
+
+    boolean isManifestOf(ChunkId block, Manifest manifest) {
+        return data.refOf(manifest).secret().id().equals(block);
     }
 
     private @Nullable Manifest manifestOf(ChunkHints.Hint hint, HashedChunk chunk) {

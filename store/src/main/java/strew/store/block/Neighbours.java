@@ -54,6 +54,11 @@ final class Neighbours {
 
     /// One chunk of such a block.
     record Place(Known block, int index) {
+        /// Of a block that has ended.
+        ChunkRef ref() {
+            return requireNonNull(block.ref);
+        }
+
         /// The place after this one, if that has the chunk.
         @Nullable
         Place followedBy(Fingerprint chunk) {

@@ -1,5 +1,6 @@
 package strew.store.chunk;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import strew.codec.Block;
 import strew.codec.ChunkCodec;
 import strew.codec.ChunkKind;
 import strew.codec.ChunkRef;
+import strew.codec.ChunkSet;
 import strew.codec.Fingerprint;
 import strew.codec.Manifest;
 import strew.codec.Secret;
@@ -65,7 +67,13 @@ public final class ChunkWriter implements AutoCloseable {
     }
 
     /// A block to store, with the prefixes that are to lead to it.
-    private record Incoming(Secret secret, Block block, List<Long> hints) {
+    ///
+    /// @param owned the chunks that the tenant's later writes may skip
+    private record Incoming(Secret secret, Block block, ChunkSet owned, List<Long> hints) {
+        Incoming(Secret secret, Block block, List<Long> hints) {
+            this(secret, block, block.held(), hints);
+        }
+
         Need need() {
             return new Need(secret.id(), block.held());
         }
@@ -100,9 +108,14 @@ public final class ChunkWriter implements AutoCloseable {
     }
 
     /// Stores blocks again under the secrets that recipes know them by, which the key source may no longer give.
-    public void restore(List<ChunkRef> refs, List<Block> blocks) {
-        store(IntStream.range(0, refs.size())
-                .mapToObj(i -> new Incoming(refs.get(i).secret(), blocks.get(i), List.of()))
+    /// The tenant owns only the slices, since a block's other chunks may be another tenant's.
+    public void restore(List<Slice> slices, List<Block> blocks) {
+        store(IntStream.range(0, slices.size())
+                .mapToObj(i -> new Incoming(
+                        slices.get(i).block().secret(),
+                        blocks.get(i),
+                        slices.get(i).chunks(),
+                        List.of()))
                 .toList());
     }
 
@@ -203,7 +216,8 @@ public final class ChunkWriter implements AutoCloseable {
             Incoming incoming = batch.get(places.get(i));
             Block block = incoming.block();
             byte[][] shares = codec.encode(incoming.secret(), block, host.random());
-            Holding holding = Holding.of(block.manifest().size(), block.held(), tenant);
+            Holding holding =
+                    new Holding(block.manifest().size(), block.held(), ImmutableMap.of(tenant, incoming.owned()));
             chunks[i] = new DispersedChunk(
                     new PackTable.Entry(needs.get(places.get(i)).id(), shares[0].length, holding),
                     shares,

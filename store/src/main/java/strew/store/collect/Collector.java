@@ -46,6 +46,7 @@ public final class Collector {
     private final RecipeCache recipes;
     private final InProgress inProgress;
     private final MarkPhase markPhase;
+    private final OverlapMerge merge;
     private final CollectionPlanner planner;
     private final Compactor compactor;
     private final IndexSweep indexSweep;
@@ -65,6 +66,7 @@ public final class Collector {
             RecipeCache recipes,
             InProgress inProgress,
             MarkPhase markPhase,
+            OverlapMerge merge,
             CollectionPlanner planner,
             Compactor compactor,
             IndexSweep indexSweep,
@@ -81,6 +83,7 @@ public final class Collector {
         this.recipes = recipes;
         this.inProgress = inProgress;
         this.markPhase = markPhase;
+        this.merge = merge;
         this.planner = planner;
         this.compactor = compactor;
         this.indexSweep = indexSweep;
@@ -120,6 +123,8 @@ public final class Collector {
         private long dropped;
         private long rewritten;
         private long spared;
+        private long thinned;
+        private long merged;
         private long download;
         private long reclaimed;
 
@@ -187,6 +192,8 @@ public final class Collector {
                     dropped,
                     rewritten,
                     spared,
+                    thinned,
+                    merged,
                     download,
                     reclaimed,
                     sweep.deletedBytes(),
@@ -202,6 +209,9 @@ public final class Collector {
         /// Gives whether enough duplicates are left to be worth marking again.
         private boolean round() {
             Marks marks = markPhase.run(progress);
+            if (!options.purge()) {
+                mergeOverlaps(marks);
+            }
             ledger.commitChangeLocally(new HistorySize(marks.historyBytes())::store);
             survey(marks);
             long retiredBefore = dropped + rewritten;
@@ -221,6 +231,15 @@ public final class Collector {
                             || (survey != null && survey.left().isPresent()));
         }
 
+        private void mergeOverlaps(Marks marks) {
+            OverlapMerge.Outcome outcome = merge.run(pools.all(), marks, maxDownload - download, progress);
+            merged += outcome.blocks();
+            download += outcome.download();
+            if (outcome.blocks() > 0) {
+                markPhase.rerun(marks, progress);
+            }
+        }
+
         private void survey(Marks marks) {
             if (options.purge()) {
                 survey = survey == null ? erasure.survey(marks, progress) : survey.under(marks);
@@ -238,7 +257,7 @@ public final class Collector {
                 // Those writes may be counting on chunks that the first mark found dead. Later ones cannot.
                 progress.step("waiting for earlier writes", 0, 0);
                 inProgress.awaitEarlierWrites(WRITE_LIMIT);
-                markPhase.rerun(marks, progress);
+                markPhase.extend(marks, progress);
                 carryOut(plan(marks, pack -> condemned.contains(pack.id())), marks);
                 return true;
             } finally {
@@ -261,6 +280,7 @@ public final class Collector {
                 spared += rewriting.run(plan, options.grace().isZero() ? this::makeRoom : null, progress);
             } finally {
                 reclaimed -= rewriting.writtenBytes();
+                thinned += rewriting.thinnedBlocks();
             }
         }
 
@@ -274,6 +294,7 @@ public final class Collector {
                         pack.id(),
                         record ->
                                 locks.withRenewals(packs.poolOf(record), record).retiredAt(now));
+                OverlapMerge.forget(transaction, pack.id());
                 if (copied) {
                     CopiedPacks.add(transaction, pack.id());
                 }

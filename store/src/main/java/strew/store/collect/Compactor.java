@@ -5,7 +5,6 @@ import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -13,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import strew.codec.BadSharesException;
@@ -57,6 +55,7 @@ public final class Compactor {
     private final ChunkLocator locator;
     private final PackReader packReader;
     private final PackWriter packWriter;
+    private final PackVerifier verifier;
 
     public Compactor(
             Host host,
@@ -65,7 +64,8 @@ public final class Compactor {
             Packs packs,
             ChunkLocator locator,
             PackReader packReader,
-            PackWriter packWriter) {
+            PackWriter packWriter,
+            PackVerifier verifier) {
         this.host = host;
         this.budget = budget;
         this.keyring = keyring;
@@ -73,6 +73,7 @@ public final class Compactor {
         this.locator = locator;
         this.packReader = packReader;
         this.packWriter = packWriter;
+        this.verifier = verifier;
     }
 
     Run begin(Marks marks, Consumer<String> problems, Consumer<PackId> whenMoved) {
@@ -85,11 +86,12 @@ public final class Compactor {
         private final Consumer<String> problems;
         private final Consumer<PackId> whenMoved;
         private final Set<PackId> moved = new HashSet<>();
-        private final Map<PackId, Boolean> verified = new HashMap<>();
+        private final PackVerifier.Verdicts verdicts = verifier.begin();
         private final List<DispersedChunk> open = new ArrayList<>();
         private final List<PackId> sources = new ArrayList<>();
         private int openLength;
         private long writtenBytes;
+        private long thinnedBlocks;
         private boolean drawing;
         private @Nullable StoreException refusal;
 
@@ -101,6 +103,10 @@ public final class Compactor {
 
         long writtenBytes() {
             return writtenBytes;
+        }
+
+        long thinnedBlocks() {
+            return thinnedBlocks;
         }
 
         /// Why the last move ran out of room, if it did.
@@ -150,7 +156,7 @@ public final class Compactor {
         boolean mayRetire(Pack pack) {
             return (marks.liveLength(pack.id()) == 0 || moved.contains(pack.id()))
                     && marks.countsOn(pack.id()).stream()
-                            .allMatch(other -> moved.contains(other) || isSound(other, budget::reserve));
+                            .allMatch(other -> moved.contains(other) || verdicts.isSound(other));
         }
 
         private long memoryToRead(Pool pool, Pack pack) {
@@ -211,6 +217,7 @@ public final class Compactor {
                     Block thinned = codec.decodeBlock(ref, new Shares(blobs, own.offset(), own.length()))
                             .thinnedTo(live);
                     byte[][] shares = codec.encode(ref.secret(), thinned, host.random());
+                    thinnedBlocks++;
                     Holding holding = new Holding(was.chunks(), live, ImmutableMap.copyOf(owners));
                     return new DispersedChunk(
                             new PackTable.Entry(own.id(), shares[0].length, holding), shares, List.of());
@@ -227,14 +234,14 @@ public final class Compactor {
 
         /// Whether a copy that a write has stored since the mark makes moving this block needless.
         private boolean standsIn(Extent copy, Map<TenantId, ChunkSet> owners) {
-            // Waiting for memory while holding some could deadlock. Without memory the block is moved, which is safe.
-            return copy.holding().covers(owners) && isSound(copy.pack().id(), budget::tryReserve);
+            return copy.holding().covers(owners)
+                    && verdicts.isSoundWithoutWaiting(copy.pack().id());
         }
 
         private void flush(Pool pool, ChunkKind kind) {
             if (!open.isEmpty()) {
                 Pack written = packWriter.writeCopies(pool, kind, List.copyOf(open), drawing);
-                verified.put(written.id(), true);
+                verdicts.trust(written.id());
                 writtenBytes += (long) written.length() * pool.n();
             }
             moved.addAll(sources);
@@ -242,31 +249,6 @@ public final class Compactor {
             open.clear();
             sources.clear();
             openLength = 0;
-        }
-
-        /// Reads a pack before another is dropped in its favour: the catalog may not know that it is damaged.
-        private boolean isSound(PackId id, Function<Long, MemoryBudget.@Nullable Reservation> reserve) {
-            Boolean sound = verified.computeIfAbsent(id, _ -> {
-                Pack pack = packs.live(id);
-                // The copy that would be dropped may be the one with a spare, in some gateway's spool.
-                if (pack == null || !packs.hasSpareCloud(packs.poolOf(pack), pack)) {
-                    return false;
-                }
-                Pool pool = packs.poolOf(pack);
-                try (var memory = reserve.apply(packReader.rebuildBytes(pool, pack))) {
-                    if (memory == null) {
-                        return null; // Not cached, so that it is checked again.
-                    }
-                    if (!CrossCheck.require(keyring, pool, pack, packReader.verifiedBlobs(pool, pack))) {
-                        return false;
-                    }
-                } catch (StoreException _) {
-                    return false;
-                }
-                Pack after = packs.live(id);
-                return after != null && after.holders() >= pack.holders();
-            });
-            return sound != null && sound;
         }
     }
 }

@@ -1,12 +1,19 @@
 package strew.store.collect;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
+import com.google.common.collect.PeekingIterator;
 import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkRef;
 import strew.codec.Slice;
 import strew.store.Progress;
@@ -26,16 +33,30 @@ import strew.store.pack.ChunkLocator;
 import strew.store.pack.Need;
 import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeWalk;
+import strew.store.runtime.Host;
+import strew.store.runtime.Prefetcher;
 
 /// Finds the live chunks, by walking the recipe of everything that is stored or being read.
 public final class MarkPhase {
+    private static final int WIDTH = Math.max(4, Runtime.getRuntime().availableProcessors());
+    private static final int RECORDS_A_TASK = 256;
+    private static final long BYTES_A_TASK = 256 << 20;
+
+    private final Host host;
     private final Ledger ledger;
     private final InProgress inProgress;
     private final Roots roots;
     private final ChunkReader chunkReader;
     private final ChunkLocator locator;
 
-    public MarkPhase(Ledger ledger, InProgress inProgress, Roots roots, ChunkReader chunkReader, ChunkLocator locator) {
+    public MarkPhase(
+            Host host,
+            Ledger ledger,
+            InProgress inProgress,
+            Roots roots,
+            ChunkReader chunkReader,
+            ChunkLocator locator) {
+        this.host = host;
         this.ledger = ledger;
         this.inProgress = inProgress;
         this.roots = roots;
@@ -61,6 +82,12 @@ public final class MarkPhase {
     /// Marks afresh, in the memory that the earlier marks had. After a failure the marks must not be used.
     void rerun(Marks marks, Progress progress) {
         marks.clear();
+        extend(marks, progress);
+    }
+
+    /// Adds what has been written since the marks were made, with no pack retired meanwhile. All below a marked recipe
+    /// chunk is marked, so an unchanged object costs only the look-up of its root.
+    void extend(Marks marks, Progress progress) {
         mark(marks, _ -> false, progress);
     }
 
@@ -70,46 +97,70 @@ public final class MarkPhase {
         }
         try (ReadView state = ledger.durable()) {
             // After the state is fixed: a read that begins later sees that state or a newer one.
-            inProgress.pinned().forEach(content -> mark(marks, content));
+            inProgress.pinned().forEach(content -> mark(marks, List.of(content)));
             long total = state.view().tally(ObjectRows.COUNT) + state.view().tally(RemovedRows.COUNT);
-            long done = 0;
-            for (Inventory.Item item : Iterables.filter(Inventory.of(state.view()), skipped.negate()::test)) {
-                progress.step("marking objects", Math.min(total, done++), total);
-                Content content = roots.content(item.bucket(), item.record());
-                if (item.removed()) {
-                    markRemoved(marks, content, item);
-                } else {
-                    mark(marks, content);
-                }
-            }
+            AtomicLong done = new AtomicLong();
+            Consumer<Integer> count =
+                    more -> progress.step("marking objects", Math.min(total, done.addAndGet(more)), total);
+            PeekingIterator<Inventory.Item> items = Iterators.peekingIterator(
+                    Iterators.filter(Inventory.of(state.view()).iterator(), skipped.negate()::test));
+            Prefetcher.forEach(host, tasks(items, false), WIDTH, task -> markRecords(marks, task), count);
+            marks.forHistory(
+                    () -> Prefetcher.forEach(host, tasks(items, true), WIDTH, task -> markRecords(marks, task), count));
         }
     }
 
-    private void markRemoved(Marks marks, Content content, Inventory.Item item) {
+    /// The next records that are in history, or that are not, a few of one bucket at a time.
+    private static Iterable<List<Inventory.Item>> tasks(PeekingIterator<Inventory.Item> items, boolean removed) {
+        return () -> new AbstractIterator<>() {
+            @Override
+            protected @Nullable List<Inventory.Item> computeNext() {
+                List<Inventory.Item> task = new ArrayList<>();
+                for (long bytes = 0; bytes < BYTES_A_TASK && task.size() < RECORDS_A_TASK && fits(task); ) {
+                    task.add(items.next());
+                    bytes += task.getLast().record().size();
+                }
+                return task.isEmpty() ? endOfData() : task;
+            }
+
+            private boolean fits(List<Inventory.Item> task) {
+                return items.hasNext()
+                        && (removed || !items.peek().removed())
+                        && (task.isEmpty()
+                                || task.getFirst().bucket().id()
+                                        == items.peek().bucket().id());
+            }
+        };
+    }
+
+    private int markRecords(Marks marks, List<Inventory.Item> items) {
         try {
-            marks.forHistory(() -> mark(marks, content));
+            mark(marks, Lists.transform(items, item -> roots.content(item.bucket(), item.record())));
+            return items.size();
         } catch (StoreException e) {
-            if (e.reason() != StoreException.Reason.DAMAGED) {
+            if (e.reason() != StoreException.Reason.DAMAGED || !items.getFirst().removed()) {
                 throw e;
             }
             throw new StoreException(
                     e.reason(),
                     e.getMessage()
                             + " This one has been deleted from bucket %s, and waits in history: `strew gc --grace 0s` ends all history."
-                                    .formatted(item.bucket().name()),
+                                    .formatted(items.getFirst().bucket().name()),
                     e);
         }
     }
 
-    private void mark(Marks marks, Content content) {
-        if (content.root() == null) {
-            return;
+    private void mark(Marks marks, List<Content> contents) {
+        Map<Content, List<Entry>> byOwner = new LinkedHashMap<>();
+        for (Content content : contents) {
+            if (content.root() != null) {
+                byOwner.computeIfAbsent(new Content(content.pool(), content.tenant(), null), _ -> new ArrayList<>())
+                        .add(content.root());
+            }
         }
         try {
-            RecipeWalk.run(
-                    content.root(),
-                    ref -> chunkReader.readRecipe(content.pool(), ref),
-                    entries -> mark(marks, content, entries));
+            byOwner.forEach((owner, tops) -> RecipeWalk.run(
+                    tops, ref -> chunkReader.readRecipe(owner.pool(), ref), entries -> mark(marks, owner, entries)));
         } catch (StoreException e) {
             throw new StoreException(
                     e.reason(), "Collection deletes nothing until it can read every recipe. " + e.getMessage(), e);

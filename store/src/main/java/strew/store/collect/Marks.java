@@ -1,12 +1,17 @@
 package strew.store.collect;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
+import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkRef;
 import strew.codec.ChunkSet;
@@ -15,6 +20,7 @@ import strew.store.pack.ChunkLocator;
 import strew.store.pack.Extent;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
+import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
 
 /// Which chunks are live, for each tenant that uses a pack: one bit for a block, or one for each chunk of a block that
@@ -30,39 +36,53 @@ final class Marks {
         final BitSet bits = new BitSet();
         final @Nullable Use next;
 
+        /// For each block of which it uses only part: those chunks, and then the reference that thinning takes. They
+        /// are kept as bytes, which halves their memory.
         @Nullable
-        Map<Integer, Part> parts;
+        Map<Integer, byte[]> parts;
+
         /// The share length of the chunks that this tenant was the first to mark.
         int length;
+
+        /// Whether any of its blocks has several chunks.
+        boolean hasBlocks;
 
         Use(long tenant, @Nullable Use next) {
             this.tenant = tenant;
             this.next = next;
         }
 
-        ChunkSet of(int ordinal, ChunkSet held) {
-            Part part = parts == null ? null : parts.get(ordinal);
-            return bits.get(ordinal) ? held : part == null ? ChunkSet.NONE : part.chunks();
+        @Nullable
+        ByteBuffer part(int ordinal) {
+            byte[] part = parts == null ? null : parts.get(ordinal);
+            return part == null ? null : ByteBuffer.wrap(part);
         }
 
-        void set(int ordinal, ChunkSet held, Part marked) {
-            if (marked.chunks().containsAll(held)) {
+        ChunkSet of(int ordinal, ChunkSet held) {
+            ByteBuffer part = part(ordinal);
+            return bits.get(ordinal) ? held : part == null ? ChunkSet.NONE : ChunkSet.read(part);
+        }
+
+        void set(int ordinal, ChunkSet held, ChunkRef block, ChunkSet marked) {
+            hasBlocks |= block.chunks() > 1;
+            if (marked.containsAll(held)) {
                 bits.set(ordinal);
                 if (parts != null && parts.remove(ordinal) != null && parts.isEmpty()) {
                     parts = null;
                 }
             } else {
+                ByteBuffer part = ByteBuffer.allocate(marked.writtenBytes() + ChunkRef.MAX_BYTES);
+                marked.write(part);
+                block.write(part);
                 parts = parts == null ? new HashMap<>() : parts;
-                parts.put(ordinal, marked);
+                parts.put(ordinal, part.array());
             }
         }
     }
 
-    /// The marked chunks of a block, and the reference that thinning it takes.
-    private record Part(ChunkRef block, ChunkSet chunks) {}
-
     private final Map<PackId, Use> uses = new HashMap<>();
     private final Map<PackId, Set<PackId>> countsOn = new HashMap<>();
+    private final SetMultimap<Integer, TenantId> tenantsWithBlocks = HashMultimap.create();
     private boolean ownersDiffer;
     private @Nullable Set<PackId> toErase;
     private long markedBytes;
@@ -71,6 +91,7 @@ final class Marks {
     void clear() {
         uses.clear();
         countsOn.clear();
+        tenantsWithBlocks.clear();
         ownersDiffer = false;
         markedBytes = 0;
         historyBytes = 0;
@@ -84,7 +105,8 @@ final class Marks {
         BLOCK
     }
 
-    Novelty mark(ChunkLocator.Kept chunk, TenantId tenant, Slice slice) {
+    /// Several threads may mark at once. The other methods are for when they have ended.
+    synchronized Novelty mark(ChunkLocator.Kept chunk, TenantId tenant, Slice slice) {
         for (PackId other : chunk.others()) {
             countsOn.computeIfAbsent(other, _ -> new TreeSet<>())
                     .add(chunk.best().pack().id());
@@ -104,7 +126,10 @@ final class Marks {
         int more = shareOf(copy, before.union(wanted)) - shareOf(copy, before);
         use.length += more;
         markedBytes += (long) more * copy.pack().holders();
-        use.set(copy.ordinal(), held, new Part(slice.block(), own.union(wanted)));
+        use.set(copy.ordinal(), held, slice.block(), own.union(wanted));
+        if (slice.block().chunks() > 1) {
+            tenantsWithBlocks.put(copy.pack().pool(), tenant);
+        }
         ownersDiffer |= copy.holding().owners().size() > 1
                 || !copy.holding().ownedBy(tenant).containsAll(wanted);
         return own.isEmpty() ? Novelty.BLOCK : Novelty.CHUNKS;
@@ -125,7 +150,7 @@ final class Marks {
         return uses.compute(pack, (_, others) -> new Use(tenant.number(), others));
     }
 
-    /// Runs `marking`, and charges to history the chunks that had no mark before.
+    /// Runs `marking` while nothing else marks, and charges to history the chunks that had no mark before.
     void forHistory(Runnable marking) {
         long before = markedBytes;
         marking.run();
@@ -161,12 +186,22 @@ final class Marks {
     /// The reference to a block of which some chunks are live, and some are not.
     ChunkRef sparseBlock(PackId pack, int ordinal) {
         for (Use use = uses.get(pack); use != null; use = use.next) {
-            Part part = use.parts == null ? null : use.parts.get(ordinal);
+            ByteBuffer part = use.part(ordinal);
             if (part != null) {
-                return part.block();
+                var _ = ChunkSet.read(part);
+                return ChunkRef.read(part);
             }
         }
         throw new IllegalStateException("the block is not sparse");
+    }
+
+    /// Whether a block of several chunks is marked in the pack.
+    boolean hasBlocks(PackId pack) {
+        return Stream.iterate(uses.get(pack), Objects::nonNull, use -> use.next).anyMatch(use -> use.hasBlocks);
+    }
+
+    boolean severalTenantsHaveBlocks(Pool pool) {
+        return tenantsWithBlocks.get(pool.id()).size() > 1;
     }
 
     boolean erasing() {

@@ -61,6 +61,10 @@ final class Rewriting {
         return compactor.writtenBytes();
     }
 
+    long thinnedBlocks() {
+        return compactor.thinnedBlocks();
+    }
+
     /// Gives how many sparse packs it left for lack of room.
     ///
     /// @param makeRoom deletes the retired packs, or is null if they wait out a grace

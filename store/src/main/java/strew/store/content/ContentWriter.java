@@ -15,6 +15,7 @@ import strew.store.chunk.ChunkWriter;
 import strew.store.chunk.HashedChunk;
 import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
+import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeBuilder;
 import strew.store.runtime.Activity;
 import strew.store.runtime.Host;
@@ -137,6 +138,11 @@ public final class ContentWriter implements AutoCloseable {
         if (content.root() != null) {
             blocks.name(content.root());
         }
+    }
+
+    /// Appends a slice of the same pool, which the caller keeps from being collected.
+    public void append(Entry slice) {
+        blocks.name(slice);
     }
 
     /// Returns when all of the content is on the clouds.

@@ -1,12 +1,11 @@
 package strew.store.content;
 
 import com.google.common.collect.AbstractIterator;
-import com.google.common.collect.Iterators;
+import com.google.common.collect.FluentIterable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,28 +66,33 @@ public final class Contents {
         return new Splicer(budget, reader, blocks.manifests(), writer);
     }
 
+    /// The slices of content that collection leaves alone, in order.
+    public Iterable<Entry> slices(Content content) {
+        Entry root = content.root();
+        return root == null
+                ? List.of()
+                : () -> new AbstractIterator<>() {
+                    private final RecipeCursor cursor =
+                            new RecipeCursor(ref -> reader.readRecipe(content.pool(), content.tenant(), ref), root, 0);
+                    private long left = content.size();
+
+                    @Override
+                    protected @Nullable Entry computeNext() {
+                        if (left == 0) {
+                            return endOfData();
+                        }
+                        Entry entry = cursor.next().entry();
+                        left -= entry.span();
+                        return entry;
+                    }
+                };
+    }
+
     /// The labels of pinned content's chunks, in order.
     public Iterator<byte[]> labels(Content content) {
-        if (content.root() == null) {
-            return Collections.emptyIterator();
-        }
-        var cursor =
-                new RecipeCursor(ref -> reader.readRecipe(content.pool(), content.tenant(), ref), content.root(), 0);
-        return Iterators.concat(new AbstractIterator<Iterator<byte[]>>() {
-            private long left = content.size();
-
-            @Override
-            protected @Nullable Iterator<byte[]> computeNext() {
-                if (left == 0) {
-                    return endOfData();
-                }
-                Entry entry = cursor.next().entry();
-                left -= entry.span();
-                return blocks.manifests()
-                        .labels(content.pool(), content.tenant(), entry.slice())
-                        .iterator();
-            }
-        });
+        return FluentIterable.from(slices(content))
+                .transformAndConcat(entry -> blocks.manifests().labels(content.pool(), content.tenant(), entry.slice()))
+                .iterator();
     }
 
     /// Copies pinned content into a writer of any pool.

@@ -147,7 +147,7 @@ public final class Splicer {
     /// Keeps the chunks' secrets, which may have depended on their segments.
     private void restore(Content source, List<Entry> chunks) {
         try (var _ = budget.reserve(memoryFor(source, chunks))) {
-            writer.data().restore(Lists.transform(chunks, Entry::ref), read(source, chunks));
+            writer.data().restore(Lists.transform(chunks, Entry::slice), read(source, chunks));
         }
         chunks.forEach(writer.blocks()::name);
     }

@@ -1,7 +1,5 @@
 package strew.store.engine;
 
-import strew.store.jobs.BucketRewriter;
-import strew.store.jobs.BlockSplit;
 import com.google.common.annotations.VisibleForTesting;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -43,6 +41,8 @@ import strew.store.collect.Compactor;
 import strew.store.collect.CopiedPacks;
 import strew.store.collect.Erasure;
 import strew.store.collect.MarkPhase;
+import strew.store.collect.OverlapMerge;
+import strew.store.collect.PackVerifier;
 import strew.store.collect.ReserveManager;
 import strew.store.config.StoreConfig;
 import strew.store.config.Tuning;
@@ -54,7 +54,9 @@ import strew.store.history.PastStore;
 import strew.store.history.Rewinder;
 import strew.store.history.UndoLog;
 import strew.store.jobs.BackgroundJobs;
+import strew.store.jobs.BlockSplit;
 import strew.store.jobs.BucketMove;
+import strew.store.jobs.BucketRewriter;
 import strew.store.jobs.JobRunner;
 import strew.store.jobs.KeyRetirement;
 import strew.store.jobs.Lifecycle;
@@ -128,6 +130,7 @@ public final class Engine implements Store {
     private final ChunkReader chunkReader;
     private final ChunkStore chunks;
     private final HintRebuilder hints;
+    private final Blocks blocks;
     private final Contents contents;
     private final Indexer indexer;
     private final Roots roots;
@@ -200,8 +203,8 @@ public final class Engine implements Store {
         this.chunks = new ChunkStore(host, budget, pools, locator, packWriter);
         Manifests manifests = new Manifests(budget, chunkReader);
         this.hints = new HintRebuilder(ledger, pools, locator, manifests);
-        this.contents =
-                new Contents(host, budget, chunks, chunkReader, new Blocks(ledger.local(), budget, locator, manifests));
+        this.blocks = new Blocks(ledger.local(), budget, locator, manifests);
+        this.contents = new Contents(host, budget, chunks, chunkReader, blocks);
 
         // Objects and buckets.
         this.background = new BackgroundJobs(host, ledger, cluster);
@@ -300,6 +303,7 @@ public final class Engine implements Store {
     }
 
     private Collector newCollector() {
+        PackVerifier verifier = new PackVerifier(budget, keys.keyring(), packs, packReader);
         return new Collector(
                 ledger,
                 ages,
@@ -307,9 +311,11 @@ public final class Engine implements Store {
                 packs,
                 recipes,
                 inProgress,
-                new MarkPhase(ledger, inProgress, roots, chunkReader, locator),
+                new MarkPhase(host, ledger, inProgress, roots, chunkReader, locator),
+                new OverlapMerge(
+                        host, ledger, budget, packs, packReader, verifier, locator, chunks, blocks, objectContents),
                 new CollectionPlanner(ledger, ages, budget, packs, packWriter),
-                new Compactor(host, budget, keys.keyring(), packs, locator, packReader, packWriter),
+                new Compactor(host, budget, keys.keyring(), packs, locator, packReader, packWriter, verifier),
                 new IndexSweep(ledger, pools, locator),
                 hints,
                 new BlobSweep(host, ledger, clouds, ages, packs, inProgress, publisher),
@@ -403,6 +409,11 @@ public final class Engine implements Store {
     @VisibleForTesting
     Roots roots() {
         return roots;
+    }
+
+    @VisibleForTesting
+    Contents contents() {
+        return contents;
     }
 
     RecoveryCompletion recoveryCompletion() {

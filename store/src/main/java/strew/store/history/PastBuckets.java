@@ -1,6 +1,5 @@
 package strew.store.history;
 
-import strew.store.objects.PendingSplit;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
@@ -31,6 +30,7 @@ import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
 import strew.store.objects.BucketRecord;
+import strew.store.objects.PendingSplit;
 import strew.store.objects.RemovedBucketRecord;
 import strew.store.objects.Usage;
 import strew.store.objects.Versions;

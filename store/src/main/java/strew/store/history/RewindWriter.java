@@ -1,7 +1,5 @@
 package strew.store.history;
 
-import strew.store.objects.PendingSplit;
-import strew.store.content.Content;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -20,12 +18,14 @@ import strew.store.StoreException;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Transaction;
+import strew.store.content.Content;
 import strew.store.journal.Ledger;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.CatalogBuckets;
 import strew.store.objects.KeyRows;
 import strew.store.objects.ObjectRecord;
 import strew.store.objects.ObjectRows;
+import strew.store.objects.PendingSplit;
 import strew.store.objects.RemovedRows;
 import strew.store.objects.Roots;
 import strew.store.objects.Versions;

@@ -1,19 +1,19 @@
 package strew.store.jobs;
 
-import strew.store.journal.ReadView;
-import strew.store.Plurals;
-import java.util.stream.Stream;
 import com.google.common.collect.Streams;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import strew.store.Plurals;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.catalog.View;
 import strew.store.journal.Ledger;
+import strew.store.journal.ReadView;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.ObjectRecord;
 import strew.store.objects.PendingSplit;

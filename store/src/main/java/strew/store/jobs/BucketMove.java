@@ -1,13 +1,11 @@
 package strew.store.jobs;
 
-import strew.store.objects.ObjectRecord;
-import java.util.function.Predicate;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.store.Maintenance;
@@ -15,21 +13,14 @@ import strew.store.Plurals;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.access.KitReach;
-import strew.store.catalog.View;
-import strew.store.cluster.Cluster;
-import strew.store.cluster.ClusterLock;
 import strew.store.history.OpenRewind;
 import strew.store.journal.Ledger;
 import strew.store.objects.BucketRecord;
 import strew.store.objects.InProgress;
-import strew.store.objects.Inventory;
-import strew.store.objects.ObjectContents;
-import strew.store.pack.Packs;
+import strew.store.objects.ObjectRecord;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 import strew.store.runtime.Backoff;
-import strew.store.runtime.Host;
-import strew.store.runtime.Prefetcher;
 
 /// Rewrites a bucket's content into another pool. Each record says where its content is, so the bucket works
 /// throughout.
@@ -116,7 +107,8 @@ public final class BucketMove {
         for (int pass = 0; pass < BucketRewriter.PASSES; pass++) {
             boolean filling = OpenRewind.isFilling(ledger.local(), bucket);
             ledger.flush();
-            Maintenance.MoveReport left = ledger.readForClient(view -> rewriter.measure(view, bucket, elsewhere(bucket), progress));
+            Maintenance.MoveReport left =
+                    ledger.readForClient(view -> rewriter.measure(view, bucket, elsewhere(bucket), progress));
             if (left.objects() == 0) {
                 ledger.commitChange(transaction -> {
                     BucketRecord now = bucket.reread(transaction);

@@ -51,7 +51,7 @@ public final class JobRunner implements Maintenance {
         return ImmutableList.copyOf(Iterables.concat(List.of(
                 scheduler.warnings().values(),
                 move.warnings(),
-split.warnings(),
+                split.warnings(),
                 rekey.warnings(),
                 publisher.warnings(),
                 KitReach.warnings(ledger.local(), pools),

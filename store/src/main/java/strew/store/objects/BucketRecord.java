@@ -1,6 +1,5 @@
 package strew.store.objects;
 
-import strew.store.content.Content;
 import com.google.common.collect.Iterables;
 import java.time.Instant;
 import java.util.List;
@@ -15,6 +14,7 @@ import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
+import strew.store.content.Content;
 import strew.store.pool.Pool;
 
 /// A bucket. The id is random, so that a new bucket of an old name has nothing to do with the old one.

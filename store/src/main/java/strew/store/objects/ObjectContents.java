@@ -1,16 +1,19 @@
 package strew.store.objects;
 
-import strew.store.catalog.Transaction;
+import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import strew.store.OpenObject;
 import strew.store.Splice;
 import strew.store.catalog.Key;
+import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
 import strew.store.content.Content;
 import strew.store.content.ContentWriter;
@@ -20,6 +23,7 @@ import strew.store.journal.Ledger;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 import strew.store.pool.TenantId;
+import strew.store.recipe.Entry;
 import strew.store.runtime.Host;
 
 /// Ties objects' records to their content: begins writes into a bucket, pins content for reads, and moves it.
@@ -82,7 +86,8 @@ public final class ObjectContents {
             Pool pool = pools.withId(bucket.pool());
             ledger.awaitWritable();
             pool.requireUp(host, pool.writeQuorum());
-            ContentWriter writer = bucket.published() ? chunkwiseWriter(pool, tenant) : contents.writer(pool, tenant, false);
+            ContentWriter writer =
+                    bucket.published() ? chunkwiseWriter(pool, tenant) : contents.writer(pool, tenant, false);
             return new Write(bucket, writer, contents.splicer(writer));
         }
     }
@@ -132,6 +137,33 @@ public final class ObjectContents {
     /// Rewrites an object or a part into its bucket's present pool, and chunk by chunk if that is published. It does
     /// nothing if the record fits already, or if it or the bucket changes meanwhile.
     public void rewriteToFit(String bucketName, Key key) {
+        rewrite(bucketName, key, (bucket, record) -> !fits(bucket, record), contents::rewrite);
+    }
+
+    /// Gives an object or a part a recipe in which `change` has replaced each slice, unless that replaces none. It
+    /// moves no data, and does nothing if the record or its bucket changes meanwhile.
+    ///
+    /// @param change gives the same bytes, from blocks of the record's pool that the caller keeps from being
+    ///     collected
+    public void replaceSlices(Inventory.Item item, Function<Entry, List<Entry>> change) {
+        if (Iterables.all(
+                contents.slices(roots.content(item.bucket(), item.record())),
+                slice -> change.apply(slice).equals(List.of(slice)))) {
+            return;
+        }
+        rewrite(
+                item.bucket().name(),
+                item.key(),
+                (bucket, record) -> record.pool() == bucket.pool() && record.sameContent(item.record()),
+                (source, writer) -> contents.slices(source)
+                        .forEach(slice -> change.apply(slice).forEach(writer::append)));
+    }
+
+    private void rewrite(
+            String bucketName,
+            Key key,
+            BiPredicate<BucketRecord, ObjectRecord> due,
+            BiConsumer<Content, ContentWriter> copy) {
         ObjectRecord first = ledger.readForClient(view -> Optional.ofNullable(view.read(key, ObjectRecord.class)))
                 .orElse(null);
         if (first == null) {
@@ -143,16 +175,16 @@ public final class ObjectContents {
                         found -> found.map(record -> roots.content(write.bucket(), record))
                                 .orElse(new Content(pools.byDefault(), TenantId.named(""), null)))) {
             ObjectRecord was = source.found().orElse(null);
-            if (was == null
-                    || was.tenant() != first.tenant()
-                    || fits(write.bucket(), was)) {
+            if (was == null || was.tenant() != first.tenant() || !due.test(write.bucket(), was)) {
                 return;
             }
-            contents.rewrite(source.content(), write.writer());
+            copy.accept(source.content(), write.writer());
             Content content = write.writer().store();
             ledger.commitChangeIfRoom(transaction -> {
                 ObjectRecord now = transaction.read(key, ObjectRecord.class);
-                if (now != null && was.sameContent(now) && write.bucket().reread(transaction).admits(content)) {
+                if (now != null
+                        && was.sameContent(now)
+                        && write.bucket().reread(transaction).admits(content)) {
                     BucketRecord bucket = roots.forWriting(transaction, write.bucket());
                     transaction.put(key, roots.place(bucket, now, content));
                     Usage.countChange(transaction, bucket);

@@ -2,7 +2,6 @@ package strew.store.objects;
 
 import com.google.common.collect.Streams;
 import com.google.common.primitives.Longs;
-
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.store.catalog.Key;

@@ -15,6 +15,7 @@ import strew.store.catalog.Row;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
+import strew.store.config.DedupScope;
 import strew.store.journal.Ledger;
 import strew.store.pool.Pool;
 
@@ -26,6 +27,7 @@ import strew.store.pool.Pool;
 public final class ChunkHints {
     private static final Key HINTS = Table.HINT.key().with("c");
     private static final Key QUEUE = Table.HINT.key().with("q");
+    private static final Key SCOPE = Table.HINT.key().with("s");
     private static final int SWEPT_AT_ONCE = 512;
 
     /// The block that a prefix leads to.
@@ -62,10 +64,28 @@ public final class ChunkHints {
     }
 
     /// In the order of the packs, since neighbours' manifests lie together.
-    static void enqueue(Transaction transaction, int pool, PackTable.Located block) {
+    static void enqueue(Transaction transaction, int pool, ChunkId block, Copy copy) {
         ByteBuffer value = ByteBuffer.allocate(Integer.BYTES + ChunkId.BYTES).putInt(pool);
-        block.id().write(value);
-        transaction.batch().write(QUEUE.with(block.pack().bytes()).withInt(block.ordinal()), value.array());
+        block.write(value);
+        transaction.batch().write(QUEUE.with(copy.pack().bytes()).withInt(copy.ordinal()), value.array());
+    }
+
+    /// Queues all of a pool's blocks if its hints have been lost, or were made for another scope.
+    public static void enqueueAllIfOutdated(Ledger ledger, Pool pool) {
+        Key row = SCOPE.withInt(pool.id());
+        byte[] scope = {(byte) (pool.scope() == DedupScope.GLOBAL ? 1 : 0)};
+        if (Arrays.equals(ledger.local().get(row), scope)) {
+            return;
+        }
+        for (List<Row> rows : Iterables.partition(ledger.local().rows(ChunkIndex.prefix(pool.id())), SWEPT_AT_ONCE)) {
+            if (Thread.currentThread().isInterrupted()) {
+                return;
+            }
+            ledger.commitChangeLocally(transaction -> rows.forEach(block -> ChunkIndex.decode(block.value()).stream()
+                    .filter(copy -> copy.holding().chunks() > 1)
+                    .forEach(copy -> enqueue(transaction, pool.id(), ChunkIndex.idOf(pool.id(), block.key()), copy))));
+        }
+        ledger.commitChangeLocally(transaction -> transaction.batch().write(row, scope));
     }
 
     /// The next few in the queue, after a row or from its start.

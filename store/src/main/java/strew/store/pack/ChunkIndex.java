@@ -50,12 +50,13 @@ final class ChunkIndex {
                 pack.pool(),
                 PackTable.locate(pack.id(), Iterators.transform(blocks.iterator(), DispersedChunk::entry)),
                 block -> {
+                    List<Long> hints = each.next().hints();
                     ChunkHints.put(
                             transaction,
                             pack.pool(),
-                            each.next().hints(),
+                            hints,
                             new ChunkHints.Hint(block.id(), block.holding().chunks() == 1));
-                    return block.holding().thinned();
+                    return hints.isEmpty() && block.holding().chunks() > 1;
                 });
     }
 
@@ -74,7 +75,7 @@ final class ChunkIndex {
             List<Copy> added = List.of(chunk.copy());
             transaction.batch().extend(key(pool, chunk.id()), HEADER, encode(added));
             if (lacksHints.test(chunk)) {
-                ChunkHints.enqueue(transaction, pool, chunk);
+                ChunkHints.enqueue(transaction, pool, chunk.id(), chunk.copy());
             }
             if (hinted) {
                 Hints.follow(transaction, pool, chunk.id(), List.of(), added);
@@ -86,6 +87,14 @@ final class ChunkIndex {
         List<Copy> before = decode(transaction.get(key));
         List<Copy> after = change.apply(before);
         transaction.write(key, after.isEmpty() ? null : Bytes.concat(HEADER, encode(after)));
+        for (Copy copy : after) {
+            if (copy.holding().chunks() > 1
+                    && before.stream()
+                            .noneMatch(
+                                    was -> was.holding().covers(copy.holding().owners()))) {
+                ChunkHints.enqueue(transaction, pool, idOf(pool, key), copy);
+            }
+        }
         if (Hints.areKept(transaction, pool)) {
             Hints.follow(transaction, pool, idOf(pool, key), before, after);
         }

@@ -14,11 +14,6 @@ import strew.store.pool.TenantId;
 ///
 /// @param chunks how many the whole block has
 public record Holding(int chunks, ChunkSet held, ImmutableMap<TenantId, ChunkSet> owners) {
-    /// What one tenant has just written.
-    public static Holding of(int chunks, ChunkSet held, TenantId owner) {
-        return new Holding(chunks, held, ImmutableMap.of(owner, held));
-    }
-
     public boolean holds(ChunkSet wanted) {
         return held.containsAll(wanted);
     }

@@ -1,6 +1,5 @@
 package strew.store.pool;
 
-import strew.store.catalog.Transaction;
 import com.google.common.hash.HashFunction;
 import com.google.common.primitives.Longs;
 import java.nio.ByteBuffer;
@@ -23,6 +22,7 @@ import strew.codec.dispersal.Schemes;
 import strew.keyservice.KeySource;
 import strew.store.Chunking;
 import strew.store.StoreException;
+import strew.store.catalog.Transaction;
 import strew.store.clouds.CloudSet;
 import strew.store.clouds.TrackedCloud;
 import strew.store.config.CloudConfig;
@@ -173,8 +173,16 @@ public final class Pool {
 
     /// What a tenant's hint for a chunk is kept under.
     public long hintPrefix(TenantId tenant, Fingerprint chunk) {
-        ByteBuffer input = ByteBuffer.allocate(Long.BYTES + Sha256.BYTES)
-                .putLong(scope == DedupScope.GLOBAL ? 0 : tenant.number());
+        return hintPrefix(scope == DedupScope.GLOBAL ? 0 : tenant.number(), chunk);
+    }
+
+    /// The same for a hint that is no tenant's.
+    public long sharedHintPrefix(Fingerprint chunk) {
+        return hintPrefix(0, chunk);
+    }
+
+    private long hintPrefix(long tenant, Fingerprint chunk) {
+        ByteBuffer input = ByteBuffer.allocate(Long.BYTES + Sha256.BYTES).putLong(tenant);
         chunk.write(input);
         return hintHash.hashBytes(input.array()).asLong();
     }

@@ -178,7 +178,9 @@ public final class PageWriter {
 
         /// What a kit may have of it.
         private static byte[] root(Content content) {
-            return content.root() == null || !content.chunkwise() ? new byte[0] : Entry.encodeNode(List.of(content.root()));
+            return content.root() == null || !content.chunkwise()
+                    ? new byte[0]
+                    : Entry.encodeNode(List.of(content.root()));
         }
 
         /// Forgets the pages that this refresh did not meet.

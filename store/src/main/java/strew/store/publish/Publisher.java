@@ -1,6 +1,5 @@
 package strew.store.publish;
 
-import strew.store.objects.PendingSplit;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -24,6 +23,7 @@ import strew.store.cluster.ClusterLock;
 import strew.store.journal.Ledger;
 import strew.store.journal.ReadView;
 import strew.store.objects.BucketRecord;
+import strew.store.objects.PendingSplit;
 import strew.store.objects.ReadDenial;
 import strew.store.objects.Roots;
 import strew.store.pool.Pool;

@@ -15,8 +15,13 @@ public final class RecipeWalk {
     ///
     /// @param visit is given entries, and returns those to descend into
     public static void run(Entry root, Function<ChunkRef, byte[]> load, UnaryOperator<List<Entry>> visit) {
+        run(List.of(root), load, visit);
+    }
+
+    /// The same for several recipes, whose roots are visited together.
+    public static void run(List<Entry> roots, Function<ChunkRef, byte[]> load, UnaryOperator<List<Entry>> visit) {
         Deque<Entry> nodes = new ArrayDeque<>();
-        List<Entry> entries = List.of(root);
+        List<Entry> entries = roots;
         while (true) {
             visit.apply(entries).reversed().stream()
                     .filter(entry -> entry.height() > 0)

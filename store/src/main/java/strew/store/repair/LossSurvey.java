@@ -84,7 +84,7 @@ public final class LossSurvey {
                     } else {
                         List<Block> block = chunkReader.read(pool, null, List.of(entry.slice()));
                         if (salvage) {
-                            data.restore(List.of(entry.ref()), block);
+                            data.restore(List.of(entry.slice()), block);
                         }
                     }
                 }

@@ -3,6 +3,7 @@ package strew.store.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.Zstd;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
 import java.io.IOException;
@@ -97,6 +98,13 @@ public final class Examiner {
                 record.root(),
                 Entry.encodeNode(
                         List.of(((Engine) store).roots().content(bucket, record).root())));
+    }
+
+    public static List<Entry> slicesOf(Store store, String name, String key) {
+        Engine engine = (Engine) store;
+        BucketRecord bucket = BucketRecord.require(LocalCatalog.of(store), name);
+        ObjectRecord record = LocalCatalog.of(store).read(bucket.objects().with(key), ObjectRecord.class);
+        return ImmutableList.copyOf(engine.contents().slices(engine.roots().content(bucket, record)));
     }
 
     /// All packs must be of the default pool.

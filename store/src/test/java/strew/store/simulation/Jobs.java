@@ -92,6 +92,8 @@ final class Jobs {
             requests.count("versions that outlived their grace", report.expiredVersions());
         }
         requests.count("packs collected", report.droppedPacks() + report.rewrittenPacks());
+        requests.count("blocks thinned", report.thinnedBlocks());
+        requests.count("blocks merged", report.mergedBlocks());
         List<String> problems = new ArrayList<>(report.problems());
         problems.removeIf(
                 problem -> options.purge() && report.lockedBytes() > 0 && problem.startsWith("Provider locks hold"));

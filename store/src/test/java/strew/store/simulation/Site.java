@@ -40,6 +40,9 @@ final class Site {
     private static final int ATTEMPTS_IN_BAD_WEATHER = 6;
     private static final long SMALL_SPOOL = 16 << 10;
 
+    /// Most hold a few chunks, so that objects have several blocks and collection finds them sparse.
+    private static final List<Integer> BLOCK_SIZES = List.of(0, 1024, 1024, 2048, 2048, PoolConfig.DEFAULT_BLOCK_SIZE);
+
     /// One process with its store open.
     record Gateway(World.Machine machine, Engine store) {}
 
@@ -115,7 +118,18 @@ final class Site {
         String scheme = world.chance(0.25) ? Schemes.DEFAULT : world.pick(Schemes.NAMES);
         Integer z = Schemes.takesZ(scheme) ? world.random.nextInt(1, k) : null;
         String chunker = world.pick(Chunkers.NAMES);
-        return new PoolConfig(name, clouds, k, scheme, z, chunker, 256, scope, PoolConfig.EMBEDDED_KEY_SOURCE, null);
+        return new PoolConfig(
+                name,
+                clouds,
+                k,
+                scheme,
+                z,
+                chunker,
+                256,
+                scope,
+                PoolConfig.EMBEDDED_KEY_SOURCE,
+                null,
+                world.pick(BLOCK_SIZES));
     }
 
     CloudConfig cloud(Provider provider, World.Machine machine) {

@@ -176,13 +176,16 @@ schemas:
       lost_objects: {type: integer}
   GcReport:
     type: object
-    required: [live_bytes, dropped_packs, rewritten_packs, spared_packs, download_bytes, reclaimed_bytes, deleted_bytes,
-      waiting_bytes, locked_bytes, locked_until, expired_uploads, expired_versions, expired_bytes, problems]
+    required: [live_bytes, dropped_packs, rewritten_packs, spared_packs, thinned_blocks, merged_blocks, download_bytes,
+      reclaimed_bytes, deleted_bytes, waiting_bytes, locked_bytes, locked_until, expired_uploads, expired_versions,
+      expired_bytes, problems]
     properties:
       live_bytes: {type: integer}
       dropped_packs: {type: integer}
       rewritten_packs: {type: integer}
       spared_packs: {type: integer}
+      thinned_blocks: {type: integer, description: Blocks rewritten without their dead chunks. A dry run gives 0.}
+      merged_blocks: {type: integer, description: "Blocks whose chunks another tenant's now serve. A dry run gives 0."}
       download_bytes: {type: integer}
       reclaimed_bytes: {type: integer}
       deleted_bytes: {type: integer}

@@ -1,0 +1,330 @@
+package strew.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static strew.store.TestStore.BUCKET;
+import static strew.store.TestStore.PLAIN;
+import static strew.store.TestStore.random;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
+import com.google.common.primitives.Bytes;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import strew.codec.ChunkRef;
+import strew.store.catalog.Batch;
+import strew.store.catalog.Catalog;
+import strew.store.catalog.Key;
+import strew.store.catalog.Row;
+import strew.store.catalog.Table;
+import strew.store.config.DedupScope;
+import strew.store.config.PoolConfig;
+import strew.store.engine.Examiner;
+import strew.store.engine.LocalCatalog;
+import strew.store.pack.IndexRows;
+import strew.store.recipe.Entry;
+
+class BlocksTest extends StoreTest {
+    private static final int MIB = 1 << 20;
+    private static final byte[] DATA = random(1, 4 * MIB);
+
+    /// The same bytes, with a small change in every block.
+    static byte[] edited(byte[] bytes) {
+        byte[] edited = bytes.clone();
+        for (int at = 100_000; at < bytes.length; at += 300_000) {
+            edited[at]++;
+        }
+        return edited;
+    }
+
+    private long addedBy(Runnable write) {
+        long before = test.packBytes();
+        write.run();
+        return test.packBytes() - before;
+    }
+
+    private void useDefaultSizes() {
+        another(3, 4).pools = List.of(new PoolConfig(
+                "default",
+                test.cloudNames,
+                3,
+                PoolConfig.DEFAULT_SCHEME,
+                PoolConfig.DEFAULT_CHUNK_SIZE,
+                DedupScope.TWO_STAGE,
+                PoolConfig.EMBEDDED_KEY_SOURCE,
+                null));
+        test.tuning = TestStore.TUNING.withPackBytes(4 * MIB);
+        test.start().withBucket();
+    }
+
+    @Test
+    void theIndexHasAFewRowsForEachBlock() {
+        test.put("k", DATA);
+
+        int chunks = DATA.length / 4096;
+        assertThat(Iterables.size(LocalCatalog.of(test.store).rows(Table.INDEX.key())))
+                .isBetween(4, chunks / 40);
+    }
+
+    @Test
+    void anEditStoresOnlyItsChunks() {
+        test.put("k", DATA);
+
+        assertThat(addedBy(() -> test.put("next", edited(DATA)))).isLessThan(DATA.length / 20);
+        assertThat(test.get("next")).isEqualTo(edited(DATA));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void partsDeduplicateAgainstASinglePutBeyondTheirBorders(boolean partsFirst) {
+        useDefaultSizes();
+        byte[] bytes = random(2, 30 * MIB);
+        Runnable single = () -> test.put("single", bytes);
+        Runnable parts = () -> putInParts("parts", bytes, 8 * MIB);
+        (partsFirst ? parts : single).run();
+
+        int borders = 3;
+        assertThat(addedBy(partsFirst ? single : parts))
+                .isLessThan(borders * 6L * PoolConfig.DEFAULT_CHUNK_SIZE * 4 / 3);
+        assertThat(test.get("parts")).isEqualTo(test.get("single")).isEqualTo(bytes);
+    }
+
+    private void putInParts(String key, byte[] bytes, int partBytes) {
+        Uploads uploads = test.store.uploads();
+        String id = uploads.create(BUCKET, key, new TreeMap<>()).id();
+        List<Integer> numbers = IntStream.rangeClosed(1, Math.ceilDiv(bytes.length, partBytes))
+                .boxed()
+                .toList();
+        for (int number : numbers.reversed()) {
+            int from = (number - 1) * partBytes;
+            try (Draft part =
+                    test.draft(BUCKET, Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + partBytes)))) {
+                uploads.putPart(part, key, id, number, PLAIN);
+            }
+        }
+        uploads.complete(BUCKET, key, id, "tenant", (_, _) -> new Uploads.Assembly(numbers, PLAIN), Precondition.NONE);
+    }
+
+    @Test
+    @Tag("slow")
+    void anImageThatIsEditedEveryNightKeepsLittleOfItsPast() {
+        useDefaultSizes();
+        SplittableRandom places = new SplittableRandom(3);
+        byte[] image = random(3, 96 * MIB);
+        byte[] beforeLast = null;
+        for (int night = 1; night <= 40; night++) {
+            beforeLast = night == 40 ? image.clone() : null;
+            for (int edit = 0; edit < 40; edit++) {
+                ByteBuffer.wrap(image).put(places.nextInt(image.length - 60_000), random(places.nextLong(), 60_000));
+            }
+            test.put("night" + night, image);
+        }
+        IntStream.rangeClosed(1, 38).forEach(night -> test.delete("night" + night));
+        assertThat(test.collect().thinnedBlocks()).isPositive();
+        test.collect();
+
+        long kept = test.packBytes();
+        long again = addedBy(() -> test.put("again", image));
+        assertThat(Arrays.equals(test.get("night39"), beforeLast)).isTrue();
+        assertThat(Arrays.equals(test.get("again"), image)).isTrue();
+        test.close();
+        TestStore.remove(test.root);
+        useDefaultSizes();
+        test.put("night39", beforeLast);
+        test.put("night40", image);
+        System.out.printf(
+                "Kept %.3f of a fresh store; the last again added %d bytes.%n",
+                (double) kept / test.packBytes(), again);
+        assertThat(kept).isLessThan(test.packBytes() * 125 / 100);
+        assertThat(again).isLessThan(image.length / 50);
+    }
+
+    @Test
+    void aThinnedCopyDoesNotCountForTheChunksThatItLacks() {
+        byte[] start = Arrays.copyOf(DATA, 400_000);
+        test.put("whole", DATA);
+        test.put("start", start);
+        test.delete("whole");
+        assertThat(test.collect().thinnedBlocks()).isEqualTo(1);
+        assertThat(test.packBytes()).isLessThan(start.length * 3 / 2);
+
+        // Another tenant makes the very same block again, beside the older, thinned copy.
+        test.store.buckets().create("theirs", "them", "another tenant");
+        test.put("theirs", "whole", DATA);
+        assertThat(Iterables.transform(LocalCatalog.of(test.store).rows(Table.INDEX.key()), IndexRows::copiesIn))
+                .contains(2);
+        assertThat(test.get("theirs", "whole")).isEqualTo(DATA);
+        test.collect();
+        test.put("whole", DATA);
+        test.collect();
+
+        test.recover(test.loseGateway(), false);
+        assertThat(test.start().get("theirs", "whole")).isEqualTo(DATA);
+        assertThat(test.get("whole")).isEqualTo(DATA);
+        assertThat(test.get("start")).isEqualTo(start);
+    }
+
+    @Test
+    void aWriteSkipsWhatAThinnedBlockStillHolds() {
+        byte[] middle = Arrays.copyOfRange(DATA, 200_000, 600_000);
+        test.put("whole", DATA);
+        test.put("middle", middle);
+        test.delete("whole");
+        test.collect();
+
+        assertThat(addedBy(() -> test.put("again", middle))).isLessThan(middle.length / 50);
+    }
+
+    @Test
+    void aPurgeLeavesNoDeadChunkInABlock() {
+        byte[] most = Bytes.concat(Arrays.copyOf(DATA, 300_000), Arrays.copyOfRange(DATA, 320_000, DATA.length));
+        test.put("whole", DATA);
+        test.put("most", most);
+        test.delete("whole");
+        assertThat(test.collect().thinnedBlocks()).isZero();
+
+        assertThat(test.store
+                        .maintenance()
+                        .collect(Maintenance.CollectOptions.purge(false), Progress.NONE)
+                        .thinnedBlocks())
+                .isEqualTo(1);
+        assertThat(addedBy(() -> test.put("erased", Arrays.copyOfRange(DATA, 100_000, 500_000))))
+                .isGreaterThan(20_000);
+        assertThat(test.get("most")).isEqualTo(most);
+    }
+
+    @Test
+    void hintsComeBackAfterARecovery() {
+        test.put("k", DATA);
+        test.recover(test.loseGateway(), false);
+
+        assertDeduplicatesOnceHinted();
+    }
+
+    @Test
+    void hintsComeBackAfterTheirLoss() {
+        test.put("k", DATA);
+        try (Catalog catalog = HookedCatalog.ofStopped(test)) {
+            Batch batch = new Batch();
+            catalog.rows(Table.HINT.key()).forEach(row -> batch.write(row.key(), null));
+            catalog.apply(batch);
+        }
+
+        assertDeduplicatesOnceHinted();
+    }
+
+    @Test
+    void hintsFollowAChangeOfScope() {
+        test.put("k", DATA);
+        test.collect();
+        test.pools = List.of(TestStore.pool("default", 3, test.cloudNames, DedupScope.GLOBAL));
+
+        assertDeduplicatesOnceHinted();
+    }
+
+    private void assertDeduplicatesOnceHinted() {
+        assertThat(test.start().get("k")).isEqualTo(DATA);
+        byte scope = (byte) (test.pools.getFirst().dedup() == DedupScope.GLOBAL ? 1 : 0);
+        TestStore.eventually(() -> hintRows("s").anyMatch(row -> row.value()[0] == scope)
+                && hintRows("q").findAny().isEmpty());
+        assertThat(addedBy(() -> test.put("next", edited(DATA)))).isLessThan(DATA.length / 20);
+    }
+
+    private Stream<Row> hintRows(String kind) {
+        return Streams.stream(LocalCatalog.of(test.store).rows(Table.HINT.key().with(kind)));
+    }
+
+    @Test
+    void aFewChunksOfManyBlocksAreStoredAgainRatherThanNamed() {
+        byte[] large = random(4, 32 * MIB);
+        test.put("large", large);
+        byte[] samples = new byte[0];
+        int end = 0;
+        for (int length : blockLengths("large")) {
+            end += length; // A block's last chunk has a hint.
+            samples = Bytes.concat(samples, Arrays.copyOfRange(large, end - 30_000, end));
+        }
+        test.put("samples", samples);
+
+        assertThat(blockLengths("samples").stream()
+                        .mapToLong(Integer::longValue)
+                        .sum())
+                .as("the blocks that a read fetches")
+                .isBetween(3L * samples.length, 9L * samples.length);
+        assertThat(test.get("samples")).isEqualTo(samples);
+    }
+
+    private List<Integer> blockLengths(String key) {
+        return Examiner.slicesOf(test.store, BUCKET, key).stream()
+                .map(Entry::ref)
+                .distinct()
+                .map(ChunkRef::length)
+                .toList();
+    }
+
+    @Test
+    void neighbouringRangesFetchTheirBlockOnce() {
+        test.put("k", DATA);
+        AtomicLong gets = new AtomicLong();
+        test.eachCloud = HookedCloud.with((_, call) -> gets.addAndGet(call.startsWith("get packs/") ? 1 : 0));
+
+        try (OpenObject object = test.start().store.objects().open(BUCKET, "k")) {
+            for (int at = 0; at < 400_000; at += 4096) {
+                assertThat(TestStore.read(object, at, 4096)).isEqualTo(Arrays.copyOfRange(DATA, at, at + 4096));
+            }
+        }
+        assertThat(gets).hasValueBetween(3, 4);
+    }
+
+    @Test
+    void blocksDeduplicateAgainstWhatWasWrittenWithoutThemAndDownloadNothing() {
+        PoolConfig inBlocks = test.pools.getFirst();
+        test.pools = List.of(inBlocks.withBlockSize(0));
+        test.start().put("k", DATA);
+        assertThat(Iterables.size(LocalCatalog.of(test.store).rows(Table.INDEX.key())))
+                .isGreaterThan(DATA.length / 8192);
+        test.pools = List.of(inBlocks);
+        AtomicLong gets = new AtomicLong();
+        test.eachCloud = HookedCloud.with((_, call) -> gets.addAndGet(call.startsWith("get packs/") ? 1 : 0));
+        test.start();
+
+        assertThat(addedBy(() -> test.put("next", edited(DATA)))).isLessThan(DATA.length / 20);
+        assertThat(gets).hasValue(0);
+        assertThat(test.get("next")).isEqualTo(edited(DATA));
+    }
+
+    @Test
+    void theSecondMarkLooksUpOnlyRoots() {
+        test.put("k", random(5, 24 * MIB));
+        test.put("dead", DATA);
+        test.delete("dead");
+        AtomicLong lookUps = new AtomicLong();
+        HookedCatalog.restart(test, new HookedCatalog.Hook() {
+            @Override
+            public void afterRead(Key key, boolean found) {
+                lookUps.addAndGet(Table.INDEX.holds(key) ? 1 : 0);
+            }
+        });
+        List<Long> atEachMark = new ArrayList<>();
+
+        test.store.maintenance().collect(new Maintenance.CollectOptions(Duration.ZERO, false), (step, _, _) -> {
+            if (step.equals("marking objects")) {
+                atEachMark.add(lookUps.getAndSet(0));
+            }
+        });
+
+        assertThat(atEachMark.getFirst()).isGreaterThan(24);
+        assertThat(atEachMark.get(1)).isEqualTo(1);
+    }
+}
