@@ -25,6 +25,7 @@ import strew.store.catalog.Transaction;
 import strew.store.catalog.postgres.Database;
 import strew.store.catalog.postgres.PostgresCatalog;
 import strew.store.config.DatabaseConfig;
+import strew.store.pack.BareIndex;
 import strew.store.pack.Holding;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;

@@ -200,9 +200,10 @@ class PublishedBlocksTest {
     @Test
     void aRewindIntoABucketThatIsPublishedMeanwhile() {
         test.put("k", SHOWN);
+        test.addUser("owner"); // Or else the copy would be root's.
         var rewind = new History.Rewind(BUCKET, moment(), "", "copy", false);
         test.store.history().rewind(rewind, _ -> publish("copy"), Progress.NONE);
-        byte[] keys = issueKit();
+        byte[] keys = test.store.admin().kits().issue("owner").keys();
         assertWithheld(keys, "copy", "k");
         publish("copy");
         assertThat(restore(keys, "copy", "")).containsEntry("k", SHOWN);
@@ -303,8 +304,14 @@ class PublishedBlocksTest {
     }
 
     private void awaitPublication(byte[] keys, String bucket) {
-        TestStore.eventually(() -> Publications.items(keys, clouds(), bucket).stream()
-                .noneMatch(item -> item.firstPlace() == Page.WITHHELD));
+        TestStore.eventually(() -> {
+            try {
+                return Publications.items(keys, clouds(), bucket).stream()
+                        .noneMatch(item -> item.firstPlace() == Page.WITHHELD);
+            } catch (StoreException _) {
+                return false; // A refresh has just deleted the page.
+            }
+        });
     }
 
     private Map<String, Cloud> clouds() {

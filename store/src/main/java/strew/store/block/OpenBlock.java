@@ -3,6 +3,7 @@ package strew.store.block;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Set;
 import strew.codec.Block;
 import strew.codec.ChunkSet;
 import strew.codec.Manifest;
@@ -19,6 +20,10 @@ final class OpenBlock {
     /// It ends once the write has gone this many blocks' lengths past its start, so that a read needs it only briefly.
     private static final int REACH = 8;
 
+    /// A write may begin within another's chunk, as a part does, and its first few chunks are then unlike any other's.
+    /// So these chunks of a write have hints too.
+    private static final Set<Long> HINTED_AT_FIRST = Set.of(2L, 6L);
+
     private final int target;
     private byte[] bytes = new byte[0];
     private int length;
@@ -27,6 +32,7 @@ final class OpenBlock {
     private int sinceHint;
     private boolean runEnded = true;
     private long began;
+    private long added;
 
     /// @param target the usual length of its blocks
     OpenBlock(int target) {
@@ -83,7 +89,9 @@ final class OpenBlock {
         began = index == 0 ? position : began;
         length += chunk.length();
         sinceHint += chunk.length();
-        if (runEnded || sinceHint > Math.min(target / 8 * 5, Blocks.MOST_BETWEEN_HINTS)) {
+        if (HINTED_AT_FIRST.contains(added++)
+                || runEnded
+                || sinceHint > Math.min(target / 8 * 5, Blocks.MOST_BETWEEN_HINTS)) {
             hinted.set(index);
             sinceHint = 0;
         }

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -53,11 +54,13 @@ final class BlockCache {
     /// Gives a block for each need. `fetch` is given the places of those that it must get, and gives their blocks.
     ///
     /// @param chunks how many chunks each need's whole block has
+    /// @param cut the blocks that the read begins or ends within, whatever chunks it needs of them
     List<Block> read(
             Pool pool,
             TenantId tenant,
             List<Need> needs,
             IntUnaryOperator chunks,
+            Set<ChunkId> cut,
             Function<List<Integer>, List<Block>> fetch) {
         Map<ChunkId, ChunkSet> wanted = new HashMap<>();
         needs.forEach(need -> wanted.merge(need.id(), need.chunks(), ChunkSet::union));
@@ -67,7 +70,8 @@ final class BlockCache {
         List<Integer> missing = new ArrayList<>();
         for (int i = 0; i < found.length; i++) {
             Name name = new Name(pool.id(), tenant, needs.get(i).id());
-            boolean partial = Objects.requireNonNull(wanted.get(name.block())).size() < chunks.applyAsInt(i);
+            boolean partial = cut.contains(name.block())
+                    || Objects.requireNonNull(wanted.get(name.block())).size() < chunks.applyAsInt(i);
             found[i] = partial ? cached(name, needs.get(i)) : null;
             CompletableFuture<Void> earlier =
                     partial && found[i] == null && !mine.containsKey(name) ? claim(name, mine) : null;
@@ -83,7 +87,9 @@ final class BlockCache {
                 Name name = new Name(pool.id(), tenant, needs.get(i).id());
                 Block block = Objects.requireNonNull(found[i]);
                 if (mine.containsKey(name)
-                        && !Objects.requireNonNull(wanted.get(name.block())).containsAll(block.held())) {
+                        && (cut.contains(name.block())
+                                || !Objects.requireNonNull(wanted.get(name.block()))
+                                        .containsAll(block.held()))) {
                     blocks.put(name, block);
                 }
             }

@@ -16,6 +16,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import strew.codec.BadSharesException;
@@ -88,13 +89,20 @@ public final class ChunkReader {
 
     /// The same for a client, which may be served from the cache. Tells `planned` how many runs the other blocks lie
     /// in. Each takes a request to k clouds.
-    public List<Block> readForClient(Pool pool, TenantId owner, List<Slice> slices, IntConsumer planned) {
+    ///
+    /// @param cut those slices of which the client wants only some bytes
+    public List<Block> readForClient(
+            Pool pool, TenantId owner, List<Slice> slices, List<Slice> cut, IntConsumer planned) {
         List<Need> needs = slices.stream().map(Need::of).toList();
         return cache.read(
                 pool,
                 owner,
                 needs,
                 place -> slices.get(place).block().chunks(),
+                cut.stream()
+                        .filter(slice -> slice.block().chunks() > 1)
+                        .map(slice -> slice.block().secret().id())
+                        .collect(Collectors.toSet()),
                 places -> read(
                         pool,
                         owner,

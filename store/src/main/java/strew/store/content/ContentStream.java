@@ -267,6 +267,13 @@ final class ContentStream extends InputStream {
             taken += more;
             covered += step.entry().span();
         }
+        List<Slice> cut = new ArrayList<>();
+        if (first.skip() > 0) {
+            cut.add(slices.getFirst());
+        }
+        if (covered > unplanned) {
+            cut.add(slices.getLast());
+        }
         unplanned -= Math.min(covered, unplanned);
         long bytes = taken;
         if (memory != null) {
@@ -276,7 +283,7 @@ final class ContentStream extends InputStream {
         Task<List<ByteBuffer>> task = new Task<>(host, "window", () -> {
             boolean succeeded = false;
             try {
-                List<ByteBuffer> read = fetch(slices, bytes);
+                List<ByteBuffer> read = fetch(slices, cut, bytes);
                 succeeded = true;
                 return read;
             } finally {
@@ -287,12 +294,12 @@ final class ContentStream extends InputStream {
     }
 
     /// Only a scattered window shows the link's pace: another may be one chunk of zeros, over and over.
-    private List<ByteBuffer> fetch(List<Slice> slices, long bytes) {
+    private List<ByteBuffer> fetch(List<Slice> slices, List<Slice> cut, long bytes) {
         long began = host.nanoTime();
         long mostRuns =
                 Math.clamp(MOST_RUNS_UNLESS_SCATTERED * bytes / WINDOW_BYTES, FEW_RUNS, MOST_RUNS_UNLESS_SCATTERED);
         var inManyRuns = new AtomicBoolean();
-        List<Block> read = reader.readForClient(pool, tenant, slices, runs -> {
+        List<Block> read = reader.readForClient(pool, tenant, slices, cut, runs -> {
             inManyRuns.set(runs > mostRuns);
             scattered = inManyRuns.get();
         });

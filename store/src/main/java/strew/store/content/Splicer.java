@@ -164,7 +164,8 @@ public final class Splicer {
     }
 
     private List<Block> read(Content source, List<Entry> entries) {
-        return reader.readForClient(source.pool(), source.tenant(), Lists.transform(entries, Entry::slice), _ -> {});
+        return reader.readForClient(
+                source.pool(), source.tenant(), Lists.transform(entries, Entry::slice), List.of(), _ -> {});
     }
 
     /// The blocks and their joined slices, and their shares as read and as written.
