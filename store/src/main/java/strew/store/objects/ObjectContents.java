@@ -102,7 +102,7 @@ public final class ObjectContents {
 
     /// Enters a write's content in the catalog.
     interface Commit<T> {
-        /// @param bucket as the transaction has read it, and ready to wrap a root
+        /// The bucket is as the transaction has read it, and ready to wrap a root.
         T run(Transaction transaction, BucketRecord bucket, Content content);
     }
 
