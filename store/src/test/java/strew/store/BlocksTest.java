@@ -8,6 +8,7 @@ import static strew.store.TestStore.random;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.common.primitives.Bytes;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,6 +16,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -302,6 +305,27 @@ class BlocksTest extends StoreTest {
         assertThat(addedBy(() -> test.put("next", edited(DATA)))).isLessThan(DATA.length / 20);
         assertThat(gets).hasValue(0);
         assertThat(test.get("next")).isEqualTo(edited(DATA));
+    }
+
+    @Test
+    void manyCopiesAtOnceDoNotWaitForEachOthersMemory() {
+        test.tuning = TestStore.TUNING.withMemoryBudget(32 << 20);
+        test.start().put("k", DATA);
+        List<Future<ObjectInfo>> copies = new ArrayList<>();
+        try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            IntStream.range(0, 30)
+                    .forEach(i -> copies.add(threads.submit(() -> {
+                        try (OpenObject source = test.store.objects().open(BUCKET, "k");
+                                InputStream in = source.read(0, DATA.length)) {
+                            Thread.sleep(100); // So that the reads come first.
+                            try (Draft draft = test.store.objects().write(BUCKET, "tenant", in, DATA.length)) {
+                                return test.store.objects().put(draft, "copy" + i, PLAIN, Precondition.NONE);
+                            }
+                        }
+                    })));
+        }
+
+        assertThat(copies).allSatisfy(copy -> assertThat(copy.get().size()).isEqualTo(DATA.length));
     }
 
     @Test

@@ -128,7 +128,7 @@ class CollectionTest extends StoreTest {
 
     @Test
     void aMarkThatCannotReadARecipeDeletesNothing() {
-        test.put("k", DATA);
+        test.put("k", random(3, 3_000_000)); // One block would need no recipe chunk.
         test.close();
         TestStore.remove(root.resolve("state/recipes"));
         test.fillWithNoise("a", "packs");

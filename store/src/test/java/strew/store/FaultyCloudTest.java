@@ -60,7 +60,8 @@ class FaultyCloudTest extends StoreTest {
 
     @Test
     void readsThatMissARecipeTogetherFetchItOnce() throws Exception {
-        test.put("k", DATA);
+        byte[] blocks = random(2, 3_000_000);
+        test.put("k", blocks);
         test.close();
         TestStore.remove(root.resolve("state/recipes"));
         List<Thread> readers = new CopyOnWriteArrayList<>();
@@ -93,7 +94,7 @@ class FaultyCloudTest extends StoreTest {
                 letGo.countDown();
             }
             for (Future<byte[]> bytes : reads) {
-                assertThat(bytes.get()).isEqualTo(DATA);
+                assertThat(bytes.get()).isEqualTo(blocks);
             }
         }
         assertThat(fetches).as("the recipe's pack is asked for first").containsOnlyOnce(fetches.getFirst());

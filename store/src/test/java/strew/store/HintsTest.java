@@ -69,7 +69,8 @@ class HintsTest {
     void aPoolHasHintsOnlyOnceItsScopeNeedsThem() {
         fill(DedupScope.GLOBAL);
         try (Catalog catalog = HookedCatalog.ofStopped(test)) {
-            assertThat(catalog.rows(Table.HINT.key())).isEmpty();
+            assertThat(Hints.complete(catalog, 1)).isFalse();
+            assertThat(catalog.rows(Table.HINT.key().with("t"))).isEmpty();
         }
         setScope(DedupScope.TWO_STAGE);
         var finished = new CompletableFuture<Void>();
@@ -110,7 +111,8 @@ class HintsTest {
     }
 
     private void setScope(DedupScope scope) {
-        test.pools = List.of(TestStore.pool("default", 1, test.cloudNames, scope));
+        test.pools =
+                List.of(TestStore.pool("default", 1, test.cloudNames, scope).withBlockSize(0));
     }
 
     /// Starts the store, and fails its second step of filling in hints.

@@ -44,14 +44,15 @@ class JobMemoryTest {
     void openWithTinyChunks() {
         test = new TestStore(root, 2, 3);
         test.pools = List.of(new PoolConfig(
-                "default",
-                test.cloudNames,
-                2,
-                PoolConfig.DEFAULT_SCHEME,
-                256,
-                DedupScope.TWO_STAGE,
-                PoolConfig.EMBEDDED_KEY_SOURCE,
-                null));
+                        "default",
+                        test.cloudNames,
+                        2,
+                        PoolConfig.DEFAULT_SCHEME,
+                        256,
+                        DedupScope.TWO_STAGE,
+                        PoolConfig.EMBEDDED_KEY_SOURCE,
+                        null)
+                .withBlockSize(0));
         budget(64 << 20);
         test.start().withBucket();
     }

@@ -101,7 +101,7 @@ class PurgeTest {
     void aPurgeAloneDoesAllThatWhateverIsStillBilled() throws Exception {
         test.eachCloud = cloud -> new CloudConfig(cloud.name(), cloud.cloud(), true, 0, Duration.ofDays(90), true);
         open().withBucket();
-        test.put("kept", KEPT);
+        putKept();
         Set<ChunkId> needed = examine().chunkIds();
         List<byte[]> roots = writeAndDeleteSecrets();
         assertThat(examine().holding(roots.getLast())).as("the published root").isNotEmpty();
@@ -117,7 +117,7 @@ class PurgeTest {
         open().withBucket();
         test.store.buckets().create("first", "owner", "former");
         test.put("first", "k", KEPT);
-        test.put("kept", KEPT);
+        putKept();
         test.store.objects().delete("first", Deletion.of("k"));
         test.collect();
         TenantId former = TenantId.named("former");
@@ -234,7 +234,7 @@ class PurgeTest {
                         denied.get() && cloud.equals("b") && call.equals("list reserve/"),
                         CloudException.Kind.REFUSED));
         open().withBucket();
-        test.put("kept", KEPT);
+        putKept();
         Set<ChunkId> needed = examine().chunkIds();
         List<byte[]> roots = writeAndDeleteSecrets();
         test.collect();
@@ -253,7 +253,7 @@ class PurgeTest {
     void whatLocksHoldIsNamedWithADateAfterWhichACollectionErasesIt() throws Exception {
         useBuckets(Duration.ofDays(2), (_, _) -> {});
         open().withBucket();
-        test.put("kept", KEPT);
+        putKept();
         Set<ChunkId> needed = examine().chunkIds();
         List<byte[]> roots = writeAndDeleteSecrets();
         assertThat(purge(true).problems()).contains("Cloud a keeps what is deleted until its locks end.");
@@ -277,9 +277,15 @@ class PurgeTest {
                 .apply(cloud.withCloud(versioned.get(cloud.name())).withLock(lock));
     }
 
+    /// Its bucket is published first, since that would rewrite it.
+    private void putKept() {
+        test.store.maintenance().publish(BUCKET, true, Progress.NONE);
+        test.put("kept", KEPT);
+    }
+
     /// The chunks that [#KEPT] has, of which the store then holds none.
     private Set<ChunkId> chunksOfKept() throws Exception {
-        test.put("kept", KEPT);
+        putKept();
         Set<ChunkId> ids = examine().chunkIds();
         test.delete("kept");
         test.collect();

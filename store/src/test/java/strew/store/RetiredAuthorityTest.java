@@ -43,6 +43,7 @@ class RetiredAuthorityTest extends StoreTest {
         test.addUser("reader", "staff");
         test.addUser("idle", "staff");
         test.allow(BUCKET, "staff");
+        refresh(); // Publishing later would rewrite both under one version.
         test.put("first", OBJECTS.get("first"));
         test.store.maintenance().rekey(BUCKET, false, Progress.NONE);
         test.put("second", OBJECTS.get("second"));

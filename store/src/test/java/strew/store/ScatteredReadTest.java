@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import strew.store.config.CloudConfig;
 import strew.store.engine.SetClock;
 
-/// An object whose chunks take turns among many packs, as those of a late version do.
+/// An object whose chunks take turns among many packs, as those of a late version do in a pool without blocks.
 @Tag("slow")
 class ScatteredReadTest extends StoreTest {
     private static final int SOURCES = 12;
@@ -27,6 +27,7 @@ class ScatteredReadTest extends StoreTest {
     @BeforeEach
     void weave() {
         test.tuning = TestStore.TUNING.withPackBytes(4 << 20);
+        test.pools = List.of(test.pools.getFirst().withBlockSize(0));
         test.start();
         List<byte[]> sources = IntStream.range(0, SOURCES)
                 .mapToObj(i -> random(i, SOURCE_BYTES))

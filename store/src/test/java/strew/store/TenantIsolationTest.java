@@ -215,11 +215,12 @@ class TenantIsolationTest {
         start(DedupScope.TWO_STAGE);
         byte[] stored = random(1, 64);
         put(stored);
-        // Under 16 pieces make no recipe chunk before the end.
+        // Under 16 pieces make no recipe chunk before the end. The first is looked up by its id, and the second by its
+        // hint.
         assertThat(workOf(() -> splice(push -> repeat(push, random(2, 64), 15))))
-                .isEqualTo(workOf(() -> splice(push -> repeat(push, random(3, 64), 1))));
+                .isEqualTo(workOf(() -> splice(push -> repeat(push, random(3, 64), 2))));
         assertThat(workOf(() -> splice(push -> repeat(push, stored, 15))))
-                .isEqualTo(workOf(() -> splice(push -> repeat(push, stored, 1))));
+                .isEqualTo(workOf(() -> splice(push -> repeat(push, stored, 2))));
         Splice.Proven proven = proofs(data(4)).getFirst();
         assertThat(workOf(() -> splice(push -> push.holds(Collections.nCopies(1000, proven)))))
                 .isEqualTo(workOf(() -> splice(push -> push.holds(List.of(proven)))));

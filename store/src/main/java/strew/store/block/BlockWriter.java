@@ -201,6 +201,7 @@ public final class BlockWriter implements AutoCloseable {
             }
         }
         slices.drain(false);
+        data.pace();
     }
 
     private void seal(OpenBlock open) {

@@ -85,6 +85,6 @@ public final class Blocks {
     void promise(Pool pool, TenantId tenant, Fingerprint chunk, ChunkRef block) {
         promised.put(
                 new Promised(pool.id(), pool.hintPrefix(tenant, chunk)),
-                new ChunkHints.Hint(block.secret().id(), block.chunks() == 1));
+                new ChunkHints.Hint(block.secret().id(), block.chunks() == 1, tenant.number()));
     }
 }

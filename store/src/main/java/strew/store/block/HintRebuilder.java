@@ -3,7 +3,6 @@ package strew.store.block;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import strew.codec.ChunkId;
 import strew.store.StoreException;
 import strew.store.journal.Ledger;
 import strew.store.pack.ChunkHints;
@@ -18,7 +17,7 @@ public final class HintRebuilder {
     private static final int BLOCKS_A_TRANSACTION = 128;
     private static final Duration REST = Duration.ofMinutes(1);
 
-    private record Found(int pool, List<Long> prefixes, ChunkId block) {}
+    private record Found(int pool, List<Long> prefixes, ChunkHints.Hint hint) {}
 
     private final Ledger ledger;
     private final Pools pools;
@@ -41,8 +40,7 @@ public final class HintRebuilder {
             List<ChunkHints.Queued> done =
                     batch.stream().filter(block -> find(block, found)).toList();
             ledger.commitChangeLocally(transaction -> {
-                found.forEach(each -> ChunkHints.put(
-                        transaction, each.pool(), each.prefixes(), new ChunkHints.Hint(each.block(), false)));
+                found.forEach(each -> ChunkHints.put(transaction, each.pool(), each.prefixes(), each.hint()));
                 done.forEach(block -> transaction.batch().write(block.row(), null));
             });
             batch = done.isEmpty()
@@ -69,7 +67,7 @@ public final class HintRebuilder {
                         found.add(new Found(
                                 pool.id(),
                                 manifest.prefixes(pool, tenant, manifest.hintedAmong(owned)),
-                                queued.block()));
+                                new ChunkHints.Hint(queued.block(), false, tenant.number())));
                     }
                 });
             }

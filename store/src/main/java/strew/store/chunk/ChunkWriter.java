@@ -56,6 +56,7 @@ public final class ChunkWriter implements AutoCloseable {
 
     private Stage stage = new Stage();
     private boolean followsFull;
+    private boolean paceDue;
 
     ChunkWriter(Host host, MemoryBudget budget, Packer packer, TenantId tenant, ObjectTraffic traffic) {
         this.host = host;
@@ -91,10 +92,11 @@ public final class ChunkWriter implements AutoCloseable {
                     refs.get(i).secret(), Block.of(piece.fingerprint(), data, at, piece.length()), List.of()));
         }
         store(batch);
+        pace();
         return refs;
     }
 
-    /// Takes one block, whose bytes the caller may then change.
+    /// Takes one block, whose bytes the caller may then change. The caller calls [#pace] after each batch.
     public ChunkRef add(Block block, List<Long> hints) {
         ChunkRef ref = refOf(block.manifest());
         store(List.of(new Incoming(ref.secret(), block, hints)));
@@ -117,6 +119,16 @@ public final class ChunkWriter implements AutoCloseable {
                         slices.get(i).chunks(),
                         List.of()))
                 .toList());
+        pace();
+    }
+
+    /// Holds the write back while the clouds are busy, if it has added anything since the last call. A client must not
+    /// wait for this twice in one batch.
+    public void pace() {
+        if (paceDue) {
+            paceDue = false;
+            packer.pace(stage, followsFull);
+        }
     }
 
     /// What recipes would call these chunks as a block each. It stores nothing.
@@ -192,7 +204,7 @@ public final class ChunkWriter implements AutoCloseable {
                 nextStage();
             }
             awaitSent(memory == null ? 0 : PACKS_IN_FLIGHT);
-            packer.pace(stage, followsFull);
+            paceDue = true;
             forgetStored();
         }
     }

@@ -214,7 +214,7 @@ public final class OverlapMerge {
                 Map<ChunkId, List<Long>> hints = new LinkedHashMap<>();
                 table.forEach(block -> hints.put(block.id(), examine(block)));
                 ledger.commitChangeLocally(transaction -> hints.forEach((block, prefixes) ->
-                        ChunkHints.put(transaction, pool.id(), prefixes, new ChunkHints.Hint(block, false))));
+                        ChunkHints.put(transaction, pool.id(), prefixes, new ChunkHints.Hint(block, false, 0))));
                 return true;
             }
 

@@ -119,7 +119,7 @@ final class ContentStream extends InputStream {
 
     /// The blocks that the stream's own memory holds: at least one.
     private long leanBytes() {
-        return Math.min(most, Math.min(LEAN_WINDOW_BYTES, unplanned) + slack);
+        return Math.min(most, Math.max(slack, Math.min(LEAN_WINDOW_BYTES, unplanned + slack)));
     }
 
     /// Decoded chunks replace their shares run by run, so only a few need extra memory.

@@ -32,6 +32,10 @@ public final class Contents {
 
     private final Host host;
     private final MemoryBudget budget;
+
+    /// A copy holds its read's memory while it waits for its write's. So reads must never hold all that there is.
+    private final MemoryBudget forReads;
+
     private final ChunkStore chunks;
     private final ChunkReader reader;
     private final Blocks blocks;
@@ -43,6 +47,7 @@ public final class Contents {
     public Contents(Host host, MemoryBudget budget, ChunkStore chunks, ChunkReader reader, Blocks blocks) {
         this.host = host;
         this.budget = budget;
+        this.forReads = budget.part(budget.total() / 4 * 3);
         this.chunks = chunks;
         this.reader = reader;
         this.blocks = blocks;
@@ -109,7 +114,7 @@ public final class Contents {
         DownloadBudget downlink = downlinks.computeIfAbsent(content.pool().id(), _ -> new DownloadBudget(host));
         return content.root() == null || length == 0
                 ? InputStream.nullInputStream()
-                : new ContentStream(host, budget, reader, downlink, chunks.traffic(), content, offset, length);
+                : new ContentStream(host, forReads, reader, downlink, chunks.traffic(), content, offset, length);
     }
 
     /// Something found in the catalog, whose content collection leaves alone until this is closed.

@@ -5,7 +5,10 @@ import com.google.common.collect.Lists;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +21,7 @@ import strew.store.catalog.View;
 import strew.store.config.DedupScope;
 import strew.store.journal.Ledger;
 import strew.store.pool.Pool;
+import strew.store.pool.TenantId;
 
 /// From a keyed prefix of a chunk's fingerprint to a block of the same tenant that has the chunk. Only a few of each
 /// block's chunks have a row.
@@ -33,15 +37,24 @@ public final class ChunkHints {
     /// The block that a prefix leads to.
     ///
     /// @param alone whether the block is that one chunk, and so has no manifest
-    public record Hint(ChunkId block, boolean alone) {
+    /// @param tenant the number of the tenant that it is for, or 0 for none
+    public record Hint(ChunkId block, boolean alone, long tenant) {
         byte[] encode() {
-            ByteBuffer out = ByteBuffer.allocate(1 + ChunkId.BYTES).put((byte) (alone ? 1 : 0));
+            ByteBuffer out = ByteBuffer.allocate(1 + ChunkId.BYTES + Long.BYTES).put((byte) (alone ? 1 : 0));
             block.write(out);
-            return out.array();
+            return out.putLong(tenant).array();
         }
 
         static Hint decode(byte[] value) {
-            return new Hint(ChunkId.read(ByteBuffer.wrap(value, 1, ChunkId.BYTES)), value[0] != 0);
+            ByteBuffer in = ByteBuffer.wrap(value, 1, value.length - 1);
+            return new Hint(ChunkId.read(in), value[0] != 0, in.getLong());
+        }
+
+        /// One that outlived its tenant's use of the block would show that another tenant has it.
+        private boolean isStale(Pool pool, byte @Nullable [] indexed) {
+            boolean anyones = tenant == 0 || pool.scope() == DedupScope.GLOBAL;
+            return ChunkIndex.decode(indexed).stream()
+                    .noneMatch(copy -> anyones || copy.holding().owners().containsKey(new TenantId(tenant)));
         }
     }
 
@@ -52,9 +65,18 @@ public final class ChunkHints {
 
     /// The hint for each prefix, or null.
     public static List<@Nullable Hint> find(View catalog, Pool pool, List<Long> prefixes) {
+        List<Long> distinct = prefixes.stream().distinct().toList();
+        Iterator<byte @Nullable []> rows = catalog.getAll(Lists.transform(distinct, prefix -> key(pool.id(), prefix)))
+                .iterator();
+        Map<Long, Hint> found = new HashMap<>();
+        for (long prefix : distinct) {
+            byte[] row = rows.next();
+            if (row != null) {
+                found.put(prefix, Hint.decode(row));
+            }
+        }
         List<@Nullable Hint> hints = new ArrayList<>(prefixes.size());
-        catalog.getAll(Lists.transform(prefixes, prefix -> key(pool.id(), prefix)))
-                .forEach(value -> hints.add(value == null ? null : Hint.decode(value)));
+        prefixes.forEach(prefix -> hints.add(found.get(prefix)));
         return hints;
     }
 
@@ -98,15 +120,17 @@ public final class ChunkHints {
                 .toList();
     }
 
-    /// Drops the hints whose blocks have left the index.
-    static void sweep(Ledger ledger, int pool) {
-        for (List<Row> rows : Iterables.partition(ledger.local().rows(HINTS.withInt(pool)), SWEPT_AT_ONCE)) {
-            List<Key> blocks = rows.stream()
-                    .map(row -> ChunkIndex.key(pool, Hint.decode(row.value()).block()))
+    /// Drops the hints whose blocks have left the index, or their tenants.
+    static void sweep(Ledger ledger, Pool pool) {
+        for (List<Row> rows : Iterables.partition(ledger.local().rows(HINTS.withInt(pool.id())), SWEPT_AT_ONCE)) {
+            List<Hint> hints =
+                    rows.stream().map(row -> Hint.decode(row.value())).toList();
+            List<Key> blocks = hints.stream()
+                    .map(hint -> ChunkIndex.key(pool.id(), hint.block()))
                     .toList();
             List<byte @Nullable []> indexed = ledger.local().getAll(blocks);
             List<Integer> stale = IntStream.range(0, rows.size())
-                    .filter(i -> indexed.get(i) == null)
+                    .filter(i -> hints.get(i).isStale(pool, indexed.get(i)))
                     .boxed()
                     .toList();
             if (!stale.isEmpty()) {
@@ -119,7 +143,7 @@ public final class ChunkHints {
                             .filter(i -> Arrays.equals(
                                     transaction.get(rows.get(i).key()),
                                     rows.get(i).value()))
-                            .filter(i -> transaction.get(blocks.get(i)) == null)
+                            .filter(i -> hints.get(i).isStale(pool, transaction.get(blocks.get(i))))
                             .forEach(i -> transaction.delete(rows.get(i).key()));
                 });
             }

@@ -16,6 +16,7 @@ import strew.store.catalog.Records;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
+import strew.store.pool.TenantId;
 
 /// From a chunk's id to its copies. There is one, except after a loss or until collection merges the tenants'.
 final class ChunkIndex {
@@ -51,11 +52,11 @@ final class ChunkIndex {
                 PackTable.locate(pack.id(), Iterators.transform(blocks.iterator(), DispersedChunk::entry)),
                 block -> {
                     List<Long> hints = each.next().hints();
-                    ChunkHints.put(
-                            transaction,
-                            pack.pool(),
-                            hints,
-                            new ChunkHints.Hint(block.id(), block.holding().chunks() == 1));
+                    for (TenantId owner : block.holding().owners().keySet()) {
+                        var hint =
+                                new ChunkHints.Hint(block.id(), block.holding().chunks() == 1, owner.number());
+                        ChunkHints.put(transaction, pack.pool(), hints, hint);
+                    }
                     return hints.isEmpty() && block.holding().chunks() > 1;
                 });
     }

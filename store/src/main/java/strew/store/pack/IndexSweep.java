@@ -61,7 +61,7 @@ public final class IndexSweep {
                     outdated.forEach(key -> ChunkIndex.update(transaction, pool.id(), key, correct));
                 });
             }
-            ChunkHints.sweep(ledger, pool.id());
+            ChunkHints.sweep(ledger, pool);
         }
         return duplicated;
     }

@@ -62,7 +62,9 @@ public final class PackReader {
         int from = pieces.getFirst().offset();
         int length = pieces.getLast().offset() + pieces.getLast().length() - from;
         ShareDecoder<T> decoder = new ShareDecoder<>(host, pieces);
+        byte[] @Nullable [] answers;
         try (RangeFetch fetch = fetch(pool, pack, from, length, (_, _) -> true)) {
+            answers = fetch.answers();
             fetch.offerSpooled(cloud -> packs.spool().read(pack, cloud, from, length));
             if (!fetch.gather(pool.k(), cloudsAsked(pool))) {
                 throw fetch.failure();
@@ -76,6 +78,11 @@ public final class PackReader {
             // Several blobs are corrupt. Their MACs say which, and recording that lets the same data be stored afresh.
             try (var _ = wholePacks.reserve(1)) {
                 decoder.tryAll(verifiedBlobs(pool, pack), 0);
+            } catch (StoreException e) {
+                decoder.tryCorrecting(pool.scheme(), answers, from);
+                if (!decoder.done()) {
+                    throw e;
+                }
             }
         }
         if (!decoder.done()) {

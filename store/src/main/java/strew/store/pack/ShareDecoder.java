@@ -1,5 +1,6 @@
 package strew.store.pack;
 
+import com.google.common.collect.Iterables;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -11,6 +12,7 @@ import strew.codec.ChunkCodec;
 import strew.codec.ChunkRef;
 import strew.codec.ChunkSet;
 import strew.codec.Shares;
+import strew.codec.dispersal.Scheme;
 import strew.store.runtime.Host;
 
 /// Turns one range of a pack's blobs into verified chunks, for the gateway's reader and the kit's alike.
@@ -65,6 +67,18 @@ public final class ShareDecoder<T> {
     /// Tries only the first open piece, which is enough to tell a wrong set of shares.
     public boolean tryFirst(byte[] @Nullable [] buffers, int from) {
         return !attempt(Arrays.copyOf(open, 1), buffers, from).isEmpty();
+    }
+
+    /// Tries each open piece with its damaged places corrected, and stops at one that stays open.
+    void tryCorrecting(Scheme scheme, byte[] @Nullable [] buffers, int from) {
+        for (int tried : open.clone()) {
+            Piece<T> piece = pieces.get(tried);
+            if (!Iterables.any(
+                    ShareCorrection.guesses(scheme, buffers, piece.offset() - from, piece.length()),
+                    guess -> !attempt(new int[] {tried}, guess, piece.offset()).isEmpty())) {
+                return;
+            }
+        }
     }
 
     private List<Piece<T>> attempt(int[] tried, byte[] @Nullable [] buffers, int from) {

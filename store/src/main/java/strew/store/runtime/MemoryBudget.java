@@ -20,12 +20,23 @@ public final class MemoryBudget {
     private final Host host;
     private final long total;
     private final Deque<Waiter> waiters = new ArrayDeque<>();
+    private final @Nullable MemoryBudget whole;
     private long free;
 
     public MemoryBudget(Host host, long total) {
+        this(host, total, null);
+    }
+
+    private MemoryBudget(Host host, long total, @Nullable MemoryBudget whole) {
+        this.whole = whole;
         this.host = host;
         this.total = total;
         this.free = total;
+    }
+
+    /// A smaller budget, whose reservations count against this one too.
+    public MemoryBudget part(long bytes) {
+        return new MemoryBudget(host, bytes, this);
     }
 
     /// Waits in line, then fails with `BUSY`. Work larger than the whole budget runs alone.
@@ -46,16 +57,25 @@ public final class MemoryBudget {
         if (!granted) {
             throw new StoreException(StoreException.Reason.BUSY, "The gateway's memory budget is used up.");
         }
-        return new Reservation(waiter.bytes());
+        try {
+            return new Reservation(waiter.bytes(), whole == null ? null : whole.reserve(waiter.bytes()));
+        } catch (StoreException e) {
+            release(waiter.bytes());
+            throw e;
+        }
     }
 
     /// Takes memory that would only speed work up, and leaves a quarter of the budget for new work.
     public synchronized @Nullable Reservation tryReserve(long bytes) {
-        if (!waiters.isEmpty() || free - bytes < total / 4) {
+        if (!waiters.isEmpty() || free - bytes < (whole == null ? total / 4 : 0)) {
+            return null;
+        }
+        Reservation outer = whole == null ? null : whole.tryReserve(bytes);
+        if (whole != null && outer == null) {
             return null;
         }
         free -= bytes;
-        return new Reservation(bytes);
+        return new Reservation(bytes, outer);
     }
 
     public long total() {
@@ -82,14 +102,19 @@ public final class MemoryBudget {
     /// Some of the budget. Closing it twice does no harm.
     public final class Reservation implements AutoCloseable {
         private final AtomicLong bytes;
+        private final @Nullable Reservation outer;
 
-        private Reservation(long bytes) {
+        private Reservation(long bytes, @Nullable Reservation outer) {
+            this.outer = outer;
             this.bytes = new AtomicLong(bytes);
         }
 
         /// Gives back all but `keep` bytes.
         public void shrink(long keep) {
             long before = bytes.getAndUpdate(held -> Math.min(held, keep));
+            if (outer != null) {
+                outer.shrink(keep);
+            }
             release(Math.max(0, before - keep));
         }
 

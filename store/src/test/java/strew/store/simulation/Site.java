@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -117,6 +118,9 @@ final class Site {
     private PoolConfig pool(String name, List<String> clouds, int k, DedupScope scope) {
         String scheme = world.chance(0.25) ? Schemes.DEFAULT : world.pick(Schemes.NAMES);
         Integer z = Schemes.takesZ(scheme) ? world.random.nextInt(1, k) : null;
+        // Apart from the world's draws, so that the tests with a fixed seed keep their shapes.
+        int blockSize =
+                BLOCK_SIZES.get(new SplittableRandom(31 * world.seed + name.hashCode()).nextInt(BLOCK_SIZES.size()));
         String chunker = world.pick(Chunkers.NAMES);
         return new PoolConfig(
                 name,

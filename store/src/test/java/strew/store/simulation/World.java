@@ -31,6 +31,7 @@ final class World {
 
     private record Ready(Machine machine, Runnable step) {}
 
+    final long seed;
     final SplittableRandom random;
     /// How far the machines' clock is ahead of the true time.
     Duration clockError = Duration.ZERO;
@@ -51,6 +52,7 @@ final class World {
     private Throwable failure;
 
     World(long seed) {
+        this.seed = seed;
         random = new SplittableRandom(seed);
     }
 
