@@ -19,14 +19,20 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import strew.store.config.CloudConfig;
 import strew.store.engine.Histories;
 
 class CollectionTest extends StoreTest {
     private static final byte[] DATA = random(1, 1_000_000);
 
-    @Test
-    void sparseAndSmallPacksAreMergedAsTheDryRunSaid() {
+    /// The plan takes a block's chunks to be equally long, so there it is only an estimate.
+    @ParameterizedTest
+    @CsvSource({"0, 100, 105", "1048576, 85, 115"})
+    void sparseAndSmallPacksAreMergedAsTheDryRunSaid(int blockSize, int leastPercent, int mostPercent) {
+        test.pools = List.of(test.pools.getFirst().withBlockSize(blockSize));
+        test.start();
         test.put("whole", DATA);
         test.put("part", Arrays.copyOf(DATA, 250_000));
         IntStream.range(0, 20).forEach(i -> test.put("small" + i, random(i + 9, 500)));
@@ -40,7 +46,7 @@ class CollectionTest extends StoreTest {
         assertThat(done.rewrittenPacks()).isEqualTo(plan.rewrittenPacks());
         assertThat(test.packBytes())
                 .isEqualTo(before - done.reclaimedBytes())
-                .isBetween(plan.liveBytes(), plan.liveBytes() * 105 / 100);
+                .isBetween(plan.liveBytes() * leastPercent / 100, plan.liveBytes() * mostPercent / 100);
         assertThat(test.files("a", "packs")).hasSize(2);
         assertThat(test.get("part")).isEqualTo(Arrays.copyOf(DATA, 250_000));
         assertThat(test.collect().rewrittenPacks()).isZero();

@@ -117,7 +117,7 @@ class PurgeTest {
         open().withBucket();
         test.store.buckets().create("first", "owner", "former");
         test.put("first", "k", KEPT);
-        putKept();
+        test.put("kept", KEPT);
         test.store.objects().delete("first", Deletion.of("k"));
         test.collect();
         TenantId former = TenantId.named("former");

@@ -2,12 +2,10 @@ package strew.gateway.s3;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import strew.gateway.s3.call.Call;
-import strew.gateway.s3.call.RequestMemory;
 import strew.gateway.s3.checksum.Algorithm;
 import strew.gateway.s3.encryption.Encryption;
 import strew.gateway.s3.error.S3Error;
@@ -23,11 +21,6 @@ import strew.store.StoredObjects;
 
 /// Copies bytes by reading them and writing them again.
 final class Copies {
-    /// A copy holds store memory for its read while it waits for more for its write. Without a limit, the reads could
-    /// take it all and no write could start. This many take half of the smallest budget, with default chunks.
-    private static final int AT_ONCE = 16;
-
-    private final RequestMemory running = new RequestMemory(AT_ONCE, Duration.ofSeconds(30));
     private final StoredObjects objects;
 
     Copies(StoredObjects objects) {
@@ -43,16 +36,14 @@ final class Copies {
             Set<Algorithm> kept,
             BiFunction<Draft, Description, T> commit)
             throws IOException {
-        try (var _ = running.reserve(1)) {
-            call.permit().confirm();
-            try (InputStream bytes = source.get()) {
-                var content = new DigestingStream(bytes, kept);
-                try (Draft draft =
-                        objects.write(call.bucket().name(), call.permit().tenant(), writing.encrypt(content), length)) {
-                    Digests digests = content.finish();
-                    call.permit().confirm();
-                    return commit.apply(draft, writing.describe(digests.etag(), digests.attributes(kept)));
-                }
+        call.permit().confirm();
+        try (InputStream bytes = source.get()) {
+            var content = new DigestingStream(bytes, kept);
+            try (Draft draft =
+                    objects.write(call.bucket().name(), call.permit().tenant(), writing.encrypt(content), length)) {
+                Digests digests = content.finish();
+                call.permit().confirm();
+                return commit.apply(draft, writing.describe(digests.etag(), digests.attributes(kept)));
             }
         }
     }

@@ -59,6 +59,9 @@ final class JournalMaintainer implements AutoCloseable {
     private volatile boolean awaitingLease = true;
     private volatile boolean resting = true;
 
+    /// A checkpoint stops being due once it is written, but frees no room until the old blobs have been deleted.
+    private volatile boolean checkpointing;
+
     JournalMaintainer(
             Host host,
             JournalClouds clouds,
@@ -100,8 +103,8 @@ final class JournalMaintainer implements AutoCloseable {
     /// On full clouds, waits for a checkpoint that is due. Or else a burst of deletes would take the room that it
     /// needs.
     void awaitRoom() {
-        if (!awaitingLease && clouds.full() && checkpointDue()) {
-            CompletableFuture<Void> tried = nextTry.get();
+        CompletableFuture<Void> tried = nextTry.get();
+        if (!awaitingLease && clouds.full() && (checkpointing || checkpointDue())) {
             loop.wake();
             host.await(tried, ROOM_WAIT);
         }
@@ -124,9 +127,11 @@ final class JournalMaintainer implements AutoCloseable {
             awaitingLease = false;
             resting = false;
             if (checkpointDue()) {
+                checkpointing = true;
                 tryCheckpoint();
             }
         } finally {
+            checkpointing = false;
             nextTry.getAndSet(new CompletableFuture<>()).complete(null);
         }
         boolean whole = false;

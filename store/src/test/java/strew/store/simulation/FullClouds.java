@@ -73,7 +73,7 @@ final class FullClouds {
                 "packs rewritten as the clouds fill",
                 collect(Duration.ofDays(1)).rewrittenPacks());
         fill();
-        site.awaitReserves(); // Or the next step would take from them what a checkpoint has just borrowed.
+        awaitSteadyReserves();
         begin(0);
         putEmptyObjects(); // They need no pack, and must not use up the journal's room either.
         addMarkers();
@@ -128,6 +128,19 @@ final class FullClouds {
             return true;
         });
         collect(Duration.ZERO);
+    }
+
+    /// Or else filling the clouds would take from the reserves what a checkpoint has just borrowed. Repair may bring
+    /// one on during the wait.
+    private void awaitSteadyReserves() {
+        for (int waits = 0, since = 0; waits < 5 && (waits == 0 || hasDrawnSince(since)); waits++) {
+            since = world.log().size();
+            site.awaitReserves();
+        }
+    }
+
+    private boolean hasDrawnSince(int line) {
+        return world.log().stream().skip(line).anyMatch(each -> each.contains(": delete reserve/"));
     }
 
     private byte[] fresh() {

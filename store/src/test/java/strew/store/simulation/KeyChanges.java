@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import strew.cloud.Cloud;
+import strew.cloud.CloudException;
 import strew.store.StoreException;
 import strew.store.admin.Tokens;
 import strew.store.engine.Engine;
@@ -126,7 +127,7 @@ final class KeyChanges {
         Cloud cloud = world.pick(site.providers).seenFrom(narrator);
         Forger.Kind kind = world.pick(FORGERIES);
         try {
-            List<String> planted = new Forger(narrator, cloud, RecoveryKey.read(site.keyFile)).plant(kind);
+            List<String> planted = plant(cloud, kind);
             requests.count("forgeries", 1);
             switch (world.random.nextInt(4)) {
                 case 0 -> restartAll();
@@ -150,6 +151,15 @@ final class KeyChanges {
             }
         } catch (IOException e) {
             throw new AssertionError(e);
+        }
+    }
+
+    private List<String> plant(Cloud cloud, Forger.Kind kind) throws IOException {
+        try {
+            return new Forger(narrator, cloud, RecoveryKey.read(site.keyFile)).plant(kind);
+        } catch (CloudException e) {
+            narrator.sleep(Duration.ofSeconds(5)); // A checkpoint has deleted what the forger was reading.
+            return new Forger(narrator, cloud, RecoveryKey.read(site.keyFile)).plant(kind);
         }
     }
 

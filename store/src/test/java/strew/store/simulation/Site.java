@@ -123,17 +123,7 @@ final class Site {
                 BLOCK_SIZES.get(new SplittableRandom(31 * world.seed + name.hashCode()).nextInt(BLOCK_SIZES.size()));
         String chunker = world.pick(Chunkers.NAMES);
         return new PoolConfig(
-                name,
-                clouds,
-                k,
-                scheme,
-                z,
-                chunker,
-                256,
-                scope,
-                PoolConfig.EMBEDDED_KEY_SOURCE,
-                null,
-                world.pick(BLOCK_SIZES));
+                name, clouds, k, scheme, z, chunker, 256, scope, PoolConfig.EMBEDDED_KEY_SOURCE, null, blockSize);
     }
 
     CloudConfig cloud(Provider provider, World.Machine machine) {
