@@ -89,6 +89,18 @@ public final class ChunkRef {
         return label(check, length);
     }
 
+    /// The label, followed by the rest of the fingerprint. A reference of version 1 has no more.
+    public byte[] longLabel() {
+        return longLabel(check, length);
+    }
+
+    static byte[] longLabel(byte[] fingerprint, int length) {
+        return ByteBuffer.allocate(fingerprint.length + Integer.BYTES)
+                .put(label(fingerprint, length))
+                .put(fingerprint, SHORT_CHECK_BYTES, fingerprint.length - SHORT_CHECK_BYTES)
+                .array();
+    }
+
     static byte[] label(byte[] fingerprint, int length) {
         return ByteBuffer.allocate(LABEL_BYTES)
                 .put(fingerprint, 0, SHORT_CHECK_BYTES)

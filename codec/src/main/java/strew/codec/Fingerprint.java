@@ -35,6 +35,11 @@ public final class Fingerprint {
         return ChunkRef.label(bytes, length);
     }
 
+    /// The same, followed by the rest of the fingerprint.
+    public byte[] longLabel(int length) {
+        return ChunkRef.longLabel(bytes, length);
+    }
+
     /// Writes the 32 bytes that a key source may see: the fingerprint's own SHA-256.
     public void writeKeyRequest(byte[] out, int offset) {
         System.arraycopy(Sha256.hash(bytes, 0, bytes.length), 0, out, offset, Sha256.BYTES);

@@ -18,7 +18,7 @@ public interface Splice extends Draft {
     /// Takes a range of an object, which must stay open until the draft is closed. Fails with `CONFLICT` unless the
     /// range is of whole chunks.
     ///
-    /// @param labels is given each of those chunks' labels, and refuses by throwing
+    /// @param labels is given each of those chunks' long labels, and refuses by throwing
     void copy(OpenObject base, long offset, long length, Consumer<byte[]> labels);
 
     /// Which of these chunks a write can deduplicate against now.

@@ -197,14 +197,33 @@ class BlocksTest extends StoreTest {
         test.delete("whole");
         assertThat(test.collect().thinnedBlocks()).isZero();
 
-        assertThat(test.store
-                        .maintenance()
-                        .collect(Maintenance.CollectOptions.purge(false), Progress.NONE)
-                        .thinnedBlocks())
-                .isEqualTo(1);
+        purgeLeavesOnlyWholeBlocksOf("most");
         assertThat(addedBy(() -> test.put("erased", Arrays.copyOfRange(DATA, 100_000, 500_000))))
                 .isGreaterThan(20_000);
         assertThat(test.get("most")).isEqualTo(most);
+    }
+
+    @Test
+    void aPurgeLeavesNoBlockThatAnEarlierCollectionThinned() {
+        byte[] start = Arrays.copyOf(DATA, 400_000);
+        test.put("whole", DATA);
+        test.put("start", start);
+        test.delete("whole");
+        assertThat(test.collect().thinnedBlocks()).isEqualTo(1);
+
+        purgeLeavesOnlyWholeBlocksOf("start");
+        assertThat(test.get("start")).isEqualTo(start);
+    }
+
+    /// A block's manifest has the fingerprints of all the chunks that it ever had.
+    private void purgeLeavesOnlyWholeBlocksOf(String key) {
+        assertThat(test.store
+                        .maintenance()
+                        .collect(Maintenance.CollectOptions.purge(false), Progress.NONE)
+                        .problems())
+                .isEmpty();
+        assertThat(blockLengths(key).stream().mapToInt(Integer::intValue).sum()).isEqualTo(test.get(key).length);
+        assertThat(test.packBytes()).isLessThan(test.get(key).length * 140L / 100);
     }
 
     @Test

@@ -25,7 +25,8 @@ abstract class Hash {
         SEED(13),
         STREAM_KEY(14),
         MASK_KEY(15),
-        MASK(16);
+        MASK(16),
+        CANARY(17);
 
         private final byte code;
 

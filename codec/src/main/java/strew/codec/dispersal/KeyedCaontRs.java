@@ -15,11 +15,12 @@ import strew.codec.dispersal.Hash.Domain;
 /// w = HMAC(s, 0x0c ‖ the tenant's key)
 /// h = the first 16 bytes of HMAC(s, 0x0d ‖ w ‖ header ‖ G(w, payload))
 /// Y = frame ⊕ AES-256-CTR(HMAC(s, 0x0e ‖ h))
-/// t = (h ‖ 16 zeros) ⊕ HMAC(s, 0x10 ‖ G(HMAC(s, 0x0f), Y) ‖ heads)
+/// m = HMAC(s, 0x10 ‖ G(HMAC(s, 0x0f), Y) ‖ heads)
+/// t = (h ⊕ the first 16 bytes of m) ‖ the first 16 bytes of HMAC(s, 0x11 ‖ m ‖ h)
 /// ```
 ///
 /// `heads` is the start of each data share. `G` is linear, so without them k − 1 shares and `s` might give `G(Y)`.
-/// A reader needs no tenant's key, and checks the zeros before it decrypts. docs/security.md has the argument.
+/// A reader needs no tenant's key, and checks the end of `t` before it decrypts. docs/security.md has the argument.
 final class KeyedCaontRs extends PackageScheme {
     private static final int SEED_BYTES = 16;
     private static final int HEAD_BYTES = 32;
@@ -47,12 +48,13 @@ final class KeyedCaontRs extends PackageScheme {
         int tail = stripe.length() - KEY_BYTES;
         Hash hash = Hash.keyed(secret);
         byte[] writer = hash.of(Domain.WRITER_KEY, tenantKey);
-        byte[] seed = hash.of(Domain.SEED, writer, Frame.header(payload), GcmHash.of(writer, payload));
-        Arrays.fill(seed, SEED_BYTES, KEY_BYTES, (byte) 0);
+        byte[] seed = start(hash.of(Domain.SEED, writer, Frame.header(payload), GcmHash.of(writer, payload)));
         try (var stream = keystream(hash, seed)) {
             Frame.mask(payload, stream, stripe, 0, tail);
         }
-        stripe.write(tail, Hash.xor(mask(hash, stripe), seed));
+        byte[] mask = mask(hash, stripe);
+        stripe.write(tail, Hash.xor(start(mask), seed));
+        stripe.write(tail + SEED_BYTES, start(hash.of(Domain.CANARY, mask, seed)));
     }
 
     @Override
@@ -68,15 +70,21 @@ final class KeyedCaontRs extends PackageScheme {
         }
     }
 
-    /// Null unless the zeros are there.
+    /// Null unless the canary is right.
     private byte @Nullable [] seedOf(Hash hash, Stripe stripe) {
-        byte[] seed = Hash.xor(mask(hash, stripe), stripe.read(stripe.length() - KEY_BYTES, KEY_BYTES));
-        byte[] canary = Arrays.copyOfRange(seed, SEED_BYTES, KEY_BYTES);
-        return MessageDigest.isEqual(canary, new byte[canary.length]) ? seed : null;
+        int tail = stripe.length() - KEY_BYTES;
+        byte[] mask = mask(hash, stripe);
+        byte[] seed = Hash.xor(start(mask), stripe.read(tail, SEED_BYTES));
+        byte[] canary = stripe.read(tail + SEED_BYTES, SEED_BYTES);
+        return MessageDigest.isEqual(canary, start(hash.of(Domain.CANARY, mask, seed))) ? seed : null;
+    }
+
+    private static byte[] start(byte[] mac) {
+        return Arrays.copyOf(mac, SEED_BYTES);
     }
 
     private static Keystream keystream(Hash hash, byte[] seed) {
-        return new Keystream(hash.of(Domain.STREAM_KEY, seed, 0, SEED_BYTES));
+        return new Keystream(hash.of(Domain.STREAM_KEY, seed));
     }
 
     private byte[] mask(Hash hash, Stripe stripe) {

@@ -68,6 +68,7 @@ final class Part {
         }
         var body = new ByteArrayOutputStream();
         MessageDigest copied = Sha256.newDigest();
+        MessageDigest copiedInFull = Sha256.newDigest();
         try (var out = new DataOutputStream(new BufferedOutputStream(
                 new ZstdOutputStreamNoFinalizer(body).setWindowLog(PushProtocol.WINDOW_LOG)))) {
             for (int first = 0, end; first < chunks(); first = end) {
@@ -80,7 +81,10 @@ final class Part {
                     out.write(PushProtocol.COPY);
                     out.writeLong(place);
                     out.writeInt(bounds[end] - bounds[first]);
-                    IntStream.range(first, end).forEach(chunk -> copied.update(label(chunk)));
+                    for (int chunk = first; chunk < end; chunk++) {
+                        copied.update(label(chunk));
+                        copiedInFull.update(fingerprints.get().get(chunk).longLabel(length(chunk)));
+                    }
                 } else if (held.containsKey(first)) {
                     out.write(PushProtocol.HELD);
                     out.write(held.get(first));
@@ -93,6 +97,8 @@ final class Part {
                     out.write(bytes, bounds[first], bounds[end] - bounds[first]);
                 }
             }
+            out.write(PushProtocol.CHECK);
+            out.write(copiedInFull.digest());
             out.write(PushProtocol.END);
             out.write(copied.digest());
         }

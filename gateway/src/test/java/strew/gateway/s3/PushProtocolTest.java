@@ -115,6 +115,24 @@ class PushProtocolTest extends Gateway {
         assertThat(send("GET", "/k", "").status()).isEqualTo(404);
     }
 
+    /// The test cannot make two chunks with one label, so it claims the fingerprint that the second would have.
+    @Test
+    void aChunkThatSharesOnlyItsLabelIsNotCopied() throws IOException {
+        put("base", SECRET);
+        String base = "&bases=" + bucket + "%2Fbase";
+        for (String restOf : List.of(NOT_STORED, SECRET)) {
+            String check =
+                    "\4" + text(hash("SHA-256", label(SECRET) + proven(restOf).substring(16, 32)));
+            assertThat(object(
+                                    Signing.ROOT,
+                                    base,
+                                    SECRET.length(),
+                                    delta(label(SECRET), copy(0, SECRET.length()) + check))
+                            .status())
+                    .isEqualTo(restOf.equals(SECRET) ? 200 : 412);
+        }
+    }
+
     @Test
     void aProofCountsOnceUnalteredAndInItsOwnSession() throws IOException {
         assumeTrue(hasEnclave());

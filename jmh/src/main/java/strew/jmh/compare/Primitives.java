@@ -77,7 +77,7 @@ final class Primitives {
 
     private static Counts encodingOf(String name) {
         return switch (name) {
-            case "keyed-caont-rs" -> new Counts(0, 1, 5, 0, 2);
+            case "keyed-caont-rs" -> new Counts(0, 1, 6, 0, 2);
             case "caont-rs", "caont-rs-rivest" -> new Counts(2, 1, 0, 0);
             case "aont-rs" -> new Counts(1, 1, 0, 1);
             case "reed-basic" -> new Counts(2, 1, 3, 0);
@@ -93,7 +93,7 @@ final class Primitives {
         Counts encoding = encodingOf(name);
         return switch (name) {
             // The key is in the package, and the payload is not hashed to check it.
-            case "keyed-caont-rs" -> new Counts(0, 1, 3, 0, 1);
+            case "keyed-caont-rs" -> new Counts(0, 1, 4, 0, 1);
             case "caont-rs-rivest" -> new Counts(1, 1, 0, 0);
             case "reed-basic", "reed-enhanced" -> new Counts(1, encoding.ciphers(), 2, 0);
             default -> new Counts(encoding.hashes(), encoding.ciphers(), encoding.macs(), 0);

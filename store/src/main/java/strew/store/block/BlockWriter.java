@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkId;
@@ -93,19 +94,28 @@ public final class BlockWriter implements AutoCloseable {
                 : batchBytes + pool.dispersed(batchBytes);
     }
 
-    /// Takes chunks that lie end to end in `bytes` from `offset`.
+    /// Takes chunks that lie end to end in `bytes` from `offset`, and gives how many. It may leave the unknown ones
+    /// that follow the last known one, since the hint that leads to their block may come in the next batch.
     ///
     /// @param last whether the stream ends with them
-    public void add(byte[] bytes, int offset, List<HashedChunk> batch, boolean last) {
+    /// @param mayLeave whether the caller can bring chunks again
+    public int add(byte[] bytes, int offset, List<HashedChunk> batch, boolean last, boolean mayLeave) {
         // An object of one chunk is found by its id, and so needs no hint.
         if (chunkwise || (last && position == 0 && batch.size() == 1)) {
             data.add(bytes, offset, batch).forEach(ref -> name(Entry.ofData(ref)));
-            return;
+            return batch.size();
         }
         @Nullable Place[] places = matcher.match(batch);
         if (pool.hasLooseChunks()) {
             matcher.matchLoose(batch, places);
         }
+        int known = Arrays.stream(places).map(Objects::nonNull).toList().lastIndexOf(true) + 1;
+        int taken = mayLeave && known > 0 ? known : places.length;
+        take(bytes, offset, batch.subList(0, taken), Arrays.copyOf(places, taken));
+        return taken;
+    }
+
+    private void take(byte[] bytes, int offset, List<HashedChunk> batch, @Nullable Place[] places) {
         cap.apply(batch, places);
         int end = offset + batch.stream().mapToInt(HashedChunk::length).sum();
         long skipped = 0;

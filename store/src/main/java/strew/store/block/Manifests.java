@@ -79,13 +79,13 @@ public final class Manifests {
         }
     }
 
-    /// The labels of a slice's chunks, in order. If the manifest is lost, they come from the block itself.
-    public List<byte[]> labels(Pool pool, TenantId tenant, Slice slice) {
+    /// The long labels of a slice's chunks, in order. If the manifest is lost, they come from the block itself.
+    public List<byte[]> longLabels(Pool pool, TenantId tenant, Slice slice) {
         if (slice.block().chunks() == 1) {
-            return List.of(slice.block().label());
+            return List.of(slice.block().longLabel());
         }
         return require(pool, tenant, slice).chunks().subList(slice.first(), slice.first() + slice.count()).stream()
-                .map(chunk -> chunk.fingerprint().label(chunk.length()))
+                .map(chunk -> chunk.fingerprint().longLabel(chunk.length()))
                 .toList();
     }
 

@@ -68,7 +68,9 @@ public final class CollectionPlanner {
         long liveBytes = 0;
         for (Pack pack : Iterables.filter(PackRows.all(ledger.local()), Pack::live)) {
             liveBytes += marks.liveLength(pack.id()) * pack.blobs().size();
-            if (eligible.test(pack) && (CollectionPlan.wasteful(marks, pack) || small(pack))) {
+            if (eligible.test(pack)
+                    && (CollectionPlan.wasteful(marks, pack) || small(pack))
+                    && marks.cover(pack.id(), Indexer.isQueued(ledger.local(), pack.id()))) {
                 if (mayGoNow(marks, pack)) {
                     candidates.add(pack);
                 } else {

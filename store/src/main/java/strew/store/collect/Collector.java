@@ -15,6 +15,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import strew.store.Maintenance;
+import strew.store.Plurals;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.block.HintRebuilder;
@@ -125,6 +126,10 @@ public final class Collector {
         private long spared;
         private long thinned;
         private long merged;
+
+        /// By the last round. A purge must go on while there are any.
+        private long thinnedLast;
+
         private long download;
         private long reclaimed;
 
@@ -174,6 +179,11 @@ public final class Collector {
             }
             if (survey != null) {
                 (options.dryRun() ? Erasure.describe(spared) : survey.left()).ifPresent(problems::add);
+                if (thinnedLast > 0) {
+                    problems.add(
+                            "The fingerprints of deleted chunks remain in %s that changed or could not be read meanwhile."
+                                    .formatted(Plurals.count(thinnedLast, "block")));
+                }
                 erasure.awaitUploads();
             }
             sweep.run(progress, others);
@@ -215,6 +225,7 @@ public final class Collector {
             ledger.commitChangeLocally(new HistorySize(marks.historyBytes())::store);
             survey(marks);
             long retiredBefore = dropped + rewritten;
+            long thinnedBefore = thinned;
             spared = 0;
             boolean outdated = false;
             for (Predicate<Pack> part : planner.parts(marks)) {
@@ -226,9 +237,11 @@ public final class Collector {
             boolean anyRetired = Iterables.any(PackRows.all(ledger.local()), pack -> !pack.live());
             long duplicated = anyRetired || marks.ownersDiffer() ? indexSweep.run(marks::owners, progress) : 0;
             var _ = hints.step();
+            thinnedLast = thinned - thinnedBefore;
             return dropped + rewritten > retiredBefore
                     && (duplicated > liveBytes / 20
-                            || (survey != null && survey.left().isPresent()));
+                            || (survey != null
+                                    && (thinnedLast > 0 || survey.left().isPresent())));
         }
 
         private void mergeOverlaps(Marks marks) {
@@ -242,7 +255,7 @@ public final class Collector {
 
         private void survey(Marks marks) {
             if (options.purge()) {
-                survey = survey == null ? erasure.survey(marks, progress) : survey.under(marks);
+                survey = survey == null || thinnedLast > 0 ? erasure.survey(marks, progress) : survey.under(marks);
             }
         }
 
@@ -258,6 +271,10 @@ public final class Collector {
                 progress.step("waiting for earlier writes", 0, 0);
                 inProgress.awaitEarlierWrites(WRITE_LIMIT);
                 markPhase.extend(marks, progress);
+                if (options.purge() && erasure.dissolveSparseBlocks(marks, condemned, progress)) {
+                    erasure.awaitEarlierWork(progress).ifPresent(this::note);
+                    markPhase.rerun(marks, progress);
+                }
                 carryOut(plan(marks, pack -> condemned.contains(pack.id())), marks);
                 return true;
             } finally {

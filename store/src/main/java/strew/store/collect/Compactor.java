@@ -193,6 +193,7 @@ public final class Compactor {
                         marks.owners(pack.id(), own.ordinal(), own.holding().held());
                 if (others.get(i).stream().noneMatch(other -> standsIn(other, owners))) {
                     open.add(copy(pool, own, owners, blobs));
+                    thinnedBlocks += open.getLast().entry().holding().thinned() ? 1 : 0;
                     openLength += open.getLast().entry().length();
                     if (size.isReachedBy(openLength, open.size())) {
                         flush(pool, pack.kind());
@@ -217,7 +218,6 @@ public final class Compactor {
                     Block thinned = codec.decodeBlock(ref, new Shares(blobs, own.offset(), own.length()))
                             .thinnedTo(live);
                     byte[][] shares = codec.encode(ref.secret(), thinned, host.random());
-                    thinnedBlocks++;
                     Holding holding = new Holding(was.chunks(), live, ImmutableMap.copyOf(owners));
                     return new DispersedChunk(
                             new PackTable.Entry(own.id(), shares[0].length, holding), shares, List.of());

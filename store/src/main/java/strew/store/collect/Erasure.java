@@ -12,6 +12,8 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import strew.store.Plurals;
 import strew.store.Progress;
 import strew.store.StoreException;
@@ -20,7 +22,9 @@ import strew.store.content.Content;
 import strew.store.journal.Ledger;
 import strew.store.objects.InProgress;
 import strew.store.objects.Inventory;
+import strew.store.objects.ObjectContents;
 import strew.store.objects.Roots;
+import strew.store.pack.ChunkLocator;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackReader;
@@ -35,6 +39,7 @@ import strew.store.runtime.Prefetcher;
 
 /// What a collection adds when it purges: it finds every pack that holds something deleted, and names what it left.
 public final class Erasure {
+    private static final Logger LOG = LoggerFactory.getLogger(Erasure.class);
     private static final Duration READ_LIMIT = Duration.ofMinutes(1);
     private static final Duration POLL = Duration.ofMillis(500);
     private static final Duration LIMIT = Duration.ofHours(1);
@@ -47,6 +52,8 @@ public final class Erasure {
     private final PackReader reader;
     private final InProgress inProgress;
     private final Roots roots;
+    private final ChunkLocator locator;
+    private final ObjectContents objects;
 
     public Erasure(
             Host host,
@@ -55,7 +62,9 @@ public final class Erasure {
             Packs packs,
             PackReader reader,
             InProgress inProgress,
-            Roots roots) {
+            Roots roots,
+            ChunkLocator locator,
+            ObjectContents objects) {
         this.host = host;
         this.ledger = ledger;
         this.budget = budget;
@@ -63,6 +72,8 @@ public final class Erasure {
         this.reader = reader;
         this.inProgress = inProgress;
         this.roots = roots;
+        this.locator = locator;
+        this.objects = objects;
     }
 
     /// Waits for the earlier writes, which may fail and leave packs. Waits a while for the reads of deleted objects,
@@ -97,6 +108,45 @@ public final class Erasure {
         return ByteBuffer.wrap(content.root() == null ? new byte[0] : Entry.encodeNode(List.of(content.root())));
     }
 
+    /// Moves the live chunks of the condemned packs' sparse blocks into new blocks, since a thinned block and its
+    /// manifest would keep the fingerprints of the dead ones. Tells whether there were any.
+    boolean dissolveSparseBlocks(Marks marks, Set<PackId> condemned, Progress progress) {
+        if (condemned.stream().noneMatch(marks::hasBlocks)) {
+            return false;
+        }
+        boolean any = false;
+        long seen = 0;
+        for (Inventory.Item item : Inventory.of(ledger.local())) {
+            progress.step("storing sparse blocks again", seen++, 0);
+            Pool pool = roots.content(item.bucket(), item.record()).pool();
+            try {
+                any |= objects.storeAgain(item, slice -> isSparse(marks, condemned, pool, slice));
+            } catch (StoreException e) {
+                if (Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                any = true;
+                LOG.info("An object's blocks are thinned, since it could not be stored again. {}", e.getMessage());
+            }
+        }
+        return any;
+    }
+
+    private boolean isSparse(Marks marks, Set<PackId> condemned, Pool pool, Entry slice) {
+        return slice.ref().chunks() > 1
+                && locator.bestToKeep(pool, Entry.needs(List.of(slice)))
+                        .getFirst()
+                        .map(ChunkLocator.Kept::best)
+                        .filter(copy -> condemned.contains(copy.pack().id()))
+                        .filter(copy -> marks.live(
+                                                copy.pack().id(),
+                                                copy.ordinal(),
+                                                copy.holding().held())
+                                        .size()
+                                < slice.ref().chunks())
+                        .isPresent();
+    }
+
     /// After this, no upload that began earlier can bring back a blob that has been deleted.
     void awaitUploads() {
         packs.puts().awaitEarlier(LIMIT, "earlier uploads to end");
@@ -106,25 +156,25 @@ public final class Erasure {
     /// Makes every pack that holds something deleted count as wasteful.
     Survey survey(Marks marks, Progress progress) {
         Set<PackId> tainted = new HashSet<>();
-        Set<PackId> formerOwners = new HashSet<>();
+        Set<PackId> revealing = new HashSet<>();
         AtomicLong seen = new AtomicLong();
         Prefetcher.forEach(
                 host,
-                Iterables.filter(PackRows.all(ledger.local()), Pack::live),
+                Iterables.filter(PackRows.all(ledger.local()), pack -> pack.live() && marks.postdate(pack.id())),
                 WIDTH,
                 pack -> marks.hasDead(pack) ? 0 : memoryFor(pack),
                 budget.total() / 4,
-                pack -> Map.entry(pack, !marks.hasDead(pack) && namesFormerOwner(marks, pack)),
+                pack -> Map.entry(pack, !marks.hasDead(pack) && showsThePast(marks, pack)),
                 found -> {
                     progress.step("reading the packs' tables", seen.incrementAndGet(), 0);
                     if (found.getValue()) {
-                        formerOwners.add(found.getKey().id());
+                        revealing.add(found.getKey().id());
                     }
                     if (found.getValue() || marks.hasDead(found.getKey())) {
                         tainted.add(found.getKey().id());
                     }
                 });
-        return new Survey(tainted, formerOwners, marks);
+        return new Survey(tainted, revealing, marks);
     }
 
     private long memoryFor(Pack pack) {
@@ -132,14 +182,18 @@ public final class Erasure {
         return (long) pool.n() * pack.tailLength() + PackTable.memory(pool, pack);
     }
 
-    /// Whether its table shows that a tenant once had a chunk which only others use now. The index forgets that.
-    private boolean namesFormerOwner(Marks marks, Pack pack) {
+    /// Whether its table shows that a tenant once had a chunk which only others use now, which the index forgets, or
+    /// that a block keeps the fingerprints of chunks that it has lost.
+    private boolean showsThePast(Marks marks, Pack pack) {
         try (var _ = budget.reserve(memoryFor(pack))) {
             return Iterators.any(
                     reader.table(packs.poolOf(pack), pack),
-                    chunk -> !marks.owners(
-                                    pack.id(), chunk.ordinal(), chunk.holding().held())
-                            .equals(chunk.holding().owners()));
+                    chunk -> chunk.holding().thinned()
+                            || !marks.owners(
+                                            pack.id(),
+                                            chunk.ordinal(),
+                                            chunk.holding().held())
+                                    .equals(chunk.holding().owners()));
         } catch (StoreException _) {
             return true; // The pack is rewritten, or else reported.
         }
@@ -148,19 +202,19 @@ public final class Erasure {
     /// The packs that held something deleted when the purge began.
     final class Survey {
         private final Set<PackId> tainted;
-        private final Set<PackId> formerOwners;
+        private final Set<PackId> revealing;
         private final Marks marks;
 
-        private Survey(Set<PackId> tainted, Set<PackId> formerOwners, Marks marks) {
+        private Survey(Set<PackId> tainted, Set<PackId> revealing, Marks marks) {
             this.tainted = tainted;
-            this.formerOwners = formerOwners;
+            this.revealing = revealing;
             this.marks = marks;
-            marks.erase(formerOwners);
+            marks.erase(revealing);
         }
 
         /// The same, for a later round.
         Survey under(Marks newer) {
-            return new Survey(tainted, formerOwners, newer);
+            return new Survey(tainted, revealing, newer);
         }
 
         /// Tells of those that still do.

@@ -1,6 +1,7 @@
 package strew.store.collect;
 
 import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.PeekingIterator;
@@ -30,7 +31,10 @@ import strew.store.objects.ObjectRows;
 import strew.store.objects.RemovedRows;
 import strew.store.objects.Roots;
 import strew.store.pack.ChunkLocator;
+import strew.store.pack.Indexer;
 import strew.store.pack.Need;
+import strew.store.pack.Pack;
+import strew.store.pack.PackRows;
 import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeWalk;
 import strew.store.runtime.Host;
@@ -75,13 +79,14 @@ public final class MarkPhase {
     /// As [#run], as if history had expired up to `cutoff`. Only for a dry run.
     Marks estimate(HistoryExpiry.Cutoff cutoff, Progress progress) {
         Marks marks = new Marks();
+        begin(marks);
         mark(marks, item -> item.removed() && cutoff.covers(item.key(), item.record()), progress);
         return marks;
     }
 
     /// Marks afresh, in the memory that the earlier marks had. After a failure the marks must not be used.
     void rerun(Marks marks, Progress progress) {
-        marks.clear();
+        begin(marks);
         extend(marks, progress);
     }
 
@@ -89,6 +94,12 @@ public final class MarkPhase {
     /// chunk is marked, so an unchanged object costs only the look-up of its root.
     void extend(Marks marks, Progress progress) {
         mark(marks, _ -> false, progress);
+    }
+
+    private void begin(Marks marks) {
+        marks.begin(
+                Iterables.filter(PackRows.all(ledger.local()), Pack::live),
+                pack -> Indexer.isQueued(ledger.local(), pack));
     }
 
     private void mark(Marks marks, Predicate<Inventory.Item> skipped, Progress progress) {

@@ -5,12 +5,14 @@ import com.google.common.collect.SetMultimap;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkRef;
@@ -83,18 +85,39 @@ final class Marks {
     private final Map<PackId, Use> uses = new HashMap<>();
     private final Map<PackId, Set<PackId>> countsOn = new HashMap<>();
     private final SetMultimap<Integer, TenantId> tenantsWithBlocks = HashMultimap.create();
+    private final Set<PackId> known = new HashSet<>();
+    private final Set<PackId> queued = new HashSet<>();
     private boolean ownersDiffer;
     private @Nullable Set<PackId> toErase;
     private long markedBytes;
     private long historyBytes;
 
-    void clear() {
+    /// Starts again, before a mark that finds these packs in the catalog.
+    ///
+    /// @param isQueued whether a pack's table has yet to enter the index
+    void begin(Iterable<Pack> packs, Predicate<PackId> isQueued) {
+        known.clear();
+        queued.clear();
+        for (Pack pack : packs) {
+            (isQueued.test(pack.id()) ? queued : known).add(pack.id());
+        }
         uses.clear();
         countsOn.clear();
         tenantsWithBlocks.clear();
         ownersDiffer = false;
         markedBytes = 0;
         historyBytes = 0;
+    }
+
+    /// Whether the marks have weighed all of a pack's copies. One that has entered the index since they began may hold
+    /// the only good copy of a chunk, and have no mark, as no recipe is walked twice.
+    boolean cover(PackId pack, boolean queuedNow) {
+        return known.contains(pack) || (queuedNow && queued.contains(pack));
+    }
+
+    /// Whether the pack was there when the marks began.
+    boolean postdate(PackId pack) {
+        return known.contains(pack) || queued.contains(pack);
     }
 
     /// What marking a slice has added.
@@ -221,7 +244,7 @@ final class Marks {
         return liveLength(pack.id()) < pack.length() - pack.tailLength();
     }
 
-    /// From now on, also after a [#clear], these packs must go, and so must any with a dead chunk.
+    /// From now on, also after a [#begin], these packs must go, and so must any with a dead chunk.
     void erase(Set<PackId> others) {
         toErase = others;
     }

@@ -44,6 +44,7 @@ import strew.store.pack.PackTable;
 import strew.store.pack.Packs;
 import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
+import strew.store.recipe.Entry;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
 import strew.store.runtime.Prefetcher;
@@ -174,6 +175,7 @@ public final class OverlapMerge {
             private final Overlaps overlaps = new Overlaps();
             private final Set<Long> tenants = new HashSet<>();
             private @Nullable Search search;
+            private volatile boolean ended;
 
             Pass(Pool pool) {
                 this.pool = pool;
@@ -192,7 +194,11 @@ public final class OverlapMerge {
                     }
                 } while (left.hasNext() && !spent && overlaps.memory() < budget.total() / 8);
                 merged += overlaps.size();
-                rewriteRecipes();
+                try {
+                    rewriteRecipes();
+                } finally {
+                    ended = true;
+                }
                 ledger.commitChangeLocally(transaction ->
                         done.forEach(each -> transaction.batch().write(examined(each.id()), new byte[0])));
                 return pack;
@@ -254,14 +260,16 @@ public final class OverlapMerge {
             }
 
             private Inventory.Item rewrite(Inventory.Item item) {
-                try {
-                    objects.replaceSlices(item, overlaps::apply);
-                } catch (StoreException e) {
-                    if (e.reason() != StoreException.Reason.NO_SUCH_BUCKET) {
-                        throw e;
-                    }
-                }
+                objects.replaceSlices(item, this::replace);
                 return item;
+            }
+
+            /// A task that a failure has abandoned must name nothing more, since collection goes on to condemn packs.
+            private List<Entry> replace(Entry slice) {
+                if (ended) {
+                    throw new StoreException(StoreException.Reason.UNAVAILABLE, "The merge has ended.");
+                }
+                return overlaps.apply(slice);
             }
 
             /// The search for the blocks that these tenants use, among those that some other tenant does.

@@ -2,7 +2,6 @@ package strew.store.content;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import strew.codec.chunking.Chunker;
 import strew.keyservice.segment.Segments;
@@ -19,7 +18,7 @@ final class Batcher {
     private final Host host;
     private final Chunker chunker;
     private final boolean bySegment;
-    /// The chunks at the buffer's start whose segment has not ended.
+    /// The chunks at the buffer's start that are hashed, and have not been taken.
     private final List<HashedChunk> held = new ArrayList<>();
 
     Batcher(Host host, Chunker chunker, boolean bySegment) {
@@ -33,13 +32,18 @@ final class Batcher {
         return bySegment ? Segments.LONG_BYTES + chunker.maxLength() : Math.max(BATCH_BYTES, 2 * chunker.maxLength());
     }
 
+    /// Takes batches.
+    interface Taker {
+        /// Gives how many of the chunks it took: all, unless it may leave some, and at least one.
+        int take(List<HashedChunk> batch, int offset, boolean mayLeave);
+    }
+
     /// Hands on each whole batch with its offset, and gives the bytes taken. The rest must begin the next buffer.
-    int take(byte[] buffer, int length, boolean ended, ObjIntConsumer<List<HashedChunk>> batches) {
+    int take(byte[] buffer, int length, boolean ended, Taker taker) {
         cut(buffer, length, ended);
         int taken = 0;
-        for (int count = nextBatch(ended); count > 0; count = nextBatch(ended)) {
-            List<HashedChunk> batch = held.subList(0, count);
-            batches.accept(batch, taken);
+        for (int count = nextBatch(ended); count > 0; count = bySegment ? nextBatch(ended) : 0) {
+            List<HashedChunk> batch = held.subList(0, taker.take(held.subList(0, count), taken, !bySegment && !ended));
             taken += lengthOf(batch);
             batch.clear();
         }

@@ -116,7 +116,8 @@ public final class ContentWriter implements AutoCloseable {
     }
 
     private int take(Batcher batcher, byte[] buffer, int length, boolean ended) {
-        return batcher.take(buffer, length, ended, (batch, offset) -> blocks.add(buffer, offset, batch, ended));
+        return batcher.take(
+                buffer, length, ended, (batch, offset, mayLeave) -> blocks.add(buffer, offset, batch, ended, mayLeave));
     }
 
     ChunkWriter data() {

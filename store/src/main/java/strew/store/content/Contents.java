@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import strew.codec.ChunkRef;
 import strew.store.block.Blocks;
 import strew.store.chunk.ChunkReader;
 import strew.store.chunk.ChunkStore;
@@ -29,6 +31,8 @@ import strew.store.runtime.MemoryBudget;
 /// Writes and reads content, and knows what of it is in use though no record may name it.
 public final class Contents {
     private static final Duration OPENING_LIMIT = Duration.ofMinutes(1);
+
+    private static final long LEFT_FOR_WRITES = 16 << 20;
 
     private final Host host;
     private final MemoryBudget budget;
@@ -47,7 +51,8 @@ public final class Contents {
     public Contents(Host host, MemoryBudget budget, ChunkStore chunks, ChunkReader reader, Blocks blocks) {
         this.host = host;
         this.budget = budget;
-        this.forReads = budget.part(budget.total() / 4 * 3);
+        this.forReads =
+                budget.part(budget.total() - Math.clamp(LEFT_FOR_WRITES, budget.total() / 4, budget.total() / 2));
         this.chunks = chunks;
         this.reader = reader;
         this.blocks = blocks;
@@ -96,7 +101,9 @@ public final class Contents {
     /// The labels of pinned content's chunks, in order.
     public Iterator<byte[]> labels(Content content) {
         return FluentIterable.from(slices(content))
-                .transformAndConcat(entry -> blocks.manifests().labels(content.pool(), content.tenant(), entry.slice()))
+                .transformAndConcat(
+                        entry -> blocks.manifests().longLabels(content.pool(), content.tenant(), entry.slice()))
+                .transform(label -> Arrays.copyOf(label, ChunkRef.LABEL_BYTES))
                 .iterator();
     }
 

@@ -70,7 +70,7 @@ public final class Splicer {
     private Entry next(Content source, RecipeCursor cursor, long most, Consumer<byte[]> labels) {
         RecipeCursor.Step step = cursor.next();
         Slice slice = step.entry().slice();
-        List<byte[]> all = manifests.labels(source.pool(), source.tenant(), slice);
+        List<byte[]> all = manifests.longLabels(source.pool(), source.tenant(), slice);
         int first = 0;
         int skipped = 0;
         while (skipped < step.skip()) {
@@ -150,6 +150,11 @@ public final class Splicer {
             writer.data().restore(Lists.transform(chunks, Entry::slice), read(source, chunks));
         }
         chunks.forEach(writer.blocks()::name);
+    }
+
+    /// Reads a slice of pinned content, and writes its bytes.
+    public void storeAgain(Content source, Entry slice) {
+        rewrite(source, List.of(slice));
     }
 
     private void rewrite(Content source, List<Entry> entries) {

@@ -81,7 +81,7 @@ public final class BucketRewriter {
                 item -> {
                     packs.requireRoomForMaintenance(pools.withId(bucket.pool()));
                     try {
-                        contents.rewriteToFit(bucket.name(), item.key());
+                        contents.rewriteToFit(bucket, item.key());
                     } catch (StoreException e) {
                         if (e.reason() != StoreException.Reason.DAMAGED) {
                             throw e;

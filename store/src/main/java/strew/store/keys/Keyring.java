@@ -7,7 +7,6 @@ import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
-import com.google.common.primitives.Longs;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
@@ -108,8 +107,14 @@ public final class Keyring {
     }
 
     /// Makes a tenant's shares unlike any other's. No read needs it.
-    public byte[] tenantKey(long tenant) {
-        return Ciphers.derive(stored.deduplicationSecret(), "tenant", Longs.toByteArray(tenant));
+    public byte[] tenantKey(int pool, long tenant) {
+        return Ciphers.derive(
+                stored.deduplicationSecret(),
+                "tenant",
+                ByteBuffer.allocate(Integer.BYTES + Long.BYTES)
+                        .putInt(pool)
+                        .putLong(tenant)
+                        .array());
     }
 
     /// Keyed, so that the catalog's hints confirm no guess, and nobody can choose one.

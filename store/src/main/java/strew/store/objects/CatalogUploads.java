@@ -139,7 +139,7 @@ public final class CatalogUploads implements Uploads {
             Map<Integer, ObjectRecord> chosen = new LinkedHashMap<>();
             assembly.numbers().forEach(number -> chosen.put(number, requireNonNull(parts.get(number))));
             if (chosen.values().stream().anyMatch(part -> !objectContents.fits(bucket, part))) {
-                chosen.keySet().forEach(number -> objectContents.rewriteToFit(bucketName, prefix.withInt(number)));
+                chosen.keySet().forEach(number -> objectContents.rewriteToFit(bucket, prefix.withInt(number)));
                 return Optional.empty();
             }
             chosen.values().forEach(part -> write.writer().append(roots.content(bucket, part)));

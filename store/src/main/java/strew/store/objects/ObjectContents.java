@@ -7,11 +7,14 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import strew.store.OpenObject;
 import strew.store.Splice;
+import strew.store.StoreException;
 import strew.store.catalog.Key;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
@@ -136,8 +139,8 @@ public final class ObjectContents {
 
     /// Rewrites an object or a part into its bucket's present pool, and chunk by chunk if that is published. It does
     /// nothing if the record fits already, or if it or the bucket changes meanwhile.
-    public void rewriteToFit(String bucketName, Key key) {
-        rewrite(bucketName, key, (bucket, record) -> !fits(bucket, record), contents::rewrite);
+    public void rewriteToFit(BucketRecord known, Key key) {
+        rewrite(known, key, (bucket, record) -> !fits(bucket, record), contents::rewrite);
     }
 
     /// Gives an object or a part a recipe in which `change` has replaced each slice, unless that replaces none. It
@@ -146,21 +149,44 @@ public final class ObjectContents {
     /// @param change gives the same bytes, from blocks of the record's pool that the caller keeps from being
     ///     collected
     public void replaceSlices(Inventory.Item item, Function<Entry, List<Entry>> change) {
-        if (Iterables.all(
-                contents.slices(roots.content(item.bucket(), item.record())),
-                slice -> change.apply(slice).equals(List.of(slice)))) {
-            return;
+        rewriteSlices(
+                item,
+                slice -> !change.apply(slice).equals(List.of(slice)),
+                (source, writer) -> slice -> change.apply(slice).forEach(writer::append));
+    }
+
+    /// The same, but each slice that is `due` is read and written again. Tells whether there was any.
+    public boolean storeAgain(Inventory.Item item, Predicate<Entry> due) {
+        return rewriteSlices(
+                item, due, (source, writer) -> slice -> contents.splicer(writer).storeAgain(source, slice));
+    }
+
+    private boolean rewriteSlices(
+            Inventory.Item item, Predicate<Entry> due, BiFunction<Content, ContentWriter, Consumer<Entry>> rewriter) {
+        if (!Iterables.any(contents.slices(roots.content(item.bucket(), item.record())), due::test)) {
+            return false;
         }
-        rewrite(
-                item.bucket().name(),
-                item.key(),
-                (bucket, record) -> record.pool() == bucket.pool() && record.sameContent(item.record()),
-                (source, writer) -> contents.slices(source)
-                        .forEach(slice -> change.apply(slice).forEach(writer::append)));
+        try {
+            rewrite(
+                    item.bucket(),
+                    item.key(),
+                    (bucket, record) -> record.pool() == bucket.pool() && record.sameContent(item.record()),
+                    (source, writer) -> {
+                        Consumer<Entry> replace = rewriter.apply(source, writer);
+                        contents.slices(source)
+                                .forEach(slice ->
+                                        (due.test(slice) ? replace : (Consumer<Entry>) writer::append).accept(slice));
+                    });
+        } catch (StoreException e) {
+            if (e.reason() != StoreException.Reason.NO_SUCH_BUCKET) {
+                throw e;
+            }
+        }
+        return true;
     }
 
     private void rewrite(
-            String bucketName,
+            BucketRecord known,
             Key key,
             BiPredicate<BucketRecord, ObjectRecord> due,
             BiConsumer<Content, ContentWriter> copy) {
@@ -169,13 +195,16 @@ public final class ObjectContents {
         if (first == null) {
             return;
         }
-        try (Write write = begin(bucketName, new TenantId(first.tenant()));
+        try (Write write = begin(known.name(), new TenantId(first.tenant()));
                 Contents.Pinned<Optional<ObjectRecord>> source = contents.pin(
                         () -> ledger.readForClient(view -> Optional.ofNullable(view.read(key, ObjectRecord.class))),
-                        found -> found.map(record -> roots.content(write.bucket(), record))
+                        found -> found.map(record -> roots.content(known, record))
                                 .orElse(new Content(pools.byDefault(), TenantId.named(""), null)))) {
             ObjectRecord was = source.found().orElse(null);
-            if (was == null || was.tenant() != first.tenant() || !due.test(write.bucket(), was)) {
+            if (was == null
+                    || write.bucket().id() != known.id()
+                    || was.tenant() != first.tenant()
+                    || !due.test(write.bucket(), was)) {
                 return;
             }
             copy.accept(source.content(), write.writer());

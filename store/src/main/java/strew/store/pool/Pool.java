@@ -110,7 +110,7 @@ public final class Pool {
     }
 
     public ChunkCodec codec(ChunkKind kind, TenantId writer) {
-        return new ChunkCodec(schemeOf(kind).forTenant(keyring.tenantKey(writer.number())));
+        return new ChunkCodec(schemeOf(kind).forTenant(keyring.tenantKey(id(), writer.number())));
     }
 
     private Scheme schemeOf(ChunkKind kind) {

@@ -46,10 +46,11 @@ class BatcherTest {
         for (int at = 0; at < data.length; ) {
             int end = Math.min(data.length, at + batcher.bufferLength() + spare);
             byte[] buffer = Arrays.copyOfRange(data, at, end);
-            int taken = batcher.take(buffer, buffer.length, end == data.length, (batch, offset) -> {
+            int taken = batcher.take(buffer, buffer.length, end == data.length, (batch, offset, _) -> {
                 HashedChunk first = batch.getFirst();
                 assertThat(Fingerprint.of(buffer, offset, first.length())).isEqualTo(first.fingerprint());
                 batches.add(List.copyOf(Lists.transform(batch, HashedChunk::fingerprint)));
+                return batch.size();
             });
             assertThat(taken).isPositive();
             at += taken;

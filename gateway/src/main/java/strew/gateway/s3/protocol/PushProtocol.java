@@ -15,6 +15,7 @@ public final class PushProtocol {
     public static final int BYTES = 1;
     public static final int COPY = 2;
     public static final int HELD = 3;
+    public static final int CHECK = 4;
 
     /// The low bits of a copy instruction's eight bytes, which hold the offset. The base's number is above them.
     public static final int OFFSET_BITS = 56;

@@ -12,6 +12,7 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import strew.codec.ChunkRef;
 import strew.codec.Sha256;
 import strew.gateway.s3.error.S3Error;
 import strew.gateway.s3.error.S3Exception;
@@ -33,7 +34,9 @@ public final class Delta {
     private final List<OpenObject> bases;
     private final ProofSessions.@Nullable Session session;
     private final MessageDigest copied = Sha256.newDigest();
+    private final MessageDigest copiedInFull = Sha256.newDigest();
     private final List<Splice.Proven> held = new ArrayList<>();
+    private boolean anyShort;
     private long left;
     private long pieces;
 
@@ -58,6 +61,7 @@ public final class Delta {
                     case PushProtocol.BYTES -> write(in);
                     case PushProtocol.COPY -> copy(in.readLong(), take(in.readInt()));
                     case PushProtocol.HELD -> hold(in);
+                    case PushProtocol.CHECK -> check(in);
                     default -> throw malformed("it has an instruction of the unknown kind " + kind);
                 }
             }
@@ -86,7 +90,9 @@ public final class Delta {
         }
         splice.copy(bases.get(base), place & ((1L << PushProtocol.OFFSET_BITS) - 1), length, label -> {
             countPiece();
-            copied.update(label);
+            copied.update(label, 0, ChunkRef.LABEL_BYTES);
+            copiedInFull.update(label);
+            anyShort |= label.length == ChunkRef.LABEL_BYTES;
         });
     }
 
@@ -116,7 +122,23 @@ public final class Delta {
         if (in.read() >= 0 || splice.size() != size) {
             throw malformed("it does not end after the " + size + " bytes declared");
         }
-        if (!MessageDigest.isEqual(expected, copied.digest())) {
+        requireEqual(expected, copied.digest());
+    }
+
+    /// Someone could make two chunks with one label. Format 1 kept no more of a fingerprint, so its chunks must pass.
+    private void check(DataInputStream in) throws IOException {
+        byte[] expected = new byte[Sha256.BYTES];
+        in.readFully(expected);
+        countPiece();
+        byte[] found = copiedInFull.digest();
+        if (!anyShort) {
+            requireEqual(expected, found);
+        }
+        anyShort = false;
+    }
+
+    private static void requireEqual(byte[] expected, byte[] found) {
+        if (!MessageDigest.isEqual(expected, found)) {
             throw S3Error.PRECONDITION_FAILED.because("A base does not hold the chunks that were expected of it.");
         }
     }
