@@ -17,7 +17,7 @@ final class Compression {
     /// Longer chunks stay raw, which bounds what a frame can make a reader allocate.
     static final int MAX_LENGTH = 16 << 20;
 
-    private static final int LEVEL = Integer.getInteger("lvl", 3);
+    private static final int LEVEL = 3;
 
     // Below this range a sample saves little. Above it one sample is too coarse.
     private static final int MIN_SAMPLED_LENGTH = 2 << 10;

@@ -34,11 +34,11 @@ public final class Main {
             return;
         }
         if (args.length > 0 && args[0].equals("index")) {
-            long chunks = 1_000_000L * (args.length > 1 ? Integer.parseInt(args[1]) : 10);
+            long blocks = 1_000_000L * (args.length > 1 ? Integer.parseInt(args[1]) : 1);
             if (args.length > 2) {
-                SyntheticIndex.inPostgres(chunks, args[2]);
+                SyntheticIndex.inPostgres(blocks, args[2]);
             } else {
-                SyntheticIndex.inRocks(chunks);
+                SyntheticIndex.inRocks(blocks);
             }
             return;
         }

@@ -11,10 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import strew.codec.ChunkId;
 import strew.codec.ChunkKind;
@@ -26,6 +26,7 @@ import strew.store.catalog.postgres.Database;
 import strew.store.catalog.postgres.PostgresCatalog;
 import strew.store.config.DatabaseConfig;
 import strew.store.pack.BareIndex;
+import strew.store.pack.DispersedChunk;
 import strew.store.pack.Holding;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
@@ -35,17 +36,18 @@ import strew.store.pool.TenantId;
 
 /// Fills a real catalog with the packs and the index of a store that has no data, and times what large stores wait for.
 final class SyntheticIndex {
-    private static final int CHUNKS_A_PACK = 768;
-    private static final int SHARE_BYTES = 5474;
+    private static final int BLOCKS_A_PACK = 12;
+    private static final int SHARE_BYTES = 350_000;
+    private static final int HINTS_A_BLOCK = 3;
     private static final String TABLE = "strew_synthetic_index";
     private static final int BATCH = 64;
     private static final int BATCHES = 3000;
-    private static final Holding OWNERS =
-            new Holding(1, ChunkSet.FIRST, ImmutableMap.of(new TenantId(1), ChunkSet.FIRST));
+    private static final Holding WHOLE = holding(64);
+    private static final Holding MANIFEST = holding(1);
 
     private final Catalog catalog;
     private final Size size;
-    private long chunks;
+    private long blocks;
 
     /// A catalog's bytes on disk.
     private interface Size {
@@ -57,7 +59,7 @@ final class SyntheticIndex {
         this.size = size;
     }
 
-    static void inRocks(long chunks) throws IOException, SQLException {
+    static void inRocks(long blocks) throws IOException, SQLException {
         Path folder = Files.createTempDirectory("strew-index-");
         try (var catalog = new RocksCatalog(folder)) {
             new SyntheticIndex(catalog, () -> {
@@ -66,13 +68,13 @@ final class SyntheticIndex {
                                     .sum();
                         }
                     })
-                    .run(chunks);
+                    .run(blocks);
         } finally {
             MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
         }
     }
 
-    static void inPostgres(long chunks, String url) throws IOException, SQLException {
+    static void inPostgres(long blocks, String url) throws IOException, SQLException {
         var database = new Database(new DatabaseConfig(url, null, DatabaseConfig.FEWEST_CONNECTIONS));
         database.drop(TABLE);
         try (var catalog = PostgresCatalog.open(database, TABLE)) {
@@ -85,36 +87,36 @@ final class SyntheticIndex {
                             return result.getLong(1);
                         }
                     })
-                    .run(chunks);
+                    .run(blocks);
         } finally {
             database.drop(TABLE);
         }
     }
 
-    /// Measures at a tenth of so many chunks, and at all of them.
+    /// Measures at a tenth of so many blocks, and at all of them.
     private void run(long most) throws IOException, SQLException {
         measure(most / 10);
         measure(most);
     }
 
     private void measure(long wanted) throws IOException, SQLException {
-        long before = chunks;
+        long before = blocks;
         long began = System.nanoTime();
-        while (chunks < wanted) {
+        while (blocks < wanted) {
             addPack();
         }
-        double adding = micros(began, chunks - before);
+        double adding = micros(began, blocks - before);
         began = System.nanoTime();
         long rows = BareIndex.countRows(catalog, 1);
-        double scanning = micros(began, rows);
-        checkState(rows == chunks, "the index has %s rows for %s chunks", rows, chunks);
+        double scanning = micros(began, blocks);
+        checkState(rows == 2 * blocks, "the index has %s rows for %s blocks", rows, blocks);
         System.out.printf(
-                "%,d chunks: %.0f bytes each on disk. Microseconds each: adding %.1f, scanning %.1f, finding %.1f, missing %.1f%n",
-                chunks, (double) size.bytes() / chunks, adding, scanning, find(true), find(false));
+                "%,d blocks: %.0f bytes each on disk. Microseconds each: adding %.1f, scanning %.1f, finding %.1f, missing %.1f%n",
+                blocks, (double) size.bytes() / blocks, adding, scanning, find(true), find(false));
     }
 
     private void addPack() {
-        var random = new SplittableRandom(~chunks);
+        var random = new SplittableRandom(~blocks);
         List<Pack.Blob> blobs = Stream.generate(
                         () -> new Pack.Blob(bytes(random, 16), HexFormat.of().formatHex(bytes(random, 16))))
                 .limit(4)
@@ -123,9 +125,9 @@ final class SyntheticIndex {
                 new PackId(random.nextLong(), random.nextLong()),
                 1,
                 ChunkKind.DATA,
-                CHUNKS_A_PACK * SHARE_BYTES,
+                BLOCKS_A_PACK * SHARE_BYTES,
                 0,
-                CHUNKS_A_PACK,
+                BLOCKS_A_PACK,
                 0,
                 0,
                 0,
@@ -133,23 +135,36 @@ final class SyntheticIndex {
                 blobs);
         var transaction = new Transaction(catalog);
         PackRows.add(transaction, pack);
-        BareIndex.add(
-                transaction,
-                pack,
-                LongStream.range(chunks, chunks + CHUNKS_A_PACK)
-                        .mapToObj(number -> new PackTable.Entry(
-                                id(number), random.nextInt(SHARE_BYTES / 2, SHARE_BYTES * 3 / 2), OWNERS))
-                        .toList());
+        List<DispersedChunk> entries = new ArrayList<>();
+        for (long number = blocks; number < blocks + BLOCKS_A_PACK; number++) {
+            int length = random.nextInt(SHARE_BYTES / 2, SHARE_BYTES * 3 / 2);
+            entries.add(entry(
+                    id(number),
+                    length,
+                    WHOLE,
+                    random.longs(HINTS_A_BLOCK).boxed().toList()));
+            entries.add(entry(id(~number), 800, MANIFEST, List.of()));
+        }
+        BareIndex.add(transaction, pack, entries);
         checkState(catalog.apply(transaction.batch()));
-        chunks += CHUNKS_A_PACK;
+        blocks += BLOCKS_A_PACK;
+    }
+
+    private static DispersedChunk entry(ChunkId id, int length, Holding holding, List<Long> hints) {
+        return new DispersedChunk(new PackTable.Entry(id, length, holding), new byte[0][], hints);
+    }
+
+    private static Holding holding(int chunks) {
+        ChunkSet all = ChunkSet.range(0, chunks);
+        return new Holding(chunks, all, ImmutableMap.of(new TenantId(1), all));
     }
 
     private double find(boolean present) {
         var random = new SplittableRandom(1);
         long began = System.nanoTime();
         for (int batch = 0; batch < BATCHES; batch++) {
-            List<ChunkId> ids = random.longs(BATCH, 0, chunks)
-                    .mapToObj(number -> id(present ? number : chunks + number))
+            List<ChunkId> ids = random.longs(BATCH, 0, blocks)
+                    .mapToObj(number -> id(present ? number : blocks + number))
                     .toList();
             checkState(BareIndex.countFound(catalog, 1, ids) == (present ? BATCH : 0));
         }

@@ -12,8 +12,9 @@ public record Overhead(int chunk, int tail, double recipeEntry, int indexEntry, 
     /// and is the only input that is fitted. Its prototype's entries have 40 bytes.
     public static final Overhead CDSTORE = new Overhead(8 << 10, 32, 195, 69, true);
 
-    /// An overestimate: recipes are dispersed here, but counted as if they never deduplicated.
+    /// An overestimate: recipes are dispersed here, but counted as if they never deduplicated, and named each chunk
+    /// alone.
     public static Overhead strew(int k) {
-        return new Overhead(16 << 10, 80, 53.0 / k, 80, false);
+        return new Overhead(16 << 10, 44, 12.0 / k, 8, false);
     }
 }

@@ -12,10 +12,8 @@ import strew.it.harness.Layout;
 import strew.it.harness.Samples;
 import strew.it.harness.Sandbox;
 
-/// What a series of versions takes on the clouds, beside restic's one copy, and what deduplicating recipes saves.
+/// What a series of versions takes on the clouds, beside restic's one copy.
 final class BytesBenchmark {
-    private static final int RECIPE_ENTRY_BYTES = 53;
-
     private BytesBenchmark() {}
 
     static void main(String[] arguments) throws Exception {
@@ -27,8 +25,10 @@ final class BytesBenchmark {
             System.exit(2);
         }
         try (var sandbox = new Sandbox()) {
-            Gateway gateway =
-                    new Layout(sandbox.useJavaOptions("")).fourFolders(3).serveNewStore();
+            Gateway gateway = new Layout(sandbox.useJavaOptions(""))
+                    .fourFolders(3)
+                    .poolKeys(System.getenv().getOrDefault("POOL", ""))
+                    .serveNewStore();
             gateway.exportTo(sandbox);
             sandbox.set("RESTIC_PASSWORD", "benchmark");
             sandbox.set("RESTIC_REPOSITORY", sandbox.path("restic").toString());
@@ -44,16 +44,12 @@ final class BytesBenchmark {
                         logical / 1e6, bytesIn(sandbox.path("clouds")) / 1e6, bytesIn(sandbox.path("restic")) / 1e6);
             }
             System.out.printf(
-                    "strew / restic = %.3f (target on three kernel tars: 0.95 or less)%n",
+                    "strew / restic = %.3f%n",
                     (double) bytesIn(sandbox.path("clouds")) / bytesIn(sandbox.path("restic")));
             // The cache holds each recipe pack without its parity, and with its table.
             long recipes = bytesIn(sandbox.dataDirectory().resolve("state/recipes"));
             assertThat(recipes).as("too near the cache's bound to count").isLessThan(900_000_000);
-            long flat = RECIPE_ENTRY_BYTES
-                    * gateway.admin().status().at("/key_sources/0/chunks").asLong();
-            System.out.printf(
-                    "Recipes take %,d bytes, and a plain list for each file would take %,d: a saving of %.1f%%%n",
-                    recipes, flat, 100 * (1 - (double) recipes / flat));
+            System.out.printf("Recipes and manifests take %.1f MB, before parity%n", recipes / 1e6);
         }
     }
 

@@ -88,6 +88,6 @@ final class RaceBenchmark {
             seconds.add((System.nanoTime() - began) / 1e9);
             gateway.stop();
         }
-        System.out.printf("From launch to the first read: %.1f s (target: under 3)%n", Load.median(seconds));
+        System.out.printf("From launch to the first read: %.1f s%n", Load.median(seconds));
     }
 }

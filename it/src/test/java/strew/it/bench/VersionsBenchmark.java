@@ -68,7 +68,7 @@ final class VersionsBenchmark {
                 .mapToDouble(all -> Load.median(all.subList(1, all.size())))
                 .toArray();
         System.out.printf(
-                "The first version: %.0f MB/s in %,d requests. The newest of %d: %.0f MB/s in %,d. Ratio %.2f (target 0.5)%n",
+                "The first version: %.0f MB/s in %,d requests. The newest of %d: %.0f MB/s in %,d. Ratio %.2f%n",
                 medians[0], requests[0], VERSIONS, medians[1], requests[1], medians[1] / medians[0]);
     }
 }

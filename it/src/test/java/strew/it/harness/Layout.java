@@ -118,7 +118,12 @@ public final class Layout {
 
     /// Has every pool use this key source.
     public Layout keyedBy(String name) {
-        poolKeys = "key_source = '%s'\n".formatted(name);
+        return poolKeys("key_source = '%s'".formatted(name));
+    }
+
+    /// More lines for every pool.
+    public Layout poolKeys(String lines) {
+        poolKeys = lines + "\n";
         return this;
     }
 

@@ -10,8 +10,9 @@ import strew.store.catalog.View;
 public final class BareIndex {
     private BareIndex() {}
 
-    public static void add(Transaction transaction, Pack pack, List<PackTable.Entry> table) {
-        ChunkIndex.add(transaction, pack.pool(), PackTable.locate(pack.id(), table.iterator()));
+    public static void add(Transaction transaction, Pack pack, List<DispersedChunk> blocks) {
+        Hints.keep(transaction, pack.pool());
+        ChunkIndex.add(transaction, pack, blocks);
     }
 
     public static long countRows(View catalog, int pool) {
