@@ -17,7 +17,11 @@ final class Compression {
     /// Longer chunks stay raw, which bounds what a frame can make a reader allocate.
     static final int MAX_LENGTH = 16 << 20;
 
-    private static final int LEVEL = 3;
+    /// Level 5 stores 4 to 8% less of a block than level 3, in twice the time. A lone chunk gains too little.
+    private static final int LEVEL = 5;
+
+    private static final int SHORT_LEVEL = 3;
+    private static final int SHORT_LENGTH = 64 << 10;
 
     // Below this range a sample saves little. Above it one sample is too coarse.
     private static final int MIN_SAMPLED_LENGTH = 2 << 10;
@@ -48,7 +52,7 @@ final class Compression {
         ZstdCompressCtx idle = COMPRESSORS.poll();
         ZstdCompressCtx context = idle != null ? idle : new ZstdCompressCtx();
         try {
-            int length = context.setLevel(LEVEL)
+            int length = context.setLevel(chunk.length() > SHORT_LENGTH ? LEVEL : SHORT_LEVEL)
                     .compressByteArray(frame, 0, frame.length, chunk.array(), chunk.offset(), chunk.length());
             return length < chunk.length() ? Payload.of(Encoding.ZSTD, frame, 0, length) : chunk;
         } finally {

@@ -101,7 +101,7 @@ class KeyServiceTest {
         KeyServer replica = server.replica("second").start();
         layout.fourFolders(3)
                 .keySource("keys", server.start().settings(replica))
-                .keyedBy("keys");
+                .poolKeys("key_source = 'keys'\nblock_size = 'off'"); // So that one write can pass the rate.
         Gateway first = layout.serveNewStore();
         assertThat(upload(first, "first")).isGreaterThan(SIZE);
         server.child().kill();

@@ -7,7 +7,8 @@ import java.nio.ByteBuffer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import strew.it.harness.Gateway;
 import strew.it.harness.Layout;
 import strew.it.harness.Samples;
@@ -23,17 +24,21 @@ class SmallHeapTest {
 
     private final Layout layout = new Layout(sandbox);
 
-    @Test
-    void aTarOfTinyFilesIsCollectedAndRecovered() throws Exception {
+    /// Blocks keep the fingerprints of their dead chunks, which here are larger than the chunks.
+    @ParameterizedTest
+    @CsvSource({"off, 75", "1MiB, 100"})
+    void aTarOfTinyFilesIsCollectedAndRecovered(String blockSize, int percentLeft) throws Exception {
         sandbox.useHeap(40);
-        Gateway gateway = layout.fourFolders(3).serveNewStore();
+        Gateway gateway = layout.fourFolders(3)
+                .poolKeys("block_size = '%s'".formatted(blockSize))
+                .serveNewStore();
         byte[] later = tar(file -> file % 5 != 0);
         gateway.put("tar", tar(_ -> true));
         gateway.put("tar", later);
         long before = packBytes();
 
         gateway.admin().complete("{\"kind\": \"gc\", \"grace\": \"PT0S\"}");
-        assertThat(packBytes()).isLessThan(before * 3 / 4);
+        assertThat(packBytes()).isLessThan(before * percentLeft / 100);
 
         gateway.kill();
         Sandbox.delete(sandbox.dataDirectory().resolve("state"));

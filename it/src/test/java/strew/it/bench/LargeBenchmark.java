@@ -109,7 +109,7 @@ final class LargeBenchmark {
 
     private double collect() throws Exception {
         return Load.seconds(() -> {
-            JsonNode job = gateway.admin().call(202, "POST", "/v1/jobs", "{\"kind\": \"gc\", \"grace\": \"0s\"}");
+            JsonNode job = gateway.admin().call(202, "POST", "/v1/jobs", "{\"kind\": \"gc\", \"grace\": \"PT0S\"}");
             while (job.required("state").asString().equals("running")) {
                 Thread.sleep(10);
                 job = gateway.admin().get("/v1/jobs/" + job.required("id").asString());

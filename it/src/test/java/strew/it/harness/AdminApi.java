@@ -38,6 +38,20 @@ public record AdminApi(URI url, String token) {
         return call(200, "GET", path, "");
     }
 
+    /// The value of a metric that has no labels.
+    public long metric(String name) throws IOException, InterruptedException {
+        HttpRequest request = HttpRequest.newBuilder(url.resolve("/metrics"))
+                .header("Authorization", "Bearer " + token)
+                .build();
+        String line = HTTP.send(request, BodyHandlers.ofString())
+                .body()
+                .lines()
+                .filter(each -> each.startsWith(name + " "))
+                .findAny()
+                .orElseThrow();
+        return (long) Double.parseDouble(line.substring(name.length()));
+    }
+
     public JsonNode status() throws IOException, InterruptedException {
         return get("/v1/status");
     }
