@@ -211,7 +211,8 @@ public final class BlockWriter implements AutoCloseable {
             }
         }
         slices.drain(false);
-        data.pace();
+        data.endBatch();
+        recipes.endBatch();
     }
 
     private void seal(OpenBlock open) {

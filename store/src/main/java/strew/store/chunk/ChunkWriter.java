@@ -56,7 +56,7 @@ public final class ChunkWriter implements AutoCloseable {
 
     private Stage stage = new Stage();
     private boolean followsFull;
-    private boolean paceDue;
+    private boolean added;
 
     ChunkWriter(Host host, MemoryBudget budget, Packer packer, TenantId tenant, ObjectTraffic traffic) {
         this.host = host;
@@ -92,18 +92,18 @@ public final class ChunkWriter implements AutoCloseable {
                     refs.get(i).secret(), Block.of(piece.fingerprint(), data, at, piece.length()), List.of()));
         }
         store(batch);
-        pace();
+        endBatch();
         return refs;
     }
 
-    /// Takes one block, whose bytes the caller may then change. The caller calls [#pace] after each batch.
+    /// Takes one block, whose bytes the caller may then change. The caller calls [#endBatch] after a few.
     public ChunkRef add(Block block, List<Long> hints) {
         ChunkRef ref = refOf(block.manifest());
         store(List.of(new Incoming(ref.secret(), block, hints)));
         return ref;
     }
 
-    /// Takes one chunk whose secret does not come from its bytes.
+    /// Takes one chunk whose secret does not come from its bytes. The caller calls [#endBatch] after a few.
     public void addUnder(Secret secret, byte[] chunk) {
         store(List.of(new Incoming(
                 secret, Block.of(Fingerprint.of(chunk, 0, chunk.length), chunk, 0, chunk.length), List.of())));
@@ -119,15 +119,20 @@ public final class ChunkWriter implements AutoCloseable {
                         slices.get(i).chunks(),
                         List.of()))
                 .toList());
-        pace();
+        endBatch();
     }
 
-    /// Holds the write back while the clouds are busy, if it has added anything since the last call. A client must not
-    /// wait for this twice in one batch.
-    public void pace() {
-        if (paceDue) {
-            paceDue = false;
+    /// Sends the stage if it is full, and holds the write back while the clouds are busy. A client must not wait for
+    /// that twice in one batch.
+    public void endBatch() {
+        if (added) {
+            added = false;
+            if (stage.blobLength() >= packer.fullLength()) {
+                nextStage();
+            }
+            awaitSent(PACKS_IN_FLIGHT);
             packer.pace(stage, followsFull);
+            forgetStored();
         }
     }
 
@@ -200,12 +205,11 @@ public final class ChunkWriter implements AutoCloseable {
                 nextStage(); // Another write needed it, and began its upload.
             }
             unknown.places().forEach(place -> remember(needs.get(place)));
-            if (memory == null || stage.blobLength() >= packer.fullLength()) {
+            if (memory == null) {
                 nextStage();
+                awaitSent(0);
             }
-            awaitSent(memory == null ? 0 : PACKS_IN_FLIGHT);
-            paceDue = true;
-            forgetStored();
+            added = true;
         }
     }
 

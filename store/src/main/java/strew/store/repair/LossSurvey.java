@@ -80,6 +80,7 @@ public final class LossSurvey {
                         byte[] node = chunkReader.readRecipe(pool, entry.ref());
                         if (salvage) {
                             nodes.addUnder(entry.ref().secret(), node);
+                            nodes.endBatch();
                         }
                     } else {
                         List<Block> block = chunkReader.read(pool, null, List.of(entry.slice()));

@@ -149,6 +149,7 @@ final class World {
 
         void pause(Duration time) {
             paused = true;
+            note("a machine is paused for " + time);
             after(time, () -> {
                 paused = false;
                 held.forEach(step -> ready.add(new Ready(this, step)));
