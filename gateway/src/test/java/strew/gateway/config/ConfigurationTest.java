@@ -190,7 +190,7 @@ class ConfigurationTest {
                 arguments(SMALL + CATALOG + "connections = 2", "from 12"),
                 arguments(SMALL + "k = 2", "duplicate key"),
                 arguments(SMALL + "block_size = '2MiB'", "from 16 KiB to 1 MiB"),
-                arguments(SMALL + "block_size = 'none'", "\"off\""),
+                arguments(SMALL + "block_size = 'none'", "off"),
                 arguments(SMALL + "chunk_size = '16K'", "must be a size from 256 B to 1 MiB"),
                 arguments(SMALL + "[tuning]\nwrite_deadline = 20", "with its unit"),
                 arguments(SMALL + "[tuning]\nmemory_budget = '1TiB'", "raise -Xmx"),

@@ -76,6 +76,7 @@ final class Coverage {
                     "revoked kits tried after a rewind",
                     "recoveries refused for their moment",
                     "recoveries undone",
+                    "thinned blocks stored whole again",
                     "purges"));
 
     private Coverage() {}

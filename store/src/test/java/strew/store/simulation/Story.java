@@ -153,6 +153,10 @@ final class Story {
             healing.heal(List.of());
             site.gateways.forEach(this::readEverything);
         }
+        if (plays(0.3) && !providerLocks.used()) {
+            new ThinnedCopies(world, site, requests).play();
+            settle();
+        }
         loseGatewayAndClouds();
     }
 
