@@ -6,6 +6,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +31,9 @@ final class TomlTable {
     private final Map<String, String> environment;
     private final JsonNode node;
     private final String place;
+
+    /// The word that each key may be instead, for messages.
+    private final Map<String, String> words = new HashMap<>();
 
     TomlTable(Path file, Map<String, String> environment, JsonNode node) {
         this(file, environment, node, "at the top level");
@@ -156,6 +160,7 @@ final class TomlTable {
 
     /// Reads a key that may be a word such as "off" instead.
     <T> Optional<T> unless(String key, String word, T meaning, Function<String, Optional<T>> reader) {
+        words.put(key, word);
         return says(key, word) ? Optional.of(meaning) : reader.apply(key);
     }
 
@@ -271,15 +276,17 @@ final class TomlTable {
 
     /// Numbers are read as text too, so that any value may come from a variable.
     <T> Optional<T> value(String key, String expected, Function<String, Optional<T>> parser) {
+        String word = words.containsKey(key) ? "\"%s\"".formatted(words.get(key)) : "";
+        String rule = "must be " + expected + (expected.contains(word) ? "" : ", or " + word);
         return node.optional(key).map(value -> {
             if (!isScalar(value)) {
-                throw invalid(key, "must be " + expected);
+                throw invalid(key, rule);
             }
             String text = expand(key, value.asString());
             if (text.isBlank()) {
                 throw invalid(key, "is empty");
             }
-            return parser.apply(text).orElseThrow(() -> invalid(key, "must be " + expected));
+            return parser.apply(text).orElseThrow(() -> invalid(key, rule));
         });
     }
 
