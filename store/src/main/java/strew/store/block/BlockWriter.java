@@ -254,6 +254,8 @@ public final class BlockWriter implements AutoCloseable {
             seal(open);
             open.release();
         }
+        data.releaseMemory();
+        recipes.releaseMemory();
     }
 
     @Override

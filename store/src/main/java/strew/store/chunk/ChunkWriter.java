@@ -58,6 +58,9 @@ public final class ChunkWriter implements AutoCloseable {
     private boolean followsFull;
     private boolean added;
 
+    /// The shares in the stage for which the budget had no room, so that they use the caller's memory.
+    private long borrowed;
+
     ChunkWriter(Host host, MemoryBudget budget, Packer packer, TenantId tenant, ObjectTraffic traffic) {
         this.host = host;
         this.budget = budget;
@@ -127,6 +130,7 @@ public final class ChunkWriter implements AutoCloseable {
     public void endBatch() {
         if (added) {
             added = false;
+            releaseMemory();
             if (stage.blobLength() >= packer.fullLength()) {
                 nextStage();
             }
@@ -195,6 +199,12 @@ public final class ChunkWriter implements AutoCloseable {
                             pool.dispersed(batch.get(place).block().length()) + (long) BOOKKEEPING_A_SHARE * pool.n())
                     .sum();
             MemoryBudget.Reservation memory = budget.tryReserve(bytes);
+            if (memory == null) {
+                if (borrowed + bytes > pool.dispersed(pool.longestBlock())) {
+                    releaseMemory();
+                }
+                borrowed += bytes;
+            }
             Runnable filling = () -> {
                 if (memory != null) {
                     stage.hold(memory);
@@ -205,11 +215,16 @@ public final class ChunkWriter implements AutoCloseable {
                 nextStage(); // Another write needed it, and began its upload.
             }
             unknown.places().forEach(place -> remember(needs.get(place)));
-            if (memory == null) {
-                nextStage();
-                awaitSent(0);
-            }
             added = true;
+        }
+    }
+
+    /// Returns once none of its shares uses the caller's memory.
+    public void releaseMemory() {
+        if (borrowed > 0) {
+            borrowed = 0;
+            nextStage();
+            awaitSent(0);
         }
     }
 

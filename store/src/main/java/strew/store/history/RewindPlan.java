@@ -117,6 +117,9 @@ final class RewindPlan {
         private KeyRows.@Nullable Item top;
         private boolean topReturns;
 
+        /// Whether another null version is put back in the place of the present one.
+        private boolean displaced;
+
         KeyPlan(String key) {
             this.key = key;
         }
@@ -163,6 +166,9 @@ final class RewindPlan {
                     : null;
             boolean missing = there == null || !likeness.sameVersion(source, record, source, there.record());
             if (missing) {
+                displaced |= present != null
+                        && !present.version().named()
+                        && !record.version().named();
                 olderVersions++;
                 bytes += record.size();
             }
@@ -189,7 +195,11 @@ final class RewindPlan {
                 bytes -= past.size();
             }
             if (present != null && likeness.same(source, past.describedAs(wanted), source, present)) {
-                unchanged++;
+                if (displaced) {
+                    count(Action.REPLACE, past.size());
+                } else {
+                    unchanged++;
+                }
                 // Unless it is the same version, one that is put back may come to lie above it.
                 if (!source.keeping().versioned() || past.removal() == null) {
                     return;

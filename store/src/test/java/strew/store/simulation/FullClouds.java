@@ -178,7 +178,7 @@ final class FullClouds {
     private void fill() {
         // A checkpoint frees the journal's room, and the reserve that was held for it.
         Provider cloud = site.providers.getFirst();
-        long freeable = cloud.bytes("") - cloud.bytes(PackId.PREFIX);
+        long freeable = cloud.capacity - cloud.bytes(PackId.PREFIX);
         long most = MOST_WRITES + freeable * site.providers.size() / OBJECT_BYTES;
         for (long writes = 0, refusals = 0; refusals < 4; writes++) {
             assertThat(writes).as("writes to clouds that are filling up").isLessThan(most);
