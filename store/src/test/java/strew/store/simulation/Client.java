@@ -109,7 +109,8 @@ final class Client {
     private boolean isUnsettled(StoreException refusal) {
         int clouds = site.providers.size();
         long sound = site.providers.stream()
-                .filter(provider -> provider.faultRate == 0 && !provider.down && !provider.frozen)
+                .filter(provider ->
+                        provider.faultRate == 0 && !provider.down && !provider.frozen && !provider.hidesBlobs)
                 .count();
         return sound < Quorums.forJournal(clouds, site.spare)
                 && String.valueOf(refusal.getMessage()).contains("depends on the last write");

@@ -1,18 +1,20 @@
 package strew.store.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import strew.codec.ChunkRef;
 import strew.codec.Fingerprint;
 import strew.codec.chunking.Chunker;
 import strew.codec.chunking.Chunkers;
@@ -36,7 +38,6 @@ final class Pushes implements Workload {
     private final Requests requests;
     private final Jobs jobs;
     private final Client owner;
-    private final Map<String, List<byte[]>> chunksByVersion = new HashMap<>();
     /// Each is pushed again and again, so its chunks are in turn live, garbage, condemned and gone.
     private final List<byte[]> pieces = new ArrayList<>();
 
@@ -100,9 +101,7 @@ final class Pushes implements Workload {
 
     /// Gives the new version, unless the store has taken back its word on a chunk.
     private Optional<String> splice(Site.Gateway gateway, OpenObject base) throws IOException {
-        List<byte[]> old = base == null
-                ? List.of()
-                : chunksByVersion.get(base.info().description().etag());
+        List<byte[]> old = base == null ? List.of() : chunksOf(base);
         int from = old.isEmpty() ? 0 : world.random.nextInt(old.size());
         List<byte[]> copied = old.subList(from, old.isEmpty() ? 0 : world.random.nextInt(from, old.size()) + 1);
         byte[] piece = world.pick(pieces);
@@ -111,7 +110,6 @@ final class Pushes implements Workload {
         chunks.addAll(cut);
         byte[] bytes = join(chunks);
         Description description = site.model.describe(bytes);
-        chunksByVersion.put(description.etag(), chunks);
 
         List<Splice.Proven> proofs =
                 Lists.transform(cut, chunk -> new Splice.Proven(Fingerprint.of(chunk, 0, chunk.length), chunk.length));
@@ -137,6 +135,20 @@ final class Pushes implements Workload {
             gateway.store().objects().put(push, NAME.key(), description, Precondition.NONE);
             return Optional.of(description.etag());
         }
+    }
+
+    /// As the store lists them, since it cuts afresh whatever it stores again.
+    private List<byte[]> chunksOf(OpenObject base) {
+        ByteBuffer bytes =
+                ByteBuffer.wrap(site.model.bytesOf(base.info().description().etag()));
+        List<byte[]> chunks = new ArrayList<>();
+        base.labels().forEachRemaining(label -> {
+            byte[] chunk = new byte[ChunkRef.lengthIn(label)];
+            bytes.get(chunk);
+            assertThat(label).isEqualTo(Fingerprint.of(chunk, 0, chunk.length).label(chunk.length));
+            chunks.add(chunk);
+        });
+        return chunks;
     }
 
     private boolean skip(Splice push, List<Splice.Proven> proofs) {
