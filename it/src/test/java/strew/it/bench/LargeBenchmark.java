@@ -114,7 +114,7 @@ final class LargeBenchmark {
                 Thread.sleep(10);
                 job = gateway.admin().get("/v1/jobs/" + job.required("id").asString());
             }
-            checkState(job.at("/result/dropped_packs").asLong(0) > 0, job);
+            checkState(job.at("/result/live_bytes").asLong(0) > 0, job);
             return null;
         });
     }
