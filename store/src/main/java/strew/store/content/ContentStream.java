@@ -75,6 +75,7 @@ final class ContentStream extends InputStream {
     private final Pool pool;
     private final TenantId tenant;
     private final RecipeCursor cursor;
+    private final boolean chunkwise;
     /// The longest block, and how many bytes all the blocks have if that is known.
     private final int slack;
 
@@ -109,6 +110,7 @@ final class ContentStream extends InputStream {
         this.tenant = content.tenant();
         Entry root = requireNonNull(content.root());
         this.cursor = new RecipeCursor(ref -> reader.readRecipe(content.pool(), content.tenant(), ref), root, offset);
+        this.chunkwise = root.chunkwise();
         this.unplanned = length;
         this.unread = length;
         this.slack = root.chunkwise() ? pool.maxChunkLength() : pool.longestBlock();
@@ -296,8 +298,10 @@ final class ContentStream extends InputStream {
     /// Only a scattered window shows the link's pace: another may be one chunk of zeros, over and over.
     private List<ByteBuffer> fetch(List<Slice> slices, List<Slice> cut, long bytes) {
         long began = host.nanoTime();
-        long mostRuns =
-                Math.clamp(MOST_RUNS_UNLESS_SCATTERED * bytes / WINDOW_BYTES, FEW_RUNS, MOST_RUNS_UNLESS_SCATTERED);
+        // A block serves several windows and is fetched for one, so fewer runs show that blocks are scattered.
+        long mostRuns = chunkwise
+                ? Math.clamp(MOST_RUNS_UNLESS_SCATTERED * bytes / WINDOW_BYTES, FEW_RUNS, MOST_RUNS_UNLESS_SCATTERED)
+                : Math.clamp(bytes / WINDOW_BYTES, FEW_RUNS, MOST_RUNS_UNLESS_SCATTERED);
         var inManyRuns = new AtomicBoolean();
         List<Block> read = reader.readForClient(pool, tenant, slices, cut, runs -> {
             inManyRuns.set(runs > mostRuns);
