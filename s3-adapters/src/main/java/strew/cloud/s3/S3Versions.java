@@ -1,5 +1,7 @@
 package strew.cloud.s3;
 
+import java.util.regex.Pattern;
+import java.time.temporal.ChronoUnit;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
@@ -40,6 +42,8 @@ import strew.cloud.remote.ProviderVersions;
 final class S3Versions implements ProviderVersions {
     /// S3's id for a blob that was written while versioning was off.
     private static final String UNVERSIONED = "null";
+
+    private static final Pattern SEAWEED_ID = Pattern.compile("[0-7][0-9a-f]{31}");
 
     private static final int NOT_IMPLEMENTED = 501;
     private static final String NO_OBJECT_LOCK =
@@ -124,9 +128,10 @@ final class S3Versions implements ProviderVersions {
         if (page.isTruncated() == null) {
             throw ProviderException.notFromProvider();
         }
+        String server = page.sdkHttpResponse().firstMatchingHeader("Server").orElse("");
         // The SDK parts the markers from the versions.
         List<BlobVersion> versions = Stream.concat(
-                        page.versions().stream().map(S3Versions::versionOf),
+                        page.versions().stream().map(version -> versionOf(version, server)),
                         page.deleteMarkers().stream().map(S3Versions::markerOf))
                 .sorted(comparing(BlobVersion::name)
                         .thenComparing(comparing(BlobVersion::created).reversed()))
@@ -170,16 +175,27 @@ final class S3Versions implements ProviderVersions {
         }
     }
 
-    private static BlobVersion versionOf(ObjectVersion version) {
+    private static BlobVersion versionOf(ObjectVersion version, String server) {
         return new BlobVersion(
                 version.key(),
                 idOf(version.versionId()),
                 requireNonNullElse(version.size(), 0L),
-                version.lastModified(),
+                server.startsWith("SeaweedFS") ? createdOnSeaweedFs(version) : version.lastModified(),
                 version.eTag() == null ? null : S3Listing.checksumOf(version.eTag()),
                 false,
                 requireNonNullElse(version.isLatest(), false),
                 S3Settings.isArchive(version.storageClassAsString()));
+    }
+
+    /// SeaweedFS dates a version anew when its lock is extended, which would hide it from a rescue. Its id keeps the
+    /// time of the upload: nanoseconds in 16 hex digits, which newer releases count down from the largest long.
+    private static Instant createdOnSeaweedFs(ObjectVersion version) {
+        String id = idOf(version.versionId());
+        if (!SEAWEED_ID.matcher(id).matches()) {
+            return version.lastModified();
+        }
+        long stamp = Long.parseLong(id, 0, 16, 16);
+        return Instant.EPOCH.plusNanos(Math.min(stamp, Long.MAX_VALUE - stamp)).truncatedTo(ChronoUnit.MILLIS);
     }
 
     private static BlobVersion markerOf(DeleteMarkerEntry marker) {

@@ -1,5 +1,6 @@
 package strew.cloud.setup;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import static java.util.stream.Collectors.groupingBy;
 import static strew.cloud.CloudException.Kind.LOCKED;
 import static strew.cloud.Finding.Level.OK;
@@ -30,6 +31,10 @@ final class LockProbe {
     static final Duration STALE_AFTER = Duration.ofMinutes(3);
 
     private static final Duration LOCK = Duration.ofSeconds(30);
+
+    /// Providers may give dates in whole seconds, so a change shows only after one.
+    private static final Duration DATE_STEP = Duration.ofSeconds(1);
+
     private static final Pattern PROBES = Pattern.compile(CloudCheck.PREFIX + "[0-9a-f]{16}(-lock)?");
     private static final int MAX_VERSIONS = 1000;
 
@@ -76,6 +81,8 @@ final class LockProbe {
         CloudVersions.Stored stored = versions.put(name, BlobContent.of(bytes), until);
         String version = stored.version();
         findings.add(new Finding(OK, "wrote a blob with a strict lock of %d seconds".formatted(LOCK.toSeconds())));
+        Optional<Instant> written = firstDate(stored);
+        Uninterruptibles.sleepUninterruptibly(DATE_STEP);
         attempt(() -> {
             versions.extend(name, version, until.plus(LOCK));
             return new Finding(OK, "extended its lock");
@@ -91,14 +98,36 @@ final class LockProbe {
                     ? new Finding(OK, "overwrote it and deleted its name, and still read the locked version")
                     : new Finding(PROBLEM, "the locked version came back with other bytes after an overwrite");
         });
-        attempt(() -> list(name).stream()
-                        .anyMatch(listed -> listed.version().equals(version)
-                                && listed.length() == bytes.length
-                                && Objects.equals(listed.checksum(), stored.checksum()))
-                ? new Finding(OK, "found the locked version in the listing of versions")
-                : new Finding(
+        attempt(() -> {
+            Optional<Instant> date = listed(stored).map(BlobVersion::created);
+            if (date.isEmpty()) {
+                return new Finding(
                         PROBLEM,
-                        "the listing of versions lacks the locked one as it was written, so a rescue would miss it"));
+                        "the listing of versions lacks the locked one as it was written, so a rescue would miss it");
+            }
+            return written.isEmpty() || written.equals(date)
+                    ? new Finding(OK, "found the locked version in the listing of versions")
+                    : new Finding(
+                            PROBLEM,
+                            "the locked version got a new date when it was extended or overwritten, so a rescue would"
+                                    + " miss it");
+        });
+    }
+
+    private Optional<Instant> firstDate(CloudVersions.Stored stored) {
+        try {
+            return listed(stored).map(BlobVersion::created);
+        } catch (CloudException _) {
+            return Optional.empty(); // The later listing will tell.
+        }
+    }
+
+    private Optional<BlobVersion> listed(CloudVersions.Stored stored) throws CloudException {
+        return list(name).stream()
+                .filter(listed -> listed.version().equals(stored.version())
+                        && listed.length() == bytes.length
+                        && Objects.equals(listed.checksum(), stored.checksum()))
+                .findFirst();
     }
 
     private boolean survivesDelete(String version, Instant until) throws CloudException {

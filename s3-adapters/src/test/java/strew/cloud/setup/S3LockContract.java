@@ -1,5 +1,6 @@
 package strew.cloud.setup;
 
+import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static strew.cloud.CloudException.Kind.LOCKED;
@@ -68,6 +69,8 @@ abstract class S3LockContract extends ServerContract {
             String id = stored.version();
             assertThat(versions.lockedUntil("packs/a", id)).contains(later);
             Instant created = all(versions, "").getFirst().created();
+            assertThat(created).isCloseTo(Instant.now(), within(1, ChronoUnit.MINUTES));
+            Thread.sleep(1100); // So that a new date would show, also in whole seconds.
 
             locking.put("packs/a", BlobContent.of(random(5000)));
             locking.delete("packs/a");

@@ -141,7 +141,7 @@ class ScriptedLocksTest {
         open(Backend.MINIO);
         Answer held = s3Lock("COMPLIANCE", UNTIL);
         Answer noVersions = answer(200, "<ListVersionsResult><IsTruncated>false</IsTruncated></ListVersionsResult>");
-        server.play(S3_DENIED, S3_STORED, held, held, answer(204, ""), noVersions);
+        server.play(S3_DENIED, S3_STORED, held, noVersions, held, answer(204, ""), noVersions);
         assertThat(CloudCheckTest.complaints(new LockProbe(cloud, "check-1", new byte[99]).findings(Duration.ZERO)))
                 .contains("PROBLEM a delete of the locked version succeeded, so this provider's locks protect nothing");
     }
