@@ -1,7 +1,5 @@
 package strew.cloud.s3;
 
-import java.util.regex.Pattern;
-import java.time.temporal.ChronoUnit;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,8 +7,10 @@ import com.google.common.base.Strings;
 import com.google.common.hash.HashCode;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;

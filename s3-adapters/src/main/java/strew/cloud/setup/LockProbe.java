@@ -1,12 +1,12 @@
 package strew.cloud.setup;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import static java.util.stream.Collectors.groupingBy;
 import static strew.cloud.CloudException.Kind.LOCKED;
 import static strew.cloud.Finding.Level.OK;
 import static strew.cloud.Finding.Level.PROBLEM;
 import static strew.cloud.Finding.Level.UNKNOWN;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

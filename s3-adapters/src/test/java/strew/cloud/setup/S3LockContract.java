@@ -1,8 +1,8 @@
 package strew.cloud.setup;
 
-import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 import static strew.cloud.CloudException.Kind.LOCKED;
 import static strew.cloud.CloudException.Kind.NOT_FOUND;
 import static strew.cloud.CloudException.Kind.REFUSED;

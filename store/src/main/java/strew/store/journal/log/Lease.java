@@ -36,7 +36,8 @@ public final class Lease {
     private static final String SUPERSEDED =
             "Another gateway has taken over this store: use that one. To take the store"
                     + " back, stop both, and run `strew recover` on this one's data directory.";
-    private static final int MOST_CHECKS = 3;
+    private static final int LEAST_CHECKS = 3;
+    private static final Duration PATIENCE = Duration.ofSeconds(40);
     private static final int MAX_SKIP = 1000;
     private static final Duration LONGEST_BELIEVED = Duration.ofMinutes(10);
     private static final Duration CHECK_LIMIT = Duration.ofMinutes(1);
@@ -173,14 +174,16 @@ public final class Lease {
 
     /// Returns only while the lease is held.
     ///
-    /// On a full link every check may outlast the lease. So after one that did, transfers pause.
+    /// On a full link every check may outlast the lease. So after one that did, transfers pause. Those of other
+    /// gateways cannot be paused, and are given time to end.
     public void ensure() {
         try (TransferPause pause = clouds.pause()) {
+            long began = host.nanoTime();
             for (int checks = 0; !heldFor(length); ) {
                 if (superseded) {
                     throw supersededError();
                 }
-                if (checks == MOST_CHECKS) {
+                if (checks >= LEAST_CHECKS && host.passed(began, PATIENCE)) {
                     throw new StoreException(
                             StoreException.Reason.UNAVAILABLE,
                             "The clouds take longer to answer than the lease of %d ms lasts: configure a longer lease."
