@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 final class RewindBenchmark {
     private static final int USUAL_OBJECTS = 100_000;
     private static final int OBJECT_BYTES = 64;
-    private static final int CLIENTS = 64;
+    private static final int CLIENTS = 256;
     /// Few enough to end before a [LightClient]'s signatures do.
     private static final int AT_A_TIME = 100_000;
 
@@ -48,7 +48,7 @@ final class RewindBenchmark {
         Map<String, Double> many = measure(10 * objects);
         System.out.printf("Seconds for %,d objects and for %,d:%n", objects, 10 * objects);
         few.forEach((label, time) -> System.out.printf(
-                "  %-44s %7.2f %7.2f  ratio %.1f%n", label, time, many.get(label), many.get(label) / time));
+                "  %-52s %7.2f %7.2f  ratio %.1f%n", label, time, many.get(label), many.get(label) / time));
     }
 
     private static Map<String, Double> measure(int objects) throws Exception {
@@ -59,28 +59,29 @@ final class RewindBenchmark {
     }
 
     private Map<String, Double> run() throws Exception {
-        putAll(0);
+        put(objects, 0);
         Thread.sleep(10);
         Instant whole = Instant.now();
-        putAll(1);
-        rewind("A dry run, after every object was overwritten", whole, true, "replaced");
-        rewind("The rewind itself", whole, false, "replaced");
+        Load.deleteInBatches(target, PREFIX, objects);
+        put(objects / 10, 1);
+        rewind("A dry run, with a tenth replaced and the rest gone", whole, true);
+        rewind("The rewind itself", whole, false);
         checkSamples();
 
         Load.deleteInBatches(target, PREFIX, objects);
         gateway.s3().deleteBucket(request -> request.bucket(BUCKET));
-        rewind("A rewind after the bucket was removed", whole, false, "restored");
+        rewind("A rewind after the bucket was removed", whole, false);
         checkSamples();
         return seconds;
     }
 
-    private void putAll(int generation) throws Exception {
-        for (int done = 0; done < objects; done += AT_A_TIME) {
+    private void put(int count, int generation) throws Exception {
+        for (int done = 0; done < count; done += AT_A_TIME) {
             int first = done;
             Load.rate(
                     target,
                     CLIENTS,
-                    Math.min(AT_A_TIME, objects - done),
+                    Math.min(AT_A_TIME, count - done),
                     (client, i) -> client.put(PREFIX + (first + i), content(generation, first + i)));
         }
     }
@@ -96,7 +97,7 @@ final class RewindBenchmark {
         return Load.fillRandomly(ByteBuffer.allocate(OBJECT_BYTES), 2L * number + generation);
     }
 
-    private void rewind(String label, Instant at, boolean dryRun, String count) throws Exception {
+    private void rewind(String label, Instant at, boolean dryRun) throws Exception {
         AdminApi admin = gateway.admin();
         String request = "{\"kind\": \"rewind\", \"bucket\": \"%s\", \"at\": \"%s\", \"dry_run\": %s}"
                 .formatted(BUCKET, at, dryRun);
@@ -106,7 +107,7 @@ final class RewindBenchmark {
                 Thread.sleep(20);
                 job = admin.get("/v1/jobs/" + job.required("id").asString());
             }
-            checkState(job.at("/result/" + count).asLong(-1) == objects, job);
+            checkState(job.at("/result/replaced").asLong(0) + job.at("/result/restored").asLong(0) == objects, job);
             return null;
         });
         System.out.printf("  %s: %.2f s%n", label, time);
