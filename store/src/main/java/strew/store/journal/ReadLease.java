@@ -35,7 +35,8 @@ import strew.store.runtime.Task;
 /// - The epoch's writer is known to write to this very catalog, and the clouds list no higher epoch. That gives a
 ///   lease as long as the writer's own, which the next writer waits out.
 /// - The journal holds nothing that the catalog lacks. That covers only the requests which came before the check, since
-///   the catalog may be a copy whose original goes on writing. It serves at a start, and after a database's failover.
+///   the catalog may be a copy whose original goes on writing. It serves at a start, and after a database's
+/// failover.
 final class ReadLease implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReadLease.class);
     private static final String TOO_FEW = "Too few of the journal's clouds answer to show that the catalog is current";
@@ -43,6 +44,7 @@ final class ReadLease implements AutoCloseable {
     private static final Duration LINGER = Duration.ofMillis(100);
     private static final Duration FLUSH_LIMIT = Duration.ofSeconds(25);
     private static final Duration WAIT_LIMIT = Duration.ofSeconds(45);
+    private static final Duration LOOK_AGAIN = Duration.ofSeconds(1);
     private static final Duration REST = Duration.ofDays(1);
 
     /// The epoch's writer was seen to write to this catalog, in a flush that began at the [Host#nanoTime] `since`.
@@ -191,7 +193,26 @@ final class ReadLease implements AutoCloseable {
         CloudSet.require(host, clouds.all(), clouds.quorum()::overlappedBy, TOO_FEW);
         if (under == null || !renew(under)) {
             confirming.wake();
+            compareUnlessLeased(askedAt);
+        }
+    }
+
+    /// The comparison may hang on the one cloud that listed a segment, while the flush brings a lease.
+    private void compareUnlessLeased(long askedAt) {
+        Task<Boolean> comparing = new Task<>(host, "look at the journal", () -> {
             compareWithJournal(askedAt);
+            return true;
+        });
+        try {
+            while (!host.await(comparing.result(), LOOK_AGAIN)) {
+                Confirmed under = steady();
+                if (under != null && (left(under).isPositive() || renew(under))) {
+                    return;
+                }
+            }
+            host.join(comparing.result(), WAIT_LIMIT, "the journal's clouds");
+        } finally {
+            comparing.abandon();
         }
     }
 

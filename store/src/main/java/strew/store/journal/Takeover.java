@@ -67,7 +67,7 @@ final class Takeover {
 
     private JournalListing listQuorum() {
         clouds.requireUp();
-        JournalListing listing = new JournalListing(clouds, clouds.all());
+        JournalListing listing = JournalListing.until(clouds, clouds.quorum(), Lease.TAKEOVER_LINGER);
         if (!clouds.quorum().test(listing.witnesses())) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE, clouds.needs() + ", and fewer could be listed.");

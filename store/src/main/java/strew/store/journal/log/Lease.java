@@ -33,6 +33,9 @@ import strew.store.runtime.Task;
 /// The right lasts for a short time from the start of a check: a listing of a quorum that found no higher epoch. A new
 /// writer waits that long after its marker reaches a quorum, so two writers never hold it at once.
 public final class Lease {
+    /// How long each look of a takeover waits for the other clouds, once a quorum has answered. Reads wait meanwhile.
+    public static final Duration TAKEOVER_LINGER = Duration.ofSeconds(5);
+
     private static final String SUPERSEDED =
             "Another gateway has taken over this store: use that one. To take the store"
                     + " back, stop both, and run `strew recover` on this one's data directory.";
@@ -81,7 +84,8 @@ public final class Lease {
     /// @param chosen is called with the epoch before its marker is written
     public static Lease take(Host host, JournalClouds clouds, Duration length, Epoch floor, Consumer<Choice> chosen) {
         clouds.requireUp();
-        Fanout<Markers> markers = clouds.ask(clouds.all(), (_, backend) -> readMarkers(clouds, backend));
+        Fanout<Markers> markers =
+                clouds.askUntil((_, backend) -> readMarkers(clouds, backend), clouds.quorum(), TAKEOVER_LINGER);
         markers.require(clouds.quorum(), clouds.needs());
         NavigableMap<Epoch, EpochMarker> seen = new TreeMap<>();
         markers.answers().values().forEach(each -> seen.putAll(each.opened()));
