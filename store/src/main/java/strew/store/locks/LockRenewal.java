@@ -161,7 +161,13 @@ public final class LockRenewal {
                 .filter(version -> prefix.endsWith("/") || version.name().equals(prefix))
                 .filter(version -> needed.contains(version.name()) || others.incrementAndGet() <= MOST_EXTENDED)
                 .toList();
-        if (latest.isEmpty() && (prefix.equals(StoreMarker.NAME) || prefix.equals(RecoveryKey.KEYRING_PREFIX))) {
+        // An empty listing may be false. A new cloud gets its epoch's marker later, and locked as it arrives.
+        boolean expected = prefix.equals(StoreMarker.NAME)
+                || needed.stream().anyMatch(name -> name.startsWith(prefix))
+                || (prefix.equals(EpochMarker.PREFIX)
+                        && cloud.config().journal()
+                        && due.state().keys() > 0);
+        if (latest.isEmpty() && expected) {
             throw new StoreException(
                     StoreException.Reason.UNAVAILABLE,
                     "Cloud %s lists no version of %s.".formatted(cloud.name(), prefix));
