@@ -99,11 +99,11 @@ final class Past {
     /// What came before an acknowledged write has happened for good, or never will. No rule may go on expiring either.
     private void writeLast(Seen before) {
         requests.run(store -> {
+            store.buckets().changeSetting(Story.BUCKETS.getLast(), "settled", _ -> "at " + world.nanoTime());
             store.buckets().list(Seen.PREFIX, "", 1000).stream()
                     .filter(bucket -> before.buckets().containsKey(bucket.name()))
                     .filter(bucket -> !store.buckets().lifecycle(bucket.name()).isEmpty())
                     .forEach(bucket -> store.buckets().setLifecycle(bucket.name(), List.of()));
-            store.buckets().changeSetting(Story.BUCKETS.getLast(), "settled", _ -> "at " + world.nanoTime());
         });
     }
 
