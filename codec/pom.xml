@@ -12,7 +12,7 @@
   <description>Chunkers, compression, Reed-Solomon and dispersal schemes: bytes in, bytes out.</description>
 
   <properties>
-    <may.use>nothing</may.use>
+    <may.use>strew:testbed:*:*:test</may.use>
   </properties>
 
   <dependencies>
@@ -27,6 +27,12 @@
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>strew</groupId>
+      <artifactId>testbed</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,5 +1,7 @@
 package strew.codec;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import java.util.random.RandomGenerator;
 import strew.codec.dispersal.Payload;
 import strew.codec.dispersal.Payload.Encoding;
@@ -26,7 +28,7 @@ public final class ChunkCodec {
 
     /// The same for a block, which may be thinned.
     public byte[][] encode(Secret secret, Block block, RandomGenerator random) {
-        Payload payload = Compression.shrink(block.payload());
+        Payload payload = requireNonNullElseGet(Columns.shrink(block), () -> Compression.shrink(block.payload()));
         return scheme.disperse(
                 secret, needsTag(payload) ? Tag.append(secret, payload) : payload, new StretchedRandom(random));
     }
@@ -51,6 +53,7 @@ public final class ChunkCodec {
                 switch (payload.encoding()) {
                     case RAW -> payload;
                     case ZSTD -> Compression.expand(payload, longest);
+                    case COLUMNS -> Columns.expand(payload, longest);
                 },
                 ref.chunks());
         if (ref.checked() && !ref.matches(block.manifest())) {

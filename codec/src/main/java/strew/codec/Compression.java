@@ -18,7 +18,7 @@ final class Compression {
     static final int MAX_LENGTH = 16 << 20;
 
     /// Level 5 stores 4 to 8% less of a block than level 3, in twice the time. A lone chunk gains too little.
-    private static final int LEVEL = 5;
+    static final int LEVEL = 5;
 
     private static final int SHORT_LEVEL = 3;
     private static final int SHORT_LENGTH = 64 << 10;
@@ -48,13 +48,18 @@ final class Compression {
         if (chunk.length() > MAX_LENGTH || looksRandom(chunk)) {
             return chunk;
         }
-        byte[] frame = new byte[(int) Zstd.compressBound(chunk.length())];
+        Payload frame = compress(chunk, chunk.length() > SHORT_LENGTH ? LEVEL : SHORT_LEVEL);
+        return frame.length() < chunk.length() ? frame : chunk;
+    }
+
+    static Payload compress(Payload plain, int level) {
+        byte[] frame = new byte[(int) Zstd.compressBound(plain.length())];
         ZstdCompressCtx idle = COMPRESSORS.poll();
         ZstdCompressCtx context = idle != null ? idle : new ZstdCompressCtx();
         try {
-            int length = context.setLevel(chunk.length() > SHORT_LENGTH ? LEVEL : SHORT_LEVEL)
-                    .compressByteArray(frame, 0, frame.length, chunk.array(), chunk.offset(), chunk.length());
-            return length < chunk.length() ? Payload.of(Encoding.ZSTD, frame, 0, length) : chunk;
+            int length = context.setLevel(level)
+                    .compressByteArray(frame, 0, frame.length, plain.array(), plain.offset(), plain.length());
+            return Payload.of(Encoding.ZSTD, frame, 0, length);
         } finally {
             if (!COMPRESSORS.offer(context)) {
                 context.close();

@@ -11,6 +11,7 @@ final class Frame {
 
     private static final byte RAW = 0x10;
     private static final byte ZSTD = 0x11;
+    private static final byte COLUMNS = 0x12;
 
     private Frame() {}
 
@@ -18,6 +19,7 @@ final class Frame {
         byte format = switch (payload.encoding()) {
             case RAW -> RAW;
             case ZSTD -> ZSTD;
+            case COLUMNS -> COLUMNS;
         };
         return ByteBuffer.allocate(HEADER_BYTES)
                 .put(format)
@@ -86,6 +88,7 @@ final class Frame {
         return switch (header[0]) {
             case RAW -> Encoding.RAW;
             case ZSTD -> Encoding.ZSTD;
+            case COLUMNS -> Encoding.COLUMNS;
             default ->
                 throw new BadSharesException(
                         "the chunk has format 0x%02x, which needs a newer version of strew".formatted(header[0]));

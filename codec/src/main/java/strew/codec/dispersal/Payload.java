@@ -9,7 +9,9 @@ import strew.codec.Fingerprint;
 public final class Payload {
     public enum Encoding {
         RAW,
-        ZSTD
+        ZSTD,
+        /// Several zstd frames, each of one kind of the bytes.
+        COLUMNS
     }
 
     private final Encoding encoding;
