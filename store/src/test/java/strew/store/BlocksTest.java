@@ -10,12 +10,14 @@ import com.google.common.collect.Streams;
 import com.google.common.primitives.Bytes;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.TreeMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
@@ -25,6 +27,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import strew.codec.ChunkId;
 import strew.codec.ChunkRef;
 import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
@@ -94,29 +97,13 @@ class BlocksTest extends StoreTest {
         useDefaultSizes();
         byte[] bytes = random(2, 30 * MIB);
         Runnable single = () -> test.put("single", bytes);
-        Runnable parts = () -> putInParts("parts", bytes, 8 * MIB);
+        Runnable parts = () -> test.putInParts("parts", bytes, 8 * MIB);
         (partsFirst ? parts : single).run();
 
         int borders = 3;
         assertThat(addedBy(partsFirst ? single : parts))
                 .isLessThan(borders * 6L * PoolConfig.DEFAULT_CHUNK_SIZE * 4 / 3);
         assertThat(test.get("parts")).isEqualTo(test.get("single")).isEqualTo(bytes);
-    }
-
-    private void putInParts(String key, byte[] bytes, int partBytes) {
-        Uploads uploads = test.store.uploads();
-        String id = uploads.create(BUCKET, key, new TreeMap<>()).id();
-        List<Integer> numbers = IntStream.rangeClosed(1, Math.ceilDiv(bytes.length, partBytes))
-                .boxed()
-                .toList();
-        for (int number : numbers.reversed()) {
-            int from = (number - 1) * partBytes;
-            try (Draft part =
-                    test.draft(BUCKET, Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + partBytes)))) {
-                uploads.putPart(part, key, id, number, PLAIN);
-            }
-        }
-        uploads.complete(BUCKET, key, id, "tenant", (_, _) -> new Uploads.Assembly(numbers, PLAIN), Precondition.NONE);
     }
 
     @Test
@@ -204,15 +191,54 @@ class BlocksTest extends StoreTest {
     }
 
     @Test
-    void aPurgeLeavesNoBlockThatAnEarlierCollectionThinned() {
+    void aPurgeLeavesNoBlockThatAnEarlierCollectionThinned() throws Exception {
         byte[] start = Arrays.copyOf(DATA, 400_000);
         test.put("whole", DATA);
         test.put("start", start);
         test.delete("whole");
         assertThat(test.collect().thinnedBlocks()).isEqualTo(1);
+        ChunkId manifest;
+        try (OpenObject object = test.store.objects().open(BUCKET, "start")) {
+            manifest = LocalCatalog.firstManifest(test.store, object);
+        }
+        assertThat(chunksOnClouds()).contains(manifest);
 
         purgeLeavesOnlyWholeBlocksOf("start");
+        assertThat(chunksOnClouds()).doesNotContain(manifest);
         assertThat(test.get("start")).isEqualTo(start);
+    }
+
+    @Test
+    void aPurgeGivesUpNoChunkForACopyThatIsSecretlyLost() {
+        byte[] start = Arrays.copyOf(DATA, 400_000);
+        test.put("whole", DATA);
+        test.put("start", start);
+        test.delete("whole");
+        loseHints();
+        List<Path> earlier = test.files("a", "packs");
+        test.put("twin", Arrays.copyOf(DATA, 600_000));
+        Path twin = test.files("a", "packs").stream()
+                .filter(blob -> !earlier.contains(blob))
+                .max(Comparator.comparingLong(blob -> blob.toFile().length()))
+                .orElseThrow();
+        for (String cloud : List.of("a", "b")) {
+            TestStore.remove(test.cloud(cloud).resolve(test.cloud("a").relativize(twin)));
+        }
+
+        test.store.maintenance().collect(Maintenance.CollectOptions.purge(false), Progress.NONE);
+
+        assertThat(test.start().get("start")).isEqualTo(start);
+    }
+
+    private Set<ChunkId> chunksOnClouds() throws Exception {
+        return new Examiner()
+                .examine(test.store, test.root.resolve(test.keyFile), Examiner.blobsOf(test))
+                .chunkIds();
+    }
+
+    /// Behind the running store's back, so that it does not rebuild them.
+    private void loseHints() {
+        LocalCatalog.deleteRows(test.store, Table.HINT);
     }
 
     /// A block's manifest has the fingerprints of all the chunks that it ever had.

@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -357,13 +356,7 @@ class PurgeTest {
     }
 
     private Examiner.Findings examine() throws Exception {
-        List<Examiner.Blob> blobs = new ArrayList<>();
-        for (String cloud : test.cloudNames) {
-            for (Path file : test.files(cloud, "")) {
-                blobs.add(new Examiner.Blob(
-                        cloud, test.cloud(cloud).relativize(file).toString(), Files.readAllBytes(file)));
-            }
-        }
+        List<Examiner.Blob> blobs = Examiner.blobsOf(test);
         versioned.forEach((cloud, bucket) -> bucket.all("").stream()
                 .filter(version -> !version.marker())
                 .forEach(version -> blobs.add(new Examiner.Blob(cloud, version.name(), version.bytes()))));

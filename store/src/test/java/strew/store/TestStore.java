@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -154,6 +155,23 @@ public final class TestStore implements AutoCloseable {
         try (Draft draft = draft(bucket, bytes)) {
             return store.objects().put(draft, key, PLAIN, Precondition.NONE);
         }
+    }
+
+    /// The parts go last first.
+    public void putInParts(String key, byte[] bytes, int partBytes) {
+        Uploads uploads = store.uploads();
+        String id = uploads.create(BUCKET, key, new TreeMap<>()).id();
+        List<Integer> numbers = IntStream.rangeClosed(1, Math.ceilDiv(bytes.length, partBytes))
+                .boxed()
+                .toList();
+        for (int number : numbers.reversed()) {
+            int from = (number - 1) * partBytes;
+            try (Draft part =
+                    draft(BUCKET, Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + partBytes)))) {
+                uploads.putPart(part, key, id, number, PLAIN);
+            }
+        }
+        uploads.complete(BUCKET, key, id, "tenant", (_, _) -> new Uploads.Assembly(numbers, PLAIN), Precondition.NONE);
     }
 
     public Draft draft(String bucket, byte[] bytes) {

@@ -327,6 +327,7 @@ public final class Configuration {
                 "chunker",
                 "chunk_size",
                 "block_size",
+                "gzip",
                 "dedup",
                 "key_source",
                 "write_quorum");
@@ -351,6 +352,7 @@ public final class Configuration {
                                 0L,
                                 key -> table.size(key, PoolConfig.LEAST_BLOCK_SIZE, PoolConfig.MOST_BLOCK_SIZE))
                         .map(Math::toIntExact)
-                        .orElse(PoolConfig.DEFAULT_BLOCK_SIZE));
+                        .orElse(PoolConfig.DEFAULT_BLOCK_SIZE),
+                table.flag("gzip").orElse(true));
     }
 }

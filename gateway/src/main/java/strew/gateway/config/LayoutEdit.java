@@ -64,6 +64,9 @@ public final class LayoutEdit {
         if (pool.blockSize() != PoolConfig.DEFAULT_BLOCK_SIZE) {
             table.put("block_size", pool.blockSize() == 0 ? TomlTable.OFF : Integer.toString(pool.blockSize()));
         }
+        if (!pool.gzip()) {
+            table.put("gzip", false);
+        }
         return pool.writeQuorum() == null ? table : table.put("write_quorum", pool.writeQuorum());
     }
 }

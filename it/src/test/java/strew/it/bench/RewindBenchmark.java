@@ -107,7 +107,11 @@ final class RewindBenchmark {
                 Thread.sleep(20);
                 job = admin.get("/v1/jobs/" + job.required("id").asString());
             }
-            checkState(job.at("/result/replaced").asLong(0) + job.at("/result/restored").asLong(0) == objects, job);
+            checkState(
+                    job.at("/result/replaced").asLong(0)
+                                    + job.at("/result/restored").asLong(0)
+                            == objects,
+                    job);
             return null;
         });
         System.out.printf("  %s: %.2f s%n", label, time);

@@ -2,6 +2,7 @@ package strew.store.block;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -10,17 +11,22 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkId;
 import strew.codec.ChunkRef;
+import strew.codec.Slice;
+import strew.codec.deflate.Section;
 import strew.store.block.Neighbours.Place;
+import strew.store.block.OpenBlock.Addition;
 import strew.store.chunk.ChunkWriter;
 import strew.store.chunk.HashedChunk;
 import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
 import strew.store.recipe.Entry;
+import strew.store.recipe.RecipeBuilder;
 import strew.store.runtime.MemoryBudget;
 
 /// Turns one write's chunks into slices: of stored blocks where it can, and else of the blocks that it fills.
 ///
-/// Tar headers fill blocks of their own, since they change in every version while the files do not.
+/// Tar headers fill blocks of their own, since they change in every version while the files do not. So do the labels
+/// and layouts of sections.
 public final class BlockWriter implements AutoCloseable {
     private static final int MOST_WAITING_SLICES = 4096;
     private static final int HEADERS_PART = 4;
@@ -38,7 +44,11 @@ public final class BlockWriter implements AutoCloseable {
     private final OpenBlock files;
     private final OpenBlock headers;
     private MemoryBudget.@Nullable Reservation kept;
+    private Consumer<Slice> watcher = _ -> {};
     private long position;
+    private long sectionStart;
+    /// Whether any chunk has come. One that may become part of a section has not moved the position yet.
+    private boolean begun;
 
     BlockWriter(
             Blocks store,
@@ -47,7 +57,7 @@ public final class BlockWriter implements AutoCloseable {
             boolean chunkwise,
             ChunkWriter data,
             ChunkWriter recipes,
-            Consumer<Entry> recipe) {
+            RecipeBuilder recipe) {
         this.store = store;
         this.pool = pool;
         this.tenant = tenant;
@@ -63,7 +73,7 @@ public final class BlockWriter implements AutoCloseable {
                 neighbours,
                 chunk -> pool.hintPrefix(tenant, chunk),
                 block -> store.locator().skippable(pool, block, tenant));
-        this.slices = new SliceQueue(recipe);
+        this.slices = new SliceQueue(recipe, slice -> watcher.accept(slice));
         this.files = new OpenBlock(pool.blockSize());
         this.headers = new OpenBlock(pool.blockSize() / HEADERS_PART);
     }
@@ -100,51 +110,115 @@ public final class BlockWriter implements AutoCloseable {
     /// @param last whether the stream ends with them
     /// @param mayLeave whether the caller can bring chunks again
     public int add(byte[] bytes, int offset, List<HashedChunk> batch, boolean last, boolean mayLeave) {
+        return add(bytes, offset, batch, last, mayLeave, this::put);
+    }
+
+    /// Takes a chunk that has been looked up, and that so many bytes of its batch follow.
+    interface Taker {
+        void take(byte[] bytes, int offset, HashedChunk chunk, @Nullable Place place, int following);
+    }
+
+    int add(byte[] bytes, int offset, List<HashedChunk> batch, boolean last, boolean mayLeave, Taker taker) {
         // An object of one chunk is found by its id, and so needs no hint.
-        if (chunkwise || (last && position == 0 && batch.size() == 1)) {
-            data.add(bytes, offset, batch).forEach(ref -> name(Entry.ofData(ref)));
+        if (chunkwise || (last && position == 0 && !begun && batch.size() == 1)) {
+            for (ChunkRef ref : data.add(bytes, offset, batch)) {
+                watcher.accept(Slice.whole(ref));
+                append(Entry.ofData(ref));
+            }
+            advance();
             return batch.size();
         }
+        begun = true;
         @Nullable Place[] places = matcher.match(batch);
         if (pool.hasLooseChunks()) {
             matcher.matchLoose(batch, places);
         }
         int known = Arrays.stream(places).map(Objects::nonNull).toList().lastIndexOf(true) + 1;
         int taken = mayLeave && known > 0 ? known : places.length;
-        take(bytes, offset, batch.subList(0, taken), Arrays.copyOf(places, taken));
+        List<HashedChunk> chunks = batch.subList(0, taken);
+        places = Arrays.copyOf(places, taken);
+        cap.apply(chunks, places);
+        int end = offset + chunks.stream().mapToInt(HashedChunk::length).sum();
+        for (int i = 0, at = offset; i < taken; at += chunks.get(i++).length()) {
+            taker.take(bytes, at, chunks.get(i), places[i], end - at);
+        }
+        advance();
         return taken;
     }
 
-    private void take(byte[] bytes, int offset, List<HashedChunk> batch, @Nullable Place[] places) {
-        cap.apply(batch, places);
-        int end = offset + batch.stream().mapToInt(HashedChunk::length).sum();
-        long skipped = 0;
-        for (int i = 0, at = offset; i < places.length; at += batch.get(i++).length()) {
-            HashedChunk chunk = batch.get(i);
-            OpenBlock open = pool.chunker(tenant).isHeader(bytes, at, at + chunk.length()) ? headers : files;
-            Place place = places[i] != null ? places[i] : neighbours.find(chunk.fingerprint());
-            if (place != null && place.block().admitted) {
-                open.endRun();
-                skipped += chunk.length();
-                name(place, chunk);
-            } else {
-                fill(open, bytes, at, chunk, open == files ? end - at : 0);
-            }
-        }
-        data.countSkipped(skipped);
-        advance();
+    /// Takes one of the object's own chunks.
+    void put(byte[] bytes, int at, HashedChunk chunk, @Nullable Place place, int following) {
+        boolean header = pool.chunker(tenant).isHeader(bytes, at, at + chunk.length());
+        put(
+                header ? headers : files,
+                new Addition(bytes, at, chunk, chunk.length(), header ? 0 : following, Blocks.MOST_BETWEEN_HINTS),
+                place);
     }
 
-    private void fill(OpenBlock open, byte[] bytes, int at, HashedChunk chunk, int expected) {
+    void put(Section section) {
+        byte[] stored = section.stored();
+        int tokensAt = section.labelsLength() + section.layoutLength();
+        List<HashedChunk> chunks = new ArrayList<>(List.of(HashedChunk.of(stored, 0, section.labelsLength())));
+        int at = section.labelsLength();
+        for (; at < tokensAt; at += chunks.getLast().length()) {
+            chunks.add(HashedChunk.of(stored, at, pool.chunker(tenant).cut(stored, at, tokensAt)));
+        }
+        for (int length : section.tokenLengths()) {
+            chunks.add(HashedChunk.of(stored, at, length));
+            at += length;
+        }
+        @Nullable Place[] places = matcher.match(chunks);
+        cap.apply(chunks, places);
+        beginSection();
+        at = 0;
+        for (int i = 0; i < places.length; at += chunks.get(i++).length()) {
+            long share = (long) (at + chunks.get(i).length()) * section.length() / stored.length
+                    - (long) at * section.length() / stored.length;
+            int expected = at < tokensAt ? 0 : stored.length - at;
+            put(
+                    at < tokensAt ? headers : files,
+                    new Addition(stored, at, chunks.get(i), (int) share, expected, Blocks.MOST_BETWEEN_TOKEN_HINTS),
+                    places[i]);
+        }
+        endSection(section.length());
+    }
+
+    /// What it takes from here to [#endSection] is a section's stored form.
+    public void beginSection() {
+        begun = true;
+        sectionStart = position;
+        slices.add(RecipeBuilder::beginSection);
+    }
+
+    /// The section stands for `span` bytes.
+    public void endSection(long span) {
+        position = sectionStart + span;
+        slices.add(recipe -> recipe.endSection(span));
+    }
+
+    private void put(OpenBlock open, Addition addition, @Nullable Place found) {
+        HashedChunk chunk = addition.chunk();
+        Place place = found != null ? found : neighbours.find(chunk.fingerprint());
+        if (place != null && place.block().admitted) {
+            open.endRun();
+            data.countSkipped(addition.objectBytes());
+            name(place, chunk);
+            return;
+        }
         if (open.lacksRoomFor(chunk)) {
             seal(open);
         }
-        Place place = open.add(bytes, at, chunk, position, expected);
+        place = open.add(addition, position);
         neighbours.add(place);
         name(place, chunk);
         if (open.endsWith(chunk)) {
             seal(open);
         }
+    }
+
+    /// From now on it tells of every slice that it names for a chunk which it has looked up.
+    public void watch(Consumer<Slice> named) {
+        watcher = named;
     }
 
     /// Which of these chunks the write could name now, without their bytes. No cap applies.
@@ -191,10 +265,14 @@ public final class BlockWriter implements AutoCloseable {
 
     /// Appends a slice or a recipe that the caller knows to be stored.
     public void name(Entry entry) {
-        endRuns();
-        slices.add(entry);
-        position += entry.span();
+        append(entry);
         advance();
+    }
+
+    private void append(Entry entry) {
+        endRuns();
+        slices.add(recipe -> recipe.add(entry));
+        position += entry.span();
     }
 
     private void endRuns() {
@@ -202,7 +280,8 @@ public final class BlockWriter implements AutoCloseable {
         headers.endRun();
     }
 
-    private void advance() {
+    /// Ends a batch.
+    void advance() {
         slices.drain(false);
         boolean crowded = slices.size() > MOST_WAITING_SLICES;
         for (OpenBlock open : List.of(files, headers)) {
@@ -221,7 +300,7 @@ public final class BlockWriter implements AutoCloseable {
         }
         OpenBlock.Ended ended = open.end();
         HintedManifest manifest = ended.manifest();
-        ChunkRef ref = data.add(ended.block(), manifest.prefixes(pool, tenant, manifest.hinted()));
+        ChunkRef ref = data.add(ended.block(), manifest.prefixes(pool, tenant, manifest.hinted()), ended.objectBytes());
         ChunkId id = ref.secret().id();
         if (ref.chunks() > 1) {
             store.manifests().store(pool, tenant, recipes, id, manifest);

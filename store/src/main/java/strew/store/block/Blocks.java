@@ -3,7 +3,6 @@ package strew.store.block;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkRef;
 import strew.codec.Fingerprint;
@@ -13,13 +12,16 @@ import strew.store.pack.ChunkHints;
 import strew.store.pack.ChunkLocator;
 import strew.store.pool.Pool;
 import strew.store.pool.TenantId;
-import strew.store.recipe.Entry;
+import strew.store.recipe.RecipeBuilder;
 import strew.store.runtime.MemoryBudget;
 
 /// What all writes of blocks share.
 public final class Blocks {
     /// Well under a batch, so that one which lies within a block has a chunk with a hint.
     static final int MOST_BETWEEN_HINTS = 640 << 10;
+
+    /// Tokens are looked up a section at a time, and every chunk that is stored again for want of a hint is costly.
+    static final int MOST_BETWEEN_TOKEN_HINTS = 128 << 10;
 
     private static final int MEMORY_A_PROMISE = 256;
 
@@ -55,7 +57,7 @@ public final class Blocks {
             boolean chunkwise,
             ChunkWriter data,
             ChunkWriter recipes,
-            Consumer<Entry> recipe) {
+            RecipeBuilder recipe) {
         return new BlockWriter(this, pool, tenant, chunkwise || pool.blockSize() == 0, data, recipes, recipe);
     }
 

@@ -24,11 +24,19 @@ final class OpenBlock {
     /// So these chunks of a write have hints too.
     private static final Set<Long> HINTED_AT_FIRST = Set.of(2L, 6L);
 
+    /// A chunk, which lies in `bytes` from `offset`.
+    ///
+    /// @param objectBytes how many of the object's bytes it counts for
+    /// @param expected how many bytes may follow at once, to size the buffer
+    @SuppressWarnings("ArrayRecordComponent") // Only carried, never compared.
+    record Addition(byte[] bytes, int offset, HashedChunk chunk, int objectBytes, int expected, int mostBetweenHints) {}
+
     private final int target;
     private byte[] bytes = new byte[0];
     private int length;
     private Known known = empty();
     private BitSet hinted = new BitSet();
+    private int objectBytes;
     private int sinceHint;
     private boolean runEnded = true;
     private long began;
@@ -77,21 +85,22 @@ final class OpenBlock {
     }
 
     /// @param position how many bytes of the write come before it
-    /// @param expected how many bytes may follow at once, to size the buffer
-    Place add(byte[] from, int offset, HashedChunk chunk, long position, int expected) {
+    Place add(Addition addition, long position) {
+        HashedChunk chunk = addition.chunk();
         int index = known.chunks.size();
         int needed = length + chunk.length() + Block.tableLength(index + 2, 0);
         if (bytes.length < needed) {
             int most = Pool.longestBlock(target) + Block.tableLength(Manifest.MAX_CHUNKS, 0);
-            bytes = Arrays.copyOf(bytes, Math.max(needed, Math.min(most, 2 * needed + expected)));
+            bytes = Arrays.copyOf(bytes, Math.max(needed, Math.min(most, 2 * needed + addition.expected())));
         }
-        System.arraycopy(from, offset, bytes, length, chunk.length());
+        System.arraycopy(addition.bytes(), addition.offset(), bytes, length, chunk.length());
         began = index == 0 ? position : began;
         length += chunk.length();
+        objectBytes += addition.objectBytes();
         sinceHint += chunk.length();
         if (HINTED_AT_FIRST.contains(added++)
                 || runEnded
-                || sinceHint > Math.min(target / 8 * 5, Blocks.MOST_BETWEEN_HINTS)) {
+                || sinceHint > Math.min(target / 8 * 5, addition.mostBetweenHints())) {
             hinted.set(index);
             sinceHint = 0;
         }
@@ -101,16 +110,20 @@ final class OpenBlock {
     }
 
     /// A block that has ended. Its bytes are valid until the next chunk is added.
-    record Ended(Known known, Block block, HintedManifest manifest) {}
+    record Ended(Known known, Block block, HintedManifest manifest, int objectBytes) {}
 
     Ended end() {
         endRun();
         Manifest manifest = new Manifest(known.chunks);
-        Ended ended =
-                new Ended(known, Block.of(manifest, bytes), new HintedManifest(manifest, ChunkSet.of(hinted.stream())));
+        Ended ended = new Ended(
+                known,
+                Block.of(manifest, bytes),
+                new HintedManifest(manifest, ChunkSet.of(hinted.stream())),
+                objectBytes);
         known = empty();
         hinted = new BitSet();
         length = 0;
+        objectBytes = 0;
         return ended;
     }
 

@@ -8,20 +8,24 @@ import strew.codec.Slice;
 import strew.store.block.Neighbours.Known;
 import strew.store.block.Neighbours.Place;
 import strew.store.recipe.Entry;
+import strew.store.recipe.RecipeBuilder;
 
 /// Joins a write's chunks into slices, and hands them on in order once their blocks have secrets.
 final class SliceQueue {
     private sealed interface Waiting {}
 
-    private record Ready(Entry entry) implements Waiting {}
+    private record Ready(Consumer<RecipeBuilder> step) implements Waiting {}
 
     private record Run(Known block, int first, int count, int span) implements Waiting {}
 
-    private final Consumer<Entry> recipe;
+    private final RecipeBuilder recipe;
+    private final Consumer<Slice> joined;
     private final Deque<Waiting> waiting = new ArrayDeque<>();
 
-    SliceQueue(Consumer<Entry> recipe) {
+    /// @param joined is told of each slice that it has joined
+    SliceQueue(RecipeBuilder recipe, Consumer<Slice> joined) {
         this.recipe = recipe;
+        this.joined = joined;
     }
 
     int size() {
@@ -39,21 +43,24 @@ final class SliceQueue {
         }
     }
 
-    void add(Entry entry) {
-        waiting.add(new Ready(entry));
+    /// Takes a step that waits only for those before it.
+    void add(Consumer<RecipeBuilder> step) {
+        waiting.add(new Ready(step));
     }
 
     /// @param ended whether the last slice can grow no more
     void drain(boolean ended) {
         while (waiting.size() > (ended ? 0 : 1)) {
             switch (waiting.getFirst()) {
-                case Ready(Entry entry) -> recipe.accept(entry);
+                case Ready(Consumer<RecipeBuilder> step) -> step.accept(recipe);
                 case Run(Known block, int first, int count, int span) -> {
                     ChunkRef ref = block.ref;
                     if (ref == null) {
                         return;
                     }
-                    recipe.accept(Entry.ofData(new Slice(ref, first, count), span));
+                    Slice slice = new Slice(ref, first, count);
+                    joined.accept(slice);
+                    recipe.add(Entry.ofData(slice, span));
                 }
             }
             waiting.removeFirst();

@@ -73,9 +73,10 @@ public final class ChunkWriter implements AutoCloseable {
     /// A block to store, with the prefixes that are to lead to it.
     ///
     /// @param owned the chunks that the tenant's later writes may skip
-    private record Incoming(Secret secret, Block block, ChunkSet owned, List<Long> hints) {
-        Incoming(Secret secret, Block block, List<Long> hints) {
-            this(secret, block, block.held(), hints);
+    /// @param objectBytes how many of an object's bytes it counts for
+    private record Incoming(Secret secret, Block block, ChunkSet owned, List<Long> hints, int objectBytes) {
+        Incoming(Secret secret, Block block) {
+            this(secret, block, block.held(), List.of(), block.length());
         }
 
         Need need() {
@@ -91,8 +92,7 @@ public final class ChunkWriter implements AutoCloseable {
         List<Incoming> batch = new ArrayList<>(pieces.size());
         for (int i = 0, at = offset; i < pieces.size(); at += pieces.get(i++).length()) {
             HashedChunk piece = pieces.get(i);
-            batch.add(new Incoming(
-                    refs.get(i).secret(), Block.of(piece.fingerprint(), data, at, piece.length()), List.of()));
+            batch.add(new Incoming(refs.get(i).secret(), Block.of(piece.fingerprint(), data, at, piece.length())));
         }
         store(batch);
         endBatch();
@@ -100,16 +100,17 @@ public final class ChunkWriter implements AutoCloseable {
     }
 
     /// Takes one block, whose bytes the caller may then change. The caller calls [#endBatch] after a few.
-    public ChunkRef add(Block block, List<Long> hints) {
+    ///
+    /// @param objectBytes how many of the object's bytes it counts for
+    public ChunkRef add(Block block, List<Long> hints, int objectBytes) {
         ChunkRef ref = refOf(block.manifest());
-        store(List.of(new Incoming(ref.secret(), block, hints)));
+        store(List.of(new Incoming(ref.secret(), block, block.held(), hints, objectBytes)));
         return ref;
     }
 
     /// Takes one chunk whose secret does not come from its bytes. The caller calls [#endBatch] after a few.
     public void addUnder(Secret secret, byte[] chunk) {
-        store(List.of(new Incoming(
-                secret, Block.of(Fingerprint.of(chunk, 0, chunk.length), chunk, 0, chunk.length), List.of())));
+        store(List.of(new Incoming(secret, Block.of(Fingerprint.of(chunk, 0, chunk.length), chunk, 0, chunk.length))));
     }
 
     /// Stores blocks again under the secrets that recipes know them by, which the key source may no longer give.
@@ -120,7 +121,8 @@ public final class ChunkWriter implements AutoCloseable {
                         slices.get(i).block().secret(),
                         blocks.get(i),
                         slices.get(i).chunks(),
-                        List.of()))
+                        List.of(),
+                        blocks.get(i).length()))
                 .toList());
         endBatch();
     }
@@ -262,7 +264,7 @@ public final class ChunkWriter implements AutoCloseable {
 
     private long dataBytes(List<Incoming> blocks) {
         return packer.kind() == ChunkKind.DATA
-                ? blocks.stream().mapToLong(each -> each.block().length()).sum()
+                ? blocks.stream().mapToLong(Incoming::objectBytes).sum()
                 : 0;
     }
 

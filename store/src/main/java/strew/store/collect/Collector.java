@@ -129,6 +129,8 @@ public final class Collector {
 
         /// By the last round. A purge must go on while there are any.
         private long thinnedLast;
+        /// The same for blocks that it has dissolved, whose manifests may lie in any pack.
+        private boolean dissolvedLast;
 
         private long download;
         private long reclaimed;
@@ -183,6 +185,9 @@ public final class Collector {
                     problems.add(
                             "The fingerprints of deleted chunks remain in %s that changed or could not be read meanwhile."
                                     .formatted(Plurals.count(thinnedLast, "block")));
+                } else if (dissolvedLast) {
+                    problems.add(
+                            "The fingerprints of deleted chunks remain in the manifests of blocks that went last.");
                 }
                 erasure.awaitUploads();
             }
@@ -227,6 +232,7 @@ public final class Collector {
             long retiredBefore = dropped + rewritten;
             long thinnedBefore = thinned;
             spared = 0;
+            dissolvedLast = false;
             boolean outdated = false;
             for (Predicate<Pack> part : planner.parts(marks)) {
                 if (outdated) {
@@ -241,7 +247,9 @@ public final class Collector {
             return dropped + rewritten > retiredBefore
                     && (duplicated > liveBytes / 20
                             || (survey != null
-                                    && (thinnedLast > 0 || survey.left().isPresent())));
+                                    && (thinnedLast > 0
+                                            || dissolvedLast
+                                            || survey.left().isPresent())));
         }
 
         private void mergeOverlaps(Marks marks) {
@@ -255,7 +263,9 @@ public final class Collector {
 
         private void survey(Marks marks) {
             if (options.purge()) {
-                survey = survey == null || thinnedLast > 0 ? erasure.survey(marks, progress) : survey.under(marks);
+                survey = survey == null || thinnedLast > 0 || dissolvedLast
+                        ? erasure.survey(marks, progress)
+                        : survey.under(marks);
             }
         }
 
@@ -272,6 +282,7 @@ public final class Collector {
                 inProgress.awaitEarlierWrites(WRITE_LIMIT);
                 markPhase.extend(marks, progress);
                 if (options.purge() && erasure.dissolveSparseBlocks(marks, condemned, progress)) {
+                    dissolvedLast = true;
                     erasure.awaitEarlierWork(progress).ifPresent(this::note);
                     markPhase.rerun(marks, progress);
                 }

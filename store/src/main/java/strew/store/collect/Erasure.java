@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import strew.codec.Slice;
 import strew.store.Plurals;
 import strew.store.Progress;
 import strew.store.StoreException;
@@ -25,6 +26,7 @@ import strew.store.objects.Inventory;
 import strew.store.objects.ObjectContents;
 import strew.store.objects.Roots;
 import strew.store.pack.ChunkLocator;
+import strew.store.pack.Need;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 import strew.store.pack.PackReader;
@@ -50,6 +52,7 @@ public final class Erasure {
     private final MemoryBudget budget;
     private final Packs packs;
     private final PackReader reader;
+    private final PackVerifier verifier;
     private final InProgress inProgress;
     private final Roots roots;
     private final ChunkLocator locator;
@@ -61,6 +64,7 @@ public final class Erasure {
             MemoryBudget budget,
             Packs packs,
             PackReader reader,
+            PackVerifier verifier,
             InProgress inProgress,
             Roots roots,
             ChunkLocator locator,
@@ -70,6 +74,7 @@ public final class Erasure {
         this.budget = budget;
         this.packs = packs;
         this.reader = reader;
+        this.verifier = verifier;
         this.inProgress = inProgress;
         this.roots = roots;
         this.locator = locator;
@@ -114,13 +119,17 @@ public final class Erasure {
         if (condemned.stream().noneMatch(marks::hasBlocks)) {
             return false;
         }
+        PackVerifier.Verdicts verdicts = verifier.begin();
         boolean any = false;
         long seen = 0;
         for (Inventory.Item item : Inventory.of(ledger.local())) {
             progress.step("storing sparse blocks again", seen++, 0);
             Pool pool = roots.content(item.bucket(), item.record()).pool();
             try {
-                any |= objects.storeAgain(item, slice -> isSparse(marks, condemned, pool, slice));
+                any |= objects.storeAgain(
+                        item,
+                        slice -> isSparse(marks, condemned, pool, slice),
+                        slice -> requireSound(verdicts, pool, slice));
             } catch (StoreException e) {
                 if (Thread.currentThread().isInterrupted()) {
                     throw e;
@@ -130,6 +139,16 @@ public final class Erasure {
             }
         }
         return any;
+    }
+
+    /// A write takes the catalog's word for a chunk, and here a copy that has just been read is about to be given up.
+    private void requireSound(PackVerifier.Verdicts verdicts, Pool pool, Slice slice) {
+        if (locator.bestToKeep(pool, List.of(Need.of(slice)))
+                .getFirst()
+                .filter(kept -> verdicts.isSound(kept.best().pack().id()))
+                .isEmpty()) {
+            throw new StoreException(StoreException.Reason.DAMAGED, "The pack that would take its place is not whole.");
+        }
     }
 
     private boolean isSparse(Marks marks, Set<PackId> condemned, Pool pool, Entry slice) {
@@ -178,8 +197,7 @@ public final class Erasure {
     }
 
     private long memoryFor(Pack pack) {
-        Pool pool = packs.poolOf(pack);
-        return (long) pool.n() * pack.tailLength() + PackTable.memory(pool, pack);
+        return PackTable.memoryToRead(packs.poolOf(pack), pack);
     }
 
     /// Whether its table shows that a tenant once had a chunk which only others use now, which the index forgets, or

@@ -207,7 +207,7 @@ public final class OverlapMerge {
             /// Tells whether its table could be read.
             private boolean examine(Pack pack) {
                 List<PackTable.Located> table;
-                try (var _ = budget.reserve((long) pool.n() * pack.tailLength() + PackTable.memory(pool, pack))) {
+                try (var _ = budget.reserve(PackTable.memoryToRead(pool, pack))) {
                     table = Streams.stream(reader.table(pool, pack))
                             .filter(block -> block.holding().chunks() > 1)
                             .toList();

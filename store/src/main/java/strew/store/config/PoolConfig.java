@@ -11,6 +11,7 @@ import strew.codec.dispersal.Schemes;
 /// @param chunkSize the average length of a chunk, in bytes
 /// @param writeQuorum how many clouds must hold a pack before a write succeeds, or null for the default
 /// @param blockSize the usual length of a block, or 0 for a block for each chunk
+/// @param gzip whether DEFLATE is stored as tokens
 public record PoolConfig(
         String name,
         List<String> clouds,
@@ -22,7 +23,8 @@ public record PoolConfig(
         DedupScope dedup,
         String keySource,
         @Nullable Integer writeQuorum,
-        int blockSize) {
+        int blockSize,
+        boolean gzip) {
     public static final int DEFAULT_BLOCK_SIZE = 1 << 20;
     public static final int LEAST_BLOCK_SIZE = 16 << 10;
 
@@ -42,7 +44,7 @@ public record PoolConfig(
         }
     }
 
-    /// With the default block size.
+    /// With the default block size, and gzip stored as tokens.
     public PoolConfig(
             String name,
             List<String> clouds,
@@ -54,11 +56,17 @@ public record PoolConfig(
             DedupScope dedup,
             String keySource,
             @Nullable Integer writeQuorum) {
-        this(name, clouds, k, scheme, z, chunker, chunkSize, dedup, keySource, writeQuorum, DEFAULT_BLOCK_SIZE);
+        this(name, clouds, k, scheme, z, chunker, chunkSize, dedup, keySource, writeQuorum, DEFAULT_BLOCK_SIZE, true);
     }
 
     public PoolConfig withBlockSize(int bytes) {
-        return new PoolConfig(name, clouds, k, scheme, z, chunker, chunkSize, dedup, keySource, writeQuorum, bytes);
+        return new PoolConfig(
+                name, clouds, k, scheme, z, chunker, chunkSize, dedup, keySource, writeQuorum, bytes, gzip);
+    }
+
+    public PoolConfig withGzip(boolean on) {
+        return new PoolConfig(
+                name, clouds, k, scheme, z, chunker, chunkSize, dedup, keySource, writeQuorum, blockSize, on);
     }
 
     /// With the scheme's own z, and the default chunker.

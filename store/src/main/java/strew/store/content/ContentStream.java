@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.Throughput;
 import strew.codec.Block;
@@ -26,7 +25,6 @@ import strew.codec.Slice;
 import strew.store.StoreException;
 import strew.store.chunk.ChunkReader;
 import strew.store.pool.Pool;
-import strew.store.pool.TenantId;
 import strew.store.recipe.Entry;
 import strew.store.recipe.RecipeCursor;
 import strew.store.runtime.Host;
@@ -67,19 +65,24 @@ final class ContentStream extends InputStream {
         }
     }
 
+    /// A slice or a section, and the slices that it is read from.
+    private record Leaf(Entry entry, List<Entry> slices) {}
+
     private final Host host;
     private final MemoryBudget budget;
     private final ChunkReader reader;
+    private final Sections sections;
     private final DownloadBudget downlink;
     private final ObjectTraffic traffic;
+    private final Content content;
     private final Pool pool;
-    private final TenantId tenant;
     private final RecipeCursor cursor;
     private final boolean chunkwise;
     /// The longest block, and how many bytes all the blocks have if that is known.
     private final int slack;
 
     private final long most;
+    private final long sectionMemory;
     private final MemoryBudget.Reservation base;
     private final Deque<Window> windows = new ArrayDeque<>();
     private Iterator<ByteBuffer> chunks = Collections.emptyIterator();
@@ -96,6 +99,7 @@ final class ContentStream extends InputStream {
             Host host,
             MemoryBudget budget,
             ChunkReader reader,
+            Sections sections,
             DownloadBudget downlink,
             ObjectTraffic traffic,
             Content content,
@@ -104,10 +108,11 @@ final class ContentStream extends InputStream {
         this.host = host;
         this.budget = budget;
         this.reader = reader;
+        this.sections = sections;
+        this.content = content;
         this.downlink = downlink;
         this.traffic = traffic;
         this.pool = content.pool();
-        this.tenant = content.tenant();
         Entry root = requireNonNull(content.root());
         this.cursor = new RecipeCursor(ref -> reader.readRecipe(content.pool(), content.tenant(), ref), root, offset);
         this.chunkwise = root.chunkwise();
@@ -116,6 +121,7 @@ final class ContentStream extends InputStream {
         this.slack = root.chunkwise() ? pool.maxChunkLength() : pool.longestBlock();
         this.most =
                 root.chunkwise() ? root.span() : root.height() == 0 ? root.ref().length() : Long.MAX_VALUE;
+        this.sectionMemory = root.hasSections() ? pool.memoryToReadSection() : 0;
         this.base = budget.reserve(memoryFor(leanBytes()));
     }
 
@@ -126,7 +132,7 @@ final class ContentStream extends InputStream {
 
     /// Decoded chunks replace their shares run by run, so only a few need extra memory.
     private long memoryFor(long bytes) {
-        return reader.mostShareBytes(pool, bytes) + Math.min(bytes, WINDOW_BYTES);
+        return reader.mostShareBytes(pool, bytes) + Math.min(bytes, WINDOW_BYTES) + sectionMemory;
     }
 
     @Override
@@ -251,31 +257,35 @@ final class ContentStream extends InputStream {
         return wide && share == WINDOW_BYTES ? wideBytes : share;
     }
 
-    /// Takes slices while their blocks fit in `room`.
+    /// Takes leaves while their blocks, and the bytes that their sections become, fit in `room`. A section that is too
+    /// large for that is read alone.
     private void plan(long room, MemoryBudget.@Nullable Reservation memory) {
         RecipeCursor.Step first = cursor.next();
-        List<Slice> slices = new ArrayList<>(List.of(first.entry().slice()));
-        Set<ChunkRef> blocks = new HashSet<>(Set.of(first.entry().ref()));
-        long taken = first.entry().ref().length();
+        List<Leaf> leaves = new ArrayList<>(List.of(leafAt(first)));
+        Set<ChunkRef> blocks = new HashSet<>();
+        long taken = admit(leaves.getFirst(), blocks);
         long covered = first.entry().span() - first.skip();
-        while (covered < Math.min(unplanned, room) && slices.size() < MOST_SLICES) {
+        for (int slices = 1; covered < Math.min(unplanned, room) && slices < MOST_SLICES && taken <= room; ) {
             RecipeCursor.Step step = cursor.next();
-            long more = blocks.add(step.entry().ref()) ? step.entry().ref().length() : 0;
+            Leaf leaf = leafAt(step);
+            long more = admit(leaf, blocks);
             if (taken + more > room) {
                 cursor.stepBack(step);
                 break;
             }
-            slices.add(step.entry().slice());
+            leaves.add(leaf);
+            slices += leaf.slices().size();
             taken += more;
             covered += step.entry().span();
         }
         List<Slice> cut = new ArrayList<>();
         if (first.skip() > 0) {
-            cut.add(slices.getFirst());
+            leaves.getFirst().slices().forEach(slice -> cut.add(slice.slice()));
         }
         if (covered > unplanned) {
-            cut.add(slices.getLast());
+            leaves.getLast().slices().forEach(slice -> cut.add(slice.slice()));
         }
+        boolean alone = taken > room && first.entry().isSection();
         unplanned -= Math.min(covered, unplanned);
         long bytes = taken;
         if (memory != null) {
@@ -285,7 +295,8 @@ final class ContentStream extends InputStream {
         Task<List<ByteBuffer>> task = new Task<>(host, "window", () -> {
             boolean succeeded = false;
             try {
-                List<ByteBuffer> read = fetch(slices, cut, bytes);
+                List<ByteBuffer> read =
+                        alone ? List.of(sections.read(content, first.entry(), room)) : fetch(leaves, cut, bytes);
                 succeeded = true;
                 return read;
             } finally {
@@ -295,15 +306,32 @@ final class ContentStream extends InputStream {
         windows.add(new Window(task, first.skip(), bytes, memory));
     }
 
+    private Leaf leafAt(RecipeCursor.Step step) {
+        return new Leaf(step.entry(), sections.slicesOf(content, step.entry()));
+    }
+
+    /// Adds a leaf's blocks to a window's, and gives how many bytes more the window then holds.
+    private static long admit(Leaf leaf, Set<ChunkRef> blocks) {
+        long bytes = leaf.entry().isSection() ? leaf.entry().span() : 0;
+        for (Entry slice : leaf.slices()) {
+            bytes += blocks.add(slice.ref()) ? slice.ref().length() : 0;
+        }
+        return bytes;
+    }
+
     /// Only a scattered window shows the link's pace: another may be one chunk of zeros, over and over.
-    private List<ByteBuffer> fetch(List<Slice> slices, List<Slice> cut, long bytes) {
+    private List<ByteBuffer> fetch(List<Leaf> leaves, List<Slice> cut, long bytes) {
+        List<Slice> slices = leaves.stream()
+                .flatMap(leaf -> leaf.slices().stream())
+                .map(Entry::slice)
+                .toList();
         long began = host.nanoTime();
         // A block serves several windows and is fetched for one, so fewer runs show that blocks are scattered.
         long mostRuns = chunkwise
                 ? Math.clamp(MOST_RUNS_UNLESS_SCATTERED * bytes / WINDOW_BYTES, FEW_RUNS, MOST_RUNS_UNLESS_SCATTERED)
                 : Math.clamp(bytes / WINDOW_BYTES, FEW_RUNS, MOST_RUNS_UNLESS_SCATTERED);
         var inManyRuns = new AtomicBoolean();
-        List<Block> read = reader.readForClient(pool, tenant, slices, cut, runs -> {
+        List<Block> read = reader.readForClient(pool, content.tenant(), slices, cut, runs -> {
             inManyRuns.set(runs > mostRuns);
             scattered = inManyRuns.get();
         });
@@ -313,9 +341,9 @@ final class ContentStream extends InputStream {
                     / Math.max(1, host.since(began).toMillis());
             wideBytes = Math.clamp(inTime, WINDOW_BYTES, WIDE_WINDOW_BYTES);
         }
-        return IntStream.range(0, slices.size())
-                .mapToObj(i ->
-                        read.get(i).slice(slices.get(i).first(), slices.get(i).count()))
+        Iterator<Block> blocks = read.iterator();
+        return leaves.stream()
+                .map(leaf -> Sections.bytesOf(leaf.entry(), leaf.slices(), blocks))
                 .toList();
     }
 

@@ -6,10 +6,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import strew.codec.ChunkKind;
+import strew.codec.ChunkRef;
+import strew.codec.Slice;
+import strew.codec.deflate.DeflateSettings;
 import strew.store.block.BlockWriter;
 import strew.store.block.Blocks;
+import strew.store.block.SectionWriter;
 import strew.store.chunk.ChunkStore;
 import strew.store.chunk.ChunkWriter;
 import strew.store.chunk.HashedChunk;
@@ -32,11 +37,15 @@ public final class ContentWriter implements AutoCloseable {
     private final Pool pool;
     private final TenantId tenant;
     private final MemoryBudget budget;
+    /// What reads leave of the budget. If a copy waited for more, it would wait for its own read.
+    private final long mostMemory;
+
     private final Activity.Ticket ticket;
     private final ChunkWriter data;
     private final ChunkWriter nodes;
     private final RecipeBuilder recipe;
     private final BlockWriter blocks;
+    private Consumer<Slice> watcher = _ -> {};
     private @Nullable Content stored;
 
     ContentWriter(
@@ -45,6 +54,7 @@ public final class ContentWriter implements AutoCloseable {
             TenantId tenant,
             boolean chunkwise,
             MemoryBudget budget,
+            long mostMemory,
             ChunkStore chunks,
             Blocks store,
             Activity.Ticket ticket) {
@@ -52,14 +62,19 @@ public final class ContentWriter implements AutoCloseable {
         this.pool = pool;
         this.tenant = tenant;
         this.budget = budget;
+        this.mostMemory = mostMemory;
         this.ticket = ticket;
         ChunkWriter nodeWriter = chunks.writer(pool, ChunkKind.RECIPE, tenant);
         this.data = chunks.writer(pool, ChunkKind.DATA, tenant);
         this.nodes = nodeWriter;
-        this.recipe = new RecipeBuilder(node -> nodeWriter
-                .add(node, 0, List.of(HashedChunk.of(node, 0, node.length)))
-                .getFirst());
-        this.blocks = store.writer(pool, tenant, chunkwise, data, nodes, recipe::add);
+        this.recipe = new RecipeBuilder(node -> {
+            ChunkRef ref = nodeWriter
+                    .add(node, 0, List.of(HashedChunk.of(node, 0, node.length)))
+                    .getFirst();
+            watcher.accept(Slice.whole(ref));
+            return ref;
+        });
+        this.blocks = store.writer(pool, tenant, chunkwise, data, nodes, recipe);
     }
 
     public long size() {
@@ -76,15 +91,41 @@ public final class ContentWriter implements AutoCloseable {
         for (int capacity = Math.min(FIRST_BYTES, expected);
                 rest != null;
                 capacity = capacity < expected ? expected : full) {
-            try (var _ = budget.reserve(capacity + blocks.memoryFor(capacity, capacity == full) + BOOKKEEPING)) {
-                rest = pump(in, batcher, Arrays.copyOf(rest, capacity), rest.length, capacity == full);
+            long needed = capacity + blocks.memoryFor(capacity, capacity == full) + BOOKKEEPING;
+            DeflateSettings deflate = deflateSettings(capacity, mostMemory - needed);
+            try (var memory = deflate == null
+                    ? new SectionMemory(budget, Math.min(needed, mostMemory), 0)
+                    : new SectionMemory(budget, needed + deflate.memoryToSearch(), deflate.memoryToWrite())) {
+                SectionWriter sections =
+                        deflate == null ? null : new SectionWriter(blocks, deflate, expectedSize, memory::take);
+                byte[] buffer = Arrays.copyOf(rest, capacity);
+                rest = pump(in, buffer, rest.length, capacity == full, (length, ended) -> {
+                    int taken = take(batcher, sections, buffer, length, ended);
+                    memory.releaseIfUnused();
+                    return taken;
+                });
                 blocks.pause();
             }
         }
     }
 
+    /// Null if a stream that fits a buffer of this length is to stay as it is.
+    private @Nullable DeflateSettings deflateSettings(int capacity, long room) {
+        DeflateSettings settings = pool.gzip() && !blocks.chunkwise() ? pool.deflateSettings(tenant) : null;
+        return settings != null
+                        && capacity > settings.leastRun()
+                        && settings.memoryToSearch() + settings.memoryToWrite() <= room
+                ? settings
+                : null;
+    }
+
+    /// Takes what it can from the start of a buffer that holds `length` bytes, and gives how many.
+    private interface Drain {
+        int take(int length, boolean ended);
+    }
+
     /// Gives null at the end of the stream, or else the bytes that filled a buffer too small to chunk in.
-    private byte @Nullable [] pump(InputStream in, Batcher batcher, byte[] buffer, int filled, boolean largeEnough)
+    private static byte @Nullable [] pump(InputStream in, byte[] buffer, int filled, boolean largeEnough, Drain drain)
             throws IOException {
         int length = filled;
         while (true) {
@@ -93,7 +134,7 @@ public final class ContentWriter implements AutoCloseable {
             if (!ended && !largeEnough) {
                 return buffer;
             }
-            int taken = take(batcher, buffer, length, ended);
+            int taken = drain.take(length, ended);
             if (ended) {
                 return null;
             }
@@ -104,7 +145,7 @@ public final class ContentWriter implements AutoCloseable {
 
     /// Chunks bytes whose memory, and their shares', the caller holds.
     void write(byte[] bytes) {
-        take(newBatcher(), bytes, bytes.length, true);
+        take(newBatcher(), null, bytes, bytes.length, true);
         blocks.pause();
     }
 
@@ -115,9 +156,24 @@ public final class ContentWriter implements AutoCloseable {
                 pool.keySource(ChunkKind.DATA).keysSegments() && (blocks.chunkwise() || pool.hasLooseChunks()));
     }
 
-    private int take(Batcher batcher, byte[] buffer, int length, boolean ended) {
-        return batcher.take(
-                buffer, length, ended, (batch, offset, mayLeave) -> blocks.add(buffer, offset, batch, ended, mayLeave));
+    private int take(Batcher batcher, @Nullable SectionWriter sections, byte[] buffer, int length, boolean ended) {
+        int taken = batcher.take(
+                buffer,
+                length,
+                ended,
+                (batch, offset, mayLeave) -> sections == null
+                        ? blocks.add(buffer, offset, batch, ended, mayLeave)
+                        : sections.add(buffer, offset, batch, ended, mayLeave));
+        if (ended && sections != null) {
+            sections.finish();
+        }
+        return taken;
+    }
+
+    /// From now on it tells of every slice that it names for bytes which it was given, and of its recipe chunks.
+    public void watch(Consumer<Slice> named) {
+        watcher = named;
+        blocks.watch(named);
     }
 
     ChunkWriter data() {
@@ -144,6 +200,17 @@ public final class ContentWriter implements AutoCloseable {
     /// Appends a slice of the same pool, which the caller keeps from being collected.
     public void append(Entry slice) {
         blocks.name(slice);
+    }
+
+    /// Adds a leaf of another recipe, by way of `each` of its slices.
+    void addLeaf(Entry leaf, List<Entry> slices, Consumer<Entry> each) {
+        if (leaf.isSection()) {
+            blocks.beginSection();
+        }
+        slices.forEach(each);
+        if (leaf.isSection()) {
+            blocks.endSection(leaf.span());
+        }
     }
 
     /// Returns when all of the content is on the clouds.

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,7 @@ public final class Contents {
 
     private final ChunkStore chunks;
     private final ChunkReader reader;
+    private final Sections sections;
     private final Blocks blocks;
     private final Activity writes;
     private final Activity openings;
@@ -55,6 +57,7 @@ public final class Contents {
                 budget.part(budget.total() - Math.clamp(LEFT_FOR_WRITES, budget.total() / 4, budget.total() / 2));
         this.chunks = chunks;
         this.reader = reader;
+        this.sections = new Sections(budget, reader);
         this.blocks = blocks;
         this.writes = new Activity(host);
         this.openings = new Activity(host);
@@ -69,15 +72,36 @@ public final class Contents {
     ///
     /// @param chunkwise whether each chunk must be a block of its own, even if the pool has larger ones
     public ContentWriter writer(Pool pool, TenantId tenant, boolean chunkwise) {
-        return new ContentWriter(host, pool, tenant, chunkwise, budget, chunks, blocks, writes.begin());
+        return new ContentWriter(
+                host,
+                pool,
+                tenant,
+                chunkwise,
+                budget,
+                budget.total() - forReads.total(),
+                chunks,
+                blocks,
+                writes.begin());
     }
 
     public Splicer splicer(ContentWriter writer) {
-        return new Splicer(budget, reader, blocks.manifests(), writer);
+        return new Splicer(budget, reader, sections, blocks.manifests(), writer);
     }
 
-    /// The slices of content that collection leaves alone, in order.
+    /// The slices of content that collection leaves alone, in order, with those of its sections.
     public Iterable<Entry> slices(Content content) {
+        return FluentIterable.from(leaves(content)).transformAndConcat(leaf -> sections.slicesOf(content, leaf));
+    }
+
+    /// Gives a writer the same content, in sections where it is so now. `each` must add each slice's bytes to it.
+    public void rebuild(Content source, ContentWriter target, Consumer<Entry> each) {
+        for (Entry leaf : leaves(source)) {
+            target.addLeaf(leaf, sections.slicesOf(source, leaf), each);
+        }
+    }
+
+    /// Its slices and sections, in order.
+    public Iterable<Entry> leaves(Content content) {
         Entry root = content.root();
         return root == null
                 ? List.of()
@@ -100,9 +124,10 @@ public final class Contents {
 
     /// The labels of pinned content's chunks, in order.
     public Iterator<byte[]> labels(Content content) {
-        return FluentIterable.from(slices(content))
-                .transformAndConcat(
-                        entry -> blocks.manifests().longLabels(content.pool(), content.tenant(), entry.slice()))
+        return FluentIterable.from(leaves(content))
+                .transformAndConcat(leaf -> leaf.isSection()
+                        ? sections.labels(content, leaf).longLabels()
+                        : blocks.manifests().longLabels(content.pool(), content.tenant(), leaf.slice()))
                 .transform(label -> Arrays.copyOf(label, ChunkRef.LABEL_BYTES))
                 .iterator();
     }
@@ -121,7 +146,8 @@ public final class Contents {
         DownloadBudget downlink = downlinks.computeIfAbsent(content.pool().id(), _ -> new DownloadBudget(host));
         return content.root() == null || length == 0
                 ? InputStream.nullInputStream()
-                : new ContentStream(host, forReads, reader, downlink, chunks.traffic(), content, offset, length);
+                : new ContentStream(
+                        host, forReads, reader, sections, downlink, chunks.traffic(), content, offset, length);
     }
 
     /// Something found in the catalog, whose content collection leaves alone until this is closed.

@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 import strew.codec.Block;
 import strew.codec.ChunkRef;
 import strew.codec.Slice;
+import strew.codec.deflate.Labels;
 import strew.store.Splice;
 import strew.store.StoreException;
 import strew.store.block.Manifests;
@@ -36,14 +37,16 @@ public final class Splicer {
 
     private final MemoryBudget budget;
     private final ChunkReader reader;
+    private final Sections sections;
     private final Manifests manifests;
     private final ContentWriter writer;
     private final Map<Content, Place> places = new HashMap<>();
 
-    Splicer(MemoryBudget budget, ChunkReader reader, Manifests manifests, ContentWriter writer) {
+    Splicer(MemoryBudget budget, ChunkReader reader, Sections sections, Manifests manifests, ContentWriter writer) {
         this.manifests = manifests;
         this.budget = budget;
         this.reader = reader;
+        this.sections = sections;
         this.writer = writer;
     }
 
@@ -53,43 +56,93 @@ public final class Splicer {
             throw notWholeChunks();
         }
         RecipeCursor cursor = cursorAt(source, offset);
-        for (long left = length; left > 0; ) {
-            List<Entry> batch = new ArrayList<>();
-            for (long taken = 0;
-                    left > 0 && taken < BATCH_BYTES;
-                    taken += batch.getLast().ref().length()) {
-                batch.add(next(source, cursor, left, labels));
-                left -= batch.getLast().span();
+        List<Entry> batch = new ArrayList<>();
+        long batchBytes = 0;
+        for (long done = 0; done < length; ) {
+            RecipeCursor.Step step = cursor.next();
+            Entry leaf = step.entry();
+            Labels section = leaf.isSection() ? sections.labels(source, leaf) : null;
+            Cut cut = cut(
+                    section != null
+                            ? section.longLabels()
+                            : manifests.longLabels(source.pool(), source.tenant(), leaf.slice()),
+                    step.skip(),
+                    length - done,
+                    labels);
+            if (step.skip() + cut.span() < leaf.span()) {
+                cursor.stepBack(step);
+                cursor.skip(cut.span());
             }
-            take(source, batch);
+            if (section == null) {
+                Slice slice = new Slice(leaf.ref(), leaf.slice().first() + cut.first(), cut.count());
+                batch.add(Entry.ofData(slice, cut.span()));
+                batchBytes += leaf.ref().length();
+            }
+            if (!batch.isEmpty() && (section != null || batchBytes >= BATCH_BYTES || done + cut.span() == length)) {
+                take(source, batch);
+                batch = new ArrayList<>();
+                batchBytes = 0;
+            }
+            if (section != null) {
+                // Its tokens must hold nothing from outside the range, which might be deleted and then purged.
+                boolean within = cut.span() == leaf.span()
+                        && section.before() <= done
+                        && section.after() <= length - done - cut.span();
+                if (!within || !nameSection(source, leaf)) {
+                    rewriteSection(source, leaf, step.skip(), cut.span());
+                }
+            }
+            done += cut.span();
         }
         places.put(source, new Place(cursor, offset + length));
     }
 
-    /// The whole chunks of the cursor's slice, from its place, in up to `most` bytes.
-    private Entry next(Content source, RecipeCursor cursor, long most, Consumer<byte[]> labels) {
-        RecipeCursor.Step step = cursor.next();
-        Slice slice = step.entry().slice();
-        List<byte[]> all = manifests.longLabels(source.pool(), source.tenant(), slice);
+    /// Some of a leaf's chunks.
+    private record Cut(int first, int count, int span) {}
+
+    /// The whole chunks that follow `skip` bytes of a leaf, in up to `most` bytes.
+    private static Cut cut(List<byte[]> all, int skip, long most, Consumer<byte[]> labels) {
         int first = 0;
         int skipped = 0;
-        while (skipped < step.skip()) {
+        while (skipped < skip) {
             skipped += ChunkRef.lengthIn(all.get(first++));
         }
         int end = first;
-        long span = 0;
+        int span = 0;
         while (end < all.size() && span < most) {
             span += ChunkRef.lengthIn(all.get(end++));
         }
-        if (skipped > step.skip() || span > most) {
+        if (skipped > skip || span > most) {
             throw notWholeChunks();
         }
         all.subList(first, end).forEach(labels);
-        if (end < all.size()) {
-            cursor.stepBack(step);
-            cursor.skip(span);
+        return new Cut(first, end - first, span);
+    }
+
+    /// Tells whether the write may name all of the section's slices, and so has.
+    private boolean nameSection(Content source, Entry section) {
+        List<Entry> slices = sections.slicesOf(source, section);
+        if (!writer.mayName(source)
+                || writer.blocks().chunkwise()
+                || !writer.data()
+                        .unknownAmong(Lists.transform(slices, Entry::slice))
+                        .isEmpty()) {
+            return false;
         }
-        return Entry.ofData(new Slice(slice.block(), slice.first() + first, end - first), span);
+        writer.data().countSkipped(section.span());
+        writer.addLeaf(section, slices, writer::append);
+        return true;
+    }
+
+    private void rewriteSection(Content source, Entry section, int from, int length) {
+        int room = source.pool().longestBlock();
+        try (var _ = budget.reserve(sections.memoryFor(source, room)
+                + source.pool().memoryToReadSection()
+                + writer.blocks().memoryFor(length, false))) {
+            byte[] bytes = new byte[length];
+            sections.read(source, section, room).get(from, bytes);
+            writer.write(bytes);
+        }
     }
 
     public BitSet holds(List<Splice.Proven> chunks) {
@@ -152,9 +205,20 @@ public final class Splicer {
         chunks.forEach(writer.blocks()::name);
     }
 
-    /// Reads a slice of pinned content, and writes its bytes.
-    public void storeAgain(Content source, Entry slice) {
-        rewrite(source, List.of(slice));
+    /// Reads a slice of pinned content, and writes its chunks as they are, since they may be tokens.
+    public void storeAgain(Content source, Entry entry) {
+        Slice slice = entry.slice();
+        try (var _ = budget.reserve(
+                memoryFor(source, List.of(entry)) + writer.blocks().memoryFor((int) entry.span(), false))) {
+            Block block = read(source, List.of(entry)).getFirst();
+            ByteBuffer bytes = block.slice(slice.first(), slice.count());
+            List<HashedChunk> chunks =
+                    block.manifest().chunks().subList(slice.first(), slice.first() + slice.count()).stream()
+                            .map(chunk -> HashedChunk.of(chunk.length(), chunk.fingerprint()))
+                            .toList();
+            writer.blocks().add(bytes.array(), bytes.arrayOffset(), chunks, false, false);
+            writer.blocks().pause();
+        }
     }
 
     private void rewrite(Content source, List<Entry> entries) {

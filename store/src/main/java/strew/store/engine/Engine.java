@@ -321,7 +321,8 @@ public final class Engine implements Store {
                 new BlobSweep(host, ledger, clouds, ages, packs, inProgress, publisher),
                 historyExpiry,
                 alarms::beforeExpiry,
-                new Erasure(host, ledger, budget, packs, packReader, inProgress, roots, locator, objectContents),
+                new Erasure(
+                        host, ledger, budget, packs, packReader, verifier, inProgress, roots, locator, objectContents),
                 () -> uploadExpiry.abortIdle(config.schedule().uploadExpiry()));
     }
 

@@ -29,6 +29,7 @@ import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 import strew.store.setup.ConfigCheck;
 import strew.store.setup.KeyringManager;
+import strew.store.setup.SharedPackages;
 
 /// Sums up a store from its tallies, so that it takes no longer for a large one.
 final class StatusReport {
@@ -130,6 +131,10 @@ final class StatusReport {
                     .formatted(journal.quorum().describe()));
         }
         keys.advice().ifPresent(advice::add);
+        config.pools().stream()
+                .flatMap(pool -> SharedPackages.describe(pool, config.pools()).stream())
+                .findFirst()
+                .ifPresent(harm -> advice.add(harm + " Move the buckets of one to a pool with another scheme."));
         if (Indexer.incomplete(ledger.local())) {
             advice.add("Some packs' tables could not be read since the recovery: their objects are unavailable.");
         }

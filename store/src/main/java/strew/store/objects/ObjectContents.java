@@ -4,14 +4,16 @@ import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.BitSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import strew.codec.Slice;
 import strew.store.OpenObject;
 import strew.store.Splice;
 import strew.store.StoreException;
@@ -152,17 +154,31 @@ public final class ObjectContents {
         rewriteSlices(
                 item,
                 slice -> !change.apply(slice).equals(List.of(slice)),
-                (source, writer) -> slice -> change.apply(slice).forEach(writer::append));
+                (source, writer) -> contents.rebuild(
+                        source, writer, slice -> change.apply(slice).forEach(writer::append)));
     }
 
     /// The same, but each slice that is `due` is read and written again. Tells whether there was any.
-    public boolean storeAgain(Inventory.Item item, Predicate<Entry> due) {
-        return rewriteSlices(
-                item, due, (source, writer) -> slice -> contents.splicer(writer).storeAgain(source, slice));
+    ///
+    /// @param check is given each new slice, which may be of an older block, and refuses by throwing
+    public boolean storeAgain(Inventory.Item item, Predicate<Entry> due, Consumer<Slice> check) {
+        return rewriteSlices(item, due, (source, writer) -> {
+            Splicer splicer = contents.splicer(writer);
+            Set<Slice> named = new LinkedHashSet<>();
+            writer.watch(named::add);
+            contents.rebuild(source, writer, slice -> {
+                if (due.test(slice)) {
+                    splicer.storeAgain(source, slice);
+                } else {
+                    writer.append(slice);
+                }
+            });
+            var _ = writer.store();
+            named.forEach(check);
+        });
     }
 
-    private boolean rewriteSlices(
-            Inventory.Item item, Predicate<Entry> due, BiFunction<Content, ContentWriter, Consumer<Entry>> rewriter) {
+    private boolean rewriteSlices(Inventory.Item item, Predicate<Entry> due, BiConsumer<Content, ContentWriter> copy) {
         if (!Iterables.any(contents.slices(roots.content(item.bucket(), item.record())), due::test)) {
             return false;
         }
@@ -171,12 +187,7 @@ public final class ObjectContents {
                     item.bucket(),
                     item.key(),
                     (bucket, record) -> record.pool() == bucket.pool() && record.sameContent(item.record()),
-                    (source, writer) -> {
-                        Consumer<Entry> replace = rewriter.apply(source, writer);
-                        contents.slices(source)
-                                .forEach(slice ->
-                                        (due.test(slice) ? replace : (Consumer<Entry>) writer::append).accept(slice));
-                    });
+                    copy);
         } catch (StoreException e) {
             if (e.reason() != StoreException.Reason.NO_SUCH_BUCKET) {
                 throw e;

@@ -102,8 +102,7 @@ public final class Indexer {
             return 0; // Its pool may have gone.
         }
         Pool pool = pools.withId(pack.pool());
-        return (long) pool.n() * pack.tailLength()
-                + PackTable.memory(pool, pack)
+        return PackTable.memoryToRead(pool, pack)
                 + (long) Math.min(pack.chunks(), CHUNKS_A_TRANSACTION) * PackTable.MEMORY_A_CHUNK;
     }
 

@@ -51,6 +51,11 @@ public final class PackTable {
         return 3L * pool.k() * pack.tailLength() + (long) USUAL_ENTRY_BYTES * pack.chunks();
     }
 
+    /// The same with them.
+    public static long memoryToRead(Pool pool, Pack pack) {
+        return (long) pool.n() * pack.tailLength() + memory(pool, pack);
+    }
+
     /// Each cloud's tail.
     static byte[][] encode(Sealer sealer, Pool pool, PackId id, List<Entry> entries, RandomGenerator random) {
         Scheme scheme = pool.metadataScheme();

@@ -17,6 +17,7 @@ import strew.codec.Secret;
 import strew.codec.Sha256;
 import strew.codec.Threshold;
 import strew.codec.chunking.Chunker;
+import strew.codec.deflate.DeflateSettings;
 import strew.codec.dispersal.Scheme;
 import strew.codec.dispersal.Schemes;
 import strew.keyservice.KeySource;
@@ -48,6 +49,7 @@ public final class Pool {
     private final DedupScope scope;
     private final int writeQuorum;
     private final int blockSize;
+    private final boolean gzip;
     private final Keyring keyring;
     private final HashFunction hintHash;
     private volatile boolean looseChunks;
@@ -64,6 +66,7 @@ public final class Pool {
         this.recipeKeys = keyring.embeddedKeySource();
         this.scope = config.dedup();
         this.blockSize = config.blockSize();
+        this.gzip = config.gzip() && chunkers.maxLength() <= DeflateSettings.MOST_CHUNK_LENGTH;
         this.looseChunks = record.hasLooseChunks();
         this.keyring = keyring;
         this.hintHash = keyring.hintHash();
@@ -139,6 +142,19 @@ public final class Pool {
 
     public int maxChunkLength() {
         return chunkers.maxLength();
+    }
+
+    /// Whether writes in blocks store DEFLATE as tokens.
+    public boolean gzip() {
+        return gzip;
+    }
+
+    public DeflateSettings deflateSettings(TenantId tenant) {
+        return chunkers.deflateOf(tenant);
+    }
+
+    public long memoryToReadSection() {
+        return chunkers.memoryToReadSection();
     }
 
     /// The usual length of the blocks that are written now, or 0 if each chunk is one.

@@ -10,15 +10,25 @@ import strew.store.pack.Need;
 ///
 /// @param height 0 for data, and for a recipe chunk one more than its highest entry
 /// @param span how many of the object's bytes it stands for
-/// @param chunkwise whether every block at or below it has one chunk, so that its secrets open nothing else
-public record Entry(int height, Slice slice, long span, boolean chunkwise) {
+public record Entry(int height, Slice slice, long span, Form form) {
+    /// How the bytes at and below an entry are stored.
+    public enum Form {
+        BLOCKS,
+        /// Every block has one chunk, so that its secrets open nothing else.
+        CHUNKWISE,
+        /// Some are in sections.
+        WITH_SECTIONS,
+        /// The slices below it are a section's stored form, and not the object's own bytes.
+        SECTION
+    }
+
     /// A block of one.
     public static Entry ofData(ChunkRef ref) {
         return ofData(Slice.whole(ref), ref.length());
     }
 
     public static Entry ofData(Slice slice, long span) {
-        return new Entry(0, slice, span, slice.block().chunks() == 1);
+        return new Entry(0, slice, span, slice.block().chunks() == 1 ? Form.CHUNKWISE : Form.BLOCKS);
     }
 
     /// The entry for a recipe chunk that holds these entries.
@@ -27,7 +37,21 @@ public record Entry(int height, Slice slice, long span, boolean chunkwise) {
                 heightAbove(entries),
                 Slice.whole(node),
                 entries.stream().mapToLong(Entry::span).sum(),
-                entries.stream().allMatch(Entry::chunkwise));
+                entries.stream().anyMatch(Entry::hasSections)
+                        ? Form.WITH_SECTIONS
+                        : entries.stream().allMatch(Entry::chunkwise) ? Form.CHUNKWISE : Form.BLOCKS);
+    }
+
+    public boolean chunkwise() {
+        return form == Form.CHUNKWISE;
+    }
+
+    public boolean isSection() {
+        return form == Form.SECTION;
+    }
+
+    public boolean hasSections() {
+        return form == Form.WITH_SECTIONS || isSection();
     }
 
     public ChunkRef ref() {

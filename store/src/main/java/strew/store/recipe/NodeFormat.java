@@ -10,6 +10,7 @@ import java.util.Map;
 import strew.codec.ChunkRef;
 import strew.codec.Slice;
 import strew.store.catalog.Records;
+import strew.store.recipe.Entry.Form;
 
 /// The bytes of a recipe chunk. Its slices often share a few blocks, so it lists each block once.
 final class NodeFormat {
@@ -17,19 +18,21 @@ final class NodeFormat {
     private static final int MAX_TARGET_BYTES = 2 + ChunkRef.MAX_BYTES + Long.BYTES;
     private static final int MAX_ENTRY_BYTES = 3 * Short.BYTES + Integer.BYTES;
 
+    private static final List<Form> FORMS = List.of(Form.BLOCKS, Form.CHUNKWISE, Form.WITH_SECTIONS, Form.SECTION);
+
     private NodeFormat() {}
 
     static byte[] encode(List<Entry> entries) {
-        Map<ChunkRef, Integer> numbers = new HashMap<>();
+        Map<Object, Integer> numbers = new HashMap<>();
         ByteBuffer targets = ByteBuffer.allocate(entries.size() * MAX_TARGET_BYTES);
         ByteBuffer list = ByteBuffer.allocate(entries.size() * MAX_ENTRY_BYTES);
         for (Entry entry : entries) {
-            Integer known = numbers.putIfAbsent(entry.ref(), numbers.size());
+            Integer known = numbers.putIfAbsent(entry.height() == 0 ? entry.ref() : entry, numbers.size());
             list.putShort((short) (known == null ? numbers.size() - 1 : known));
             if (known == null) {
                 entry.ref().write(targets.put((byte) entry.height()));
                 if (entry.height() > 0) {
-                    targets.putLong(entry.span()).put((byte) (entry.chunkwise() ? 1 : 0));
+                    targets.putLong(entry.span()).put((byte) FORMS.indexOf(entry.form()));
                 }
             }
             if (entry.ref().chunks() > 1) {
@@ -62,8 +65,9 @@ final class NodeFormat {
         for (int i = 0; i < targets.length; i++) {
             int height = in.get();
             ChunkRef ref = ChunkRef.read(in);
-            targets[i] =
-                    height == 0 ? Entry.ofData(ref) : new Entry(height, Slice.whole(ref), in.getLong(), in.get() != 0);
+            targets[i] = height == 0
+                    ? Entry.ofData(ref)
+                    : new Entry(height, Slice.whole(ref), in.getLong(), FORMS.get(in.get()));
         }
         List<Entry> entries = new ArrayList<>();
         while (in.hasRemaining()) {
@@ -81,7 +85,7 @@ final class NodeFormat {
         while (in.hasRemaining()) {
             int height = in.get();
             ChunkRef ref = ChunkRef.readVersion1(in);
-            entries.add(new Entry(height, Slice.whole(ref), height > 0 ? in.getLong() : ref.length(), true));
+            entries.add(new Entry(height, Slice.whole(ref), height > 0 ? in.getLong() : ref.length(), Form.CHUNKWISE));
         }
         return entries;
     }

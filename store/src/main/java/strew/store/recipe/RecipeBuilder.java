@@ -1,5 +1,7 @@
 package strew.store.recipe;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -13,6 +15,7 @@ public final class RecipeBuilder {
 
     private final Function<byte[], ChunkRef> store;
     private final List<List<Entry>> levels = new ArrayList<>();
+    private @Nullable List<Entry> section;
 
     /// `store` keeps a recipe chunk.
     public RecipeBuilder(Function<byte[], ChunkRef> store) {
@@ -20,7 +23,23 @@ public final class RecipeBuilder {
     }
 
     public void add(Entry entry) {
-        add(0, entry);
+        if (section != null) {
+            section.add(entry);
+        } else {
+            add(0, entry);
+        }
+    }
+
+    /// The slices from here to [#endSection] are a section's stored form, and get a recipe chunk of their own.
+    public void beginSection() {
+        section = new ArrayList<>();
+    }
+
+    /// The section stands for `span` bytes.
+    public void endSection(long span) {
+        Entry node = seal(requireNonNull(section));
+        section = null;
+        add(new Entry(node.height(), node.slice(), span, Entry.Form.SECTION));
     }
 
     /// The root, or null if there were no entries. One entry is its own root.

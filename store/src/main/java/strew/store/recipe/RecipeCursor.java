@@ -5,7 +5,8 @@ import java.util.Deque;
 import java.util.function.Function;
 import strew.codec.ChunkRef;
 
-/// The slices of an object from some offset on. It reads only the recipe chunks on its way.
+/// The leaves of a recipe, which are slices and sections, from some offset on. It reads only the recipe chunks on its
+/// way.
 public final class RecipeCursor {
     private final Function<ChunkRef, byte[]> load;
     private final Deque<Entry> ahead = new ArrayDeque<>();
@@ -18,7 +19,7 @@ public final class RecipeCursor {
         ahead.add(root);
     }
 
-    /// A slice's entry, and how many of its bytes come before the offset.
+    /// A leaf, and how many of its bytes come before the offset.
     public record Step(Entry entry, int skip) {}
 
     /// Moves on by so many bytes.
@@ -32,13 +33,13 @@ public final class RecipeCursor {
         skip += step.skip();
     }
 
-    /// The next slice. The caller knows from the object's size that there is one.
+    /// The next leaf. The caller knows from the object's size that there is one.
     public Step next() {
         while (true) {
             Entry entry = ahead.removeFirst();
             if (skip >= entry.span()) {
                 skip -= entry.span();
-            } else if (entry.height() > 0) {
+            } else if (entry.height() > 0 && !entry.isSection()) {
                 Entry.decodeNode(load.apply(entry.ref())).reversed().forEach(ahead::addFirst);
             } else {
                 Step step = new Step(entry, (int) skip);

@@ -73,6 +73,7 @@ public final class ConfigCheck {
                                 pool.chunker(),
                                 pool.chunkSize(),
                                 pool.blockSize(),
+                                pool.gzip(),
                                 pool.dedup())
                         .toString());
         Stream<String> clouds = config.clouds().stream()

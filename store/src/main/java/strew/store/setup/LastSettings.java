@@ -25,12 +25,13 @@ public record LastSettings(List<OfPool> pools, List<String> journal, boolean esc
             DedupScope dedup,
             String keySource,
             @Nullable Integer writeQuorum,
-            int blockSize) {}
+            int blockSize,
+            boolean gzip) {}
 
     public static void store(Transaction transaction, StoreConfig config) {
         List<OfPool> pools = config.pools().stream()
-                .map(pool ->
-                        new OfPool(pool.name(), pool.dedup(), pool.keySource(), pool.writeQuorum(), pool.blockSize()))
+                .map(pool -> new OfPool(
+                        pool.name(), pool.dedup(), pool.keySource(), pool.writeQuorum(), pool.blockSize(), pool.gzip()))
                 .toList();
         transaction.put(KEY, new LastSettings(pools, Layout.of(config).journal(), config.escrow()));
     }

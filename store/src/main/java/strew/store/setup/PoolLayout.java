@@ -65,6 +65,7 @@ public final class PoolLayout {
                                 + " settings, and use `strew bucket move`. What was deleted counts until it has left history.",
                         config.name(), change);
             } else {
+                requireOwnPackages(catalog, config);
                 wanted.add(create(host, config));
             }
         }
@@ -106,6 +107,20 @@ public final class PoolLayout {
                         sources.named(configs.get(i).keySource()),
                         keyring))
                 .toList());
+    }
+
+    /// A pool that has been emptied counts until its retired packs have gone.
+    private void requireOwnPackages(View catalog, PoolConfig config) {
+        List<PoolConfig> others = new ArrayList<>(configs);
+        PoolRecord.all(catalog).stream()
+                .filter(pool -> Iterables.any(PackRows.all(catalog), pack -> pack.pool() == pool.id()))
+                .map(SharedPackages::earlier)
+                .forEach(others::add);
+        SharedPackages.describe(config, others).ifPresent(harm -> {
+            throw StoreException.refused(
+                    "%s Give them the same k, and each cloud the same place in both, or give one another scheme.",
+                    harm);
+        });
     }
 
     private PoolRecord create(Host host, PoolConfig config) {

@@ -147,7 +147,8 @@ public final class RecoveredLayout {
                 settings.dedup(),
                 source,
                 settings.writeQuorum(),
-                settings.blockSize());
+                settings.blockSize(),
+                settings.gzip());
     }
 
     /// Format 1 did not store these settings, so the configuration's are used wherever the catalog allows.
@@ -164,8 +165,9 @@ public final class RecoveredLayout {
                                     closest.dedup(),
                                     closest.keySource(),
                                     closest.writeQuorum(),
-                                    closest.blockSize())
-                            : new OfPool(name, dedup, closest.keySource(), null, closest.blockSize()));
+                                    closest.blockSize(),
+                                    closest.gzip())
+                            : new OfPool(name, dedup, closest.keySource(), null, closest.blockSize(), closest.gzip()));
         }
         // While the journal moves, the clouds that it moves to are a later group.
         JournalQuorum.Group journal = requireNonNull(JournalQuorum.stored(catalog)).groups().reversed().stream()

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -105,6 +106,18 @@ public final class Examiner {
         BucketRecord bucket = BucketRecord.require(LocalCatalog.of(store), name);
         ObjectRecord record = LocalCatalog.of(store).read(bucket.objects().with(key), ObjectRecord.class);
         return ImmutableList.copyOf(engine.contents().slices(engine.roots().content(bucket, record)));
+    }
+
+    /// Of a store on directories.
+    public static List<Blob> blobsOf(TestStore test) {
+        List<Blob> blobs = new ArrayList<>();
+        for (String cloud : test.cloudNames) {
+            for (Path file : test.files(cloud, "")) {
+                String name = test.cloud(cloud).relativize(file).toString();
+                blobs.add(new Blob(cloud, name, TestStore.io(() -> Files.readAllBytes(file))));
+            }
+        }
+        return blobs;
     }
 
     /// All packs must be of the default pool.

@@ -5,6 +5,8 @@ import java.util.List;
 import strew.store.OpenObject;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
+import strew.store.content.Content;
+import strew.store.recipe.Entry;
 
 /// What tests in other packages need of this one's records.
 public final class Internals {
@@ -18,6 +20,16 @@ public final class Internals {
     /// Whether each of an object's blocks has one chunk.
     public static boolean chunkwise(OpenObject object) {
         return ((CatalogObjects.Open) object).pinned().content().chunkwise();
+    }
+
+    /// Whether any of an object is stored as tokens.
+    public static boolean hasSections(OpenObject object) {
+        Entry root = ((CatalogObjects.Open) object).pinned().content().root();
+        return root != null && root.hasSections();
+    }
+
+    public static Content content(OpenObject object) {
+        return ((CatalogObjects.Open) object).pinned().content();
     }
 
     /// The records of a bucket's versions that wait in history.

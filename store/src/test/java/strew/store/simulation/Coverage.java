@@ -77,6 +77,7 @@ final class Coverage {
                     "recoveries refused for their moment",
                     "recoveries undone",
                     "thinned blocks stored whole again",
+                    "pushes from a base with sections",
                     "purges"));
 
     private Coverage() {}

@@ -9,10 +9,13 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.zip.Deflater;
 import strew.store.Description;
 import strew.store.TestStore;
+import strew.testbed.Gzips;
 
 /// What the store should hold: a plain map, in which a write that failed may or may not have happened.
 final class Model {
@@ -26,6 +29,9 @@ final class Model {
 
     private final World world;
     private final List<byte[]> blocks;
+    /// Apart from the world's draws, so that the tests with a fixed seed keep their shapes.
+    private final SplittableRandom archives;
+
     private final Map<String, byte[]> contents = new HashMap<>();
     private final Map<Name, List<String>> possible = new HashMap<>();
 
@@ -37,6 +43,7 @@ final class Model {
 
     Model(World world) {
         this.world = world;
+        this.archives = new SplittableRandom(world.seed);
         this.blocks = IntStream.range(0, 8)
                 .mapToObj(_ -> TestStore.random(world.random.nextLong(), world.random.nextInt(2500)))
                 .toList();
@@ -46,7 +53,14 @@ final class Model {
     byte[] someBytes() {
         byte[][] pieces = new byte[world.random.nextInt(4)][];
         Arrays.setAll(pieces, _ -> world.chance(0.1) ? new byte[900] : world.pick(blocks));
-        return Bytes.concat(pieces);
+        return archives.nextInt(8) == 0 ? someGzip() : Bytes.concat(pieces);
+    }
+
+    /// One of a few versions of a text, long enough for a section or two.
+    byte[] someGzip() {
+        byte[] text = Gzips.text(world.seed, 5000 + Math.floorMod(world.seed * 997, 6000));
+        return Gzips.gzip(
+                Gzips.edited(text, archives.nextInt(4), 2), 6, Deflater.DEFAULT_STRATEGY, 2000 << archives.nextInt(3));
     }
 
     /// Gives a new version, which travels as the object's ETag.

@@ -26,6 +26,7 @@ import strew.store.Splice;
 import strew.store.StoreException;
 import strew.store.TestStore;
 import strew.store.engine.Engine;
+import strew.store.objects.Internals;
 
 /// Pushes an object made of a range of its last version, of chunks that the store may have, and of new bytes, while a
 /// collection frees those very chunks.
@@ -58,6 +59,7 @@ final class Pushes implements Workload {
         for (int i = 0; i < 2; i++) {
             pieces.add(TestStore.random(world.random.nextLong(), world.random.nextInt(1, 2000)));
         }
+        pieces.add(site.model.someGzip());
         push();
     }
 
@@ -124,6 +126,7 @@ final class Pushes implements Workload {
             if (!copied.isEmpty()) {
                 push.copy(base, join(old.subList(0, from)).length, join(copied).length, _ -> {});
                 requests.count("chunks copied by a push", copied.size());
+                requests.count("pushes from a base with sections", Internals.hasSections(base) ? 1 : 0);
             }
             if (!held) {
                 push.write(new ByteArrayInputStream(piece), piece.length);

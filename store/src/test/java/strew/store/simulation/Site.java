@@ -35,6 +35,7 @@ import strew.store.engine.Recovery;
 import strew.store.engine.StoreOpener;
 import strew.store.runtime.Host;
 import strew.store.runtime.Task;
+import strew.store.setup.SharedPackages;
 
 /// The clouds, and whichever gateways run on them now.
 final class Site {
@@ -101,9 +102,8 @@ final class Site {
         List<String> names = providers.stream().map(provider -> provider.name).toList();
         DedupScope scope =
                 world.pick(List.of(DedupScope.TWO_STAGE, DedupScope.TWO_STAGE, DedupScope.GLOBAL, DedupScope.TENANT));
-        this.pools = List.of(
-                pool("first", names, shape.k(), scope),
-                pool("second", names.reversed(), shape.k(), DedupScope.TWO_STAGE));
+        PoolConfig first = pool("first", names, shape.k(), scope, null);
+        this.pools = List.of(first, pool("second", names.reversed(), shape.k(), DedupScope.TWO_STAGE, first));
         this.tuning = Tuning.defaults()
                 .withMemoryBudget(world.pick(List.of(64L << 20, 64L << 20, 200_000L)))
                 .withRecipeCacheBytes(world.chance(0.2) ? 1 << 30 : 0)
@@ -115,15 +115,18 @@ final class Site {
         world.note(pools + ", " + tuning);
     }
 
-    private PoolConfig pool(String name, List<String> clouds, int k, DedupScope scope) {
+    private PoolConfig pool(String name, List<String> clouds, int k, DedupScope scope, PoolConfig other) {
         String scheme = world.chance(0.25) ? Schemes.DEFAULT : world.pick(Schemes.NAMES);
         Integer z = Schemes.takesZ(scheme) ? world.random.nextInt(1, k) : null;
         // Apart from the world's draws, so that the tests with a fixed seed keep their shapes.
         int blockSize =
                 BLOCK_SIZES.get(new SplittableRandom(31 * world.seed + name.hashCode()).nextInt(BLOCK_SIZES.size()));
         String chunker = world.pick(Chunkers.NAMES);
-        return new PoolConfig(
-                name, clouds, k, scheme, z, chunker, 256, scope, PoolConfig.EMBEDDED_KEY_SOURCE, null, blockSize);
+        Function<String, PoolConfig> under = chosen -> new PoolConfig(
+                name, clouds, k, chosen, z, chunker, 256, scope, PoolConfig.EMBEDDED_KEY_SOURCE, null, blockSize, true);
+        boolean refused = other != null
+                && SharedPackages.describe(under.apply(scheme), List.of(other)).isPresent();
+        return under.apply(refused ? Schemes.DEFAULT : scheme);
     }
 
     CloudConfig cloud(Provider provider, World.Machine machine) {
