@@ -173,10 +173,11 @@ class DeletedRowsTest {
         var clock = new SetClock(Instant.now());
         test.store = steps.open(test.config(), clock);
         clock.pass(Duration.ofDays(3));
+        steps.followLifecycle();
         steps.take();
         var all = new LifecycleRule.Filter("", new TreeMap<>(), null, null, false);
         test.store.buckets().setLifecycle(BUCKET, List.of(new LifecycleRule("r", true, all, 0, null, false, 1, 2, 0)));
-        TestStore.eventually(() -> steps.uncounted(() -> page(null, 4).size()) == 3);
+        TestStore.eventually(() -> page(null, 4).size() == 3);
         assertThat(steps.take()).isBetween((long) markers, 5L * markers);
     }
 }

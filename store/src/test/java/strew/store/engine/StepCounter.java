@@ -1,5 +1,7 @@
 package strew.store.engine;
 
+import strew.store.jobs.BackgroundJobs;
+import java.util.function.Predicate;
 import com.google.common.reflect.Reflection;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -24,19 +26,17 @@ public final class StepCounter {
 
     private final NavigableSet<Key> everWritten = new ConcurrentSkipListSet<>();
     private final AtomicLong steps = new AtomicLong();
-    private volatile Thread ignored;
+    /// One thread, since a checkpoint or the alarm may scan the same rows at any time.
+    private volatile Predicate<Thread> counted;
 
     public Store open(StoreConfig config, Host host) {
+        counted = Thread.currentThread()::equals;
         return StoreOpener.open(config, host, watch(Catalogs.class, Stores.catalogsOf(config)));
     }
 
-    public int uncounted(IntSupplier work) {
-        ignored = Thread.currentThread();
-        try {
-            return work.getAsInt();
-        } finally {
-            ignored = null;
-        }
+    /// From now on it counts only what lifecycle rules do.
+    public void followLifecycle() {
+        counted = thread -> thread.getName().contains(BackgroundJobs.LIFECYCLE);
     }
 
     /// How many there have been since the last call.
@@ -77,7 +77,7 @@ public final class StepCounter {
                 ? to
                 : ((Row) rows.getLast()).key().next();
         if (from.compareTo(end) < 0
-                && !Thread.currentThread().equals(ignored)
+                && counted.test(Thread.currentThread())
                 && TABLES.stream().anyMatch(table -> table.holds(from))) {
             steps.addAndGet(everWritten.subSet(from, end).size());
         }
