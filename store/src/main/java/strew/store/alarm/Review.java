@@ -28,6 +28,9 @@ final class Review {
 
     private static final Duration LOCK_AGE = Duration.ofMinutes(10);
 
+    /// A small file that goes less than this before the rest may be the attack's first, such as restic's `config`.
+    private static final Duration LOCK_PAUSE = Duration.ofSeconds(1);
+
     private record Slot(long first, long last, long count, ObjectRecord.Removal opener) {
         Slot with(Slot other) {
             return new Slot(
@@ -171,6 +174,7 @@ final class Review {
     private static boolean removesOnlyALock(Loss earlier, Loss.Sample later) {
         Amount gone = earlier.until(later).lost();
         return gone.count() == 1
+                && later.all().time() - earlier.time() >= LOCK_PAUSE.toMillis()
                 && gone.bytes() < Math.min(LOCK_BYTES, earlier.lost().bytes() / 1000)
                 && gone.meanAge(earlier.time()) < LOCK_AGE.toMillis();
     }

@@ -335,6 +335,17 @@ class ReviewTest {
     }
 
     @Test
+    void aSmallNewFileThatTheAttackTakesFirstIsNoLock() {
+        List<String> config = add(1, 150);
+        add(200, MIB);
+        assertAlarmAtStartOf(() -> {
+            config.forEach(this::delete);
+            now += SECOND / 2;
+            wipe();
+        });
+    }
+
+    @Test
     void anAttackAtTheRotationsPaceIsNoPartOfIt() {
         quietly(20, DAY, _ -> {
             keys().stream().limit(Math.max(0, live.size() - 60)).forEach(this::delete);

@@ -1,7 +1,5 @@
 package strew.store.engine;
 
-import strew.store.jobs.BackgroundJobs;
-import java.util.function.Predicate;
 import com.google.common.reflect.Reflection;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -9,7 +7,7 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Key;
@@ -18,6 +16,7 @@ import strew.store.catalog.Snapshot;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 import strew.store.config.StoreConfig;
+import strew.store.jobs.BackgroundJobs;
 import strew.store.runtime.Host;
 
 /// Counts the rows of versions that a real catalog's scans pass, as if it never cleared a deleted row away.
