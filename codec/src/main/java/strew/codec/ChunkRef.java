@@ -70,6 +70,12 @@ public final class ChunkRef {
         out.put((byte) check.length).put(check).putInt(length).putShort((short) chunks);
     }
 
+    /// As [#readVersion1] reads it.
+    public void writeVersion1(ByteBuffer out) {
+        secret.write(out);
+        out.put(check, 0, SHORT_CHECK_BYTES).putInt(length);
+    }
+
     public Secret secret() {
         return secret;
     }

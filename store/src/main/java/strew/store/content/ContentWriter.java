@@ -64,17 +64,26 @@ public final class ContentWriter implements AutoCloseable {
         this.budget = budget;
         this.mostMemory = mostMemory;
         this.ticket = ticket;
-        ChunkWriter nodeWriter = chunks.writer(pool, ChunkKind.RECIPE, tenant);
         this.data = chunks.writer(pool, ChunkKind.DATA, tenant);
-        this.nodes = nodeWriter;
-        this.recipe = new RecipeBuilder(node -> {
-            ChunkRef ref = nodeWriter
-                    .add(node, 0, List.of(HashedChunk.of(node, 0, node.length)))
-                    .getFirst();
-            watcher.accept(Slice.whole(ref));
-            return ref;
-        });
+        this.nodes = chunks.writer(pool, ChunkKind.RECIPE, tenant);
+        this.recipe = new RecipeBuilder(this::storeNode, pool.hasLooseChunks() ? this::findNode : null);
         this.blocks = store.writer(pool, tenant, chunkwise, data, nodes, recipe);
+    }
+
+    private ChunkRef storeNode(byte[] node) {
+        return watched(nodes.add(node, 0, List.of(HashedChunk.of(node, 0, node.length)))
+                .getFirst());
+    }
+
+    private @Nullable ChunkRef findNode(byte[] node) {
+        ChunkRef ref =
+                nodes.refsOf(List.of(HashedChunk.of(node, 0, node.length))).getFirst();
+        return nodes.unknownAmong(List.of(Slice.whole(ref))).isEmpty() ? watched(ref) : null;
+    }
+
+    private ChunkRef watched(ChunkRef node) {
+        watcher.accept(Slice.whole(node));
+        return node;
     }
 
     public long size() {

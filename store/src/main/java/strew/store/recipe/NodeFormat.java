@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import strew.codec.ChunkRef;
+import strew.codec.Sha256;
 import strew.codec.Slice;
 import strew.store.catalog.Records;
 import strew.store.recipe.Entry.Form;
@@ -16,6 +17,7 @@ import strew.store.recipe.Entry.Form;
 final class NodeFormat {
     private static final byte VERSION = 2;
     private static final int MAX_TARGET_BYTES = 2 + ChunkRef.MAX_BYTES + Long.BYTES;
+    private static final int VERSION_1_CHUNK_BYTES = 1 + Sha256.BYTES + ChunkRef.LABEL_BYTES;
     private static final int MAX_ENTRY_BYTES = 3 * Short.BYTES + Integer.BYTES;
 
     private static final List<Form> FORMS = List.of(Form.BLOCKS, Form.CHUNKWISE, Form.WITH_SECTIONS, Form.SECTION);
@@ -48,6 +50,15 @@ final class NodeFormat {
                 .put(targets.flip())
                 .put(list.flip())
                 .array();
+    }
+
+    /// The same for a node of blocks of one, as format 1 would have stored it.
+    static byte[] encodeVersion1(List<Entry> chunks) {
+        ByteBuffer out = ByteBuffer.allocate(2 + chunks.size() * VERSION_1_CHUNK_BYTES)
+                .put((byte) 1)
+                .put((byte) 1);
+        chunks.forEach(chunk -> chunk.ref().writeVersion1(out.put((byte) 0)));
+        return out.array();
     }
 
     static List<Entry> decode(byte[] node) {

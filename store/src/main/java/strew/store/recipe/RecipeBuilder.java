@@ -14,12 +14,20 @@ public final class RecipeBuilder {
     static final int MAX_ENTRIES = 1024;
 
     private final Function<byte[], ChunkRef> store;
+    private final @Nullable Function<byte[], @Nullable ChunkRef> findOld;
     private final List<List<Entry>> levels = new ArrayList<>();
     private @Nullable List<Entry> section;
 
     /// `store` keeps a recipe chunk.
     public RecipeBuilder(Function<byte[], ChunkRef> store) {
+        this(store, null);
+    }
+
+    /// `findOld` gives a recipe chunk that is stored already, or null. It is asked for those that format 1 would have
+    /// written, so that its data costs no second recipe when it comes again.
+    public RecipeBuilder(Function<byte[], ChunkRef> store, @Nullable Function<byte[], @Nullable ChunkRef> findOld) {
         this.store = store;
+        this.findOld = findOld;
     }
 
     public void add(Entry entry) {
@@ -68,7 +76,10 @@ public final class RecipeBuilder {
     }
 
     private Entry seal(List<Entry> open) {
-        Entry node = Entry.above(open, store.apply(Entry.encodeNode(open)));
+        ChunkRef old = findOld != null && open.stream().allMatch(entry -> entry.height() == 0 && entry.chunkwise())
+                ? findOld.apply(NodeFormat.encodeVersion1(open))
+                : null;
+        Entry node = Entry.above(open, old != null ? old : store.apply(Entry.encodeNode(open)));
         open.clear();
         return node;
     }
