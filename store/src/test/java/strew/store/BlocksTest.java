@@ -243,11 +243,11 @@ class BlocksTest extends StoreTest {
 
     /// A block's manifest has the fingerprints of all the chunks that it ever had.
     private void purgeLeavesOnlyWholeBlocksOf(String key) {
-        assertThat(test.store
-                        .maintenance()
-                        .collect(Maintenance.CollectOptions.purge(false), Progress.NONE)
-                        .problems())
-                .isEmpty();
+        long before = test.packBytes();
+        Maintenance.CollectReport report =
+                test.store.maintenance().collect(Maintenance.CollectOptions.purge(false), Progress.NONE);
+        assertThat(report.problems()).isEmpty();
+        assertThat(report.reclaimedBytes()).isEqualTo(Math.max(0, before - test.packBytes()));
         assertThat(blockLengths(key).stream().mapToInt(Integer::intValue).sum()).isEqualTo(test.get(key).length);
         assertThat(test.packBytes()).isLessThan(test.get(key).length * 140L / 100);
     }

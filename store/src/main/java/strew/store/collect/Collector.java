@@ -210,7 +210,7 @@ public final class Collector {
                     thinned,
                     merged,
                     download,
-                    reclaimed,
+                    Math.max(0, reclaimed),
                     sweep.deletedBytes(),
                     sweep.waitingBytes(),
                     locked.bytes(),
@@ -281,7 +281,8 @@ public final class Collector {
                 progress.step("waiting for earlier writes", 0, 0);
                 inProgress.awaitEarlierWrites(WRITE_LIMIT);
                 markPhase.extend(marks, progress);
-                if (options.purge() && erasure.dissolveSparseBlocks(marks, condemned, progress)) {
+                if (options.purge()
+                        && erasure.dissolveSparseBlocks(marks, condemned, bytes -> reclaimed -= bytes, progress)) {
                     dissolvedLast = true;
                     erasure.awaitEarlierWork(progress).ifPresent(this::note);
                     markPhase.rerun(marks, progress);

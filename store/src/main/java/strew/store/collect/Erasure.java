@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -115,21 +116,26 @@ public final class Erasure {
 
     /// Moves the live chunks of the condemned packs' sparse blocks into new blocks, since a thinned block and its
     /// manifest would keep the fingerprints of the dead ones. Tells whether there were any.
-    boolean dissolveSparseBlocks(Marks marks, Set<PackId> condemned, Progress progress) {
+    ///
+    /// @param written is told what each new pack takes on all clouds
+    boolean dissolveSparseBlocks(Marks marks, Set<PackId> condemned, LongConsumer written, Progress progress) {
         if (condemned.stream().noneMatch(marks::hasBlocks)) {
             return false;
         }
         PackVerifier.Verdicts verdicts = verifier.begin();
+        Set<PackId> counted = new HashSet<>();
         boolean any = false;
         long seen = 0;
         for (Inventory.Item item : Inventory.of(ledger.local())) {
             progress.step("storing sparse blocks again", seen++, 0);
             Pool pool = roots.content(item.bucket(), item.record()).pool();
             try {
-                any |= objects.storeAgain(
-                        item,
-                        slice -> isSparse(marks, condemned, pool, slice),
-                        slice -> requireSound(verdicts, pool, slice));
+                any |= objects.storeAgain(item, slice -> isSparse(marks, condemned, pool, slice), slice -> {
+                    Pack pack = requireSound(verdicts, pool, slice);
+                    if (!marks.postdate(pack.id()) && counted.add(pack.id())) {
+                        written.accept((long) pack.length() * pack.holders());
+                    }
+                });
             } catch (StoreException e) {
                 if (Thread.currentThread().isInterrupted()) {
                     throw e;
@@ -142,13 +148,13 @@ public final class Erasure {
     }
 
     /// A write takes the catalog's word for a chunk, and here a copy that has just been read is about to be given up.
-    private void requireSound(PackVerifier.Verdicts verdicts, Pool pool, Slice slice) {
-        if (locator.bestToKeep(pool, List.of(Need.of(slice)))
+    private Pack requireSound(PackVerifier.Verdicts verdicts, Pool pool, Slice slice) {
+        return locator.bestToKeep(pool, List.of(Need.of(slice)))
                 .getFirst()
-                .filter(kept -> verdicts.isSound(kept.best().pack().id()))
-                .isEmpty()) {
-            throw new StoreException(StoreException.Reason.DAMAGED, "The pack that would take its place is not whole.");
-        }
+                .map(kept -> kept.best().pack())
+                .filter(pack -> verdicts.isSound(pack.id()))
+                .orElseThrow(() -> new StoreException(
+                        StoreException.Reason.DAMAGED, "The pack that would take its place is not whole."));
     }
 
     private boolean isSparse(Marks marks, Set<PackId> condemned, Pool pool, Entry slice) {
