@@ -23,6 +23,7 @@ import strew.store.usage.ProviderClocks;
 /// All of the store's clouds, which it probes in the background.
 public final class CloudSet implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration FIRST_ANSWERS_POLL = Duration.ofMillis(100);
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration SHORT_REST = Duration.ofSeconds(5);
     private static final Duration LONG_REST = Duration.ofSeconds(60);
@@ -106,6 +107,13 @@ public final class CloudSet implements AutoCloseable {
             return;
         }
         probe(host, tracked.stream().filter(cloud -> !cloud.up()).toList(), PATIENCE);
+        // At a start on a full link, the first answers may only be late.
+        for (long began = host.nanoTime();
+                !enough.test(namesUp(tracked))
+                        && tracked.stream().anyMatch(TrackedCloud::unheard)
+                        && !host.passed(began, SafetyTimings.CLOUD_PROBE_LIMIT); ) {
+            host.sleep(FIRST_ANSWERS_POLL);
+        }
         if (!enough.test(namesUp(tracked))) {
             throw new StoreException(StoreException.Reason.UNAVAILABLE, purpose + "." + describeDown(tracked));
         }

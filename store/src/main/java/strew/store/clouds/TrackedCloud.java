@@ -44,6 +44,7 @@ public final class TrackedCloud {
     static final Duration CALL_LIMIT = Duration.ofMinutes(30);
     private static final Outage FROZEN = new Outage(
             Outage.Kind.FROZEN, "It has not answered for " + SafetyTimings.CLOUD_PROBE_LIMIT.toSeconds() + " seconds.");
+    private static final Outage UNHEARD = new Outage("It has not answered yet.");
     private static final Duration LATE = Duration.ofSeconds(1);
     /// Less than this in the time of a probe is a trickle, which does not count as answering.
     static final int LEAST_MOVED = 16 * 1024;
@@ -84,7 +85,7 @@ public final class TrackedCloud {
     private volatile long probeBegan;
     private volatile boolean probeTimedOut;
     private volatile StoreMarker.@Nullable Opened markerSeen;
-    private volatile @Nullable Outage outage = new Outage("It has not answered yet.");
+    private volatile @Nullable Outage outage = UNHEARD;
     private volatile @Nullable String writeProblem;
     private volatile long probedAt;
     private volatile long timesDown;
@@ -170,6 +171,11 @@ public final class TrackedCloud {
 
     public boolean up() {
         return outage == null;
+    }
+
+    /// Whether no probe has come to a verdict yet.
+    boolean unheard() {
+        return UNHEARD.equals(outage);
     }
 
     /// How many probes have found it down. Work that passes over such clouds tells by this whether it may have.
