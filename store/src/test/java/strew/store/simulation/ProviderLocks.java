@@ -7,12 +7,15 @@ import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import strew.store.LockingCloud.Version;
 import strew.store.Protection;
 import strew.store.config.LockPeriod;
 import strew.store.engine.Engine;
 import strew.store.engine.PackRecords;
+import strew.store.journal.log.CheckpointManifest;
+import strew.store.journal.log.JournalListing;
 import strew.store.pack.Pack;
 import strew.store.pack.PackId;
 
@@ -86,6 +89,14 @@ final class ProviderLocks {
         for (String prefix : List.of("store", "keys/", "escrow/", "epochs/", "checkpoints/", "journal/")) {
             needed.addAll(provider.bucket.visible(prefix));
         }
+        // What this cloud's newest checkpoint replaces only waits to be deleted.
+        needed.stream()
+                .map(Version::name)
+                .filter(name -> name.endsWith(CheckpointManifest.SUFFIX))
+                .map(JournalListing::positionOf)
+                .max(Comparator.naturalOrder())
+                .ifPresent(newest -> needed.removeIf(blob -> blob.name().matches("(checkpoints|journal)/.*")
+                        && newest.follows(JournalListing.positionOf(blob.name()))));
         int place = site.providers.indexOf(provider);
         for (Pack pack : packs) {
             // The second pool has the clouds in reverse.
