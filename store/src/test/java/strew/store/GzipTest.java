@@ -104,7 +104,7 @@ class GzipTest extends StoreTest {
         assertThat(hasSections(BUCKET, "old")).isFalse();
         restartWith(usual);
 
-        assertThat(addedBy(() -> test.putInParts("new", FIRST, 700_000))).isLessThan(FIRST.length / 25);
+        assertThat(addedBy(() -> test.put("new", FIRST))).isLessThan(FIRST.length / 100);
         assertReads("new", FIRST);
     }
 
