@@ -62,6 +62,7 @@ class GzipTest extends StoreTest {
     @Test
     void theSecondNightAddsLittleAndBothReadBackWhateverHappens() {
         assertThat(addedBy(() -> test.put("first", FIRST))).isLessThan(FIRST.length * 112L / 100);
+        assertThat(addedBy(() -> test.put("whole", SECOND))).isLessThan(SECOND.length * 15L / 100);
         assertThat(addedBy(() -> test.putInParts("second", SECOND, 1_200_000))).isLessThan(SECOND.length * 15L / 100);
         assertThat(addedBy(() -> test.put("again", FIRST))).isLessThan(FIRST.length / 100);
 
