@@ -5,6 +5,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -84,6 +85,7 @@ public final class Lease {
     /// @param chosen is called with the epoch before its marker is written
     public static Lease take(Host host, JournalClouds clouds, Duration length, Epoch floor, Consumer<Choice> chosen) {
         clouds.requireUp();
+        Instant began = host.now();
         Fanout<Markers> markers =
                 clouds.askUntil((_, backend) -> readMarkers(clouds, backend), clouds.quorum(), TAKEOVER_LINGER);
         markers.require(clouds.quorum(), clouds.needs());
@@ -91,8 +93,7 @@ public final class Lease {
         markers.answers().values().forEach(each -> seen.putAll(each.opened()));
         int highest = highestNumber(
                 clouds, markers, seen.keySet().stream().mapToInt(Epoch::number).reduce(floor.number(), Math::max));
-        Lease lease =
-                new Lease(host, clouds, new Epoch(highest + 1, host.random().nextLong()), length);
+        Lease lease = new Lease(host, clouds, Epoch.chosen(highest + 1, began, host.random()), length);
         lease.previous = seen.isEmpty() ? null : seen.lastEntry().getValue();
         Duration longest = Stream.concat(
                         Stream.of(length), seen.values().stream().map(EpochMarker::lease))

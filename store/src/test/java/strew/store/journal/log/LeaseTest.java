@@ -3,6 +3,10 @@ package strew.store.journal.log;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.Test;
 import strew.store.StoreException;
 import strew.store.clouds.TrackedCloud;
@@ -60,6 +64,22 @@ class LeaseTest extends JournalTest {
         host.sleep(LEASE);
         assertFails(StoreException.Reason.UNAVAILABLE, lease::ensure);
         assertThat(lease.superseded()).isFalse();
+    }
+
+    @RepeatedTest(8)
+    void aWriterThatStallsAfterChoosingItsNumberDoesNotFenceTheOneThatStartsMeanwhile(RepetitionInfo run) {
+        host.randomBytes(8 * run.getCurrentRepetition());
+        List<Lease> meanwhile = new ArrayList<>();
+
+        Lease stalled = Lease.take(host, journal, LEASE, Epoch.NONE, _ -> {
+            host.sleep(Duration.ofSeconds(1));
+            meanwhile.add(take(LEASE));
+        });
+
+        Lease next = meanwhile.getFirst();
+        assertThat(stalled.epoch().number()).isEqualTo(next.epoch().number());
+        next.ensure();
+        assertFails(StoreException.Reason.UNAVAILABLE, stalled::ensure);
     }
 
     @Test
