@@ -6,83 +6,47 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static strew.it.harness.Gateway.BUCKET;
 import static strew.it.harness.Samples.KIB;
 
-import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Route;
-import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.S3Exception;
-import strew.it.harness.Chromium;
-import strew.it.harness.CloudFolder.Fault;
-import strew.it.harness.ConsoleTab;
-import strew.it.harness.Gateway;
-import strew.it.harness.Layout;
+import strew.it.harness.CloudFolder;
 import strew.it.harness.Samples;
 import strew.it.harness.Sandbox;
-import strew.testbed.Backend;
 import strew.testbed.BlockedFolders;
-import strew.testbed.TcpProxy;
 import tools.jackson.databind.json.JsonMapper;
 
-/// The web console in Chromium, on one server. Each case leaves the store as healthy as it found it.
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class ConsoleTest {
+/// The console's frame, and its pages for policies, users and the bill.
+@Order(1)
+class ConsoleTest extends ConsoleCase {
     private static final int PACKS = 20;
-
-    @AutoClose
-    private final Sandbox sandbox = new Sandbox();
-
-    private final Layout layout = new Layout(sandbox);
-    private Browser browser;
-    private TcpProxy lastCloud;
-    private Gateway gateway;
-    private ConsoleTab tab;
 
     @BeforeAll
     void start() throws Exception {
-        PlaywrightAssertions.setDefaultAssertionTimeout(30_000);
-        browser = Chromium.start(sandbox);
         // Without the optimising compiler, making the first RSA key for a rekey takes many seconds.
         sandbox.useJavaOptions(Sandbox.SMALL_HEAP);
-        lastCloud = layout.fourFolders(3).proxied("d", Backend.MINIO);
-        gateway = layout.add("d", "max_requests = 2").serveNewStore();
+        layout.fourFolders(3).pool("wide", 2, "b", "c", "d");
+        for (String cloud : CloudFolder.NAMES) {
+            layout.add(cloud, "kit_path = '%s'".formatted(layout.folder(cloud).root()));
+        }
+        gateway = layout.serveNewStore();
         for (int i = 0; i < 2 * PACKS; i++) {
             gateway.put("object/" + i, Samples.random(i % PACKS, 8 * KIB));
         }
         post("/v1/users", Map.of("name", "analyst", "attributes", List.of("finance", "eu")));
         post("/v1/users", Map.of("name", "auditor", "attributes", List.of("finance")));
-    }
-
-    @BeforeEach
-    void open() {
-        tab = new ConsoleTab(browser, gateway.adminUrl());
-    }
-
-    @AfterEach
-    void thePageKeptToItsOriginAndTheTokenOutOfUrlsAndLogs() throws Exception {
-        tab.close();
-        assertThat(tab.faults()).isEmpty();
-        assertThat(tab.requested())
-                .isNotEmpty()
-                .allMatch(url -> url.startsWith(gateway.adminUrl() + "/"))
-                .noneMatch(url -> url.contains(gateway.adminToken()));
-        assertThat(gateway.log() + gateway.greeting()).doesNotContain(gateway.adminToken());
     }
 
     @Test
@@ -118,35 +82,13 @@ class ConsoleTest {
     }
 
     @Test
-    void theMarginFollowsTheClouds() throws Exception {
-        signIn();
-        Locator health = tab.region("Health");
-        assertThat(health).containsText("1 more cloud can be lost");
-
-        layout.folder("b").suffer(Fault.REMOVED);
-        tab.button("Refresh").click();
-        assertThat(health).containsText("No more clouds can be lost");
-        assertThat(health.locator(".down strong")).hasText("b");
-
-        layout.folder("c").suffer(Fault.REMOVED);
-        tab.button("Refresh").click();
-        assertThat(health).containsText("No data can be read until 1 more cloud is back, and every write fails");
-
-        layout.folder("b").putBack();
-        layout.folder("c").putBack();
-        gateway.admin().awaitHealth();
-        tab.button("Refresh").click();
-        assertThat(health).containsText("4 of 4 clouds are up");
-    }
-
-    @Test
     void aFailedJobIsAnAlert() throws Exception {
         String error = gateway.admin()
                 .runJob("{\"kind\": \"bucket-move\", \"bucket\": \"" + BUCKET + "\", \"pool\": \"<i>none\"}")
                 .get("error")
                 .asString();
         signIn();
-        assertThat(tab.region("Alerts")).containsText("Job failed");
+        assertThat(tab.region("Alerts")).containsText("The job \"bucket-move test-bucket\" failed at");
         tab.go("Jobs");
         assertThat(newestJob()).containsText("Move of test-bucket to <i>noneFailed");
         assertThat(newestJob()).containsText(error.replace("`", ""));
@@ -160,8 +102,9 @@ class ConsoleTest {
         double floor = coordinate(chart.locator("line.cursor"), "y2");
         double logical = floor - coordinate(chart.locator("circle.logical"), "cy");
         double stored = floor - coordinate(chart.locator("circle.stored"), "cy");
-        assertThat(Math.round(320 * KIB * stored / logical))
-                .isEqualTo(gateway.admin().status().get("stored_bytes").asLong());
+        var status = gateway.admin().status();
+        assertThat(Math.round(status.get("logical_bytes").asLong() * stored / logical))
+                .isEqualTo(status.get("stored_bytes").asLong());
 
         // The store samples once an hour, which no test can wait for.
         tab.page().route("**/v1/history", route -> route.fulfill(new Route.FulfillOptions().setBody("""
@@ -179,9 +122,20 @@ class ConsoleTest {
 
         Files.writeString(
                 sandbox.dataDirectory().resolve("prices.toml"),
-                "date = '2030-01-01'\n[[price]]\nname = 's3'\nstorage = 1000000\n[[price]]\nname = 'directory'\n");
-        double total = gateway.admin().get("/v1/cost").at("/deduplicated/total").asDouble();
+                "date = '2020-01-01'\n[[price]]\nname = 'directory'\nclouds = ['a']\nstorage = 1000\n");
         tab.go("Cost");
+        assertThat(tab.main()).containsText("The prices of cloud a are over a year old, from 2020-01-01.");
+        assertThat(tab.main()).containsText(Pattern.compile("Saved[12]\\d\\d[.\\d]* KiB"));
+        assertThat(tab.region("By bucket, in USD").locator("tbody tr").first())
+                .containsText(Pattern.compile("test-bucket2\\d\\d[.\\d]* KiB"));
+
+        tab.button("Prices…").first().click();
+        tab.field("Storage, for a GiB and a month").fill("1000000");
+        tab.button("Save").click();
+        assertThat(tab.row("as entered")).hasCount(1);
+        assertThat(tab.main()).not().containsText("prices of cloud a");
+        double total = gateway.admin().get("/v1/cost").at("/deduplicated/total").asDouble();
+        assertThat(total).isGreaterThan(50);
         assertThat(tab.main()).containsText(String.format(Locale.ROOT, "This store%.2f USD", total));
     }
 
@@ -221,35 +175,35 @@ class ConsoleTest {
     }
 
     @Test
-    void aJobShowsItsProgressAndCanBeCancelled() throws Exception {
+    void aBucketIsMovedAndPublishedAndAKitRestoresItUntilItIsRevoked() throws Exception {
+        post("/v1/users", Map.of("name", "holder"));
+        post("/v1/buckets", Map.of("name", "papers", "owner", "holder"));
+        gateway.s3().putObject(put -> put.bucket("papers").key("will"), RequestBody.fromString("all to the cat"));
         signIn();
-        tab.go("Jobs");
-        tab.button("Scrub…").click();
-        tab.page().getByLabel("Everything").check();
-        lastCloud.delay(Duration.ofSeconds(1));
-        try {
-            tab.button("Start scrub").click();
-            // Three of the four clouds are quick.
-            assertThat(newestJob()).containsText(Pattern.compile("Checking packs: [67]\\d of " + 4 * PACKS));
-            assertThat(newestJob().locator("progress")).hasAttribute("value", Pattern.compile("^0\\.[789]"));
-            tab.button("Cancel").click();
-            assertThat(newestJob()).containsText("Cancelled");
-        } finally {
-            lastCloud.delay(Duration.ZERO);
-        }
+        assertThat(tab.region("Health")).containsText("The least safe pool");
+        tab.go("Buckets", "papers");
+        tab.button("Move…").click();
+        assertThat(tab.field("To pool")).hasText("wide: any 2 of b, c, d");
+        tab.button("Move").click();
+        assertThat(tab.job("Move of papers to wide")).containsText("Done");
+        tab.go("Buckets", "papers");
+        assertThat(tab.main()).containsText("in pool wide");
+        tab.button("Publish…").click();
+        tab.button("Publish").click();
+        assertThat(tab.job("Publishing papers")).containsText("Done");
 
-        tab.button("Collect…").click();
-        tab.page().getByLabel("Dry run").check();
-        tab.button("Start collection").click();
-        assertThat(newestJob()).containsText("Collection, as a dry runDone");
-        assertThat(newestJob()).containsText("Would free");
+        tab.go("Users", "holder");
+        tab.button("New kit…").click();
+        tab.button("Make kit").click();
+        tab.page().waitForDownload(tab.button("Save the kit")::click).saveAs(sandbox.path("kit.toml"));
+        tab.button("Done").click();
+        sandbox.strew("restore", "--kit", "kit.toml", "s3://papers", "restored").assertSuccess();
+        assertThat(sandbox.path("restored/will")).hasContent("all to the cat");
 
-        Map<String, Object> rewind = Map.of("kind", "rewind", "bucket", Gateway.BUCKET, "at", "0s", "dry_run", true);
-        gateway.admin().complete(JsonMapper.shared().writeValueAsString(rewind));
-        tab.go("Users");
-        tab.go("Jobs");
-        assertThat(newestJob())
-                .containsText(Pattern.compile("Rewind of test-bucket to 2.*dry runDone.*Would restore 0 keys"));
+        tab.button("Revoke…").click();
+        tab.button("Revoke").click();
+        assertThat(tab.toast()).containsText("it still opens what is now in papers");
+        assertThat(tab.region("Restore kits")).containsText("No kits");
     }
 
     @Test
@@ -259,32 +213,59 @@ class ConsoleTest {
         tab.button("Add user").click();
         tab.page().keyboard().type("analyst\n");
         assertThat(tab.alert()).containsText("analyst");
+        tab.field("Name").fill("ana\u200Blyst");
+        tab.button("Add").click();
+        assertThat(tab.alert()).containsText("characters that cannot be seen");
         tab.field("Name").fill("backup");
         tab.field("Attributes").fill("machine, us");
+        tab.field("Email").fill("not an address");
+        tab.button("Add").click();
+        assertThat(tab.alert()).containsText("name@example.org");
+        call(200, "PUT", "/v1/users/analyst/email", "{'email': 'desk@example.org'}");
+        tab.field("Email").fill("Desk@example.org");
+        tab.button("Add").click();
+        assertThat(tab.alert()).containsText("User analyst has that email address");
+        tab.field("Email").fill("");
         tab.button("Add").click();
         try (S3Client first = clientOfShownKeys()) {
             first.createBucket(request -> request.bucket("nightly"));
         }
 
+        post("/v1/buckets", Map.of("name", "states"));
+        call(200, "PUT", "/v1/buckets/states/policy", "{'read': 'us'}");
         tab.go("Users", "backup");
         tab.button("Change…").click();
         tab.field("us").uncheck();
         tab.field("Give").fill("asia");
         tab.button("Save").click();
+        assertThat(tab.dialog().locator(".chip")).hasText("states");
+        tab.button("Take access").click();
         assertThat(tab.region("Attributes").locator("bdi")).hasText(new String[] {"asia", "machine"});
 
         tab.button("New access key…").click();
         tab.button("Make key").click();
         try (S3Client second = clientOfShownKeys()) {
             assertThat(second.listBuckets().buckets()).hasSize(1);
-            assertThat(tab.rows()).hasCount(2);
+            Locator keys = tab.region("Access keys").locator("tbody tr");
+            assertThat(keys).hasCount(2);
             tab.button("Delete…").first().click();
             tab.button("Delete key").click();
-            assertThat(tab.rows()).hasCount(1);
+            assertThat(keys).hasCount(1);
+            assertThat(tab.region("Buckets")).containsText("nightlyYesYesOwner");
 
+            second.putObject(put -> put.bucket("nightly").key("k").acl("public-read"), RequestBody.fromString("1234"));
+            call(200, "PUT", "/v1/tenants/auditor/quota", "{'quota_bytes': 3}");
+            long version = keyVersionOf("nightly");
             tab.button("Remove user…").click();
+            tab.field("Give their buckets to").fill("auditor");
+            tab.button("Next").click();
+            assertThat(tab.dialog()).containsText("auditor gets nightly");
+            assertThat(tab.dialog()).containsText("Bucket nightly stays open to everyone");
+            assertThat(tab.dialog()).containsText("Tenant auditor would hold 4 B, over its quota of 3 B");
             tab.button("Remove").click();
-            assertThat(tab.page().getByRole(AriaRole.STATUS)).containsText("backup is removed. Handed over 1 bucket.");
+            assertThat(tab.page().getByRole(AriaRole.STATUS))
+                    .containsText("backup is removed. The buckets that they read are rekeyed.");
+            assertThat(keyVersionOf("nightly")).isGreaterThan(version);
             assertThatThrownBy(second::listBuckets).isInstanceOf(S3Exception.class);
         }
     }
@@ -350,6 +331,7 @@ class ConsoleTest {
         tab.button("Leave").click();
         tab.region("Attributes").waitFor();
         tab.button("Remove user…").click();
+        tab.button("Next").click();
         tab.button("Remove").click();
         assertThat(tab.page().getByRole(AriaRole.STATUS)).containsText(name);
         assertThat(gateway.admin().get("/v1/buckets/hostile").get("owner").asString())
@@ -375,27 +357,47 @@ class ConsoleTest {
         assertThat(links.first()).hasText(names.get(25));
         tab.button("Previous").click();
         assertThat(links).hasCount(25);
+        assertThat(tab.main()).containsText(names.size() + " buckets");
+
+        tab.field("Search").fill("ZONE-2");
+        assertThat(tab.main()).containsText("10 buckets");
+        tab.link("zone-27").click();
+        tab.region("Watch").waitFor();
+        tab.page().goBack();
+        assertThat(tab.field("Search")).hasValue("ZONE-2");
+        assertThat(links).hasCount(10);
     }
 
     @Test
     void aGatewayThatIsAwayIsSaidToBeUntilItIsBack() throws Exception {
-        signIn();
-        URI address = gateway.adminUrl();
+        tab.enter(gateway.admin()
+                .call(201, "POST", "/v1/tokens", "{\"name\": \"named\"}")
+                .get("token")
+                .asString());
         gateway.stop();
         try {
             tab.button("Refresh").click();
             assertThat(tab.alert().first()).containsText("What you see may be out of date");
         } finally {
-            gateway = sandbox.serve("--admin-listen", address.getAuthority());
+            serveAgain();
         }
-        // The store's own alert is all that is left.
-        assertThat(tab.alert()).hasText(new Pattern[] {Pattern.compile("^Export needed")});
+        assertThat(tab.page().locator(".banner")).isEmpty();
+
+        // A real start is over too soon for a reload to be sure to meet it.
+        tab.page()
+                .route(
+                        "**/v1/caller",
+                        route -> route.fulfill(new Route.FulfillOptions()
+                                .setStatus(503)
+                                .setBody("{\"code\": \"unavailable\", \"detail\": \"The server is starting.\"}")));
+        tab.page().reload();
+        assertThat(tab.main()).containsText("The server is starting. The console tries again.");
+        tab.page().unroute("**/v1/caller");
         assertThat(tab.region("Health")).containsText("4 of 4 clouds are up");
     }
 
-    private void signIn() {
-        tab.signIn(gateway.adminToken());
-        tab.region("Health").waitFor();
+    private long keyVersionOf(String bucket) throws Exception {
+        return gateway.admin().get("/v1/buckets/" + bucket).get("key_version").asLong();
     }
 
     private void post(String path, Map<String, Object> body) throws Exception {

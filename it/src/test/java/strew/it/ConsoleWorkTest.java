@@ -2,63 +2,35 @@ package strew.it;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static strew.it.harness.Gateway.BUCKET;
 
-import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.Download;
 import com.microsoft.playwright.Locator;
-import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.FormData;
 import com.microsoft.playwright.options.RequestOptions;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import software.amazon.awssdk.core.sync.RequestBody;
-import strew.it.harness.Chromium;
 import strew.it.harness.ConsoleTab;
-import strew.it.harness.Gateway;
-import strew.it.harness.Layout;
-import strew.it.harness.Sandbox;
-import strew.testbed.BlockedFolders;
 
 /// An operator's daily work in the console: access, files, history, machines and tokens.
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class ConsoleWorkTest {
-    @AutoClose
-    private final Sandbox sandbox = new Sandbox();
-
-    private final Layout layout = new Layout(sandbox);
-    private Browser browser;
-    private Gateway gateway;
-    private ConsoleTab tab;
-
+class ConsoleWorkTest extends ConsoleCase {
     @BeforeAll
     void start() throws Exception {
-        PlaywrightAssertions.setDefaultAssertionTimeout(30_000);
-        browser = Chromium.start(sandbox);
-        sandbox.useJavaOptions(Sandbox.SMALL_HEAP);
         gateway = layout.fourFolders(3).serveNewStore();
         call(201, "POST", "/v1/users", "{'name': 'ann'}");
         call(201, "POST", "/v1/users", "{'name': 'bob'}");
     }
 
     @BeforeEach
-    void open() {
-        tab = signedIn();
-    }
-
-    @AfterEach
-    void thePageHadNoFaultAndKeptTheTokenOutOfUrlsAndLogs() throws Exception {
-        tab.close();
-        assertThat(tab.faults()).isEmpty();
-        assertThat(tab.requested()).noneMatch(url -> url.contains(gateway.adminToken()));
-        assertThat(gateway.log()).doesNotContain(gateway.adminToken());
+    void enter() {
+        signIn();
     }
 
     @Test
@@ -72,7 +44,9 @@ class ConsoleWorkTest {
                    "Resource": ["arn:aws:s3:::shared", "arn:aws:s3:::shared/*"]},
                   {"Effect": "Deny", "Principal": {"AWS": "arn:aws:iam::bob:user/bob"}, "Action": "s3:*",
                    "Resource": ["arn:aws:s3:::shared", "arn:aws:s3:::shared/*"]}]}"""));
-        tab.go("Buckets", "shared");
+        tab.go("Buckets");
+        assertThat(tab.row("shared")).containsText("Public");
+        tab.link("shared").click();
         assertThat(tab.rows()).hasText(new String[] {
             "Anyone, unsignedSomeNoNoObjects' ACLs", "annYesYesYesFormula, S3 policy", "bobNoNoNoLimited by a Deny"
         });
@@ -84,11 +58,15 @@ class ConsoleWorkTest {
         gateway.s3().deleteBucketPolicy(delete -> delete.bucket("shared"));
         gateway.s3().putBucketAcl(put -> put.bucket("shared").grantWriteACP("id=bob"));
         tab.page().reload();
-        assertThat(row("bob")).hasText("bobSomeSomeNoBucket's ACL, Objects' ACLs");
+        assertThat(tab.row("bob")).hasText("bobSomeSomeNoBucket's ACL, Objects' ACLs");
 
-        gateway.s3().putBucketAcl(put -> put.bucket("shared").acl("public-read"));
+        gateway.s3().putObjectAcl(put -> put.bucket("shared").key("k").acl("private"));
         tab.go("Buckets");
-        assertThat(row("shared")).containsText("Public");
+        assertThat(tab.row("shared")).hasText(Pattern.compile("^sharedroot.*"));
+        gateway.s3().putBucketAcl(put -> put.bucket("shared").acl("public-read"));
+        tab.go("Users");
+        tab.go("Buckets");
+        assertThat(tab.row("shared")).containsText("Public");
     }
 
     @Test
@@ -97,7 +75,8 @@ class ConsoleWorkTest {
         call(200, "PUT", "/v1/buckets/books/policy", "{'read': 'user:ann'}");
         tab.go("Buckets", "books");
         tab.field("Who may write").fill("user:bob");
-        try (ConsoleTab other = signedIn()) {
+        try (var other = new ConsoleTab(browser, gateway.adminUrl())) {
+            other.enter(gateway.adminToken());
             other.go("Buckets", "books");
             other.field("Who may read").fill("");
             other.button("Save policy").click();
@@ -115,16 +94,17 @@ class ConsoleWorkTest {
         gateway.s3().deleteBucket(delete -> delete.bucket("books"));
         call(201, "POST", "/v1/buckets", "{'name': 'books'}");
         tab.button("Save").click();
-        assertThat(dialog()).containsText("Bucket books has changed");
+        assertThat(tab.dialog()).containsText("Bucket books has changed");
         tab.button("Cancel").click();
 
         call(201, "POST", "/v1/users", "{'name': 'twice', 'tenant': 'ann'}");
         tab.go("Users", "twice");
         tab.region("Attributes").waitFor();
         tab.button("Remove user…").click();
+        tab.button("Next").click();
         call(201, "POST", "/v1/users/twice/keys", "{}");
         tab.button("Remove").click();
-        assertThat(dialog()).containsText("User twice has changed");
+        assertThat(tab.dialog()).containsText("User twice has changed");
         call(200, "DELETE", "/v1/users/twice", "");
     }
 
@@ -144,15 +124,16 @@ class ConsoleWorkTest {
         tab.go("Buckets", "site", "Files", "pagés/");
         assertThat(saved(tab.button("Download"))).hasContent("third");
         tab.button("Versions").click();
-        assertThat(dialog().locator("tbody tr")).hasCount(3);
-        assertThat(saved(dialog().getByText("Download").last())).hasContent("<h1>first");
+        assertThat(tab.dialog().locator("tbody tr")).hasCount(3);
+        assertThat(saved(tab.dialog().getByText("Download").last())).hasContent("<h1>first");
         tab.button("Done").click();
 
         gateway.s3().deleteObject(delete -> delete.bucket("site").key(key));
         tab.go("Buckets", "site", "History");
-        row("Deleted").getByText("Undo…").click();
+        assertThat(tab.region("Timeline")).containsText("Overwritten: 2 versions");
+        tab.row("Deleted: 1 version").getByText("Rewind to before…").click();
         tab.button("Preview").click();
-        assertThat(dialog()).containsText("Would restore 1 key");
+        assertThat(tab.dialog()).containsText("Would restore 1 key");
         assertThat(gateway.s3().listObjectsV2(list -> list.bucket("site")).contents())
                 .isEmpty();
         tab.button("Rewind").click();
@@ -205,18 +186,39 @@ class ConsoleWorkTest {
     }
 
     @Test
-    void theHeadlineSaysThatWritesFailWhileReadsWork() throws Exception {
-        try (var _ = new BlockedFolders(
-                layout.folder("a").root().resolve("journal"),
-                layout.folder("b").root().resolve("journal"))) {
-            call(503, "PUT", "/v1/tenants/ann/quota", "{'quota_bytes': 1000000}");
-            tab.button("Refresh").click();
-            assertThat(tab.region("Health")).containsText("every write fails");
-        }
-        gateway.admin().awaitHealth();
-        gateway.put("again", new byte[1]);
-        tab.button("Refresh").click();
-        assertThat(tab.region("Health")).containsText("can be lost");
+    void quotasAreSetAndHold() throws Exception {
+        call(201, "POST", "/v1/buckets", "{'name': 'small', 'owner': 'bob'}");
+        tab.go("Buckets", "small");
+        tab.button("Quota…").click();
+        tab.field("GB").fill("0.000001");
+        tab.button("Save").click();
+        assertThat(tab.main()).containsText("with a quota of 1,000 B");
+        assertThatThrownBy(() -> putInSmall(1001)).hasMessageContaining("bucket past its quota");
+
+        tab.go("Tenants");
+        tab.row("bob").getByText("Quota…").click();
+        tab.field("GB").fill("0.0000005");
+        call(200, "PUT", "/v1/tenants/bob/quota", "{'quota_bytes': 7}");
+        tab.button("Save").click();
+        assertThat(tab.dialog()).containsText("Tenant bob has changed");
+        tab.button("Cancel").click();
+        assertThat(tab.row("bob")).containsText("7 B");
+        tab.row("bob").getByText("Quota…").click();
+        tab.field("GB").fill("0.0000005");
+        tab.button("Save").click();
+        assertThat(tab.row("bob")).containsText("500 B");
+        assertThatThrownBy(() -> putInSmall(501)).hasMessageContaining("tenant past its quota");
+    }
+
+    @Test
+    void theOverviewSaysWhenTheLastExportWas() throws Exception {
+        assertThat(tab.region("Safety")).containsText("Last exportNever");
+        sandbox.strew("export", "saved").assertSuccess();
+        assertThat(tab.region("Safety")).containsText("Last exportjust now");
+    }
+
+    private void putInSmall(int bytes) {
+        gateway.s3().putObject(put -> put.bucket("small").key("k"), RequestBody.fromBytes(new byte[bytes]));
     }
 
     private int postDownload(String token) {
@@ -232,24 +234,5 @@ class ConsoleWorkTest {
         Download download = tab.page().waitForDownload(button::click);
         assertThat(download.suggestedFilename()).startsWith("a b+#");
         return download.path();
-    }
-
-    private Locator row(String text) {
-        return tab.rows().filter(new Locator.FilterOptions().setHasText(text));
-    }
-
-    private Locator dialog() {
-        return tab.page().getByRole(AriaRole.DIALOG);
-    }
-
-    private ConsoleTab signedIn() {
-        var opened = new ConsoleTab(browser, gateway.adminUrl());
-        opened.signIn(gateway.adminToken());
-        opened.region("Health").waitFor();
-        return opened;
-    }
-
-    private void call(int status, String method, String path, String body) throws Exception {
-        gateway.admin().call(status, method, path, body.replace('\'', '"'));
     }
 }

@@ -39,6 +39,9 @@ public interface Buckets {
     @Nullable
     String setting(String name, String setting);
 
+    /// Up to `max` of the distinct values that the bucket's versions have for [Description#ACL].
+    List<String> objectAcls(String name, int max);
+
     /// Changes such a text atomically, where null means none. `change` may be called more than once. Fails with
     /// `WRONG_STATE` if it would give a published bucket a policy that denies reading.
     void changeSetting(String name, String setting, UnaryOperator<@Nullable String> change);

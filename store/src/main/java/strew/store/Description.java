@@ -14,6 +14,9 @@ public record Description(
         SortedMap<String, String> tags,
         @Nullable Retention retention,
         @Nullable Boolean legalHold) {
+    /// The attribute whose distinct values the store indexes for each bucket. It does not read them.
+    public static final String ACL = "acl";
+
     /// The one attribute that the store reads: the name of the user who wrote the version, or nothing for no user.
     public static final String WRITER = "writer";
 

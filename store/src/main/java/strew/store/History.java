@@ -42,6 +42,12 @@ public interface History {
             Instant time,
             @Nullable String by) {}
 
+    /// The removals of one kind, by one actor, within ten minutes.
+    record Burst(Instant first, Instant last, @Nullable String by, Cause cause, long versions, long bytes) {}
+
+    /// A bucket's bursts, the newest first. It is not complete past 500 of them, or 200,000 removals.
+    record Timeline(List<Burst> bursts, boolean complete) {}
+
     /// Removals by key, and each key's newest first. A page may be short or empty: only a null `next` ends the list.
     ///
     /// @param earliest how far back history reaches
@@ -119,6 +125,8 @@ public interface History {
 
     /// Answers during an outage too.
     Summary summary();
+
+    Timeline timeline(String bucket);
 
     /// The store's time, which may be better than this machine's clock.
     Instant now();

@@ -22,7 +22,7 @@ public interface Maintenance {
     /// What a scrub found.
     ///
     /// @param damagedBlobs blobs that were missing or wrong, the journal's and the keys' included
-    /// @param unrepairedBlobs those of them that still are
+    /// @param unrepairedBlobs those of them that still are, but for those of lost packs that no object needs
     /// @param uncheckedClouds clouds that could not be checked, each with the reason
     /// @param lostObjects how many objects and uploaded parts are beyond repair
     record ScrubReport(
@@ -82,6 +82,7 @@ public interface Maintenance {
     /// @param reclaimedBytes how much less the live packs take
     /// @param deletedBytes deleted from the clouds, after their grace period
     /// @param waitingBytes retired, but still in their grace period or on a cloud that is down
+    /// @param waitingUntil when that period is over for all of them, at the latest
     /// @param lockedBytes not needed, but held by provider locks, of which the last ends at `lockedUntil`
     /// @param expiredVersions those that left history for good, and `expiredBytes` their size
     /// @param problems why some of the work is left, a sentence each
@@ -96,6 +97,7 @@ public interface Maintenance {
             long reclaimedBytes,
             long deletedBytes,
             long waitingBytes,
+            @Nullable Instant waitingUntil,
             long lockedBytes,
             @Nullable Instant lockedUntil,
             long expiredUploads,
@@ -114,6 +116,9 @@ public interface Maintenance {
             return new ReplaceReport(copied, rebuilt, missing, others);
         }
     }
+
+    /// The blobs that a repair has written, and those that a cloud which is up still lacks though k others have theirs.
+    record RepairReport(long rebuilt, long missing) {}
 
     /// What a move rewrote.
     record MoveReport(long objects, long bytes) {}
@@ -135,6 +140,9 @@ public interface Maintenance {
 
     /// Checks the clouds against the catalog, and tells `lost` of each object that is beyond repair.
     ScrubReport scrub(ScrubOptions options, Consumer<LostObject> lost, Progress progress);
+
+    /// Writes now the blobs that packs are known to lack, as the store does by itself in time.
+    RepairReport repair(Progress progress);
 
     /// Frees what nothing needs, and merges small packs and the tenants' copies.
     CollectReport collect(CollectOptions options, Progress progress);

@@ -9,4 +9,7 @@ public interface Progress {
 
     /// Before the job downloads packs: about how many bytes it will fetch from remote clouds.
     default void estimate(long downloadBytes) {}
+
+    /// The job's report as far as it goes, in case it does not end.
+    default void found(Object soFar) {}
 }

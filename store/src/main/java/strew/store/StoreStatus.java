@@ -25,10 +25,21 @@ public record StoreStatus(
     /// One of the gateways that share a catalog. The name is its process id and host.
     public record GatewayStatus(String name, boolean thisOne, boolean shipper) {}
 
+    /// What is the matter with a cloud. One that is full or unwritable is up, and serves reads.
+    public enum Condition {
+        WORKING,
+        UNREACHABLE,
+        /// It answers, but not with this store's marker, as a disk that is unmounted or a bucket that was emptied.
+        LOST,
+        FULL,
+        UNWRITABLE
+    }
+
     /// One cloud. `problem` says why it is down, or why it takes no writes.
     public record CloudStatus(
             String name,
             boolean up,
+            Condition condition,
             long storedBytes,
             @Nullable String problem) {}
 

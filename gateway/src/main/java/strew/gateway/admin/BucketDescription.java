@@ -1,17 +1,18 @@
 package strew.gateway.admin;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.admin.api.BucketApi;
-import strew.gateway.admin.api.Page;
 import strew.gateway.s3.access.AccessSurvey;
 import strew.gateway.s3.access.Exposure;
+import strew.gateway.s3.access.Reach;
 import strew.store.LifecycleRule;
 import strew.store.Plurals;
 import strew.store.VersioningSettings;
@@ -30,12 +31,9 @@ final class BucketDescription {
         Policy formulas = store.admin().buckets().policy(name);
         Exposure exposure = Exposure.of(store.buckets(), name);
         var survey = new AccessSurvey(store, name);
-        List<User> users = Stream.iterate(
-                        store.admin().users().list("", Page.MOST_ITEMS),
-                        page -> !page.isEmpty(),
-                        page -> store.admin().users().list(page.getLast().name(), Page.MOST_ITEMS))
-                .flatMap(List::stream)
-                .toList();
+        Map<String, Reach> users = new LinkedHashMap<>();
+        Paging.all(store.admin().users()::list, "", User::name)
+                .forEach(user -> users.put(user.name(), survey.of(user, formulas)));
         return new BucketApi.Settings(
                 bucket,
                 exposure.isPublic(),
@@ -47,16 +45,12 @@ final class BucketDescription {
                         .toList(),
                 Objects.toString(formulas.read(), null),
                 Objects.toString(formulas.write(), null),
-                admitted(users, user -> survey.of(user, formulas).reads()),
-                admitted(users, user -> survey.of(user, formulas).writes()),
+                List.copyOf(Maps.filterValues(users, Reach::reads).keySet()),
+                List.copyOf(Maps.filterValues(users, Reach::writes).keySet()),
                 exposure.policy(),
                 exposure.grants(),
                 survey.ofStranger(),
                 survey.complete());
-    }
-
-    private static List<String> admitted(List<User> users, Predicate<User> admits) {
-        return users.stream().filter(admits).map(User::name).toList();
     }
 
     private static @Nullable String describe(VersioningSettings.@Nullable DefaultRetention retention) {

@@ -10,6 +10,7 @@ import static strew.gateway.admin.api.BucketApi.WATCH;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import strew.gateway.admin.api.BucketApi;
 import strew.gateway.admin.api.BucketApi.CreatedBucket;
 import strew.gateway.admin.api.BucketApi.Listed;
@@ -19,6 +20,8 @@ import strew.gateway.admin.api.BucketApi.Watch;
 import strew.gateway.admin.api.Page;
 import strew.gateway.s3.access.Exposure;
 import strew.gateway.s3.error.S3Errors;
+import strew.store.Bucket;
+import strew.store.Buckets;
 import strew.store.StoreException;
 import strew.store.admin.BucketLimits;
 import strew.store.admin.BucketSettings.Details;
@@ -49,9 +52,21 @@ final class BucketRoutes {
     private BucketRoutes() {}
 
     private static Page<Listed> list(AdminCall call) throws IOException {
-        Page<Details> page = Paging.of(call, call.admin().buckets()::list, Details::name);
-        return new Page<>(
-                page.items().stream().map(bucket -> show(call, bucket)).toList(), page.next());
+        Buckets buckets = call.service().store().buckets();
+        if (call.query().containsKey("watched")) {
+            return Paging.within(call, call.admin().buckets().watched(), Details::name)
+                    .map(bucket -> show(call, bucket));
+        }
+        if (!call.query().containsKey("search")) {
+            return Paging.of(call, call.admin().buckets()::list, Details::name).map(bucket -> show(call, bucket));
+        }
+        // Only the page's own buckets are worth the many rows that their figures take.
+        return Paging.searched(
+                        call,
+                        (after, max) -> buckets.list("", after, max),
+                        Bucket::name,
+                        bucket -> Stream.of(bucket.name(), bucket.owner(), bucket.pool()))
+                .map(bucket -> show(call, call.admin().buckets().get(bucket.name())));
     }
 
     static Listed get(AdminCall call) {

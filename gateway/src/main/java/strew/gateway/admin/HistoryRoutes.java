@@ -2,6 +2,7 @@ package strew.gateway.admin;
 
 import static strew.gateway.admin.api.HistoryApi.REMOVALS;
 import static strew.gateway.admin.api.HistoryApi.REMOVED_BUCKETS;
+import static strew.gateway.admin.api.HistoryApi.TIMELINE;
 
 import java.io.IOException;
 import java.time.Instant;
@@ -19,6 +20,7 @@ import strew.store.History.RemovedBucket;
 final class HistoryRoutes {
     static final List<Route> ALL = List.of(
             Route.auditedGet("history.list", REMOVALS, HistoryRoutes::removals),
+            Route.get(TIMELINE, call -> call.service().store().history().timeline(call.variable("bucket"))),
             Route.auditedGet("history.buckets", REMOVED_BUCKETS, HistoryRoutes::removedBuckets));
 
     private HistoryRoutes() {}

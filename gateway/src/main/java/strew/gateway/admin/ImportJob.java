@@ -57,7 +57,7 @@ record ImportJob(Store store, JobRequest.Import request, Job job) {
                     requireNonNullElse(request.prefix(), ""),
                     request.target(),
                     request.ignoreEtags());
-            return new Importer(store, source, order, job.notes()::add, job).run();
+            return new Importer(store, source, order, note -> job.add(Job.NOTES, note), job.progress()).run();
         }
     }
 }

@@ -4,33 +4,29 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.UUID;
-import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.gateway.admin.api.JobRequest;
-import strew.gateway.admin.api.JobStatus;
-import strew.gateway.admin.api.JobStatus.State;
-import strew.gateway.admin.api.JobStatus.Step;
 import strew.gateway.admin.api.Json;
 import strew.gateway.admin.api.ProblemException;
 import strew.gateway.config.ConfigException;
-import strew.gateway.imports.ImportNote;
 import strew.store.Actor;
-import strew.store.History.Change;
-import strew.store.Maintenance.LostObject;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.admin.AuditLog;
+import strew.store.admin.JobLog;
 import strew.store.admin.Outcome;
 import tools.jackson.databind.JsonNode;
 
-/// One long job, on a thread of its own.
-final class Job implements Progress {
+/// One long job that was asked of this gateway, on a thread of its own.
+final class Job {
+    /// The lists that a job may keep, besides that of lost objects.
+    static final String CHANGES = "changes";
+
+    static final String NOTES = "notes";
+
     private static final Logger log = LoggerFactory.getLogger(Job.class);
-    private static final long MOST_BYTES_OF_CHANGES = 64 << 20;
 
     /// Gives the job's report, if it has one.
     interface Work {
@@ -38,58 +34,41 @@ final class Job implements Progress {
         Object run(Job job) throws IOException;
     }
 
-    private final String id = UUID.randomUUID().toString();
-    private final Instant started = Instant.now();
-    private final SpooledList<LostObject> lost = new SpooledList<>(LostObject.class, Long.MAX_VALUE);
-    private final SpooledList<Change> changes = new SpooledList<>(Change.class, MOST_BYTES_OF_CHANGES);
-    private final SpooledList<ImportNote> notes = new SpooledList<>(ImportNote.class, MOST_BYTES_OF_CHANGES);
     private final JobRequest request;
     private final AuditLog.Change audit;
     private final Thread thread;
-    private volatile Step step = new Step("starting", 0, 0);
-    private volatile boolean cancelled;
-    private volatile boolean refused;
-    private State state = State.RUNNING;
-    private @Nullable Instant ended;
-    private @Nullable Long estimate;
-    private @Nullable JsonNode result;
-    private @Nullable String error;
+    private final JobLog.Run run;
+    private volatile boolean abandoned;
+    private volatile long endedAt;
+    private volatile boolean ended;
 
-    Job(JobRequest request, String actor, Work work, AuditLog.Change audit) {
+    Job(JobLog jobs, JobRequest request, String actor, Work work, AuditLog.Change audit) {
         this.request = request;
         this.audit = audit;
         this.thread = Thread.ofVirtual().name("job").unstarted(() -> run(actor, work));
+        this.run = jobs.begin(actor, Json.MAPPER.writeValueAsString(request), audit.reference(), this::interrupt);
     }
 
     String id() {
-        return id;
+        return run.id();
     }
 
     JobRequest request() {
         return request;
     }
 
-    SpooledList<LostObject> lost() {
-        return lost;
+    Progress progress() {
+        return run;
     }
 
-    SpooledList<Change> changes() {
-        return changes;
+    void add(String list, Object item) {
+        run.add(list, Json.MAPPER.valueToTree(item));
     }
 
-    SpooledList<ImportNote> notes() {
-        return notes;
-    }
-
-    void discardLists() throws IOException {
-        notes.close();
-        lost.close();
-        changes.close();
-    }
-
-    /// Whether it failed only because it asked for the impossible, such as a time before history begins.
-    boolean refused() {
-        return refused;
+    /// That of its entry in the audit log, also while the catalog cannot record it.
+    @Nullable
+    Outcome audited() {
+        return audit.outcome();
     }
 
     static boolean isRefusal(StoreException failure) {
@@ -100,62 +79,51 @@ final class Job implements Progress {
         thread.start();
     }
 
-    synchronized boolean running() {
-        return state == State.RUNNING;
+    boolean running() {
+        return !ended;
     }
 
-    synchronized JobStatus status() {
-        Outcome outcome = audit.outcome();
-        String why = error;
-        if (state != State.RUNNING && outcome != null && outcome.pending()) {
-            why = AuditedRequest.describe(outcome, audit.reference());
-        } else if (state == State.PENDING && outcome != null) {
-            state = outcome.done() ? State.DONE : State.FAILED;
-            ended = Instant.now();
-        }
-        return new JobStatus(id, request, state, started, ended, step, estimate, result, why, audit.reference());
+    boolean endedWithin(Duration time) {
+        return ended && System.nanoTime() - endedAt < time.toNanos();
     }
 
-    /// Stops the job at its next step, or in the wait that it is in.
-    void cancel() {
-        cancelled = true;
-        thread.interrupt();
+    /// Has its cancellation recorded as an interruption, since the server is stopping.
+    void abandon() {
+        abandoned = true;
     }
 
     boolean awaitEnd(Duration limit) throws InterruptedException {
         return thread.join(limit);
     }
 
-    @Override
-    public void step(String name, long done, long total) {
-        if (cancelled) {
-            throw new CancellationException();
+    /// Never once it is recording its outcome.
+    private synchronized void interrupt() {
+        if (!ended) {
+            thread.interrupt();
         }
-        step = new Step(name, done, total);
-    }
-
-    @Override
-    public synchronized void estimate(long downloadBytes) {
-        estimate = downloadBytes + (estimate == null ? 0 : estimate);
     }
 
     private void run(String actor, Work work) {
-        log.info("Job {} begins: {}", id, Json.MAPPER.writeValueAsString(request));
+        log.info("Job {} begins: {}", id(), Json.MAPPER.writeValueAsString(request));
         try {
             Object report = Actor.as(actor, () -> audit.run(() -> work.run(this)));
-            end(State.DONE, report == null ? null : Json.MAPPER.valueToTree(report), null);
+            JsonNode json = report == null ? null : Json.MAPPER.valueToTree(report);
+            end(new Outcome(Outcome.State.DONE, json == null ? "" : json.toString()), json);
         } catch (IOException | RuntimeException | Error e) {
-            if (cancelled) {
-                end(State.CANCELLED, null, null);
+            if (run.cancelled()) {
+                end(new Outcome(Outcome.State.CANCELLED, ""), null);
             } else {
-                refused = (request instanceof JobRequest.Rewind
-                                || request instanceof JobRequest.Import
-                                || request instanceof JobRequest.RemoveBucket)
-                        && e instanceof StoreException cause
-                        && isRefusal(cause);
-                end(State.FAILED, null, explain(e));
+                end(new Outcome(asksTheImpossible(e) ? Outcome.State.REFUSED : Outcome.State.FAILED, explain(e)), null);
             }
         }
+    }
+
+    /// Such as a time before history begins. That is no cause for an alert.
+    private boolean asksTheImpossible(Throwable failure) {
+        boolean namesItsOwnInput = request instanceof JobRequest.Rewind
+                || request instanceof JobRequest.Import
+                || request instanceof JobRequest.RemoveBucket;
+        return failure instanceof StoreException cause && namesItsOwnInput && isRefusal(cause);
     }
 
     private String explain(Throwable failure) {
@@ -166,34 +134,29 @@ final class Job implements Progress {
             case StoreException _, ConfigException _, IOException _, UncheckedIOException _ ->
                 String.valueOf(failure.getMessage());
             default -> {
-                log.error("Job {} failed.", id, failure);
+                log.error("Job {} failed.", id(), failure);
                 yield "The job failed; the server's log says why.";
             }
         };
     }
 
-    private void end(State seen, @Nullable JsonNode report, @Nullable String why) {
-        Thread.interrupted(); // A cancellation must not stop the outcome from being recorded.
-        String said = report == null ? "" : report.toString();
-        Outcome outcome = audit.end(
-                switch (seen) {
-                    case DONE -> new Outcome(Outcome.State.DONE, said);
-                    case CANCELLED -> new Outcome(Outcome.State.CANCELLED, "");
-                    case FAILED, PENDING, RUNNING ->
-                        new Outcome(refused ? Outcome.State.REFUSED : Outcome.State.FAILED, String.valueOf(why));
-                });
-        State now = seen == State.FAILED && outcome.pending() ? State.PENDING : seen;
-        switch (now) {
-            case FAILED -> log.warn("Job {} failed. {}", id, why);
-            case PENDING -> log.warn("Job {} is pending. {}", id, why);
-            case CANCELLED -> log.info("Job {} is cancelled.", id);
-            case DONE, RUNNING -> log.info("Job {} is done. {}", id, said);
-        }
+    private void end(Outcome seen, @Nullable JsonNode report) {
         synchronized (this) {
-            state = now;
-            ended = now == State.PENDING ? null : Instant.now();
-            result = report;
-            error = why;
+            endedAt = System.nanoTime();
+            ended = true;
+            Thread.interrupted(); // A cancellation must not stop the outcome from being recorded.
         }
+        boolean pending = audit.end(seen).pending() && seen.state() == Outcome.State.FAILED;
+        switch (seen.state()) {
+            case DONE -> log.info("Job {} is done. {}", id(), seen.detail());
+            case CANCELLED -> log.info("Job {} is cancelled.", id());
+            default -> log.warn("Job {} {}. {}", id(), pending ? "is pending" : "failed", seen.detail());
+        }
+        Outcome shown = switch (seen.state()) {
+            case DONE -> Outcome.DONE;
+            case CANCELLED -> abandoned ? JobLog.INTERRUPTED : seen;
+            default -> pending ? new Outcome(Outcome.State.PENDING, seen.detail()) : seen;
+        };
+        run.end(shown, report);
     }
 }

@@ -14,20 +14,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.gateway.admin.api.HistoryApi.Rewound;
 import strew.gateway.admin.api.JobRequest;
+import strew.gateway.admin.api.JobStatus;
 import strew.gateway.admin.api.Json;
 import strew.gateway.admin.api.ProblemCode;
 import strew.gateway.admin.api.ProblemException;
 import strew.store.History;
 import strew.store.Maintenance;
+import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.admin.AuditLog;
+import strew.store.admin.JobLog;
+import strew.store.admin.Outcome;
 import strew.store.config.CloudConfig;
 import strew.store.engine.Store;
 
-/// The jobs that were asked for: those that run, and the latest that have ended. A restart forgets them.
+/// Starts the jobs that are asked of this gateway, and shows those of the whole store.
 public final class JobRegistry implements AutoCloseable {
     static final int MOST_RUNNING = 16;
-    static final int MOST_KEPT = 100;
     private static final Duration UNWIND = Duration.ofSeconds(10);
     private static final Logger log = LoggerFactory.getLogger(JobRegistry.class);
 
@@ -62,7 +65,7 @@ public final class JobRegistry implements AutoCloseable {
     }
 
     /// Starts a job. Its outcome is recorded in the audit entry `outcome` before its status shows that it has ended.
-    synchronized Job start(JobRequest request, String actor, AuditLog.Change outcome) throws IOException {
+    synchronized JobStatus start(JobRequest request, String actor, AuditLog.Change outcome) throws IOException {
         if (closed) {
             throw new ProblemException(ProblemCode.UNAVAILABLE, "The server is stopping.");
         }
@@ -72,9 +75,8 @@ public final class JobRegistry implements AutoCloseable {
                     ProblemCode.TOO_MANY_JOBS,
                     MOST_RUNNING + " jobs are running or waiting already: let one end, or cancel one.");
         }
-        if (jobs.size() >= MOST_KEPT) {
+        if (jobs.size() >= JobLog.MOST_KEPT) {
             jobs.remove(ended.getFirst().id());
-            ended.getFirst().discardLists();
         }
         if (request instanceof JobRequest.Import wanted) {
             Json.require(wanted.credentials(), "credentials");
@@ -83,51 +85,73 @@ public final class JobRegistry implements AutoCloseable {
                     .filter(job -> job.running()
                             && job.request() instanceof JobRequest.Import earlier
                             && earlier.copiesTheSameAs(wanted))
-                    .forEach(Job::cancel);
+                    .forEach(job -> log().cancel(job.id()));
         }
-        Job job = new Job(withDefaults(request), actor, this::run, outcome);
+        Job job = new Job(log(), withDefaults(request), actor, this::run, outcome);
         jobs.put(job.id(), job);
         job.start();
-        return job;
+        return status(job.id());
     }
 
     /// Whether a job runs, or has ended so lately that its command may yet ask for its report.
     public boolean anyInUse() {
-        Instant lately = Instant.now().minusSeconds(3);
-        return newestFirst().stream()
-                .anyMatch(job -> job.running()
-                        || Objects.requireNonNullElse(job.status().ended(), lately)
-                                .isAfter(lately));
+        return own().stream().anyMatch(job -> job.running() || job.endedWithin(Duration.ofSeconds(3)));
     }
 
-    synchronized Job find(String id) {
-        Job job = jobs.get(id);
-        if (job == null) {
-            throw new ProblemException(
-                    ProblemCode.NOT_FOUND,
-                    "There is no such job. The server keeps the last " + MOST_KEPT + " since it started.");
+    JobLog log() {
+        return store.admin().jobs();
+    }
+
+    JobStatus status(String id) {
+        return show(log().get(id));
+    }
+
+    JobStatus show(JobLog.Entry entry) {
+        return JobStatuses.of(entry, () -> audited(entry));
+    }
+
+    private @Nullable Outcome audited(JobLog.Entry entry) {
+        Job job;
+        synchronized (this) {
+            job = jobs.get(entry.id());
         }
-        return job;
+        if (job != null || Outcome.DONE.equals(entry.outcome())) {
+            return job == null ? null : job.audited();
+        }
+        try {
+            String text = store.admin()
+                    .audit()
+                    .get(Objects.requireNonNull(entry.reference()))
+                    .outcome();
+            return text == null ? null : Outcome.parse(text);
+        } catch (StoreException e) {
+            log.debug("The audit log does not tell of job {}.", entry.id(), e);
+            return null;
+        }
     }
 
-    synchronized List<Job> newestFirst() {
-        return List.copyOf(jobs.reversed().values());
+    private synchronized List<Job> own() {
+        return List.copyOf(jobs.values());
     }
 
     /// Cancels every job, and waits a few seconds at most. Abandoning a job is as safe as a crash.
     @Override
-    public void close() throws IOException {
+    public void close() {
         synchronized (this) {
             closed = true;
         }
-        newestFirst().forEach(Job::cancel);
+        for (Job job : own()) {
+            if (job.running()) {
+                job.abandon();
+                log().cancel(job.id());
+            }
+        }
         long began = System.nanoTime();
         try {
-            for (Job job : newestFirst()) {
+            for (Job job : own()) {
                 if (!job.awaitEnd(UNWIND.minusNanos(System.nanoTime() - began))) {
                     log.warn("Job {} has not stopped, and ends with the server.", job.id());
                 }
-                job.discardLists();
             }
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
@@ -145,21 +169,25 @@ public final class JobRegistry implements AutoCloseable {
     }
 
     private @Nullable Object run(Job job) throws IOException {
+        Progress progress = job.progress();
         return switch (job.request()) {
             case JobRequest.Scrub(double deep, boolean repair) ->
-                maintenance.scrub(new Maintenance.ScrubOptions(deep, repair), job.lost()::add, job);
+                maintenance.scrub(
+                        new Maintenance.ScrubOptions(deep, repair), lost -> job.add(JobLog.LOST, lost), progress);
             case JobRequest.Collect(var grace, boolean dryRun, boolean purge) ->
-                maintenance.collect(new Maintenance.CollectOptions(Objects.requireNonNull(grace), dryRun, purge), job);
-            case JobRequest.ReplaceCloud(String cloud) -> maintenance.replaceCloud(cloudOpener.open(cloud), job);
+                maintenance.collect(
+                        new Maintenance.CollectOptions(Objects.requireNonNull(grace), dryRun, purge), progress);
+            case JobRequest.Repair() -> maintenance.repair(progress);
+            case JobRequest.ReplaceCloud(String cloud) -> maintenance.replaceCloud(cloudOpener.open(cloud), progress);
             case JobRequest.MoveBucket(String bucket, String pool, boolean breakKits) ->
-                maintenance.moveBucket(bucket, pool, breakKits, job);
-            case JobRequest.Rekey(String bucket, boolean active) -> maintenance.rekey(bucket, active, job);
-            case JobRequest.Publish(String bucket) -> maintenance.publish(bucket, true, job);
-            case JobRequest.Unpublish(String bucket) -> maintenance.publish(bucket, false, job);
+                maintenance.moveBucket(bucket, pool, breakKits, progress);
+            case JobRequest.Rekey(String bucket, boolean active) -> maintenance.rekey(bucket, active, progress);
+            case JobRequest.Publish(String bucket) -> maintenance.publish(bucket, true, progress);
+            case JobRequest.Unpublish(String bucket) -> maintenance.publish(bucket, false, progress);
             case JobRequest.Rewind rewind -> rewind(rewind, job);
             case JobRequest.Import wanted -> new ImportJob(store, wanted, job).run();
             case JobRequest.RemoveBucket(String bucket, boolean bypass) ->
-                new BucketRemoval(store, bucket, bypass, job).run();
+                new BucketRemoval(store, bucket, bypass, progress).run();
             case JobRequest.ReplaceKey() -> changeKeys(false);
             case JobRequest.RetireKeys() -> changeKeys(true);
         };
@@ -175,7 +203,13 @@ public final class JobRegistry implements AutoCloseable {
                 request.into(),
                 request.dryRun());
         try {
-            return new Rewound(history.rewind(rewind, request.dryRun() ? job.changes()::add : _ -> {}, job), at, began);
+            return new Rewound(
+                    history.rewind(
+                            rewind,
+                            request.dryRun() ? change -> job.add(Job.CHANGES, change) : _ -> {},
+                            job.progress()),
+                    at,
+                    began);
         } catch (StoreException e) {
             if (request.dryRun() || Job.isRefusal(e)) {
                 throw e;

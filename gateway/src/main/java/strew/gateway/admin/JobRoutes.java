@@ -11,7 +11,10 @@ import java.io.IOException;
 import java.util.List;
 import strew.gateway.admin.api.JobRequest;
 import strew.gateway.admin.api.JobStatus;
+import strew.gateway.admin.api.Json;
 import strew.gateway.admin.api.Page;
+import strew.store.admin.JobLog;
+import tools.jackson.databind.JsonNode;
 
 /// Long jobs: starting, following and cancelling them.
 final class JobRoutes {
@@ -19,40 +22,41 @@ final class JobRoutes {
     static final List<Route> ALL = List.of(
             Route.get(JOBS, JobRoutes::list),
             Route.change("job.start", "POST", JOBS, 202, JobRoutes::start).reading(JobRequest.class),
-            Route.get(JOB, call -> job(call).status()),
+            Route.get(JOB, call -> jobs(call).status(call.variable("job"))),
             Route.change("job.cancel", "POST", CANCEL, 202, JobRoutes::cancel),
-            Route.get(LOST, call -> page(call, job(call).lost())),
-            Route.get(CHANGES, call -> page(call, job(call).changes())),
-            Route.get(NOTES, call -> page(call, job(call).notes())));
+            Route.get(LOST, call -> page(call, JobLog.LOST)),
+            Route.get(CHANGES, call -> page(call, Job.CHANGES)),
+            Route.get(NOTES, call -> page(call, Job.NOTES)));
 
     private JobRoutes() {}
 
     private static Page<JobStatus> list(AdminCall call) throws IOException {
-        return Paging.within(
-                call,
-                call.service().jobs().newestFirst().stream().map(Job::status).toList(),
-                JobStatus::id);
+        return Paging.within(call, jobs(call).log().list(), JobLog.Entry::id).map(jobs(call)::show);
     }
 
     private static JobStatus start(AdminCall call) throws IOException {
-        Job job = call.service()
-                .jobs()
+        JobStatus job = jobs(call)
                 .start(call.body(JobRequest.class), call.actor(), call.audited().endLater());
         call.exchange().responseHeaders().set("Location", JOBS + "/" + job.id());
-        return job.status();
+        return job;
     }
 
     private static JobStatus cancel(AdminCall call) {
-        Job job = job(call);
-        job.cancel();
-        return job.status();
+        jobs(call).log().cancel(call.variable("job"));
+        return jobs(call).status(call.variable("job"));
     }
 
-    private static <T> Page<T> page(AdminCall call, SpooledList<T> list) throws IOException {
-        return list.page(Paging.number(Paging.after(call), 0), Paging.limit(call));
+    private static Page<JsonNode> page(AdminCall call, String list) {
+        long from = Paging.number(Paging.after(call), 0);
+        int limit = Paging.limit(call);
+        List<String> items = jobs(call).log().items(call.variable("job"), list, from, limit + 1);
+        return new Page<>(
+                        items.subList(0, Math.min(limit, items.size())),
+                        items.size() > limit ? String.valueOf(from + limit) : null)
+                .map(Json.MAPPER::readTree);
     }
 
-    private static Job job(AdminCall call) {
-        return call.service().jobs().find(call.variable("job"));
+    private static JobRegistry jobs(AdminCall call) {
+        return call.service().jobs();
     }
 }

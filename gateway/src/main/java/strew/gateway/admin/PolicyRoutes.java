@@ -43,20 +43,16 @@ final class PolicyRoutes {
     private PolicyRoutes() {}
 
     private static Changed set(AdminCall call, Policy policy) {
-        PolicyComparison comparison = compare(call, policy);
-        List<String> lostRead = comparison.names(user -> user.couldRead() && !user.read(), Long.MAX_VALUE);
-        List<String> lostWrite = comparison.names(user -> user.couldWrite() && !user.write(), Long.MAX_VALUE);
-        List<String> still =
-                comparison.stillAdmitted(BucketRoutes.get(call).bucket().owner());
-        List<String> unheld = comparison.unheldAttributes();
+        AccessSurvey survey = survey(call);
+        var comparison = new PolicyComparison(call.admin().users(), survey, present(call), policy);
         call.admin().buckets().setPolicy(call.variable("bucket"), policy);
         return new Changed(
                 formulas(policy),
-                lostRead,
-                lostWrite,
-                still,
-                comparison.survey().complete(),
-                unheld);
+                comparison.names(user -> user.couldRead() && !user.read(), Long.MAX_VALUE),
+                comparison.names(user -> user.couldWrite() && !user.write(), Long.MAX_VALUE),
+                comparison.stillAdmitted(),
+                survey.complete(),
+                comparison.unheldAttributes());
     }
 
     private static Verdict explain(AdminCall call) {
@@ -104,22 +100,19 @@ final class PolicyRoutes {
 
     private static Preview preview(AdminCall call) throws IOException {
         Policy draft = requested(call);
-        PolicyComparison comparison = compare(call, draft);
+        AccessSurvey survey = survey(call);
+        var comparison = new PolicyComparison(call.admin().users(), survey, present(call), draft);
         Page<UserRights> page = Paging.of(
                 call, (after, max) -> comparison.rightsAfter(after).limit(max).toList(), UserRights::user);
         return new Preview(
                 formulas(draft),
                 comparison.totals(),
                 comparison.names(UserRights::loses, MOST_NAMED),
-                comparison.survey().ofStranger(),
-                comparison.survey().complete(),
+                survey.ofStranger(),
+                survey.complete(),
                 comparison.unheldAttributes(),
                 page.items(),
                 page.next());
-    }
-
-    private static PolicyComparison compare(AdminCall call, Policy draft) {
-        return new PolicyComparison(call.admin().users(), survey(call), present(call), draft);
     }
 
     private static Formulas formulas(Policy policy) {

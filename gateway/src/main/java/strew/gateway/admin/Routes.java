@@ -10,6 +10,7 @@ final class Routes {
     static final List<Family> FAMILIES = List.of(
             new Family("status", StatusRoutes.ALL),
             new Family("monitor", MonitorRoutes.ALL),
+            new Family("prices", PriceRoutes.ALL),
             new Family("users", UserRoutes.ALL),
             new Family("tenants", TenantRoutes.ALL),
             new Family("buckets", BucketRoutes.ALL),

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.function.Supplier;
 import strew.gateway.admin.api.ReloadApi.Reload;
+import strew.gateway.config.KitClouds;
 import strew.gateway.cost.Billing;
 import strew.gateway.monitor.Monitor;
 import strew.store.StoreStatus;
@@ -20,6 +21,7 @@ public record Service(
         JobRegistry jobs,
         String rootAccessKey,
         Reconnector clouds,
+        KitSource kits,
         Monitor monitor,
         Billing billing,
         Settings settings,
@@ -33,6 +35,11 @@ public record Service(
         Reload check();
 
         Reload state();
+    }
+
+    /// Gives the clouds for a kit from the present configuration, once their credentials are known to be read-only.
+    public interface KitSource {
+        KitClouds checked() throws IOException;
     }
 
     /// Reconnects the store to a cloud with the present configuration. Creates no directory.

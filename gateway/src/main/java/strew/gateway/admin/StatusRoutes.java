@@ -42,6 +42,8 @@ final class StatusRoutes {
         return new Status(
                 service.status().get(),
                 service.store().history().summary(),
+                service.store().meters().lastScrub(),
+                service.store().setup().lastExport(),
                 service.monitor().alerts());
     }
 }

@@ -5,6 +5,7 @@ import static strew.gateway.admin.api.TenantApi.TENANT;
 import static strew.gateway.admin.api.TenantApi.TENANTS;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.admin.api.TenantApi.Quota;
 import strew.store.admin.Tenants.Tenant;
@@ -13,12 +14,17 @@ import strew.store.admin.Tenants.Tenant;
 final class TenantRoutes {
 
     static final List<Route> ALL = List.of(
-            Route.get(TENANTS, call -> Paging.of(call, call.admin().tenants()::list, Tenant::name)),
+            Route.get(
+                    TENANTS,
+                    call -> Paging.searched(
+                            call, call.admin().tenants()::list, Tenant::name, tenant -> Stream.of(tenant.name()))),
             Route.get(TENANT, TenantRoutes::get),
             Route.change("tenant.remove", "DELETE", TENANT, 204, TenantRoutes::remove),
             Route.change("tenant.quota.set", "PUT", QUOTA, 200, TenantRoutes::setQuota)
-                    .reading(Quota.class),
-            Route.change("tenant.quota.clear", "DELETE", QUOTA, 200, TenantRoutes::clearQuota));
+                    .reading(Quota.class)
+                    .conditional(),
+            Route.change("tenant.quota.clear", "DELETE", QUOTA, 200, TenantRoutes::clearQuota)
+                    .conditional());
 
     private TenantRoutes() {}
 

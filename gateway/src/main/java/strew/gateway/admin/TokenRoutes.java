@@ -6,6 +6,7 @@ import static strew.gateway.admin.api.TokenApi.TOKEN;
 import static strew.gateway.admin.api.TokenApi.TOKENS;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.admin.api.TokenApi.AddedToken;
 import strew.gateway.admin.api.TokenApi.Caller;
@@ -17,7 +18,10 @@ final class TokenRoutes {
 
     static final List<Route> ALL = List.of(
             Route.get(CALLER, TokenRoutes::caller),
-            Route.get(TOKENS, call -> Paging.of(call, call.admin().tokens()::list, Token::name)),
+            Route.get(
+                    TOKENS,
+                    call -> Paging.searched(
+                            call, call.admin().tokens()::list, Token::name, token -> Stream.of(token.name()))),
             Route.change("token.add", "POST", TOKENS, 201, TokenRoutes::add).reading(NewToken.class),
             Route.change("token.revoke", "DELETE", TOKEN, 204, TokenRoutes::revoke));
 

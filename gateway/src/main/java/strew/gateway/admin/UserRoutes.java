@@ -3,31 +3,50 @@ package strew.gateway.admin;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static strew.gateway.admin.api.UserApi.ATTRIBUTES;
+import static strew.gateway.admin.api.UserApi.ATTRIBUTES_PREVIEW;
+import static strew.gateway.admin.api.UserApi.BUCKETS_OF;
+import static strew.gateway.admin.api.UserApi.DEPARTURE;
 import static strew.gateway.admin.api.UserApi.EMAIL;
 import static strew.gateway.admin.api.UserApi.KEY;
 import static strew.gateway.admin.api.UserApi.KEYS;
 import static strew.gateway.admin.api.UserApi.KIT;
 import static strew.gateway.admin.api.UserApi.KITS;
+import static strew.gateway.admin.api.UserApi.KIT_FILES;
 import static strew.gateway.admin.api.UserApi.USER;
 import static strew.gateway.admin.api.UserApi.USERS;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import com.google.common.io.BaseEncoding;
 import com.google.common.primitives.Ints;
+import java.io.IOException;
 import java.security.SecureRandom;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.admin.api.Json;
+import strew.gateway.admin.api.Page;
 import strew.gateway.admin.api.ProblemCode;
 import strew.gateway.admin.api.ProblemException;
 import strew.gateway.admin.api.UserApi.AddedUser;
 import strew.gateway.admin.api.UserApi.Attributes;
+import strew.gateway.admin.api.UserApi.AttributesPreview;
+import strew.gateway.admin.api.UserApi.BucketRights;
 import strew.gateway.admin.api.UserApi.Email;
+import strew.gateway.admin.api.UserApi.KitFile;
 import strew.gateway.admin.api.UserApi.NewKey;
 import strew.gateway.admin.api.UserApi.NewKit;
 import strew.gateway.admin.api.UserApi.NewUser;
+import strew.gateway.config.ConfigException;
+import strew.gateway.config.Kit;
+import strew.gateway.config.KitClouds;
 import strew.gateway.s3.access.BucketAccess;
 import strew.gateway.s3.error.S3Errors;
+import strew.gateway.terminal.CommandException;
+import strew.gateway.terminal.ErrorMessages;
 import strew.store.StoreException;
 import strew.store.admin.Kits;
 import strew.store.admin.User;
@@ -42,9 +61,12 @@ final class UserRoutes {
     private static final int SHORTEST_SECRET_KEY = 16;
 
     static final List<Route> ALL = List.of(
-            Route.get(USERS, call -> Paging.of(call, users(call)::list, User::name)),
+            Route.get(USERS, call -> Paging.searched(call, users(call)::list, User::name, UserRoutes::texts)),
             Route.change("user.add", "POST", USERS, 201, UserRoutes::add).reading(NewUser.class),
             Route.get(USER, call -> users(call).get(name(call))),
+            Route.get(BUCKETS_OF, UserRoutes::buckets),
+            Route.get(DEPARTURE, call -> survey(call).departure(call.query().get("heir"))),
+            Route.query(ATTRIBUTES_PREVIEW, UserRoutes::previewAttributes).reading(Attributes.class),
             Route.change("user.remove", "DELETE", USER, 200, UserRoutes::remove)
                     .taking("heir")
                     .conditional(),
@@ -67,9 +89,33 @@ final class UserRoutes {
             Route.change("user.key.remove", "DELETE", KEY, 204, UserRoutes::removeKey),
             Route.change("user.kit.issue", "POST", KITS, 201, UserRoutes::issueKit)
                     .reading(NewKit.class),
+            Route.change("user.kit.file", "POST", KIT_FILES, 201, UserRoutes::issueKitFile),
             Route.change("user.kit.revoke", "DELETE", KIT, 200, UserRoutes::revokeKit));
 
     private UserRoutes() {}
+
+    private static Stream<String> texts(User user) {
+        return Streams.concat(
+                Stream.of(user.name(), user.tenant()),
+                Stream.ofNullable(user.email()),
+                user.attributes().stream(),
+                user.accessKeys().stream().map(User.AccessKey::id));
+    }
+
+    private static UserSurvey survey(AdminCall call) {
+        return new UserSurvey(call.service().store(), users(call).get(name(call)));
+    }
+
+    private static Page<BucketRights> buckets(AdminCall call) {
+        return Paging.of(
+                call, (after, max) -> survey(call).rightsAfter(after).limit(max).toList(), BucketRights::bucket);
+    }
+
+    private static AttributesPreview previewAttributes(AdminCall call) {
+        Attributes change = call.body(Attributes.class);
+        return new AttributesPreview(survey(call)
+                .lostBy(requireNonNullElse(change.give(), Set.of()), requireNonNullElse(change.take(), Set.of())));
+    }
 
     private static AddedUser add(AdminCall call) {
         NewUser wanted = call.body(NewUser.class);
@@ -134,6 +180,23 @@ final class UserRoutes {
                 call.admin().kits().issue(name(call), call.body(NewKit.class).clouds());
         call.audited().note("kit " + kit.serial());
         return kit;
+    }
+
+    /// Checks all that it can before issuing, since revoking a kit forces a new key on its buckets.
+    private static KitFile issueKitFile(AdminCall call) {
+        String user = users(call).get(name(call)).name();
+        KitClouds clouds;
+        try {
+            clouds = call.service().kits().checked();
+        } catch (IOException | ConfigException | CommandException e) {
+            throw new ProblemException(ProblemCode.BAD_CONFIGURATION, ErrorMessages.sentence(e));
+        }
+        Kits.Issued kit = call.admin().kits().issue(user, new LinkedHashSet<>(clouds.names()));
+        call.audited().note("kit " + kit.serial());
+        return new KitFile(
+                kit.serial(),
+                Kit.text(clouds, user, kit.serial(), kit.keys()),
+                ImmutableList.copyOf(Iterables.concat(clouds.warnings(), kit.warnings())));
     }
 
     private static Losses revokeKit(AdminCall call) {

@@ -89,11 +89,7 @@ final class GcCommand extends JobCommand {
         row("Reclaim", "Reclaimed", formatSize(Math.max(0, report.reclaimedBytes())));
         row("Delete", "Deleted", formatSize(report.deletedBytes()) + (dryRun ? " that earlier runs let go of" : ""));
         if (report.waitingBytes() > 0) {
-            row(
-                    "Waiting",
-                    "Waiting",
-                    formatSize(report.waitingBytes())
-                            + (purge ? "" : ", for a day or a shorter grace to pass, or a cloud to return"));
+            row("Waiting", "Waiting", formatSize(report.waitingBytes()) + waitsFor(report));
         }
         Instant lockedUntil = report.lockedUntil();
         if (lockedUntil != null) {
@@ -129,6 +125,13 @@ final class GcCommand extends JobCommand {
     @Override
     String afterCancelling() {
         return purge ? "Not all is erased: run it again." : "The next collection does the rest.";
+    }
+
+    private String waitsFor(CollectReport report) {
+        Instant until = report.waitingUntil();
+        return until == null
+                ? (purge ? "" : ", for a cloud to return")
+                : ", for a collection after %s, and for any cloud that is down".formatted(Columns.time(until));
     }
 
     private void row(String planned, String done, String value) {

@@ -13,23 +13,25 @@ import picocli.CommandLine.Parameters;
 import strew.gateway.admin.api.AdminClient;
 import strew.gateway.admin.api.JobStatus;
 import strew.gateway.cli.options.JsonOption;
+import strew.store.admin.JobLog;
 
 /// `strew job`, for jobs that another command or the API has started.
 @Command(name = "job", description = "List and cancel long jobs.")
 final class JobsCommand extends ServerCommand {
     private static final long PAUSE_MILLIS = 100;
 
-    @Command(name = "list", description = "List the jobs that were asked for since the server started, newest first.")
+    @Command(name = "list", description = "List the store's last 100 jobs, newest first.")
     void list(@Mixin JsonOption json) throws IOException {
         printList(
                 JOBS,
                 Long.MAX_VALUE,
                 JobStatus.class,
                 json,
-                "ID KIND STARTED STATE NOTE",
+                "ID KIND BY STARTED STATE NOTE",
                 job -> List.of(
                         job.id(),
                         job.request().kind(),
+                        job.by(),
                         time(job.started()),
                         job.state().name().toLowerCase(Locale.ROOT),
                         note(job)));
@@ -56,7 +58,7 @@ final class JobsCommand extends ServerCommand {
         if (job.state() != JobStatus.State.RUNNING) {
             return cell(job.error());
         }
-        JobStatus.Step step = job.step();
+        JobLog.Step step = job.step();
         return step.name() + (step.total() == 0 ? "" : ": %,d of %,d".formatted(step.done(), step.total()));
     }
 }

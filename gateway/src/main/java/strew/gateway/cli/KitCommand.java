@@ -4,13 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static strew.gateway.admin.api.UserApi.KIT;
 import static strew.gateway.admin.api.UserApi.KITS;
 
-import com.google.common.io.Closer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -19,10 +17,6 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import strew.cloud.BlobContent;
-import strew.cloud.Cloud;
-import strew.cloud.CloudException;
-import strew.cloud.CloudSpec;
 import strew.gateway.admin.api.AdminClient;
 import strew.gateway.admin.api.UserApi.NewKit;
 import strew.gateway.cli.options.Confirmation;
@@ -30,13 +24,13 @@ import strew.gateway.config.Configuration;
 import strew.gateway.config.Kit;
 import strew.gateway.config.KitClouds;
 import strew.gateway.config.StandardStreams;
+import strew.gateway.datadir.KitCredentials;
 import strew.gateway.datadir.PrivateFiles;
 import strew.gateway.terminal.CommandException;
 import strew.gateway.terminal.LogFormat;
 import strew.gateway.terminal.Text;
 import strew.store.admin.Kits.Issued;
 import strew.store.admin.Users.Losses;
-import strew.store.publish.Head;
 
 /// `strew kit`.
 @Command(name = "kit", description = "Issue or revoke a kit, with which a user restores straight from the clouds.")
@@ -94,14 +88,7 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
             requireRoom(file, configuration);
         }
         var clouds = new KitClouds(configuration, System.getenv());
-        try (Closer opened = Closer.create()) {
-            Kit.blank(dataDirectory().config(), clouds).open(opened).forEach((name, place) -> {
-                // Directories are skipped: their permissions depend on the user's machine.
-                if (!(place.spec() instanceof CloudSpec.Directory)) {
-                    requireReadOnly(name, place.cloud().urgent());
-                }
-            });
-        }
+        KitCredentials.check(dataDirectory().config(), clouds).forEach(ServerCommand::warn);
         Issued kit = server.create(
                 AdminClient.path(KITS, user),
                 new NewKit(new LinkedHashSet<>(clouds.names())),
@@ -143,31 +130,5 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
         if (!Files.isWritable(requireNonNull(file.toAbsolutePath().getParent()))) {
             throw new CommandException(file + " is in a folder that cannot be written to.");
         }
-    }
-
-    /// Tries a write, since comparing credentials would miss a second key with the same rights, or one that an SDK
-    /// finds by itself.
-    private static void requireReadOnly(String name, Cloud cloud) {
-        String blob = "check-" + UUID.randomUUID();
-        boolean reads = false;
-        try {
-            cloud.list(Head.PREFIX, null);
-            reads = true;
-            cloud.put(blob, BlobContent.of(new byte[1]));
-        } catch (CloudException e) {
-            if (e.kind() != CloudException.Kind.REFUSED) {
-                warn("The kit's credentials for cloud %s could not be checked. %s".formatted(name, e.getMessage()));
-            } else if (!reads) {
-                throw new CommandException(
-                        "The kit's credentials cannot read cloud %s. %s".formatted(name, e.getMessage()));
-            }
-            return;
-        }
-        try {
-            cloud.delete(blob);
-        } catch (CloudException _) {
-            warn("The blob %s is left on cloud %s, and may be deleted.".formatted(blob, name));
-        }
-        throw new CommandException("The kit's credentials can write to cloud %s: give read-only ones.".formatted(name));
     }
 }

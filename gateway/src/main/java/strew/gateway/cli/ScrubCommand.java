@@ -72,7 +72,7 @@ final class ScrubCommand extends JobCommand {
 
     private String outcome(ScrubReport report) {
         if (!repair) {
-            return "Run \"strew scrub --repair\" to repair what can be repaired.";
+            return "The gateway now rebuilds packs' blobs by itself. \"strew scrub --repair\" waits for that, and mends the rest too.";
         }
         if (report.unrepairedBlobs() > 0) {
             return "%,d could not be repaired.".formatted(report.unrepairedBlobs());

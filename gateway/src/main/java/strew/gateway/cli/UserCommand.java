@@ -2,6 +2,7 @@ package strew.gateway.cli;
 
 import static strew.gateway.admin.api.AdminClient.path;
 import static strew.gateway.admin.api.UserApi.ATTRIBUTES;
+import static strew.gateway.admin.api.UserApi.DEPARTURE;
 import static strew.gateway.admin.api.UserApi.EMAIL;
 import static strew.gateway.admin.api.UserApi.KEY;
 import static strew.gateway.admin.api.UserApi.KEYS;
@@ -23,6 +24,7 @@ import picocli.CommandLine.Parameters;
 import strew.gateway.admin.api.Pending;
 import strew.gateway.admin.api.UserApi.AddedUser;
 import strew.gateway.admin.api.UserApi.Attributes;
+import strew.gateway.admin.api.UserApi.Departure;
 import strew.gateway.admin.api.UserApi.Email;
 import strew.gateway.admin.api.UserApi.NewKey;
 import strew.gateway.admin.api.UserApi.NewUser;
@@ -155,6 +157,12 @@ final class UserCommand extends ServerCommand {
                     String heir,
             @Mixin Confirmation confirmation)
             throws IOException {
+        Departure departure = server().call(
+                        "GET",
+                        heir == null ? path(DEPARTURE, name) : path(DEPARTURE + "?heir={}", name, heir),
+                        null,
+                        Departure.class);
+        departure.warnings().forEach(ServerCommand::warn);
         confirmation.require(
                 "The keys and kits of %s stop working for good, and the name cannot be used again.".formatted(name));
         Losses losses = server().call(

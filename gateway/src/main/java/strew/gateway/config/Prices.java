@@ -17,10 +17,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.cloud.CloudSpec;
 import strew.cloud.StorageClass;
 import strew.cloud.setup.Clouds;
+import strew.store.admin.CloudPrices;
 import strew.store.config.Tariff;
 
 /// A dated table of what providers charge.
@@ -86,6 +88,23 @@ public record Prices(LocalDate date, String currency, List<Price> prices, List<S
                         && own.find(price.name()).isEmpty())
                 .forEach(all::add);
         return new Prices(own.date(), own.currency(), all, own.servers().isEmpty() ? base.servers() : own.servers());
+    }
+
+    /// The same, but that these clouds have prices of their own.
+    public Prices with(List<CloudPrices.Entered> entered) {
+        Stream<Price> own = entered.stream()
+                .map(price -> new Price(
+                        "as entered",
+                        List.of(price.cloud()),
+                        Tiers.flat(price.rates().storage()),
+                        Tiers.flat(price.rates().egress()),
+                        price.rates().put(),
+                        price.rates().get(),
+                        0,
+                        0,
+                        0,
+                        0));
+        return new Prices(date, currency, Stream.concat(own, prices.stream()).toList(), servers);
     }
 
     /// The name of the price for a cloud's data.

@@ -27,10 +27,14 @@ public record Tiers(List<Tier> tiers) {
         return cost;
     }
 
+    static Tiers flat(double price) {
+        return new Tiers(List.of(new Tier(price, Double.POSITIVE_INFINITY)));
+    }
+
     static Tiers read(TomlTable table, String key) {
         JsonNode list = table.copy().path(key);
         if (!list.isArray()) {
-            return new Tiers(List.of(new Tier(table.number(key).orElse(0.0), Double.POSITIVE_INFINITY)));
+            return flat(table.number(key).orElse(0.0));
         }
         List<Tier> tiers = new ArrayList<>();
         for (JsonNode element : list) {

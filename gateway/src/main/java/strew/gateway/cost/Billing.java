@@ -31,7 +31,8 @@ public record Billing(
     public BillComparison of(Store store) throws IOException {
         Map<String, String> names =
                 Maps.transformEntries(clouds, (name, spec) -> Prices.nameOf(spec, dataClasses.apply(name)));
-        BillComparison month = Measured.of(store).at(pricesIn(priceFile), names);
+        BillComparison month = Measured.of(store)
+                .at(pricesIn(priceFile).with(store.admin().prices().list()), names);
         StorageShares shares = store.shares();
         return month.with(List.of(), shares == null ? null : BillShares.of(shares, month.deduplicated()));
     }

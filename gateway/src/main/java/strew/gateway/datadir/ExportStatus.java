@@ -42,6 +42,9 @@ public final class ExportStatus {
                             .formatted(directory.recoveryKey()));
         }
         Optional<Exports.Saved> last = Exports.last(directory);
+        if (last.isPresent()) {
+            setup.noteExport(Files.getLastModifiedTime(directory.exportRecord()).toInstant());
+        }
         Exports.Saved current =
                 last.filter(saved -> saved.fingerprint().equals(present)).orElse(null);
         boolean own = current != null && current.unproven().isEmpty();

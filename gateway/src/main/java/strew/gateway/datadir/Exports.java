@@ -7,6 +7,8 @@ import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -73,6 +75,7 @@ public final class Exports {
     public static void record(DataDirectory directory, Export export, Collection<String> unproven) throws IOException {
         // If the same export was fully verified before, an outage now does not undo that.
         if (last(directory).equals(Optional.of(new Saved(export.fingerprint(), List.of())))) {
+            Files.setLastModifiedTime(directory.exportRecord(), FileTime.from(Instant.now()));
             return;
         }
         PrivateFiles.write(

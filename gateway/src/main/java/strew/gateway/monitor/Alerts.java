@@ -156,10 +156,7 @@ final class Alerts {
         }
         vitals.failedJobs().forEach((job, why) -> all.add(atOnce("job_failed", "scheduled " + job, why)));
         note(observation.jobs());
-        failedJobs
-                .at(observation.time())
-                .forEach((work, why) ->
-                        all.add(atOnce("job_failed", work, "The job \"%s\" failed. %s".formatted(work, why))));
+        failedJobs.at(observation.time()).forEach((work, why) -> all.add(atOnce("job_failed", work, why)));
         observation.freeDisk().forEach((disk, free) -> {
             if (free < settings.minFreeDisk()) {
                 all.add(atOnce(

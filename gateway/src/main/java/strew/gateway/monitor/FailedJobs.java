@@ -1,5 +1,6 @@
 package strew.gateway.monitor;
 
+import static java.time.temporal.ChronoUnit.SECONDS;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -12,8 +13,7 @@ import java.util.SequencedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/// The work that has failed lately and not succeeded since. The list of jobs cannot say, since it forgets its oldest,
-/// and all of them when a gateway joins again.
+/// The work that has failed lately and not succeeded since. The list of jobs cannot say, since it forgets its oldest.
 final class FailedJobs {
     static final int MOST = 100;
 
@@ -40,12 +40,15 @@ final class FailedJobs {
         byWork = next;
     }
 
-    /// The reason for each recent failure, by kind of job and subject.
+    /// A message for each recent failure, by kind of job and subject.
     Map<String, String> at(Instant time) {
         Map<String, String> reasons = new TreeMap<>();
         byWork.forEach((work, job) -> {
             if (requireNonNull(job.ended()).plus(MEMORY).isAfter(time)) {
-                reasons.put(work, requireNonNull(job.failure()));
+                reasons.put(
+                        work,
+                        "The job \"%s\" failed at %s. At that time: %s"
+                                .formatted(work, job.ended().truncatedTo(SECONDS), job.failure()));
             }
         });
         return reasons;

@@ -30,6 +30,7 @@ import strew.gateway.cost.Billing;
 import strew.gateway.datadir.DataDirectory;
 import strew.gateway.datadir.DirectoryLock;
 import strew.gateway.datadir.ExportStatus;
+import strew.gateway.datadir.KitCredentials;
 import strew.gateway.datadir.PrivateFiles;
 import strew.gateway.datadir.RootSecret;
 import strew.gateway.datadir.RootSecrets;
@@ -257,6 +258,7 @@ public final class Gateway {
                     jobs,
                     secrets.get(RootSecret.ACCESS_KEY),
                     cloud -> clouds.reconnect(cloud, clouds.readFiles(), store.maintenance()),
+                    () -> KitCredentials.proven(directory.config(), environment),
                     monitor,
                     new Billing(directory.prices(), clouds.specs(), clouds::dataClass),
                     reloader,

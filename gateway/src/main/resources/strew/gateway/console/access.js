@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { count, number } from "./format.js";
-import { badge, chips, empty, notice, table, userLink } from "./widgets.js";
+import { badge, bucketLink, chips, empty, notice, table, userLink } from "./widgets.js";
 
 /** @type {Record<Api.Reach["by"][number], string>} */
 const CAUSES = {
@@ -38,8 +38,25 @@ export function admitted({ totals, unheld_attributes: unheld, stranger, complete
     unheld.length > 0 && notice("warn", h("span", {}, "Check the spelling. No user has ", chips(unheld))),
     rows.length > 0 && listing(rows),
     rows.length === 0 && complete && empty("No user is let in", "Only the root credentials reach this bucket."),
-    !complete && notice("warn", "The bucket is too large to read every object's own ACL. Those may let others in."),
+    !complete && notice("warn", "Its objects have too many different ACLs to read them all. Those may let others in."),
   ];
+}
+
+/**
+ * @param {Api.Page<Api.BucketRights>} page
+ * @returns {HTMLElement}
+ */
+export function reached({ items }) {
+  if (items.length === 0) {
+    return empty("No buckets", "This user owns none, and no policy or ACL lets them into one.");
+  }
+  return table(
+    items,
+    ["Bucket", ({ bucket }) => bucketLink(bucket)],
+    ["Read", ({ reach }) => standing(reach.read, reach.read)],
+    ["Write", ({ reach }) => standing(reach.write, reach.write)],
+    ["By", ({ reach }) => reach.by.map((cause) => CAUSES[cause]).join(", ")],
+  );
 }
 
 /**

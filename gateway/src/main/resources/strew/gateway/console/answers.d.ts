@@ -34,6 +34,9 @@ declare namespace Api {
     give: string[] | null;
     take: string[] | null;
   };
+  type AttributesPreview = {
+    losing: string[];
+  };
   type AuditEntry = {
     id: number;
     reference: string;
@@ -104,6 +107,18 @@ declare namespace Api {
     freed_bytes: number;
     freed_cost: number;
   };
+  type BucketRights = {
+    bucket: string;
+    reach: Reach;
+  };
+  type Burst = {
+    first: string;
+    last: string;
+    by: string | null;
+    cause: "delete" | "overwrite" | "amend" | "lifecycle" | "rewind";
+    versions: number;
+    bytes: number;
+  };
   type Caller = {
     name: string;
     read_only: boolean;
@@ -123,6 +138,7 @@ declare namespace Api {
   type Cloud = {
     name: string;
     up: boolean;
+    condition: "working" | "unreachable" | "lost" | "full" | "unwritable";
     stored_bytes: number;
     problem: string | null;
   };
@@ -188,6 +204,16 @@ declare namespace Api {
     secret_key: string;
     session_token: string | null;
   };
+  type Departure = {
+    owned: string[];
+    to_rekey: string[];
+    warnings: string[];
+  };
+  type EnteredPrice = {
+    cloud: string;
+    rates: Rates;
+    time: string;
+  };
   type FileEntry = {
     key: string;
     folder: boolean;
@@ -223,14 +249,16 @@ declare namespace Api {
   type Job = {
     id: string;
     request: JobRequest;
+    by: string;
     state: "running" | "pending" | "done" | "failed" | "cancelled";
+    interrupted: boolean;
     started: string;
     ended: string | null;
     step: Step;
     estimated_download_bytes: number | null;
     result: JobReport | null;
     error: string | null;
-    reference: string;
+    reference: string | null;
   };
   type JobReport = {
     at?: string;
@@ -279,10 +307,11 @@ declare namespace Api {
     unchecked_clouds?: string[];
     unrepaired_blobs?: number;
     waiting_bytes?: number;
+    waiting_until?: string | null;
     warnings?: string[];
   };
   type JobRequest = {
-    kind: "bucket-move" | "bucket-remove" | "cloud-replace" | "gc" | "import" | "key-replace" | "key-retire" | "publish" | "rekey" | "rewind" | "scrub" | "unpublish";
+    kind: "bucket-move" | "bucket-remove" | "cloud-replace" | "gc" | "import" | "key-replace" | "key-retire" | "publish" | "rekey" | "repair" | "rewind" | "scrub" | "unpublish";
     active?: boolean;
     at?: string;
     break_kits?: boolean;
@@ -324,6 +353,11 @@ declare namespace Api {
     serial: number;
     created: string;
     attributes: string[];
+  };
+  type KitFile = {
+    serial: number;
+    text: string;
+    warnings: string[];
   };
   type LockCost = {
     renewals: number;
@@ -369,6 +403,7 @@ declare namespace Api {
   type Page<T> = {
     items: T[];
     next: string | null;
+    total?: number;
   };
   type Part = {
     name: string;
@@ -426,6 +461,12 @@ declare namespace Api {
     explanation: string | null;
     clouds: CloudLocks[];
   };
+  type Rates = {
+    storage: number;
+    egress: number;
+    put: number;
+    get: number;
+  };
   type Reach = {
     read: "none" | "some" | "all";
     write: "none" | "some" | "all";
@@ -482,6 +523,8 @@ declare namespace Api {
     protection: Protection;
     warnings: string[];
     history: HistorySummary;
+    last_scrub: string | null;
+    last_export: string | null;
     alerts: Alert[];
   };
   type Step = {
@@ -492,6 +535,16 @@ declare namespace Api {
   type Template = {
     client: string;
     lines: string;
+  };
+  type Tenant = {
+    name: string;
+    quota_bytes: number | null;
+    used_bytes: number;
+    revision: string;
+  };
+  type Timeline = {
+    bursts: Burst[];
+    complete: boolean;
   };
   type Token = {
     name: string;

@@ -7,7 +7,7 @@ const PATIENCE_MS = 90_000;
 
 /**
  * Tells of `away` and `back` as the gateway stops and starts answering, of `refused` when the token fails, of
- * `alerts` when their number changes, and of `conflict` when a change finds that the page is out of date.
+ * `alerts` when those change, of `status` when the overview has loaded them, and of `conflict` when a change finds that the page is out of date.
  */
 export const connection = new EventTarget();
 

@@ -10,7 +10,7 @@ import { empty, heading, name, table, when } from "./widgets.js";
  * @returns {Content}
  */
 export function auditView(signal) {
-  const list = paged(signal, (query) => get(`audit?${query}`), listing, { remembered: true });
+  const list = paged(signal, (query) => get(`audit?${query}`), listing, { remembered: true, searched: "change" });
   return [
     heading("Audit", "Who changed or downloaded what, the newest first."),
     h("div", { class: "card" }, list.element),

@@ -1,17 +1,18 @@
 // One bucket: its figures, watch, quota, pool, policy and key, and the way to its files and history.
 
-import { call, get, path } from "./api.js";
+import { call, explain, get, path } from "./api.js";
 import { bucketBadges } from "./buckets.js";
 import { h } from "./dom.js";
 import { filesView } from "./files.js";
 import { bytes, count, number } from "./format.js";
-import { ask, choice, field, group, input } from "./forms.js";
+import { ask, choice, field, group, input, tell } from "./forms.js";
 import { historyView } from "./history.js";
 import { startJob } from "./jobs.js";
 import { live } from "./live.js";
 import { loadPolicy, policyEditor } from "./policy.js";
+import { askQuota } from "./quota.js";
 import { watchCard } from "./watch.js";
-import { action, heading, name, stats, userLink, when } from "./widgets.js";
+import { action, heading, name, prose, stats, toast, userLink, when } from "./widgets.js";
 
 /** @type {Record<string, (signal: AbortSignal, bucket: string, prefix: string) => Content>} */
 const TABS = { Settings: settingsView, Files: filesView, History: historyView };
@@ -54,7 +55,8 @@ function settingsView(signal, bucket) {
         "div",
         { class: "row" },
         action("Quota…", () => setQuota(found, facts.refresh)),
-        action("Move…", () => move(found)),
+        action("Move…", () => move(found).catch((error) => toast(explain(error)))),
+        action(found.published ? "Unpublish…" : "Publish…", () => publish(found)),
         action("Rekey…", () => rekey(bucket)),
       ),
       watchCard(found, () => facts.refresh()),
@@ -80,40 +82,55 @@ function settingsView(signal, bucket) {
  * @param {() => unknown} onChange
  */
 function setQuota(bucket, onChange) {
-  const present = bucket.limits.quota_bytes;
-  const quota = input({ type: "number", min: 0, step: "any", value: present === null ? "" : present / 1e9 });
-  ask({
-    title: ["Quota of ", name(bucket.name)],
-    content: field(
-      "GB",
-      quota,
-      `It holds ${number(bucket.bytes / 1e9, 2)} GB in all versions. Leave it empty for none.`,
-    ),
-    verb: "Save",
-    async send() {
-      /** @type {Api.BucketLimits} */
-      const limits = {
-        ...bucket.limits,
-        quota_bytes: quota.value === "" ? null : Math.round(quota.valueAsNumber * 1e9),
-      };
-      await call("PUT", path`buckets/${bucket.name}/limits?revision=${bucket.revision}`, limits);
-      onChange();
-    },
+  askQuota(bucket.name, bucket.limits.quota_bytes, bucket.bytes, async (quota) => {
+    /** @type {Api.BucketLimits} */
+    const limits = { ...bucket.limits, quota_bytes: quota };
+    await call("PUT", path`buckets/${bucket.name}/limits?revision=${bucket.revision}`, limits);
+    onChange();
   });
 }
 
 /** @param {Api.Bucket} bucket */
-function move(bucket) {
-  const pool = input({ required: true });
+async function move(bucket) {
+  /** @type {Api.Page<Api.Pool>} */
+  const { items } = await get("pools");
+  const others = items.filter((each) => each.name !== bucket.pool);
+  if (others.length === 0) {
+    tell(
+      ["Move ", name(bucket.name)],
+      h("p", {}, prose("The store has only one pool. `strew cloud add` makes another.")),
+    );
+    return;
+  }
+  const options = others.map(({ name, k, clouds }) =>
+    h("option", { value: name }, `${name}: any ${k} of ${clouds.join(", ")}`),
+  );
+  const pool = h("select", {}, options);
   ask({
     title: ["Move ", name(bucket.name)],
     content: field("To pool", pool, "Every object is read and written again, beside the clients' requests."),
     verb: "Move",
-    async send() {
-      await startJob({ kind: "bucket-move", bucket: bucket.name, pool: pool.value.trim() });
-      location.hash = "#/jobs";
-    },
+    send: () => follow({ kind: "bucket-move", bucket: bucket.name, pool: pool.value }),
   });
+}
+
+/** @param {Api.Bucket} bucket */
+function publish({ name: bucket, published }) {
+  const words = published
+    ? "No kit can then restore it. What kits need is taken off the clouds."
+    : "The kits of those who may read it can then restore it straight from the clouds.";
+  ask({
+    title: [published ? "Unpublish " : "Publish ", name(bucket), "?"],
+    content: h("p", {}, words),
+    verb: published ? "Unpublish" : "Publish",
+    send: () => follow({ kind: published ? "unpublish" : "publish", bucket }),
+  });
+}
+
+/** @param {Api.JobRequest} request */
+async function follow(request) {
+  await startJob(request);
+  location.hash = "#/jobs";
 }
 
 /**
@@ -153,9 +170,6 @@ function rekey(bucket) {
       h("p", { class: "hint" }, "Neither protects what somebody saved beforehand."),
     ],
     verb: "Rekey",
-    async send() {
-      await startJob({ kind: "rekey", bucket, active: active.checked });
-      location.hash = "#/jobs";
-    },
+    send: () => follow({ kind: "rekey", bucket, active: active.checked }),
   });
 }

@@ -12,7 +12,7 @@ import { action, badge, bucketLink, empty, heading, name, notice, table, userLin
  * @returns {Content}
  */
 export function bucketsView(signal) {
-  const list = paged(signal, (query) => get(`buckets?${query}`), listing, { remembered: true });
+  const list = paged(signal, (query) => get(`buckets?${query}`), listing, { remembered: true, searched: "bucket" });
   return [
     heading("Buckets", "Open one to set who may use it, or to rekey it.", action("New bucket", create, "primary")),
     h("div", { class: "card" }, list.element),

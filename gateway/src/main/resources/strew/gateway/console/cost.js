@@ -2,9 +2,12 @@
 
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { amount, bytes, money, number, percent } from "./format.js";
+import { amount, bytes, count, money, number, percent } from "./format.js";
 import { live } from "./live.js";
-import { card, empty, heading, name, prose, stats, table } from "./widgets.js";
+import { enterPrices, oldPrices } from "./prices.js";
+import { action, bucketLink, card, empty, heading, name, prose, stats, table } from "./widgets.js";
+
+const BUCKETS_SHOWN = 50;
 
 /**
  * @param {AbortSignal} signal
@@ -12,18 +15,37 @@ import { card, empty, heading, name, prose, stats, table } from "./widgets.js";
  */
 export function costView(signal) {
   const lead = "A month of what is stored now, with the requests and downloads of the last 30 days.";
-  return [heading("Cost", lead), live(signal, () => get("cost"), report).element];
+  /** @returns {Promise<[Api.Cost, Api.Page<Api.EnteredPrice>]>} */
+  const load = () => Promise.all([get("cost"), get("prices")]);
+  /** @type {import("./live.js").Live} */
+  const body = live(signal, load, ([cost, prices]) => report(cost, prices.items, () => body.refresh()));
+  return [heading("Cost", lead), body.element];
 }
 
 /**
  * @param {Api.Cost} cost
+ * @param {Api.EnteredPrice[]} entered
+ * @param {() => unknown} onChange
  * @returns {Content}
  */
-function report(cost) {
-  const basis = `Prices of ${cost.prices_date}. Requests were measured for ${number(cost.measured_days ?? 0, 1)} days.`;
+function report(cost, entered, onChange) {
+  /** @param {Api.Bill} bill */
+  const stored = ({ clouds }) => clouds.reduce((sum, line) => sum + line.stored_bytes, 0);
+  const saved = Math.max(0, stored(cost.dispersal) - stored(cost.deduplicated));
+  /** @param {string} cloud */
+  const reprice = (cloud) =>
+    enterPrices(
+      cloud,
+      cost.currency,
+      entered.find((each) => each.cloud === cloud),
+      onChange,
+    );
+  const basis = `The price table is of ${cost.prices_date}. Requests were measured for ${number(cost.measured_days ?? 0, 1)} days.`;
   const notes = [basis, ...cost.notes].map((note) => h("p", { class: "hint" }, prose(note)));
   return [
+    oldPrices(cost, entered),
     stats(
+      ["Saved", bytes(saved), "on the clouds, by deduplication and compression"],
       ["This store", money(cost.deduplicated.total, cost.currency), "a month"],
       ["Against one cloud", saving(cost.saving_over_one_cloud), "with no deduplication or redundancy"],
       ["Against dispersal alone", saving(cost.saving_over_dispersal), "the same clouds, no deduplication"],
@@ -31,7 +53,39 @@ function report(cost) {
       ["History", history(cost), "of this store's month, at the last collection"],
     ),
     card("Three ways to keep the same data", null, comparison(cost)),
-    card(`By cloud, in ${cost.currency}`, null, bill(cost.deduplicated), h("div", {}, notes)),
+    card(`By cloud, in ${cost.currency}`, null, bill(cost.deduplicated, reprice), h("div", {}, notes)),
+    card(`By bucket, in ${cost.currency}`, null, shares(cost.shares)),
+  ];
+}
+
+/**
+ * @param {Api.BillShares | null} parts
+ * @returns {Content}
+ */
+function shares(parts) {
+  if (parts === null) {
+    return empty("Not measured yet", "The buckets' shares appear once the store has been surveyed.");
+  }
+  const rest = parts.buckets.slice(BUCKETS_SHOWN);
+  /** @param {"stored_bytes" | "cost"} key */
+  const sum = (key) => rest.reduce((all, part) => all + part[key], 0);
+  /** @type {{label: Content, stored_bytes: number, cost: number}[]} */
+  const rows = [
+    ...parts.buckets.slice(0, BUCKETS_SHOWN).map((part) => ({ ...part, label: bucketLink(part.name) })),
+    ...(rest.length > 0
+      ? [{ label: count(rest.length, "other bucket"), stored_bytes: sum("stored_bytes"), cost: sum("cost") }]
+      : []),
+    { ...parts.history, label: "History" },
+    { ...parts.rest, label: "Overhead, and what awaits collection" },
+  ];
+  return [
+    table(
+      rows,
+      ["Bucket", (row) => row.label],
+      ["Stored", (row) => bytes(row.stored_bytes), "number"],
+      ["A month", (row) => amount(row.cost), "number"],
+    ),
+    h("p", { class: "hint" }, "Data that several buckets hold is divided among them."),
   ];
 }
 
@@ -65,7 +119,7 @@ function comparison(cost) {
   ];
   const most = Math.max(...ways.map(([, total]) => total));
   if (most === 0) {
-    return empty("Nothing to pay", "To give these clouds a price, edit prices.toml in the data directory.");
+    return empty("Nothing to pay", "Enter these clouds' prices below.");
   }
   const bars = ways.map(([label, total]) => {
     const bar = h("span", { class: "bar" });
@@ -77,9 +131,10 @@ function comparison(cost) {
 
 /**
  * @param {Api.Bill} bill
+ * @param {(cloud: string) => void} reprice
  * @returns {HTMLElement}
  */
-function bill({ clouds }) {
+function bill({ clouds }, reprice) {
   return table(
     clouds,
     ["Cloud", (line) => name(line.cloud)],
@@ -89,5 +144,6 @@ function bill({ clouds }) {
     ["Requests", (line) => amount(line.requests), "number minor"],
     ["Egress", (line) => amount(line.egress), "number minor"],
     ["Total", (line) => h("strong", {}, amount(line.total)), "number"],
+    ["", (line) => action("Prices…", () => reprice(line.cloud), "quiet"), "number"],
   );
 }

@@ -3,7 +3,7 @@
 import { explain, isPending } from "./api.js";
 import { fill, h, keepFocus } from "./dom.js";
 import { pendingNotice } from "./pending.js";
-import { button, notice } from "./widgets.js";
+import { button, notice, prose } from "./widgets.js";
 
 let ids = 0;
 
@@ -69,7 +69,7 @@ export function form(content, buttons, send) {
     try {
       await send();
     } catch (error) {
-      fill(trouble, isPending(error) ? pendingNotice(error.problem) : notice("bad", explain(error)));
+      fill(trouble, isPending(error) ? pendingNotice(error.problem) : notice("bad", prose(explain(error))));
     } finally {
       element.ariaBusy = "false";
     }

@@ -2,14 +2,15 @@
 
 import { get, path } from "./api.js";
 import { h } from "./dom.js";
-import { bytes, capital, moment } from "./format.js";
+import { bytes, capital, count, moment } from "./format.js";
 import { ask, field, input } from "./forms.js";
 import { finishJob, startJob } from "./jobs.js";
-import { paged } from "./live.js";
+import { live, paged } from "./live.js";
 import { report } from "./reports.js";
 import { action, card, empty, name, notice, table, when } from "./widgets.js";
 
 const CHANGES_SHOWN = 20;
+const TIMELINE_PAUSE_MS = 300_000;
 
 /** @type {Record<Api.Removal["cause"], string>} */
 const CAUSES = {
@@ -26,8 +27,26 @@ const CAUSES = {
  * @returns {Content}
  */
 export function historyView(signal, bucket) {
-  /** @param {Api.Removal} removal */
-  const justBefore = ({ time }) => new Date(Date.parse(time) - 1).toISOString();
+  /** @param {string} time */
+  const justBefore = (time) => new Date(Date.parse(time) - 1).toISOString();
+
+  /** @param {Api.Timeline} timeline */
+  function drawTimeline({ bursts, complete }) {
+    /** @param {Api.Burst} burst */
+    const undo = ({ first }) => action("Rewind to before…", () => plan(signal, bucket, justBefore(first), ""), "quiet");
+    const rows = table(
+      bursts,
+      ["When", (burst) => moment(burst.first)],
+      ["What", (burst) => `${CAUSES[burst.cause]}: ${count(burst.versions, "version")}`],
+      ["Size", (burst) => bytes(burst.bytes), "number minor"],
+      ["By", (burst) => name(burst.by ?? "strew"), "minor"],
+      ["", undo, "number"],
+    );
+    return [
+      bursts.length === 0 ? h("p", { class: "muted" }, "Nothing yet.") : h("div", { class: "timeline" }, rows),
+      !complete && notice("warn", "History holds too much to sum it all up here. The list by key has the rest."),
+    ];
+  }
 
   /** @param {Api.Removals} page */
   function listing({ earliest, items }) {
@@ -42,7 +61,7 @@ export function historyView(signal, bucket) {
       ["By", (removal) => name(removal.by ?? "strew"), "minor"],
       [
         "",
-        (removal) => action("Undo…", () => plan(signal, bucket, justBefore(removal), removal.key), "quiet"),
+        (removal) => action("Undo…", () => plan(signal, bucket, justBefore(removal.time), removal.key), "quiet"),
         "number",
       ],
     );
@@ -53,7 +72,10 @@ export function historyView(signal, bucket) {
     remembered: true,
   });
   const rewind = action("Rewind…", () => plan(signal, bucket, "1h", ""));
-  return card("Deletes and overwrites", rewind, list.element);
+  const timeline = live(signal, () => get(path`buckets/${bucket}/timeline`), drawTimeline, {
+    pauseMs: () => TIMELINE_PAUSE_MS,
+  });
+  return [card("Timeline", rewind, timeline.element), card("Deletes and overwrites, by key", null, list.element)];
 }
 
 /**

@@ -1,38 +1,14 @@
-// Long jobs: starting them, their progress, and how they ended.
+// The list of long jobs, and starting them.
 
 import { call, explain, get, path } from "./api.js";
 import { h } from "./dom.js";
-import { bytes, capital, number, percent } from "./format.js";
-import { ask, choice, group, input, tell } from "./forms.js";
+import { ask, choice, group, input } from "./forms.js";
+import { endedEntry, Gauge, runningEntry } from "./job.js";
 import { paged } from "./live.js";
-import { report } from "./reports.js";
-import {
-  action,
-  badge,
-  bucketLink,
-  button,
-  empty,
-  heading,
-  name,
-  notice,
-  prose,
-  table,
-  toast,
-  when,
-} from "./widgets.js";
+import { action, empty, heading, toast } from "./widgets.js";
 
 const BUSY_PAUSE_MS = 500;
 const IDLE_PAUSE_MS = 5000;
-
-/**
- * A report's fields that are bad news unless they are 0.
- * @type {string[]}
- * @satisfies {(keyof Api.JobReport)[]}
- */
-const TROUBLES = ["unrepaired_blobs", "lost_objects", "missing", "failed"];
-
-/** @type {Record<Api.Job["state"], Tone>} */
-const TONES = { running: "info", pending: "warn", done: "good", failed: "bad", cancelled: "plain" };
 
 /**
  * @param {Api.JobRequest} request
@@ -66,40 +42,29 @@ export async function finishJob(signal, request) {
  * @returns {Content}
  */
 export function jobsView(signal) {
-  /** @type {Map<string, {bar: HTMLProgressElement, step: HTMLElement}>} */
+  /** @type {Map<string, Gauge>} */
   const gauges = new Map();
 
   /** @param {Api.Page<Api.Job>} page */
   function listing({ items }) {
     gauges.clear();
     if (items.length === 0) {
-      return empty("No jobs since the server started", "Scheduled scrubs and collections are not listed here.");
+      return empty("No jobs yet", "Scrubs, collections and repairs are listed here, whoever starts them.");
     }
     const entries = items.map((job) => {
       if (job.state !== "running") {
-        return entry(job, null, outcome(signal, job));
+        return endedEntry(signal, job, items);
       }
-      const gauge = { bar: h("progress", { "aria-label": "Progress" }), step: h("p", { class: "muted" }) };
+      const gauge = new Gauge();
       gauges.set(job.id, gauge);
-      return entry(
-        job,
-        action("Cancel", () => cancel(job)),
-        [gauge.bar, gauge.step],
-      );
+      return runningEntry(job, gauge, job.by !== "automatic" && action("Cancel", () => cancel(job)));
     });
     return h("ul", { class: "jobs" }, entries);
   }
 
   /** @param {Api.Job} job */
-  function showProgress({ id, step: { name, done, total } }) {
-    const gauge = gauges.get(id);
-    if (gauge && total > 0) {
-      gauge.bar.value = done / total;
-      gauge.step.textContent = `${capital(name)}: ${number(done)} of ${number(total)} (${percent(done / total)})`;
-    } else if (gauge) {
-      gauge.bar.removeAttribute("value");
-      gauge.step.textContent = done > 0 ? `${capital(name)}: ${number(done)}` : `${capital(name)}…`;
-    }
+  function showProgress({ id, step }) {
+    gauges.get(id)?.show(step);
   }
 
   /** @param {Api.Job} job */
@@ -123,125 +88,6 @@ export function jobsView(signal) {
     ),
     h("div", { class: "card" }, list.element),
   ];
-}
-
-/**
- * @param {Api.Job} job
- * @param {Content} control
- * @param {Content} body
- * @returns {HTMLElement}
- */
-function entry(job, control, body) {
-  const troubled = Object.entries(job.result ?? {}).some(([key, value]) =>
-    Array.isArray(value) ? value.length > 0 && key !== "notes" : Number(value) > 0 && TROUBLES.includes(key),
-  );
-  const state = troubled ? badge("warn", "Needs attention") : badge(TONES[job.state], capital(job.state));
-  const what = h("span", { class: "row" }, h("strong", {}, title(job.request)), state);
-  const time = h("span", { class: "row muted" }, when(job.ended ?? job.started), control);
-  return h("li", {}, h("div", { class: "row apart" }, what, time), body);
-}
-
-/**
- * @param {Api.JobRequest} request
- * @returns {Content}
- */
-function title({ kind, deep, repair, dry_run: dryRun, purge, active, at, bucket = "", cloud = "", pool = "" }) {
-  /** @type {Record<Api.JobRequest["kind"], Content>} */
-  const titles = {
-    scrub: ["Scrub", deep ? `, reading ${percent(deep)}` : "", repair && ", with repair"],
-    gc: [purge ? "Purge" : "Collection", dryRun && ", as a dry run"],
-    rewind: ["Rewind of ", name(bucket), ` to ${at}`, dryRun && ", as a dry run"],
-    rekey: [active ? "Active rekey of " : "Rekey of ", bucketLink(bucket)],
-    "bucket-move": ["Move of ", bucketLink(bucket), " to ", name(pool)],
-    "bucket-remove": ["Removal of ", name(bucket)],
-    import: ["Import of ", name(bucket)],
-    "cloud-replace": ["Replacement of cloud ", name(cloud)],
-    publish: ["Publishing ", bucketLink(bucket)],
-    unpublish: ["Unpublishing ", bucketLink(bucket)],
-    "key-replace": "New recovery key",
-    "key-retire": "Retiring earlier recovery keys",
-  };
-  return titles[kind] ?? kind;
-}
-
-/**
- * @param {AbortSignal} signal
- * @param {Api.Job} job
- * @returns {Content}
- */
-function outcome(signal, job) {
-  const fields = Object.entries(job.result ?? {}).map(([key, value]) => ({
-    key,
-    label: capital(key.replaceAll("_", " ")),
-    value,
-  }));
-  const figures = fields.map(({ key, label, value }) => {
-    if (value === null || Array.isArray(value)) {
-      return null;
-    }
-    const text = figure(key, value);
-    return h(
-      "div",
-      { class: Number(value) > 0 && TROUBLES.includes(key) && "bad" },
-      h("dt", {}, label),
-      h("dd", {}, text),
-    );
-  });
-  return [
-    job.error && job.state !== "done" && notice(job.state === "failed" ? "bad" : "warn", prose(job.error)),
-    report(job),
-    fields.length > 0 && !job.request.dry_run && h("dl", { class: "report" }, figures),
-    Boolean(job.result?.lost_objects) &&
-      h(
-        "div",
-        {},
-        button("Show the lost objects", () => showLost(signal, job)),
-      ),
-  ];
-}
-
-/**
- * @param {string} key
- * @param {string | number | boolean} value
- * @returns {string}
- */
-function figure(key, value) {
-  if (typeof value === "number") {
-    return key.includes("bytes") ? bytes(value) : number(value);
-  }
-  if (typeof value === "boolean") {
-    return value ? "Yes" : "No";
-  }
-  return value;
-}
-
-/**
- * @param {AbortSignal} signal
- * @param {Api.Job} job
- */
-function showLost(signal, job) {
-  const closed = new AbortController();
-  /** @param {Api.Page<Api.LostObject>} page */
-  const listing = ({ items }) =>
-    table(
-      items,
-      ["Bucket", (lost) => name(lost.bucket)],
-      [
-        "Key",
-        (lost) => [
-          name(lost.key),
-          lost.version_id && ` (older version ${lost.version_id})`,
-          lost.upload_id && " (an open upload)",
-          lost.removed && " (only in history)",
-        ],
-      ],
-    );
-  const list = paged(
-    AbortSignal.any([signal, closed.signal]),
-    (query) => get(path`jobs/${job.id}/lost?` + query),
-    listing,
-  );
-  tell("Objects beyond repair", list.element).addEventListener("close", () => closed.abort());
 }
 
 /** @param {(request: Api.JobRequest) => Promise<unknown>} start */

@@ -1,12 +1,27 @@
 // The first page: is the data safe, and what does it take.
 
-import { connection, get } from "./api.js";
+import { call, connection, explain, get, path } from "./api.js";
 import { historyCard } from "./chart.js";
 import { h } from "./dom.js";
-import { bytes, capital, count, number } from "./format.js";
+import { bytes, count, number } from "./format.js";
 import { live } from "./live.js";
-import { loadBuckets, safetyCard, startCard } from "./safety.js";
-import { badge, button, card, chips, heading, name, notice, prose, stats, table, when } from "./widgets.js";
+import { loadBackups, safetyCard, startCard } from "./safety.js";
+import { repairsCard, troubleCard } from "./trouble.js";
+import {
+  action,
+  badge,
+  button,
+  card,
+  chips,
+  heading,
+  name,
+  notice,
+  prose,
+  stats,
+  table,
+  toast,
+  when,
+} from "./widgets.js";
 
 /**
  * @param {AbortSignal} signal
@@ -14,22 +29,31 @@ import { badge, button, card, chips, heading, name, notice, prose, stats, table,
  */
 export function overview(signal) {
   const pools = h("div");
-  /** @returns {Promise<[Api.Status, Api.Page<Api.Bucket> | null]>} A store in trouble may give only its status. */
-  const load = () => Promise.all([get("status"), loadBuckets().catch(() => null)]);
+  /** @returns {Promise<[Api.Status, import("./safety.js").Backups | null]>} A store in trouble may give only its status. */
+  const load = () => Promise.all([get("status"), loadBackups().catch(() => null)]);
+  const repairs = repairsCard(signal, () => health.refresh());
+  const changed = () => Promise.all([health.refresh(), repairs.refresh()]);
   /** @type {import("./live.js").Live} */
-  const health = live(signal, load, ([status, buckets]) => {
-    pools.replaceChildren(poolsCard(status.pools));
-    return [
-      healthCard(status),
-      alertsCard(status),
-      buckets && startCard(status, buckets, health.refresh),
-      sizes(status),
-      buckets && safetyCard(status, buckets),
-    ];
-  });
+  const health = live(
+    signal,
+    load,
+    ([status, backups]) => {
+      pools.replaceChildren(poolsCard(status.pools));
+      return [
+        healthCard(status),
+        alertsCard(status, changed),
+        troubleCard(status, changed),
+        repairs.element,
+        backups && startCard(status, backups, changed),
+        sizes(status),
+        backups && safetyCard(status, backups),
+      ];
+    },
+    { update: () => connection.dispatchEvent(new Event("status")) },
+  );
   connection.addEventListener("alerts", health.refresh, { signal });
   const history = historyCard(signal);
-  const refresh = button("Refresh", () => Promise.all([health.refresh(), history.refresh()]));
+  const refresh = button("Refresh", () => Promise.all([changed(), history.refresh()]));
   return [heading("Overview", null, refresh), health.element, history.element, pools];
 }
 
@@ -90,7 +114,9 @@ function verdict(status, spare) {
  * @returns {HTMLElement}
  */
 function cloudTile(cloud) {
-  const working = cloud.problem ? badge("warn", "No writes") : badge("good", "Up");
+  const working = cloud.problem
+    ? badge("warn", cloud.condition === "full" ? "Full" : "No writes")
+    : badge("good", "Up");
   return h(
     "li",
     { class: !cloud.up && "down" },
@@ -102,16 +128,20 @@ function cloudTile(cloud) {
 
 /**
  * @param {Api.Status} status
+ * @param {() => unknown} onChange
  * @returns {Content}
  */
-function alertsCard({ alerts, warnings }) {
-  const firing = alerts.map(({ name, message, since }) =>
-    notice(
-      "bad",
-      h("span", {}, h("strong", {}, `${capital(name.replaceAll("_", " "))}. `), prose(message)),
-      when(since),
-    ),
-  );
+function alertsCard({ alerts, warnings }, onChange) {
+  /** @param {Api.Alert} alert */
+  const dismiss = ({ name, subject }) =>
+    call("POST", "alerts/dismiss", { name, subject }).then(onChange, (error) => toast(explain(error)));
+  const firing = alerts.map((alert) => {
+    const choices = alert.name === "mass_deletion" && [
+      alert.subject && h("a", { href: path`#/buckets/${alert.subject}/history` }, "History"),
+      action("It was meant", () => dismiss(alert), "quiet"),
+    ];
+    return notice("bad", prose(alert.message), choices, when(alert.since));
+  });
   const others = warnings.filter((warning) => !alerts.some((alert) => alert.message === warning));
   const all = [...firing, ...others.map((warning) => notice("warn", prose(warning)))];
   return all.length > 0 && h("section", { class: "notices", "aria-label": "Alerts" }, all);

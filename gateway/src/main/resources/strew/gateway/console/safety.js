@@ -2,27 +2,34 @@
 
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { count, moment } from "./format.js";
+import { count, moment, number } from "./format.js";
 import { addMachine } from "./machine.js";
 import { action, badge, bucketLink, card, prose, stats, table, when } from "./widgets.js";
 
-const BUCKETS_READ = 1000;
+const WATCHES_READ = 1000;
 const WATCHES_SHOWN = 20;
 
-/** @returns {Promise<Api.Page<Api.Bucket>>} */
-export function loadBuckets() {
-  return get(`buckets?limit=${BUCKETS_READ}`);
+/** @typedef {{buckets: number, watched: Api.Page<Api.Bucket>}} Backups */
+
+/** @returns {Promise<Backups>} */
+export async function loadBackups() {
+  /** @type {[Api.Page<Api.Bucket>, Api.Page<Api.Bucket>]} */
+  const [all, watched] = await Promise.all([
+    get("buckets?search=&limit=1"),
+    get(`buckets?watched&limit=${WATCHES_READ}`),
+  ]);
+  return { buckets: all.total ?? 0, watched };
 }
 
 /**
  * @param {Api.Status} status
- * @param {Api.Page<Api.Bucket>} buckets
+ * @param {Backups} backups
  * @param {() => unknown} onChange
  * @returns {Content}
  */
-export function startCard(status, buckets, onChange) {
+export function startCard(status, { buckets }, onChange) {
   const steps = [
-    buckets.items.length === 0 && "Add a machine, which gets a bucket and keys of its own.",
+    buckets === 0 && "Add a machine, which gets a bucket and keys of its own.",
     "Paste the lines that come with its keys into a shell there, and run a backup.",
     status.alerts.some((alert) => alert.name === "export_needed") &&
       "Run `strew export FILE`, and keep that file off this machine. Without it, nothing can be recovered.",
@@ -43,20 +50,24 @@ export function startCard(status, buckets, onChange) {
 
 /**
  * @param {Api.Status} status
- * @param {Api.Page<Api.Bucket>} buckets
+ * @param {Backups} backups
  * @returns {HTMLElement}
  */
-export function safetyCard({ alerts, history, protection }, { items, next }) {
+export function safetyCard(status, { buckets, watched: page }) {
+  const { alerts, history, protection, last_scrub: scrubbed, last_export: exported } = status;
+  const outdated = exported && alerts.some((alert) => alert.name === "export_needed");
   const overdue = new Set(alerts.filter((alert) => alert.name === "bucket_stale").map((alert) => alert.subject));
   /** @param {Api.Bucket} bucket */
   const late = (bucket) => Number(overdue.has(bucket.name));
-  const watched = items.filter((bucket) => bucket.watch !== null).sort((a, b) => late(b) - late(a));
+  const watched = page.items.toSorted((a, b) => late(b) - late(a));
   const locks = { off: "Off", protected: "Protected", locking: "Being locked", unprotected: "Not protected" };
   return card(
     "Safety",
     null,
     stats(
-      ["Watched buckets", String(watched.length), `of ${next ? "the first " : ""}${count(items.length, "bucket")}`],
+      ["Watched buckets", number(watched.length) + (page.next ? "+" : ""), `of ${count(buckets, "bucket")}`],
+      ["Last checked", scrubbed ? when(scrubbed) : "Never", "by a scrub of every cloud"],
+      ["Last export", exported ? when(exported) : "Never", outdated ? "and out of date" : "which a recovery needs"],
       ["History begins", when(history.earliest), `and holds ${count(history.versions, "version")}`],
       [
         "Provider locks",
@@ -71,5 +82,7 @@ export function safetyCard({ alerts, history, protection }, { items, next }) {
         ["Last backup", (bucket) => (bucket.last_backup ? when(bucket.last_backup) : "none yet")],
         ["", (bucket) => (late(bucket) ? badge("bad", "Overdue") : badge("good", "On time")), "number"],
       ),
+    watched.length > WATCHES_SHOWN &&
+      h("p", { class: "hint" }, `These are ${WATCHES_SHOWN} of them, the overdue ones first.`),
   );
 }

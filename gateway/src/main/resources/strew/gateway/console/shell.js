@@ -10,6 +10,7 @@ import { count, moment } from "./format.js";
 import { jobsView } from "./jobs.js";
 import { live } from "./live.js";
 import { overview } from "./overview.js";
+import { tenantsView } from "./tenants.js";
 import { tokensView } from "./tokens.js";
 import { userView } from "./user.js";
 import { usersView } from "./users.js";
@@ -36,6 +37,7 @@ const SECTIONS = [
     item: bucketView,
   },
   { title: "Users", icon: "M8 8a4 4 0 0 0 8 0 4 4 0 0 0-8 0M4 21a8 6 0 0 1 16 0", view: usersView, item: userView },
+  { title: "Tenants", icon: "M4 21V7l8-4 8 4v14zM9 21v-6h6v6", view: tenantsView },
   { title: "Jobs", icon: "M3 12a9 9 0 0 0 18 0 9 9 0 0 0-18 0M12 7v5l3 3", view: jobsView },
   { title: "Cost", icon: "M6 3h12v18l-3-2-3 2-3-2-3 2zM10 8h4M10 12h4", view: costView },
   { title: "Tokens", icon: "M3 12a4 4 0 0 0 8 0 4 4 0 0 0-8 0M11 12h10M17 12v4M21 12v3", view: tokensView },
@@ -125,15 +127,16 @@ function draw(signal, section, address) {
  * @returns {HTMLElement} the number of alerts
  */
 function watch(signal, banner, main) {
-  /** @type {number | undefined} */
+  /** @type {string | undefined} */
   let last;
   /** @param {Api.Alerts} answer */
   function counted({ alerts }) {
-    if (last !== undefined && last !== alerts.length) {
+    const now = JSON.stringify(alerts.map((alert) => [alert.name, alert.subject]));
+    if (last !== undefined && last !== now) {
       connection.dispatchEvent(new Event("alerts"));
     }
-    last = alerts.length;
-    return last;
+    last = now;
+    return alerts.length;
   }
   /** @returns {Promise<number>} */
   async function countAlerts() {
@@ -149,6 +152,8 @@ function watch(signal, banner, main) {
     (alerts) => alerts > 0 && h("span", { class: "badge bad", title: count(alerts, "alert") }, String(alerts)),
     { pauseMs: () => PULSE_MS },
   );
+
+  connection.addEventListener("status", pulse.refresh, { signal });
 
   function showState() {
     const words = h(

@@ -25,7 +25,7 @@ export function tokensView(signal) {
     );
   }
   /** @type {import("./live.js").Live} */
-  const list = paged(signal, (query) => get(`tokens?${query}`), listing, { remembered: true });
+  const list = paged(signal, (query) => get(`tokens?${query}`), listing, { remembered: true, searched: "token" });
   const adding = action("New token", () => add(list.refresh), "primary");
   return [
     heading("Tokens", "They open this console and the admin API.", adding),

@@ -1,11 +1,14 @@
-// One user: their attributes, their keys and their removal.
+// One user: their attributes, keys, kits and buckets.
 
+import { reached } from "./access.js";
 import { call, get, path } from "./api.js";
 import { showKeys } from "./clients.js";
+import { removeUser } from "./departure.js";
 import { h } from "./dom.js";
-import { count, number } from "./format.js";
+import { count } from "./format.js";
 import { ask, choice, field, group, input, withSecret } from "./forms.js";
-import { live } from "./live.js";
+import { kitsCard } from "./kits.js";
+import { live, paged } from "./live.js";
 import { attributesIn } from "./users.js";
 import { action, card, chips, empty, heading, name, stats, table, toast, when } from "./widgets.js";
 
@@ -17,11 +20,12 @@ import { action, card, chips, empty, heading, name, stats, table, toast, when } 
 export function userView(signal, [user]) {
   /** @type {Api.User | undefined} */
   let shown;
+  const buckets = paged(signal, (query) => get(path`users/${user}/buckets?` + query), reached);
   /** @type {import("./live.js").Live} */
   const body = live(
     signal,
     () => get(path`users/${user}`),
-    (/** @type {Api.User} */ found) => details(found, () => body.refresh()),
+    (/** @type {Api.User} */ found) => details(found, () => Promise.all([body.refresh(), buckets.refresh()])),
     {
       update(found) {
         shown = found;
@@ -33,9 +37,10 @@ export function userView(signal, [user]) {
     heading(
       name(user),
       null,
-      action("Remove user…", () => shown && remove(shown), "danger"),
+      action("Remove user…", () => shown && removeUser(shown), "danger"),
     ),
     body.element,
+    card("Buckets", null, buckets.element),
   ];
 }
 
@@ -55,8 +60,12 @@ function details(user, onChange) {
   return [
     stats(
       ["Tenant", name(user.tenant)],
-      ["Added", when(user.created), user.email && name(user.email)],
-      ["Restore kits", number(user.kits.length)],
+      ["Added", when(user.created)],
+      [
+        "Email",
+        user.email ? name(user.email) : "None",
+        action("Change email…", () => changeEmail(user, onChange), "quiet"),
+      ],
     ),
     card(
       "Attributes",
@@ -68,6 +77,7 @@ function details(user, onChange) {
       action("New access key…", () => addKey(user, onChange)),
       user.access_keys.length > 0 ? keys : empty("No access keys", "This user cannot sign a request."),
     ),
+    kitsCard(user, onChange),
   ];
 }
 
@@ -90,10 +100,36 @@ function changeAttributes(user, onChange) {
     async send() {
       /** @type {Api.Attributes} */
       const change = { give: attributesIn(given), take: user.attributes.filter((_, i) => !kept[i].checked) };
-      toast(
-        "The attributes are saved.",
-        consequences(await call("POST", path`users/${user.name}/attributes?revision=${user.revision}`, change)),
-      );
+      async function save() {
+        const route = path`users/${user.name}/attributes?revision=${user.revision}`;
+        toast("The attributes are saved.", consequences(await call("POST", route, change)));
+        onChange();
+      }
+      /** @type {Api.AttributesPreview} */
+      const { losing } = await call("POST", path`users/${user.name}/attributes/preview`, change);
+      const title = ["Take access from ", name(user.name), "?"];
+      const content = h("p", {}, "From their next request they have less access, or none, to ", chips(losing));
+      return losing.length === 0
+        ? save()
+        : () => ask({ title, content, verb: "Take access", danger: true, send: save });
+    },
+  });
+}
+
+/**
+ * @param {Api.User} user
+ * @param {() => unknown} onChange
+ */
+function changeEmail({ name: user, email, revision }, onChange) {
+  const address = input({ inputmode: "email", value: email ?? "" });
+  ask({
+    title: ["Email of ", name(user)],
+    content: field("Address", address, "An ACL may name the user by it. Leave it empty for none."),
+    verb: "Save",
+    async send() {
+      const route = path`users/${user}/email?revision=${revision}`;
+      const wanted = address.value.trim();
+      await (wanted === "" ? call("DELETE", route) : call("PUT", route, { email: wanted }));
       onChange();
     },
   });
@@ -140,33 +176,12 @@ function deleteKey(user, key, onChange) {
   });
 }
 
-/** @param {Api.User} user */
-function remove({ name: user, revision }) {
-  const heir = input({ value: "root", required: true });
-  ask({
-    title: ["Remove ", name(user), "?"],
-    content: [
-      h("p", {}, "Their keys stop working at once, and their kits are revoked. No object is deleted."),
-      field("Give their buckets to", heir, "A user, or root."),
-    ],
-    verb: "Remove",
-    danger: true,
-    async send() {
-      /** @type {Api.Losses} */
-      const losses = await call("DELETE", path`users/${user}?heir=${heir.value.trim()}&revision=${revision}`);
-      toast(name(user), " is removed.", consequences(losses));
-      location.hash = "#/users";
-    },
-  });
-}
-
 /**
  * @param {Api.Losses} losses
  * @returns {Content}
  */
-function consequences({ handed_over: handed, rekeyed_buckets: rekeyed, revoked_kits: kits }) {
+function consequences({ rekeyed_buckets: rekeyed, revoked_kits: kits }) {
   return [
-    handed.length > 0 && ` Handed over ${count(handed.length, "bucket")}.`,
     kits.length > 0 && ` Revoked ${count(kits.length, "kit")}.`,
     rekeyed.length > 0 && ` Later writes to ${count(rekeyed.length, "bucket")} get a new key.`,
   ];

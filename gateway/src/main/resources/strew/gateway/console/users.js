@@ -14,7 +14,7 @@ import { action, chips, empty, heading, name, table, userLink } from "./widgets.
  * @returns {Content}
  */
 export function usersView(signal) {
-  const list = paged(signal, (query) => get(`users?${query}`), listing, { remembered: true });
+  const list = paged(signal, (query) => get(`users?${query}`), listing, { remembered: true, searched: "user" });
   const adding = action("Add user", () => add(list.refresh), "primary");
   return [
     heading(

@@ -2,9 +2,11 @@
 
 import { path, session } from "./api.js";
 import { fill, h } from "./dom.js";
-import { ago, moment } from "./format.js";
+import { ago, moment, number } from "./format.js";
 
 const TOAST_MS = 8000;
+const MOST_CHIPS = 100;
+const UTC_TIME = /\d{4}-\d\d-\d\dT[\d:.]+Z/g;
 
 /** Where [toast] speaks. Screen readers follow only a region that is already in the page. */
 export const toasts = h("div", { class: "toasts", role: "status" });
@@ -26,7 +28,7 @@ export function name(text) {
 }
 
 /**
- * A sentence of the gateway's, which puts commands and settings in backticks.
+ * A sentence of the gateway's, which puts commands and settings in backticks, and gives times in UTC.
  * @param {string} text
  * @returns {HTMLElement}
  */
@@ -34,7 +36,7 @@ export function prose(text) {
   return h(
     "span",
     {},
-    text.split(/`([^`]+)`/).map((part, i) => (i % 2 === 1 ? h("code", {}, part) : part)),
+    text.split(/`([^`]+)`/).map((part, i) => (i % 2 === 1 ? h("code", {}, part) : part.replaceAll(UTC_TIME, moment))),
   );
 }
 
@@ -128,8 +130,11 @@ export function badge(tone, content) {
  * @returns {HTMLElement}
  */
 export function chips(names) {
-  const all = names.map((text) => h("span", { class: "chip" }, name(text)));
-  return names.length === 0 ? h("span", { class: "muted" }, "None") : h("span", { class: "chips" }, all);
+  const rest = names.length - MOST_CHIPS;
+  const all = names.slice(0, MOST_CHIPS).map((text) => h("span", { class: "chip" }, name(text)));
+  return names.length === 0
+    ? h("span", { class: "muted" }, "None")
+    : h("span", { class: "chips" }, all, rest > 0 && ` and ${number(rest)} more`);
 }
 
 /**

@@ -28,6 +28,7 @@ import strew.gateway.admin.api.ReloadApi.Reload;
 import strew.gateway.config.Configuration;
 import strew.gateway.config.Edit;
 import strew.gateway.cost.Billing;
+import strew.gateway.datadir.KitCredentials;
 import strew.gateway.http.HttpServer;
 import strew.gateway.monitor.AlertNotifier;
 import strew.gateway.monitor.FileCheckResult;
@@ -57,7 +58,8 @@ abstract class AdminServer {
         var toml = new StringBuilder("[tuning]\nlease = '100ms'\n");
         for (String name : List.of("a", "b", "c", "d")) {
             Files.createDirectory(directory.resolve(name));
-            toml.append("[[cloud]]\nname = '%1$s'\ntype = 'directory'\npath = '%1$s'\n".formatted(name));
+            toml.append(
+                    "[[cloud]]\nname = '%1$s'\ntype = 'directory'\npath = '%1$s'\nkit_path = '%1$s'\n".formatted(name));
         }
         toml.append("[[pool]]\nname = 'default'\nclouds = ['a', 'b', 'c', 'd']\nk = 3\n");
         toml.append("[[pool]]\nname = 'other'\nclouds = ['b', 'c', 'd']\nk = 2\n");
@@ -83,6 +85,7 @@ abstract class AdminServer {
                 jobs,
                 ROOT_ACCESS_KEY,
                 name -> store.maintenance().reconnectCloud(clouds.open(name)),
+                () -> KitCredentials.proven(file, Map.of()),
                 monitor,
                 new Billing(directory.resolve("prices.toml"), specs, _ -> null),
                 new Service.Settings() {

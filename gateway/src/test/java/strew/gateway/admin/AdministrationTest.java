@@ -17,8 +17,10 @@ import java.util.logging.StreamHandler;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import strew.gateway.admin.api.AdminClient;
-import strew.gateway.admin.api.Page;
+import strew.gateway.admin.api.Json;
 import strew.store.Maintenance.LostObject;
+import strew.store.admin.JobLog;
+import strew.store.admin.Outcome;
 import strew.store.admin.Tenants.Tenant;
 import strew.store.admin.User;
 import tools.jackson.databind.JsonNode;
@@ -62,21 +64,21 @@ class AdministrationTest extends AdminServer {
     }
 
     @Test
-    void lostObjectsPageAcrossTheirSpool() throws Exception {
+    void aJobsListPagesAcrossItsRows() throws Exception {
         List<LostObject> all = IntStream.range(0, 3000)
                 .mapToObj(i -> new LostObject("bucket", "a/long/enough/key/" + i, null, null))
                 .toList();
-        try (var lost = new SpooledList<>(LostObject.class, Long.MAX_VALUE)) {
-            all.forEach(lost::add);
-            List<LostObject> read = new ArrayList<>();
-            for (String after = ""; after != null; ) {
-                Page<LostObject> page = lost.page(Paging.number(after, 0), 750);
-                assertThat(page.items()).hasSize(750);
-                read.addAll(page.items());
-                after = page.next();
-            }
-            assertThat(read).isEqualTo(all);
+        JobLog.Run job = store.admin().jobs().begin("token:root", "{\"kind\": \"scrub\"}", "1-a", () -> {});
+        all.forEach(lost -> job.add(JobLog.LOST, lost));
+        List<LostObject> read = new ArrayList<>();
+        for (String after = ""; after != null; ) {
+            JsonNode page = get("/v1/jobs/%s/lost?limit=750&after=%s".formatted(job.id(), after));
+            assertThat(page.required("items")).hasSize(750);
+            page.required("items").forEach(item -> read.add(Json.MAPPER.treeToValue(item, LostObject.class)));
+            after = page.required("next").asString(null);
+            job.end(Outcome.DONE, null);
         }
+        assertThat(read).isEqualTo(all);
     }
 
     @Test

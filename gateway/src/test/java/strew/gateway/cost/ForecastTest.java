@@ -17,6 +17,7 @@ import strew.store.History;
 import strew.store.Protection;
 import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
+import strew.store.StoreStatus.Condition;
 import strew.store.StoreStatus.PoolStatus;
 import strew.store.usage.Totals;
 import strew.store.usage.Traffic;
@@ -107,7 +108,9 @@ class ForecastTest {
                 200 * GIB,
                 1,
                 0,
-                List.of(new CloudStatus("far", true, 100 * GIB, null), new CloudStatus("usb", true, 100 * GIB, null)),
+                List.of(
+                        new CloudStatus("far", true, Condition.WORKING, 100 * GIB, null),
+                        new CloudStatus("usb", true, Condition.WORKING, 100 * GIB, null)),
                 List.of(new PoolStatus("default", List.of("far", "usb"), 1, "", 2, 2, "", "", 1, true)),
                 List.of(),
                 List.of(),

@@ -17,6 +17,7 @@ import strew.store.History;
 import strew.store.Protection;
 import strew.store.StoreStatus;
 import strew.store.StoreStatus.CloudStatus;
+import strew.store.StoreStatus.Condition;
 import strew.store.StoreStatus.KeySourceStatus;
 import strew.store.admin.BucketSettings.Details;
 import strew.store.usage.Totals;
@@ -54,7 +55,8 @@ class AlertsTest {
                 0,
                 0,
                 0,
-                List.of(new CloudStatus(NAME, well, 0, well ? null : "Gone.")),
+                List.of(new CloudStatus(
+                        NAME, well, well ? Condition.WORKING : Condition.UNREACHABLE, 0, well ? null : "Gone.")),
                 List.of(),
                 List.of(new KeySourceStatus("keys", "", well, 0, 0, List.of())),
                 List.of(),

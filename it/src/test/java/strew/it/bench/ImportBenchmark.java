@@ -15,8 +15,6 @@ import strew.testbed.Backend;
 import strew.testbed.BackendServer;
 
 /// `strew import` beside `rclone copy`, from MinIO into a new store each time.
-///
-/// `scripts/bench ImportBenchmark [SMALL_OBJECTS]`
 final class ImportBenchmark {
     private static final int LARGE_OBJECTS = 8;
     private static final int LARGE_BYTES = 128 * Samples.MIB;

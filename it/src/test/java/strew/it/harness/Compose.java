@@ -8,8 +8,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -72,31 +70,13 @@ public final class Compose {
         return dataVolume(services.required(service)).strew(arguments);
     }
 
-    /// Starts nginx on the template that the service mounts, filled in and included as its image does.
+    /// Starts nginx on the template that the service mounts, filled in as its image does.
     public Child startNginx(String service) throws Exception {
         Path template =
                 Path.of(services.required(service).at("/volumes/0/source").asString());
-        Files.writeString(
-                host.path("site.conf"),
+        return Nginx.start(
+                host,
                 VARIABLE.matcher(Files.readString(template)).replaceAll(found -> variable(service, found.group(1))));
-        String folders = Stream.of("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-                .map("%1$s_temp_path tmp/%1$s;"::formatted)
-                .collect(Collectors.joining("\n"));
-        // Only root changes its workers' user. The default one cannot enter a sandbox, and its group may not exist.
-        Files.writeString(host.path("nginx.conf"), """
-                daemon off;
-                user root;
-                pid nginx.pid;
-                events {}
-                http {
-                    access_log off;
-                    %s
-                    include site.conf;
-                }
-                """.formatted(folders));
-        // conda's bin/nginx is a script that sets a prefix of its own.
-        Path nginx = Checkout.tool("nginx").toRealPath().getParent().resolveSibling("sbin/nginx");
-        return host.start(nginx, "-p", host.path("").toString(), "-c", "nginx.conf", "-e", "stderr");
     }
 
     private JsonNode environment(String service) {

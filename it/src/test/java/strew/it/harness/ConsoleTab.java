@@ -7,6 +7,7 @@ import com.microsoft.playwright.options.AriaRole;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /// The console in a tab of its own. Things are found as a person finds them, by their roles and labels.
 public final class ConsoleTab implements AutoCloseable {
@@ -15,7 +16,11 @@ public final class ConsoleTab implements AutoCloseable {
     private final List<String> faults = new ArrayList<>();
 
     public ConsoleTab(Browser browser, URI address) {
-        page = browser.newPage();
+        this(browser, address, new Browser.NewPageOptions());
+    }
+
+    public ConsoleTab(Browser browser, URI address, Browser.NewPageOptions options) {
+        page = browser.newPage(options);
         page.onRequest(request -> requested.add(request.url()));
         page.onPageError(faults::add);
         page.onConsoleMessage(message -> {
@@ -46,12 +51,45 @@ public final class ConsoleTab implements AutoCloseable {
         field("Admin token").press("Enter");
     }
 
+    /// Signs in, and waits for the overview.
+    public void enter(String token) {
+        signIn(token);
+        region("Health").waitFor();
+    }
+
     /// Follows the links of these names in turn, beginning with one in the menu.
     public void go(String section, String... links) {
-        page.locator(".side").getByText(section).click();
+        section(section).click();
         for (String link : links) {
-            named(AriaRole.LINK, link).first().click();
+            link(link).click();
         }
+    }
+
+    public Locator section(String name) {
+        return page.locator(".side").getByText(name);
+    }
+
+    public Locator link(String name) {
+        return named(AriaRole.LINK, name).first();
+    }
+
+    public Locator dialog() {
+        return page.getByRole(AriaRole.DIALOG);
+    }
+
+    public Locator toast() {
+        return page.locator(".toasts");
+    }
+
+    /// The newest job whose entry has this text.
+    public Locator job(String text) {
+        return page.locator(".jobs > li")
+                .filter(new Locator.FilterOptions().setHasText(Pattern.compile(text)))
+                .first();
+    }
+
+    public Locator row(String text) {
+        return rows().filter(new Locator.FilterOptions().setHasText(text));
     }
 
     public Locator field(String label) {

@@ -1,8 +1,10 @@
 package strew.store.access;
 
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import strew.store.StoreException;
+import strew.store.admin.Revision;
 import strew.store.admin.Tenants;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Table;
@@ -26,6 +28,14 @@ public final class CatalogTenants implements Tenants {
     }
 
     @Override
+    public @Nullable Tenant find(String name) {
+        return ledger.readForClient(view -> Optional.ofNullable(
+                                view.read(NameRules.key(Table.TENANT, name), TenantRecord.class))
+                        .map(tenant -> show(view, tenant)))
+                .orElse(null);
+    }
+
+    @Override
     public List<Tenant> list(String after, int max) {
         return ledger.readForClient(view -> NameRules.page(view, Table.TENANT, after, max, TenantRecord.class).stream()
                 .map(tenant -> show(view, tenant))
@@ -38,7 +48,12 @@ public final class CatalogTenants implements Tenants {
             throw StoreException.refused("A quota cannot be negative.");
         }
         TenantRecord tenant = new TenantRecord(NameRules.name("A tenant's name", name), quotaBytes);
-        ledger.commitChange(tenant::store);
+        ledger.commitChange(transaction -> {
+            Revision.check(
+                    revision(transaction.read(NameRules.key(Table.TENANT, name), TenantRecord.class)),
+                    "Tenant " + name);
+            tenant.store(transaction);
+        });
         return ledger.readForClient(view -> show(view, tenant));
     }
 
@@ -66,6 +81,10 @@ public final class CatalogTenants implements Tenants {
     }
 
     private static Tenant show(View catalog, TenantRecord tenant) {
-        return new Tenant(tenant.name(), tenant.quota(), Usage.ofTenant(catalog, tenant.name()));
+        return new Tenant(tenant.name(), tenant.quota(), Usage.ofTenant(catalog, tenant.name()), revision(tenant));
+    }
+
+    private static String revision(@Nullable TenantRecord tenant) {
+        return tenant == null ? "" : Revision.of(tenant.name(), tenant.quota());
     }
 }

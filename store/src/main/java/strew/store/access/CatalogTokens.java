@@ -43,6 +43,7 @@ public final class CatalogTokens implements Tokens {
         String secret = PREFIX + HexFormat.of().formatHex(host.randomBytes(32));
         Stored token =
                 new Stored(NameRules.name("A token's name", name), host.now().toEpochMilli(), hash(secret), readOnly);
+        NameRules.requireDistinct(ledger.local(), Table.TOKEN, "token", token.name());
         ledger.commitChange(transaction -> {
             // The audit log calls the data directory's own token root.
             if (name.equals(User.ROOT) || transaction.get(key(name)) != null) {

@@ -1,6 +1,7 @@
 package strew.store.access;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
@@ -70,6 +71,10 @@ public final class CatalogUsers implements Users {
                 List.of(),
                 null);
         NameRules.check(keys);
+        NameRules.requireDistinct(ledger.local(), Table.USER, "user", user.name());
+        if (ledger.local().get(NameRules.key(Table.TENANT, user.tenant())) == null) {
+            NameRules.requireDistinct(ledger.local(), Table.TENANT, "tenant", user.tenant());
+        }
         return user;
     }
 
@@ -78,6 +83,7 @@ public final class CatalogUsers implements Users {
             throw NameRules.conflict("There is a user %s already.".formatted(user.name()));
         }
         NameReuse.checkUser(transaction, user.name());
+        requireOwnEmail(transaction, user);
         if (ownTenant) {
             NameReuse.checkOwnTenant(transaction, user.tenant());
         }
@@ -114,8 +120,21 @@ public final class CatalogUsers implements Users {
 
     @Override
     public void setEmail(String name, @Nullable String email) {
-        ledger.commitChange(transaction ->
-                toChange(transaction, name).withEmail(NameRules.email(email)).store(transaction));
+        ledger.commitChange(transaction -> {
+            UserRecord user = toChange(transaction, name).withEmail(NameRules.email(email));
+            requireOwnEmail(transaction, user);
+            user.store(transaction);
+        });
+    }
+
+    /// An ACL may name a user by it.
+    private static void requireOwnEmail(Transaction transaction, UserRecord user) {
+        String email = user.email();
+        for (UserRecord other : email == null ? List.<UserRecord>of() : UserRecord.all(transaction)) {
+            if (!other.name().equals(user.name()) && requireNonNull(email).equalsIgnoreCase(other.email())) {
+                throw NameRules.conflict("User %s has that email address.".formatted(other.name()));
+            }
+        }
     }
 
     @Override

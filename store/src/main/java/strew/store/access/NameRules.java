@@ -1,6 +1,7 @@
 package strew.store.access;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import strew.keyservice.abe.Serials;
 import strew.keyservice.formula.Formula;
 import strew.store.StoreException;
+import strew.store.admin.User;
 import strew.store.admin.Users;
 import strew.store.catalog.Key;
 import strew.store.catalog.Table;
@@ -23,6 +25,11 @@ final class NameRules {
     private static final int LONGEST_NAME = 128;
     private static final int LONGEST_TEXT = 256;
     private static final Pattern UNFIT = Pattern.compile("[\\p{Cs}\\uFFFE\\uFFFF\\p{Cc}&&[^\\t\\n\\r]]");
+    // Format characters, and the fillers and selectors that Unicode also draws as nothing.
+    private static final Pattern INVISIBLE = Pattern.compile(
+            "[\\p{Cf}\\u034F\\u115F\\u1160\\u17B4\\u17B5\\u180B-\\u180F\\u2800\\u3164\\uFE00-\\uFE0F\\uFFA0\\x{E0100}-\\x{E01EF}]");
+    private static final String EMAIL_PART = "[^@.,;<>\\p{Z}\\p{C}]++";
+    private static final Pattern EMAIL = Pattern.compile("%1$s(\\.%1$s)*+@%1$s(\\.%1$s)*+".formatted(EMAIL_PART));
     // A slash, a comma or a space would end the access key in a signature's header.
     private static final Pattern ACCESS_KEY = Pattern.compile("[\\p{Graph}&&[^/,=]]{3,128}");
     private static final Pattern SECRET_KEY = Pattern.compile("\\p{Graph}{8,256}");
@@ -50,7 +57,29 @@ final class NameRules {
     }
 
     static @Nullable String email(@Nullable String email) {
-        return email == null ? null : text("An email address", email, LONGEST_TEXT);
+        String normal = email == null ? null : text("An email address", email, LONGEST_TEXT);
+        if (normal != null && !EMAIL.matcher(normal).matches()) {
+            throw StoreException.refused("An email address is written like name@example.org.");
+        }
+        return normal;
+    }
+
+    /// Fails if the table has another name that differs from this one only in what cannot be seen.
+    static void requireDistinct(View catalog, Table table, String what, String name) {
+        String looks = visible(name);
+        for (String other : Iterables.concat(
+                List.of(User.ROOT),
+                Iterables.transform(catalog.rows(table.key()), row -> row.key().textAfter(table.key())))) {
+            if (!other.equals(name) && visible(other).equals(looks)) {
+                throw conflict("There is a %s %s already, which differs only in characters that cannot be seen."
+                        .formatted(what, other));
+            }
+        }
+    }
+
+    private static String visible(String name) {
+        return CharMatcher.whitespace()
+                .trimAndCollapseFrom(Formula.normalise(INVISIBLE.matcher(name).replaceAll("")), ' ');
     }
 
     static SortedSet<String> attributes(Set<String> attributes) {

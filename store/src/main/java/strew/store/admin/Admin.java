@@ -8,4 +8,6 @@ public record Admin(
         Kits kits,
         Tokens tokens,
         AuditLog audit,
-        Machines machines) {}
+        Machines machines,
+        JobLog jobs,
+        CloudPrices prices) {}

@@ -38,6 +38,10 @@ public record User(
                 .build();
     }
 
+    public User withAttributes(SortedSet<String> others) {
+        return new User(name, email, tenant, others, created, createsBuckets, accessKeys, kits, revision);
+    }
+
     /// The attribute that only the user of this name has.
     public static String attributeOf(String name) {
         return "user:" + name;

@@ -41,6 +41,7 @@ public interface Users {
     /// Lists up to `max` users whose names follow `after`.
     List<User> list(String after, int max);
 
+    /// Fails with `CONFLICT` if another user has it.
     void setEmail(String name, @Nullable String email);
 
     /// Gives some attributes, and takes others. A kit that holds one of those taken is revoked.

@@ -37,6 +37,7 @@ public enum Table {
     OUTBOX('o'),
     CONDEMNED('c'),
     GATEWAY('g'),
+    JOB('j'),
     LOCAL('l');
 
     private final byte tag;

@@ -19,6 +19,7 @@ import strew.cloud.BlobContent;
 import strew.cloud.Cloud;
 import strew.cloud.CloudException;
 import strew.store.StoreException;
+import strew.store.StoreStatus.Condition;
 import strew.store.config.CloudConfig;
 import strew.store.config.LockPeriod;
 import strew.store.config.SafetyTimings;
@@ -60,6 +61,7 @@ public final class TrackedCloud {
         enum Kind {
             FROZEN,
             THROTTLED,
+            UNMARKED,
             OTHER
         }
 
@@ -194,6 +196,17 @@ public final class TrackedCloud {
         Outage down = outage;
         String write = writeProblem;
         return down != null ? down.message() : write != null ? write : reserve.shortage();
+    }
+
+    public Condition condition() {
+        Outage down = outage;
+        if (down != null) {
+            return down.kind() == Outage.Kind.UNMARKED ? Condition.LOST : Condition.UNREACHABLE;
+        }
+        if (reserve.shortage() != null) {
+            return Condition.FULL;
+        }
+        return writeProblem != null ? Condition.UNWRITABLE : Condition.WORKING;
     }
 
     /// Whether it is down in the way that makes every call wait.
@@ -455,9 +468,11 @@ public final class TrackedCloud {
         String advice = "if it is an unmounted disk, mount it; if its blobs are lost, run `strew cloud replace %s`."
                 .formatted(name());
         return switch (failure) {
-            case BrokenSealException seal -> new Outage("Its marker " + seal.getMessage() + ": " + advice);
+            case BrokenSealException seal ->
+                new Outage(Outage.Kind.UNMARKED, "Its marker " + seal.getMessage() + ": " + advice);
             case CloudException cloud
-            when cloud.kind() == CloudException.Kind.NOT_FOUND -> new Outage("It lacks this store's marker: " + advice);
+            when cloud.kind() == CloudException.Kind.NOT_FOUND ->
+                new Outage(Outage.Kind.UNMARKED, "It lacks this store's marker: " + advice);
             case CloudException cloud
             when cloud.throttled() ->
                 new Outage(

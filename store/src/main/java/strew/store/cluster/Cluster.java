@@ -34,6 +34,12 @@ public sealed interface Cluster extends AutoCloseable permits SingleGateway, Mem
     /// Whether there can be other gateways.
     boolean shared();
 
+    /// Differs each time that a gateway joins. It is 0 for the embedded catalog.
+    long id();
+
+    /// Whether a gateway other than this one is a member under that id.
+    boolean hasOther(long id);
+
     /// Takes a role unless another gateway has it. It does not exclude this gateway's own threads: see [ClusterLock].
     boolean tryHold(Role role);
 

@@ -211,6 +211,16 @@ public final class Membership implements Cluster {
     }
 
     @Override
+    public long id() {
+        return id;
+    }
+
+    @Override
+    public boolean hasOther(long other) {
+        return other != id && ordinary.get(Presence.member(other)) != null;
+    }
+
+    @Override
     public boolean tryHold(Role role) {
         Predicate<Presence> holder = other -> other.id() != id && other.roles().contains(role);
         if (Presence.all(catalog).stream().anyMatch(holder)) {

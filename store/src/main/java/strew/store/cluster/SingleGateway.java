@@ -33,6 +33,16 @@ public final class SingleGateway implements Cluster {
     }
 
     @Override
+    public long id() {
+        return 0;
+    }
+
+    @Override
+    public boolean hasOther(long id) {
+        return false;
+    }
+
+    @Override
     public boolean tryHold(Role role) {
         held.add(role);
         return true;

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import strew.cloud.BlobInfo;
 import strew.cloud.BlobVersion;
 import strew.cloud.CloudException;
@@ -94,6 +95,14 @@ public final class BlobSweep {
 
         long waitingBytes() {
             return waiting.get();
+        }
+
+        /// Null if nothing waits for its grace period.
+        @Nullable
+        Instant waitingUntil() {
+            return waiting.get() == 0 || grace.isZero()
+                    ? null
+                    : ages.clock().now().plus(grace);
         }
 
         LockedGarbage locked() {

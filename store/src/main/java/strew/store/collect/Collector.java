@@ -218,6 +218,7 @@ public final class Collector {
                     Math.max(0, reclaimed),
                     sweep.deletedBytes(),
                     sweep.waitingBytes(),
+                    sweep.waitingUntil(),
                     locked.bytes(),
                     locked.until() == 0 ? null : Instant.ofEpochMilli(locked.until()),
                     expired,

@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import strew.store.Buckets;
@@ -21,6 +22,7 @@ import strew.store.access.CatalogAuditLog;
 import strew.store.access.CatalogBucketSettings;
 import strew.store.access.CatalogKits;
 import strew.store.access.CatalogMachines;
+import strew.store.access.CatalogPrices;
 import strew.store.access.CatalogTenants;
 import strew.store.access.CatalogTokens;
 import strew.store.access.CatalogUsers;
@@ -28,6 +30,7 @@ import strew.store.access.ChangeProgress;
 import strew.store.access.KeyUse;
 import strew.store.access.WatchIndexer;
 import strew.store.admin.Admin;
+import strew.store.admin.JobLog;
 import strew.store.alarm.MassDeletions;
 import strew.store.alarm.ReviewSchedule;
 import strew.store.block.Blocks;
@@ -63,6 +66,7 @@ import strew.store.jobs.BackgroundJobs;
 import strew.store.jobs.BlockSplit;
 import strew.store.jobs.BucketMove;
 import strew.store.jobs.BucketRewriter;
+import strew.store.jobs.CatalogJobLog;
 import strew.store.jobs.JobRunner;
 import strew.store.jobs.KeyRetirement;
 import strew.store.jobs.Lifecycle;
@@ -105,6 +109,7 @@ import strew.store.repair.BackgroundRepair;
 import strew.store.repair.CloudAudit;
 import strew.store.repair.CloudReplacement;
 import strew.store.repair.LossSurvey;
+import strew.store.repair.LossWatch;
 import strew.store.repair.Repair;
 import strew.store.repair.Scrub;
 import strew.store.repair.SpoolDrainer;
@@ -164,6 +169,7 @@ public final class Engine implements Store {
     private final Rekey rekey;
     private final KeyRetirement retirement;
     private final LockRenewal lockRenewal;
+    private final CatalogJobLog jobLog;
     private final JobRunner jobs;
     private final BackgroundJobs background;
     private final Buckets buckets;
@@ -265,14 +271,16 @@ public final class Engine implements Store {
         this.reserves = new ReserveManager(
                 ledger, cluster, clouds, pools, packWriter, new CopiedPacks(host, ledger, packs, publisher));
         this.packJobs = newPackJobs();
-        this.scheduler = new Scheduler(host, ledger, ages, packJobs, config.schedule());
+        this.jobLog = new CatalogJobLog(host, cluster);
+        this.scheduler = new Scheduler(host, ledger, ages, packJobs, jobLog, config.schedule());
         BucketRewriter rewriter = new BucketRewriter(host, ledger, cluster, pools, packs, objectContents);
         this.move = new BucketMove(ledger, pools, inProgress, rewriter);
         this.split = new BlockSplit(ledger, roots, rewriter, publisher);
         this.rekey = new Rekey(host, ledger, cluster, roots, publisher);
         this.retirement = new KeyRetirement(host, ledger, cluster, clouds, keys, publisher);
         this.lockRenewal = new LockRenewal(host, ledger, clouds, keys, budget, packs);
-        this.jobs = new JobRunner(ledger, pools, packJobs, scheduler, move, split, rekey, publisher, retirement);
+        this.jobs =
+                new JobRunner(ledger, pools, packJobs, scheduler, move, split, rekey, publisher, retirement, jobLog);
 
         // Administration and figures.
         ChangeProgress progress = new ChangeProgress(pools, bucket -> publisher.publishedAt(bucket) != null);
@@ -299,6 +307,7 @@ public final class Engine implements Store {
         closers.push(usage::close);
         this.shares = new ShareSurvey(host, ledger, newMarkPhase(), new IndexSweep(ledger, pools, locator));
         this.votes = new ReopenVote(host, cluster);
+        closers.push(jobLog::close);
         closers.push(shares::close);
         closers.push(audit::close);
         closers.push(watches::close);
@@ -318,6 +327,7 @@ public final class Engine implements Store {
                 clouds,
                 pools,
                 new Scrub(host, ledger, clouds, keys, packs, indexer, cloudAudit, spoolDrainer, repair, lossSurvey),
+                repair,
                 collector,
                 new Purge(host, ledger, clouds, journal, historyExpiry, collector, publisher, localCopies),
                 new CloudReplacement(host, ledger, cluster, clouds, keys, budget, packs, cloudAudit, repair, journal),
@@ -363,7 +373,9 @@ public final class Engine implements Store {
                 new CatalogKits(host, ledger, pools, roots, config.escrow(), publisher::tryRefresh),
                 new CatalogTokens(host, ledger),
                 audit,
-                new CatalogMachines(ages.clock(), ledger, pools, roots, users, watches));
+                new CatalogMachines(ages.clock(), ledger, pools, roots, users, watches),
+                jobLog,
+                new CatalogPrices(host, ledger));
     }
 
     void startMaintenance() {
@@ -374,6 +386,7 @@ public final class Engine implements Store {
         if (!ledger.readOnly()) {
             addWritingJobs();
         }
+        jobLog.start();
         background.start();
         audit.start();
         watches.start();
@@ -392,9 +405,13 @@ public final class Engine implements Store {
                 repair,
                 journal,
                 configured,
-                packJobs::finishReplacements);
+                packJobs::finishReplacements,
+                work -> jobLog.record(JobLog.AUTOMATIC, Map.of("kind", "repair"), work::apply));
         background.onShipper(BackgroundJobs.REPAIR, repairs::step);
-        packs.whenDegraded(() -> background.wake(BackgroundJobs.REPAIR));
+        packs.whenDegraded(() -> {
+            background.wake(BackgroundJobs.REPAIR);
+            background.wake(LossWatch.NAME);
+        });
         clouds.whenOneReturns(() -> {
             repairs.cloudReturned();
             background.wake(BackgroundJobs.REPAIR);
@@ -410,6 +427,8 @@ public final class Engine implements Store {
         background.onEveryGateway(spoolDrainer.loop());
         background.onShipper("schedule", scheduler::step);
         background.onShipper("deletion alarm", new ReviewSchedule(host, ledger, alarms)::step);
+        background.onShipper(
+                LossWatch.NAME, new LossWatch(host, ledger, packs, roots, inProgress, chunkReader, locator)::step);
         background.onShipper("hints", hints::step);
         background.onShipper("own chunks", ownIndex::backfill);
         background.onShipper("bucket move", move::resume);

@@ -9,6 +9,7 @@ import strew.store.catalog.View;
 import strew.store.pack.Pack;
 import strew.store.pack.PackRows;
 import strew.store.pack.Spool;
+import strew.store.pack.UnneededLosses;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
 
@@ -16,10 +17,11 @@ import strew.store.pool.Pools;
 /// cloud.
 ///
 /// @param lost packs that have fewer than k blobs
+/// @param unneeded more such packs, which no object needs
 /// @param owed packs that lack a blob, and can be repaired
 /// @param withoutSpare those of them that have no more than k blobs on the clouds
 /// @param spareClouds for each pool, how many more clouds its worst placed pack can lose, the lost ones aside
-record PackHealth(long lost, long owed, long withoutSpare, Map<String, Integer> spareClouds) {
+record PackHealth(long lost, long unneeded, long owed, long withoutSpare, Map<String, Integer> spareClouds) {
     private record Group(int pool, long held) {}
 
     static PackHealth of(View catalog, Pools pools, Spool spool) {
@@ -48,7 +50,8 @@ record PackHealth(long lost, long owed, long withoutSpare, Map<String, Integer> 
                 spare.merge(pool.name(), margin < 0 && helped == whole ? margin + 1 : margin, Math::min);
             }
         }
-        return new PackHealth(lost, owed, withoutSpare, spare);
+        long unneeded = lost > 0 && UnneededLosses.hold(catalog) ? lost : 0;
+        return new PackHealth(lost - unneeded, unneeded, owed, withoutSpare, spare);
     }
 
     private static boolean isOneShort(Pool pool, PackRows.Tally tally) {

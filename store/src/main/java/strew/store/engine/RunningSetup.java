@@ -3,9 +3,12 @@ package strew.store.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import strew.store.Reopening;
 import strew.store.StoreException;
 import strew.store.catalog.Batch;
@@ -34,6 +37,8 @@ record RunningSetup(
         implements Setup {
     /// Not journalled: a gateway whose export is still valid announces it again.
     private static final Key EXPORT = Table.LOCAL.key().with("export");
+
+    private static final Key EXPORT_TIME = Table.LOCAL.key().with("exported");
 
     @Override
     public String storeId() {
@@ -125,6 +130,19 @@ record RunningSetup(
         if (cluster.shared()) {
             cluster.catalog().apply(new Batch().write(EXPORT, (scope(key) + fingerprint).getBytes(UTF_8)));
         }
+    }
+
+    @Override
+    public void noteExport(Instant time) {
+        if (time.toEpochMilli() > cluster.catalog().tally(EXPORT_TIME)) {
+            cluster.catalog().apply(new Batch().write(EXPORT_TIME, Longs.toByteArray(time.toEpochMilli())));
+        }
+    }
+
+    @Override
+    public @Nullable Instant lastExport() {
+        long millis = cluster.catalog().tally(EXPORT_TIME);
+        return millis == 0 ? null : Instant.ofEpochMilli(millis);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package strew.store.engine;
 
+import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import strew.store.Reopening;
 import strew.store.config.StoreConfig;
 import strew.store.keys.RecoveryKey;
@@ -31,6 +33,13 @@ public interface Setup {
 
     /// Tells the gateways that share the catalog of an export that holds `key` and the present clouds and pools.
     void announceExport(RecoveryKey key, String fingerprint);
+
+    /// Records when this gateway's last export was made, unless another's is later.
+    void noteExport(Instant time);
+
+    /// When the last export was made on any gateway, whether or not it is still valid.
+    @Nullable
+    Instant lastExport();
 
     /// The fingerprint of the export that was last announced, if it holds `key` and the present clouds and pools.
     Optional<String> announcedExport(RecoveryKey key);

@@ -97,10 +97,14 @@ final class StatusReport {
                 catalog.tally(ObjectRows.BYTES),
                 stored.values().stream().mapToLong(Long::longValue).sum(),
                 packs,
-                degraded,
+                degraded - health.unneeded(),
                 clouds.all().stream()
                         .map(cloud -> new StoreStatus.CloudStatus(
-                                cloud.name(), cloud.up(), stored.getOrDefault(cloud.name(), 0L), cloud.problem()))
+                                cloud.name(),
+                                cloud.up(),
+                                cloud.condition(),
+                                stored.getOrDefault(cloud.name(), 0L),
+                                cloud.problem()))
                         .toList(),
                 pools.all().stream().map(pool -> describe(pool, health)).toList(),
                 keySources.status(),

@@ -30,6 +30,7 @@ import strew.store.keys.RecoveryKey;
 import strew.store.keys.Sealer;
 import strew.store.keysource.KeySources;
 import strew.store.keysource.SourceCheck;
+import strew.store.objects.AclIndex;
 import strew.store.objects.OlderCounts;
 import strew.store.pack.HintBackfill;
 import strew.store.pack.LockState;
@@ -135,6 +136,7 @@ public final class StoreOpener {
                     "The database holds a store already: copy its recovery key to %s.", config.recoveryKeyFile());
         }
         OlderCounts.complete(catalog);
+        AclIndex.complete(catalog);
         boolean isNew = JournalQuorum.stored(catalog) == null;
         KeyringManager keys = KeyringManager.open(
                 host, cluster, config, key != null ? key : RecoveryKey.read(config.recoveryKeyFile()));

@@ -1,6 +1,7 @@
 package strew.store.engine;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,6 +28,7 @@ import strew.store.pack.PackWriter;
 import strew.store.pack.Packs;
 import strew.store.pool.Pool;
 import strew.store.pool.Pools;
+import strew.store.repair.LastScrub;
 import strew.store.runtime.Host;
 import strew.store.runtime.Loop;
 import strew.store.runtime.MemoryBudget;
@@ -166,6 +168,11 @@ final class UsageRecorder implements Meters, AutoCloseable {
         samples.removeIf(sample -> !sample.time().isBefore(now.time()));
         samples.add(now);
         return samples;
+    }
+
+    @Override
+    public @Nullable Instant lastScrub() {
+        return LastScrub.in(ledger.local());
     }
 
     @Override

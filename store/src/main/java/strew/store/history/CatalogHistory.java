@@ -20,6 +20,7 @@ import strew.store.ObjectInfo;
 import strew.store.OpenObject;
 import strew.store.Progress;
 import strew.store.StoreException;
+import strew.store.Timeline;
 import strew.store.catalog.Key;
 import strew.store.catalog.Row;
 import strew.store.catalog.Table;
@@ -38,6 +39,7 @@ public final class CatalogHistory implements History {
     /// How many rows one page may pass over.
     private static final int ROWS_A_PAGE = 20_000;
 
+    private static final int ROWS_A_TIMELINE = 200_000;
     private static final int BUCKETS_SHOWN = 100;
 
     private final Ledger ledger;
@@ -101,6 +103,23 @@ public final class CatalogHistory implements History {
                 }
             }
             return new Page(horizon.in(view), removed, removals, null);
+        });
+    }
+
+    @Override
+    public Timeline timeline(String name) {
+        return ledger.readForClient(view -> {
+            Bursts bursts = new Bursts();
+            int seen = 0;
+            for (BucketRecord bucket : named(view, name)) {
+                for (Row row : view.rows(RemovedRows.of(bucket))) {
+                    if (++seen > ROWS_A_TIMELINE) {
+                        return bursts.timeline(false);
+                    }
+                    bursts.add(show("", row.as(ObjectRecord.class)));
+                }
+            }
+            return bursts.timeline(true);
         });
     }
 

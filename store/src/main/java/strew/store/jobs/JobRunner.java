@@ -26,6 +26,7 @@ public final class JobRunner implements Maintenance {
     private final Rekey rekey;
     private final Publisher publisher;
     private final KeyRetirement retirement;
+    private final CatalogJobLog log;
 
     public JobRunner(
             Ledger ledger,
@@ -36,7 +37,8 @@ public final class JobRunner implements Maintenance {
             BlockSplit split,
             Rekey rekey,
             Publisher publisher,
-            KeyRetirement retirement) {
+            KeyRetirement retirement,
+            CatalogJobLog log) {
         this.ledger = ledger;
         this.pools = pools;
         this.packJobs = packJobs;
@@ -46,6 +48,7 @@ public final class JobRunner implements Maintenance {
         this.rekey = rekey;
         this.publisher = publisher;
         this.retirement = retirement;
+        this.log = log;
     }
 
     /// What `status` says of the jobs that have failed or are under way.
@@ -74,12 +77,18 @@ public final class JobRunner implements Maintenance {
     public CollectReport collect(CollectOptions options, Progress progress) {
         if (options.purge() && !options.dryRun()) {
             scheduler.clearWarning(false); // It is journalled, and may name a bucket that has gone.
+            log.forgetEnded();
         }
         CollectReport report = packJobs.collect(options, Long.MAX_VALUE, progress);
         if (!options.dryRun() && report.problems().isEmpty()) {
             scheduler.clearWarning(false);
         }
         return report;
+    }
+
+    @Override
+    public RepairReport repair(Progress progress) {
+        return packJobs.repair(progress);
     }
 
     @Override

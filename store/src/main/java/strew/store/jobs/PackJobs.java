@@ -20,6 +20,7 @@ import strew.store.pool.Pools;
 import strew.store.purge.Purge;
 import strew.store.repair.CloudReplacement;
 import strew.store.repair.DeepReads;
+import strew.store.repair.Repair;
 import strew.store.repair.Scrub;
 import strew.store.runtime.Host;
 
@@ -32,6 +33,7 @@ public final class PackJobs {
     private final CloudSet clouds;
     private final Pools pools;
     private final Scrub scrub;
+    private final Repair repair;
     private final Collector collector;
     private final Purge purge;
     private final CloudReplacement replacement;
@@ -44,6 +46,7 @@ public final class PackJobs {
             CloudSet clouds,
             Pools pools,
             Scrub scrub,
+            Repair repair,
             Collector collector,
             Purge purge,
             CloudReplacement replacement,
@@ -53,6 +56,7 @@ public final class PackJobs {
         this.clouds = clouds;
         this.pools = pools;
         this.scrub = scrub;
+        this.repair = repair;
         this.collector = collector;
         this.purge = purge;
         this.replacement = replacement;
@@ -62,6 +66,12 @@ public final class PackJobs {
     Maintenance.ScrubReport scrub(
             DeepReads deep, boolean repair, Consumer<Maintenance.LostObject> lost, Progress progress) {
         return lock.take("a scrub", progress, () -> scrub.run(deep, repair, lost, progress));
+    }
+
+    /// It deletes nothing, and so needs no lock.
+    Maintenance.RepairReport repair(Progress progress) {
+        clouds.probeAllPatiently();
+        return repair.run(true, progress);
     }
 
     DeepReads planScrub(double fraction, double budget) {

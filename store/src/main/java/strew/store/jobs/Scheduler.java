@@ -21,6 +21,7 @@ import strew.store.Maintenance;
 import strew.store.Plurals;
 import strew.store.Progress;
 import strew.store.StoreException;
+import strew.store.admin.JobLog;
 import strew.store.catalog.Key;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
@@ -53,13 +54,15 @@ public final class Scheduler {
     private final Ledger ledger;
     private final Ages ages;
     private final PackJobs jobs;
+    private final CatalogJobLog log;
     private final Schedule schedule;
 
-    public Scheduler(Host host, Ledger ledger, Ages ages, PackJobs jobs, Schedule schedule) {
+    public Scheduler(Host host, Ledger ledger, Ages ages, PackJobs jobs, CatalogJobLog log, Schedule schedule) {
         this.host = host;
         this.ledger = ledger;
         this.ages = ages;
         this.jobs = jobs;
+        this.log = log;
         this.schedule = schedule;
     }
 
@@ -107,10 +110,13 @@ public final class Scheduler {
 
     private String collect() {
         double weight = jobs.rewritingWeight();
-        Maintenance.CollectReport report = jobs.collect(
-                new Maintenance.CollectOptions(schedule.grace(), false),
-                (long) (allowance() / weight),
-                new Metered(weight));
+        Maintenance.CollectReport report = log.record(
+                JobLog.SCHEDULE,
+                ImmutableMap.of("kind", "gc", "grace", schedule.grace()),
+                job -> jobs.collect(
+                        new Maintenance.CollectOptions(schedule.grace(), false),
+                        (long) (allowance() / weight),
+                        new Metered(job, weight)));
         return String.join(" ", report.problems());
     }
 
@@ -121,7 +127,10 @@ public final class Scheduler {
         // Half of the budget at most, so that collection has something left for the rest of the month.
         DeepReads deep = jobs.planScrub(wanted * part, allowance() / 2.0 * part);
         // Repair ignores the download budget: safety comes before cost.
-        Maintenance.ScrubReport report = jobs.scrub(deep, true, lost -> {}, new Metered(deep.weight()));
+        Maintenance.ScrubReport report = log.record(
+                JobLog.SCHEDULE,
+                ImmutableMap.of("kind", "scrub", "deep", wanted * part, "repair", true),
+                job -> jobs.scrub(deep, true, lost -> job.add(JobLog.LOST, lost), new Metered(job, deep.weight())));
         return report.lostObjects() > 0
                 ? Plurals.count(report.lostObjects(), "object") + " cannot be repaired: see `strew scrub`."
                 : String.join(" ", report.uncheckedClouds());
@@ -142,7 +151,7 @@ public final class Scheduler {
             return new Run(
                     last.succeeded(),
                     now,
-                    "The last scheduled " + name + " did not finish. " + e.getMessage(),
+                    "The last scheduled " + name + " did not finish. At that time: " + e.getMessage(),
                     Math.min(MOST_SETBACKS, last.setbacks() + 1));
         }
     }
@@ -185,9 +194,11 @@ public final class Scheduler {
 
     /// Charges a job's estimates before it downloads, so that a crash cannot spend twice, and stops it with the window.
     private final class Metered implements Progress {
+        private final Progress job;
         private final double weight;
 
-        Metered(double weight) {
+        Metered(Progress job, double weight) {
+            this.job = job;
             this.weight = weight;
         }
 
@@ -196,10 +207,17 @@ public final class Scheduler {
             if (!inWindow()) {
                 throw StoreException.refused("Its time window ended while it was %s.", step);
             }
+            job.step(step, done, total);
+        }
+
+        @Override
+        public void found(Object soFar) {
+            job.found(soFar);
         }
 
         @Override
         public void estimate(long downloadBytes) {
+            job.estimate(downloadBytes);
             long charge = (long) (downloadBytes * weight);
             update(state -> new State(state.scrub(), state.collection(), state.month(), state.downloaded() + charge));
         }

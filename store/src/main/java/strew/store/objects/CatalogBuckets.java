@@ -131,6 +131,11 @@ public final class CatalogBuckets implements Buckets {
     }
 
     @Override
+    public List<String> objectAcls(String name, int max) {
+        return ledger.readForClient(view -> AclIndex.of(view, BucketRecord.require(view, name), max));
+    }
+
+    @Override
     public void changeSetting(String name, String setting, UnaryOperator<@Nullable String> change) {
         ledger.commitChange(transaction -> {
             BucketRecord bucket = BucketRecord.require(transaction, name);

@@ -55,6 +55,7 @@ public record Usage(long objects, long bytes, long changes, long lastWriteSecond
         transaction.add(key(bucket, Kind.OBJECTS), sign);
         transaction.add(key(bucket, Kind.BYTES), sign * record.size());
         transaction.add(OF_TENANTS.with(bucket.tenant()), sign * record.size());
+        AclIndex.count(transaction, bucket, record, sign);
         countChange(transaction, bucket);
     }
 

@@ -17,6 +17,7 @@ import strew.store.StoreException;
 import strew.store.VersioningSettings;
 import strew.store.catalog.Key;
 import strew.store.catalog.Transaction;
+import strew.store.pack.UnneededLosses;
 import strew.store.runtime.Host;
 import strew.store.usage.Ages;
 
@@ -69,6 +70,7 @@ public final class Versions {
 
     /// Makes a copy of a past record the current version. No quota holds it back.
     public void restore(ObjectRecord past, List<ObjectRecord.Joined> parts) {
+        UnneededLosses.forget(transaction);
         Description description = ObjectLocks.forRestored(bucket, past.description());
         Retention retention = description.retention();
         boolean lapsed = retention != null && !retention.binds(reached(past), false);
@@ -86,6 +88,7 @@ public final class Versions {
             }
             remove(taken, History.Cause.OVERWRITE);
         }
+        UnneededLosses.forget(transaction);
         insert(past.describedAs(ObjectLocks.forRestored(bucket, past.description())), past.version(), parts, false);
     }
 
@@ -176,6 +179,8 @@ public final class Versions {
         if (!description.equals(was.description())) {
             keepInHistory(was, History.Cause.AMEND, false);
             amended = amended.at(was.version(), time());
+            AclIndex.count(transaction, bucket, amended, 1);
+            AclIndex.count(transaction, bucket, was, -1);
         }
         transaction.put(found.row(), amended);
         Usage.countChange(transaction, bucket);

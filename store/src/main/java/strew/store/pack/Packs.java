@@ -196,8 +196,12 @@ public final class Packs {
     }
 
     public void markMissing(Pack pack, int share) {
-        ledger.commitChangeLocally(
-                transaction -> PackRows.update(transaction, pack.id(), current -> current.without(share)));
+        ledger.commitChangeLocally(transaction -> {
+            PackRows.update(transaction, pack.id(), current -> current.without(share));
+            if (pack.live()) {
+                UnneededLosses.forget(transaction);
+            }
+        });
         onDegraded.run();
     }
 

@@ -7,8 +7,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.clouds.CloudSet;
@@ -28,6 +30,11 @@ public final class BackgroundRepair {
     private static final Duration REST = Duration.ofMinutes(10);
     private static final Duration BETWEEN_ROUNDS = Duration.ofSeconds(1);
 
+    /// Runs a repair as a job that the operator can see.
+    public interface Logged {
+        Maintenance.RepairReport apply(Function<Progress, Maintenance.RepairReport> repair);
+    }
+
     private final Host host;
     private final Ledger ledger;
     private final Cluster cluster;
@@ -38,6 +45,7 @@ public final class BackgroundRepair {
     private final JournalClouds journal;
     private final JournalQuorum configured;
     private final Runnable finishReplacements;
+    private final Logged logged;
     private final AtomicBoolean keysUnchecked = new AtomicBoolean(true);
     private final AtomicReference<CompletableFuture<Void>> cloudReturned =
             new AtomicReference<>(new CompletableFuture<>());
@@ -53,7 +61,8 @@ public final class BackgroundRepair {
             Repair repair,
             JournalClouds journal,
             JournalQuorum configured,
-            Runnable finishReplacements) {
+            Runnable finishReplacements,
+            Logged logged) {
         this.host = host;
         this.ledger = ledger;
         this.cluster = cluster;
@@ -64,6 +73,7 @@ public final class BackgroundRepair {
         this.journal = journal;
         this.configured = configured;
         this.finishReplacements = finishReplacements;
+        this.logged = logged;
         cluster.whenNudged(JOURNAL_MOVED, () -> {
             if (configured.equals(JournalQuorum.stored(ledger.local()))) {
                 journal.use(configured);
@@ -95,7 +105,7 @@ public final class BackgroundRepair {
         if (!ledger.readOnly()) {
             tasks.addAll(List.of(this::moveJournal, this::checkKeys, () -> {
                 finishReplacements.run();
-                return repair.run(false, Progress.NONE).left() == 0;
+                return repairPacks().missing() == 0;
             }));
         }
         boolean done = true;
@@ -108,6 +118,11 @@ public final class BackgroundRepair {
             }
         }
         return done;
+    }
+
+    /// A try at packs that are lost already is not worth a place among the jobs.
+    private Maintenance.RepairReport repairPacks() {
+        return repair.anyRebuildable() ? logged.apply(job -> repair.run(false, job)) : repair.run(false, Progress.NONE);
     }
 
     /// Once the new clouds have a checkpoint, the old ones are no longer needed.

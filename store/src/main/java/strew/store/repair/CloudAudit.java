@@ -100,29 +100,31 @@ public final class CloudAudit {
         ///
         /// @param catalog from before the listing begins
         /// @param deep which packs to read in full
-        /// @param readUnchecksummed whether to read also the blobs for which the provider gives no checksum
+        /// @param takingStock whether the place is new. It then reads the blobs for which the provider gives no
+        ///     checksum
+        ///     too, and notes which retired ones are not there
         /// @throws StoreException once all the rest is done, if the cloud lists blobs that it will not serve
-        void run(View catalog, Predicate<PackId> deep, boolean readUnchecksummed, Runnable tick) {
+        void run(View catalog, Predicate<PackId> deep, boolean takingStock, Runnable tick) {
             Listing listing = cloud.versioned() ? new ByVersion() : new ByName();
             Iterable<Listed> listed = () -> Streams.stream(PackRows.all(catalog))
-                    .filter(Pack::live)
+                    .filter(pack -> pack.live() || takingStock)
                     .map(pack -> packs.heldOn(cloud, pack))
                     .filter(Objects::nonNull)
-                    .map(blob -> {
-                        tick.run();
-                        return listing.find(blob);
-                    })
+                    .map(listing::find)
+                    .filter(this::isLive)
                     .iterator();
-            Predicate<Listed> toRead =
-                    each -> deep.test(each.blob().pack().id()) || !looksRight(each, readUnchecksummed);
-            Iterable<Listed> doubtful =
-                    Iterables.filter(listed, each -> toRead.test(each) || each.archived() || each.hasMoved());
-            Prefetcher.forEach(
-                    host,
-                    doubtful,
-                    WIDTH,
-                    each -> examine(each, toRead.test(each)),
-                    bad -> found.addAndGet(bad ? 1 : 0));
+            Predicate<Listed> toRead = each -> deep.test(each.blob().pack().id()) || !looksRight(each, takingStock);
+            Iterable<Listed> doubtful = Iterables.filter(listed, each -> {
+                boolean doubted = toRead.test(each) || each.archived() || each.hasMoved();
+                if (!doubted) {
+                    tick.run();
+                }
+                return doubted;
+            });
+            Prefetcher.forEach(host, doubtful, WIDTH, each -> examine(each, toRead.test(each)), bad -> {
+                found.addAndGet(bad ? 1 : 0);
+                tick.run();
+            });
             listing.end();
             CloudException why = refusal;
             if (why != null) {
@@ -132,6 +134,15 @@ public final class CloudAudit {
                                 .formatted(cloud.name(), Plurals.count(unreadable.get(), "pack"), why.getMessage()),
                         why);
             }
+        }
+
+        /// Notes a retired blob that is not there.
+        private boolean isLive(Listed listed) {
+            Pack pack = listed.blob().pack();
+            if (!pack.live() && listed.info() == null) {
+                packs.markMissing(pack, listed.blob().share());
+            }
+            return pack.live();
         }
 
         private boolean looksRight(Listed listed, boolean readUnchecksummed) {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.BlobContent;
+import strew.store.Maintenance.RepairReport;
 import strew.store.Progress;
 import strew.store.StoreException;
 import strew.store.clouds.TrackedCloud;
@@ -35,10 +36,8 @@ import strew.store.runtime.Prefetcher;
 public final class Repair {
     private static final Logger LOG = LoggerFactory.getLogger(Repair.class);
     private static final int WIDTH = 2;
+    private static final Duration TURN_POLL = Duration.ofMillis(250);
     private static final Duration RETRY_UNREPAIRABLE_AFTER = Duration.ofDays(1);
-
-    /// Blobs written, and blobs that a cloud which is up still lacks though k others have theirs.
-    record Result(long written, long left) {}
 
     private final Host host;
     private final Ledger ledger;
@@ -85,30 +84,31 @@ public final class Repair {
     /// Repairs the packs that lack a blob.
     ///
     /// @param asked whether to try also those that were beyond repair the last time
-    Result run(boolean asked, Progress progress) {
+    public RepairReport run(boolean asked, Progress progress) {
         if (cluster.shared()
                 && repairable()
                         .anyMatch(tally -> Long.bitCount(tally.held())
                                 <= packs.poolOf(tally).k())) {
             SpoolDrainer.awaitOthers(cluster); // Outside the lock, since another gateway may be asking the same.
         }
-        running.lock();
+        long owedAtFirst = awaitTurn(asked, progress);
         try {
             if (asked) {
                 unrepairable.invalidateAll();
             }
-            long total = repairable().mapToLong(PackRows.Tally::livePacks).sum();
-            if (total == 0) {
-                return new Result(0, 0);
+            long owed = owed();
+            long total = Math.max(owed, owedAtFirst);
+            if (owed == 0) {
+                return new RepairReport(0, 0);
             }
             ledger.awaitWritable();
             Set<TrackedCloud> refusing = ConcurrentHashMap.newKeySet();
             AtomicLong written = new AtomicLong();
             AtomicLong left = new AtomicLong();
-            AtomicLong tried = new AtomicLong();
+            AtomicLong tried = new AtomicLong(total - owed);
             Prefetcher.forEach(host, PackRows.degraded(ledger.local()), WIDTH, id -> repair(id, refusing), result -> {
-                written.addAndGet(result.written());
-                left.addAndGet(result.left());
+                written.addAndGet(result.rebuilt());
+                left.addAndGet(result.missing());
                 progress.step("repairing packs", Math.min(total, tried.incrementAndGet()), total);
             });
             if (written.get() > 0) {
@@ -116,10 +116,40 @@ public final class Repair {
                 ledger.flush();
                 packs.drainSpoolsSoon();
             }
-            return new Result(written.get(), left.get());
+            return new RepairReport(written.get(), left.get());
         } finally {
             running.unlock();
         }
+    }
+
+    /// Takes the lock. A job follows the progress of the repair that holds it, and can be cancelled meanwhile.
+    ///
+    /// @return the most packs that were owed while it waited
+    private long awaitTurn(boolean asked, Progress progress) {
+        long most = 0;
+        if (!asked) {
+            running.lock();
+            return most;
+        }
+        while (!running.tryLock()) {
+            long owed = owed();
+            most = Math.max(most, owed);
+            progress.step("repairing packs", most - owed, most);
+            host.sleep(TURN_POLL);
+        }
+        return most;
+    }
+
+    /// How many packs lack a blob that could be written now.
+    private long owed() {
+        return repairable().mapToLong(PackRows.Tally::livePacks).sum();
+    }
+
+    /// Whether any of those has enough blobs on the clouds.
+    boolean anyRebuildable() {
+        return repairable()
+                .anyMatch(tally ->
+                        Long.bitCount(tally.held()) >= packs.poolOf(tally).k());
     }
 
     /// Repairs these packs alone. Clouds that take no blob are added to `refusing`, and not tried again.
@@ -132,10 +162,10 @@ public final class Repair {
         }
     }
 
-    private Result repair(PackId id, Set<TrackedCloud> refusing) {
+    private RepairReport repair(PackId id, Set<TrackedCloud> refusing) {
         Pack pack = packs.live(id);
         if (pack == null) {
-            return new Result(0, 0);
+            return new RepairReport(0, 0);
         }
         Pool pool = packs.poolOf(pack);
         long lacking = pool.upMask() & ~pack.held();
@@ -178,7 +208,7 @@ public final class Repair {
                 }
             }
         }
-        return new Result(written, beyondRepair ? 0 : Long.bitCount(lacking) - written);
+        return new RepairReport(written, beyondRepair ? 0 : Long.bitCount(lacking) - written);
     }
 
     private boolean write(Pool pool, Pack pack, int share, byte[] bytes, Set<TrackedCloud> refusing) {

@@ -30,6 +30,7 @@ import strew.store.pack.Indexer;
 import strew.store.pack.PackId;
 import strew.store.pack.PackRows;
 import strew.store.pack.Packs;
+import strew.store.pack.UnneededLosses;
 import strew.store.pool.Pool;
 import strew.store.runtime.Host;
 import strew.store.setup.KeyringManager;
@@ -104,6 +105,8 @@ public final class Scrub {
         private final Progress progress;
         private final List<String> unchecked = new ArrayList<>();
         private final Map<Key, Cursor> moved = new LinkedHashMap<>();
+        private long checked;
+        private long lostObjects;
         private long damaged;
         private long unrepaired;
         private long bytesRead;
@@ -120,23 +123,34 @@ public final class Scrub {
                 ledger.awaitWritable();
             }
             progress.estimate(deep.download());
-            long checked = auditClouds();
+            auditClouds();
             checkSpools();
             checkJournalAndKeys();
+            tell(0, 0);
             if (repairing) {
                 progress.estimate(repair.estimate());
                 repair.run(true, progress);
-                unrepaired += missingBlobs(ledger.local(), true);
-            } else {
-                unrepaired = damaged;
             }
-            long lostObjects = anyPackBroken() ? surveyLosses(lost) : 0;
+            if (anyPackBroken()) {
+                surveyLosses(lost);
+            }
+            unrepaired = repairing ? unrepaired + missingBlobs(ledger.local(), lostObjects == 0) : damaged;
+            if (unchecked.isEmpty()) {
+                ledger.commitChangeLocally(transaction -> LastScrub.note(transaction, host.now()));
+            }
             return new Maintenance.ScrubReport(checked, bytesRead, damaged, unrepaired, unchecked, lostObjects);
         }
 
-        private long auditClouds() {
+        /// Says what has been found, with a cloud's audit that is under way, in case the scrub does not end.
+        private void tell(long moreDamaged, long moreBytes) {
+            long all = damaged + moreDamaged;
+            progress.found(new Maintenance.ScrubReport(
+                    checked, bytesRead + moreBytes, all, all, List.copyOf(unchecked), lostObjects));
+        }
+
+        private void auditClouds() {
             try (Snapshot catalog = ledger.localSnapshot()) {
-                damaged += missingBlobs(catalog, false);
+                damaged += missingBlobs(catalog, UnneededLosses.hold(catalog));
                 List<PackRows.Tally> tallies = PackRows.tallies(catalog);
                 long blobs = tallies.stream()
                         .mapToLong(tally -> tally.livePacks() * Long.bitCount(tally.held()))
@@ -144,13 +158,23 @@ public final class Scrub {
                 AtomicLong done = new AtomicLong();
                 for (TrackedCloud cloud : clouds.all()) {
                     CloudAudit.Run audit = cloudAudit.of(cloud);
-                    Runnable tick = () -> progress.step("checking packs", done.incrementAndGet(), blobs);
-                    tryOn(cloud, () -> auditNextPart(cloud, part -> audit.run(catalog, part, false, tick)));
-                    damaged += audit.found();
-                    bytesRead += audit.bytesRead();
+                    AtomicLong told = new AtomicLong();
+                    Runnable tick = () -> {
+                        if (told.getAndSet(audit.found()) != told.get()) {
+                            tell(told.get(), audit.bytesRead());
+                        }
+                        progress.step("checking blobs", done.incrementAndGet(), blobs);
+                    };
+                    try {
+                        tryOn(cloud, () -> auditNextPart(cloud, part -> audit.run(catalog, part, false, tick)));
+                    } finally {
+                        damaged += audit.found();
+                        bytesRead += audit.bytesRead();
+                        tell(0, 0);
+                    }
                 }
                 ledger.commitChangeLocally(transaction -> moved.forEach(transaction::put));
-                return tallies.stream().mapToLong(PackRows.Tally::livePacks).sum();
+                checked = tallies.stream().mapToLong(PackRows.Tally::livePacks).sum();
             }
         }
 
@@ -222,17 +246,19 @@ public final class Scrub {
             return indexer.run(progress) > 0 || missingBlobs(catalog, false) != missingBlobs(catalog, true);
         }
 
-        private long surveyLosses(Consumer<Maintenance.LostObject> lost) {
-            AtomicLong count = new AtomicLong();
+        private void surveyLosses(Consumer<Maintenance.LostObject> lost) {
+            Consumer<Maintenance.LostObject> count = object -> {
+                lostObjects += object.removed() ? 0 : 1;
+                tell(0, 0);
+            };
             try {
-                lossSurvey.run(repairing, lost.andThen(object -> count.addAndGet(object.removed() ? 0 : 1)), progress);
+                lossSurvey.run(repairing, lost.andThen(count), progress);
             } catch (StoreException e) {
                 if (unchecked.isEmpty() || e.reason() != StoreException.Reason.UNAVAILABLE) {
                     throw e;
                 }
                 unchecked.add("Until those clouds are back, nobody can tell which objects are lost.");
             }
-            return count.get();
         }
 
         private void tryOn(TrackedCloud cloud, Runnable check) {

@@ -1,7 +1,9 @@
 package strew.store.usage;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /// A store's statistics. No call makes a request to a cloud.
 public interface Meters {
@@ -10,6 +12,10 @@ public interface Meters {
     /// The store's size over time, oldest first and ending with now: hourly for a week, then daily for a year, then
     /// every four weeks for ten years.
     List<Sample> history();
+
+    /// When a scrub last checked every cloud, if one has.
+    @Nullable
+    Instant lastScrub();
 
     /// The sum over today and the days before it, in UTC.
     Totals lastDays(int days);

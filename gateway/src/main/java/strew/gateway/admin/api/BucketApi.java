@@ -20,7 +20,7 @@ public final class BucketApi {
     public static final String LIMITS = BUCKET + "/limits";
     public static final String SETTINGS = BUCKET + "/settings";
 
-    /// A bucket in a list. It is public if its S3 policy or its ACL opens anything to everyone.
+    /// A bucket in a list. It is public if its S3 policy, its ACL or an object's ACL opens anything to everyone.
     public record Listed(
             @JsonUnwrapped Details bucket,
             @JsonProperty("public") boolean isPublic) {}

@@ -13,6 +13,7 @@ import strew.store.History.RewindReport;
 /// What has been deleted or overwritten. A rewind is a job, [JobRequest.Rewind].
 public final class HistoryApi {
     public static final String REMOVALS = BucketApi.BUCKET + "/history";
+    public static final String TIMELINE = BucketApi.BUCKET + "/timeline";
     public static final String REMOVED_BUCKETS = "/v1/removed-buckets";
 
     /// A [Page] of one bucket's history.

@@ -20,7 +20,7 @@ public sealed interface JobRequest {
     /// How the store can tell the job's outcome, if it outlasts the job.
     default Goal goal() {
         return switch (this) {
-            case Scrub _, Collect _ -> Goal.of(Kind.MAINTENANCE, "");
+            case Scrub _, Repair _, Collect _ -> Goal.of(Kind.MAINTENANCE, "");
             case Rewind job -> Goal.of(Kind.MAINTENANCE, job.bucket());
             case Import job -> Goal.of(Kind.MAINTENANCE, job.target());
             case RemoveBucket job -> Goal.of(Kind.MAINTENANCE, job.bucket());
@@ -43,6 +43,10 @@ public sealed interface JobRequest {
             }
         }
     }
+
+    /// Writes the blobs that packs are known to lack.
+    @JsonTypeName("repair")
+    record Repair() implements JobRequest {}
 
     /// With `purge`, it keeps no history and erases all that was deleted. Otherwise, without a `grace`, the schedule's
     /// grace period applies.

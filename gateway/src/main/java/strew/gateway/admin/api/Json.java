@@ -3,6 +3,7 @@ package strew.gateway.admin.api;
 import org.jspecify.annotations.Nullable;
 import strew.store.History;
 import strew.store.Protection;
+import strew.store.StoreStatus;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.EnumNamingStrategies;
 import tools.jackson.databind.PropertyNamingStrategies;
@@ -18,6 +19,7 @@ public final class Json {
             .addMixIn(History.Action.class, LowerCase.class)
             .addMixIn(Protection.State.class, LowerCase.class)
             .addMixIn(Protection.Renewal.class, LowerCase.class)
+            .addMixIn(StoreStatus.Condition.class, LowerCase.class)
             .build();
 
     @EnumNaming(EnumNamingStrategies.SnakeCaseStrategy.class)

@@ -1,6 +1,7 @@
 package strew.gateway.admin.api;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.monitor.Alert;
@@ -15,9 +16,16 @@ public final class MonitorApi {
     public static final String TEST_WEBHOOK = ALERTS + "/test";
     public static final String DISMISS = ALERTS + "/dismiss";
     public static final String HISTORY = "/v1/history";
+    public static final String PRICES = "/v1/prices";
+    public static final String PRICE = PRICES + "/{cloud}";
     public static final String COST = "/v1/cost";
 
-    public record Status(@JsonUnwrapped StoreStatus store, Summary history, List<Alert> alerts) {}
+    public record Status(
+            @JsonUnwrapped StoreStatus store,
+            Summary history,
+            @Nullable Instant lastScrub,
+            @Nullable Instant lastExport,
+            List<Alert> alerts) {}
 
     /// The alerts that fire now, and the risks that are not alerts.
     public record Alerts(List<Alert> alerts, List<String> warnings) {}

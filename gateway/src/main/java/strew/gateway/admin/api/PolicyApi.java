@@ -10,7 +10,7 @@ public final class PolicyApi {
     public static final String EXPLAIN = POLICY + "/explain";
     public static final String PREVIEW = POLICY + "/preview";
     public static final String INCOMPLETE =
-            "The bucket is too large to read every object's own ACL, and those may still let someone read.";
+            "The bucket's objects have too many different ACLs to read them all, and those may still let someone read.";
 
     /// A policy as text. A null formula admits only the owner.
     public record Formulas(@Nullable String read, @Nullable String write) {}

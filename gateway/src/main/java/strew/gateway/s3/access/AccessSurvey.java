@@ -2,8 +2,6 @@ package strew.gateway.s3.access;
 
 import com.google.common.collect.Iterables;
 import java.util.EnumSet;
-import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -16,7 +14,6 @@ import strew.gateway.s3.policy.Extent;
 import strew.gateway.s3.policy.RequestKind;
 import strew.gateway.s3.policy.Verdict;
 import strew.store.Bucket;
-import strew.store.ObjectInfo;
 import strew.store.admin.Policy;
 import strew.store.admin.User;
 import strew.store.engine.Store;
@@ -24,9 +21,6 @@ import strew.store.engine.Store;
 /// Tells who reaches a bucket. It puts the best and the worst case of each caller's requests to the [Authorizer]'s
 /// rules.
 public final class AccessSurvey {
-    /// Objects' own ACLs have no index, so only this many versions are read for them.
-    public static final int MOST_VERSIONS = 10_000;
-
     /// Whoever has one of these can destroy objects, or let themselves in.
     private static final List<Action> POWERS = List.of(
             Action.DELETE_OBJECT_VERSION,
@@ -50,22 +44,20 @@ public final class AccessSurvey {
     public AccessSurvey(Store store, String name) {
         bucket = store.buckets().get(name);
         rules = Authorizer.Rules.of(name, store.buckets().setting(name, BucketAccess.SETTING));
-        Iterator<ObjectInfo> versions = Iterables.concat(
-                        rules.access().aclsOff()
-                                ? List.<List<ObjectInfo>>of()
-                                : store.objects().pagesOfVersions(name))
-                .iterator();
-        Set<Acl.Grant> grants = new HashSet<>();
-        for (int seen = 0; seen < MOST_VERSIONS && versions.hasNext(); seen++) {
-            grants.addAll(Acl.within(versions.next().description().attributes()).grants());
-        }
-        widest = new Acl(null, List.copyOf(grants));
-        complete = !versions.hasNext();
+        List<Acl> acls = Acl.ofObjects(store.buckets(), name, rules.access());
+        widest = new Acl(
+                null,
+                acls.stream().flatMap(acl -> acl.grants().stream()).distinct().toList());
+        complete = acls.size() <= Acl.MOST_SURVEYED;
     }
 
     /// Whether every object's own ACL is counted.
     public boolean complete() {
         return complete;
+    }
+
+    public String owner() {
+        return bucket.owner();
     }
 
     public Reach of(User user, Policy formulas) {

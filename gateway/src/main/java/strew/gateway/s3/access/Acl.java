@@ -7,6 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import strew.gateway.s3.protocol.StrictJson;
 import strew.store.Bucket;
+import strew.store.Buckets;
+import strew.store.Description;
 
 /// An access control list, of a bucket or of one version of an object.
 ///
@@ -16,9 +18,11 @@ import strew.store.Bucket;
 /// @param owner null for the bucket's owner
 public record Acl(@Nullable String owner, List<Grant> grants) {
     /// The attribute that an object keeps its list in, unless that is [#PRIVATE].
-    public static final String ATTRIBUTE = "acl";
+    public static final String ATTRIBUTE = Description.ACL;
 
     public static final Acl PRIVATE = new Acl(null, List.of(Grant.toUser(null, Permission.FULL_CONTROL)));
+
+    static final int MOST_SURVEYED = 10_000;
 
     /// What is granted.
     public enum Permission {
@@ -60,6 +64,15 @@ public record Acl(@Nullable String owner, List<Grant> grants) {
     public static Acl within(Map<String, String> attributes) {
         String stored = attributes.get(ATTRIBUTE);
         return stored == null ? PRIVATE : StrictJson.load(stored, Acl.class);
+    }
+
+    /// The distinct lists of a bucket's versions, and one more than [#MOST_SURVEYED] if there are more.
+    static List<Acl> ofObjects(Buckets buckets, String bucket, BucketAccess access) {
+        return access.aclsOff()
+                ? List.of()
+                : buckets.objectAcls(bucket, MOST_SURVEYED + 1).stream()
+                        .map(stored -> StrictJson.load(stored, Acl.class))
+                        .toList();
     }
 
     public void addTo(Map<String, String> attributes) {

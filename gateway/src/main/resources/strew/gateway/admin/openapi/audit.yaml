@@ -4,6 +4,7 @@ paths:
       operationId: audit.list
       summary: List the changes that were asked for and the listings of history, newest first
       parameters:
+        - $ref: "#/components/parameters/search"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
       responses:
@@ -39,3 +40,4 @@ schemas:
     properties:
       items: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
       next: {$ref: "#/components/schemas/Next"}
+      total: {$ref: "#/components/schemas/Total"}

@@ -4,6 +4,8 @@ paths:
       operationId: bucket.list
       summary: List the buckets by name
       parameters:
+        - $ref: "#/components/parameters/search"
+        - {name: watched, in: query, description: "If present, only the buckets that have a watch.", schema: {type: string}}
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
       responses:
@@ -148,6 +150,7 @@ schemas:
     properties:
       items: {type: array, items: {$ref: "#/components/schemas/Bucket"}}
       next: {$ref: "#/components/schemas/Next"}
+      total: {$ref: "#/components/schemas/Total"}
   NewBucket:
     type: object
     additionalProperties: false

@@ -50,10 +50,13 @@ paths:
 schemas:
   Cloud:
     type: object
-    required: [name, up, stored_bytes, problem]
+    required: [name, up, condition, stored_bytes, problem]
     properties:
       name: {type: string}
       up: {type: boolean}
+      condition:
+        enum: [working, unreachable, lost, full, unwritable]
+        description: A lost cloud answers without this store's marker. A full or unwritable one is up.
       stored_bytes: {type: integer}
       problem: {type: [string, "null"], description: "Why it is down, or takes no writes."}
   CloudPage:

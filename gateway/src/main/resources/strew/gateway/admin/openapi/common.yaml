@@ -17,7 +17,12 @@ components:
     revision:
       name: revision
       in: query
-      description: As it was read. If the bucket, its policy or the user has changed since, the answer is a conflict.
+      description: As it was read. If the bucket, its policy, the user or the tenant has changed since, the answer is a conflict.
+      schema: {type: string}
+    search:
+      name: search
+      in: query
+      description: Keeps the items that hold this text, in any case, and adds their `total`, also if it is empty.
       schema: {type: string}
     limit:
       name: limit
@@ -33,6 +38,9 @@ components:
       description: Any error. Only after the code pending can a change still take effect.
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
+    Total:
+      type: integer
+      description: How many items match `search`. It is absent without one.
     Next:
       type: [string, "null"]
       description: What to send as `after` for the next page. Null on the last.

@@ -13,6 +13,14 @@ paths:
         "200":
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/RemovalPage"}}}
+  /v1/buckets/{bucket}/timeline:
+    get:
+      operationId: history.timeline
+      summary: Sum up a bucket's removals by time, cause and actor
+      responses:
+        "200":
+          description: The timeline.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Timeline"}}}
   /v1/removed-buckets:
     get:
       operationId: history.buckets
@@ -27,6 +35,23 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/RemovedBucketPage"}}}
 
 schemas:
+  Timeline:
+    type: object
+    required: [bursts, complete]
+    properties:
+      bursts: {type: array, description: The newest first., items: {$ref: "#/components/schemas/Burst"}}
+      complete: {type: boolean, description: "False past 500 bursts or 200,000 removals."}
+  Burst:
+    type: object
+    description: The removals of one kind, by one actor, within ten minutes.
+    required: [first, last, by, cause, versions, bytes]
+    properties:
+      first: {type: string, format: date-time}
+      last: {type: string, format: date-time}
+      by: {type: [string, "null"]}
+      cause: {enum: [delete, overwrite, amend, lifecycle, rewind]}
+      versions: {type: integer}
+      bytes: {type: integer}
   Moment:
     type: string
     description: RFC 3339, or an age such as 6h, which counts back from the store's clock.

@@ -2,7 +2,7 @@ paths:
   /v1/jobs:
     get:
       operationId: job.list
-      summary: List the last 100 jobs since the server started, newest first
+      summary: List the store's last 100 jobs, newest first
       parameters:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
@@ -31,7 +31,7 @@ paths:
   /v1/jobs/{job}/cancel:
     post:
       operationId: job.cancel
-      summary: Ask a job to stop
+      summary: Ask a job to stop, on whichever gateway it runs
       responses:
         "202":
           description: The job, which may not have stopped yet.
@@ -139,10 +139,12 @@ schemas:
       began: {type: string, format: date-time, description: "The time to rewind to, to bring it back."}
   Job:
     type: object
-    required: [id, request, state, started, ended, step, estimated_download_bytes, result, error, reference]
+    required: [id, request, by, state, interrupted, started, ended, step, estimated_download_bytes, result, error, reference]
     properties:
       id: {type: string}
       request: {$ref: "#/components/schemas/JobRequest"}
+      by: {type: string, description: "token:NAME, or schedule, or automatic for the store's own repair."}
+      interrupted: {type: boolean, description: "Whether its gateway stopped while it ran. It has then failed, or is pending."}
       state:
         enum: [running, pending, done, failed, cancelled]
         description: A pending job could not finish, but may yet take effect. It becomes done, with no result, or failed.
@@ -152,7 +154,7 @@ schemas:
       estimated_download_bytes: {type: [integer, "null"], description: "From remote clouds."}
       result: {$ref: "#/components/schemas/JobResult"}
       error: {type: [string, "null"], description: "Why it failed, or is or was pending."}
-      reference: {type: string, description: "Of its entry in the audit log."}
+      reference: {type: [string, "null"], description: "Of its entry in the audit log, if someone asked for it."}
   JobPage:
     type: object
     required: [items, next]
@@ -169,6 +171,7 @@ schemas:
   JobRequest:
     oneOf:
       - $ref: "#/components/schemas/ScrubJob"
+      - $ref: "#/components/schemas/RepairJob"
       - $ref: "#/components/schemas/GcJob"
       - $ref: "#/components/schemas/RewindJob"
       - $ref: "#/components/schemas/ImportJob"
@@ -186,6 +189,12 @@ schemas:
       kind: {enum: [scrub]}
       deep: {type: number, minimum: 0, maximum: 1, default: 0, description: "The part of the packs to read."}
       repair: {type: boolean, default: false}
+  RepairJob:
+    type: object
+    additionalProperties: false
+    required: [kind]
+    properties:
+      kind: {enum: [repair]}
   GcJob:
     type: object
     additionalProperties: false
@@ -236,6 +245,7 @@ schemas:
     anyOf:
       - type: "null"
       - $ref: "#/components/schemas/ScrubReport"
+      - $ref: "#/components/schemas/RepairReport"
       - $ref: "#/components/schemas/GcReport"
       - $ref: "#/components/schemas/RewindReport"
       - $ref: "#/components/schemas/ImportReport"
@@ -255,10 +265,16 @@ schemas:
       unrepaired_blobs: {type: integer}
       unchecked_clouds: {type: array, items: {type: string}}
       lost_objects: {type: integer}
+  RepairReport:
+    type: object
+    required: [rebuilt, missing]
+    properties:
+      rebuilt: {type: integer}
+      missing: {type: integer, description: "Blobs that could be rebuilt, and that a cloud which is up has not taken."}
   GcReport:
     type: object
     required: [live_bytes, dropped_packs, rewritten_packs, spared_packs, thinned_blocks, merged_blocks, download_bytes,
-      reclaimed_bytes, deleted_bytes, waiting_bytes, locked_bytes, locked_until, expired_uploads, expired_versions,
+      reclaimed_bytes, deleted_bytes, waiting_bytes, waiting_until, locked_bytes, locked_until, expired_uploads, expired_versions,
       expired_bytes, problems]
     properties:
       live_bytes: {type: integer}
@@ -271,6 +287,7 @@ schemas:
       reclaimed_bytes: {type: integer}
       deleted_bytes: {type: integer}
       waiting_bytes: {type: integer}
+      waiting_until: {type: [string, "null"], format: date-time, description: "When a collection may delete them all."}
       locked_bytes: {type: integer, description: "What nothing needs, and provider locks still hold."}
       locked_until: {type: [string, "null"], format: date-time, description: When the last of those locks ends.}
       expired_uploads: {type: integer}

@@ -41,6 +41,8 @@ schemas:
         items: {$ref: "#/components/schemas/Gateway"}
       protection: {$ref: "#/components/schemas/Protection"}
       history: {$ref: "#/components/schemas/HistorySummary"}
+      last_scrub: {type: [string, "null"], format: date-time, description: When a scrub last checked every cloud.}
+      last_export: {type: [string, "null"], format: date-time, description: "On any gateway, valid or not."}
       alerts: {type: array, items: {$ref: "#/components/schemas/Alert"}}
       warnings: {type: array, items: {type: string}}
   Protection:

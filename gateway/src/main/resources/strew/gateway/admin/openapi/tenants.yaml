@@ -4,6 +4,7 @@ paths:
       operationId: tenant.list
       summary: List the tenants by name
       parameters:
+        - $ref: "#/components/parameters/search"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
       responses:
@@ -28,6 +29,8 @@ paths:
     put:
       operationId: tenant.quota.set
       summary: Set a tenant's quota, and create the tenant if it is new
+      parameters:
+        - $ref: "#/components/parameters/revision"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Quota"}}}
@@ -38,6 +41,8 @@ paths:
     delete:
       operationId: tenant.quota.clear
       summary: Lift a tenant's quota
+      parameters:
+        - $ref: "#/components/parameters/revision"
       responses:
         "200":
           description: The tenant.
@@ -46,17 +51,19 @@ paths:
 schemas:
   Tenant:
     type: object
-    required: [name, quota_bytes, used_bytes]
+    required: [name, quota_bytes, used_bytes, revision]
     properties:
       name: {type: string}
       quota_bytes: {type: [integer, "null"], description: "Null is no limit."}
       used_bytes: {type: integer, description: "Its objects and open uploads, before deduplication."}
+      revision: {type: string, description: Of its quota.}
   TenantPage:
     type: object
     required: [items, next]
     properties:
       items: {type: array, items: {$ref: "#/components/schemas/Tenant"}}
       next: {$ref: "#/components/schemas/Next"}
+      total: {$ref: "#/components/schemas/Total"}
   Quota:
     type: object
     additionalProperties: false

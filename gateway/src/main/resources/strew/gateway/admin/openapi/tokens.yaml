@@ -12,6 +12,7 @@ paths:
       operationId: token.list
       summary: List the named tokens
       parameters:
+        - $ref: "#/components/parameters/search"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
       responses:
@@ -56,6 +57,7 @@ schemas:
     properties:
       items: {type: array, items: {$ref: "#/components/schemas/Token"}}
       next: {$ref: "#/components/schemas/Next"}
+      total: {$ref: "#/components/schemas/Total"}
   NewToken:
     type: object
     additionalProperties: false

@@ -4,6 +4,7 @@ paths:
       operationId: user.list
       summary: List the users by name
       parameters:
+        - $ref: "#/components/parameters/search"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
       responses:
@@ -119,8 +120,79 @@ paths:
         "200":
           description: What that took away.
           content: {application/json: {schema: {$ref: "#/components/schemas/Losses"}}}
+  /v1/users/{user}/kit-files:
+    post:
+      operationId: user.kit.file
+      summary: Issue a kit as a whole file, with the read-only credentials that this gateway's configuration gives for kits
+      responses:
+        "201":
+          description: The kit, which is not shown again.
+          content: {application/json: {schema: {$ref: "#/components/schemas/KitFile"}}}
+  /v1/users/{user}/buckets:
+    get:
+      operationId: user.buckets
+      summary: List the buckets on which a user has any right
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/BucketRightsPage"}}}
+  /v1/users/{user}/departure:
+    get:
+      operationId: user.departure
+      summary: Say what removing a user would do
+      parameters:
+        - {name: heir, in: query, description: "The user, or root, who would get their buckets.", schema: {type: string}}
+      responses:
+        "200":
+          description: What it would do.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Departure"}}}
+  /v1/users/{user}/attributes/preview:
+    post:
+      operationId: user.attributes.preview
+      summary: Name the buckets on which a change to the attributes would leave a user less
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Attributes"}}}
+      responses:
+        "200":
+          description: Those buckets.
+          content: {application/json: {schema: {$ref: "#/components/schemas/AttributesPreview"}}}
 
 schemas:
+  KitFile:
+    type: object
+    required: [serial, text, warnings]
+    properties:
+      serial: {type: integer}
+      text: {type: string}
+      warnings: {type: array, items: {type: string}}
+  BucketRights:
+    type: object
+    required: [bucket, reach]
+    properties:
+      bucket: {type: string}
+      reach: {$ref: "#/components/schemas/Reach"}
+  BucketRightsPage:
+    type: object
+    required: [items, next]
+    properties:
+      items: {type: array, items: {$ref: "#/components/schemas/BucketRights"}}
+      next: {$ref: "#/components/schemas/Next"}
+  Departure:
+    type: object
+    required: [owned, to_rekey, warnings]
+    properties:
+      owned: {type: array, items: {type: string}}
+      to_rekey: {type: array, items: {type: string}, description: "Buckets whose present objects their kits would still open."}
+      warnings: {type: array, items: {type: string}, description: "What they shared that stays open, and a quota that the heir would pass."}
+  AttributesPreview:
+    type: object
+    required: [losing]
+    properties:
+      losing: {type: array, items: {type: string}}
   User:
     type: object
     required: [name, email, tenant, attributes, created, creates_buckets, access_keys, kits, revision]
@@ -140,6 +212,7 @@ schemas:
     properties:
       items: {type: array, items: {$ref: "#/components/schemas/User"}}
       next: {$ref: "#/components/schemas/Next"}
+      total: {$ref: "#/components/schemas/Total"}
   AccessKey:
     type: object
     required: [id, created, last_used]

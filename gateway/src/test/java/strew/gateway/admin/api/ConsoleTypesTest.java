@@ -17,6 +17,8 @@ import strew.store.History;
 import strew.store.Maintenance;
 import strew.store.StoreStatus;
 import strew.store.admin.AuditLog;
+import strew.store.admin.CloudPrices;
+import strew.store.admin.Tenants;
 import strew.store.admin.Tokens;
 import strew.store.admin.Users;
 
@@ -54,6 +56,13 @@ class ConsoleTypesTest {
             UserApi.AddedUser.class,
             UserApi.Attributes.class,
             Users.Losses.class,
+            UserApi.AttributesPreview.class,
+            UserApi.BucketRights.class,
+            UserApi.Departure.class,
+            UserApi.KitFile.class,
+            Tenants.Tenant.class,
+            CloudPrices.Entered.class,
+            History.Timeline.class,
             JobStatus.class,
             Maintenance.LostObject.class);
 
@@ -67,6 +76,7 @@ class ConsoleTypesTest {
             Map.entry(FileApi.Entry.class, "FileEntry"),
             Map.entry(PolicyApi.Formulas.class, "Policy"),
             Map.entry(PolicyApi.Changed.class, "PolicyChange"),
+            Map.entry(CloudPrices.Entered.class, "EnteredPrice"),
             Map.entry(JobStatus.class, "Job"),
             Map.entry(History.Change.class, "RewindChange"),
             Map.entry(History.Summary.class, "HistorySummary"));

@@ -80,13 +80,14 @@ final class TypeScript {
 
     private List<String> fields(Class<?> record, boolean allOptional) {
         List<String> fields = new ArrayList<>();
-        boolean omitsNulls = record.isAnnotationPresent(JsonInclude.class);
         for (RecordComponent component : record.getRecordComponents()) {
             if (component.getAccessor().isAnnotationPresent(JsonUnwrapped.class)) {
                 fields.addAll(fields(component.getType(), allOptional));
                 continue;
             }
             boolean nullable = component.getAnnotatedType().isAnnotationPresent(Nullable.class);
+            boolean omitsNulls = record.isAnnotationPresent(JsonInclude.class)
+                    || component.getAccessor().isAnnotationPresent(JsonInclude.class);
             boolean report = record == JobStatus.class && component.getType() == JsonNode.class;
             JsonProperty named = component.getAccessor().getAnnotation(JsonProperty.class);
             fields.add((named != null && !named.value().isEmpty()
