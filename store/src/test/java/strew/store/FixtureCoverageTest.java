@@ -35,8 +35,8 @@ class FixtureCoverageTest {
 
     private static final List<String> FILES = new ArrayList<>();
     /// New in format 2, which has no archive yet.
-    private static final List<Table> NEW =
-            List.of(Table.HINT, Table.OWNED, Table.REMOVED, Table.REMOVED_PARTS, Table.REMOVED_BUCKET, Table.UNDO);
+    private static final List<Table> NEW = List.of(
+            Table.HINT, Table.OWNED, Table.REMOVED, Table.REMOVED_PARTS, Table.REMOVED_BUCKET, Table.UNDO, Table.JOB);
 
     private static final List<Row> ROWS = new ArrayList<>();
     private static final List<PoolRecord> POOLS_IN_USE = new ArrayList<>();

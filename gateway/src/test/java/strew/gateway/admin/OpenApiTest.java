@@ -76,6 +76,14 @@ class OpenApiTest extends AdminServer {
         call(201, "POST /v1/users/ann/keys", "{'access_key': 'SECOND', 'secret_key': 'just-long-enough'}");
         call(204, "DELETE /v1/users/ann/keys/SECOND", "");
         call(201, "POST /v1/users/ann/kits", "");
+        call(201, "POST /v1/users/ann/kit-files", "");
+        call(200, "POST /v1/users/ann/attributes/preview", "{'take': ['finance']}");
+        get("/v1/users/ann/buckets");
+        get("/v1/users/ann/departure?heir=root");
+        get("/v1/users?search=ann");
+        call(200, "PUT /v1/prices/a", "{'storage': 0.01}");
+        get("/v1/prices");
+        call(204, "DELETE /v1/prices/a", "");
         call(200, "PUT /v1/tenants/acme/quota", "{'quota_bytes': 1000}");
         call(201, "POST /v1/buckets", "{'name': 'books', 'pool': 'other'}");
         call(200, "PUT /v1/buckets/books/owner", "{'owner': 'ann'}");

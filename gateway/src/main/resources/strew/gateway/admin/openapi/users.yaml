@@ -155,7 +155,7 @@ paths:
       summary: Name the buckets on which a change to the attributes would leave a user less
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/Attributes"}}}
+        content: {application/json: {schema: {$ref: "#/components/schemas/AttributeChange"}}}
       responses:
         "200":
           description: Those buckets.
