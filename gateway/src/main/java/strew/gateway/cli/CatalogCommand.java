@@ -36,8 +36,7 @@ final class CatalogCommand {
             throws IOException {
         LogFormat.install(System.getenv());
         DataDirectory directory = main.dataDirectory();
-        DatabaseConfig database =
-                Configuration.read(directory.config(), System.getenv()).database();
+        DatabaseConfig database = Configuration.readDatabase(directory.config(), System.getenv());
         if (database == null) {
             throw new CommandException(
                     "%s must name the database in its [catalog] table, whichever way the catalog moves."

@@ -80,7 +80,7 @@ final class KitCommand extends ServerCommand implements Callable<Integer> {
 
     /// Checks all that it can before issuing, since revoking a kit forces a new key on its buckets.
     private void issue(AdminClient server, Path file) throws IOException {
-        Configuration configuration = Configuration.read(dataDirectory().config(), System.getenv());
+        Configuration configuration = Configuration.readClouds(dataDirectory().config(), System.getenv());
         boolean piped = StandardStreams.isDash(file);
         if (piped) {
             StandardStreams.reserveOutput();

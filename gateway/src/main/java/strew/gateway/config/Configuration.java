@@ -129,6 +129,19 @@ public final class Configuration {
         return new Configuration(file, Toml.write(part), environment);
     }
 
+    /// Reads only the clouds and the pools' places, so that the variables which the rest uses need not be set.
+    public static Configuration readClouds(Path file, Map<String, String> environment) throws IOException {
+        ObjectNode tree = Toml.parse(file, Toml.read(file)).retain(Export.TABLE, LINEAGE, "cloud", "pool");
+        tree.path("pool").valueStream().filter(JsonNode::isObject).forEach(pool -> ((ObjectNode) pool).retain("name", "clouds", "k"));
+        return new Configuration(file, Toml.write(tree), environment);
+    }
+
+    /// Reads only the `[catalog]` table, if there is one.
+    public static @Nullable DatabaseConfig readDatabase(Path file, Map<String, String> environment) throws IOException {
+        var root = new TomlTable(file, environment, Toml.parse(file, Toml.read(file)));
+        return CatalogSettings.read(root.table(CatalogSettings.TABLE));
+    }
+
     /// The same, with these prices for reads and upkeep to go by.
     ///
     /// @throws ConfigException if they lack one of its clouds
