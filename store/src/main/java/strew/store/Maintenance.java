@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.store.config.CloudConfig;
 import strew.store.config.Tariff;
@@ -103,7 +104,28 @@ public interface Maintenance {
             long expiredUploads,
             long expiredVersions,
             long expiredBytes,
-            List<String> problems) {}
+            List<String> problems) {
+        public CollectReport with(List<String> moreProblems) {
+            return new CollectReport(
+                    liveBytes,
+                    droppedPacks,
+                    rewrittenPacks,
+                    sparedPacks,
+                    thinnedBlocks,
+                    mergedBlocks,
+                    downloadBytes,
+                    reclaimedBytes,
+                    deletedBytes,
+                    waitingBytes,
+                    waitingUntil,
+                    lockedBytes,
+                    lockedUntil,
+                    expiredUploads,
+                    expiredVersions,
+                    expiredBytes,
+                    Stream.concat(problems.stream(), moreProblems.stream()).toList());
+        }
+    }
 
     /// How a cloud's blobs reached its new location. `missing` ones could not be rebuilt. `warnings` name the kits that
     /// may still point to the old location.
@@ -141,7 +163,8 @@ public interface Maintenance {
     /// Checks the clouds against the catalog, and tells `lost` of each object that is beyond repair.
     ScrubReport scrub(ScrubOptions options, Consumer<LostObject> lost, Progress progress);
 
-    /// Writes now the blobs that packs are known to lack, as the store does by itself in time.
+    /// Writes now the blobs that packs are known to lack, as the store does by itself in time. Its `missing`
+    /// counts those of clouds that are down, and of lost packs, too.
     RepairReport repair(Progress progress);
 
     /// Frees what nothing needs, and merges small packs and the tenants' copies.

@@ -3,10 +3,10 @@ package strew.gateway.admin;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.LinkedHashMap;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.SequencedMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +52,8 @@ public final class JobRegistry implements AutoCloseable {
     private final ExportCheck exportCheck;
     /// So that no key is made between the check of the export and the retirement.
     private final Lock keyJobs = new ReentrantLock();
-    private final SequencedMap<String, Job> jobs = new LinkedHashMap<>();
+    /// This gateway's, oldest first. Reading it takes no lock, since a start may be waiting for the catalog.
+    private final Collection<Job> jobs = new ConcurrentLinkedQueue<>();
     private boolean closed;
 
     public JobRegistry(Store store, Duration defaultGrace, CloudOpener cloudOpener, ExportCheck exportCheck) {
@@ -69,33 +70,33 @@ public final class JobRegistry implements AutoCloseable {
         if (closed) {
             throw new ProblemException(ProblemCode.UNAVAILABLE, "The server is stopping.");
         }
-        List<Job> ended = jobs.values().stream().filter(job -> !job.running()).toList();
+        List<Job> ended = jobs.stream().filter(job -> !job.running()).toList();
         if (jobs.size() - ended.size() >= MOST_RUNNING) {
             throw new ProblemException(
                     ProblemCode.TOO_MANY_JOBS,
                     MOST_RUNNING + " jobs are running or waiting already: let one end, or cancel one.");
         }
         if (jobs.size() >= JobLog.MOST_KEPT) {
-            jobs.remove(ended.getFirst().id());
+            jobs.remove(ended.getFirst());
         }
         if (request instanceof JobRequest.Import wanted) {
             Json.require(wanted.credentials(), "credentials");
             // Its command may have been killed, and this one goes on from where it has got to.
-            jobs.values().stream()
+            jobs.stream()
                     .filter(job -> job.running()
                             && job.request() instanceof JobRequest.Import earlier
                             && earlier.copiesTheSameAs(wanted))
                     .forEach(job -> log().cancel(job.id()));
         }
         Job job = new Job(log(), withDefaults(request), actor, this::run, outcome);
-        jobs.put(job.id(), job);
+        jobs.add(job);
         job.start();
         return status(job.id());
     }
 
     /// Whether a job runs, or has ended so lately that its command may yet ask for its report.
     public boolean anyInUse() {
-        return own().stream().anyMatch(job -> job.running() || job.endedWithin(Duration.ofSeconds(3)));
+        return jobs.stream().anyMatch(job -> job.running() || job.endedWithin(Duration.ofSeconds(3)));
     }
 
     JobLog log() {
@@ -111,10 +112,10 @@ public final class JobRegistry implements AutoCloseable {
     }
 
     private @Nullable Outcome audited(JobLog.Entry entry) {
-        Job job;
-        synchronized (this) {
-            job = jobs.get(entry.id());
-        }
+        Job job = jobs.stream()
+                .filter(own -> own.id().equals(entry.id()))
+                .findAny()
+                .orElse(null);
         if (job != null || Outcome.DONE.equals(entry.outcome())) {
             return job == null ? null : job.audited();
         }
@@ -130,17 +131,13 @@ public final class JobRegistry implements AutoCloseable {
         }
     }
 
-    private synchronized List<Job> own() {
-        return List.copyOf(jobs.values());
-    }
-
     /// Cancels every job, and waits a few seconds at most. Abandoning a job is as safe as a crash.
     @Override
     public void close() {
         synchronized (this) {
             closed = true;
         }
-        for (Job job : own()) {
+        for (Job job : jobs) {
             if (job.running()) {
                 job.abandon();
                 log().cancel(job.id());
@@ -148,7 +145,7 @@ public final class JobRegistry implements AutoCloseable {
         }
         long began = System.nanoTime();
         try {
-            for (Job job : own()) {
+            for (Job job : jobs) {
                 if (!job.awaitEnd(UNWIND.minusNanos(System.nanoTime() - began))) {
                     log.warn("Job {} has not stopped, and ends with the server.", job.id());
                 }

@@ -38,7 +38,9 @@ final class JobStatuses {
                 state == State.PENDING || job.ended() == null ? null : Instant.ofEpochMilli(job.ended()),
                 job.step(),
                 job.estimate(),
-                job.report() == null ? null : Json.MAPPER.readTree(job.report()),
+                job.report() == null || (interrupted && state == State.DONE)
+                        ? null
+                        : Json.MAPPER.readTree(job.report()),
                 error,
                 job.reference());
     }

@@ -132,7 +132,10 @@ public final class Configuration {
     /// Reads only the clouds and the pools' places, so that the variables which the rest uses need not be set.
     public static Configuration readClouds(Path file, Map<String, String> environment) throws IOException {
         ObjectNode tree = Toml.parse(file, Toml.read(file)).retain(Export.TABLE, LINEAGE, "cloud", "pool");
-        tree.path("pool").valueStream().filter(JsonNode::isObject).forEach(pool -> ((ObjectNode) pool).retain("name", "clouds", "k"));
+        tree.path("pool")
+                .valueStream()
+                .filter(JsonNode::isObject)
+                .forEach(pool -> ((ObjectNode) pool).retain("name", "clouds", "k"));
         return new Configuration(file, Toml.write(tree), environment);
     }
 

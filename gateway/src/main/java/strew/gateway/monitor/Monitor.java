@@ -150,7 +150,7 @@ public final class Monitor implements AutoCloseable {
         return new Observation(
                 Instant.now(),
                 store.meters().vitals(),
-                jobs.get(),
+                readJobs(),
                 disks.free(folders),
                 watched,
                 overdue,
@@ -160,12 +160,22 @@ public final class Monitor implements AutoCloseable {
                 buckets);
     }
 
+    /// A fault in these must not silence the other alerts.
+    private List<JobSummary> readJobs() {
+        try {
+            return jobs.get();
+        } catch (RuntimeException e) {
+            log.error("The jobs cannot be read.", e);
+            return List.of();
+        }
+    }
+
     /// Once this returns, the monitor no longer uses the store.
     @Override
     public synchronized void close() {
         closed = true;
         watcher.interrupt();
-        notifier.note(jobs.get()); // Some may have ended since the last look.
+        notifier.note(readJobs()); // Some may have ended since the last look.
         if (metrics != null) {
             metrics.close();
         }

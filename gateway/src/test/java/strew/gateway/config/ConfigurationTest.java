@@ -139,6 +139,17 @@ class ConfigurationTest {
     }
 
     @Test
+    void aPartOfTheFileNeedsOnlyItsOwnVariables() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("strew.toml"),
+                SMALL + CATALOG + "password = '${SECRET}'\n[alerts]\nwebhook = '${HOOK}'\n");
+
+        assertThat(Configuration.readClouds(file, Map.of()).cloudNames()).containsExactly("a");
+        assertThat(Configuration.readDatabase(file, ENVIRONMENT).password()).isEqualTo(SECRET);
+        assertThatThrownBy(() -> Configuration.read(file, ENVIRONMENT)).hasMessageContaining("HOOK");
+    }
+
+    @Test
     void aFileFromWindowsMeansTheSame() throws IOException {
         Configuration windows = read("\uFEFF" + SMALL.strip().replace("\n", " \t\r\n"));
         assertThat(windows.cloudFolders()).containsExactly(folder.resolve("clouds/a"));

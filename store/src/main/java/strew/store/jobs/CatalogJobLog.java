@@ -94,7 +94,6 @@ public final class CatalogJobLog implements JobLog, AutoCloseable {
         own.forEach(job -> all.put(job.id(), job.entry()));
         return all.values().stream()
                 .sorted(Comparator.comparingLong(Entry::started).reversed())
-                .limit(MOST_KEPT)
                 .toList();
     }
 
@@ -166,9 +165,29 @@ public final class CatalogJobLog implements JobLog, AutoCloseable {
         return found;
     }
 
+    /// As its jobs are dated.
+    long now() {
+        return Math.max(lastStart.get(), host.now().toEpochMilli());
+    }
+
     /// Drops the jobs that have ended, since they may name what has been deleted.
-    void forgetEnded() {
-        JobRows.all(catalog).stream().filter(job -> show(job).outcome() != null).forEach(this::drop);
+    ///
+    /// @param purge the id of the job that asks, which began at `began`
+    /// @return a sentence for each earlier job that cannot be dropped yet
+    List<String> erase(long began, @Nullable String purge) {
+        own.removeIf(job -> !job.running());
+        List<String> left = new ArrayList<>();
+        for (JobRows.Stored job : JobRows.all(catalog)) {
+            Entry entry = show(job);
+            if (entry.outcome() != null) {
+                drop(entry.id());
+            } else if (entry.started() <= began
+                    && !entry.id().equals(purge)
+                    && !entry.by().equals(AUTOMATIC)) {
+                left.add("Job %s still runs, and its record may hold deleted names.".formatted(entry.id()));
+            }
+        }
+        return left;
     }
 
     private void prune() {
@@ -182,7 +201,7 @@ public final class CatalogJobLog implements JobLog, AutoCloseable {
                     || (repair && automatic >= MOST_AUTOMATIC)
                     || (bytes > MOST_LIST_BYTES && job.listBytes() > 0);
             if (surplus && show(job).outcome() != null) {
-                drop(job);
+                drop(job.entry().id());
             } else {
                 kept++;
                 automatic += repair ? 1 : 0;
@@ -190,9 +209,12 @@ public final class CatalogJobLog implements JobLog, AutoCloseable {
         }
     }
 
-    private void drop(JobRows.Stored job) {
-        own.removeIf(each -> each.id().equals(job.entry().id()));
-        catalog.apply(JobRows.removal(job));
+    private void drop(String id) {
+        own.removeIf(each -> each.id().equals(id));
+        JobRows.Stored last = JobRows.find(catalog, id); // Its lists may have grown just before it ended.
+        if (last != null) {
+            catalog.apply(JobRows.removal(last));
+        }
     }
 
     private Duration saveAll() {

@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import strew.store.Maintenance;
 import strew.store.Progress;
 import strew.store.access.KitReach;
+import strew.store.admin.JobLog;
 import strew.store.config.CloudConfig;
 import strew.store.config.Tariff;
 import strew.store.journal.Ledger;
@@ -77,9 +78,12 @@ public final class JobRunner implements Maintenance {
     public CollectReport collect(CollectOptions options, Progress progress) {
         if (options.purge() && !options.dryRun()) {
             scheduler.clearWarning(false); // It is journalled, and may name a bucket that has gone.
-            log.forgetEnded();
         }
+        long began = log.now();
         CollectReport report = packJobs.collect(options, Long.MAX_VALUE, progress);
+        if (options.purge() && !options.dryRun()) {
+            report = report.with(log.erase(began, progress instanceof JobLog.Run own ? own.id() : null));
+        }
         if (!options.dryRun() && report.problems().isEmpty()) {
             scheduler.clearWarning(false);
         }

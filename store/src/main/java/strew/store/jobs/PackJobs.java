@@ -71,7 +71,7 @@ public final class PackJobs {
     /// It deletes nothing, and so needs no lock.
     Maintenance.RepairReport repair(Progress progress) {
         clouds.probeAllPatiently();
-        return repair.run(true, progress);
+        return new Maintenance.RepairReport(repair.run(true, progress).rebuilt(), repair.lackingBlobs());
     }
 
     DeepReads planScrub(double fraction, double budget) {

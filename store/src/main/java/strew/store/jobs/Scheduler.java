@@ -112,7 +112,7 @@ public final class Scheduler {
         double weight = jobs.rewritingWeight();
         Maintenance.CollectReport report = log.record(
                 JobLog.SCHEDULE,
-                ImmutableMap.of("kind", "gc", "grace", schedule.grace()),
+                ImmutableMap.of("kind", "gc"),
                 job -> jobs.collect(
                         new Maintenance.CollectOptions(schedule.grace(), false),
                         (long) (allowance() / weight),

@@ -58,6 +58,11 @@ public final class AclIndex {
         }
     }
 
+    /// For a bucket that is empty. Two last removals at once both leave the text.
+    static void forget(Transaction transaction, BucketRecord bucket) {
+        transaction.rows(texts(bucket)).forEach(row -> transaction.delete(row.key()));
+    }
+
     /// Indexes a catalog that was upgraded. It only adds, so other gateways may go on.
     public static void complete(Catalog catalog) {
         if (catalog.get(COUNTED) != null) {

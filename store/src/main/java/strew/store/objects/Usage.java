@@ -126,6 +126,7 @@ public record Usage(long objects, long bytes, long changes, long lastWriteSecond
         transaction.delete(key(bucket, Kind.CHANGES));
         transaction.delete(key(bucket, Kind.LAST_WRITE));
         Intake.forget(transaction, bucket);
+        AclIndex.forget(transaction, bucket);
     }
 
     private static Key key(BucketRecord bucket, Kind kind) {

@@ -11,7 +11,6 @@ import strew.store.catalog.Transaction;
 /// Whatever could make it false drops its row, also while the search for such an object is still running.
 public final class UnneededLosses {
     private static final Key KEY = Table.LOCAL.key().with("unneeded losses");
-    private static final byte[] SEARCHING = {0};
     private static final byte[] FOUND = {1};
 
     private UnneededLosses() {}
@@ -20,13 +19,14 @@ public final class UnneededLosses {
         return Arrays.equals(catalog.get(KEY), FOUND);
     }
 
-    public static void beginSearch(Transaction transaction) {
-        transaction.write(KEY, SEARCHING);
+    /// The search is known by some random bytes, since an earlier shipper's may still be running.
+    public static void beginSearch(Transaction transaction, byte[] search) {
+        transaction.write(KEY, search);
     }
 
     /// The search has found no object that needs them.
-    public static void endSearch(Transaction transaction) {
-        if (transaction.get(KEY) != null) {
+    public static void endSearch(Transaction transaction, byte[] search) {
+        if (Arrays.equals(transaction.get(KEY), search)) {
             transaction.write(KEY, FOUND);
         }
     }

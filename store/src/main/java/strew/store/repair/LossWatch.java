@@ -94,13 +94,16 @@ public final class LossWatch {
     }
 
     private void search() {
-        ledger.commitChangeLocally(UnneededLosses::beginSearch);
+        byte[] search = host.randomBytes(Long.BYTES);
+        ledger.commitChangeLocally(transaction -> UnneededLosses.beginSearch(transaction, search));
         inProgress.awaitEarlierWrites(WRITE_LIMIT); // They may be counting on a pack that has since been lost.
         try (Snapshot catalog = ledger.localSnapshot()) {
             lost = Iterables.tryFind(Inventory.of(catalog), item -> !item.removed() && isLost(item))
                     .orNull();
         }
-        ledger.commitChangeLocally(lost == null ? UnneededLosses::endSearch : UnneededLosses::forget);
+        if (lost == null) {
+            ledger.commitChangeLocally(transaction -> UnneededLosses.endSearch(transaction, search));
+        }
     }
 
     /// It downloads recipes, and no data.

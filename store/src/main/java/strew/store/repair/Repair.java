@@ -27,6 +27,7 @@ import strew.store.pack.PackId;
 import strew.store.pack.PackReader;
 import strew.store.pack.PackRows;
 import strew.store.pack.Packs;
+import strew.store.pack.UnneededLosses;
 import strew.store.pool.Pool;
 import strew.store.runtime.Host;
 import strew.store.runtime.MemoryBudget;
@@ -145,7 +146,17 @@ public final class Repair {
         return repairable().mapToLong(PackRows.Tally::livePacks).sum();
     }
 
-    /// Whether any of those has enough blobs on the clouds.
+    /// Whatever the reason, but for lost packs that no object needs.
+    public long lackingBlobs() {
+        boolean unneeded = UnneededLosses.hold(ledger.local());
+        return PackRows.tallies(ledger.local()).stream()
+                .filter(tally -> !unneeded
+                        || Long.bitCount(tally.held()) >= packs.poolOf(tally).k())
+                .mapToLong(tally -> tally.livePacks() * (packs.poolOf(tally).n() - Long.bitCount(tally.held())))
+                .sum();
+    }
+
+    /// Whether any pack that is owed has enough blobs on the clouds.
     boolean anyRebuildable() {
         return repairable()
                 .anyMatch(tally ->

@@ -10,7 +10,7 @@ import strew.store.Buckets;
 
 /// Whom a bucket's S3 policy, its ACL and its objects' ACLs let in, besides those whom its formulas do.
 ///
-/// @param isPublic whether any of them opens anything to everyone
+/// @param isPublic whether any of them opens anything to everyone, or the objects have too many ACLs to tell
 /// @param policy its text, as it was put
 /// @param grants those of the ACL that count, such as "READ to everyone"
 /// @param sharers those who own an object whose ACL lets others in, where "" is the bucket's owner
@@ -26,7 +26,9 @@ public record Exposure(boolean isPublic, @Nullable String policy, List<String> g
                         && (grant.group() != null ? !access.ignoresPublicAcls() : grant.user() != null))
                 .toList();
         List<Acl> objects = Acl.ofObjects(buckets, bucket, access);
-        boolean byAcl = access.acl().opensToPublic() || objects.stream().anyMatch(Acl::opensToPublic);
+        boolean byAcl = access.acl().opensToPublic()
+                || objects.size() > Acl.MOST_SURVEYED
+                || objects.stream().anyMatch(Acl::opensToPublic);
         return new Exposure(
                 byPolicy || (byAcl && !access.aclsOff() && !access.ignoresPublicAcls()),
                 access.policy(),

@@ -270,7 +270,7 @@ schemas:
     required: [rebuilt, missing]
     properties:
       rebuilt: {type: integer}
-      missing: {type: integer, description: "Blobs that could be rebuilt, and that a cloud which is up has not taken."}
+      missing: {type: integer, description: "Blobs that packs still lack. Automatic repair leaves out those that it could not try."}
   GcReport:
     type: object
     required: [live_bytes, dropped_packs, rewritten_packs, spared_packs, thinned_blocks, merged_blocks, download_bytes,
