@@ -32,6 +32,7 @@ import strew.gateway.s3.settings.Settings;
 import strew.gateway.s3.xml.XmlWriter;
 import strew.keyservice.enclave.Expectation;
 import strew.store.Actor;
+import strew.store.RequestStart;
 import strew.store.StoreException;
 import strew.store.engine.Store;
 
@@ -89,6 +90,13 @@ public final class S3Handler implements Handler {
 
     @Override
     public void handle(Exchange exchange) throws IOException {
+        RequestStart.run(() -> {
+            serve(exchange);
+            return true;
+        });
+    }
+
+    private void serve(Exchange exchange) throws IOException {
         S3Request request = null;
         Caller caller = null;
         Map<String, String> always = Map.of();

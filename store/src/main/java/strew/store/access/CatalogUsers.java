@@ -280,16 +280,15 @@ public final class CatalogUsers implements Users {
 
     @Override
     public @Nullable KeyOwner findSigner(String accessKey) {
-        try (var state = ledger.forClient()) {
-            StoredKey key = state.view().read(keyOf(accessKey), StoredKey.class);
+        return ledger.<@Nullable KeyOwner>readForClient(view -> {
+            StoredKey key = view.read(keyOf(accessKey), StoredKey.class);
             if (key == null) {
                 return null;
             }
             byte[] secret = keyring.sealer().openOwn(sealName(accessKey), key.sealedSecret());
             return new KeyOwner(
-                    UserRecord.require(state.view(), key.user()).show(),
-                    new KeyPair(accessKey, new String(secret, US_ASCII)));
-        }
+                    UserRecord.require(view, key.user()).show(), new KeyPair(accessKey, new String(secret, US_ASCII)));
+        });
     }
 
     static Key keyOf(String accessKey) {

@@ -3,7 +3,8 @@ package strew.store.catalog;
 import org.jspecify.annotations.Nullable;
 import strew.store.CatalogFault;
 
-/// The database under a store. Reading it directly gives the latest state.
+/// The database under a store. Reading it directly gives the latest state, or for a request, one no older than its
+/// [strew.store.RequestStart].
 public interface Catalog extends View, AutoCloseable {
     Snapshot snapshot();
 

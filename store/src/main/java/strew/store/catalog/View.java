@@ -11,7 +11,8 @@ public interface View extends Lookup {
     /// The first `limit` rows from `from`, up to but not including `to`.
     List<Row> scan(Key from, Key to, int limit);
 
-    /// Looks up many keys, at one moment or in their order. The values are in that order, and null where absent.
+    /// Looks up many keys, at one moment if the catalog is shared, and otherwise in their order. The values are in that
+    /// order, and null where absent.
     List<byte @Nullable []> getAll(List<Key> keys);
 
     /// Every row under a prefix, fetched a page at a time.

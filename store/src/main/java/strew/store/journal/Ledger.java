@@ -151,7 +151,23 @@ public final class Ledger implements AutoCloseable {
         throw new StoreException(StoreException.Reason.UNAVAILABLE, "The catalog's database keeps changing servers.");
     }
 
-    public <T> T readForClient(Function<View, T> reader) {
+    /// Reads a state as [#forClient] gives it. The reader may be cut short, and run again.
+    public <T extends @Nullable Object> T readForClient(Function<View, T> reader) {
+        if (cluster.shared() && stopped() == null && readLease.holdsNow()) {
+            PointReads state = new PointReads(catalog);
+            try {
+                T result = reader.apply(state);
+                if (state.sufficient() && readLease.holdsNow()) {
+                    return result;
+                }
+            } catch (RuntimeException e) {
+                boolean outage =
+                        e instanceof StoreException known && known.reason() == StoreException.Reason.UNAVAILABLE;
+                if (outage || (state.sufficient() && readLease.holdsNow())) {
+                    throw e;
+                }
+            }
+        }
         try (ReadView state = forClient()) {
             return reader.apply(state.view());
         }

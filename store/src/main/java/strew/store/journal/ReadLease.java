@@ -111,12 +111,17 @@ final class ReadLease implements AutoCloseable {
 
     /// Whether a state that has just been taken is current. Renews the lease in the background near its end.
     boolean holds(ReadView state) {
+        return holdsNow() && (unconfirmed == null || unconfirmed.settledIn(state));
+    }
+
+    /// The same for a shared catalog, which has no segment to confirm.
+    boolean holdsNow() {
         Confirmed under = steady();
         Duration left = left(under);
         if (left.isPositive() && nearlyOver(requireNonNull(under), left) && nextCheck.get() == null) {
             var _ = ask();
         }
-        return left.isPositive() && (unconfirmed == null || unconfirmed.settledIn(state));
+        return left.isPositive();
     }
 
     /// For a state that was taken after [#await]: makes reads fail for the keys that an unconfirmed segment may change.

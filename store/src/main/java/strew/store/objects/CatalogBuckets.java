@@ -123,11 +123,8 @@ public final class CatalogBuckets implements Buckets {
 
     @Override
     public @Nullable String setting(String name, String setting) {
-        try (var state = ledger.forClient()) {
-            return text(
-                    state.view(),
-                    BucketRecord.require(state.view(), name).settings().with(setting));
-        }
+        return ledger.<@Nullable String>readForClient(
+                view -> text(view, BucketRecord.require(view, name).settings().with(setting)));
     }
 
     @Override

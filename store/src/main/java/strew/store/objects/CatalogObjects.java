@@ -134,13 +134,11 @@ public final class CatalogObjects implements StoredObjects {
 
     @Override
     public @Nullable ObjectInfo find(String bucketName, String key, @Nullable String version) {
-        try (var state = ledger.forClient()) {
-            BucketRecord bucket = BucketRecord.require(state.view(), bucketName);
-            ObjectRows.Found found = version == null
-                    ? ObjectRows.latest(state.view(), bucket, key)
-                    : ObjectRows.find(state.view(), bucket, key, version);
-            return found == null ? null : found.record().info(key, List.of());
-        }
+        ObjectRows.Found found = ledger.<ObjectRows.@Nullable Found>readForClient(view -> {
+            BucketRecord bucket = BucketRecord.require(view, bucketName);
+            return version == null ? ObjectRows.latest(view, bucket, key) : ObjectRows.find(view, bucket, key, version);
+        });
+        return found == null ? null : found.record().info(key, List.of());
     }
 
     @Override

@@ -71,7 +71,7 @@ class DisruptionsTest {
             assertThat(fewestRoundTrips(proxy, () -> catalog.snapshot().close()))
                     .isEqualTo(2);
             assertThat(fewestRoundTrips(proxy, () -> catalog.apply(new Batch().write(KEY, new byte[0]))))
-                    .isEqualTo(3);
+                    .isEqualTo(2);
             assertThat(catalog.disruptions()).isZero();
         }
     }
@@ -150,7 +150,7 @@ class DisruptionsTest {
             proxy.freeze();
             var lookUp = new FutureTask<>(() -> catalog.get(KEY));
             Thread thread = Thread.ofVirtual().start(lookUp);
-            TestStore.eventually(() -> thread.getState() == Thread.State.TIMED_WAITING);
+            TestStore.eventually(() -> thread.getState() == Thread.State.WAITING);
 
             thread.interrupt();
             thread.join();

@@ -23,6 +23,7 @@ import strew.gateway.s3.protocol.S3Request;
 import strew.store.Bucket;
 import strew.store.ObjectInfo;
 import strew.store.Precondition;
+import strew.store.RequestStart;
 import strew.store.StoreException;
 import strew.store.Upload;
 import strew.store.admin.Users;
@@ -209,6 +210,7 @@ public final class Permit {
     /// Authorizes again. A request that has read a body or waited calls this before it acts, so that it neither
     /// outlasts a revocation nor reaches a new bucket of the same name.
     public void confirm() {
+        RequestStart.renew();
         context = new ConditionValues(
                 context.exchange(), context.request(), callerNow(), context.operation(), context.headers());
         pending.forEach(this::require);

@@ -10,6 +10,9 @@ import strew.store.catalog.Snapshot;
 
 /// A catalog's table, read through connections that no other lane can use up.
 final class Lane extends SqlView implements Catalog {
+    /// Rows as they were after that transaction.
+    record Found(long transaction, List<Row> rows) {}
+
     private final Committer committer;
     private final WriteLockRow writeLock;
 
@@ -27,18 +30,21 @@ final class Lane extends SqlView implements Catalog {
 
     @Override
     List<Row> run(Sql.Select select) {
-        long floor = writeLock.floor();
         try {
-            Connection connection = statements.take();
-            try {
-                Sql.Answer answer = sql.lookUp(connection, select);
-                writeLock.check(answer.stamp(), floor);
-                return answer.rows();
-            } finally {
-                statements.giveBack(connection);
-            }
+            return lookUp(select).rows();
         } catch (SQLException e) {
             throw writeLock.disruptions.failure(e);
+        }
+    }
+
+    Found lookUp(Sql.Select select) throws SQLException {
+        long floor = writeLock.floor();
+        Connection connection = statements.take();
+        try {
+            Sql.Answer answer = sql.lookUp(connection, select);
+            return new Found(writeLock.check(answer.stamp(), floor).count(), answer.rows());
+        } finally {
+            statements.giveBack(connection);
         }
     }
 

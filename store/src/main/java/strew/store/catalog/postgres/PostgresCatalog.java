@@ -11,7 +11,8 @@ import strew.store.catalog.Snapshot;
 
 /// A catalog in one table. A batch that has applied is as durable as the database makes it.
 ///
-/// It has one [Committer] and two [Lane]s, so that requests cannot use up the connections of heartbeats and shipping.
+/// It has one [Committer] and two [Lane]s, so that requests cannot use up the connections of heartbeats and
+/// shipping.
 public final class PostgresCatalog implements Catalog {
     private static final int URGENT_STATEMENTS = 2;
     private static final int URGENT_SNAPSHOTS = 3;
@@ -19,6 +20,7 @@ public final class PostgresCatalog implements Catalog {
     private final Committer committer;
     private final Lane ordinary;
     private final Lane urgent;
+    private final LookUps lookUps;
 
     /// Creates the table unless it exists.
     public static PostgresCatalog open(Database database, String table) {
@@ -33,6 +35,7 @@ public final class PostgresCatalog implements Catalog {
         this.committer = committer;
         this.ordinary = new Lane(database, committer, connections / 3, connections - connections / 3);
         this.urgent = new Lane(database, committer, URGENT_STATEMENTS, URGENT_SNAPSHOTS);
+        this.lookUps = new LookUps(ordinary, committer.cache, committer.writeLock.disruptions);
     }
 
     private static void createUnlessThere(Database database, Sql sql) {
@@ -49,12 +52,14 @@ public final class PostgresCatalog implements Catalog {
 
     @Override
     public byte @Nullable [] get(Key key) {
-        return ordinary.get(key);
+        return lookUps.getAll(List.of(key)).getFirst();
     }
 
     @Override
     public List<byte @Nullable []> getAll(List<Key> keys) {
-        return ordinary.getAll(keys);
+        return keys.isEmpty() || keys.size() > LookUps.MOST_KEYS
+                ? ordinary.getAll(keys)
+                : lookUps.getAll(List.copyOf(keys));
     }
 
     @Override
@@ -100,6 +105,7 @@ public final class PostgresCatalog implements Catalog {
     @Override
     public void close() {
         committer.close();
+        lookUps.close();
         urgent.close();
         ordinary.close();
     }

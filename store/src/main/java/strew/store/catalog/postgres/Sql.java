@@ -69,18 +69,20 @@ record Sql(String table) {
         }
     }
 
-    /// Begins a transaction that writes, and waits for the writers before it. The caller must write the lock row too:
-    /// a database that keeps one snapshot for a whole transaction then refuses the later of two, where it would let
-    /// both pass a lock.
-    Stamp lockForWriting(Connection connection) throws SQLException {
-        try (var query = connection.prepareStatement(begin(TransactionKind.WRITE) + " FOR UPDATE")) {
-            return stamp(query);
-        }
+    /// Begins a transaction that writes, waits for the writers before it, and reads. The caller must write the lock row
+    /// too: a database that keeps one snapshot for a whole transaction then refuses the later of two, where it
+    /// would let both pass a lock.
+    Answer lockAndRead(Connection connection, Select select) throws SQLException {
+        return answer(connection, begin(TransactionKind.WRITE) + " FOR UPDATE; " + select.text(), select);
     }
 
     /// A whole transaction, in one round trip.
     Answer lookUp(Connection connection, Select select) throws SQLException {
-        try (var query = connection.prepareStatement(begin(TransactionKind.READ) + "; " + select.text() + "; COMMIT")) {
+        return answer(connection, begin(TransactionKind.READ) + "; " + select.text() + "; COMMIT", select);
+    }
+
+    private static Answer answer(Connection connection, String text, Select select) throws SQLException {
+        try (var query = connection.prepareStatement(text)) {
             select.bind(query);
             Stamp stamp = stamp(query);
             query.getMoreResults();
@@ -114,6 +116,17 @@ record Sql(String table) {
         return new Select("SELECT key, value FROM " + table + " WHERE key = ANY (?)", List.of((Object) array(keys)));
     }
 
+    /// The same, and the [ChangeLog]'s rows of the transactions after `count`.
+    Select getWithChanges(Collection<Key> keys, long count) {
+        return new Select(
+                "SELECT key, value FROM %1$s WHERE key = ANY (?) UNION ALL SELECT key, value FROM %1$s WHERE key >= ? AND key <= ?"
+                        .formatted(table),
+                List.of(
+                        array(keys),
+                        ChangeLog.key(count + 1).bytes(),
+                        ChangeLog.key(count + ChangeLog.KEPT).bytes()));
+    }
+
     Select scan(Key from, Key to, int limit) {
         return new Select(
                 "SELECT key, value FROM " + table + " WHERE key >= ? AND key < ? ORDER BY key LIMIT ?",
@@ -126,23 +139,21 @@ record Sql(String table) {
         return values;
     }
 
-    void delete(Connection connection, Collection<Key> keys) throws SQLException {
-        if (!keys.isEmpty()) {
-            try (var delete = connection.prepareStatement("DELETE FROM " + table + " WHERE key = ANY (?)")) {
-                delete.setObject(1, array(keys));
-                delete.executeUpdate();
-            }
-        }
+    static List<byte @Nullable []> inOrder(List<Key> keys, Map<Key, byte[]> found) {
+        List<byte @Nullable []> values = new ArrayList<>(keys.size());
+        keys.forEach(key -> values.add(found.get(key)));
+        return values;
     }
 
-    void put(Connection connection, SortedMap<Key, byte[]> rows) throws SQLException {
-        if (!rows.isEmpty()) {
-            try (var insert = connection.prepareStatement("INSERT INTO " + table
-                    + " SELECT * FROM unnest(?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value")) {
-                insert.setObject(1, array(rows.keySet()));
-                insert.setObject(2, rows.values().toArray(byte[][]::new));
-                insert.executeUpdate();
-            }
+    void writeAndCommit(Connection connection, Collection<Key> deleted, SortedMap<Key, byte[]> rows)
+            throws SQLException {
+        try (var write = connection.prepareStatement(
+                "DELETE FROM " + table + " WHERE key = ANY (?); INSERT INTO " + table
+                        + " SELECT * FROM unnest(?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value; COMMIT")) {
+            write.setObject(1, array(deleted));
+            write.setObject(2, array(rows.keySet()));
+            write.setObject(3, rows.values().toArray(byte[][]::new));
+            write.execute();
         }
     }
 

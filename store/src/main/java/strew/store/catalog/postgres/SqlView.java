@@ -1,6 +1,5 @@
 package strew.store.catalog.postgres;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +25,7 @@ abstract class SqlView implements View {
     @Override
     public List<byte @Nullable []> getAll(List<Key> keys) {
         List<Key> wanted = List.copyOf(keys);
-        Map<Key, byte[]> found = wanted.isEmpty() ? Map.of() : Sql.byKey(run(sql.get(wanted)));
-        List<byte @Nullable []> values = new ArrayList<>(wanted.size());
-        wanted.forEach(key -> values.add(found.get(key)));
-        return values;
+        return Sql.inOrder(wanted, wanted.isEmpty() ? Map.of() : Sql.byKey(run(sql.get(wanted))));
     }
 
     @Override
