@@ -10,4 +10,10 @@ import java.time.Instant;
 public record Alert(String name, String subject, String message, Instant since) {
     public static final String MASS_DELETION = "mass_deletion";
     public static final String CLOCK_IN_DOUBT = "clock_in_doubt";
+
+    record Id(String name, String subject) {}
+
+    Id id() {
+        return new Id(name, subject);
+    }
 }

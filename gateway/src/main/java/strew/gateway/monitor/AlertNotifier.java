@@ -1,5 +1,6 @@
 package strew.gateway.monitor;
 
+import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -10,6 +11,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import strew.cloud.net.Proxies;
 import strew.gateway.config.AlertSettings;
+import strew.store.StoreException;
+import strew.store.admin.AlertLog;
 import strew.store.runtime.SystemHost;
 
 /// Reports alerts to the log and the webhook. It outlives each [Monitor], so that an alert which fired before a gateway
@@ -22,11 +25,18 @@ public final class AlertNotifier implements AutoCloseable {
     private volatile @Nullable Webhook webhook;
     private volatile @Nullable String absence;
     private volatile boolean muted;
+    private Announcer announcer;
+    private List<Alert> firing = List.of();
 
     public AlertNotifier(AlertSettings settings) {
         this.settings = settings;
-        this.alerts = new Alerts(settings, this::tell);
+        this.alerts = new Alerts(settings, AlertNotifier::tell);
         this.webhook = webhookOf(settings);
+        this.announcer = announcerTo(webhook);
+    }
+
+    private static Announcer announcerTo(@Nullable Webhook webhook) {
+        return new Announcer(webhook == null ? null : webhook::send);
     }
 
     private static @Nullable Webhook webhookOf(AlertSettings settings) {
@@ -40,11 +50,12 @@ public final class AlertNotifier implements AutoCloseable {
                         Proxies.ofThisProcess());
     }
 
-    /// A new webhook is told of the alerts that fire or are resolved from now on.
+    /// A new webhook is told what no earlier one has been.
     public synchronized void use(AlertSettings others) {
         if (!Objects.equals(others.webhook(), settings.webhook())) {
             close();
             webhook = webhookOf(others);
+            announcer = announcerTo(muted ? null : webhook);
         }
         settings = others;
         alerts.use(others);
@@ -54,13 +65,14 @@ public final class AlertNotifier implements AutoCloseable {
     public synchronized void absent(String why) {
         String message = "This gateway cannot join its store, and serves nothing. " + why;
         absence = message;
-        alerts.evaluateWithoutStore(Instant.now(), message);
+        announcer.update(null, alerts.evaluateWithoutStore(Instant.now(), message));
     }
 
     /// Stops posting to the webhook. A read-only recovery has the real gateway's webhook, and must not send alerts to
     /// it.
-    void mute() {
+    synchronized void mute() {
         muted = true;
+        announcer = announcerTo(null);
     }
 
     public void joined() {
@@ -72,26 +84,34 @@ public final class AlertNotifier implements AutoCloseable {
         return Optional.ofNullable(absence);
     }
 
-    synchronized List<Alert> evaluate(Observation observation) {
-        return alerts.evaluate(observation);
+    synchronized List<Alert> evaluate(Observation observation, AlertLog store) {
+        boolean reachable = true;
+        try {
+            alerts.recall(Lists.transform(store.standing(), Announcer::from));
+        } catch (StoreException e) {
+            log.debug("The store's alerts cannot be read.", e);
+            reachable = false;
+        }
+        firing = alerts.evaluate(observation);
+        announcer.update(reachable ? store : null, firing);
+        return firing;
     }
 
-    synchronized void note(List<JobSummary> jobs) {
+    /// Before a store is closed: takes in the jobs that have ended, and records the notices that have been delivered.
+    synchronized void leave(List<JobSummary> jobs, AlertLog store) {
         alerts.note(jobs);
+        announcer.settle(store, firing);
     }
 
     AlertSettings settings() {
         return settings;
     }
 
-    private void tell(Alert alert, boolean firing) {
+    private static void tell(Alert alert, boolean firing) {
         if (firing) {
             log.warn("Alert {} is firing. {}", alert.name(), alert.message());
         } else {
             log.info("Alert {} is resolved. It was: {}", alert.name(), alert.message());
-        }
-        if (webhook != null && !muted) {
-            webhook.send(alert, firing);
         }
     }
 

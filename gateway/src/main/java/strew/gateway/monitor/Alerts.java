@@ -3,6 +3,7 @@ package strew.gateway.monitor;
 import static java.time.temporal.ChronoUnit.SECONDS;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -47,16 +48,14 @@ final class Alerts {
         void changed(Alert alert, boolean firing);
     }
 
-    private record Id(String name, String subject) {}
-
     /// A problem that becomes an alert once it has lasted for `timeout`.
     private record Trouble(String name, String subject, String message, Duration timeout) {}
 
     private AlertSettings settings;
     private final Listener listener;
     private final FailedJobs failedJobs = new FailedJobs();
-    private Map<Id, Instant> seen = Map.of();
-    private Map<Id, Alert> firing = Map.of();
+    private Map<Alert.Id, Instant> seen = Map.of();
+    private Map<Alert.Id, Alert> firing = Map.of();
 
     Alerts(AlertSettings settings, Listener listener) {
         this.settings = settings;
@@ -66,6 +65,13 @@ final class Alerts {
     /// Returns the firing alerts, the most severe first. Not thread-safe.
     List<Alert> evaluate(Observation observation) {
         return evaluate(observation.time(), troubles(observation), new HashMap<>(), new LinkedHashMap<>());
+    }
+
+    /// Has those of these troubles that are still there count from when the store first had them.
+    void recall(List<Alert> standing) {
+        Map<Alert.Id, Instant> all = new HashMap<>(seen);
+        standing.forEach(alert -> all.merge(alert.id(), alert.since(), Comparators::min));
+        seen = all;
     }
 
     void use(AlertSettings others) {
@@ -78,14 +84,15 @@ final class Alerts {
     }
 
     /// Raises `writes_refused` while there is no store to read. Other alerts keep their state.
-    void evaluateWithoutStore(Instant time, String why) {
-        evaluate(time, List.of(ifLasting("writes_refused", "", why)), new HashMap<>(seen), new LinkedHashMap<>(firing));
+    List<Alert> evaluateWithoutStore(Instant time, String why) {
+        return evaluate(
+                time, List.of(ifLasting("writes_refused", "", why)), new HashMap<>(seen), new LinkedHashMap<>(firing));
     }
 
     private List<Alert> evaluate(
-            Instant time, List<Trouble> troubles, Map<Id, Instant> nowSeen, Map<Id, Alert> nowFiring) {
+            Instant time, List<Trouble> troubles, Map<Alert.Id, Instant> nowSeen, Map<Alert.Id, Alert> nowFiring) {
         for (Trouble trouble : troubles) {
-            var id = new Id(trouble.name(), trouble.subject());
+            var id = new Alert.Id(trouble.name(), trouble.subject());
             // A clock that has gone back must not delay the alert.
             Instant since = Collections.min(List.of(seen.getOrDefault(id, time), time));
             nowSeen.put(id, since);
@@ -100,7 +107,7 @@ final class Alerts {
         return List.copyOf(nowFiring.values());
     }
 
-    private void tell(Map<Id, Alert> these, Map<Id, Alert> except, boolean fires) {
+    private void tell(Map<Alert.Id, Alert> these, Map<Alert.Id, Alert> except, boolean fires) {
         these.forEach((id, alert) -> {
             if (!except.containsKey(id)) {
                 listener.changed(alert, fires);

@@ -74,7 +74,7 @@ public final class Monitor implements AutoCloseable {
 
     /// The firing alerts, the most severe first.
     public synchronized List<Alert> alerts() {
-        return notifier.evaluate(read());
+        return notifier.evaluate(read(), store.admin().alerts());
     }
 
     /// The risks that the last observation found and that are not alerts.
@@ -88,7 +88,11 @@ public final class Monitor implements AutoCloseable {
         if (metrics == null) {
             metrics = new Metrics(requests.registry());
         }
-        return metrics.scrape(observation, history(), notifier.evaluate(observation), notifier.dropped());
+        return metrics.scrape(
+                observation,
+                history(),
+                notifier.evaluate(observation, store.admin().alerts()),
+                notifier.dropped());
     }
 
     /// Posts a test notice, and gives a sentence if that fails.
@@ -175,7 +179,7 @@ public final class Monitor implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         watcher.interrupt();
-        notifier.note(readJobs()); // Some may have ended since the last look.
+        notifier.leave(readJobs(), store.admin().alerts());
         if (metrics != null) {
             metrics.close();
         }

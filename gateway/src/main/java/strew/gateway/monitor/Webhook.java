@@ -36,6 +36,8 @@ final class Webhook implements AutoCloseable {
     /// `status` is `firing`, `resolved` or `test`, and `text` is for receivers that show only that.
     record Notice(int version, String text, String status, String gateway, Alert alert) {}
 
+    private record Queued(Notice notice, Runnable then) {}
+
     private record Failure(String why, boolean retryable) {}
 
     private final URI url;
@@ -44,7 +46,7 @@ final class Webhook implements AutoCloseable {
     private final Duration firstPause;
     private final Proxies proxies;
     private final Supplier<HttpClient> client;
-    private final BlockingQueue<Notice> queue = new LinkedBlockingQueue<>(QUEUE);
+    private final BlockingQueue<Queued> queue = new LinkedBlockingQueue<>(QUEUE);
     private final Thread sender;
     private final LongAdder dropped = new LongAdder();
 
@@ -63,13 +65,14 @@ final class Webhook implements AutoCloseable {
         this.sender = Thread.ofVirtual().name("webhook").start(this::run);
     }
 
-    /// Does not wait. A full queue loses its oldest notice.
-    void send(Alert alert, boolean firing) {
-        Notice notice = notice(alert, firing ? "firing" : "resolved");
-        while (!queue.offer(notice)) {
-            Notice oldest = queue.poll();
+    /// Does not wait. A full queue loses its oldest notice. `then` runs once this one is delivered or given up on.
+    void send(Alert alert, boolean firing, Runnable then) {
+        var next = new Queued(notice(alert, firing ? "firing" : "resolved"), then);
+        while (!queue.offer(next)) {
+            Queued oldest = queue.poll();
             if (oldest != null) {
-                drop(oldest, "too many are waiting");
+                drop(oldest.notice(), "too many are waiting");
+                oldest.then().run();
             }
         }
     }
@@ -98,7 +101,9 @@ final class Webhook implements AutoCloseable {
     private void run() {
         try {
             while (true) {
-                deliver(queue.take());
+                Queued next = queue.take();
+                deliver(next.notice());
+                next.then().run();
             }
         } catch (InterruptedException _) {
             log.debug("The webhook has stopped.");

@@ -97,8 +97,8 @@ class WebhookTest {
     void passingFailuresAreTriedAFewTimesAndOthersOnce() throws Exception {
         answers.addAll(List.of(503, 429, 200, 307, 404, 500, 500, 500, 500, 500, 500));
         try (Webhook webhook = webhook(Duration.ofMinutes(1))) {
-            List.of("1", "2", "3", "4").forEach(message -> webhook.send(alert(message), true));
-            webhook.send(alert("<!channel> &\nx"), false);
+            List.of("1", "2", "3", "4").forEach(message -> webhook.send(alert(message), true, () -> {}));
+            webhook.send(alert("<!channel> &\nx"), false, () -> {});
 
             for (int message : List.of(1, 1, 1, 2, 3, 4, 4, 4, 4, 4, 4)) {
                 assertThat(nextText()).isEqualTo("strew 7@north: " + message);
@@ -117,10 +117,10 @@ class WebhookTest {
         answering = new CountDownLatch(1);
         try (Webhook patient = webhook(Duration.ofMinutes(1));
                 Webhook hasty = webhook(Duration.ofMillis(100))) {
-            patient.send(alert("first"), true);
+            patient.send(alert("first"), true, () -> {});
             assertThat(nextText()).endsWith("first");
             for (int i = 0; i < Webhook.QUEUE + 5; i++) {
-                patient.send(alert("more"), true);
+                patient.send(alert("more"), true, () -> {});
             }
             assertThat(patient.dropped()).isEqualTo(5);
             assertThat(hasty.test()).hasValue("it did not answer in time");

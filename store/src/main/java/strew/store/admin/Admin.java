@@ -10,4 +10,5 @@ public record Admin(
         AuditLog audit,
         Machines machines,
         JobLog jobs,
+        AlertLog alerts,
         CloudPrices prices) {}

@@ -39,6 +39,7 @@ import strew.store.block.Manifests;
 import strew.store.chunk.ChunkReader;
 import strew.store.chunk.ChunkStore;
 import strew.store.clouds.CloudSet;
+import strew.store.cluster.CatalogAlertLog;
 import strew.store.cluster.Cluster;
 import strew.store.cluster.ClusterLock;
 import strew.store.cluster.ReopenVote;
@@ -375,6 +376,7 @@ public final class Engine implements Store {
                 audit,
                 new CatalogMachines(ages.clock(), ledger, pools, roots, users, watches),
                 jobLog,
+                new CatalogAlertLog(cluster),
                 new CatalogPrices(host, ledger));
     }
 
