@@ -163,7 +163,7 @@ class ConsoleTest extends ConsoleCase {
         read.fill("finance AND eu");
         assertThat(tab.rows()).hasText(new String[] {"analystYesNoYesFormula", "auditorLosesNoLoses"});
         tab.button("Save policy").click();
-        assertThat(tab.page().getByRole(AriaRole.DIALOG).locator(".chip")).hasText("auditor");
+        assertThat(tab.dialog().locator("tbody tr")).hasText("auditorLosesNoLoses");
         tab.button("Take access").click();
         assertThat(read).hasValue("finance and eu");
         assertThat(gateway.admin().get(policy).get("read").asString()).isEqualTo("finance and eu");

@@ -117,6 +117,8 @@ class ConsoleTroubleTest extends ConsoleCase {
         tab.button("Show the lost objects").first().click();
         assertThat(tab.rows()).hasText(Pattern.compile("keptfileOlder version \\w+Upload the same bytes again.*"));
         tab.button("Done").click();
+        gateway.admin().complete("{\"kind\": \"rewind\", \"bucket\": \"kept\", \"at\": \"0s\", \"dry_run\": true}");
+        assertThat(tab.job("Rewind of kept")).containsText("a version that is brought back may be unreadable");
         tab.go("Overview");
         assertThat(tab.region("Health")).containsText("Some data is lost");
 

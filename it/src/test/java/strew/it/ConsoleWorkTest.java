@@ -88,8 +88,23 @@ class ConsoleWorkTest extends ConsoleCase {
         assertThat(gateway.admin().get("/v1/buckets/books/policy").get("read").isNull())
                 .isTrue();
 
+        tab.page().goBack();
+        assertThat(tab.toast()).containsText("Your draft waits on its page");
+        tab.page().goForward();
+        assertThat(tab.field("Who may write")).hasValue("user:bob");
+        tab.button("Save policy").click();
+        assertThat(tab.alert()).containsText("has changed since you loaded it");
+
         tab.button("Revert").click();
         assertThat(tab.field("Who may read")).isEmpty();
+        tab.button("Rekey…").click();
+        gateway.s3().deleteBucket(delete -> delete.bucket("books"));
+        tab.button("Rekey").click();
+        assertThat(tab.dialog()).containsText("does not exist");
+        call(201, "POST", "/v1/buckets", "{'name': 'books'}");
+        tab.button("Rekey").click();
+        assertThat(tab.dialog()).containsText("Bucket books has changed");
+        tab.button("Cancel").click();
         tab.button("Quota…").click();
         gateway.s3().deleteBucket(delete -> delete.bucket("books"));
         call(201, "POST", "/v1/buckets", "{'name': 'books'}");
@@ -121,6 +136,8 @@ class ConsoleWorkTest extends ConsoleCase {
         tab.go("Buckets", "site");
         assertThat(tab.main()).containsText("in 1 object, 3 versions");
 
+        tab.go("Overview");
+        assertThat(tab.main()).containsText(Pattern.compile("in \\d+ objects?, \\d+ versions"));
         tab.go("Buckets", "site", "Files", "pagés/");
         assertThat(saved(tab.button("Download"))).hasContent("third");
         tab.button("Versions").click();
@@ -143,6 +160,15 @@ class ConsoleWorkTest extends ConsoleCase {
                         .asUtf8String())
                 .isEqualTo("third");
 
+        gateway.s3().createBucket(create -> create.bucket("gone"));
+        gateway.s3().putObject(put -> put.bucket("gone").key(key), RequestBody.fromString("last"));
+        gateway.s3().deleteObject(delete -> delete.bucket("gone").key(key));
+        gateway.s3().deleteBucket(delete -> delete.bucket("gone"));
+        tab.go("Buckets");
+        tab.button("Removed buckets").click();
+        tab.link("gone").click();
+        assertThat(saved(tab.button("Download"))).hasContent("last");
+
         tab.go("Audit");
         assertThat(tab.main()).containsText("object.download");
     }
@@ -162,7 +188,7 @@ class ConsoleWorkTest extends ConsoleCase {
         tab.button("Done").click();
 
         tab.go("Overview");
-        assertThat(tab.region("Safety")).containsText("databasenone yetOn time");
+        assertThat(tab.region("Safety")).containsText("databasenone yetNot due yet");
     }
 
     @Test
@@ -190,21 +216,21 @@ class ConsoleWorkTest extends ConsoleCase {
         call(201, "POST", "/v1/buckets", "{'name': 'small', 'owner': 'bob'}");
         tab.go("Buckets", "small");
         tab.button("Quota…").click();
-        tab.field("GB").fill("0.000001");
+        tab.field("GiB").fill(String.valueOf(1000.0 / (1 << 30)));
         tab.button("Save").click();
         assertThat(tab.main()).containsText("with a quota of 1,000 B");
         assertThatThrownBy(() -> putInSmall(1001)).hasMessageContaining("bucket past its quota");
 
         tab.go("Tenants");
         tab.row("bob").getByText("Quota…").click();
-        tab.field("GB").fill("0.0000005");
+        tab.field("GiB").fill(String.valueOf(500.0 / (1 << 30)));
         call(200, "PUT", "/v1/tenants/bob/quota", "{'quota_bytes': 7}");
         tab.button("Save").click();
         assertThat(tab.dialog()).containsText("Tenant bob has changed");
         tab.button("Cancel").click();
         assertThat(tab.row("bob")).containsText("7 B");
         tab.row("bob").getByText("Quota…").click();
-        tab.field("GB").fill("0.0000005");
+        tab.field("GiB").fill(String.valueOf(500.0 / (1 << 30)));
         tab.button("Save").click();
         assertThat(tab.row("bob")).containsText("500 B");
         assertThatThrownBy(() -> putInSmall(501)).hasMessageContaining("tenant past its quota");
@@ -215,6 +241,16 @@ class ConsoleWorkTest extends ConsoleCase {
         assertThat(tab.region("Safety")).containsText("Last exportNever");
         sandbox.strew("export", "saved").assertSuccess();
         assertThat(tab.region("Safety")).containsText("Last exportjust now");
+    }
+
+    @Test
+    void aStaleTabReplacesNoPrices() throws Exception {
+        tab.go("Cost");
+        tab.button("Prices…").first().click();
+        tab.field("Download, for a GiB").fill("0.09");
+        call(200, "PUT", "/v1/prices/a", "{'storage': 0.02}");
+        tab.button("Save").click();
+        assertThat(tab.dialog()).containsText("The price of cloud a has changed");
     }
 
     private void putInSmall(int bytes) {

@@ -122,6 +122,7 @@ final class Job {
     private boolean asksTheImpossible(Throwable failure) {
         boolean namesItsOwnInput = request instanceof JobRequest.Rewind
                 || request instanceof JobRequest.Import
+                || request instanceof JobRequest.Publish
                 || request instanceof JobRequest.RemoveBucket;
         return failure instanceof StoreException cause && namesItsOwnInput && isRefusal(cause);
     }

@@ -32,6 +32,8 @@ import strew.store.engine.Store;
 public final class JobRegistry implements AutoCloseable {
     static final int MOST_RUNNING = 16;
     private static final Duration UNWIND = Duration.ofSeconds(10);
+    private static final String MAY_BE_LOST =
+            "Some of the store's data is lost, so a version that is brought back may be unreadable: `strew scrub` names those.";
     private static final Logger log = LoggerFactory.getLogger(JobRegistry.class);
 
     /// Opens a cloud as the configuration now describes it, which may differ from what the server started with.
@@ -206,7 +208,8 @@ public final class JobRegistry implements AutoCloseable {
                             request.dryRun() ? change -> job.add(Job.CHANGES, change) : _ -> {},
                             job.progress()),
                     at,
-                    began);
+                    began,
+                    store.meters().anyPackLost() ? List.of(MAY_BE_LOST) : List.of());
         } catch (StoreException e) {
             if (request.dryRun() || Job.isRefusal(e)) {
                 throw e;

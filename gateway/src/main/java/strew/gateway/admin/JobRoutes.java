@@ -14,6 +14,7 @@ import strew.gateway.admin.api.JobStatus;
 import strew.gateway.admin.api.Json;
 import strew.gateway.admin.api.Page;
 import strew.store.admin.JobLog;
+import strew.store.admin.Revision;
 import tools.jackson.databind.JsonNode;
 
 /// Long jobs: starting, following and cancelling them.
@@ -21,7 +22,9 @@ final class JobRoutes {
 
     static final List<Route> ALL = List.of(
             Route.get(JOBS, JobRoutes::list),
-            Route.change("job.start", "POST", JOBS, 202, JobRoutes::start).reading(JobRequest.class),
+            Route.change("job.start", "POST", JOBS, 202, JobRoutes::start)
+                    .reading(JobRequest.class)
+                    .conditional(),
             Route.get(JOB, call -> jobs(call).status(call.variable("job"))),
             Route.change("job.cancel", "POST", CANCEL, 202, JobRoutes::cancel),
             Route.get(LOST, call -> page(call, JobLog.LOST)),
@@ -35,8 +38,12 @@ final class JobRoutes {
     }
 
     private static JobStatus start(AdminCall call) throws IOException {
-        JobStatus job = jobs(call)
-                .start(call.body(JobRequest.class), call.actor(), call.audited().endLater());
+        JobRequest request = call.body(JobRequest.class);
+        if (call.query().containsKey("revision")) {
+            String bucket = request.goal().subject();
+            Revision.check(call.admin().buckets().get(bucket).revision(), "Bucket " + bucket);
+        }
+        JobStatus job = jobs(call).start(request, call.actor(), call.audited().endLater());
         call.exchange().responseHeaders().set("Location", JOBS + "/" + job.id());
         return job;
     }

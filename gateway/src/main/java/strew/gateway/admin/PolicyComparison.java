@@ -49,8 +49,8 @@ final class PolicyComparison {
                         <= 0);
     }
 
-    List<String> names(Predicate<UserRights> chosen, long most) {
-        return rights.stream().filter(chosen).limit(most).map(UserRights::user).toList();
+    List<String> names(Predicate<UserRights> chosen) {
+        return rights.stream().filter(chosen).map(UserRights::user).toList();
     }
 
     /// Those whom the draft's formulas take a right from, and who keep some of it in another way.

@@ -48,8 +48,8 @@ final class PolicyRoutes {
         call.admin().buckets().setPolicy(call.variable("bucket"), policy);
         return new Changed(
                 formulas(policy),
-                comparison.names(user -> user.couldRead() && !user.read(), Long.MAX_VALUE),
-                comparison.names(user -> user.couldWrite() && !user.write(), Long.MAX_VALUE),
+                comparison.names(user -> user.couldRead() && !user.read()),
+                comparison.names(user -> user.couldWrite() && !user.write()),
                 comparison.stillAdmitted(),
                 survey.complete(),
                 comparison.unheldAttributes());
@@ -107,7 +107,11 @@ final class PolicyRoutes {
         return new Preview(
                 formulas(draft),
                 comparison.totals(),
-                comparison.names(UserRights::loses, MOST_NAMED),
+                comparison
+                        .rightsAfter("")
+                        .filter(UserRights::loses)
+                        .limit(MOST_NAMED)
+                        .toList(),
                 survey.ofStranger(),
                 survey.complete(),
                 comparison.unheldAttributes(),

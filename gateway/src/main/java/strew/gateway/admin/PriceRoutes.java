@@ -11,8 +11,11 @@ import strew.store.admin.CloudPrices;
 final class PriceRoutes {
     static final List<Route> ALL = List.of(
             Route.get(PRICES, call -> Paging.within(call, call.admin().prices().list(), CloudPrices.Entered::cloud)),
-            Route.change("price.set", "PUT", PRICE, 200, PriceRoutes::set).reading(CloudPrices.Rates.class),
-            Route.change("price.clear", "DELETE", PRICE, 204, PriceRoutes::clear));
+            Route.change("price.set", "PUT", PRICE, 200, PriceRoutes::set)
+                    .reading(CloudPrices.Rates.class)
+                    .conditional(),
+            Route.change("price.clear", "DELETE", PRICE, 204, PriceRoutes::clear)
+                    .conditional());
 
     private PriceRoutes() {}
 

@@ -41,6 +41,7 @@ final class StatusRoutes {
     private static Status status(Service service) {
         return new Status(
                 service.status().get(),
+                service.store().meters().olderVersions(),
                 service.store().history().summary(),
                 service.store().meters().lastScrub(),
                 service.store().setup().lastExport(),

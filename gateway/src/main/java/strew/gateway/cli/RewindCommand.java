@@ -96,6 +96,7 @@ final class RewindCommand extends JobCommand {
         }
         row("Bring back", "Brought back", formatSize(report.bytes()) + " in all");
         report.notes().forEach(ServerCommand::say);
+        result.warnings().forEach(ServerCommand::warn);
         if (!dryRun && !report.created() && changes > 0) {
             say("To undo this: "
                     + HistoryTable.rewindCommand(report.bucket(), Moments.format(result.began(), zone), prefix, null));

@@ -79,7 +79,7 @@ final class StatusCommand implements Callable<Integer> {
             System.out.println(Json.MAPPER.writeValueAsString(server.status()));
         } else {
             Status status = server.status();
-            print(report(status.store(), status.history()));
+            print(report(status.store(), status.olderVersions(), status.history()));
             List<String> alerted = status.alerts().stream().map(Alert::message).toList();
             print(status.store().warnings().stream()
                     .filter(warning -> !alerted.contains(warning))
@@ -126,9 +126,13 @@ final class StatusCommand implements Callable<Integer> {
         lines.forEach(line -> System.out.println(Text.printable(line.stripTrailing())));
     }
 
-    private static List<String> report(StoreStatus status, Summary history) {
+    private static List<String> report(StoreStatus status, long older, Summary history) {
         List<String> lines = new ArrayList<>();
-        lines.add("Objects  %,d, holding %s".formatted(status.objects(), formatSize(status.logicalBytes())));
+        lines.add("Objects  %,d%s, holding %s"
+                .formatted(
+                        status.objects() - older,
+                        older == 0 ? "" : " with " + count(older, "older version"),
+                        formatSize(status.logicalBytes())));
         lines.add("Stored   %s on all clouds together".formatted(formatSize(status.storedBytes())));
         lines.add("History  %s, holding %s, back to %s%s"
                 .formatted(

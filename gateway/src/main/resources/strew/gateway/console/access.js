@@ -36,7 +36,7 @@ export function admitted({ totals, unheld_attributes: unheld, stranger, complete
       totals.losing > 0 && badge("bad", `${number(totals.losing)} losing`),
     ),
     unheld.length > 0 && notice("warn", h("span", {}, "Check the spelling. No user has ", chips(unheld))),
-    rows.length > 0 && listing(rows),
+    rows.length > 0 && rightsTable(rows),
     rows.length === 0 && complete && empty("No user is let in", "Only the root credentials reach this bucket."),
     !complete && notice("warn", "Its objects have too many different ACLs to read them all. Those may let others in."),
   ];
@@ -63,7 +63,7 @@ export function reached({ items }) {
  * @param {Row[]} rows
  * @returns {HTMLElement}
  */
-function listing(rows) {
+export function rightsTable(rows) {
   return table(
     rows,
     ["User", ({ user }) => (user === null ? h("strong", {}, "Anyone, unsigned") : userLink(user))],

@@ -213,6 +213,7 @@ declare namespace Api {
     cloud: string;
     rates: Rates;
     time: string;
+    revision: string;
   };
   type FileEntry = {
     key: string;
@@ -437,7 +438,7 @@ declare namespace Api {
   type Preview = {
     policy: Policy;
     totals: Totals;
-    losing: string[];
+    losing: UserRights[];
     stranger: Reach;
     complete: boolean;
     unheld_attributes: string[];
@@ -522,6 +523,7 @@ declare namespace Api {
     gateways: GatewayStatus[];
     protection: Protection;
     warnings: string[];
+    older_versions: number;
     history: HistorySummary;
     last_scrub: string | null;
     last_export: string | null;

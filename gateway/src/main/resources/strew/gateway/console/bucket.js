@@ -57,7 +57,7 @@ function settingsView(signal, bucket) {
         action("Quota…", () => setQuota(found, facts.refresh)),
         action("Move…", () => move(found).catch((error) => toast(explain(error)))),
         action(found.published ? "Unpublish…" : "Publish…", () => publish(found)),
-        action("Rekey…", () => rekey(bucket)),
+        action("Rekey…", () => rekey(found)),
       ),
       watchCard(found, () => facts.refresh()),
     ],
@@ -110,12 +110,12 @@ async function move(bucket) {
     title: ["Move ", name(bucket.name)],
     content: field("To pool", pool, "Every object is read and written again, beside the clients' requests."),
     verb: "Move",
-    send: () => follow({ kind: "bucket-move", bucket: bucket.name, pool: pool.value }),
+    send: () => follow({ kind: "bucket-move", bucket: bucket.name, pool: pool.value }, bucket.revision),
   });
 }
 
 /** @param {Api.Bucket} bucket */
-function publish({ name: bucket, published }) {
+function publish({ name: bucket, published, revision }) {
   const words = published
     ? "No kit can then restore it. What kits need is taken off the clouds."
     : "The kits of those who may read it can then restore it straight from the clouds.";
@@ -123,13 +123,16 @@ function publish({ name: bucket, published }) {
     title: [published ? "Unpublish " : "Publish ", name(bucket), "?"],
     content: h("p", {}, words),
     verb: published ? "Unpublish" : "Publish",
-    send: () => follow({ kind: published ? "unpublish" : "publish", bucket }),
+    send: () => follow({ kind: published ? "unpublish" : "publish", bucket }, revision),
   });
 }
 
-/** @param {Api.JobRequest} request */
-async function follow(request) {
-  await startJob(request);
+/**
+ * @param {Api.JobRequest} request
+ * @param {string} revision
+ */
+async function follow(request, revision) {
+  await startJob(request, revision);
   location.hash = "#/jobs";
 }
 
@@ -149,13 +152,13 @@ function figures(bucket) {
       ],
     ],
     ["Last write", bucket.last_write ? when(bucket.last_write) : "never"],
-    ["Owner", userLink(bucket.owner), ["in pool ", name(bucket.pool)]],
-    ["Key version", number(bucket.key_version), h("span", { class: "row" }, bucketBadges(bucket))],
+    ["Owner", userLink(bucket.owner), h("span", { class: "row" }, bucketBadges(bucket))],
+    ["Key version", number(bucket.key_version), ["in pool ", name(bucket.pool)]],
   );
 }
 
-/** @param {string} bucket */
-function rekey(bucket) {
+/** @param {Api.Bucket} bucket */
+function rekey({ name: bucket, revision }) {
   const lazy = input({ type: "radio", name: "kind", checked: true });
   const active = input({ type: "radio", name: "kind" });
   ask({
@@ -170,6 +173,6 @@ function rekey(bucket) {
       h("p", { class: "hint" }, "Neither protects what somebody saved beforehand."),
     ],
     verb: "Rekey",
-    send: () => follow({ kind: "rekey", bucket, active: active.checked }),
+    send: () => follow({ kind: "rekey", bucket, active: active.checked }, revision),
   });
 }

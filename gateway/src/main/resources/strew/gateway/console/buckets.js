@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { bytes, number } from "./format.js";
 import { ask, field, input, tell } from "./forms.js";
 import { paged } from "./live.js";
-import { action, badge, bucketLink, empty, heading, name, notice, table, userLink, when } from "./widgets.js";
+import { action, badge, bucketLink, button, empty, heading, name, notice, table, userLink, when } from "./widgets.js";
 
 /**
  * @param {AbortSignal} signal
@@ -16,7 +16,31 @@ export function bucketsView(signal) {
   return [
     heading("Buckets", "Open one to set who may use it, or to rekey it.", action("New bucket", create, "primary")),
     h("div", { class: "card" }, list.element),
+    h(
+      "div",
+      {},
+      button("Removed buckets", () => showRemoved(signal)),
+    ),
   ];
+}
+
+/** @param {AbortSignal} signal */
+function showRemoved(signal) {
+  const closed = new AbortController();
+  /** @param {Api.Page<Api.RemovedBucket>} page */
+  const removed = ({ items }) =>
+    items.length === 0
+      ? empty("None", "A removed bucket is listed here for as long as a rewind can bring it back.")
+      : table(
+          items,
+          ["Bucket", (bucket) => h("a", { href: path`#/buckets/${bucket.name}/history` }, name(bucket.name))],
+          ["Removed", (bucket) => when(bucket.time)],
+          ["By", (bucket) => name(bucket.by ?? "strew")],
+        );
+  const list = paged(AbortSignal.any([signal, closed.signal]), (query) => get(`removed-buckets?${query}`), removed, {
+    audited: true,
+  });
+  tell("Removed buckets", list.element).addEventListener("close", () => closed.abort());
 }
 
 /**

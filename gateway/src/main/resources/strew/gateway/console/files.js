@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { bytes } from "./format.js";
 import { field, form, input, tell } from "./forms.js";
 import { paged } from "./live.js";
-import { action, badge, button, empty, name, table, toast, when } from "./widgets.js";
+import { action, badge, button, empty, name, prose, table, toast, when } from "./widgets.js";
 
 /**
  * @param {AbortSignal} signal
@@ -31,6 +31,7 @@ export function filesView(signal, bucket, prefix) {
           const label = name(entry.key.slice(folder.length) || entry.key);
           return entry.folder ? h("a", { href: address(entry.key) }, label) : label;
         },
+        "lead",
       ],
       ["Size", (entry) => !entry.folder && bytes(entry.size), "number"],
       ["Written", (entry) => entry.modified && when(entry.modified), "number minor"],
@@ -62,8 +63,19 @@ export function filesView(signal, bucket, prefix) {
  * @returns {HTMLElement}
  */
 function downloader(bucket, { key, version, identity }) {
-  const query = path`key=${key}&identity=${identity ?? ""}` + (version ? path`&version=${version}` : "");
-  const save = () => download(path`buckets/${bucket}/content?` + query).catch((error) => toast(explain(error)));
+  return downloadButton(
+    bucket,
+    path`key=${key}&identity=${identity ?? ""}` + (version ? path`&version=${version}` : ""),
+  );
+}
+
+/**
+ * @param {string} bucket
+ * @param {string} query which version
+ * @returns {HTMLElement}
+ */
+export function downloadButton(bucket, query) {
+  const save = () => download(path`buckets/${bucket}/content?` + query).catch((error) => toast(prose(explain(error))));
   return action("Download", save, "quiet");
 }
 
@@ -72,7 +84,7 @@ function downloader(bucket, { key, version, identity }) {
  * @param {string} bucket
  * @param {string} key
  */
-function showVersions(signal, bucket, key) {
+export function showVersions(signal, bucket, key) {
   const closed = new AbortController();
 
   /**

@@ -1,5 +1,7 @@
 // Numbers and times in words. The console's text is English, so these are too.
 
+export const GIB = 2 ** 30;
+
 const UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
 

@@ -179,8 +179,11 @@ export function ask({ title, content, verb, danger, send }) {
  * Asks before a link or a reload drops what has been typed.
  * @param {AbortSignal} signal
  * @param {() => boolean} unsaved
+ * @param {() => void} keep is called if the page goes in a way that cannot be stopped, as by the Back button
  */
-export function guardDraft(signal, unsaved) {
+export function guardDraft(signal, unsaved, keep) {
+  let dropped = false;
+  signal.addEventListener("abort", () => unsaved() && !dropped && keep());
   addEventListener("beforeunload", (event) => unsaved() && event.preventDefault(), { signal });
   /** @param {MouseEvent} event */
   function intercept(event) {
@@ -192,7 +195,10 @@ export function guardDraft(signal, unsaved) {
         content: h("p", {}, "What you have typed is not saved."),
         verb: "Leave",
         danger: true,
-        send: async () => location.assign(link.href),
+        async send() {
+          dropped = true;
+          location.assign(link.href);
+        },
       });
     }
   }

@@ -2,12 +2,13 @@
 
 import { get, path } from "./api.js";
 import { h } from "./dom.js";
+import { downloadButton, showVersions } from "./files.js";
 import { bytes, capital, count, moment } from "./format.js";
 import { ask, field, input } from "./forms.js";
 import { finishJob, startJob } from "./jobs.js";
 import { live, paged } from "./live.js";
 import { report } from "./reports.js";
-import { action, card, empty, name, notice, table, when } from "./widgets.js";
+import { action, button, card, empty, name, notice, table, when } from "./widgets.js";
 
 const CHANGES_SHOWN = 20;
 const TIMELINE_PAUSE_MS = 300_000;
@@ -30,13 +31,20 @@ export function historyView(signal, bucket) {
   /** @param {string} time */
   const justBefore = (time) => new Date(Date.parse(time) - 1).toISOString();
 
+  /** @type {(key: string, removed: string) => HTMLElement} */
+  const download = (key, removed) => downloadButton(bucket, path`key=${key}&at=${justBefore(removed)}`);
+
   /** @param {Api.Timeline} timeline */
   function drawTimeline({ bursts, complete }) {
     /** @param {Api.Burst} burst */
     const undo = ({ first }) => action("Rewind to before…", () => plan(signal, bucket, justBefore(first), ""), "quiet");
     const rows = table(
       bursts,
-      ["When", (burst) => moment(burst.first)],
+      [
+        "When",
+        ({ first, last }) => [moment(first), moment(last) !== moment(first) && ` to ${moment(last).slice(-5)}`],
+        "lead",
+      ],
       ["What", (burst) => `${CAUSES[burst.cause]}: ${count(burst.versions, "version")}`],
       ["Size", (burst) => bytes(burst.bytes), "number minor"],
       ["By", (burst) => name(burst.by ?? "strew"), "minor"],
@@ -55,13 +63,17 @@ export function historyView(signal, bucket) {
     }
     return table(
       items,
-      ["Key", (removal) => name(removal.key)],
+      ["Key", (removal) => name(removal.key), "lead"],
       ["What", (removal) => CAUSES[removal.cause]],
       ["When", (removal) => when(removal.time)],
       ["By", (removal) => name(removal.by ?? "strew"), "minor"],
       [
         "",
-        (removal) => action("Undo…", () => plan(signal, bucket, justBefore(removal.time), removal.key), "quiet"),
+        ({ key, time, kept, marker, version }) => [
+          kept && button("Versions", () => showVersions(signal, bucket, key), "quiet"),
+          !kept && !marker && version === "null" && download(key, time),
+          action("Undo…", () => plan(signal, bucket, justBefore(time), key), "quiet"),
+        ],
         "number",
       ],
     );
@@ -71,7 +83,7 @@ export function historyView(signal, bucket) {
     audited: true,
     remembered: true,
   });
-  const rewind = action("Rewind…", () => plan(signal, bucket, "1h", ""));
+  const rewind = action("Rewind…", () => plan(signal, bucket, "", ""));
   const timeline = live(signal, () => get(path`buckets/${bucket}/timeline`), drawTimeline, {
     pauseMs: () => TIMELINE_PAUSE_MS,
   });

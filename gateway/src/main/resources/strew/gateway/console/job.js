@@ -62,7 +62,7 @@ export function endedEntry(signal, job, others) {
   );
   const figures = fields.map(([key, value]) => {
     const hidden = value === null || Array.isArray(value) || (key === "unrepaired_blobs" && !job.request.repair);
-    const label = h("dt", {}, capital(key.replaceAll("_", " ")));
+    const label = h("dt", {}, key === "reclaimed_bytes" ? "Bytes found to free" : capital(key.replaceAll("_", " ")));
     return !hidden && h("div", { class: bad([key, value]) && "bad" }, label, h("dd", {}, figure(key, value)));
   });
   const state = job.interrupted && job.state === "failed" ? "interrupted" : job.state;
@@ -170,6 +170,6 @@ function describe({ removed, upload_id: upload, version_id: version }) {
     return ["An open upload", "Abort it, and upload the file again."];
   }
   return version
-    ? [`Older version ${version}`, "Upload the same bytes again, or delete this version."]
+    ? [`Older version ${version}`, "Upload the same bytes again, or delete this version by its id with an S3 client."]
     : ["Current", "Upload it again, or delete it."];
 }

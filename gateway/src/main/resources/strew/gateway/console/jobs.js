@@ -12,10 +12,11 @@ const IDLE_PAUSE_MS = 5000;
 
 /**
  * @param {Api.JobRequest} request
+ * @param {string} [revision] of its bucket
  * @returns {Promise<Api.Job>}
  */
-export function startJob(request) {
-  return call("POST", "jobs", request);
+export function startJob(request, revision) {
+  return call("POST", revision ? path`jobs?revision=${revision}` : "jobs", request);
 }
 
 /**

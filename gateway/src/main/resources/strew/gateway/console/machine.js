@@ -3,6 +3,7 @@
 import { call } from "./api.js";
 import { showKeys } from "./clients.js";
 import { h } from "./dom.js";
+import { GIB } from "./format.js";
 import { ask, field, input, withSecret } from "./forms.js";
 
 /** @param {() => unknown} onAdded */
@@ -28,7 +29,7 @@ export function addMachine(onAdded) {
         kept,
         "Files with dates in their names expire too, but for this many of each kind. Those of restic and duplicity never do.",
       ),
-      field("Quota, in GB", quota),
+      field("Quota, in GiB", quota),
       field("Watch, in hours", watch, "How long it may go without a backup."),
     ],
     verb: "Add",
@@ -41,7 +42,7 @@ export function addMachine(onAdded) {
         lock_days: lock.valueAsNumber,
         expiry_days: expiry.valueAsNumber,
         keep_dated: ["restic", "duplicity"].includes(client.value) ? 0 : kept.valueAsNumber,
-        quota_bytes: quota.valueAsNumber * 1e9 || null,
+        quota_bytes: quota.valueAsNumber * GIB || null,
         watch: watch.valueAsNumber > 0 ? `PT${watch.valueAsNumber}H` : null,
       };
       /** @type {Promise<Api.AddedMachine>} */

@@ -66,6 +66,7 @@ function healthCard(status) {
   const [tone, title] = verdict(status, worst.spare_clouds);
   const up = status.clouds.filter((cloud) => cloud.up).length;
   const facts = [
+    worst.spare_clouds >= 0 && status.pools.every((pool) => pool.writable) && "Reads and writes work. ",
     `${up} of ${count(status.clouds.length, "cloud")} ${up === 1 ? "is" : "are"} up. `,
     status.pools.length > 1 ? ["The least safe pool, ", name(worst.name), ", needs"] : "Reading needs",
     ` any ${worst.k} of ${worst.clouds.length}.`,
@@ -151,10 +152,14 @@ function alertsCard({ alerts, warnings }, onChange) {
  * @param {Api.Status} status
  * @returns {HTMLElement}
  */
-function sizes({ objects, logical_bytes: logical, stored_bytes: stored, alerts }) {
+function sizes({ objects, older_versions: older, logical_bytes: logical, stored_bytes: stored, alerts }) {
   const ratio = stored > 0 && logical > 0 ? `${number(logical / stored, 2)}×` : "–";
   return stats(
-    ["Logical", bytes(logical), `in ${count(objects, "object")}, with older versions`],
+    [
+      "Logical",
+      bytes(logical),
+      `in ${count(objects - older, "object")}${older > 0 ? `, ${count(objects, "version")}` : ""}`,
+    ],
     ["Stored", bytes(stored), "on all clouds together"],
     ["Logical to stored", ratio, "with redundancy counted"],
     ["Alerts", alerts.length === 0 ? "None" : number(alerts.length), "firing now"],

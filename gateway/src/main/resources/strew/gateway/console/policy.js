@@ -1,12 +1,12 @@
 // The policy editor. The gateway parses and judges each draft, so the preview cannot disagree with what is enforced.
 
-import { admitted } from "./access.js";
+import { admitted, rightsTable } from "./access.js";
 import { call, explain, Failure, get, path, session } from "./api.js";
 import { fill, h } from "./dom.js";
 import { count } from "./format.js";
 import { ask, field, form, guardDraft } from "./forms.js";
 import { paged } from "./live.js";
-import { badge, button, card, chips, empty, toast } from "./widgets.js";
+import { badge, button, card, chips, empty, name, toast } from "./widgets.js";
 
 const TYPING_PAUSE_MS = 250;
 const EXCERPT_CODE_POINTS = 24;
@@ -14,6 +14,9 @@ const EXCERPT_CODE_POINTS = 24;
 /** @typedef {Api.Page<never> & {fault: Api.Problem, draft: Api.Policy}} Fault */
 
 /** @typedef {Api.Policy & {revision: string}} Saved */
+
+/** @type {Map<string, {saved: Saved, draft: Api.Policy}>} By bucket, those that were left without a question. */
+const drafts = new Map();
 
 /**
  * Reads the revision first, so that it is never newer than the formulas.
@@ -105,8 +108,9 @@ export function policyEditor(signal, bucket, present, onSaved) {
       ask({
         title: `Take access from ${count(answer.totals.losing, "user")}?`,
         content: [
-          h("p", {}, chips(answer.losing), answer.totals.losing > answer.losing.length && " and others"),
-          h("p", {}, "They lose it from their next request. If a reader is among them, later writes get a new key."),
+          rightsTable(answer.losing),
+          answer.totals.losing > answer.losing.length && h("p", { class: "hint" }, "These are the first of them."),
+          h("p", {}, "This holds from their next request. If the formula loses a reader, later writes get a new key."),
         ],
         verb: "Take access",
         danger: true,
@@ -126,7 +130,15 @@ export function policyEditor(signal, bucket, present, onSaved) {
     void preview.rewind();
   }
 
-  reset(present);
+  const earlier = drafts.get(bucket);
+  drafts.delete(bucket);
+  reset(earlier?.saved ?? present);
+  if (earlier) {
+    for (const box of boxes) {
+      box.text.value = earlier.draft[box.right] ?? "";
+    }
+    fill(state, badge("warn", "Not saved"));
+  }
   const preview = paged(signal, (query) => judge(draft(), query), outcome, { update: point });
   const submitter = h("button", { type: "submit", class: "primary", disabled: session.readOnly }, "Save policy");
   const editor = form(
@@ -135,7 +147,10 @@ export function policyEditor(signal, bucket, present, onSaved) {
     submit,
   );
   editor.addEventListener("input", edited);
-  guardDraft(signal, unsaved);
+  guardDraft(signal, unsaved, () => {
+    drafts.set(bucket, { saved, draft: draft() });
+    toast("The policy of ", name(bucket), " is not saved. Your draft waits on its page.");
+  });
   return h("div", { class: "columns" }, card("Policy", state, editor), card("Who it admits", null, preview.element));
 }
 

@@ -50,11 +50,12 @@ export function enterPrices(cloud, currency, present, onChange) {
     ],
     verb: "Save",
     async send() {
+      const route = path`prices/${cloud}?revision=${present?.revision ?? "none"}`;
       if (boxes.some((box) => box.value !== "")) {
         const rates = Object.fromEntries(RATES.map(([key], i) => [key, Number(boxes[i].value)]));
-        await call("PUT", path`prices/${cloud}`, rates);
+        await call("PUT", route, rates);
       } else if (present) {
-        await call("DELETE", path`prices/${cloud}`);
+        await call("DELETE", route);
       }
       onChange();
     },

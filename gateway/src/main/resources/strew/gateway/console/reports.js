@@ -94,7 +94,7 @@ function collection({ dry_run: dryRun }, result) {
   return [
     `Found ${bytes(reclaimed)} to free, and deleted ${bytes(deleted)} from the clouds.`,
     waiting > 0 &&
-      ` ${bytes(waiting)} waits for ${result.waiting_until ? `a collection after ${moment(result.waiting_until)}` : "a cloud that is down"}.`,
+      ` In all, ${bytes(waiting)} waits for ${result.waiting_until ? `a collection after ${moment(result.waiting_until)}` : "a cloud that is down"}.`,
     result.locked_until &&
       ` Provider locks hold ${bytes(result.locked_bytes ?? 0)} until ${moment(result.locked_until)}.`,
   ];

@@ -72,7 +72,9 @@ export function safetyCard(status, { buckets, watched: page }) {
       [
         "Provider locks",
         locks[protection.state],
-        protection.until ? `until ${moment(protection.until)}` : protection.explanation,
+        protection.until
+          ? `until ${moment(protection.until)}`
+          : (protection.explanation ?? "so whoever has this gateway can erase the clouds"),
       ],
     ),
     watched.length > 0 &&
@@ -80,7 +82,16 @@ export function safetyCard(status, { buckets, watched: page }) {
         watched.slice(0, WATCHES_SHOWN),
         ["Bucket", (bucket) => bucketLink(bucket.name)],
         ["Last backup", (bucket) => (bucket.last_backup ? when(bucket.last_backup) : "none yet")],
-        ["", (bucket) => (late(bucket) ? badge("bad", "Overdue") : badge("good", "On time")), "number"],
+        [
+          "",
+          (bucket) =>
+            late(bucket)
+              ? badge("bad", "Overdue")
+              : bucket.last_backup
+                ? badge("good", "On time")
+                : badge("plain", "Not due yet"),
+          "number",
+        ],
       ),
     watched.length > WATCHES_SHOWN &&
       h("p", { class: "hint" }, `These are ${WATCHES_SHOWN} of them, the overdue ones first.`),

@@ -16,7 +16,7 @@ const IDLE_PAUSE_MS = 5000;
 const ADVICE = {
   unreachable: [
     "is down",
-    "If this is an outage, wait: what the cloud misses is repaired when it is back. If its credentials have changed, put the new ones in `strew.toml`, and reconnect. If it is gone for good, replace it.",
+    "If this is an outage, wait: what the cloud misses is repaired when it is back. If it is a disk, mount it. If its credentials have changed, put the new ones in `strew.toml`, and reconnect. If it is gone for good, replace it.",
   ],
   lost: [
     "has lost its data, or is not mounted",
@@ -64,7 +64,7 @@ export function troubleCard(status, onChange) {
       {},
       "A scrub, under ",
       jobs,
-      ", names the lost objects. The alert ends once each is uploaded again, or deleted.",
+      ", names the lost objects. The alert ends once each is uploaded again, or that very version is deleted.",
     );
   return (lost || parts.some(Boolean)) && card("What to do", null, losses, parts);
 }

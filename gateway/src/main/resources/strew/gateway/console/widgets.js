@@ -170,7 +170,7 @@ export function stats(...figures) {
  * @template T
  * @param {T[]} rows
  * @param {[title: string, cell: (row: T) => Content, classes?: string][]} columns `number` aligns one to the right,
- *   and `minor` leaves it out of a narrow window
+ *   `minor` leaves it out of a narrow window, and `lead` gives it a line of its own there
  * @returns {HTMLElement}
  */
 export function table(rows, ...columns) {

@@ -24,6 +24,7 @@ import strew.store.admin.Outcome;
 import strew.store.admin.Tenants.Tenant;
 import strew.store.admin.User;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /// What the routes do: names, pages, policies and the audit log.
 class AdministrationTest extends AdminServer {
@@ -92,10 +93,11 @@ class AdministrationTest extends AdminServer {
 
         String draft = "{'read': 'eu  or audit or adit'}";
         JsonNode preview = call(200, "POST " + policy + "/preview?limit=1&after=ann", draft);
+        assertThat(((ObjectNode) preview).remove("losing").findValuesAsString("user"))
+                .containsExactly("ann", "bob");
         assertThat(preview).isEqualTo(json("""
                 {'policy': {'read': 'eu or audit or adit', 'write': null},
                  'totals': {'readers': 2, 'writers': 0, 'gaining': 1, 'losing': 2},
-                 'losing': ['ann', 'bob'],
                  'stranger': {'read': 'none', 'write': 'none', 'list': 'none', 'by': []},
                  'complete': true,
                  'unheld_attributes': ['adit'],

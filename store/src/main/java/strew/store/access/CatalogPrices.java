@@ -6,9 +6,11 @@ import java.util.List;
 import java.util.stream.DoubleStream;
 import strew.store.StoreException;
 import strew.store.admin.CloudPrices;
+import strew.store.admin.Revision;
 import strew.store.catalog.Key;
 import strew.store.catalog.StoredRecord;
 import strew.store.catalog.Table;
+import strew.store.catalog.Transaction;
 import strew.store.clouds.CloudRecord;
 import strew.store.journal.Ledger;
 import strew.store.runtime.Host;
@@ -21,7 +23,7 @@ public final class CatalogPrices implements CloudPrices {
     @StoredRecord(version = 1)
     record Stored(String cloud, Rates rates, long time) {
         Entered show() {
-            return new Entered(cloud, rates, Instant.ofEpochMilli(time));
+            return new Entered(cloud, rates, Instant.ofEpochMilli(time), Revision.of(rates));
         }
     }
 
@@ -53,6 +55,7 @@ public final class CatalogPrices implements CloudPrices {
             if (CloudRecord.find(transaction, cloud) == null) {
                 throw NameRules.notFound("cloud", cloud);
             }
+            checkRevision(transaction, cloud);
             transaction.put(ALL.with(cloud), price);
         });
         return price.show();
@@ -64,7 +67,13 @@ public final class CatalogPrices implements CloudPrices {
             if (transaction.get(ALL.with(cloud)) == null) {
                 throw NameRules.notFound("entered price for cloud", cloud);
             }
+            checkRevision(transaction, cloud);
             transaction.delete(ALL.with(cloud));
         });
+    }
+
+    private static void checkRevision(Transaction transaction, String cloud) {
+        Stored present = transaction.read(ALL.with(cloud), Stored.class);
+        Revision.check(present == null ? "none" : present.show().revision(), "The price of cloud " + cloud);
     }
 }

@@ -8,7 +8,8 @@ public interface CloudPrices {
     /// `storage` is for a GiB and a month, `egress` for a GiB, and `put` and `get` for 1,000 requests.
     record Rates(double storage, double egress, double put, double get) {}
 
-    record Entered(String cloud, Rates rates, Instant time) {}
+    /// One cloud's. The revision of a cloud that has none is "none".
+    record Entered(String cloud, Rates rates, Instant time, String revision) {}
 
     /// By the cloud's name.
     List<Entered> list();

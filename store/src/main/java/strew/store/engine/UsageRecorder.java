@@ -21,6 +21,7 @@ import strew.store.jobs.Scheduler;
 import strew.store.journal.Ledger;
 import strew.store.journal.log.JournalClouds;
 import strew.store.journal.log.JournalQuorum;
+import strew.store.objects.OlderCounts;
 import strew.store.pack.Pack;
 import strew.store.pack.PackBlob;
 import strew.store.pack.PackRows;
@@ -168,6 +169,17 @@ final class UsageRecorder implements Meters, AutoCloseable {
         samples.removeIf(sample -> !sample.time().isBefore(now.time()));
         samples.add(now);
         return samples;
+    }
+
+    @Override
+    public boolean anyPackLost() {
+        PackHealth health = PackHealth.of(ledger.local(), pools, packs.spool());
+        return health.lost() + health.unneeded() > 0;
+    }
+
+    @Override
+    public long olderVersions() {
+        return OlderCounts.inAllBuckets(ledger.local());
     }
 
     @Override

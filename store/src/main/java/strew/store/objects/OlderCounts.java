@@ -1,5 +1,6 @@
 package strew.store.objects;
 
+import com.google.common.collect.Streams;
 import com.google.common.primitives.Longs;
 import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
@@ -7,6 +8,7 @@ import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
 import strew.store.catalog.Snapshot;
 import strew.store.catalog.Table;
+import strew.store.catalog.View;
 
 /// How many of a bucket's versions are not current, and their bytes. Markers do not count.
 public record OlderCounts(long versions, long bytes) {
@@ -17,6 +19,13 @@ public record OlderCounts(long versions, long bytes) {
         return bucket.keeping().versioned()
                 ? new OlderCounts(catalog.tally(key(bucket, "n")), catalog.tally(key(bucket, "b")))
                 : new OlderCounts(0, 0);
+    }
+
+    public static long inAllBuckets(View catalog) {
+        return Streams.stream(catalog.rows(ALL))
+                .filter(row -> row.key().textAfter(ALL.withLong(0)).equals("n"))
+                .mapToLong(row -> Longs.fromByteArray(row.value()))
+                .sum();
     }
 
     /// Counts a record in (`sign` 1) or out (-1).

@@ -32,7 +32,7 @@ public final class BackgroundRepair {
 
     /// Runs a repair as a job that the operator can see.
     public interface Logged {
-        Maintenance.RepairReport apply(Function<Progress, Maintenance.RepairReport> repair);
+        void apply(Function<Progress, Maintenance.RepairReport> repair);
     }
 
     private final Host host;
@@ -105,7 +105,7 @@ public final class BackgroundRepair {
         if (!ledger.readOnly()) {
             tasks.addAll(List.of(this::moveJournal, this::checkKeys, () -> {
                 finishReplacements.run();
-                return repairPacks().missing() == 0;
+                return repairPacks();
             }));
         }
         boolean done = true;
@@ -120,9 +120,18 @@ public final class BackgroundRepair {
         return done;
     }
 
-    /// A try at packs that are lost already is not worth a place among the jobs.
-    private Maintenance.RepairReport repairPacks() {
-        return repair.anyRebuildable() ? logged.apply(job -> repair.run(false, job)) : repair.run(false, Progress.NONE);
+    /// Tells whether all is written that could be. A try at packs that are lost already gets no place among the jobs.
+    private boolean repairPacks() {
+        if (!repair.anyRebuildable()) {
+            return repair.run(false, Progress.NONE).missing() == 0;
+        }
+        var done = new AtomicBoolean();
+        logged.apply(job -> {
+            Maintenance.RepairReport tried = repair.run(false, job);
+            done.set(tried.missing() == 0);
+            return new Maintenance.RepairReport(tried.rebuilt(), repair.lackingBlobs());
+        });
+        return done.get();
     }
 
     /// Once the new clouds have a checkpoint, the old ones are no longer needed.

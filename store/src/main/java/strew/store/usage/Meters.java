@@ -13,6 +13,12 @@ public interface Meters {
     /// every four weeks for ten years.
     List<Sample> history();
 
+    /// Whether too few clouds hold some pack, even if only history needs it.
+    boolean anyPackLost();
+
+    /// How many of the store's versions are not current. Markers do not count.
+    long olderVersions();
+
     /// When a scrub last checked every cloud, if one has.
     @Nullable
     Instant lastScrub();

@@ -39,7 +39,7 @@ public final class HistoryApi {
             @Nullable String next) {}
 
     /// A rewind's result. Rewinding to `began` undoes it.
-    public record Rewound(@JsonUnwrapped RewindReport report, Instant at, Instant began) {}
+    public record Rewound(@JsonUnwrapped RewindReport report, Instant at, Instant began, List<String> warnings) {}
 
     private HistoryApi() {}
 

@@ -22,6 +22,7 @@ public final class MonitorApi {
 
     public record Status(
             @JsonUnwrapped StoreStatus store,
+            long olderVersions,
             Summary history,
             @Nullable Instant lastScrub,
             @Nullable Instant lastExport,

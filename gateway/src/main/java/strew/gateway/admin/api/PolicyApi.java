@@ -35,7 +35,7 @@ public final class PolicyApi {
     public record Preview(
             Formulas policy,
             Totals totals,
-            List<String> losing,
+            List<UserRights> losing,
             Reach stranger,
             boolean complete,
             List<String> unheldAttributes,

@@ -17,7 +17,7 @@ components:
     revision:
       name: revision
       in: query
-      description: As it was read. If the bucket, its policy, the user or the tenant has changed since, the answer is a conflict.
+      description: As it was read. If what it describes has changed since, the answer is a conflict.
       schema: {type: string}
     search:
       name: search

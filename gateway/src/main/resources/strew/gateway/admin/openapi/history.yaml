@@ -119,7 +119,7 @@ schemas:
       dry_run: {type: boolean, default: false}
   RewindReport:
     type: object
-    required: [bucket, created, restored, replaced, removed, unchanged, older_versions, bytes, notes, at, began]
+    required: [bucket, created, restored, replaced, removed, unchanged, older_versions, bytes, notes, at, began, warnings]
     properties:
       bucket: {type: string, description: "The one that was written to."}
       created: {type: boolean}
@@ -130,6 +130,7 @@ schemas:
       older_versions: {type: integer, description: "Put back under their ids."}
       bytes: {type: integer}
       notes: {type: array, items: {type: string}}
+      warnings: {type: array, items: {type: string}}
       at: {type: string, format: date-time}
       began: {type: string, format: date-time, description: "Rewinding to this time undoes the rewind."}
   RewindChange:

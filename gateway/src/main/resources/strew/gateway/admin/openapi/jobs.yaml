@@ -13,6 +13,9 @@ paths:
     post:
       operationId: job.start
       summary: Start a job
+      description: A job on a bucket may give that bucket's revision.
+      parameters:
+        - $ref: "#/components/parameters/revision"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/JobRequest"}}}
@@ -270,7 +273,7 @@ schemas:
     required: [rebuilt, missing]
     properties:
       rebuilt: {type: integer}
-      missing: {type: integer, description: "Blobs that packs still lack. Automatic repair leaves out those that it could not try."}
+      missing: {type: integer, description: "Blobs that packs still lack, for any reason."}
   GcReport:
     type: object
     required: [live_bytes, dropped_packs, rewritten_packs, spared_packs, thinned_blocks, merged_blocks, download_bytes,

@@ -14,6 +14,8 @@ paths:
     put:
       operationId: price.set
       summary: Enter a cloud's prices, which the bill then uses in place of the price table's
+      parameters:
+        - $ref: "#/components/parameters/revision"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Rates"}}}
@@ -24,6 +26,8 @@ paths:
     delete:
       operationId: price.clear
       summary: Go back to the price table's
+      parameters:
+        - $ref: "#/components/parameters/revision"
       responses:
         "204":
           description: They are cleared.
@@ -40,11 +44,12 @@ schemas:
       get: {type: number, minimum: 0, description: "For 1,000 reads."}
   EnteredPrice:
     type: object
-    required: [cloud, rates, time]
+    required: [cloud, rates, time, revision]
     properties:
       cloud: {type: string}
       rates: {$ref: "#/components/schemas/Rates"}
       time: {type: string, format: date-time}
+      revision: {type: string, description: That of a cloud with no entered prices is none.}
   EnteredPricePage:
     type: object
     required: [items, next]

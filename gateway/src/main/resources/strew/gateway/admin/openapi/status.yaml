@@ -27,7 +27,8 @@ schemas:
     type: object
     required: [objects, logical_bytes, stored_bytes, packs, degraded_packs, clouds, pools, key_sources, gateways, protection, warnings]
     properties:
-      objects: {type: integer}
+      objects: {type: integer, description: With their older versions.}
+      older_versions: {type: integer}
       logical_bytes: {type: integer, description: "The sum of the objects' sizes."}
       stored_bytes: {type: integer, description: "What the packs take on all clouds together."}
       packs: {type: integer}
