@@ -1,5 +1,9 @@
 package strew.store.chunk;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -9,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import strew.codec.ChunkId;
 import strew.store.config.DedupScope;
 import strew.store.pack.ChunkLocator;
 import strew.store.pack.Need;
@@ -20,12 +25,26 @@ final class DedupClaims {
     /// One block, or what is left of it, for one tenant, or for all of them where the scope is global.
     record Claim(Need need, long tenant) {}
 
+    /// How many packs a tenant has had entered, and the blocks of the last two.
+    private record Entered(long packs, Set<ChunkId> last, Set<ChunkId> beforeLast) {
+        static final Entered NONE = new Entered(0, Set.of(), Set.of());
+
+        Entered then(Set<ChunkId> blocks) {
+            return new Entered(packs + 1, blocks, last);
+        }
+
+        /// Whether a block may have been entered since there were that many packs.
+        boolean mayHave(ChunkId block, long earlier) {
+            return packs > earlier && (packs - earlier > 2 || last.contains(block) || beforeLast.contains(block));
+        }
+    }
+
     private final Pool pool;
     private final ChunkLocator locator;
     private final Lock lock = new ReentrantLock();
     private final Map<Claim, Stage> claimed = new HashMap<>();
     /// For each tenant as in a [Claim], so that no other tenant's pack makes a write look its chunks up again.
-    private final Map<Long, Long> packsEntered = new ConcurrentHashMap<>();
+    private final Map<Long, Entered> entered = new ConcurrentHashMap<>();
 
     DedupClaims(Pool pool, ChunkLocator locator) {
         this.pool = pool;
@@ -37,17 +56,19 @@ final class DedupClaims {
 
     /// Looks up the needs at these places.
     Unknown findUnknown(List<Need> needs, List<Integer> places, TenantId tenant) {
-        long entered = packsEntered(tenant);
-        return new Unknown(unknownAmong(needs, places, tenant), entered);
+        long packs = entered(tenant).packs();
+        return new Unknown(unknownAmong(needs, places, tenant), packs);
     }
 
     /// Claims unknown chunks for a stage, and gives their places. Stages that got there first go to `relyOn`.
     List<Integer> claim(List<Need> needs, Unknown unknown, TenantId tenant, Stage stage, Consumer<Stage> relyOn) {
         lock.lock();
         try {
-            List<Integer> places = unknown.packsEntered() == packsEntered(tenant)
-                    ? unknown.places()
-                    : unknownAmong(needs, unknown.places(), tenant);
+            // Every writer waits for a look-up here, and on a shared catalog that takes round trips.
+            Entered now = entered(tenant);
+            boolean outdated = unknown.places().stream()
+                    .anyMatch(place -> now.mayHave(needs.get(place).id(), unknown.packsEntered()));
+            List<Integer> places = outdated ? unknownAmong(needs, unknown.places(), tenant) : unknown.places();
             List<Integer> won = new ArrayList<>();
             for (int place : places) {
                 Claim claim = new Claim(needs.get(place), scopeOf(tenant));
@@ -75,8 +96,11 @@ final class DedupClaims {
             entering.run();
         } finally {
             stages.stream()
-                    .flatMap(stage -> stage.claims().stream().limit(1))
-                    .forEach(claim -> packsEntered.merge(claim.tenant(), 1L, Long::sum));
+                    .flatMap(stage -> stage.claims().stream())
+                    .collect(groupingBy(
+                            Claim::tenant, mapping(claim -> claim.need().id(), toSet())))
+                    .forEach((scope, blocks) -> entered.put(
+                            scope, entered.getOrDefault(scope, Entered.NONE).then(blocks)));
             stages.forEach(this::lift);
             lock.unlock();
         }
@@ -99,8 +123,8 @@ final class DedupClaims {
         stage.claims().forEach(claim -> claimed.remove(claim, stage));
     }
 
-    private long packsEntered(TenantId tenant) {
-        return packsEntered.getOrDefault(scopeOf(tenant), 0L);
+    private Entered entered(TenantId tenant) {
+        return entered.getOrDefault(scopeOf(tenant), Entered.NONE);
     }
 
     private long scopeOf(TenantId tenant) {

@@ -28,6 +28,10 @@ final class CachingView implements View {
         this.state = state;
     }
 
+    static boolean isHot(Key key) {
+        return HOT.stream().anyMatch(table -> table.holds(key));
+    }
+
     @Override
     public <T> @Nullable T read(Key key, Class<T> type) {
         Optional<Object> known = records.get(key);
@@ -36,7 +40,7 @@ final class CachingView implements View {
         }
         byte[] value = state.get(key);
         T record = value == null ? null : Records.decode(value, type);
-        if (bytes.get() < MOST_BYTES && HOT.stream().anyMatch(table -> table.holds(key))) {
+        if (bytes.get() < MOST_BYTES && isHot(key)) {
             bytes.addAndGet(BYTES_AN_ENTRY + key.bytes().length + (value == null ? 0 : value.length));
             records.put(key, Optional.ofNullable(record));
         }

@@ -49,6 +49,7 @@ public final class Ledger implements AutoCloseable {
     private final JournalClouds clouds;
     private final Shipping shipping;
     private final ReadLease readLease;
+    private final DecodedRecords records = new DecodedRecords();
     private final Admission admission;
     private volatile Consumer<Transaction> lastStep = _ -> {};
     private final BlobDeleter deleter = new BlobDeleter(this::ensureLease);
@@ -154,7 +155,7 @@ public final class Ledger implements AutoCloseable {
     /// Reads a state as [#forClient] gives it. The reader may be cut short, and run again.
     public <T extends @Nullable Object> T readForClient(Function<View, T> reader) {
         if (cluster.shared() && stopped() == null && readLease.holdsNow()) {
-            PointReads state = new PointReads(catalog);
+            PointReads state = new PointReads(catalog, records);
             try {
                 T result = reader.apply(state);
                 if (state.sufficient() && readLease.holdsNow()) {

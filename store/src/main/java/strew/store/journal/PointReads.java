@@ -25,18 +25,26 @@ final class PointReads implements View {
     }
 
     private final View latest;
+    private final DecodedRecords records;
     private List<Key> keys = List.of();
     private List<byte @Nullable []> values = List.of();
     private boolean sufficient = true;
 
     /// The catalog must look many keys up at one moment.
-    PointReads(View latest) {
+    PointReads(View latest, DecodedRecords records) {
+        this.records = records;
         this.latest = latest;
     }
 
     /// Whether the reader has seen one state, so that its result or its failure counts.
     boolean sufficient() {
         return sufficient;
+    }
+
+    @Override
+    public <T> @Nullable T read(Key key, Class<T> type) {
+        byte[] value = get(key);
+        return value == null ? null : records.decode(key, value, type);
     }
 
     @Override
