@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -96,6 +97,36 @@ class KitTest extends StoreTest {
         }
         refresh();
         assertThat(restore(kit("stayer"))).containsExactlyInAnyOrderEntriesOf(expected);
+    }
+
+    @Test
+    void aHeadThatLandsThoughPublishingHasFailedKeepsItsPages() throws IOException {
+        AtomicBoolean failing = new AtomicBoolean();
+        Map<Path, byte[]> late = new ConcurrentHashMap<>();
+        test.eachCloud = HookedCloud.with((cloud, call) -> {
+            HookedCloud.failIf(
+                    failing.get() && !cloud.equals("a") && call.startsWith("put published/heads"),
+                    CloudException.Kind.REFUSED);
+            if (failing.get() && cloud.equals("a") && call.startsWith("delete published/heads")) {
+                Path head = test.cloud("a").resolve(call.substring("delete ".length()));
+                late.put(head, TestStore.io(() -> Files.readAllBytes(head)));
+            }
+        });
+        test.start();
+        KitReader kit = kit("stayer");
+        failing.set(true);
+        test.put("new", NEW);
+
+        assertThatThrownBy(this::refresh).isInstanceOf(StoreException.class);
+        for (var head : late.entrySet()) {
+            Files.write(head.getKey(), head.getValue());
+        }
+        assertThat(restore(kit)).containsEntry("old", OLD);
+
+        failing.set(false);
+        refresh();
+        assertThat(restore(kit)).containsEntry("new", NEW);
+        assertThat(test.files("a", "published/heads")).hasSize(1);
     }
 
     @Test

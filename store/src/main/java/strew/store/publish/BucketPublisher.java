@@ -11,6 +11,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import strew.store.Progress;
 import strew.store.catalog.Records;
 import strew.store.catalog.Row;
@@ -103,13 +104,13 @@ final class BucketPublisher {
         return stamp.hash().toString();
     }
 
-    Publication write(long generation, Progress progress) {
+    /// @param beforeHead is given the publication once all but its head is on the clouds
+    Publication write(long generation, Consumer<Publication> beforeHead, Progress progress) {
         long time = host.now().toEpochMilli();
         fillShelves(progress);
         String name = Head.name(bucket.id(), generation);
-        published.post(pools.withId(bucket.pool()), name, keys.publish(name, Records.encode(head(time))));
-        writer.forgetOthers();
-        return new Publication(
+        byte[] head = keys.publish(name, Records.encode(head(time)));
+        var publication = new Publication(
                 bucket.id(),
                 time,
                 stamp(state, bucket),
@@ -117,6 +118,10 @@ final class BucketPublisher {
                 writer.blobs(),
                 writer.allHaveStubs(),
                 writer.withLosses());
+        beforeHead.accept(publication);
+        published.post(pools.withId(bucket.pool()), name, head);
+        writer.forgetOthers();
+        return publication;
     }
 
     /// Each shelf holds its open page in memory, so many key versions take several passes over the bucket.

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
@@ -51,6 +52,15 @@ record Publication(
     /// The prefix of what is remembered of a bucket's pages.
     static Key memos(long bucketId) {
         return Table.PUBLISHED.key().with("m").withLong(bucketId);
+    }
+
+    /// This one, while the clouds may hold either. It has the blobs of both, and is never up to date.
+    Publication orPerhaps(Publication next) {
+        List<String> both = Streams.concat(blobs.stream(), next.blobs.stream(), Stream.of(next.head))
+                .distinct()
+                .toList();
+        return new Publication(
+                bucket, time, "", head, both, allHaveStubs && next.allHaveStubs, withLosses || next.withLosses);
     }
 
     void store(Transaction transaction) {

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import strew.store.Progress;
 import strew.store.StoreException;
@@ -280,8 +281,14 @@ public final class Publisher {
         ledger.commitChangeLocally(transaction -> transaction.add(EDITIONS, 1));
         long generation =
                 (long) ledger.awaitWritable() << Integer.SIZE | ledger.local().tally(EDITIONS);
+        // A head may land though its put fails, and kits take the newest.
+        Consumer<Publication> keepBoth = next -> {
+            if (earlier != null) {
+                ledger.commitChangeLocally(earlier.orPerhaps(next)::store);
+            }
+        };
         Publication publication = new BucketPublisher(host, budget, pools, roots, pages, blobs, state, bucket)
-                .write(generation, progress);
+                .write(generation, keepBoth, progress);
         ledger.commitChangeLocally(publication::store);
         RevocationLimits.remember(ledger, publication);
         return publication;
