@@ -264,8 +264,9 @@ class ClusterTest {
             Eventually.until("writes succeed", () -> KEYS.put(S3Http.of(gateway), "after-the-failover") != null);
             MODEL.assertReadable(gateway);
         }
-        // It has joined again, and so has forgotten the job, but not that it failed.
-        assertThat(shipper.admin().get("/v1/jobs").required("items")).isEmpty();
+        // It has joined again, and remembers both the job and that it failed.
+        assertThat(shipper.admin().get("/v1/jobs").findValuesAsString("error"))
+                .contains("The bucket absent does not exist.");
         assertThat(shipper.admin().get("/v1/alerts").findValuesAsString("subject"))
                 .contains("rekey absent");
     }

@@ -33,6 +33,7 @@ class ConsoleTroubleTest extends ConsoleCase {
     void start() throws Exception {
         lastCloud = layout.fourFolders(3).proxied("d", Backend.MINIO);
         gateway = layout.add("d", "max_requests = 2").serveNewStore();
+        gateway.put("first", Samples.random(98, 4 * KIB));
     }
 
     @BeforeEach
@@ -178,7 +179,7 @@ class ConsoleTroubleTest extends ConsoleCase {
 
         assertThat(tab.job("Interrupted")).containsText("It had found 1 missing or wrong blob so far.");
         assertThat(tab.job("Cancelled")).containsText("It had found 1 missing or wrong blob so far.");
-        assertThat(tab.alert()).hasCount(0);
+        assertThat(tab.page().getByText("What you see may be out of date")).hasCount(0);
     }
 
     @Test

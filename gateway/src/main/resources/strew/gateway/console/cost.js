@@ -31,7 +31,9 @@ export function costView(signal) {
 function report(cost, entered, onChange) {
   /** @param {Api.Bill} bill */
   const stored = ({ clouds }) => clouds.reduce((sum, line) => sum + line.stored_bytes, 0);
-  const saved = Math.max(0, stored(cost.dispersal) - stored(cost.deduplicated));
+  // History and the journal are no part of what deduplication and compression do.
+  const data = cost.shares?.buckets.reduce((sum, part) => sum + part.stored_bytes, 0);
+  const saved = Math.max(0, stored(cost.dispersal) - (data ?? stored(cost.deduplicated)));
   /** @param {string} cloud */
   const reprice = (cloud) =>
     enterPrices(

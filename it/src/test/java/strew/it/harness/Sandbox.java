@@ -167,7 +167,14 @@ public final class Sandbox implements AutoCloseable {
     }
 
     public static void delete(Path tree) throws IOException {
-        MoreFiles.deleteRecursively(tree, RecursiveDeleteOption.ALLOW_INSECURE);
+        try {
+            MoreFiles.deleteRecursively(tree, RecursiveDeleteOption.ALLOW_INSECURE);
+        } catch (IOException e) {
+            // duplicity's gpg-agent removes its other sockets once the first has gone.
+            if (e.getSuppressed().length == 0 || Files.exists(tree)) {
+                throw e;
+            }
+        }
     }
 
     private Child startServing(String... arguments) throws Exception {

@@ -58,8 +58,16 @@ public final class Connection implements AutoCloseable {
         return Frame.read(requireNonNull(secured).getInputStream());
     }
 
-    /// Whether an idle connection is still open, with nothing to read. Takes a millisecond.
+    /// Whether an idle connection is still open, with nothing to read. Takes two milliseconds.
     public boolean isQuiet() {
+        // On a busy machine a read can time out before it has looked at the socket.
+        if (!readTimesOut()) {
+            return false;
+        }
+        return readTimesOut();
+    }
+
+    private boolean readTimesOut() {
         try {
             int usual = socket.getSoTimeout();
             socket.setSoTimeout(1);

@@ -50,7 +50,7 @@ class SimulationTest {
     @Test
     @Timeout(value = 4, unit = TimeUnit.HOURS)
     void norWithThreeGatewaysOnOneDatabase() {
-        runSeeds(30, world -> new SharedDatabase(world, SimulationTest::inMemory));
+        runSeeds(42, world -> new SharedDatabase(world, SimulationTest::inMemory));
     }
 
     /// Every read and every refusal that differed would show in the log.

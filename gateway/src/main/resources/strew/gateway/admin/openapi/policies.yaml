@@ -89,7 +89,7 @@ schemas:
     properties:
       policy: {$ref: "#/components/schemas/Policy"}
       totals: {$ref: "#/components/schemas/Totals"}
-      losing: {type: array, items: {$ref: "#/components/schemas/UserRights"}, description: "The first 20 users who lose a right."}
+      losing: {type: array, items: {$ref: "#/components/schemas/Standing"}, description: "The first 20 users who lose a right."}
       stranger: {$ref: "#/components/schemas/Reach"}
       complete: {type: boolean, description: "Whether every object's own ACL is counted."}
       unheld_attributes: {type: array, items: {type: string}, description: "Those in the formulas that no user has."}
