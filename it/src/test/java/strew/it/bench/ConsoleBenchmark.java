@@ -54,7 +54,8 @@ final class ConsoleBenchmark {
                 new Target("strew", gateway.url(), gateway.keys()),
                 256,
                 objects,
-                (client, number) -> client.put("folder-" + number % MANY + "/" + number, ByteBuffer.allocateDirect(0)));
+                (client, number) ->
+                        client.put("folder-" + number % MANY + "/" + (from + number), ByteBuffer.allocateDirect(0)));
     }
 
     private static void measure(ConsoleTab tab) {

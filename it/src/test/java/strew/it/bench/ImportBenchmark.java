@@ -2,6 +2,8 @@ package strew.it.bench;
 
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -18,6 +20,7 @@ import strew.testbed.BackendServer;
 final class ImportBenchmark {
     private static final int LARGE_OBJECTS = 8;
     private static final int LARGE_BYTES = 128 * Samples.MIB;
+    private static final int LARGE_ROUNDS = 5;
     private static final int SMALL_BYTES = 4 * Samples.KIB;
 
     /// Small enough that memory which grew with the number of objects would run out.
@@ -31,10 +34,13 @@ final class ImportBenchmark {
                 var minio = BackendServer.start(Backend.MINIO, Files.createDirectory(sandbox.path("minio")));
                 S3Client source = new MinioUsers(minio).rootClient()) {
             fill(minio, source, "large", LARGE_OBJECTS, LARGE_BYTES);
-            compare(minio, "large");
+            compare(minio, "large", LARGE_ROUNDS);
+            if (small == 0) {
+                return;
+            }
             fill(minio, source, "small", small, SMALL_BYTES);
             System.out.printf("A tenth of the small ones: %s%n", run(minio, "small/0", true));
-            compare(minio, "small");
+            compare(minio, "small", 1);
         }
     }
 
@@ -61,12 +67,16 @@ final class ImportBenchmark {
         }
     }
 
-    private static void compare(BackendServer minio, String bucket) throws Exception {
-        Run imported = run(minio, bucket, true);
-        Run copied = run(minio, bucket, false);
-        System.out.printf(
-                "%s%n  import: %s%n  rclone: %s%n  import runs at %.2f of rclone's speed%n",
-                bucket, imported, copied, copied.seconds() / imported.seconds());
+    private static void compare(BackendServer minio, String bucket, int rounds) throws Exception {
+        System.out.println(bucket);
+        List<Double> ratios = new ArrayList<>();
+        for (int round = 0; round < rounds; round++) {
+            Run imported = run(minio, bucket, true);
+            Run copied = run(minio, bucket, false);
+            System.out.printf("  import: %s%n  rclone: %s%n", imported, copied);
+            ratios.add(copied.seconds() / imported.seconds());
+        }
+        System.out.printf("  import runs at %.2f of rclone's speed%n", Load.median(ratios));
     }
 
     private static Run run(BackendServer minio, String from, boolean importing) throws Exception {
