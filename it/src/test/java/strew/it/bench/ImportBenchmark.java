@@ -18,9 +18,9 @@ import strew.testbed.BackendServer;
 
 /// `strew import` beside `rclone copy`, from MinIO into a new store each time.
 final class ImportBenchmark {
-    private static final int LARGE_OBJECTS = 8;
+    private static final int LARGE_OBJECTS = 24;
     private static final int LARGE_BYTES = 128 * Samples.MIB;
-    private static final int LARGE_ROUNDS = 5;
+    private static final int LARGE_ROUNDS = 3;
     private static final int SMALL_BYTES = 4 * Samples.KIB;
 
     /// Small enough that memory which grew with the number of objects would run out.
