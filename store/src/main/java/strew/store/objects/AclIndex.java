@@ -9,11 +9,9 @@ import com.google.common.primitives.Longs;
 import java.util.ArrayList;
 import java.util.List;
 import strew.store.Description;
-import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Key;
 import strew.store.catalog.Row;
-import strew.store.catalog.Snapshot;
 import strew.store.catalog.Table;
 import strew.store.catalog.Transaction;
 import strew.store.catalog.View;
@@ -65,30 +63,19 @@ public final class AclIndex {
 
     /// Indexes a catalog that was upgraded. It only adds, so other gateways may go on.
     public static void complete(Catalog catalog) {
-        if (catalog.get(COUNTED) != null) {
-            return;
-        }
-        Batch batch = new Batch().expect(COUNTED, null).write(COUNTED, Longs.toByteArray(1));
-        try (Snapshot state = catalog.snapshot()) {
-            for (BucketRecord bucket : BucketRecord.all(state)) {
-                state.rows(tallies(bucket)).forEach(row -> batch.add(row.key(), -Longs.fromByteArray(row.value())));
-                for (Row row : Iterables.concat(state.rows(bucket.objects()), state.rows(bucket.older()))) {
-                    // Decoding takes far longer than this search.
-                    String text = Bytes.indexOf(row.value(), ATTRIBUTE) < 0
-                            ? null
-                            : row.as(ObjectRecord.class)
-                                    .description()
-                                    .attributes()
-                                    .get(Description.ACL);
-                    if (text != null) {
-                        String name = nameOf(text);
-                        batch.add(tallies(bucket).with(name), 1)
-                                .write(texts(bucket).with(name), text.getBytes(UTF_8));
-                    }
+        Backfill.once(catalog, COUNTED, (state, bucket, batch) -> {
+            state.rows(tallies(bucket)).forEach(row -> batch.add(row.key(), -Longs.fromByteArray(row.value())));
+            for (Row row : Iterables.concat(state.rows(bucket.objects()), state.rows(bucket.older()))) {
+                // Decoding takes far longer than this search.
+                String text = Bytes.indexOf(row.value(), ATTRIBUTE) < 0
+                        ? null
+                        : row.as(ObjectRecord.class).description().attributes().get(Description.ACL);
+                if (text != null) {
+                    String name = nameOf(text);
+                    batch.add(tallies(bucket).with(name), 1).write(texts(bucket).with(name), text.getBytes(UTF_8));
                 }
             }
-        }
-        var _ = catalog.apply(batch);
+        });
     }
 
     private static String nameOf(String text) {

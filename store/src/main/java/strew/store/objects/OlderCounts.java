@@ -6,7 +6,6 @@ import strew.store.catalog.Batch;
 import strew.store.catalog.Catalog;
 import strew.store.catalog.Key;
 import strew.store.catalog.Lookup;
-import strew.store.catalog.Snapshot;
 import strew.store.catalog.Table;
 import strew.store.catalog.View;
 
@@ -37,18 +36,11 @@ public record OlderCounts(long versions, long bytes) {
 
     /// Counts the versions of a catalog that was upgraded or recovered. It only adds, so other gateways may go on.
     public static void complete(Catalog catalog) {
-        if (catalog.get(COUNTED) != null) {
-            return;
-        }
-        Batch batch = new Batch().expect(COUNTED, null).write(COUNTED, Longs.toByteArray(1));
-        try (Snapshot state = catalog.snapshot()) {
-            for (BucketRecord bucket : BucketRecord.all(state)) {
-                OlderCounts had = of(state, bucket);
-                batch.add(key(bucket, "n"), -had.versions).add(key(bucket, "b"), -had.bytes);
-                state.rows(bucket.older()).forEach(row -> count(batch, bucket, row.as(ObjectRecord.class), 1));
-            }
-        }
-        var _ = catalog.apply(batch);
+        Backfill.once(catalog, COUNTED, (state, bucket, batch) -> {
+            OlderCounts had = of(state, bucket);
+            batch.add(key(bucket, "n"), -had.versions).add(key(bucket, "b"), -had.bytes);
+            state.rows(bucket.older()).forEach(row -> count(batch, bucket, row.as(ObjectRecord.class), 1));
+        });
     }
 
     private static Key key(BucketRecord bucket, String name) {
